@@ -1,0 +1,98 @@
+//! Text as people save it, and small measures on strings.
+
+/// Why bytes are not text.
+#[derive(Debug, PartialEq, Eq)]
+pub struct NotText;
+
+impl std::fmt::Display for NotText {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("it is neither UTF-8 nor UTF-16 with a byte order mark; save it as UTF-8")
+    }
+}
+
+/// Reads a file that a person edited or piped in: UTF-8, or UTF-16 by its byte order mark, with CRLF made LF.
+pub fn decode(bytes: &[u8]) -> Result<String, NotText> {
+    let text = match bytes {
+        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
+        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => str::from_utf8(rest).map_err(|_| NotText)?.to_owned(),
+    };
+    Ok(if text.contains('\r') { text.replace("\r\n", "\n") } else { text })
+}
+
+fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, NotText> {
+    let (pairs, []) = bytes.as_chunks::<2>() else { return Err(NotText) };
+    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().map_err(|_| NotText)
+}
+
+/// The first `most` characters.
+pub fn prefix(text: &str, most: usize) -> &str {
+    text.char_indices().nth(most).map_or(text, |(end, _)| &text[..end])
+}
+
+/// The first `most` characters, with an ellipsis if there were more.
+pub fn clip(text: &str, most: usize) -> String {
+    let kept = prefix(text, most);
+    if kept.len() == text.len() { kept.to_owned() } else { format!("{}…", kept.trim_end()) }
+}
+
+/// The candidate that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word: Vec<char> = prefix(word, 64).to_lowercase().chars().collect();
+    let tolerated = (word.len() / 3).max(1);
+    candidates
+        .into_iter()
+        .map(|candidate| (edit_distance(&word, &candidate.to_lowercase().chars().collect::<Vec<_>>()), candidate))
+        .filter(|(distance, _)| *distance <= tolerated)
+        .min()
+        .map(|(_, candidate)| candidate)
+}
+
+/// Edits between two words, where swapping two neighbours is one edit.
+fn edit_distance(a: &[char], b: &[char]) -> usize {
+    let mut rows = vec![(0..=b.len()).collect::<Vec<_>>()];
+    for i in 1..=a.len() {
+        let mut row = vec![i];
+        for j in 1..=b.len() {
+            let replaced = rows[i - 1][j - 1] + usize::from(a[i - 1] != b[j - 1]);
+            let mut best = replaced.min(rows[i - 1][j] + 1).min(row[j - 1] + 1);
+            if i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1] {
+                best = best.min(rows[i - 2][j - 2] + 1);
+            }
+            row.push(best);
+        }
+        rows.push(row);
+    }
+    rows[a.len()][b.len()]
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_saved_form_reads_as_the_clean_one() {
+        let windows = "\u{FEFF}가 😀\r\nb";
+        let little: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let big: Vec<u8> = windows.encode_utf16().flat_map(u16::to_be_bytes).collect();
+        for bytes in [windows.as_bytes(), &little, &big, "가 😀\nb".as_bytes()] {
+            assert_eq!(decode(bytes).as_deref(), Ok("가 😀\nb"));
+        }
+        assert_eq!(decode(b"caf\xE9"), Err(NotText));
+        assert_eq!(decode(b"\xFF\xFEa"), Err(NotText));
+    }
+
+    #[test]
+    fn clipping_counts_characters() {
+        assert_eq!(clip("가나다라", 2), "가나…");
+        assert_eq!(clip("가나", 2), "가나");
+    }
+
+    #[test]
+    fn near_words_are_suggested_and_far_ones_are_not() {
+        let names = ["click", "fill", "snap"];
+        assert_eq!(nearest("clcik", names), Some("click"));
+        assert_eq!(nearest("Snp", names), Some("snap"));
+        assert_eq!(nearest("teleport", names), None);
+    }
+}

@@ -1,0 +1,5 @@
+//! A browser for AI agents. `docs/architecture.md` is the map of these modules.
+//!
+//! The library serves the binary, the tests and `xtask`; it is not a stable API.
+
+pub mod base;
