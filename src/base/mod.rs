@@ -3,9 +3,11 @@
 mod budget;
 mod error;
 pub mod id;
+mod origin;
 mod secret;
 pub mod text;
 
 pub use budget::{Budget, after};
 pub use error::{Error, ErrorKind, Result};
+pub use origin::Origin;
 pub use secret::Secret;

@@ -1,0 +1,5 @@
+//! Every `unsafe` block, and everything that differs between operating systems.
+
+pub mod clock;
+pub mod files;
+pub mod keyring;
