@@ -3,3 +3,5 @@
 //! The library serves the binary, the tests and `xtask`; it is not a stable API.
 
 pub mod base;
+pub mod store;
+pub mod sys;

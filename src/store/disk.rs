@@ -1,0 +1,145 @@
+//! Reading, replacing and locking single files. Every error names its file.
+
+use crate::bail;
+use crate::base::{Error, ErrorKind, Result, id, text};
+use crate::sys::files;
+use fs4::{FileExt, TryLockError};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+/// Locks are held for one read and one write, so a longer wait means that their holder is stuck.
+const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+
+pub fn failure(verb: &str, path: &Path, cause: &io::Error) -> Error {
+    let advice = match cause.kind() {
+        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => " Free some disk space.",
+        io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+            " Check its owner and permissions, and those of its folder."
+        }
+        _ => "",
+    };
+    ErrorKind::File.error(format!("Cannot {verb} {}: {cause}.{advice}", path.display()))
+}
+
+pub fn broken(path: &Path, cause: impl Display) -> Error {
+    ErrorKind::File
+        .error(format!("{} is broken: {cause}. It was left as it is; fix it or move it away.", path.display()))
+}
+
+pub fn create_dir(path: &Path) -> Result<()> {
+    files::create_private_dir(path).map_err(|cause| failure("create", path, &cause))
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// `None` if there is no such file.
+pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Ok(bytes) => Ok(Some(bytes)),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
+        Err(cause) => Err(failure("read", path, &cause)),
+    }
+}
+
+/// `None` if there is no such file.
+pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    let Some(bytes) = read(path)? else { return Ok(None) };
+    let text = text::decode(&bytes).map_err(|cause| broken(path, cause))?;
+    serde_json::from_str(&text).map_err(|cause| broken(path, cause))
+}
+
+pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_atomic(path, &pretty(path, value)?)
+}
+
+pub fn pretty(path: &Path, value: &impl Serialize) -> Result<Vec<u8>> {
+    let mut bytes = serde_json::to_vec_pretty(value).map_err(|cause| failure("write", path, &cause.into()))?;
+    bytes.push(b'\n');
+    Ok(bytes)
+}
+
+/// Readers see the old content or the new, and so does the next boot.
+pub fn write_atomic(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, true)
+}
+
+/// As [`write_atomic`] without waiting for the disk, for what a power cut may take.
+pub fn write_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
+    replace(path, bytes, false)
+}
+
+fn replace(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
+    // A link to a file kept elsewhere stays a link.
+    let target = if path.is_symlink() { path.canonicalize().unwrap_or_else(|_| path.into()) } else { path.into() };
+    let folder = folder_of(&target);
+    create_dir(folder)?;
+    let draft = folder.join(format!(".{}.tmp", id::random_hex(8)?));
+    let write = || {
+        let mut file = files::private_options().write(true).create_new(true).open(&draft)?;
+        file.write_all(bytes)?;
+        if sync {
+            file.sync_all()?;
+        }
+        fs::rename(&draft, &target)?;
+        if sync { files::sync_dir(folder) } else { Ok(()) }
+    };
+    write().map_err(|cause| {
+        let _ = fs::remove_file(&draft);
+        failure("write", path, &cause)
+    })
+}
+
+/// A file that is already gone is no error.
+pub fn remove(path: &Path) -> Result<()> {
+    match fs::remove_file(path) {
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(failure("remove", path, &cause)),
+        _ => Ok(()),
+    }
+}
+
+/// An open file under the system's lock, until it is dropped.
+pub struct Locked(pub File);
+
+impl Locked {
+    pub fn exclusive(file: File, path: &Path) -> Result<Self> {
+        Self::wait(file, path, FileExt::try_lock)
+    }
+
+    pub fn shared(file: File, path: &Path) -> Result<Self> {
+        Self::wait(file, path, FileExt::try_lock_shared)
+    }
+
+    fn wait(file: File, path: &Path, attempt: fn(&File) -> Result<(), TryLockError>) -> Result<Self> {
+        let start = Instant::now();
+        loop {
+            match attempt(&file) {
+                Ok(()) => return Ok(Self(file)),
+                Err(TryLockError::Error(cause)) => return Err(failure("lock", path, &cause)),
+                Err(_) if start.elapsed() < LOCK_PATIENCE => std::thread::sleep(Duration::from_millis(2)),
+                Err(_) => bail!(Busy, "Another process keeps {} locked. End it, then try again.", path.display()),
+            }
+        }
+    }
+}
+
+impl Drop for Locked {
+    /// Closing alone would leave the lock with a child that another thread is starting.
+    fn drop(&mut self) {
+        let _ = FileExt::unlock(&self.0);
+    }
+}
+
+/// Held while a JSON file in this folder is read, changed and replaced.
+pub fn edit_lock(folder: &Path) -> Result<Locked> {
+    create_dir(folder)?;
+    let path = folder.join(".edit.lock");
+    let file = files::private_options().write(true).create(true).truncate(false).open(&path);
+    Locked::exclusive(file.map_err(|cause| failure("open", &path, &cause))?, &path)
+}

@@ -1,0 +1,84 @@
+//! Append-only files with one JSON object to a line.
+
+use super::disk::{self, Locked, failure};
+use crate::base::Result;
+use crate::sys::files;
+use serde::Serialize;
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::path::Path;
+
+/// The whole file, with no append half done. A missing file is empty.
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    match File::open(path) {
+        Ok(file) => contents(&Locked::shared(file, path)?.0, path),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        Err(cause) => Err(failure("read", path, &cause)),
+    }
+}
+
+fn contents(mut file: &File, path: &Path) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.read_to_end(&mut bytes).map_err(|cause| failure("read", path, &cause))?;
+    // Such a file cannot be appended to: its lines would be in two encodings.
+    if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") {
+        return Err(disk::broken(path, "it was saved as UTF-16, and must be UTF-8"));
+    }
+    Ok(bytes)
+}
+
+/// The lines that hold something, each with its number. Only LF ends a line.
+pub fn split(bytes: &[u8]) -> impl Iterator<Item = (usize, &[u8])> {
+    let lines = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes).split(|&byte| byte == b'\n');
+    (1..).zip(lines.map(trim)).filter(|(_, line)| !line.is_empty())
+}
+
+/// A power cut can leave zeros where the last write should be.
+fn trim(line: &[u8]) -> &[u8] {
+    let filled = |byte: &u8| !matches!(byte, 0 | b' ' | b'\t' | b'\r');
+    let start = line.iter().position(filled).unwrap_or(0);
+    &line[start..line.iter().rposition(filled).map_or(start, |last| last + 1)]
+}
+
+/// Nobody else reads or writes the file while this lives.
+pub struct Appender<'a> {
+    locked: Locked,
+    path: &'a Path,
+}
+
+impl<'a> Appender<'a> {
+    pub fn open(path: &'a Path) -> Result<Self> {
+        disk::create_dir(disk::folder_of(path))?;
+        // Not in append mode, in which Windows cannot take a failed write back.
+        let file = files::private_options().read(true).write(true).create(true).truncate(false).open(path);
+        Ok(Self { locked: Locked::exclusive(file.map_err(|cause| failure("open", path, &cause))?, path)?, path })
+    }
+
+    pub fn contents(&self) -> Result<Vec<u8>> {
+        contents(&self.locked.0, self.path)
+    }
+
+    /// The line is on disk when this returns. On an error the file is as it was.
+    pub fn append(self, record: &impl Serialize) -> Result<()> {
+        let mut file = &self.locked.0;
+        let length = file.seek(SeekFrom::End(0)).map_err(|cause| failure("write", self.path, &cause))?;
+        let mut write = || {
+            let mut last = [b'\n'];
+            if length > 0 {
+                file.seek(SeekFrom::End(-1))?;
+                file.read_exact(&mut last)?;
+            }
+            // A torn last line must not swallow this one.
+            let mut line = if last == [b'\n'] { Vec::new() } else { vec![b'\n'] };
+            serde_json::to_writer(&mut line, record)?;
+            line.push(b'\n');
+            file.write_all(&line)?;
+            file.sync_data()?;
+            if length == 0 { files::sync_dir(disk::folder_of(self.path)) } else { Ok(()) }
+        };
+        write().map_err(|cause| {
+            let _ = self.locked.0.set_len(length);
+            failure("write", self.path, &cause)
+        })
+    }
+}

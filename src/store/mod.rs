@@ -1,0 +1,33 @@
+//! Everything on disk. `docs/data-home.md` describes the files.
+//!
+//! Start from a [`Home`]; a [`Profile`] is one folder in it. Nothing is cached: each call reads its file, and each
+//! change is made under a lock and lands whole. A file that does not parse is named and never overwritten.
+
+mod account;
+mod cookies;
+mod digest;
+mod disk;
+mod home;
+mod ledger;
+mod lines;
+mod name;
+mod notes;
+mod runs;
+mod secrets;
+mod sessions;
+mod site;
+mod state;
+
+pub use account::{Account, Added};
+pub use cookies::{Cookie, CookieFile, SameSite, storage_state};
+pub use digest::fingerprint;
+pub use disk::{create_dir, failure as file_error, read_json, write_atomic, write_json, write_unsynced};
+pub use home::{Home, Profile};
+pub use ledger::{Entry, KeyState, Ledger};
+pub use name::ProfileName;
+pub use notes::{Note, Notes, Subject};
+pub use runs::{Run, Stats};
+pub use secrets::{ListedSecret, SecretSource, Secrets, secret_variable};
+pub use sessions::{Place, SessionMemory};
+pub use site::{SavedLogin, Site, SiteChange};
+pub use state::{Auth, BrowserRecord, Keychain, LoginAttempt, Refusal, SiteState, State};

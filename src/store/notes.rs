@@ -1,0 +1,189 @@
+//! `memory.jsonl`, notes about sites and work logs, and `memory-shown.json`, which session has seen which site's.
+
+use super::lines::{self, Appender};
+use super::site::null_as_default;
+use super::{Home, ProfileName, Site, disk};
+use crate::bail;
+use crate::base::{Origin, Result, Secret, id, text};
+use crate::sys::clock;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+const SITE_NOTE: &str = "site";
+const SHOWN_AT_ONCE: usize = 8;
+const LINE_LENGTH: usize = 240;
+const LONGEST_NOTE: usize = 20_000;
+const SHOWN_KEPT_SECONDS: f64 = 30.0 * 86_400.0;
+/// A shorter secret is in many a note by chance.
+const SHORTEST_SECRET: usize = 4;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Note {
+    pub key: String,
+    pub title: String,
+    pub body: String,
+    /// The start of the body, on one line.
+    pub line: String,
+    #[serde(deserialize_with = "null_as_default")]
+    pub host: String,
+    #[serde(deserialize_with = "null_as_default")]
+    pub site: String,
+    pub source: String,
+    /// `site`, or `episodic` for a work log.
+    pub kind: String,
+    pub at: f64,
+    #[serde(deserialize_with = "null_as_default")]
+    pub session: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub profile: Option<String>,
+}
+
+/// What notes are about: a profile's site, or any host.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Subject {
+    site: Option<String>,
+    hosts: Vec<String>,
+}
+
+impl Subject {
+    pub fn site(site: &Site) -> Self {
+        Self { site: Some(site.name.clone()), hosts: site.origins().map(|origin| origin.host().into()).collect() }
+    }
+
+    /// A URL or a bare host name. `None` if it is neither.
+    pub fn url(url: &str) -> Option<Self> {
+        let origin = if url.contains("://") { Origin::of(url) } else { Origin::of(&format!("https://{url}")) }?;
+        Some(Self { site: None, hosts: vec![origin.host().into()] })
+    }
+
+    /// The site's name, else the host.
+    pub fn name(&self) -> &str {
+        self.site.as_ref().or(self.hosts.first()).map_or("", String::as_str)
+    }
+
+    fn covers(&self, head: &Head) -> bool {
+        let same_site = self.site.as_deref().is_some_and(|site| head.site.as_deref() == Some(site));
+        same_site || self.hosts.iter().any(|own| head.host.as_ref().is_some_and(|host| host.eq_ignore_ascii_case(own)))
+    }
+}
+
+/// As much of a line as it takes to pass over it.
+#[derive(Deserialize)]
+struct Head<'a> {
+    site: Option<Cow<'a, str>>,
+    host: Option<Cow<'a, str>>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Notes {
+    path: PathBuf,
+    shown_path: PathBuf,
+}
+
+impl Home {
+    pub fn notes(&self) -> Notes {
+        Notes { path: self.root().join("memory.jsonl"), shown_path: self.root().join("memory-shown.json") }
+    }
+}
+
+impl Notes {
+    /// Refuses a note that holds one of the `known` secrets, plain or encoded.
+    pub fn add(&self, subject: &Subject, body: &str, session: &str, known: &[Secret]) -> Result<Note> {
+        let body = body.trim();
+        if body.is_empty() || body.chars().count() > LONGEST_NOTE {
+            bail!(Usage, "A note needs 1 to {LONGEST_NOTE} characters of text.");
+        }
+        if known.iter().any(|secret| reveals(body, secret.expose())) {
+            bail!(Refused, "The note holds a secret's value, so it was not saved. Write the secret's name instead.");
+        }
+        let words: Vec<&str> =
+            body.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty()).collect();
+        let note = Note {
+            key: id::random_hex(12)?,
+            title: subject.name().into(),
+            body: body.into(),
+            line: text::clip(&words.join(" "), LINE_LENGTH),
+            host: subject.hosts.first().cloned().unwrap_or_default(),
+            site: subject.site.clone().unwrap_or_default(),
+            source: "local".into(),
+            kind: SITE_NOTE.into(),
+            at: clock::now(),
+            session: session.into(),
+            profile: None,
+        };
+        Appender::open(&self.path)?.append(&note)?;
+        Ok(note)
+    }
+
+    /// The subject's site notes, or everyone's; newest first.
+    pub fn about(&self, subject: Option<&Subject>) -> Result<Vec<Note>> {
+        let may_be =
+            |line: &[u8]| subject.is_none_or(|it| serde_json::from_slice(line).is_ok_and(|head| it.covers(&head)));
+        self.select(may_be, |note| note.kind == SITE_NOTE)
+    }
+
+    /// Notes and work logs that hold every word of `query`, in any case; newest first.
+    pub fn search(&self, query: &str, kind: Option<&str>) -> Result<Vec<Note>> {
+        let query = query.to_lowercase();
+        let holds_words = |note: &Note| {
+            let text = [&note.title, &note.body, &note.site, &note.host].map(String::as_str).join("\n").to_lowercase();
+            query.split_whitespace().all(|word| text.contains(word))
+        };
+        self.select(|_| true, |note| kind.is_none_or(|kind| note.kind == kind) && holds_words(note))
+    }
+
+    /// The note with this key, or the only one whose key starts so.
+    pub fn read(&self, key: &str) -> Result<Note> {
+        let mut found = self.select(|_| true, |note| note.key.starts_with(key))?;
+        match found.iter().position(|note| note.key == key).or((found.len() == 1).then_some(0)) {
+            Some(place) => Ok(found.swap_remove(place)),
+            None if found.is_empty() => bail!(Failed, "No note has the key {key:?}. `memory` lists the keys."),
+            None => bail!(Failed, "{} notes have a key that starts with {key:?}. Give more of it.", found.len()),
+        }
+    }
+
+    /// The subject's 8 newest notes the first time that a session asks, and none after that.
+    pub fn unseen(&self, session: &str, profile: &ProfileName, subject: &Subject) -> Result<Vec<Note>> {
+        let mark = format!("{session}|{profile}|{}", subject.name());
+        let shown = || disk::read_json::<Map<String, Value>>(&self.shown_path).map(Option::unwrap_or_default);
+        if !self.path.exists() || shown()?.contains_key(&mark) {
+            return Ok(Vec::new());
+        }
+        let mut notes = self.about(Some(subject))?;
+        notes.truncate(SHOWN_AT_ONCE);
+        // With nothing shown there is nothing to mark: browsing leaves no list of hosts behind.
+        if !notes.is_empty() {
+            let _lock = disk::edit_lock(disk::folder_of(&self.shown_path))?;
+            let (mut marks, now) = (shown()?, clock::now());
+            marks.retain(|_, at| at.as_f64().is_none_or(|at| now - at < SHOWN_KEPT_SECONDS));
+            marks.insert(mark, now.into());
+            disk::write_json(&self.shown_path, &marks)?;
+        }
+        Ok(notes)
+    }
+
+    /// A line that is no note is passed over: it hides only itself.
+    fn select(&self, may_be: impl Fn(&[u8]) -> bool, wanted: impl Fn(&Note) -> bool) -> Result<Vec<Note>> {
+        let bytes = lines::read(&self.path)?;
+        let parsed =
+            lines::split(&bytes).filter(|(_, line)| may_be(line)).map(|(_, line)| serde_json::from_slice(line));
+        let mut notes: Vec<Note> = parsed.flatten().filter(wanted).collect();
+        notes.reverse();
+        notes.sort_by(|a, b| b.at.total_cmp(&a.at));
+        Ok(notes)
+    }
+}
+
+fn reveals(text: &str, secret: &str) -> bool {
+    let percent = |byte: u8| match byte {
+        b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => char::from(byte).to_string(),
+        _ => format!("%{byte:02X}"),
+    };
+    let (json, url) = (Value::from(secret).to_string(), secret.bytes().map(percent).collect::<String>());
+    let base64 = data_encoding::BASE64_NOPAD.encode(secret.as_bytes());
+    let spellings = [secret, &json[1..json.len() - 1], &url, &url.replace("%20", "+"), &base64];
+    secret.chars().count() >= SHORTEST_SECRET && spellings.iter().any(|spelling| text.contains(spelling))
+}

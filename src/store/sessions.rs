@@ -1,0 +1,77 @@
+//! What outlives a worker for each session: its last profile, its pages and its highest ref.
+//!
+//! This is read and written on every call, so a session has a small file of its own, and nothing waits for the disk.
+
+use super::digest::short_digest;
+use super::{Home, ProfileName, disk};
+use crate::base::Result;
+use crate::sys::clock;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::time::Duration;
+
+const KEPT: Duration = Duration::from_secs(24 * 3600);
+/// How stale the time of an otherwise unchanged record may get.
+const REFRESH_SECONDS: f64 = 600.0;
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct SessionMemory {
+    /// The profile that the session used last.
+    pub profile: Option<ProfileName>,
+    /// Over all profiles, so that an old ref never names something new.
+    pub highest_ref: u64,
+    /// Where it was in each profile.
+    pub places: BTreeMap<ProfileName, Place>,
+    at: f64,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Place {
+    pub url: String,
+    pub isolated: bool,
+}
+
+impl Home {
+    fn sessions_dir(&self) -> PathBuf {
+        self.root().join("_sessions")
+    }
+
+    /// Named by a digest, because a session's id is any text.
+    fn session_path(&self, session: &str) -> PathBuf {
+        self.sessions_dir().join(format!("{}.json", short_digest(session)))
+    }
+
+    /// Empty for a session that is new, a day old or unreadable.
+    pub fn session_memory(&self, session: &str) -> SessionMemory {
+        let stored = disk::read_json::<SessionMemory>(&self.session_path(session)).ok().flatten();
+        stored.filter(|memory| clock::now() - memory.at < KEPT.as_secs_f64()).unwrap_or_default()
+    }
+
+    /// Writes only if `edit` changes something. It may be called twice.
+    pub fn edit_session_memory(&self, session: &str, edit: impl Fn(&mut SessionMemory)) -> Result<()> {
+        let edited = || {
+            let (before, now) = (self.session_memory(session), clock::now());
+            let mut memory = before.clone();
+            edit(&mut memory);
+            (memory != before || now - before.at > REFRESH_SECONDS).then_some(SessionMemory { at: now, ..memory })
+        };
+        if edited().is_none() {
+            return Ok(());
+        }
+        let (_lock, path) = (disk::edit_lock(&self.sessions_dir())?, self.session_path(session));
+        edited().map_or(Ok(()), |memory| disk::write_unsynced(&path, &disk::pretty(&path, &memory)?))
+    }
+
+    /// Deletes the records that are over a day old.
+    pub fn forget_old_sessions(&self) {
+        for entry in self.sessions_dir().read_dir().into_iter().flatten().flatten() {
+            let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|at| at.elapsed().ok());
+            if age.is_some_and(|age| age > KEPT) && entry.path().extension().is_some_and(|kind| kind != "lock") {
+                let _ = disk::remove(&entry.path());
+            }
+        }
+    }
+}
