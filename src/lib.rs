@@ -3,5 +3,6 @@
 //! The library serves the binary, the tests and `xtask`; it is not a stable API.
 
 pub mod base;
+pub mod cdp;
 pub mod store;
 pub mod sys;

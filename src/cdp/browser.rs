@@ -1,0 +1,25 @@
+//! The Browser domain.
+
+use super::Empty;
+use super::page::FrameId;
+use super::target::BrowserContextId;
+use serde::Deserialize;
+
+method!("Browser.setDownloadBehavior", SetDownloadBehavior<'a> {
+    behavior: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    browser_context_id: Option<&'a BrowserContextId>,
+    download_path: &'a str,
+    events_enabled: bool,
+} -> Empty);
+
+received!(DownloadWillBegin { frame_id: FrameId, guid: String, url: String, suggested_filename: String });
+received!(DownloadProgress { guid: String, state: DownloadState });
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum DownloadState {
+    InProgress,
+    Completed,
+    Canceled,
+}

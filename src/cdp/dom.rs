@@ -1,0 +1,30 @@
+//! The DOM and DOMDebugger domains: what a script in the page cannot see or do.
+
+use super::Empty;
+use super::page::FrameId;
+use super::runtime::{ContextId, ObjectId, RemoteObject};
+
+/// Names a node within one renderer process only.
+pub type BackendNodeId = u64;
+
+method!("DOM.resolveNode", ResolveNode {
+    backend_node_id: BackendNodeId,
+    /// The page's own world, if omitted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    execution_context_id: Option<ContextId>,
+    object_group: &'static str,
+} -> Resolved);
+received!(Resolved { object: RemoteObject });
+
+method!("DOM.getFrameOwner", GetFrameOwner<'a> { frame_id: &'a FrameId } -> FrameOwner);
+received!(FrameOwner { backend_node_id: BackendNodeId });
+
+method!("DOM.setFileInputFiles", SetFileInputFiles<'a> { files: &'a [String], backend_node_id: BackendNodeId } -> Empty);
+
+method!("DOMDebugger.getEventListeners", GetEventListeners<'a> {
+    object_id: &'a ObjectId,
+    depth: i32,
+    pierce: bool,
+} -> Listeners);
+received!(Listeners { listeners: Vec<Listener> });
+received!(Listener { r#type: String, backend_node_id: Option<BackendNodeId> });

@@ -1,0 +1,43 @@
+//! The events that we act on.
+
+use super::{Empty, browser, input, network, page, target};
+
+macro_rules! events {
+    ($($name:literal => $variant:ident($params:ty),)*) => {
+        #[derive(Debug)]
+        pub enum Event { $($variant($params),)* }
+
+        impl Event {
+            pub(super) fn parse(method: &str, params: &str) -> Option<Self> {
+                match method {
+                    $($name => serde_json::from_str(params).ok().map(Self::$variant),)*
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+events! {
+    "Browser.downloadProgress" => DownloadProgress(browser::DownloadProgress),
+    "Browser.downloadWillBegin" => DownloadWillBegin(browser::DownloadWillBegin),
+    "Input.dragIntercepted" => DragIntercepted(input::DragIntercepted),
+    "Inspector.targetCrashed" => Crashed(Empty),
+    "Network.loadingFailed" => LoadingFailed(network::LoadingFailed),
+    "Network.loadingFinished" => LoadingFinished(network::LoadingFinished),
+    "Network.requestWillBeSent" => RequestWillBeSent(network::RequestWillBeSent),
+    "Network.responseReceived" => ResponseReceived(network::ResponseReceived),
+    "Page.fileChooserOpened" => FileChooserOpened(page::FileChooserOpened),
+    "Page.frameAttached" => FrameAttached(page::FrameAttached),
+    "Page.frameDetached" => FrameDetached(page::FrameDetached),
+    "Page.frameNavigated" => FrameNavigated(page::FrameNavigated),
+    "Page.frameRequestedNavigation" => FrameRequestedNavigation(page::FrameRequestedNavigation),
+    "Page.frameStartedNavigating" => FrameStartedNavigating(page::FrameStartedNavigating),
+    "Page.frameStoppedLoading" => FrameStoppedLoading(page::FrameStoppedLoading),
+    "Page.javascriptDialogClosed" => DialogClosed(Empty),
+    "Page.javascriptDialogOpening" => DialogOpening(page::DialogOpening),
+    "Page.lifecycleEvent" => Lifecycle(page::Lifecycle),
+    "Page.navigatedWithinDocument" => NavigatedWithinDocument(page::NavigatedWithinDocument),
+    "Target.attachedToTarget" => Attached(target::AttachedToTarget),
+    "Target.detachedFromTarget" => Detached(target::DetachedFromTarget),
+}

@@ -1,0 +1,181 @@
+//! One thread's end of a connection: it sends calls, and blocks only on its own inbox.
+
+use super::router::LinkId;
+use super::target::{SessionId, TargetId};
+use super::{Connection, Event, Method, Rejected};
+use crate::base::{Budget, Error, ErrorKind, Result};
+use serde::Deserialize;
+use std::marker::PhantomData;
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::time::Instant;
+
+pub(super) enum Mail {
+    Reply(Reply),
+    Event { session: Option<SessionId>, method: String, params: String },
+    Wake,
+    Closed,
+}
+
+pub enum Incoming {
+    Reply(Reply),
+    /// The session is `None` for an event of the browser itself.
+    Event(Option<SessionId>, Event),
+    /// Someone used a [`Waker`].
+    Wake,
+    /// The browser is gone. Said once; see [`Link::is_closed`].
+    Closed,
+}
+
+/// An answer that has not been parsed yet.
+pub struct Reply {
+    pub(super) id: u64,
+    pub(super) text: String,
+}
+
+impl Reply {
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+}
+
+/// Stands for a call in flight, and knows the type of its answer.
+#[must_use]
+pub struct Ticket<R> {
+    id: u64,
+    reply: PhantomData<R>,
+}
+
+impl<R: for<'a> Deserialize<'a>> Ticket<R> {
+    pub fn id(&self) -> u64 {
+        self.id
+    }
+
+    pub fn read(self, reply: &Reply) -> Result<R, Rejected> {
+        #[derive(Deserialize)]
+        struct Answer<R> {
+            result: Option<R>,
+            error: Option<Rejected>,
+        }
+        match serde_json::from_str::<Answer<R>>(&reply.text) {
+            Ok(Answer { result: Some(result), .. }) => Ok(result),
+            Ok(Answer { error: Some(error), .. }) => Err(error),
+            Ok(_) => Err(Rejected { message: "the reply is empty".into() }),
+            Err(cause) => Err(Rejected { message: format!("the reply cannot be read: {cause}") }),
+        }
+    }
+}
+
+/// Ends the wait of a link's thread, from any other thread.
+#[derive(Clone)]
+pub struct Waker(Sender<Mail>);
+
+impl Waker {
+    pub fn wake(&self) {
+        let _ = self.0.send(Mail::Wake);
+    }
+}
+
+pub struct Link {
+    connection: Connection,
+    id: LinkId,
+    address: Sender<Mail>,
+    inbox: Receiver<Mail>,
+    closed: bool,
+}
+
+impl Link {
+    pub(super) fn new(connection: Connection) -> Self {
+        let (address, inbox) = mpsc::channel();
+        let id = connection.router().join(address.clone());
+        Self { connection, id, address, inbox, closed: false }
+    }
+
+    pub fn connection(&self) -> &Connection {
+        &self.connection
+    }
+
+    pub fn waker(&self) -> Waker {
+        Waker(self.address.clone())
+    }
+
+    /// Whether this link has heard that the browser is gone.
+    pub fn is_closed(&self) -> bool {
+        self.closed
+    }
+
+    /// Also receive the browser's own events, such as downloads.
+    pub fn listen_to_browser(&self) {
+        self.connection.router().listen(self.id);
+    }
+
+    /// Takes the events of a page, of its frames and of the popups that it opens.
+    pub fn claim(&self, target: &TargetId) -> Option<SessionId> {
+        self.connection.router().claim(target, self.id)
+    }
+
+    /// Whether any link has claimed the page.
+    pub fn is_claimed(&self, target: &TargetId) -> bool {
+        self.connection.router().is_owned(target)
+    }
+
+    /// Sends a call without waiting. Its reply arrives through [`Link::next`].
+    pub fn send<M: Method>(&self, session: Option<&SessionId>, method: &M) -> Ticket<M::Reply> {
+        Ticket { id: self.connection.send(session, method, Some(&self.address)), reply: PhantomData }
+    }
+
+    /// Sends a call whose reply nobody needs.
+    pub fn notify<M: Method>(&self, session: Option<&SessionId>, method: &M) {
+        self.connection.send(session, method, None);
+    }
+
+    /// Gives up on a call, which Chrome may never answer.
+    pub fn forget(&self, id: u64) {
+        self.connection.router().forget(id);
+    }
+
+    /// The next message in wire order, or `None` at `until`. Events that we have no type for are skipped.
+    pub fn next(&mut self, until: Instant) -> Option<Incoming> {
+        loop {
+            return Some(match self.inbox.recv_timeout(until.saturating_duration_since(Instant::now())).ok()? {
+                Mail::Reply(reply) => Incoming::Reply(reply),
+                Mail::Event { session, method, params } => match Event::parse(&method, &params) {
+                    Some(event) => Incoming::Event(session, event),
+                    None => continue,
+                },
+                Mail::Wake => Incoming::Wake,
+                Mail::Closed => {
+                    self.closed = true;
+                    Incoming::Closed
+                }
+            });
+        }
+    }
+
+    /// Sends a call and waits for its reply, for a link that owns no page: events and wake-ups that
+    /// arrive meanwhile are dropped.
+    pub fn call<M: Method>(&mut self, session: Option<&SessionId>, method: &M, budget: &Budget) -> Result<M::Reply> {
+        let ticket = self.send(session, method);
+        loop {
+            if self.closed {
+                return Err(browser_gone());
+            }
+            budget.check().inspect_err(|_| self.forget(ticket.id))?;
+            if let Some(Incoming::Reply(reply)) = self.next(budget.deadline())
+                && reply.id == ticket.id
+            {
+                let refused = |why: Rejected| format!("The browser refused {}: {}.", M::NAME, why.message);
+                return ticket.read(&reply).map_err(|why| ErrorKind::Failed.error(refused(why)));
+            }
+        }
+    }
+}
+
+impl Drop for Link {
+    fn drop(&mut self) {
+        self.connection.router().leave(self.id);
+    }
+}
+
+pub fn browser_gone() -> Error {
+    ErrorKind::Unavailable.error("The browser closed or crashed. The next call starts it again.")
+}

@@ -1,0 +1,27 @@
+//! The Chrome DevTools Protocol: a type for each method that we use, and the plumbing that carries them.
+//!
+//! A [`Connection`] is shared by the whole worker. Each thread talks through its own [`Link`].
+
+#[macro_use]
+mod method;
+mod connection;
+mod event;
+pub mod framing;
+mod link;
+mod router;
+
+pub mod accessibility;
+pub mod browser;
+pub mod dom;
+pub mod emulation;
+pub mod input;
+pub mod network;
+pub mod page;
+pub mod runtime;
+pub mod target;
+
+pub use connection::Connection;
+pub use event::Event;
+pub use link::{Incoming, Link, Reply, Ticket, Waker, browser_gone};
+pub use method::{Empty, Method, Rejected};
+pub use target::{SessionId, TargetId};

@@ -1,0 +1,66 @@
+//! The Network and IO domains.
+
+use super::Empty;
+use super::page::FrameId;
+use serde::Deserialize;
+use std::collections::HashMap;
+
+id!(RequestId);
+id!(StreamHandle);
+
+method!("Network.enable", Enable {
+    max_total_buffer_size: u32,
+    max_resource_buffer_size: u32,
+    max_post_data_size: u32,
+} -> Empty);
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+pub enum ResourceType {
+    Document,
+    Stylesheet,
+    Script,
+    #[serde(rename = "XHR")]
+    Xhr,
+    Fetch,
+    #[serde(other)]
+    Other,
+}
+
+received!(RequestWillBeSent { request_id: RequestId, request: Request, r#type: Option<ResourceType>, frame_id: Option<FrameId> });
+received!(Request { url: String, method: String });
+received!(ResponseReceived { request_id: RequestId, response: Response });
+received!(Response { status: u16, mime_type: String });
+received!(LoadingFinished { request_id: RequestId });
+received!(LoadingFailed {
+    request_id: RequestId,
+    error_text: String,
+    #[serde(default)]
+    canceled: bool,
+});
+
+method!("Network.loadNetworkResource", LoadResource<'a> { frame_id: &'a FrameId, url: &'a str, options: LoadOptions } -> Loaded);
+
+#[derive(Debug, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct LoadOptions {
+    pub disable_cache: bool,
+    pub include_credentials: bool,
+}
+received!(Loaded { resource: Resource });
+received!(Resource {
+    success: bool,
+    net_error_name: Option<String>,
+    http_status_code: Option<u16>,
+    stream: Option<StreamHandle>,
+    #[serde(default)]
+    headers: HashMap<String, String>,
+});
+
+method!("IO.read", ReadStream<'a> { handle: &'a StreamHandle, size: u32 } -> Chunk);
+received!(Chunk {
+    #[serde(default)]
+    base64_encoded: bool,
+    data: String,
+    eof: bool,
+});
+method!("IO.close", CloseStream<'a> { handle: &'a StreamHandle } -> Empty);

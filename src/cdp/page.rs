@@ -1,0 +1,97 @@
+//! The Page domain: frames, navigation, dialogs and captures.
+
+use super::Empty;
+use super::dom::BackendNodeId;
+use super::network::StreamHandle;
+use super::runtime::ContextId;
+use serde::{Deserialize, Serialize};
+
+id!(FrameId);
+
+method!("Page.enable", Enable {} -> Empty);
+method!("Page.setLifecycleEventsEnabled", SetLifecycleEventsEnabled { enabled: bool } -> Empty);
+method!("Page.setInterceptFileChooserDialog", SetInterceptFileChooserDialog { enabled: bool } -> Empty);
+method!("Page.addScriptToEvaluateOnNewDocument", AddScriptOnNewDocument<'a> { source: &'a str, run_immediately: bool } -> Empty);
+
+method!("Page.createIsolatedWorld", CreateIsolatedWorld<'a> { frame_id: &'a FrameId, world_name: &'a str } -> IsolatedWorld);
+received!(IsolatedWorld { execution_context_id: ContextId });
+
+method!("Page.getFrameTree", GetFrameTree {} -> Frames);
+received!(Frames { frame_tree: FrameTree });
+received!(FrameTree {
+    frame: Frame,
+    #[serde(default)]
+    child_frames: Vec<FrameTree>,
+});
+received!(Frame {
+    id: FrameId,
+    parent_id: Option<FrameId>,
+    name: Option<String>,
+    url: String,
+    url_fragment: Option<String>,
+    mime_type: String,
+    /// Set when the frame shows Chrome's error page in place of this address.
+    unreachable_url: Option<String>,
+});
+
+method!("Page.navigate", Navigate<'a> { url: &'a str } -> Navigated);
+received!(Navigated {
+    error_text: Option<String>,
+    #[serde(default)]
+    is_download: bool,
+});
+method!("Page.reload", Reload {} -> Empty);
+method!("Page.stopLoading", StopLoading {} -> Empty);
+
+method!("Page.getNavigationHistory", GetNavigationHistory {} -> History);
+received!(History { current_index: i64, entries: Vec<HistoryEntry> });
+received!(HistoryEntry { id: i64, url: String });
+method!("Page.navigateToHistoryEntry", NavigateToHistoryEntry { entry_id: i64 } -> Empty);
+
+method!("Page.handleJavaScriptDialog", HandleDialog<'a> { accept: bool, prompt_text: &'a str } -> Empty);
+
+method!("Page.captureScreenshot", CaptureScreenshot {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    clip: Option<Clip>,
+    capture_beyond_viewport: bool,
+    optimize_for_speed: bool,
+} -> Screenshot);
+received!(Screenshot { data: String });
+
+/// In CSS pixels from the document's corner.
+#[derive(Debug, Clone, Copy, Serialize)]
+pub struct Clip {
+    pub x: f64,
+    pub y: f64,
+    pub width: f64,
+    pub height: f64,
+    pub scale: f64,
+}
+
+method!("Page.printToPDF", PrintToPdf { print_background: bool, transfer_mode: &'static str } -> Pdf);
+received!(Pdf { stream: StreamHandle });
+
+received!(FrameAttached { frame_id: FrameId, parent_frame_id: FrameId });
+received!(FrameDetached { frame_id: FrameId, reason: String });
+received!(FrameNavigated { frame: Frame, r#type: String });
+received!(FrameRequestedNavigation { frame_id: FrameId, url: String, disposition: String });
+received!(FrameStartedNavigating { frame_id: FrameId, url: String });
+received!(FrameStoppedLoading { frame_id: FrameId });
+received!(NavigatedWithinDocument { frame_id: FrameId, url: String });
+received!(Lifecycle { frame_id: FrameId, name: String });
+received!(FileChooserOpened { frame_id: FrameId, mode: String, backend_node_id: Option<BackendNodeId> });
+received!(DialogOpening {
+    r#type: DialogKind,
+    message: String,
+    #[serde(default)]
+    default_prompt: String,
+});
+
+#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum DialogKind {
+    Alert,
+    Confirm,
+    Prompt,
+    BeforeUnload,
+}

@@ -1,0 +1,215 @@
+//! Who gets each message: a reply goes to its caller, an event to the owner of its CDP session.
+
+use super::Method;
+use super::framing::{Frame, MAX_MESSAGE_BYTES};
+use super::link::{Mail, Reply};
+use super::runtime::RunIfWaitingForDebugger;
+use super::target::{AttachedToTarget, DetachedFromTarget, SessionId, TargetId};
+use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
+use std::collections::HashMap;
+use std::sync::mpsc::Sender;
+
+/// Tells links apart.
+pub(super) type LinkId = u64;
+
+pub(super) struct Router {
+    outbox: Option<Sender<Vec<u8>>>,
+    shut: bool,
+    last_id: u64,
+    links: HashMap<LinkId, Sender<Mail>>,
+    awaited: HashMap<u64, Sender<Mail>>,
+    attached: HashMap<SessionId, Attachment>,
+    /// Links that want the events which name no session, such as downloads.
+    listeners: Vec<LinkId>,
+}
+
+struct Attachment {
+    target: TargetId,
+    parent: Option<SessionId>,
+    owner: Option<LinkId>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Call<'a, M> {
+    id: u64,
+    method: &'static str,
+    params: &'a M,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session_id: Option<&'a SessionId>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Envelope<'a> {
+    id: Option<u64>,
+    method: Option<String>,
+    #[serde(borrow)]
+    params: Option<&'a RawValue>,
+    session_id: Option<SessionId>,
+}
+
+impl Router {
+    pub fn new(outbox: Sender<Vec<u8>>) -> Self {
+        Self {
+            outbox: Some(outbox),
+            shut: false,
+            last_id: 0,
+            links: HashMap::new(),
+            awaited: HashMap::new(),
+            attached: HashMap::new(),
+            listeners: Vec::new(),
+        }
+    }
+
+    fn next_id(&mut self) -> u64 {
+        self.last_id += 1;
+        self.last_id
+    }
+
+    pub fn join(&mut self, inbox: Sender<Mail>) -> LinkId {
+        let link = self.next_id();
+        if self.shut {
+            let _ = inbox.send(Mail::Closed);
+        }
+        self.links.insert(link, inbox);
+        link
+    }
+
+    pub fn leave(&mut self, link: LinkId) {
+        self.links.remove(&link);
+        self.listeners.retain(|listener| *listener != link);
+        for attachment in self.attached.values_mut() {
+            attachment.owner.take_if(|owner| *owner == link);
+        }
+    }
+
+    pub fn listen(&mut self, link: LinkId) {
+        self.listeners.push(link);
+    }
+
+    /// Routes a page's events to `link` from now on.
+    pub fn claim(&mut self, target: &TargetId, link: LinkId) -> Option<SessionId> {
+        let (session, attachment) = self.attached.iter_mut().find(|(_, known)| known.target == *target)?;
+        attachment.owner = Some(link);
+        Some(session.clone())
+    }
+
+    pub fn is_owned(&self, target: &TargetId) -> bool {
+        self.owner_of_target(target).is_some()
+    }
+
+    pub fn send<M: Method>(&mut self, session: Option<&SessionId>, method: &M, reply_to: Option<&Sender<Mail>>) -> u64 {
+        let id = self.next_id();
+        let call = Call { id, method: M::NAME, params: method, session_id: session };
+        if let (Some(outbox), Ok(message)) = (&self.outbox, serde_json::to_vec(&call)) {
+            self.awaited.extend(reply_to.map(|inbox| (id, inbox.clone())));
+            let _ = outbox.send(message);
+        }
+        id
+    }
+
+    pub fn forget(&mut self, id: u64) {
+        self.awaited.remove(&id);
+    }
+
+    pub fn stop_writing(&mut self) {
+        self.outbox = None;
+    }
+
+    pub fn is_shut(&self) -> bool {
+        self.shut
+    }
+
+    /// The one close path: every link hears of it, which fails every pending call.
+    pub fn shut(&mut self) {
+        self.shut = true;
+        self.outbox = None;
+        self.awaited.clear();
+        for inbox in self.links.values() {
+            let _ = inbox.send(Mail::Closed);
+        }
+    }
+
+    pub fn deliver(&mut self, frame: Frame) {
+        match frame {
+            Frame::Message(text) => match leading_id(&text) {
+                Some(id) => self.deliver_reply(id, text),
+                None => self.deliver_other(text),
+            },
+            Frame::TooLarge(head) => {
+                let limit = MAX_MESSAGE_BYTES >> 20;
+                if let Some(id) = leading_id(&head) {
+                    self.deliver_reply(
+                        id,
+                        format!(r#"{{"error":{{"message":"the reply is over the {limit} MB limit"}}}}"#),
+                    );
+                }
+            }
+        }
+    }
+
+    fn deliver_reply(&mut self, id: u64, text: String) {
+        if let Some(inbox) = self.awaited.remove(&id) {
+            let _ = inbox.send(Mail::Reply(Reply { id, text }));
+        }
+    }
+
+    fn deliver_other(&mut self, text: String) {
+        let Ok(envelope) = serde_json::from_str::<Envelope>(&text) else { return };
+        if let Some(id) = envelope.id {
+            return self.deliver_reply(id, text);
+        }
+        let Some(method) = envelope.method else { return };
+        let params = envelope.params.map_or("{}", RawValue::get);
+        let session = envelope.session_id;
+        let owner = match (method.as_str(), &session) {
+            ("Target.attachedToTarget", _) => {
+                serde_json::from_str(params).ok().and_then(|new| self.attach(new, &session))
+            }
+            ("Target.detachedFromTarget", _) => serde_json::from_str(params).ok().and_then(|gone| self.detach(&gone)),
+            (_, Some(session)) => self.attached.get(session).and_then(|known| known.owner),
+            (_, None) => None,
+        };
+        let everyone = session.is_none() && !method.starts_with("Target.");
+        let receivers = if everyone { self.listeners.as_slice() } else { owner.as_slice() };
+        for inbox in receivers.iter().filter_map(|link| self.links.get(link)) {
+            let _ = inbox.send(Mail::Event { session: session.clone(), method: method.clone(), params: params.into() });
+        }
+    }
+
+    /// A frame belongs to whoever owns its parent, and a popup to whoever owns its opener.
+    fn attach(&mut self, new: AttachedToTarget, parent: &Option<SessionId>) -> Option<LinkId> {
+        let owner = match parent {
+            Some(parent) => self.attached.get(parent).and_then(|known| known.owner),
+            None => new.target_info.opener_id.as_ref().and_then(|opener| self.owner_of_target(opener)),
+        };
+        if owner.is_none() {
+            self.send(Some(&new.session_id), &RunIfWaitingForDebugger {}, None);
+        }
+        let attachment = Attachment { target: new.target_info.target_id, parent: parent.clone(), owner };
+        self.attached.insert(new.session_id, attachment);
+        owner
+    }
+
+    fn detach(&mut self, gone: &DetachedFromTarget) -> Option<LinkId> {
+        let owner = self.attached.remove(&gone.session_id)?.owner;
+        // Chrome does not report the frames that go with their page.
+        let mut parents = vec![gone.session_id.clone()];
+        while let Some(parent) = parents.pop() {
+            let children = self.attached.extract_if(|_, known| known.parent.as_ref() == Some(&parent));
+            parents.extend(children.map(|(session, _)| session));
+        }
+        owner
+    }
+
+    fn owner_of_target(&self, target: &TargetId) -> Option<LinkId> {
+        self.attached.values().find(|known| known.target == *target)?.owner
+    }
+}
+
+/// Chrome starts a reply with its id, which spares the reader a pass over megabytes of result.
+fn leading_id(text: &str) -> Option<u64> {
+    text.strip_prefix(r#"{"id":"#)?.split_once(',')?.0.parse().ok()
+}

@@ -1,0 +1,60 @@
+//! The Target domain: pages, out-of-process frames and cookie jars.
+
+use super::Empty;
+use serde::Serialize;
+
+id!(SessionId);
+id!(TargetId);
+id!(
+    /// A cookie jar apart from the profile's own.
+    BrowserContextId
+);
+
+method!("Target.setAutoAttach", SetAutoAttach {
+    auto_attach: bool,
+    wait_for_debugger_on_start: bool,
+    flatten: bool,
+    filter: Vec<Filter>,
+} -> Empty);
+
+#[derive(Debug, Serialize)]
+pub struct Filter {
+    r#type: &'static str,
+}
+
+impl SetAutoAttach {
+    /// Attach to new targets of these types before they run anything.
+    pub fn paused(types: &[&'static str]) -> Self {
+        let filter = types.iter().map(|r#type| Filter { r#type }).collect();
+        Self { auto_attach: true, wait_for_debugger_on_start: true, flatten: true, filter }
+    }
+}
+
+method!("Target.createTarget", CreateTarget<'a> {
+    url: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    browser_context_id: Option<&'a BrowserContextId>,
+} -> CreatedTarget);
+received!(CreatedTarget { target_id: TargetId });
+
+method!("Target.closeTarget", CloseTarget<'a> { target_id: &'a TargetId } -> Empty);
+method!("Target.detachFromTarget", DetachFromTarget<'a> { session_id: &'a SessionId } -> Empty);
+method!("Target.attachToTarget", AttachToTarget<'a> { target_id: &'a TargetId, flatten: bool } -> Empty);
+
+method!("Target.getTargets", GetTargets {} -> Targets);
+received!(Targets { target_infos: Vec<TargetInfo> });
+
+method!("Target.getTargetInfo", GetTargetInfo<'a> { target_id: &'a TargetId } -> OneTarget);
+received!(OneTarget { target_info: TargetInfo });
+
+received!(TargetInfo {
+    target_id: TargetId,
+    r#type: String,
+    title: String,
+    url: String,
+    opener_id: Option<TargetId>,
+    parent_frame_id: Option<super::page::FrameId>,
+    browser_context_id: Option<BrowserContextId>,
+});
+received!(AttachedToTarget { session_id: SessionId, target_info: TargetInfo });
+received!(DetachedFromTarget { session_id: SessionId });
