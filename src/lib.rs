@@ -4,5 +4,6 @@
 
 pub mod base;
 pub mod cdp;
+pub mod setup;
 pub mod store;
 pub mod sys;

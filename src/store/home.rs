@@ -34,9 +34,18 @@ impl Home {
         &self.root
     }
 
-    /// Where downloaded browsers go. No profile's name starts with an underscore.
-    pub fn browsers_dir(&self) -> PathBuf {
-        self.root.join("_browsers")
+    /// No profile's name starts with an underscore.
+    pub fn downloaded_browser_dir(&self) -> PathBuf {
+        self.root.join("_browsers").join("chrome")
+    }
+
+    /// Where Chrome for Testing's program is, once it has been downloaded.
+    pub fn downloaded_browser(&self) -> PathBuf {
+        self.downloaded_browser_dir().join(match std::env::consts::OS {
+            "macos" => "Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing",
+            "windows" => "chrome.exe",
+            _ => "chrome",
+        })
     }
 
     /// The profile's place, whether it is registered or not.

@@ -1,1 +1,43 @@
-fn main() {}
+//! The project's own chores: `cargo xtask COMMAND`.
+
+mod browser;
+mod check;
+mod packages;
+mod run;
+mod tools;
+
+use novi_browser::base::{ErrorKind, Result};
+use std::process::ExitCode;
+
+const USAGE: &str = "\
+Usage: cargo xtask COMMAND
+
+  test       Install what is missing, then check format, lints and types, and run every test
+  lint       Only the checks of format, lints and types
+  tools      Only install the browser and the test tools
+  chromium   Download Chrome for Testing into the data home";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    match dispatch(&arguments.iter().map(String::as_str).collect::<Vec<_>>()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{error}");
+            ExitCode::from(error.kind.exit_code())
+        }
+    }
+}
+
+fn dispatch(arguments: &[&str]) -> Result<()> {
+    match arguments {
+        ["test"] => check::everything(),
+        ["lint"] => tools::install_node_packages().and_then(|()| check::lint()),
+        ["tools"] => browser::ensure().and_then(|_| tools::install()),
+        ["chromium"] => browser::download().map(drop),
+        ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => Err(ErrorKind::Usage.error(USAGE)),
+    }
+}

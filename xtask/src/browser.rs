@@ -1,0 +1,51 @@
+//! A browser for the demo and the tests.
+
+use crate::packages::{self, Need};
+use crate::run::on_path;
+use novi_browser::bail;
+use novi_browser::base::Result;
+use novi_browser::setup::{self, ProgressBar, Source};
+use novi_browser::store::Home;
+use std::path::PathBuf;
+
+const CHROMIUM: Need = Need { what: "a browser", is_met: || find().is_some(), apt: "chromium", dnf: "chromium" };
+
+pub struct Browser {
+    pub path: PathBuf,
+    pub is_downloaded: bool,
+}
+
+fn home() -> Result<Home> {
+    Home::locate(std::env::var_os("NOVI_BROWSER_HOME").map(PathBuf::from).as_deref())
+}
+
+fn find() -> Option<PathBuf> {
+    let installed = ["google-chrome", "chromium"].into_iter().find(|name| on_path(name)).map(PathBuf::from);
+    installed.or(home().ok().map(|home| home.downloaded_browser()).filter(|path| path.is_file()))
+}
+
+/// The installed one; else root gets the system's package, and anyone else Chrome for Testing.
+pub fn ensure() -> Result<Browser> {
+    if packages::can_install()
+        && let Err(error) = packages::ensure(&[CHROMIUM])
+    {
+        eprintln!("{error}");
+    }
+    let path = find().map_or_else(download, Ok)?;
+    Ok(Browser { is_downloaded: path == home()?.downloaded_browser(), path })
+}
+
+pub fn download() -> Result<PathBuf> {
+    let source = Source::new(std::env::var("NOVI_BROWSER_DOWNLOAD_BASE").ok().as_deref());
+    eprintln!("==> Downloading Chrome for Testing");
+    let mut bar = ProgressBar::default();
+    let installed = setup::install_chrome(&home()?, &source, &mut |done, total| bar.show(done, total));
+    drop(bar);
+    let installed = installed?;
+    println!("Chrome for Testing {} is at {}", installed.version, installed.program.display());
+    let missing = setup::missing_libraries(&installed.program);
+    if !missing.is_empty() {
+        bail!(Unavailable, "It needs system libraries that are not installed: {}.", missing.join(", "));
+    }
+    Ok(installed.program)
+}

@@ -1,0 +1,48 @@
+//! Running other programs from the top of the repository.
+
+use novi_browser::bail;
+use novi_browser::base::Result;
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Instant;
+
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder of the repository")
+}
+
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.current_dir(root()).stdin(Stdio::null());
+    command
+}
+
+pub fn cargo() -> Command {
+    let mut cargo = command(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    // `cargo run` sets these for xtask. Build scripts watch them, and would rebuild their crates at every turn.
+    let is_ours = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_ours)) {
+        cargo.env_remove(name);
+    }
+    cargo
+}
+
+/// Runs a command under a heading, and fails if it does.
+pub fn step(title: &str, command: &mut Command) -> Result<()> {
+    eprintln!("==> {title}");
+    let start = Instant::now();
+    match command.status() {
+        Ok(status) if status.success() => eprintln!("    done in {:.1} s", start.elapsed().as_secs_f64()),
+        Ok(status) => bail!(Failed, "{title} failed ({status})."),
+        Err(cause) => bail!(Unavailable, "{title} needs {}: {cause}.", command.get_program().display()),
+    }
+    Ok(())
+}
+
+pub fn succeeds(command: &mut Command) -> bool {
+    command.stdout(Stdio::null()).stderr(Stdio::null()).status().is_ok_and(|status| status.success())
+}
+
+pub fn on_path(program: &str) -> bool {
+    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
+}

@@ -1,0 +1,94 @@
+//! The pinned test tools of `tests/tools/`, installed into `target/tools/`.
+
+use crate::packages::{self, Need};
+use crate::run::{command, on_path, root, step, succeeds};
+use novi_browser::base::Result;
+use novi_browser::store::{create_dir, file_error, write_unsynced};
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+const NODE: Need = Need { what: "Node.js", is_met: || on_path("npm"), apt: "nodejs npm", dnf: "nodejs npm" };
+const PYTHON: Need = Need {
+    what: "Python with venv",
+    is_met: || succeeds(command("python3").args(["-c", "import ensurepip, venv"])),
+    apt: "python3 python3-venv",
+    dnf: "python3",
+};
+const LINUX_DESKTOP: [Need; 6] = [
+    Need { what: "Xvfb", is_met: || on_path("Xvfb"), apt: "xvfb", dnf: "xorg-x11-server-Xvfb" },
+    Need { what: "secret-tool", is_met: || on_path("secret-tool"), apt: "libsecret-tools", dnf: "libsecret" },
+    Need { what: "a keyring", is_met: || on_path("gnome-keyring-daemon"), apt: "gnome-keyring", dnf: "gnome-keyring" },
+    Need { what: "D-Bus", is_met: || on_path("dbus-daemon"), apt: "dbus", dnf: "dbus-daemon" },
+    Need { what: "a CJK font", is_met: || has_font("ko"), apt: "fonts-noto-cjk", dnf: "google-noto-sans-cjk-fonts" },
+    Need {
+        what: "an emoji font",
+        is_met: || has_font("und-zsye"),
+        apt: "fontconfig fonts-noto-color-emoji",
+        dnf: "fontconfig google-noto-color-emoji-fonts",
+    },
+];
+
+fn has_font(language: &str) -> bool {
+    succeeds(command("fc-list").args(["--quiet", &format!(":lang={language}")]))
+}
+
+fn dir() -> PathBuf {
+    root().join("target/tools")
+}
+
+/// Runs a script of an installed package with the pinned Node.js.
+pub fn node(script: &str) -> Command {
+    let modules = dir().join("node_modules");
+    let mut node = command(modules.join("node/bin/node"));
+    node.arg(modules.join(script)).env("NODE_PATH", modules);
+    node
+}
+
+pub fn install() -> Result<()> {
+    if std::env::consts::OS == "linux" {
+        packages::ensure(&LINUX_DESKTOP)?;
+    }
+    install_node_packages()?;
+    install_python_packages()
+}
+
+pub fn install_node_packages() -> Result<()> {
+    when_changed("package-lock.json", "node_modules", || {
+        packages::ensure(&[NODE])?;
+        for name in ["package.json", "package-lock.json"] {
+            write_unsynced(&dir().join(name), &pinned(name)?)?;
+        }
+        let quiet = ["--no-audit", "--no-fund", "--loglevel=error"];
+        step("npm ci", command("npm").args(["ci", "--ignore-scripts"]).args(quiet).current_dir(dir()))?;
+        // The one install script that is needed: it fetches this platform's Node.js.
+        step("Node.js 22", command("npm").args(["rebuild", "node"]).args(quiet).current_dir(dir()))
+    })
+}
+
+fn install_python_packages() -> Result<()> {
+    when_changed("requirements.txt", "venv", || {
+        packages::ensure(&[PYTHON])?;
+        let venv = dir().join("venv");
+        step("python3 -m venv", command("python3").args(["-m", "venv"]).arg(&venv))?;
+        let pip =
+            ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", "tests/tools/requirements.txt"];
+        step("pip install", command(venv.join("bin/python")).args(pip))
+    })
+}
+
+fn pinned(name: &str) -> Result<Vec<u8>> {
+    let path = root().join("tests/tools").join(name);
+    fs::read(&path).map_err(|cause| file_error("read", &path, &cause))
+}
+
+/// Runs `install` unless `folder` was last filled, to the end, from this very `list`.
+fn when_changed(list: &str, folder: &str, install: impl FnOnce() -> Result<()>) -> Result<()> {
+    let (wanted, receipt) = (pinned(list)?, dir().join(folder).join(".installed"));
+    if fs::read(&receipt).is_ok_and(|installed| installed == wanted) {
+        return Ok(());
+    }
+    create_dir(&dir())?;
+    install()?;
+    write_unsynced(&receipt, &wanted)
+}
