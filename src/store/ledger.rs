@@ -166,7 +166,9 @@ impl Ledger {
             let entry: Entry = match serde_json::from_slice(line) {
                 Ok(entry) => entry,
                 // A write that was cut short never returned, so nobody acted on it.
-                Err(cause) if cause.is_eof() => continue,
+                Err(_) if serde_json::from_slice::<serde_json::Value>(line).is_err_and(|cause| cause.is_eof()) => {
+                    continue;
+                }
                 // Any other damage could hide a key that is blocked.
                 Err(_) => return Err(disk::broken(&self.path, format_args!("line {number} is not a ledger entry"))),
             };

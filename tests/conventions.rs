@@ -1,0 +1,131 @@
+//! The rules of `docs/architecture.md` that a program can check.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+/// A folder of `src/` imports only from the rows above its own.
+const ROOMS: &[&[&str]] = &[
+    &["base"],
+    &["sys"],
+    &["script"],
+    &["cdp"],
+    &["snapshot"],
+    &["store"],
+    &["api"],
+    &["http"],
+    &["browser"],
+    &["page"],
+    &["session"],
+    &["worker"],
+    &["client", "setup"],
+    &["ops"],
+    &["cli", "mcp"],
+];
+const TOP_LEVEL: &[&str] = &[
+    "AGENTS.md",
+    "Cargo.lock",
+    "Cargo.toml",
+    "LICENSE",
+    "README.md",
+    "docs",
+    "fuzz",
+    "src",
+    "target",
+    "tests",
+    "xtask",
+];
+const LONGEST_FILE: usize = 600;
+
+fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+}
+
+fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().unwrap().map(|entry| entry.unwrap().path())
+}
+
+fn files_under(path: PathBuf) -> Vec<PathBuf> {
+    if path.is_dir() { entries(&path).flat_map(files_under).collect() } else { vec![path] }
+}
+
+/// Gives `fault` each Rust file's room and code, without comments, and fails with all that it finds.
+fn check(fault: impl Fn(&str, &str) -> Option<String>) {
+    let (source, mut faults) = (root().join("src"), Vec::new());
+    for path in files_under(source.clone()).iter().filter(|path| path.extension().is_some_and(|kind| kind == "rs")) {
+        let (name, text) = (path.strip_prefix(&source).unwrap(), fs::read_to_string(path).unwrap());
+        let code: Vec<&str> =
+            text.lines().map(|line| if line.trim_start().starts_with("//") { "" } else { line }).collect();
+        let room = name.iter().next().unwrap().to_str().unwrap();
+        faults.extend(fault(room, &code.join("\n")).map(|fault| format!("src/{}: {fault}", name.display())));
+    }
+    assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+fn row(room: &str) -> Option<usize> {
+    ROOMS.iter().position(|row| row.contains(&room))
+}
+
+fn words(code: &str) -> impl Iterator<Item = &str> {
+    code.split(|c: char| !c.is_alphanumeric() && c != '_')
+}
+
+/// The first name of each path that starts at `crate::`, also inside `crate::{a::x, b}`.
+fn imported_rooms(code: &str) -> Vec<&str> {
+    let mut starts = Vec::new();
+    for path in code.split("crate::").skip(1) {
+        starts.push(path);
+        let mut depth = 0;
+        for (index, letter) in path.char_indices() {
+            depth += i32::from(letter == '{') - i32::from(letter == '}');
+            match (depth, letter) {
+                (..=0, _) => break,
+                (1, '{' | ',') => starts.push(path[index + 1..].trim_start()),
+                _ => {}
+            }
+        }
+    }
+    starts.into_iter().filter_map(|path| words(path).next()).filter(|name| row(name).is_some()).collect()
+}
+
+#[test]
+fn imports_are_read_in_every_form() {
+    let code = "use crate::{bail, page::{cli, Tab},\n store}; crate::ops::run(); crate::bail!(); cdp::x();";
+    assert_eq!(imported_rooms(code), ["page", "store", "ops"]);
+}
+
+#[test]
+fn a_room_imports_only_from_the_rows_above_it() {
+    check(|room, code| match row(room) {
+        None if ["lib.rs", "main.rs"].contains(&room) => None,
+        None => Some("is in no room".into()),
+        own => {
+            let lower = imported_rooms(code).into_iter().find(|other| *other != room && row(other) >= own);
+            lower.map(|other| format!("imports {other}, which is not above {room}"))
+        }
+    });
+}
+
+#[test]
+fn only_sys_is_unsafe_or_compiled_for_one_system() {
+    let systems = ["unix", "windows", "target_os", "target_family", "target_env", "target_vendor"];
+    check(|room, code| {
+        let is_for_one_system = |line: &str| line.contains("cfg") && words(line).any(|word| systems.contains(&word));
+        let marks = ["unsafe {", "unsafe fn", "unsafe impl", "unsafe extern", "unsafe_code", "libc::", "std::os::"];
+        let line = code.lines().find(|line| is_for_one_system(line) || marks.iter().any(|mark| line.contains(mark)));
+        line.filter(|_| room != "sys").map(|line| format!("belongs in sys: {}", line.trim()))
+    });
+}
+
+#[test]
+fn no_file_grows_past_one_job() {
+    check(|_, code| {
+        Some(code.lines().count()).filter(|&lines| lines > LONGEST_FILE).map(|lines| format!("{lines} lines"))
+    });
+}
+
+#[test]
+fn the_top_level_holds_nothing_stray() {
+    let names = entries(root()).map(|path| path.file_name().unwrap().to_string_lossy().into_owned());
+    let stray: Vec<_> = names.filter(|name| !name.starts_with('.') && !TOP_LEVEL.contains(&name.as_str())).collect();
+    assert!(stray.is_empty(), "{stray:?}");
+}
