@@ -2,6 +2,7 @@
 //!
 //! The library serves the binary, the tests and `xtask`; it is not a stable API.
 
+pub mod api;
 pub mod base;
 pub mod cdp;
 pub mod setup;

@@ -36,6 +36,25 @@ pub fn clip(text: &str, most: usize) -> String {
     if kept.len() == text.len() { kept.to_owned() } else { format!("{}…", kept.trim_end()) }
 }
 
+/// Splits at spaces that are outside single or double quotes. A backslash is itself, as Windows paths need.
+/// `None` if a quote is left open.
+pub fn split_words(line: &str) -> Option<Vec<String>> {
+    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    for character in line.chars() {
+        match quote {
+            Some(open) if character == open => quote = None,
+            None if character == '"' || character == '\'' => {
+                word.get_or_insert_default();
+                quote = Some(character);
+            }
+            None if character.is_whitespace() => words.extend(word.take()),
+            _ => word.get_or_insert_default().push(character),
+        }
+    }
+    words.extend(word);
+    quote.is_none().then_some(words)
+}
+
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word: Vec<char> = prefix(word, 64).to_lowercase().chars().collect();
@@ -80,6 +99,12 @@ mod tests {
         }
         assert_eq!(decode(b"caf\xE9"), Err(NotText));
         assert_eq!(decode(b"\xFF\xFEa"), Err(NotText));
+    }
+
+    #[test]
+    fn quotes_keep_words_together() {
+        assert_eq!(split_words(r#" a --b="c 'd'" '' e\f"#).unwrap(), ["a", "--b=c 'd'", "", r"e\f"]);
+        assert_eq!(split_words("a 'b"), None);
     }
 
     #[test]

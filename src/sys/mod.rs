@@ -3,3 +3,8 @@
 pub mod clock;
 pub mod files;
 pub mod keyring;
+pub mod machine;
+pub mod memory;
+pub mod process;
+pub mod spawn;
+pub mod terminal;

@@ -1,0 +1,211 @@
+//! Every command that is not a helper.
+
+use super::{Command, Flag, Operand, Presence};
+
+const fn required(name: &'static str) -> Operand {
+    Operand { name, presence: Presence::Required }
+}
+
+const fn optional(name: &'static str) -> Operand {
+    Operand { name, presence: Presence::Optional }
+}
+
+const PROFILE: Flag = Flag::option("profile", "P", "The profile; - is the guest").short('p');
+const SITE: Flag = Flag::option("site", "S", "The site: its name, a part of it, or its URL");
+const SESSION: Flag = Flag {
+    alias: Some("card"),
+    ..Flag::option("session", "ID", "Whose tabs, refs and variables. Default: the caller's")
+};
+const ISOLATED: Flag = Flag::switch("isolated", "Give the session cookies of its own, which are not kept");
+const TIMEOUT: Flag = Flag::option("timeout", "SECONDS", "Stop after this long. Default: 120");
+const HEADED: Flag = Flag::switch("headed", "Show the browser's window");
+const NOTE_URL: Flag = Flag::option("url", "U", "The site, by a URL on its host");
+
+pub(super) const EVERYWHERE: &[Flag] = &[Flag { doc: "", ..SESSION }, Flag::switch("json", "Print one JSON object")];
+pub(super) const FOR_HELPERS: &[Flag] = &[PROFILE, SITE, SESSION, ISOLATED, TIMEOUT];
+
+pub const COMMANDS: &[Command] = &[
+    Command {
+        name: "list",
+        summary: "Show profiles, their sites and logins, live sessions and open intents.",
+        operands: &[],
+        flags: &[],
+        example: "",
+    },
+    Command {
+        name: "add",
+        summary: "Add a site to a profile, or update one. A new profile is made as needed.",
+        operands: &[required("profile")],
+        flags: &[
+            Flag { doc: "The profile", ..PROFILE },
+            Flag::option("site", "S", "The site's name"),
+            Flag::option("check", "URL", "A page that only a signed-in user gets"),
+            Flag {
+                repeats: true,
+                ..Flag::option("signed-out", "MARKER", "Part of the URL that a signed-out user is sent to. Repeatable")
+            },
+            Flag::option("signed-in-text", "TEXT", "Text that the check page shows only when signed in"),
+            Flag::option("user", "NAME", "The user name on this site"),
+            Flag::option("secret", "NAME", "The name of the secret that holds the password"),
+            Flag::option("home", "URL", "The site's start page"),
+            Flag::option("note", "TEXT", "A note on the profile"),
+            Flag::option("label", "TEXT", "A short label for the profile"),
+            Flag::option("identity", "NAME", "Whose profile this is. A profile holds one identity"),
+            Flag::switch("window", "Always use a window for this site"),
+            Flag::switch("untracked", "Wait for the page to go quiet, instead of following what an action started"),
+            Flag::option("login-url", "URL", "Saved login: the sign-in page"),
+            Flag::option("user-field", "SELECTOR", "Saved login: the user name's field"),
+            Flag::option("password-field", "SELECTOR", "Saved login: the password's field"),
+            Flag::option("submit", "SELECTOR", "Saved login: the button. Default: press Enter"),
+        ],
+        example: "No1 --site Shop --check https://shop.example/orders --signed-out /login",
+    },
+    Command {
+        name: "remove",
+        summary: "Delete a site, or a stopped profile with its logins.",
+        operands: &[required("profile")],
+        flags: &[Flag { doc: "The profile", ..PROFILE }, SITE, Flag::switch("yes", "Really delete it")],
+        example: "No1 --site Shop --yes",
+    },
+    Command {
+        name: "open",
+        summary: "Start a profile's browser and check the login.",
+        operands: &[optional("profile")],
+        flags: &[
+            PROFILE,
+            SITE,
+            SESSION,
+            ISOLATED,
+            HEADED,
+            Flag::switch("plain", "With --headed: a window that nothing controls, for sites that refuse sign-in"),
+            Flag::option("note", "TEXT", "What the person at the window should do"),
+            Flag::switch("no-remote", ""),
+            Flag::option("project", "NAME", ""),
+            Flag::switch("no-notify", ""),
+        ],
+        example: "No1 --site Shop --headed",
+    },
+    Command {
+        name: "check",
+        summary: "Check a login again. If it has expired, a saved login is tried once.",
+        operands: &[optional("profile")],
+        flags: &[PROFILE, SITE, SESSION],
+        example: "No1 --site Shop",
+    },
+    Command {
+        name: "login",
+        summary: "Try a site's saved login once.",
+        operands: &[optional("profile")],
+        flags: &[PROFILE, SITE, SESSION],
+        example: "No1 --site Shop",
+    },
+    Command {
+        name: "exec",
+        summary: "Run a Python script in the browser. help() lists its helpers.",
+        operands: &[optional("profile")],
+        flags: &[
+            Flag::option("code", "CODE", "The script").short('c'),
+            Flag::option("file", "FILE", "The script's file. With neither, it is read from standard input").short('f'),
+            PROFILE,
+            SITE,
+            SESSION,
+            ISOLATED,
+            HEADED,
+            TIMEOUT,
+        ],
+        example: "No1 -c \"goto('https://shop.example'); snap()\"",
+    },
+    Command {
+        name: "restart",
+        summary: "Save, stop and start a profile's browser, with the current settings.",
+        operands: &[required("profile")],
+        flags: &[PROFILE, HEADED],
+        example: "No1",
+    },
+    Command {
+        name: "close",
+        summary: "Save and stop a profile's browser. With nothing named, release the caller's session.",
+        operands: &[optional("profile")],
+        flags: &[
+            PROFILE,
+            Flag { doc: "Release this session only; a browser that nobody else uses stops", ..SESSION },
+            Flag::switch("all", "Stop every browser"),
+        ],
+        example: "No1",
+    },
+    Command {
+        name: "sessions",
+        summary: "Show live sessions, their tabs and idle times.",
+        operands: &[],
+        flags: &[],
+        example: "",
+    },
+    Command {
+        name: "ledger",
+        summary: "Show the latest state of each key in a profile's ledger.",
+        operands: &[optional("profile")],
+        flags: &[PROFILE],
+        example: "No1",
+    },
+    Command {
+        name: "resolve",
+        summary: "Settle an open intent, after looking at the site.",
+        operands: &[optional("profile")],
+        flags: &[
+            PROFILE,
+            Flag::option("key", "K", "The ledger key"),
+            Flag::option("state", "done|failed", "done blocks the key for good; failed frees it"),
+            Flag::option("url", "U", "Where the result is"),
+        ],
+        example: "No1 --key efe56699ad251c85 --state done",
+    },
+    Command {
+        name: "remember",
+        summary: "Add a site note, which later sessions are shown once.",
+        operands: &[optional("profile"), required("text")],
+        flags: &[PROFILE, SITE, NOTE_URL],
+        example: "No1 --site Shop \"Invoices are under Billing\"",
+    },
+    Command {
+        name: "memory",
+        summary: "Show notes, newest first.",
+        operands: &[optional("profile")],
+        flags: &[
+            PROFILE,
+            SITE,
+            NOTE_URL,
+            Flag::option("search", "Q", "Search notes and work logs, ignoring case"),
+            Flag::option("kind", "K", "With --search: site for notes, episodic for work logs"),
+            Flag::option("read", "KEY", "Show one whole note"),
+        ],
+        example: "--search invoice",
+    },
+    Command {
+        name: "stats",
+        summary: "Show runs, errors and memory use for each profile.",
+        operands: &[],
+        flags: &[Flag::option("days", "N", "How far back to look. Default: 7")],
+        example: "--days 30",
+    },
+    Command {
+        name: "cookies",
+        summary: "Export or import a profile's cookies as Playwright storage state. Import also takes cookies.txt.",
+        operands: &[required("export|import"), required("profile"), required("file")],
+        flags: &[PROFILE, Flag::option("domain", "D", "Only this domain's cookies, and its subdomains'")],
+        example: "export No1 state.json --domain shop.example",
+    },
+    Command {
+        name: "secret",
+        summary: "Store, list or remove secrets. The value is read from a hidden prompt or standard input.",
+        operands: &[required("set|list|remove"), optional("name")],
+        flags: &[Flag { repeats: true, ..Flag::option("origin", "O", "An origin where it may be typed. Repeatable") }],
+        example: "set shop-password --origin https://shop.example",
+    },
+    Command {
+        name: "mcp",
+        summary: "Serve the Model Context Protocol on standard input and output.",
+        operands: &[],
+        flags: &[PROFILE, SESSION, Flag::switch("locked", "Hold every tool to that profile and session")],
+        example: "--profile No1 --locked",
+    },
+];

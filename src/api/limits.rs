@@ -1,0 +1,11 @@
+//! Input past these is refused.
+
+use std::time::Duration;
+
+pub const SCRIPT_BYTES: usize = 1 << 20;
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
+pub const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
+pub const SESSIONS_PER_WORKER: usize = 32;
+pub const SESSION_ID_CHARS: usize = 200;
+/// Longer output shows its head and tail.
+pub const OUTPUT_CHARS: usize = 20_000;

@@ -1,0 +1,80 @@
+//! The table of `NOVI_BROWSER_…` variables.
+
+use crate::base::{Error, ErrorKind, Result};
+use std::path::PathBuf;
+use std::time::Duration;
+
+#[derive(Debug)]
+pub struct Setting {
+    pub variable: &'static str,
+    pub doc: &'static str,
+}
+
+macro_rules! settings {
+    ($($name:ident: $doc:literal,)+) => {
+        $(pub const $name: Setting = Setting { variable: concat!("NOVI_BROWSER_", stringify!($name)), doc: $doc };)+
+        pub const ALL: &[Setting] = &[$($name),+];
+    };
+}
+
+settings! {
+    HOME: "The data home. Default: ~/.novi-browser",
+    PROFILE: "The profile to use when none is named and the session has used none",
+    SESSION: "The session to use when --session is not given",
+    CHROME: "The browser's executable",
+    CHROME_ARGS: "More arguments for the browser, quoted as in a shell",
+    ENGINE: "chrome, chromium, edge, or shell for the headless shell",
+    PROXY: "A proxy server for the browser, or none to bypass the system's",
+    HEADED: "1 starts browsers with a window",
+    IDLE_SECONDS: "Close an unused browser after this long. Default: 300, or 1800 with a window",
+    MAX_WORKERS: "How many browsers may run at once. Default: 4",
+    MIN_FREE_MB: "Memory to leave free when starting a second browser. Default: 3072, or a quarter of RAM if less",
+    ACTION_TIMEOUT_MS: "How long an action waits for its target to be ready. Default: 3000",
+    SETTLE_TIMEOUT_MS: "How long an action waits for the work that it started. Default: 5000",
+    DIALOG_TIMEOUT_MS: "How long a confirm or prompt dialog stays open. Default: 120000",
+    DOWNLOAD_DIR: "Where downloads land. Default: the profile's downloads folder",
+    LOG: "1 adds a line for each request to worker.log",
+    DOWNLOAD_BASE: "A mirror to download Chrome for Testing from",
+}
+
+/// The start of the name of each variable that holds a secret.
+pub const SECRET_PREFIX: &str = "NOVI_BROWSER_SECRET_";
+
+/// A variable that is empty counts as not set.
+impl Setting {
+    pub fn text(&self) -> Option<String> {
+        let value = std::env::var_os(self.variable)?;
+        Some(value.to_string_lossy().trim().to_owned()).filter(|text| !text.is_empty())
+    }
+
+    /// Made absolute, because the worker runs in another folder.
+    pub fn path(&self) -> Option<PathBuf> {
+        std::path::absolute(std::env::var_os(self.variable)?).ok()
+    }
+
+    pub fn is_on(&self) -> Result<bool> {
+        match self.text().map(|text| text.to_lowercase()).as_deref() {
+            None | Some("0" | "false" | "no" | "off") => Ok(false),
+            Some("1" | "true" | "yes" | "on") => Ok(true),
+            Some(_) => Err(self.invalid("1 or 0")),
+        }
+    }
+
+    pub fn count(&self) -> Result<Option<u64>> {
+        self.text().map(|text| text.parse().map_err(|_| self.invalid("a whole number"))).transpose()
+    }
+
+    pub fn milliseconds(&self) -> Result<Option<Duration>> {
+        Ok(self.count()?.map(Duration::from_millis))
+    }
+
+    pub fn seconds(&self) -> Result<Option<Duration>> {
+        let read = |text: String| Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|span| !span.is_zero());
+        self.text().map(|text| read(text).ok_or_else(|| self.invalid("a number of seconds above 0"))).transpose()
+    }
+
+    pub fn invalid(&self, wanted: &str) -> Error {
+        let (variable, value) = (self.variable, self.text().unwrap_or_default());
+        ErrorKind::Usage.error(format!("{variable} is {value:?}, but it must be {wanted}."))
+    }
+}

@@ -1,0 +1,192 @@
+//! What a caller and a worker say to each other, one JSON line at a time.
+//!
+//! A connection carries `Hello`, `Welcome`, one `Request`, any number of `Interim`s with their `Answer`s, and one
+//! `Reply`. The caller cancels by closing it. `Hello`, `Welcome` and `Request::Stop` must keep their form for good:
+//! they are how a new program replaces an old worker.
+
+use super::Call;
+use crate::base::{Error, Result, Secret};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use std::io::{self, BufRead, Read, Write};
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// Goes up whenever an older worker could not serve a newer caller.
+pub const PROTOCOL: u32 = 1;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Hello {
+    pub token: Secret,
+}
+
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+pub struct Welcome {
+    pub protocol: u32,
+    pub window: Window,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Window {
+    Headless,
+    Headed,
+    /// A window with no debugging channel: only a person can use it.
+    Plain,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Request {
+    Run(Box<Run>),
+    Status,
+    /// Ends one session, and the worker if no other is left.
+    Release {
+        session: String,
+    },
+    Stop(StopWhen),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopWhen {
+    Now,
+    /// No command is running.
+    Idle,
+    /// No session is left.
+    Unused,
+    /// No session but this one has run a command lately.
+    OnlyUsedBy(String),
+}
+
+/// Work for one session.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Run {
+    pub session: String,
+    pub isolated: bool,
+    /// The exact name of the site that the caller named.
+    pub site: Option<String>,
+    /// The caller's folder, which relative paths start from.
+    pub folder: PathBuf,
+    pub timeout: Duration,
+    pub wants_progress: bool,
+    pub work: Work,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Work {
+    Script(String),
+    Helper(Call),
+    /// Checks the login, leaves the site on show for a person if that fails, then makes the call, if any.
+    Open(Option<Call>),
+    Check,
+    Login,
+    ExportCookies {
+        file: PathBuf,
+        domain: Option<String>,
+    },
+    ImportCookies {
+        file: PathBuf,
+        domain: Option<String>,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum FromWorker {
+    Interim(Interim),
+    Reply(Reply),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Interim {
+    /// The step that is starting.
+    Progress(String),
+    /// Secrets come from the caller's own environment and keyring. Answered by `Answer::Secret`.
+    SecretWanted(String),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Answer {
+    Secret(Result<Secret>),
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Reply {
+    Ran(Box<Outcome>),
+    Status(WorkerStatus),
+    Released {
+        was_live: bool,
+        stopped: bool,
+    },
+    Stopped,
+    /// The worker is ending and has not touched the request, so it may go to the next worker.
+    Closing,
+    Failed(Error),
+}
+
+/// What a session's work came to. A failure keeps what was printed before it.
+#[derive(Debug, Default, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// What had to be rebuilt first, and what was lost.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub restored: Vec<String>,
+    pub output: String,
+    pub notices: Vec<String>,
+    /// Site notes that this session has not seen.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub page: Option<Page>,
+    /// Files that the work wrote.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub files: Vec<PathBuf>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<Error>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Page {
+    pub url: String,
+    pub title: String,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct WorkerStatus {
+    pub pid: u32,
+    pub window: Window,
+    pub sessions: Vec<SessionStatus>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct SessionStatus {
+    pub session: String,
+    pub isolated: bool,
+    pub busy: bool,
+    pub idle_seconds: u64,
+    pub tabs: Vec<Page>,
+}
+
+/// Writes one message in a single call, so that it leaves as one packet.
+pub fn send(mut to: impl Write, message: &impl Serialize) -> io::Result<()> {
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    to.write_all(&line)
+}
+
+/// Reads one message of at most `most` bytes.
+pub fn receive<T: DeserializeOwned>(from: &mut impl BufRead, most: u64) -> io::Result<T> {
+    let mut line = Vec::new();
+    from.take(most).read_until(b'\n', &mut line)?;
+    if line.last() == Some(&b'\n') {
+        Ok(serde_json::from_slice(&line)?)
+    } else if line.len() as u64 == most {
+        Err(io::Error::new(io::ErrorKind::InvalidData, format!("a message is longer than {most} bytes")))
+    } else {
+        Err(io::ErrorKind::UnexpectedEof.into())
+    }
+}
