@@ -5,6 +5,7 @@
 pub mod api;
 pub mod base;
 pub mod cdp;
+pub mod script;
 pub mod setup;
 pub mod store;
 pub mod sys;

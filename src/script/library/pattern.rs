@@ -1,0 +1,220 @@
+//! Compiled regular expressions: Python's syntax, translated for fancy-regex.
+
+use crate::script::error::{Class, raise};
+use crate::script::limits::{self, Charge};
+use crate::script::{Outcome, Raise};
+use fancy_regex::{Regex, RegexBuilder, RegexInput};
+use std::cell::{OnceCell, RefCell};
+use std::collections::VecDeque;
+use std::ops::Range;
+use std::rc::Rc;
+
+pub const IGNORECASE: i64 = 2;
+pub const MULTILINE: i64 = 8;
+pub const DOTALL: i64 = 16;
+pub const UNICODE: i64 = 32;
+pub const VERBOSE: i64 = 64;
+pub const ASCII: i64 = 256;
+
+const MAX_BACKTRACKS: usize = 1_000_000;
+const MAX_PATTERN_BYTES: usize = 64 << 10;
+const CACHED_PATTERNS: usize = 32;
+/// A rough size, as the engine does not tell: one Unicode class alone takes tens of kilobytes.
+const BYTES_PER_PATTERN: usize = 64 << 10;
+
+thread_local! {
+    /// `re.search(text, ...)` in a loop must not compile each time.
+    static RECENT: RefCell<VecDeque<Pattern>> = const { RefCell::new(VecDeque::new()) };
+}
+
+/// What `re.compile` gives.
+#[derive(Clone)]
+pub struct Pattern(Rc<Compiled>);
+
+struct Compiled {
+    source: String,
+    flags: i64,
+    regex: Regex,
+    /// For `fullmatch`.
+    to_the_end: OnceCell<Regex>,
+    /// For the search after an empty match.
+    not_empty: OnceCell<Option<Regex>>,
+    _charge: Charge,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Anchor {
+    Anywhere,
+    Start,
+    Both,
+    /// At the start, and not empty.
+    Advancing,
+}
+
+/// The bytes that each group matched. Group 0 is the whole match.
+pub type Groups = Vec<Option<Range<usize>>>;
+
+impl Pattern {
+    pub(super) fn compile(source: &str, flags: i64) -> Outcome<Self> {
+        let same = |known: &&Self| known.0.flags == flags && known.0.source == source;
+        if let Some(known) = RECENT.with_borrow(|recent| recent.iter().find(same).cloned()) {
+            return Ok(known);
+        }
+        if source.len() > MAX_PATTERN_BYTES {
+            raise!(PatternError, "patterns are limited to {} KB", MAX_PATTERN_BYTES >> 10);
+        }
+        let regex = builder(&translate(source, flags)).build().map_err(|cause| invalid(source, &cause))?;
+        let (to_the_end, not_empty, _charge) = (OnceCell::new(), OnceCell::new(), Charge::new(BYTES_PER_PATTERN));
+        let pattern = Self(Rc::new(Compiled { source: source.into(), flags, regex, to_the_end, not_empty, _charge }));
+        RECENT.with_borrow_mut(|recent| {
+            recent.truncate(CACHED_PATTERNS);
+            recent.push_front(pattern.clone());
+        });
+        Ok(pattern)
+    }
+
+    pub fn source(&self) -> &str {
+        &self.0.source
+    }
+
+    /// As Python numbers them.
+    pub fn flags(&self) -> i64 {
+        self.0.flags
+    }
+
+    pub fn ignores_case(&self) -> bool {
+        self.0.flags & IGNORECASE != 0
+    }
+
+    pub fn multiline(&self) -> bool {
+        self.0.flags & MULTILINE != 0
+    }
+
+    pub fn dot_all(&self) -> bool {
+        self.0.flags & DOTALL != 0
+    }
+
+    /// As `re.search`. Fails at the backtracking limit.
+    pub fn is_match(&self, text: &str) -> Outcome<bool> {
+        Ok(self.find(text, 0, Anchor::Anywhere)?.is_some())
+    }
+
+    pub(super) fn group_count(&self) -> usize {
+        self.0.regex.captures_len() - 1
+    }
+
+    pub(super) fn group_names(&self) -> impl Iterator<Item = (&str, usize)> {
+        self.0.regex.capture_names().enumerate().filter_map(|(index, name)| Some((name?, index)))
+    }
+
+    pub(super) fn find(&self, text: &str, from: usize, anchor: Anchor) -> Outcome<Option<Groups>> {
+        let Compiled { source, flags, regex, to_the_end, not_empty, .. } = &*self.0;
+        limits::check()?;
+        let regex = match anchor {
+            Anchor::Both if let Some(regex) = to_the_end.get() => regex,
+            Anchor::Both => {
+                let whole = builder(&format!("(?:{})\\z", translate(source, *flags))).build();
+                let whole = whole.map_err(|cause| invalid(source, &cause))?;
+                to_the_end.get_or_init(|| whole)
+            }
+            // The engine refuses to build this for a pattern that can only be empty.
+            Anchor::Advancing => {
+                match not_empty.get_or_init(|| builder(&translate(source, *flags)).find_not_empty(true).build().ok()) {
+                    Some(regex) => regex,
+                    None => return Ok(None),
+                }
+            }
+            _ => regex,
+        };
+        match regex.captures_input(RegexInput::new(text).from_pos(from).anchored(anchor != Anchor::Anywhere)) {
+            Ok(found) => Ok(found.map(|groups| groups.iter().map(|group| Some(group?.range())).collect())),
+            Err(_) => raise!(
+                PatternError,
+                "the pattern backtracks too much: the limit is {MAX_BACKTRACKS} steps. Avoid nested repeats such as \
+                 (a+)+ beside a lookaround or backreference, or search a shorter text."
+            ),
+        }
+    }
+}
+
+fn invalid(source: &str, cause: &fancy_regex::Error) -> Raise {
+    Class::PatternError.raise(format!("bad pattern {}: {cause}", crate::base::text::clip(source, 80)))
+}
+
+fn builder(translated: &str) -> RegexBuilder {
+    let mut builder = RegexBuilder::new(translated);
+    builder.backtrack_limit(MAX_BACKTRACKS);
+    builder
+}
+
+/// Rewrites what the two syntaxes read differently.
+fn translate(source: &str, mut flags: i64) -> String {
+    let mut rest = source;
+    while let Some((letters, after)) = rest.strip_prefix("(?").and_then(|inner| inner.split_once(')'))
+        && let Some(inline) = letters.chars().map(flag_named).sum::<Option<i64>>()
+    {
+        (flags, rest) = (flags | inline, after);
+    }
+    let mut out: String = [(IGNORECASE, "(?i)"), (MULTILINE, "(?m)"), (DOTALL, "(?s)")]
+        .map(|(flag, text)| if flags & flag == 0 { "" } else { text })
+        .concat();
+    let (mut letters, mut in_class) = (rest.chars(), false);
+    while let Some(letter) = letters.next() {
+        let ahead = letters.as_str();
+        match letter {
+            '\\' => escape(&mut out, letters.next(), in_class, flags & ASCII != 0),
+            ']' if in_class => {
+                in_class = false;
+                out.push(']');
+            }
+            '[' | '&' | '~' if in_class => out.extend(['\\', letter]),
+            _ if in_class => out.push(letter),
+            '[' => {
+                in_class = true;
+                let (negation, members) = ahead.split_at(usize::from(ahead.starts_with('^')));
+                let (bracket, members) = members.strip_prefix(']').map_or(("", members), |members| ("\\]", members));
+                out.extend(["[", negation, bracket]);
+                letters = members.chars();
+            }
+            '#' if flags & VERBOSE != 0 => letters = ahead.split_once('\n').unwrap_or_default().1.chars(),
+            _ if flags & VERBOSE != 0 && letter.is_ascii_whitespace() => {}
+            // Python's `$` also matches before a final newline.
+            '$' if flags & MULTILINE == 0 => out.push_str("(?m:$)(?=\\n?\\z)"),
+            '{' => match ahead.split_once('}').map(|(counts, _)| counts) {
+                Some(counts)
+                    if !counts.is_empty()
+                        && counts.splitn(2, ',').all(|count| count.bytes().all(|it| it.is_ascii_digit())) =>
+                {
+                    out.push_str(if counts.starts_with(',') { "{0" } else { "{" });
+                }
+                _ => out.push_str("\\{"),
+            },
+            _ => out.push(letter),
+        }
+    }
+    out
+}
+
+pub fn flag_named(letter: char) -> Option<i64> {
+    let flags = [('i', IGNORECASE), ('m', MULTILINE), ('s', DOTALL), ('u', UNICODE), ('x', VERBOSE), ('a', ASCII)];
+    flags.into_iter().find(|(known, _)| *known == letter).map(|(_, flag)| flag)
+}
+
+fn escape(out: &mut String, letter: Option<char>, in_class: bool, ascii: bool) {
+    match letter {
+        Some('Z') => out.push_str("\\z"),
+        Some('0') => out.push_str("\\x00"),
+        Some('b') if in_class => out.push_str("\\x08"),
+        Some(class @ ('w' | 'W' | 'd' | 'D' | 's' | 'S')) if ascii => {
+            let members = match class.to_ascii_lowercase() {
+                'w' => "0-9A-Za-z_",
+                'd' => "0-9",
+                _ => "\\t-\\r ",
+            };
+            out.extend([if class.is_uppercase() { "[^" } else { "[" }, members, "]"]);
+        }
+        // To the engine, `\<` and `\>` are word edges.
+        Some(plain) if !plain.is_ascii_alphanumeric() => out.push_str(&format!("\\x{{{:x}}}", u32::from(plain))),
+        other => out.extend(['\\'].into_iter().chain(other)),
+    }
+}

@@ -1,0 +1,64 @@
+//! The Python subset that scripts are written in. It knows no browser: helpers arrive through [`Host`].
+//!
+//! `syntax` turns source into a tree whose names are already slots, `eval` walks that tree, `value` is what it
+//! computes with, and `library` holds the built-ins, methods and modules.
+
+mod args;
+mod error;
+mod eval;
+mod host;
+mod library;
+mod limits;
+mod syntax;
+mod value;
+
+pub use args::Args;
+pub use error::{Failure, Outcome, Raise, Rejection, Uncaught};
+pub use host::{Access, Host, Object};
+pub use library::Pattern;
+pub use limits::{MAX_DEPTH, MAX_MEMORY, MAX_SOURCE, STACK_SIZE};
+pub use value::Value;
+
+use eval::{Globals, Vm};
+
+/// Keeps a session's variables and functions between runs.
+///
+/// Memory is counted by thread, so give each interpreter a thread of its own, with a stack of [`STACK_SIZE`].
+#[derive(Default)]
+pub struct Interpreter {
+    globals: Globals,
+}
+
+impl Interpreter {
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Runs a script. Gives the value of its final expression, or `None` if it ends in a statement.
+    pub fn run(&mut self, source: &str, host: &mut dyn Host) -> Result<Value, Failure> {
+        self.globals.forget_unused();
+        let _run = limits::Run::begin(host.budget());
+        let script = syntax::parse(source, &mut self.globals, &host.names()).map_err(Failure::Rejected)?;
+        Vm::new(host).run(&script, &self.globals).map_err(Raise::into_failure)
+    }
+
+    /// The variables that scripts have set, by name.
+    pub fn variables(&self) -> Vec<(String, Value)> {
+        self.globals.assigned()
+    }
+
+    pub fn set(&mut self, name: &str, value: Value) {
+        self.globals.variable(name).set(Some(value));
+    }
+
+    /// Forgets every variable and function.
+    pub fn clear(&mut self) {
+        self.globals = Globals::default();
+    }
+}
+
+/// Calls a function that a script handed to the host. Works inside a host call, and between runs.
+pub fn call(function: &Value, arguments: Vec<Value>, host: &mut dyn Host) -> Outcome<Value> {
+    let _run = limits::Run::begin(host.budget());
+    Vm::new(host).apply(function, arguments)
+}
