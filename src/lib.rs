@@ -4,8 +4,14 @@
 
 pub mod api;
 pub mod base;
+pub mod browser;
 pub mod cdp;
 pub mod script;
+pub mod cli;
+pub mod client;
+pub mod ops;
+pub mod session;
 pub mod setup;
 pub mod store;
 pub mod sys;
+pub mod worker;

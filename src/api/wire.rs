@@ -6,6 +6,7 @@
 
 use super::Call;
 use crate::base::{Error, Result, Secret};
+use crate::store::{Auth, Cookie};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::io::{self, BufRead, Read, Write};
@@ -45,6 +46,8 @@ pub enum Request {
         session: String,
     },
     Stop(StopWhen),
+    GetCookies,
+    AddCookies(Vec<Cookie>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -82,14 +85,19 @@ pub enum Work {
     Open(Option<Call>),
     Check,
     Login,
-    ExportCookies {
-        file: PathBuf,
-        domain: Option<String>,
-    },
-    ImportCookies {
-        file: PathBuf,
-        domain: Option<String>,
-    },
+}
+
+impl Work {
+    /// For logs, which hold no arguments.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Script(_) => "exec",
+            Self::Helper(call) => call.helper().name,
+            Self::Open(_) => "open",
+            Self::Check => "check",
+            Self::Login => "login",
+        }
+    }
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -124,6 +132,9 @@ pub enum Reply {
         stopped: bool,
     },
     Stopped,
+    Cookies(Vec<Cookie>),
+    /// With the names of those that the browser refused.
+    CookiesAdded(Vec<String>),
     /// The worker is ending and has not touched the request, so it may go to the next worker.
     Closing,
     Failed(Error),
@@ -142,11 +153,20 @@ pub struct Outcome {
     pub notes: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub page: Option<Page>,
+    /// The result of `Open`, `Check` or `Login`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub login: Option<LoginState>,
     /// Files that the work wrote.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<PathBuf>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub error: Option<Error>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LoginState {
+    pub site: String,
+    pub auth: Auth,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

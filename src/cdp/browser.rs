@@ -23,3 +23,6 @@ pub enum DownloadState {
     Completed,
     Canceled,
 }
+
+method!("Browser.getVersion", GetVersion {} -> Version);
+received!(Version { product: String });

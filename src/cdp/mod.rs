@@ -18,6 +18,7 @@ pub mod input;
 pub mod network;
 pub mod page;
 pub mod runtime;
+pub mod storage;
 pub mod target;
 
 pub use connection::Connection;

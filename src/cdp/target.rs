@@ -58,3 +58,7 @@ received!(TargetInfo {
 });
 received!(AttachedToTarget { session_id: SessionId, target_info: TargetInfo });
 received!(DetachedFromTarget { session_id: SessionId });
+
+method!("Target.createBrowserContext", CreateBrowserContext {} -> CreatedContext);
+received!(CreatedContext { browser_context_id: BrowserContextId });
+method!("Target.disposeBrowserContext", DisposeBrowserContext<'a> { browser_context_id: &'a BrowserContextId } -> Empty);

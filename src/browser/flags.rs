@@ -1,0 +1,114 @@
+//! The browser's command line.
+
+use super::Brand;
+use crate::api::settings;
+use crate::api::wire::Window;
+use crate::base::{Result, text};
+use crate::store::Keychain;
+use crate::sys::machine;
+
+/// Chrome ignores it. It shows that a browser which outlived its worker is ours to end.
+pub const OURS: &str = "--launched-by-novi-browser";
+
+const ALWAYS: &[&str] = &[
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-search-engine-choice-screen",
+    "--hide-crash-restore-bubble",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-default-apps",
+    "--disable-sync",
+    "--window-size=1440,900",
+    "--disable-features=Translate,MediaRouter,OptimizationHints,PasswordLeakDetection,AutofillServerCommunication",
+    // Chrome then keeps session-only cookies, which is all that carries a login out of a plain window.
+    "--restore-last-session",
+];
+
+const CONTROLLED: &[&str] = &[
+    OURS,
+    "--remote-debugging-pipe",
+    "--no-startup-window",
+    "--disable-blink-features=AutomationControlled",
+    // A tab that is not in front must work as one that is.
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-renderer-backgrounding",
+    "--disable-hang-monitor",
+    // Each of these starts a renderer that no page needs.
+    "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+];
+
+const HEADLESS: &[&str] = &[
+    "--headless",
+    "--screen-info={1440x900}",
+    "--disable-gpu-compositing",
+    "--disable-component-extensions-with-background-pages",
+    "--mute-audio",
+    // Without a screen Chrome assumes no mouse, and pages switch their hover menus off.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+/// Flags whose values are lists. Chrome reads only the last of each, so they are merged.
+const LISTS: &[&str] = &["--disable-features=", "--enable-features=", "--disable-blink-features=", "--blink-settings="];
+
+/// Renderers crash when shared memory runs out, and containers get 64 MB of it.
+const ENOUGH_SHARED_MB: u64 = 512;
+
+pub fn flags(window: Window, brand: Brand, major: Option<u32>, keychain: Keychain) -> Result<Vec<String>> {
+    let mut fixed = ALWAYS.to_vec();
+    if window != Window::Plain {
+        fixed.extend(CONTROLLED);
+    }
+    if window == Window::Headless {
+        fixed.extend(HEADLESS);
+    }
+    if keychain == Keychain::Mock {
+        fixed.extend(["--password-store=basic", "--use-mock-keychain"]);
+    }
+    if machine::is_root() {
+        fixed.push("--no-sandbox");
+    }
+    if machine::shared_memory_mb().is_some_and(|free| free < ENOUGH_SHARED_MB) {
+        fixed.push("--disable-dev-shm-usage");
+    }
+    let mut flags: Vec<String> = fixed.into_iter().map(String::from).collect();
+    flags.extend(major.filter(|_| window == Window::Headless).map(|major| user_agent(brand, major)));
+    flags.extend(settings::PROXY.text().map(|proxy| match proxy.to_lowercase().as_str() {
+        "none" => "--no-proxy-server".to_owned(),
+        _ => format!("--proxy-server={proxy}"),
+    }));
+    let extra = text::split_words(&settings::CHROME_ARGS.text().unwrap_or_default());
+    flags.extend(extra.ok_or_else(|| settings::CHROME_ARGS.invalid("arguments whose quotes are all closed"))?);
+    Ok(merge_lists(flags))
+}
+
+/// What the same browser says when it has a window.
+fn user_agent(brand: Brand, major: u32) -> String {
+    let platform = machine::user_agent_platform();
+    let edge = if brand == Brand::Edge { format!(" Edg/{major}.0.0.0") } else { String::new() };
+    format!(
+        "--user-agent=Mozilla/5.0 ({platform}) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{major}.0.0.0 Safari/537.36{edge}"
+    )
+}
+
+fn merge_lists(mut flags: Vec<String>) -> Vec<String> {
+    for list in LISTS {
+        let items: Vec<_> = flags.extract_if(.., |flag| flag.starts_with(list)).collect();
+        if !items.is_empty() {
+            flags.push(format!("{list}{}", items.iter().map(|flag| &flag[list.len()..]).collect::<Vec<_>>().join(",")));
+        }
+    }
+    flags
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeated_list_keeps_all_its_items() {
+        let flags = ["--disable-features=A,B", "--headless", "--disable-features=C"].map(String::from).to_vec();
+        assert_eq!(merge_lists(flags), ["--headless", "--disable-features=A,B,C"]);
+    }
+}

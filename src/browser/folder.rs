@@ -1,0 +1,92 @@
+//! Making Chrome's user data folder ready for a start. The caller holds the profile's lock.
+
+use super::flags::OURS;
+use crate::bail;
+use crate::base::Result;
+use crate::store;
+use crate::sys::{machine, process};
+use serde_json::{Value, json};
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+/// A browser whose pipe has closed needs about 0.1 s to save its state and go.
+const ORPHAN_PATIENCE: Duration = Duration::from_secs(3);
+
+/// Switched off, so that Chrome's own bubbles never cover a page or take its keys.
+const PREFERENCES_OFF: &[&[&str]] = &[
+    &["credentials_enable_service"],
+    &["profile", "password_manager_leak_detection"],
+    &["autofill", "profile_enabled"],
+    &["autofill", "credit_card_enabled"],
+    &["translate", "enabled"],
+];
+
+pub fn prepare(folder: &Path) -> Result<()> {
+    store::create_dir(folder)?;
+    clear_lock(folder)?;
+    let profile = folder.join("Default");
+    // Chrome would reopen these tabs by itself, and could repeat a POST.
+    for tabs in ["Sessions", "Sessions_Encrypted"] {
+        let _ = fs::remove_dir_all(profile.join(tabs));
+    }
+    switch_off_bubbles(&profile.join("Preferences"))
+}
+
+/// Chrome's lock is a link to `host-pid`. It is removed only when that process is not a browser in this folder.
+fn clear_lock(folder: &Path) -> Result<()> {
+    let Ok(holder) = fs::read_link(folder.join("SingletonLock")) else { return Ok(()) };
+    // Another host's name is that of an earlier container: a live worker there would hold the profile's lock.
+    let here = holder.to_str().and_then(|holder| holder.strip_prefix(&format!("{}-", machine::host_name())));
+    if let Some(holder) = here.and_then(|pid| process::inspect(pid.parse().ok()?)) {
+        let (pid, line) = (holder.pid, holder.arguments.join(" "));
+        if line.is_empty() {
+            // It is on its way out, and has no command line any more.
+            process::wait_until_gone(pid, ORPHAN_PATIENCE);
+        } else if line.contains("--user-data-dir") && uses_folder(&line, folder) {
+            end_orphan(pid, &line, folder)?;
+        }
+    }
+    for name in ["SingletonLock", "SingletonSocket", "SingletonCookie"] {
+        let _ = fs::remove_file(folder.join(name));
+    }
+    Ok(())
+}
+
+fn end_orphan(pid: u32, command_line: &str, folder: &Path) -> Result<()> {
+    if !command_line.contains(OURS) {
+        bail!(Busy, "Another browser (process {pid}) has {} open. Close it, then try again.", folder.display());
+    }
+    if !process::wait_until_gone(pid, ORPHAN_PATIENCE) {
+        process::kill_group(pid);
+        process::kill(pid);
+    }
+    if !process::wait_until_gone(pid, ORPHAN_PATIENCE) {
+        bail!(Busy, "The profile's last browser (process {pid}) does not end. Try again when it has.");
+    }
+    Ok(())
+}
+
+/// By the last two names of the path, because the home may have been reached through a link.
+fn uses_folder(command_line: &str, folder: &Path) -> bool {
+    let tail = folder.ancestors().nth(2).and_then(|home| folder.strip_prefix(home).ok()).unwrap_or(folder);
+    command_line.contains(&*tail.to_string_lossy())
+}
+
+fn switch_off_bubbles(path: &Path) -> Result<()> {
+    // Chrome replaces a broken file by itself.
+    let Ok(before) = store::read_json::<Value>(path) else { return Ok(()) };
+    let mut preferences = before.clone().unwrap_or_else(|| json!({}));
+    for keys in PREFERENCES_OFF {
+        let place = keys.iter().try_fold(&mut preferences, |parent, key| {
+            Some(parent.as_object_mut()?.entry(*key).or_insert_with(|| json!({})))
+        });
+        if let Some(place) = place {
+            *place = false.into();
+        }
+    }
+    if before.as_ref() == Some(&preferences) {
+        return Ok(());
+    }
+    store::write_unsynced(path, preferences.to_string().as_bytes())
+}

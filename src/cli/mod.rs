@@ -1,0 +1,154 @@
+//! The command line: it parses, calls one operation and prints.
+
+mod input;
+mod print;
+
+use crate::api::commands::{self, Invocation, Parsed};
+use crate::api::helpers::Helper;
+use crate::api::limits::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT};
+use crate::base::Result;
+use crate::ops::{self, Close, Context, Open, Recall, Scope};
+use crate::store::SiteChange;
+use print::Printer;
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+/// `Err` when there is nothing left to do: help or a usage error has been printed.
+pub fn parse(arguments: Vec<OsString>) -> Result<Invocation, ExitCode> {
+    let json = arguments.iter().take_while(|word| *word != "--").any(|word| word == "--json");
+    match commands::parse(arguments) {
+        Ok(Parsed::Run(invocation)) => Ok(invocation),
+        Ok(Parsed::Text(text)) => Err(print::text(&text)),
+        Err(error) => Err(Printer { json }.error(&error)),
+    }
+}
+
+pub fn run(line: &Invocation) -> ExitCode {
+    let printer = Printer { json: line.is_on("json") };
+    dispatch(line, printer).unwrap_or_else(|error| printer.error(&error))
+}
+
+fn dispatch(line: &Invocation, out: Printer) -> Result<ExitCode> {
+    let context = &Context::new(line.value("session").map_or_else(ops::default_session, String::from))?;
+    let scope = &Scope {
+        profile: text(line, "profile"),
+        site: text(line, "site"),
+        isolated: line.is_on("isolated"),
+        headed: line.is_on("headed"),
+        timeout: number(line, "timeout")?,
+    };
+    if let Some(helper) = line.syntax.helper {
+        return Ok(out.report(&ops::call(context, &for_helper(helper, scope), line.call(helper)?)?));
+    }
+    Ok(match line.syntax.name {
+        "list" => out.report(&ops::list(context)?),
+        "add" => out.report(&ops::add(context, line.required("profile")?, &site_change(line)?)?),
+        "remove" => {
+            out.report(&ops::remove(context, line.required("profile")?, line.value("site"), line.is_on("yes"))?)
+        }
+        "open" => out.report(&ops::open(
+            context,
+            scope,
+            Open { url: None, plain: line.is_on("plain"), note: text(line, "note") },
+        )?),
+        "check" => out.report(&ops::check(context, scope)?),
+        "login" => out.report(&ops::login(context, scope)?),
+        "exec" => out.report(&ops::exec(context, scope, input::script(line)?)?),
+        "restart" => out.report(&ops::restart(context, scope)?),
+        "close" => out.report(&ops::close(context, &what_to_close(line)?)?),
+        "sessions" => out.report(&ops::sessions(context)?),
+        "ledger" => out.report(&ops::ledger(context, scope)?),
+        "resolve" => out.report(&ops::resolve(
+            context,
+            scope,
+            line.required("key")?,
+            line.required("state")?,
+            line.value("url"),
+        )?),
+        "remember" => out.report(&ops::remember(context, scope, line.value("url"), line.required("text")?)?),
+        "memory" => out.report(&ops::memory(context, scope, recall(line)?)?),
+        "stats" => out.report(&ops::stats(context, number(line, "days")?)?),
+        "cookies" => cookies(line, context, scope, out)?,
+        "secret" => secret(line, context, out)?,
+        _ => return Err(line.mistake("cannot be run from here")),
+    })
+}
+
+fn cookies(line: &Invocation, context: &Context, scope: &Scope, out: Printer) -> Result<ExitCode> {
+    let (file, domain) = (line.required("file")?, line.value("domain"));
+    match line.required("export|import")? {
+        "export" => Ok(out.report(&ops::export_cookies(context, scope, file, domain)?)),
+        "import" => Ok(out.report(&ops::import_cookies(context, scope, file, domain)?)),
+        other => Err(line.mistake(&format!("can export or import, not {other:?}"))),
+    }
+}
+
+fn secret(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCode> {
+    let origins: Vec<_> = line.values("origin").collect();
+    match (line.required("set|list|remove")?, line.value("name")) {
+        ("set", Some(name)) => Ok(out.report(&ops::set_secret(context, name, &origins, || input::secret(name))?)),
+        ("remove", Some(name)) => Ok(out.report(&ops::remove_secret(context, name)?)),
+        ("list", None) => Ok(out.report(&ops::list_secrets(context)?)),
+        _ => Err(line.mistake("takes set NAME, remove NAME or list")),
+    }
+}
+
+/// Where the helper has a timeout of its own, `--timeout` is that one, and the request must outlast it.
+fn for_helper(helper: &Helper, scope: &Scope) -> Scope {
+    if helper.params.iter().all(|param| param.name != "timeout") {
+        return scope.clone();
+    }
+    let outlasting = |own: f64| (own + DEFAULT_TIMEOUT.as_secs_f64()).clamp(1.0, LONGEST_TIMEOUT.as_secs_f64());
+    Scope { timeout: scope.timeout.map(outlasting), ..scope.clone() }
+}
+
+fn site_change(line: &Invocation) -> Result<SiteChange> {
+    let switch = |name| line.value(name).map(|_| line.is_on(name));
+    Ok(SiteChange {
+        site: line.required("site")?.into(),
+        check_url: text(line, "check"),
+        signed_out: line.values("signed-out").map(String::from).collect(),
+        signed_in_text: text(line, "signed-in-text"),
+        user: text(line, "user"),
+        secret: text(line, "secret"),
+        home: text(line, "home"),
+        window: switch("window"),
+        untracked: switch("untracked"),
+        login_url: text(line, "login-url"),
+        user_field: text(line, "user-field"),
+        password_field: text(line, "password-field"),
+        submit: text(line, "submit"),
+        identity: text(line, "identity"),
+        label: text(line, "label"),
+        note: text(line, "note"),
+        by_agent: false,
+    })
+}
+
+fn what_to_close(line: &Invocation) -> Result<Close> {
+    match (line.is_on("all"), text(line, "profile"), line.value("session")) {
+        (true, None, None) => Ok(Close::All),
+        (true, ..) => Err(line.mistake("takes --all alone, with no profile or session")),
+        (false, Some(profile), None) => Ok(Close::Profile(profile)),
+        (false, profile, _) => Ok(Close::Session(profile)),
+    }
+}
+
+fn recall(line: &Invocation) -> Result<Recall<'_>> {
+    match (line.value("read"), line.value("search"), line.value("kind")) {
+        (None, None, None) => Ok(Recall::About { url: line.value("url") }),
+        (None, query, kind) => Ok(Recall::Search { query: query.unwrap_or_default(), kind }),
+        (Some(key), None, None) => Ok(Recall::Read { key }),
+        _ => Err(line.mistake("takes --read or --search, not both")),
+    }
+}
+
+fn text(line: &Invocation, name: &str) -> Option<String> {
+    line.value(name).map(String::from)
+}
+
+fn number(line: &Invocation, name: &str) -> Result<Option<f64>> {
+    let read =
+        |word: &str| word.parse().map_err(|_| line.mistake(&format!("needs a number after --{name}, not {word:?}")));
+    line.value(name).map(read).transpose()
+}

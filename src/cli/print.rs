@@ -1,0 +1,49 @@
+//! Results go to standard output and errors to standard error. With `--json`, either is one object on standard output.
+
+use crate::base::Error;
+use crate::ops::Report;
+use serde_json::json;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+#[derive(Clone, Copy)]
+pub struct Printer {
+    pub json: bool,
+}
+
+impl Printer {
+    pub fn report(self, report: &impl Report) -> ExitCode {
+        let printed = match (self.json, report.failure()) {
+            (true, None) => json!({ "ok": true, "result": report }).to_string(),
+            (true, Some(error)) => json!({ "ok": false, "error": error, "partial": report }).to_string(),
+            (false, _) => report.to_string(),
+        };
+        let code = if printed.is_empty() { ExitCode::SUCCESS } else { text(&(printed + "\n")) };
+        match report.failure() {
+            Some(error) if self.json => error.kind.exit_code().into(),
+            Some(error) => self.error(error),
+            None => code,
+        }
+    }
+
+    pub fn error(self, error: &Error) -> ExitCode {
+        if self.json {
+            text(&format!("{}\n", json!({ "ok": false, "error": error })));
+        } else {
+            let _ = writeln!(io::stderr(), "error: {error}");
+        }
+        error.kind.exit_code().into()
+    }
+}
+
+pub fn text(text: &str) -> ExitCode {
+    let mut out = io::stdout().lock();
+    match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
+        // A reader such as `head` has had enough.
+        Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            let _ = writeln!(io::stderr(), "error: The command ran, but its output could not be written: {cause}.");
+            ExitCode::FAILURE
+        }
+        _ => ExitCode::SUCCESS,
+    }
+}

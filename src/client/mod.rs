@@ -1,0 +1,102 @@
+//! The caller's side of a worker: finding it, starting it, and one exchange with it.
+
+mod admission;
+mod line;
+mod start;
+
+pub use line::{Cancel, Conversation};
+pub use start::Launch;
+
+use crate::api::wire::{PROTOCOL, Reply, Request, StopWhen};
+use crate::bail;
+use crate::base::{Error, ErrorKind, Result};
+use crate::store::{Home, Profile, ProfileName};
+use crate::worker::is_running;
+use line::Line;
+use std::time::{Duration, Instant};
+
+/// Longer than a browser may take to start or to close.
+const WORKER_PATIENCE: Duration = Duration::from_secs(60);
+/// How often a request may find its worker closing before something is plainly wrong.
+const ATTEMPTS: usize = 5;
+
+/// Sends the request to the profile's worker, which is started or restarted as `launch` needs.
+pub fn ask(profile: &Profile, request: &Request, launch: &Launch, conversation: &Conversation) -> Result<Reply> {
+    for _ in 0..ATTEMPTS {
+        let line = match Line::open(profile, WORKER_PATIENCE) {
+            Some(line) => line,
+            None => start::start(profile, launch)?,
+        };
+        let replace = if line.welcome.protocol < PROTOCOL {
+            Some(StopWhen::Idle)
+        } else if launch.window.is_some_and(|wanted| wanted != line.welcome.window) {
+            launch.check()?;
+            Some(StopWhen::OnlyUsedBy(launch.session.into()))
+        } else {
+            None
+        };
+        match replace {
+            Some(when) => drop(line.ask(&Request::Stop(when), &Conversation::silent(profile.home()))?),
+            None => match line.ask(request, conversation)? {
+                Reply::Closing => {}
+                reply => return Ok(reply),
+            },
+        }
+    }
+    bail!(
+        Unavailable,
+        "The browser of {} keeps closing. See {}.",
+        profile.name(),
+        profile.home().worker_log_path().display()
+    )
+}
+
+/// Sends the request to the profile's worker, if it has one.
+pub fn ask_if_running(profile: &Profile, request: &Request) -> Result<Option<Reply>> {
+    let patience = if matches!(request, Request::Status) { Duration::from_secs(5) } else { WORKER_PATIENCE };
+    for _ in 0..ATTEMPTS {
+        let Some(line) = reach(profile, patience)? else { break };
+        match line.ask(request, &Conversation::silent(profile.home()))? {
+            Reply::Closing => {}
+            reply => return Ok(Some(reply)),
+        }
+    }
+    Ok(None)
+}
+
+/// The profiles that have a worker, the guest among them.
+pub fn running(home: &Home) -> Result<Vec<Profile>> {
+    let guest = home.profile(&ProfileName::guest());
+    Ok(home.profiles()?.into_iter().chain([guest]).filter(is_running).collect())
+}
+
+/// A line to the worker, or `None` once there is none. Only one that is closing or dying makes this wait.
+fn reach(profile: &Profile, patience: Duration) -> Result<Option<Line>> {
+    let deadline = Instant::now() + patience;
+    while is_running(profile) {
+        if let Some(line) = Line::open(profile, patience) {
+            return Ok(Some(line));
+        }
+        if Instant::now() >= deadline {
+            let pid =
+                crate::worker::Address::of(profile).map(|it| format!(" (process {})", it.pid)).unwrap_or_default();
+            bail!(Busy, "The worker of {}{pid} does not answer. End that process, then try again.", profile.name());
+        }
+        std::thread::sleep(Duration::from_millis(5));
+    }
+    Ok(None)
+}
+
+/// Does `work` while the profile has no worker and none can start. `Busy` if it has one.
+pub fn while_stopped<T>(profile: &Profile, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let _turn = start::take_turn(profile.dir())?;
+    if is_running(profile) {
+        bail!(Busy, "The browser of {0} is running. Stop it first: close {0}", profile.name());
+    }
+    work()
+}
+
+/// For a reply that does not belong to its request.
+pub fn unexpected_reply() -> Error {
+    ErrorKind::Failed.error("The worker's reply does not fit the request. Run `close --all`, then try again.")
+}

@@ -1,0 +1,88 @@
+//! Starting a worker. Of callers that want one at the same moment, one starts it and the rest wait their turn.
+
+use super::line::Line;
+use super::{WORKER_PATIENCE, admission, reach};
+use crate::api::settings;
+use crate::api::wire::{self, Window};
+use crate::bail;
+use crate::base::{ErrorKind, Result};
+use crate::store::Profile;
+use crate::sys::{machine, spawn};
+use crate::worker::{self, FileLock, Orders};
+use std::io::BufReader;
+use std::path::Path;
+use std::process::Command;
+
+/// What a request needs of the worker that takes it.
+#[derive(Debug, Default)]
+pub struct Launch<'a> {
+    /// The session that asks. Its own use of a worker does not stand in the way of a restart.
+    pub session: &'a str,
+    /// `Headed` or `Plain`. With `None`, any worker will do.
+    pub window: Option<Window>,
+    /// What a plain window opens at.
+    pub page: Option<&'a str>,
+}
+
+impl Launch<'_> {
+    /// Fails if this cannot be had, so that no running browser is stopped in vain.
+    pub fn check(&self) -> Result<()> {
+        self.window.map_or(Ok(()), |_| require_display())
+    }
+}
+
+pub(super) fn start(profile: &Profile, launch: &Launch) -> Result<Line> {
+    let _turn = take_turn(profile.dir())?;
+    if let Some(line) = reach(profile, WORKER_PATIENCE)? {
+        return Ok(line);
+    }
+    let by_default = if settings::HEADED.is_on()? { Window::Headed } else { Window::Headless };
+    let window = launch.window.unwrap_or(by_default);
+    if window != Window::Headless {
+        require_display()?;
+    }
+    // Held until the worker is there to be counted.
+    let _place = take_turn(profile.home().root())?;
+    admission::admit(profile)?;
+    let home = profile.home().root().to_owned();
+    run(profile, &Orders { home, profile: profile.name().clone(), window, page: launch.page.map(String::from) })?;
+    reach(profile, WORKER_PATIENCE)?.ok_or_else(|| ended(profile))
+}
+
+fn require_display() -> Result<()> {
+    if !machine::has_display() {
+        bail!(
+            Unavailable,
+            "A window needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set. To sign in without one, use a \
+             saved login (`add --login-url`) or `cookies import`."
+        );
+    }
+    Ok(())
+}
+
+pub(super) fn take_turn(folder: &Path) -> Result<FileLock> {
+    FileLock::take(&folder.join(".start.lock"), 2 * WORKER_PATIENCE)?.ok_or_else(|| {
+        ErrorKind::Busy.error("Another command is stuck while starting a browser. End it, then try again.")
+    })
+}
+
+/// Returns when the worker's browser has started.
+fn run(profile: &Profile, orders: &Orders) -> Result<()> {
+    let not_run =
+        |cause: &dyn std::fmt::Display| ErrorKind::Unavailable.error(format!("Cannot start a worker: {cause}."));
+    let mut command = Command::new(spawn::own_program().map_err(|cause| not_run(&cause))?);
+    command.arg(worker::COMMAND).arg(serde_json::to_string(orders).map_err(|cause| not_run(&cause))?);
+    command.stderr(profile.home().worker_log()?);
+    // The worker asks each caller for a secret when it needs one, so neither it nor the browser holds the rest.
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with(settings::SECRET_PREFIX))
+    {
+        command.env_remove(name);
+    }
+    let report = spawn::detached(command).map_err(|cause| not_run(&cause))?;
+    wire::receive(&mut BufReader::new(report), 1 << 20).map_err(|_| ended(profile))?
+}
+
+fn ended(profile: &Profile) -> crate::base::Error {
+    let log = profile.home().worker_log_path();
+    ErrorKind::Unavailable.error(format!("The worker ended as it started. {} may say why.", log.display()))
+}

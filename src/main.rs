@@ -1,0 +1,23 @@
+//! Picks what this process is: a worker, the MCP server or one command.
+
+use novi_browser::{cli, worker};
+use std::ffi::OsString;
+use std::path::Path;
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    if let [_, command, orders] = &arguments[..]
+        && command == worker::COMMAND
+    {
+        return worker::main(&orders.to_string_lossy());
+    }
+    let program = arguments.drain(..arguments.len().min(1)).next().unwrap_or_default();
+    if Path::new(&program).file_stem().is_some_and(|name| name == "novi-browser-mcp") {
+        arguments.insert(0, "mcp".into());
+    }
+    match cli::parse(arguments) {
+        Ok(line) => cli::run(&line),
+        Err(code) => code,
+    }
+}

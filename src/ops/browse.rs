@@ -1,0 +1,158 @@
+//! The operations that run in a session: `exec`, helpers as commands, `open`, `check` and `login`.
+
+use super::{Context, Report, Scope};
+use crate::api::limits::SCRIPT_BYTES;
+use crate::api::wire::{Outcome, Reply, Request, Run, Window, Work};
+use crate::api::{Arg, Call, helpers};
+use crate::bail;
+use crate::base::{Error, Origin, Result};
+use crate::client::{self, Launch};
+use crate::store::{Profile, ProfileName, Site};
+use serde::Serialize;
+use std::fmt;
+
+/// What a session did.
+#[derive(Debug, Serialize)]
+pub struct Answer {
+    pub profile: ProfileName,
+    pub session: String,
+    /// Its `error` has moved to [`Report::failure`].
+    #[serde(flatten)]
+    pub outcome: Outcome,
+    #[serde(skip)]
+    failure: Option<Error>,
+    /// The caller did not name the profile, so the text does.
+    #[serde(skip)]
+    shows_profile: bool,
+}
+
+impl Answer {
+    fn new(context: &Context, scope: &Scope, profile: &Profile, mut outcome: Outcome) -> Self {
+        let (profile, session, failure) = (profile.name().clone(), context.session.clone(), outcome.error.take());
+        Self { shows_profile: scope.profile.is_none() && !profile.is_guest(), profile, session, outcome, failure }
+    }
+}
+
+impl Report for Answer {
+    fn failure(&self) -> Option<&Error> {
+        self.failure.as_ref()
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Outcome { restored, output, notices, notes, page, .. } = &self.outcome;
+        let mut lines: Vec<String> = restored.iter().map(|notice| format!("! {notice}")).collect();
+        lines.extend(Some(output.clone()).filter(|output| !output.is_empty()));
+        lines.extend(notices.iter().map(|notice| format!("! {notice}")));
+        lines.extend(notes.iter().map(|note| format!("Note on {note}")));
+        lines.extend(self.shows_profile.then(|| format!("(profile {})", self.profile)));
+        lines.extend(page.iter().map(|page| format!("[{}] {}", page.url, page.title).trim_end().to_owned()));
+        f.write_str(&lines.join("\n"))
+    }
+}
+
+pub fn exec(context: &Context, scope: &Scope, code: String) -> Result<Answer> {
+    if code.len() > SCRIPT_BYTES {
+        bail!(Usage, "The script is longer than the limit of 1 MB. Keep data in a file, and read it with open().");
+    }
+    if code.trim().is_empty() {
+        bail!(Usage, "The script is empty. For a start, try help().");
+    }
+    let profile = scope.profile(context, None)?;
+    run(context, scope, &profile, scope.named_site(&profile)?, Work::Script(code))
+}
+
+/// One helper, as a command or an MCP tool makes it.
+pub fn call(context: &Context, scope: &Scope, call: Call) -> Result<Answer> {
+    let going_to = if call.helper().name == "goto" { origin_of(call.get("url")?) } else { None };
+    let profile = scope.profile(context, going_to.as_ref())?;
+    let mut answer = run(context, scope, &profile, scope.named_site(&profile)?, Work::Helper(call))?;
+    answer.outcome.notices.extend(missed_login(context, scope, &profile, going_to.as_ref()));
+    Ok(answer)
+}
+
+pub fn check(context: &Context, scope: &Scope) -> Result<Answer> {
+    let profile = scope.profile(context, None)?;
+    run(context, scope, &profile, Some(scope.site_or_default(&profile)?), Work::Check)
+}
+
+pub fn login(context: &Context, scope: &Scope) -> Result<Answer> {
+    let profile = scope.profile(context, None)?;
+    run(context, scope, &profile, Some(scope.site_or_default(&profile)?), Work::Login)
+}
+
+#[derive(Debug, Default)]
+pub struct Open {
+    /// Go there afterwards, and answer with its first view.
+    pub url: Option<String>,
+    pub plain: bool,
+    /// What the person at the window should do.
+    pub note: Option<String>,
+}
+
+pub fn open(context: &Context, scope: &Scope, open: Open) -> Result<Answer> {
+    let going_to = open.url.as_deref().and_then(origin_of);
+    let profile = scope.profile(context, going_to.as_ref())?;
+    let account = profile.account()?;
+    let site = match (scope.named_site(&profile)?, &open.url) {
+        (Some(site), _) => Some(site),
+        (None, None) => account.default_site().cloned(),
+        (None, Some(_)) => account.sites.into_iter().find(|site| site.own_origins().any(|it| Some(it) == going_to)),
+    };
+    let mut answer = if open.plain {
+        open_plain(context, scope, &profile, site.as_ref())?
+    } else {
+        let goto = open.url.map(|url| Call::bind(helpers::named("goto")?, vec![Arg::Text(url)], Vec::new()));
+        run(context, scope, &profile, site, Work::Open(goto.transpose()?))?
+    };
+    answer.outcome.notices.extend(missed_login(context, scope, &profile, going_to.as_ref()));
+    answer.outcome.notices.extend(open.note.map(|note| format!("For the person at the window: {note}")));
+    Ok(answer)
+}
+
+fn open_plain(context: &Context, scope: &Scope, profile: &Profile, site: Option<&Site>) -> Result<Answer> {
+    if !scope.headed || scope.isolated || profile.name().is_guest() {
+        bail!(Usage, "--plain is for signing a profile in by hand, as in: open No1 --headed --plain");
+    }
+    let page = site.map(|site| site.login.as_ref().map_or(site.check_url.as_str(), |login| &login.url));
+    let launch = Launch { session: &context.session, window: Some(Window::Plain), page };
+    client::ask(profile, &Request::Status, &launch, &context.conversation())?;
+    let output = format!(
+        "A plain window of {0} is open, and nothing controls it or has checked the login. Sign in there, close the \
+         window, then run `check {0}`.",
+        profile.name()
+    );
+    Ok(Answer::new(context, scope, profile, Outcome { output, ..Outcome::default() }))
+}
+
+fn run(context: &Context, scope: &Scope, profile: &Profile, site: Option<Site>, work: Work) -> Result<Answer> {
+    let needs_window = scope.headed || site.as_ref().is_some_and(|site| site.window);
+    let launch = Launch { session: &context.session, window: needs_window.then_some(Window::Headed), page: None };
+    let request = Request::Run(Box::new(Run {
+        session: context.session.clone(),
+        isolated: scope.isolated,
+        site: site.map(|site| site.name),
+        folder: context.folder.clone(),
+        timeout: scope.timeout()?,
+        wants_progress: context.progress.is_some(),
+        work,
+    }));
+    match client::ask(profile, &request, &launch, &context.conversation())? {
+        Reply::Ran(outcome) => Ok(Answer::new(context, scope, profile, *outcome)),
+        _ => Err(client::unexpected_reply()),
+    }
+}
+
+/// As `goto` will read it.
+fn origin_of(url: &str) -> Option<Origin> {
+    Origin::of(url)
+}
+
+/// The guest was not chosen, and it has no login where a profile has one.
+fn missed_login(context: &Context, scope: &Scope, profile: &Profile, going_to: Option<&Origin>) -> Option<String> {
+    let origin = going_to.filter(|_| scope.profile.is_none() && profile.name().is_guest())?;
+    let owners = context.home.profiles_with_origin(origin).ok().filter(|owners| !owners.is_empty())?;
+    let names: Vec<_> = owners.iter().map(|owner| owner.name().as_str()).collect();
+    Some(format!("This is the guest, which has no logins. For this site's, name the profile {}.", names.join(" or ")))
+}

@@ -1,0 +1,119 @@
+//! `cookies export` and `cookies import`.
+
+use super::{Context, Report, Scope, counted};
+use crate::api::wire::{Reply, Request};
+use crate::bail;
+use crate::base::Result;
+use crate::client::{self, Launch};
+use crate::store::{self, Cookie, CookieFile, Profile, ProfileName};
+use crate::sys::clock;
+use serde::Serialize;
+use std::fmt;
+use std::path::PathBuf;
+
+#[derive(Debug, Serialize)]
+pub struct Exported {
+    pub profile: ProfileName,
+    pub file: PathBuf,
+    pub cookies: usize,
+}
+
+pub fn export_cookies(context: &Context, scope: &Scope, file: &str, domain: Option<&str>) -> Result<Exported> {
+    let profile = registered(context, scope)?;
+    let Reply::Cookies(mut cookies) = ask(context, &profile, &Request::GetCookies)? else {
+        return Err(client::unexpected_reply());
+    };
+    keep_domain(&mut cookies, domain);
+    let file = context.folder.join(file);
+    let state = store::storage_state(&cookies);
+    // Renaming over a device or a pipe would replace it.
+    if file.metadata().is_ok_and(|found| !found.is_file()) {
+        std::fs::write(&file, state).map_err(|cause| store::file_error("write", &file, &cause))?;
+    } else {
+        store::write_atomic(&file, state.as_bytes())?;
+    }
+    Ok(Exported { profile: profile.name().clone(), file, cookies: cookies.len() })
+}
+
+impl Report for Exported {}
+
+impl fmt::Display for Exported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (count, file) = (counted(self.cookies, "cookie"), self.file.display());
+        write!(f, "Wrote {count} of {} to {file}. Whoever has that file has those logins.", self.profile)
+    }
+}
+
+#[derive(Debug, Serialize)]
+pub struct Imported {
+    pub profile: ProfileName,
+    pub cookies: usize,
+    pub expired: usize,
+    /// Entries that are no cookies, and cookies that the browser refused.
+    pub skipped: Vec<String>,
+    /// Origins whose local storage the file holds. It is not imported.
+    pub storage_origins: usize,
+}
+
+pub fn import_cookies(context: &Context, scope: &Scope, file: &str, domain: Option<&str>) -> Result<Imported> {
+    let profile = registered(context, scope)?;
+    let file = context.folder.join(file);
+    let bytes = std::fs::read(&file).map_err(|cause| store::file_error("read", &file, &cause))?;
+    let CookieFile { mut cookies, mut skipped, storage_origins } = CookieFile::import(&bytes, &file)?;
+    keep_domain(&mut cookies, domain);
+    let now = clock::now();
+    let expired = cookies.extract_if(.., |cookie| cookie.is_expired(now)).count();
+    let offered = cookies.len();
+    if offered == 0 {
+        let of_domain = domain.map(|domain| format!(" of {domain}")).unwrap_or_default();
+        bail!(Failed, "Nothing was imported: {} holds no live cookie{of_domain} ({expired} expired).", file.display());
+    }
+    let Reply::CookiesAdded(refused) = ask(context, &profile, &Request::AddCookies(cookies))? else {
+        return Err(client::unexpected_reply());
+    };
+    if refused.len() == offered {
+        bail!(Failed, "Nothing was imported: the browser refused every cookie, such as {}.", refused[0]);
+    }
+    skipped.extend(refused.iter().map(|cookie| format!("the browser refused {cookie}")));
+    Ok(Imported {
+        profile: profile.name().clone(),
+        cookies: offered - refused.len(),
+        expired,
+        skipped,
+        storage_origins,
+    })
+}
+
+impl Report for Imported {}
+
+impl fmt::Display for Imported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Imported {} into {}.", counted(self.cookies, "cookie"), self.profile)?;
+        if self.expired > 0 {
+            write!(f, " Left out {} that had expired.", self.expired)?;
+        }
+        if self.storage_origins > 0 {
+            write!(f, " The local storage of {} was not imported.", counted(self.storage_origins, "origin"))?;
+        }
+        self.skipped.iter().try_for_each(|why| write!(f, "\nSkipped: {why}."))
+    }
+}
+
+fn registered(context: &Context, scope: &Scope) -> Result<Profile> {
+    let profile = scope.profile(context, None)?;
+    if profile.name().is_guest() {
+        bail!(Usage, "The guest keeps no cookies. Name a profile.");
+    }
+    Ok(profile)
+}
+
+fn ask(context: &Context, profile: &Profile, request: &Request) -> Result<Reply> {
+    client::ask(profile, request, &Launch::default(), &context.conversation())
+}
+
+fn keep_domain(cookies: &mut Vec<Cookie>, domain: Option<&str>) {
+    let origin = domain.and_then(crate::base::Origin::of);
+    if let Some(domain) = origin.as_ref().map(|origin| origin.host()).or(domain) {
+        cookies.retain(|cookie| cookie.is_for(domain));
+    }
+}

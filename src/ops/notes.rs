@@ -1,0 +1,106 @@
+//! `remember` and `memory`.
+
+use super::{Context, Report, Scope, lines_or};
+use crate::bail;
+use crate::base::{ErrorKind, Result};
+use crate::store::{Note, Subject};
+use crate::sys::clock;
+use serde::Serialize;
+use std::fmt;
+
+/// The text shows this many; `--json` has them all.
+const NOTES_SHOWN: usize = 50;
+
+#[derive(Debug, Serialize)]
+pub struct Remembered {
+    pub note: Note,
+}
+
+/// With no site or URL named, the note is about the page that the session is on, else the profile's default site.
+pub fn remember(context: &Context, scope: &Scope, url: Option<&str>, text: &str) -> Result<Remembered> {
+    let subject = match named_subject(context, scope, url)? {
+        Some(subject) => subject,
+        None => current_subject(context, scope)?,
+    };
+    let known = context.home.secrets().known()?;
+    Ok(Remembered { note: context.home.notes().add(&subject, text, &context.session, &known)? })
+}
+
+fn named_subject(context: &Context, scope: &Scope, url: Option<&str>) -> Result<Option<Subject>> {
+    match url {
+        Some(_) if scope.site.is_some() => bail!(Usage, "Name a site or a URL, not both."),
+        Some(url) => Subject::url(url).map(Some).ok_or_else(|| {
+            ErrorKind::Usage.error(format!("{url:?} is not a web address. Give one such as https://shop.example."))
+        }),
+        None if scope.site.is_some() || scope.profile.as_deref().is_some_and(|name| name != "-") => {
+            Ok(Some(Subject::site(&scope.site_or_default(&scope.profile(context, None)?)?)))
+        }
+        None => Ok(None),
+    }
+}
+
+fn current_subject(context: &Context, scope: &Scope) -> Result<Subject> {
+    let profile = scope.profile(context, None)?;
+    let account = profile.account()?;
+    let place = context.home.session_memory(&context.session).places.remove(profile.name());
+    let here = place.and_then(|place| crate::session::subject_of(&account, &place.url));
+    here.or_else(|| account.default_site().map(Subject::site))
+        .ok_or_else(|| ErrorKind::Usage.error("Say which site the note is about, by its name or a URL."))
+}
+
+impl Report for Remembered {}
+
+impl fmt::Display for Remembered {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Noted for {} as {}.", self.note.title, self.note.key)
+    }
+}
+
+/// Which notes to show.
+#[derive(Debug, Clone, Copy)]
+pub enum Recall<'a> {
+    /// Those of the scope's site or of this URL; with neither, all.
+    About {
+        url: Option<&'a str>,
+    },
+    Search {
+        query: &'a str,
+        kind: Option<&'a str>,
+    },
+    Read {
+        key: &'a str,
+    },
+}
+
+#[derive(Debug, Serialize)]
+pub struct Recalled {
+    pub notes: Vec<Note>,
+    #[serde(skip)]
+    is_whole: bool,
+}
+
+pub fn memory(context: &Context, scope: &Scope, recall: Recall) -> Result<Recalled> {
+    let store = context.home.notes();
+    let notes = match recall {
+        Recall::About { url } => store.about(named_subject(context, scope, url)?.as_ref())?,
+        Recall::Search { query, kind } => store.search(query, kind)?,
+        Recall::Read { key } => vec![store.read(key)?],
+    };
+    Ok(Recalled { notes, is_whole: matches!(recall, Recall::Read { .. }) })
+}
+
+impl Report for Recalled {}
+
+impl fmt::Display for Recalled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let line = |note: &Note| {
+            let (day, text) = (clock::stamp(note.at), if self.is_whole { &note.body } else { &note.line });
+            format!("{}  {}  {}: {text}", note.key, day.split(' ').next().unwrap_or_default(), note.title)
+        };
+        f.write_str(&lines_or(self.notes.iter().take(NOTES_SHOWN).map(line), "No notes."))?;
+        match self.notes.len().saturating_sub(NOTES_SHOWN) {
+            0 => Ok(()),
+            older => write!(f, "\n{older} older notes are not shown. Search to narrow them down."),
+        }
+    }
+}

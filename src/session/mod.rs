@@ -1,0 +1,137 @@
+//! One caller's tabs, refs and variables, on a thread of their own. This is where helpers meet the page and the store.
+
+mod caller;
+mod cookies;
+mod desk;
+mod notes;
+mod shared;
+
+pub use caller::Caller;
+pub use cookies::CookieKeeper;
+pub use notes::subject_of;
+pub use shared::{PageSettings, Shared};
+
+use crate::api::wire::{Page, Reply, Run, SessionStatus};
+use crate::bail;
+use crate::base::{ErrorKind, Result};
+use crate::cdp::Waker;
+use std::collections::VecDeque;
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// The supervisor's handle on a session.
+pub struct Session {
+    pub id: String,
+    isolated: bool,
+    board: Arc<Mutex<Board>>,
+    waker: Waker,
+    /// Nothing is sent on it: it closes when the thread ends.
+    ended: Receiver<()>,
+}
+
+/// What a session's thread and the supervisor both see.
+struct Board {
+    queue: VecDeque<(Run, Arc<Caller>)>,
+    serving: Option<Arc<Caller>>,
+    last_used: Instant,
+    tabs: Vec<Page>,
+    end: Option<End>,
+}
+
+enum End {
+    /// Close the tabs, then tell whoever asked.
+    Release(Option<Arc<Caller>>),
+    /// The browser is about to close, tabs and all.
+    WithBrowser,
+}
+
+impl Session {
+    pub fn start(run: &Run, shared: &Arc<Shared>) -> Result<Self> {
+        let memory = shared.profile.home().session_memory(&run.session);
+        let was_isolated = memory.places.get(shared.profile.name()).is_some_and(|place| place.isolated);
+        let isolated = run.isolated || was_isolated;
+        let board =
+            Board { queue: VecDeque::new(), serving: None, last_used: Instant::now(), tabs: Vec::new(), end: None };
+        let (board, link) = (Arc::new(Mutex::new(board)), shared.connection.link());
+        let (alive, ended) = mpsc::channel();
+        let session = Self { id: run.session.clone(), isolated, board: board.clone(), waker: link.waker(), ended };
+        let thread = std::thread::Builder::new().name("session".into());
+        let work = move || {
+            let _alive = alive;
+            desk::serve(&board, link);
+        };
+        thread.spawn(work).map_err(|cause| ErrorKind::NoRoom.error(format!("Cannot start a session: {cause}.")))?;
+        Ok(session)
+    }
+
+    /// Queues the work behind the session's earlier requests.
+    pub fn submit(&self, run: Run, caller: Arc<Caller>) -> Result<()> {
+        if run.isolated && !self.isolated {
+            bail!(Usage, "This session is open and not isolated. Release it with `close`, or name another --session.");
+        }
+        let mut board = lock(&self.board);
+        if board.end.is_some() {
+            caller.turn_away(Reply::Closing);
+        } else {
+            board.queue.push_back((run, caller));
+            self.waker.wake();
+        }
+        Ok(())
+    }
+
+    pub fn is_alive(&self) -> bool {
+        lock(&self.board).end.is_none()
+    }
+
+    pub fn is_busy(&self) -> bool {
+        lock(&self.board).is_busy()
+    }
+
+    pub fn idle_for(&self) -> Duration {
+        lock(&self.board).idle_for()
+    }
+
+    pub fn status(&self) -> SessionStatus {
+        let board = lock(&self.board);
+        let (busy, idle_seconds, tabs) = (board.is_busy(), board.idle_for().as_secs(), board.tabs.clone());
+        SessionStatus { session: self.id.clone(), isolated: self.isolated, busy, idle_seconds, tabs }
+    }
+
+    /// Stops its work and closes its tabs. `waiting` hears when that is done.
+    pub fn release(self, waiting: Option<Arc<Caller>>) {
+        lock(&self.board).finish(End::Release(waiting));
+        self.waker.wake();
+    }
+
+    /// Stops its work, because the browser is closing.
+    pub fn interrupt(&self) {
+        lock(&self.board).finish(End::WithBrowser);
+        self.waker.wake();
+    }
+
+    pub fn await_end(self, deadline: Instant) {
+        let _ = self.ended.recv_timeout(deadline.saturating_duration_since(Instant::now()));
+    }
+}
+
+impl Board {
+    fn is_busy(&self) -> bool {
+        self.serving.is_some() || !self.queue.is_empty()
+    }
+
+    fn idle_for(&self) -> Duration {
+        if self.is_busy() { Duration::ZERO } else { self.last_used.elapsed() }
+    }
+
+    fn finish(&mut self, end: End) {
+        self.end = Some(end);
+        self.serving.iter().for_each(|caller| caller.cancel());
+        self.queue.drain(..).for_each(|(_, caller)| caller.turn_away(Reply::Closing));
+    }
+}
+
+/// A panic fails one request, and what it held stays usable for the rest.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

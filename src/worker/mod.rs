@@ -1,0 +1,71 @@
+//! The detached process that owns one profile's browser and serves its sessions.
+//!
+//! A worker lives exactly as long as its browser. Whatever ends one ends both, and the next call starts them again,
+//! so a crash, a kill and an idle close are all recovered from in the same way.
+
+mod address;
+mod listener;
+mod plain;
+mod supervisor;
+
+pub use address::{Address, FileLock, is_running};
+
+use crate::api::wire::{self, Window};
+use crate::base::{ErrorKind, Result};
+use crate::store::{Home, Profile, ProfileName};
+use address::Post;
+use serde::{Deserialize, Serialize};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+/// The first argument that makes the program a worker. The second is its [`Orders`] as JSON.
+pub const COMMAND: &str = "_worker";
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Orders {
+    pub home: PathBuf,
+    pub profile: ProfileName,
+    pub window: Window,
+    /// What a plain window opens at.
+    pub page: Option<String>,
+}
+
+/// Says on standard output, once, whether the browser started. Then serves until it is time to close.
+pub fn main(orders: &str) -> ExitCode {
+    match serve(orders) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            report_start(Err(error));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn serve(orders: &str) -> Result<()> {
+    let orders: Orders = serde_json::from_str(orders)
+        .map_err(|cause| ErrorKind::Usage.error(format!("{COMMAND} is not for people to run: {cause}.")))?;
+    let profile = Home::locate(Some(&orders.home))?.existing(&orders.profile)?;
+    let post = Post::take(&profile)?;
+    match orders.window {
+        Window::Plain => plain::serve(&profile, post, orders.page.as_deref().unwrap_or("about:blank")),
+        window => supervisor::serve(&profile, post, window),
+    }
+}
+
+/// Tells the caller that started us to go on, and leaves its folder free to be removed.
+fn report_ready(profile: &Profile) {
+    let _ = std::env::set_current_dir(profile.home().root());
+    report_start(Ok(()));
+}
+
+fn report_start(outcome: Result<()>) {
+    // The caller that started us may have gone.
+    let _ = wire::send(std::io::stdout(), &outcome);
+}
+
+/// Adds a line to `worker.log`.
+fn log(profile: &Profile, what: &str) {
+    use std::io::Write;
+    let line = format!("{} {} {what}\n", crate::sys::clock::stamp(crate::sys::clock::now()), profile.name());
+    let _ = profile.home().worker_log().map(|mut file| file.write_all(line.as_bytes()));
+}

@@ -1,0 +1,211 @@
+//! The worker's main thread. It alone launches and closes the browser and starts and ends sessions.
+
+use super::address::Post;
+use super::listener::Listener;
+use super::{log, report_ready};
+use crate::api::limits::SESSIONS_PER_WORKER;
+use crate::api::settings;
+use crate::api::wire::{Reply, Request, Run, StopWhen, Window, WorkerStatus};
+use crate::bail;
+use crate::base::{Result, after};
+use crate::browser::Browser;
+use crate::cdp::Link;
+use crate::session::{Caller, PageSettings, Session, Shared};
+use crate::store::Profile;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+const HEADLESS_IDLE: Duration = Duration::from_secs(5 * 60);
+const HEADED_IDLE: Duration = Duration::from_secs(30 * 60);
+/// A session that ran a command this lately keeps the browser from being restarted by another.
+const IN_USE: Duration = Duration::from_secs(2 * 60);
+/// Pages change cookies by themselves, too.
+const SAVE_EVERY: Duration = Duration::from_secs(30);
+const SESSION_END_PATIENCE: Duration = Duration::from_secs(5);
+
+struct Supervisor {
+    shared: Arc<Shared>,
+    browser: Browser,
+    link: Link,
+    requests: Receiver<(Request, Arc<Caller>)>,
+    sessions: Vec<Session>,
+    idle_limit: Duration,
+    /// The last use that no live session accounts for.
+    last_used: Instant,
+    next_save: Instant,
+    logs_requests: bool,
+}
+
+/// Why the worker ends, and who is waiting to hear that it has.
+struct Ending {
+    why: &'static str,
+    waiting: Option<(Arc<Caller>, Reply)>,
+}
+
+pub fn serve(profile: &Profile, post: Post, window: Window) -> Result<()> {
+    let started = Instant::now();
+    let default_idle = if window == Window::Headless { HEADLESS_IDLE } else { HEADED_IDLE };
+    let idle_limit = settings::IDLE_SECONDS.seconds()?.unwrap_or(default_idle);
+    let (logs_requests, page_settings) = (settings::LOG.is_on()?, PageSettings::read(profile)?);
+    let browser = Browser::launch(profile, window)?;
+    let shared = Arc::new(Shared::new(profile, &browser, window, page_settings)?);
+    let (link, (sender, requests)) = (browser.connection.link(), mpsc::channel());
+    let waker = link.waker();
+    let listener = Listener::open(&post, window, move |request, caller| {
+        if let Err(mpsc::SendError((_, caller))) = sender.send((request, caller)) {
+            Caller::turn_away(&caller, Reply::Closing);
+        }
+        waker.wake();
+    })?;
+    report_ready(profile);
+    log(profile, &format!("started {} ({window:?})", browser.brand.name()));
+
+    let (sessions, last_used, next_save) = (Vec::new(), Instant::now(), after(SAVE_EVERY));
+    let mut supervisor =
+        Supervisor { shared, browser, link, requests, sessions, idle_limit, last_used, next_save, logs_requests };
+    let ending = supervisor.run();
+    listener.close();
+    let turned_away = supervisor.close(ending.why, started);
+    drop(post);
+    turned_away.try_iter().for_each(|(_, caller)| caller.turn_away(Reply::Closing));
+    drop(turned_away);
+    if let Some((caller, reply)) = ending.waiting {
+        caller.reply(reply);
+    }
+    listener.see_out();
+    profile.home().forget_old_sessions();
+    Ok(())
+}
+
+impl Supervisor {
+    fn run(&mut self) -> Ending {
+        loop {
+            if self.browser.connection.is_closed() {
+                return Ending { why: "browser exited", waiting: None };
+            }
+            while let Ok((request, caller)) = self.requests.try_recv() {
+                match self.handle(request, &caller) {
+                    Ok(Some(ending)) => return ending,
+                    Ok(None) => {}
+                    Err(error) => caller.refuse(error),
+                }
+            }
+            if Instant::now() >= self.next_save {
+                self.save();
+                self.end_idle_sessions();
+            }
+            let idle = self.sessions.iter().map(Session::idle_for).fold(self.last_used.elapsed(), Duration::min);
+            if idle >= self.idle_limit {
+                return Ending { why: "idle", waiting: None };
+            }
+            self.link.next(self.next_save.min(after(self.idle_limit - idle)));
+        }
+    }
+
+    fn handle(&mut self, request: Request, caller: &Arc<Caller>) -> Result<Option<Ending>> {
+        self.sessions.retain(Session::is_alive);
+        let end_with = |why, reply| caller.take(None).then(|| Ending { why, waiting: Some((caller.clone(), reply)) });
+        match request {
+            Request::Run(run) => self.dispatch(*run, caller)?,
+            Request::Status => caller.turn_away(Reply::Status(WorkerStatus {
+                pid: std::process::id(),
+                window: self.shared.window,
+                sessions: self.sessions.iter().map(Session::status).collect(),
+            })),
+            Request::Release { session } => match self.sessions.iter().position(|live| live.id == session) {
+                Some(_) if self.sessions.len() == 1 => {
+                    return Ok(end_with("released", Reply::Released { was_live: true, stopped: true }));
+                }
+                Some(place) => {
+                    self.last_used = Instant::now();
+                    self.sessions.remove(place).release(Some(caller.clone()));
+                }
+                None => caller.turn_away(Reply::Released { was_live: false, stopped: false }),
+            },
+            Request::Stop(when) => return Ok(end_with(self.may_stop(&when)?, Reply::Stopped)),
+            Request::GetCookies => caller.turn_away(Reply::Cookies(self.shared.cookies.all()?)),
+            Request::AddCookies(cookies) => caller.turn_away(Reply::CookiesAdded(self.shared.add_cookies(&cookies)?)),
+        }
+        Ok(None)
+    }
+
+    fn dispatch(&mut self, run: Run, caller: &Arc<Caller>) -> Result<()> {
+        self.end_idle_sessions();
+        if self.logs_requests {
+            log(&self.shared.profile, &format!("session {:?}: {}", run.session, run.work.name()));
+        }
+        let place = match self.sessions.iter().position(|live| live.id == run.session) {
+            Some(place) => place,
+            None if self.sessions.len() >= SESSIONS_PER_WORKER => bail!(
+                Busy,
+                "{} has {SESSIONS_PER_WORKER} sessions, which is the limit. `sessions` lists them, and \
+                 `close --session ID` releases one.",
+                self.shared.profile.name()
+            ),
+            None => {
+                self.sessions.push(Session::start(&run, &self.shared)?);
+                self.sessions.len() - 1
+            }
+        };
+        self.sessions[place].submit(run, caller.clone())
+    }
+
+    /// The reason to record, or `Busy`.
+    fn may_stop(&self, when: &StopWhen) -> Result<&'static str> {
+        let stands_in_the_way = |session: &&Session| match when {
+            StopWhen::Now => false,
+            StopWhen::Idle => session.is_busy(),
+            StopWhen::Unused => true,
+            StopWhen::OnlyUsedBy(own) => session.is_busy() || (session.id != *own && session.idle_for() < IN_USE),
+        };
+        let name = self.shared.profile.name();
+        if let Some(session) = self.sessions.iter().find(stands_in_the_way) {
+            let (id, seconds) = (&session.id, session.idle_for().as_secs());
+            bail!(
+                Busy,
+                "{name}'s browser has to restart for this, but the session {id:?} used it {seconds} s ago. Try again \
+                 when that has been idle for 2 minutes, or release it: close {name} --session ID"
+            );
+        }
+        Ok(match when {
+            StopWhen::Now => "close",
+            StopWhen::Unused => "made room",
+            StopWhen::Idle | StopWhen::OnlyUsedBy(_) => "restart",
+        })
+    }
+
+    /// Frees the tabs of headless sessions that were left for twice the browser's own idle time.
+    fn end_idle_sessions(&mut self) {
+        if self.shared.window == Window::Headless {
+            let limit = self.idle_limit.saturating_mul(2);
+            self.sessions.extract_if(.., |session| session.idle_for() >= limit).for_each(|idle| idle.release(None));
+        }
+    }
+
+    fn save(&mut self) {
+        self.next_save = after(SAVE_EVERY);
+        self.shared.note_memory(self.browser.used_mb());
+        if !self.browser.connection.is_closed()
+            && let Err(error) = self.shared.cookies.save()
+        {
+            log(&self.shared.profile, &format!("cookies were not saved: {error}"));
+        }
+    }
+
+    /// Gives back the requests that were never looked at.
+    fn close(mut self, why: &str, started: Instant) -> Receiver<(Request, Arc<Caller>)> {
+        self.sessions.iter().for_each(Session::interrupt);
+        let deadline = after(SESSION_END_PATIENCE);
+        self.sessions.drain(..).for_each(|session| session.await_end(deadline));
+        self.save();
+        let engine = self.browser.brand.name().into();
+        let leftover = self.browser.close() as u64;
+        let (closed, seconds) = (why.into(), (started.elapsed().as_secs_f64() * 10.0).round() / 10.0);
+        let profile = &self.shared.profile;
+        let recorded =
+            profile.home().record_run(crate::store::Run { closed, seconds, engine, leftover, ..self.shared.tally() });
+        log(profile, &format!("closed: {why}{}", recorded.err().map(|error| format!(". {error}")).unwrap_or_default()));
+        self.requests
+    }
+}
