@@ -113,6 +113,10 @@ impl Link {
         self.connection.router().claim(target, self.id)
     }
 
+    pub fn session_of(&self, target: &TargetId) -> Option<SessionId> {
+        self.connection.router().session_of(target)
+    }
+
     /// Whether any link has claimed the page.
     pub fn is_claimed(&self, target: &TargetId) -> bool {
         self.connection.router().is_owned(target)

@@ -96,6 +96,10 @@ impl Router {
         Some(session.clone())
     }
 
+    pub fn session_of(&self, target: &TargetId) -> Option<SessionId> {
+        self.attached.iter().find(|(_, known)| known.target == *target).map(|(session, _)| session.clone())
+    }
+
     pub fn is_owned(&self, target: &TargetId) -> bool {
         self.owner_of_target(target).is_some()
     }

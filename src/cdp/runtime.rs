@@ -68,6 +68,8 @@ received!(ExceptionDetails { text: String, exception: Option<RemoteObject> });
 received!(NodeSummary {
     backend_node_id: super::dom::BackendNodeId,
     frame_id: Option<super::page::FrameId>,
+    local_name: Option<String>,
+    mode: Option<String>,
     shadow_root: Option<Box<Deep<NodeSummary>>>,
 });
 

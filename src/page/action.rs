@@ -1,0 +1,138 @@
+//! The frame around every action: ask the guard, follow what the input causes, and end as done,
+//! refused or uncertain.
+
+use super::fault::{Attempt, Fault, optional};
+use super::locate::Pick;
+use super::world::NO_ARGS;
+use super::{Page, Step, Target};
+use crate::bail;
+use crate::base::text::clip;
+use crate::base::{Error, ErrorKind, Result};
+use crate::cdp::SessionId;
+use crate::snapshot::{Item, Key, clean};
+use serde::Deserialize;
+
+#[derive(Deserialize)]
+struct Blurred {
+    field: Item,
+    before: String,
+    now: String,
+    sensitive: bool,
+}
+
+impl Page<'_> {
+    /// Like `with_target`, for an action: the field that the last fill left focused is first blurred, so that
+    /// what it derives is in place before the target is checked.
+    pub(super) fn prepare<T>(
+        &mut self,
+        target: &Target,
+        mut check: impl FnMut(&mut Self, Key) -> Attempt<T>,
+    ) -> Result<T> {
+        self.with_target(target, Pick::Only, |page, key| {
+            page.leave_filled_field(key)?;
+            check(page, key)
+        })
+    }
+
+    fn leave_filled_field(&mut self, next: Key) -> Attempt<()> {
+        let Some(field) = self.tabs.filled.filter(|field| self.tabs.worlds.contains_key(&field.document)) else {
+            return Ok(());
+        };
+        let next = (next.document == field.document).then_some(next.node);
+        if !self.js::<bool>(field.document, "needsBlur", [next])? {
+            return Ok(());
+        }
+        self.tabs.filled = None;
+        self.act(Some(field), |page| page.js::<()>(field.document, "blurFilled", NO_ARGS))?;
+        let Some(Some(blurred)) = optional(self.js::<Option<Blurred>>(field.document, "afterBlur", [next]))? else {
+            return Ok(());
+        };
+        let name = self.mention(field.document, &blurred.field);
+        let now = if blurred.sensitive { "something else".into() } else { quote(&blurred.now) };
+        if !super::fields::is_reformatted(&blurred.before, &blurred.now) {
+            bail!(
+                Refused,
+                "Refused: when it lost the focus, {name} changed to {now}. Fill it again, or repeat this action to go on anyway."
+            );
+        }
+        self.tabs.notice(format!("When it lost the focus, {name} was reformatted to {now}."));
+        Ok(())
+    }
+
+    /// Asks the guard about input to an element.
+    pub(super) fn permit(&mut self, action: &'static str, key: Key, secret: Option<&str>) -> Attempt<()> {
+        let item: Item = self.js(key.document, "check", [key.node])?;
+        self.world(key.document)?.given_secret |= secret.is_some();
+        // Only the document knows its origin: an about:blank frame inherits one, and a sandboxed one has none.
+        let origin: String = self.js(key.document, "ownOrigin", NO_ARGS)?;
+        Ok(self.guard.before(&Step::Input {
+            action,
+            role: &item.facts.role,
+            name: &item.facts.name,
+            origin: &origin,
+            secret,
+        })?)
+    }
+
+    /// Sends input and waits for what it causes. `None` if the page cut the input short by navigating or
+    /// opening a dialog, which is how many actions succeed. No error from here is a refusal.
+    pub(super) fn act<T>(
+        &mut self,
+        target: Option<Key>,
+        input: impl FnOnce(&mut Self) -> Attempt<T>,
+    ) -> Result<Option<T>> {
+        self.check_alive()?;
+        let tab = self.current_tab()?;
+        self.begin_following(target)?;
+        (self.tabs.touched, self.tabs.acted_on) = (true, target);
+        let sent = match input(self) {
+            Ok(value) => Ok(Some(value)),
+            Err(Fault::Gone(_) | Fault::Dialog(_) | Fault::Loading(_)) => Ok(None),
+            Err(fault) => Err(Error::from(fault)),
+        };
+        let settled =
+            if sent.as_ref().is_err_and(|error| error.kind.ends_request()) { Ok(()) } else { self.settle(target) };
+        let interrupted = self.tabs.following.take().is_some_and(|following| following.interrupted);
+        let value = sent.and_then(|value| settled.map(|()| value)).map_err(after_input)?;
+        if self.tabs.tab(&tab).is_some_and(|tab| tab.broken.is_some()) {
+            bail!(
+                Uncertain,
+                "The input was sent, and then the tab crashed. Whether it took effect is unknown: check before you repeat it."
+            );
+        }
+        if interrupted {
+            bail!(
+                Uncertain,
+                "The input was sent, and the page's script had to be interrupted. Check what took effect before you repeat it."
+            );
+        }
+        Ok(value)
+    }
+
+    /// Input goes to the tab, which routes it to the right frame.
+    pub(super) fn input_session(&self) -> Attempt<SessionId> {
+        let tab =
+            self.tabs.following.as_ref().and_then(|following| following.tab.as_ref()).or(self.tabs.current.as_ref());
+        Ok(tab.and_then(|tab| self.tabs.tab(tab)).ok_or_else(Fault::gone)?.session.clone())
+    }
+}
+
+/// Once input has gone out, nothing may read as if it had not.
+pub(super) fn after_input(error: Error) -> Error {
+    match error.kind {
+        ErrorKind::Failed | ErrorKind::Uncertain => error,
+        ErrorKind::Deadline | ErrorKind::Cancelled => {
+            error.kind.error(format!("{error} The last action's input had been sent."))
+        }
+        _ => {
+            let why = error.message.trim_start_matches("Refused: ").replace(" Nothing was sent.", "");
+            ErrorKind::Uncertain.error(format!("Input was sent, but the action could not be finished: {why}"))
+        }
+    }
+}
+
+/// A field's value in a message.
+pub(super) fn quote(value: &str) -> String {
+    let lines: Vec<String> = clip(value, 300).split('\n').map(clean).collect();
+    format!("\"{}\"", lines.join("\\n"))
+}

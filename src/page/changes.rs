@@ -1,0 +1,182 @@
+//! What has changed since the agent last looked: exact for what was shown, and in blocks for the rest.
+
+use super::capture::{Reach, Scope};
+use super::fault::{Attempt, Fault};
+use super::view::{Offer, Seen};
+use super::{DEFAULT_LIMIT, Page, Snap};
+use crate::base::{ErrorKind, Result};
+use crate::snapshot::{DocumentId, Key, Line, NodeId, Style, fitting, print_changes, render};
+use serde::Deserialize;
+use std::collections::HashSet;
+
+pub(super) const NO_CHANGES: &str = "(no changes)";
+const MOST_BLOCKS: usize = 8;
+/// What one block may take when several are shown.
+const BLOCK_ROOM: usize = 1500;
+
+#[derive(Deserialize)]
+struct Elsewhere {
+    blocks: Vec<NodeId>,
+    removals: usize,
+    generation: u64,
+}
+
+impl Page<'_> {
+    /// The diff since the last view or diff that was printed, or a first view if this document has had none.
+    pub fn diff(&mut self) -> Result<String> {
+        let (text, seen, is_diff) = self.reading(|page, top| {
+            // The baseline stays where it is until this is printed.
+            let baseline = page.views()?.baseline.take();
+            let changes = baseline.as_ref().filter(|seen| seen.top == top).map(|seen| page.changes_since(seen));
+            let limit = baseline
+                .as_ref()
+                .map_or(DEFAULT_LIMIT, |seen| if seen.limit == 0 { DEFAULT_LIMIT } else { seen.limit });
+            let same_document = changes.is_some();
+            page.views()?.baseline = baseline;
+            match changes {
+                Some(Ok(Some((text, seen)))) => Ok((text, seen, true)),
+                None | Some(Ok(None) | Err(Fault::Stale(_))) => {
+                    let (text, seen) = page.view(top, &Snap { limit, ..Snap::default() }, None)?;
+                    Ok((
+                        if same_document { format!("(Much has changed. The page now:)\n{text}") } else { text },
+                        seen,
+                        false,
+                    ))
+                }
+                Some(Err(fault)) => Err(fault),
+            }
+        })?;
+        self.offer(Offer { text: text.clone(), seen, is_diff })?;
+        Ok(text)
+    }
+
+    /// The diff, for the answer to an action that is done: where the page cannot be read, it says why.
+    pub fn outcome(&mut self) -> Result<String> {
+        let Some(tab) = self.tabs.current.as_ref().and_then(|current| self.tabs.tab(current)) else {
+            return Ok("(no tab is open)".into());
+        };
+        if self.tabs.dialog.is_some() {
+            return Ok("(the page waits for an answer to its dialog)".into());
+        }
+        if let Some(url) = self.tabs.awaited_url(&tab.session) {
+            return Ok(format!("(Still loading {}: the server has not answered yet.)", super::events::brief_url(url)));
+        }
+        match self.diff() {
+            Err(error) if matches!(error.kind, ErrorKind::Refused | ErrorKind::Timeout | ErrorKind::StaleRef) => {
+                Ok(format!("(The action was sent, but the page could not be read after it. {error})"))
+            }
+            outcome => outcome,
+        }
+    }
+
+    /// `None` where a fresh view would say it better.
+    fn changes_since(&mut self, old: &Seen) -> Attempt<Option<(String, Seen)>> {
+        let Some(mut seen) = self.read_again(old)? else { return Ok(None) };
+        let mut printed = print_changes(&old.lines, &seen.lines, self.tabs.acted_on, &mut self.tabs.refs);
+        let room = if old.limit == 0 { usize::MAX } else { old.limit };
+        let Some(room) = room.checked_sub(printed.iter().map(|line| line.chars().count() + 1).sum()) else {
+            return Ok(None);
+        };
+        printed.extend(self.changes_elsewhere(old, &mut seen, room)?);
+        Ok(Some((if printed.is_empty() { NO_CHANGES.into() } else { printed.join("\n") }, seen)))
+    }
+
+    /// The same part of the page as it stands now, if its end can still be found.
+    fn read_again(&mut self, old: &Seen) -> Attempt<Option<Seen>> {
+        for factor in [1.0, 4.0] {
+            let reach = Reach { budget: (old.reach.budget * factor).min(f64::MAX), ..old.reach };
+            let capture = self.capture(old.top, old.scope, reach)?;
+            let lines = render(&capture.tree, old.scope.start, old.style);
+            let places: HashSet<Key> = lines.iter().skip(1).flat_map(Line::keys).chain(capture.tree.rest).collect();
+            let next = old.after.iter().copied().find(|key| places.contains(key));
+            if next.is_some() || capture.tree.rest.is_none() {
+                let mut seen = Seen { lines, reach, after: Vec::new(), generations: capture.generations, ..*old };
+                seen.cut_at(next);
+                return Ok(Some(seen));
+            }
+        }
+        Ok(None)
+    }
+
+    fn changes_elsewhere(&mut self, old: &Seen, seen: &mut Seen, room: usize) -> Attempt<Vec<String>> {
+        if seen.scope == Scope::default() && seen.after.is_empty() {
+            return Ok(Vec::new());
+        }
+        let ends = self.path_to(seen.after.first().copied())?;
+        let on_show: HashSet<Key> = seen.lines.iter().flat_map(Line::keys).collect();
+        let (mut blocks, mut unshown) = (Vec::new(), 0);
+        let tab = self.tabs.current.clone().ok_or_else(Fault::gone)?;
+        for frame in self.tabs.frames_of(&tab) {
+            let frame = self.tabs.frames.get(&frame).filter(|frame| !frame.stalled);
+            let Some(document) = frame.and_then(|frame| frame.document) else { continue };
+            let since = old.generations.get(&document).copied().unwrap_or(0);
+            let end = ends.iter().find(|key| key.document == document).map(|key| key.node);
+            let shown = on_show.iter().any(|key| key.document == document);
+            let found: Elsewhere = match self.js(document, "changedElsewhere", (since, shown, end)) {
+                Err(Fault::Gone(_)) if document != seen.top => continue,
+                found => found?,
+            };
+            seen.generations.insert(document, found.generation);
+            blocks.extend(found.blocks.into_iter().map(|node| Key::new(document, node)));
+            unshown += found.removals;
+        }
+        // Half are taken from the end of the document, where dialogs and toasts are put.
+        let wanted = blocks.len().min(MOST_BLOCKS);
+        let latest = blocks.split_off(blocks.len() - wanted / 2);
+        unshown += blocks.len() + latest.len() - wanted;
+        blocks.truncate(wanted - latest.len());
+        blocks.extend(latest);
+        let (lines, cut) =
+            self.render_blocks(seen.top, &blocks, seen.style, room.saturating_sub(FRAMING_ROOM), &on_show)?;
+        let mut printed = Vec::new();
+        if !lines.is_empty() {
+            printed.extend([
+                "Changed elsewhere on the page, and now:".into(),
+                Line::print_all(&lines, &mut self.tabs.refs),
+            ]);
+        }
+        if unshown + cut > 0 {
+            printed.push(format!(
+                "({} more change(s) outside the part that was shown; find(\"text\") looks there.)",
+                unshown + cut
+            ));
+        }
+        Ok(printed)
+    }
+
+    /// Each block's present lines, less those in `on_show`, and how many blocks found no room.
+    pub(super) fn render_blocks(
+        &mut self,
+        top: DocumentId,
+        blocks: &[Key],
+        style: Style,
+        mut room: usize,
+        on_show: &HashSet<Key>,
+    ) -> Attempt<(Vec<Line>, usize)> {
+        let mut all = Vec::new();
+        for (done, block) in blocks.iter().enumerate() {
+            let share = if blocks.len() == 1 { room.min(DEFAULT_LIMIT) } else { room.min(BLOCK_ROOM) };
+            if share < 100 {
+                return Ok((all, blocks.len() - done));
+            }
+            let capture = match self.capture(top, Scope { root: Some(*block), start: None }, Reach::filling(share)) {
+                Err(Fault::Stale(_)) => continue,
+                capture => capture?,
+            };
+            let mut lines = render(&capture.tree, None, Style { wrap: style.wrap.min(share - 40), ..style });
+            lines.retain(|line| !on_show.contains(&line.key));
+            let fit = fitting(&lines, share - 40);
+            if fit < lines.len() || capture.tree.rest.is_some() {
+                lines.truncate(fit);
+                let pieces = vec![crate::snapshot::Piece::Text("more in ".into()), crate::snapshot::Piece::Ref(*block)];
+                lines.push(Line { key: *block, depth: 1, pieces });
+            }
+            room = room.saturating_sub(lines.iter().map(Line::width).sum());
+            all.extend(lines);
+        }
+        Ok((all, 0))
+    }
+}
+
+/// For the lines that introduce and count the blocks.
+const FRAMING_ROOM: usize = 130;

@@ -1,0 +1,63 @@
+//! Why a step inside the page room did not finish. Callers recover from most of these, so they are kept
+//! apart from [`Error`] until they leave the room.
+
+use crate::base::{Error, ErrorKind};
+
+pub(super) type Attempt<T> = Result<T, Fault>;
+
+#[derive(Debug)]
+pub(super) enum Fault {
+    /// The document, frame or tab went away under the call, or Chrome turned the call down.
+    Gone(String),
+    /// A parked dialog has frozen the page. Says which.
+    Dialog(String),
+    /// The tab waits for this address, and Chrome holds back our calls until it answers.
+    Loading(String),
+    /// No answer within the caller's patience.
+    Slow,
+    /// The element is gone, or stands for something else.
+    Stale(String),
+    /// The element is not ready, and may be soon.
+    NotYet(String),
+    Error(Error),
+}
+
+impl Fault {
+    pub fn gone() -> Self {
+        Self::Gone("its document was replaced".into())
+    }
+}
+
+impl From<Error> for Fault {
+    fn from(error: Error) -> Self {
+        Self::Error(error)
+    }
+}
+
+impl From<Fault> for Error {
+    fn from(fault: Fault) -> Self {
+        match fault {
+            Fault::Gone(why) => {
+                ErrorKind::Refused.error(format!("The page changed under the call ({why}). Look again with snap()."))
+            }
+            Fault::Dialog(which) => ErrorKind::Refused
+                .error(format!("Refused, dialog open: {which}. Answer it with dialog(True) or dialog(False).")),
+            Fault::Loading(url) => ErrorKind::Timeout.error(format!(
+                "Still loading {url}: the server has not answered. Use wait(url=…), or goto() elsewhere."
+            )),
+            Fault::Slow => ErrorKind::Timeout.error("The page does not answer. Try again, or reload()."),
+            Fault::Stale(why) => ErrorKind::StaleRef.error(format!("Stale ref: {why}. Look again with snap().")),
+            Fault::NotYet(why) => ErrorKind::Refused.error(format!("Refused: {why}.")),
+            Fault::Error(error) => error,
+        }
+    }
+}
+
+/// For steps that are not worth failing for: `None` if the page was not there to answer.
+pub(super) fn optional<T>(attempt: Attempt<T>) -> Result<Option<T>, Error> {
+    match attempt {
+        Ok(value) => Ok(Some(value)),
+        Err(Fault::Error(error)) => Err(error),
+        Err(_) => Ok(None),
+    }
+}

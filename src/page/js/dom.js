@@ -1,0 +1,210 @@
+// The page as a person sees it: one flat tree through shadow roots and slots, and what has changed in it.
+// The files beside this one (but for tracker.js) share a scope, in an isolated world that the page cannot see.
+
+/** @type {WeakMap<Element, ShadowRoot>} Closed roots, which only the protocol can hand us. */
+const closedRoots = new WeakMap();
+/** @type {WeakSet<Node>} */
+const observed = new WeakSet();
+/** @type {Set<WeakRef<ShadowRoot>>} */
+const shadowRoots = new Set();
+
+/** Counts changes to the page; `changeLog` says where the latest ones were. */
+let generation = 1;
+/** @typedef {"content" | "attribute" | "removal"} ChangeKind */
+/** @type {Map<Node, {generation: number, kind: ChangeKind}>} */
+const changeLog = new Map();
+const MOST_LOGGED_CHANGES = 500;
+/** @type {Set<() => void>} */
+const changeListeners = new Set();
+const observer = new MutationObserver(recordChanges);
+
+/** @param {Node} node @param {ChangeKind} kind */
+function logChange(node, kind) {
+  const earlier = changeLog.get(node);
+  changeLog.delete(node);
+  changeLog.set(node, { generation, kind: earlier?.kind === "content" ? "content" : kind });
+  if (changeLog.size > MOST_LOGGED_CHANGES) changeLog.delete(/** @type {Node} */ (changeLog.keys().next().value));
+}
+
+/** @param {MutationRecord[]} records */
+function recordChanges(records) {
+  if (!records.length) return;
+  generation++;
+  for (const record of records.slice(-MOST_LOGGED_CHANGES)) {
+    const { target, addedNodes } = record;
+    if (record.type !== "childList") logChange(target, record.type === "attributes" ? "attribute" : "content");
+    else if (!addedNodes.length) logChange(record.previousSibling ?? record.nextSibling ?? target, "removal");
+    for (let at = Math.min(addedNodes.length, MOST_LOGGED_CHANGES) - 1; at >= 0; at--) logChange(addedNodes[at], "content");
+  }
+  for (const listener of changeListeners) listener();
+}
+
+/** @param {Document | ShadowRoot} root */
+function observe(root) {
+  if (observed.has(root)) return;
+  observed.add(root);
+  if (root instanceof ShadowRoot) shadowRoots.add(new WeakRef(root));
+  observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+}
+observe(document);
+
+/** @param {Element} element */
+function shadowOf(element) {
+  const root = element.shadowRoot ?? closedRoots.get(element);
+  if (root) observe(root);
+  return root;
+}
+
+/** The document and every shadow root that has been met. */
+function knownRoots() {
+  /** @type {(Document | ShadowRoot)[]} */
+  const roots = [document];
+  for (const weak of shadowRoots) {
+    const root = weak.deref();
+    if (!root) shadowRoots.delete(weak);
+    else if (root.isConnected) roots.push(root);
+  }
+  return roots;
+}
+
+/** @param {Node} node @returns {ArrayLike<Node> & Iterable<Node>} */
+function childrenOf(node) {
+  if (node instanceof HTMLSlotElement) {
+    const assigned = node.assignedNodes();
+    if (assigned.length) return assigned;
+  }
+  return ((node instanceof Element && shadowOf(node)) || node).childNodes;
+}
+
+/** @param {Node} node @returns {Element | null} */
+function parentOf(node) {
+  const parent = node.parentNode;
+  if (parent instanceof ShadowRoot) return parent.host;
+  if (!(parent instanceof Element)) return null;
+  const closed = closedRoots.get(parent);
+  const slot = closed ? [...closed.querySelectorAll("slot")].find((each) => each.assignedNodes().includes(node)) : null;
+  return slot ?? /** @type {Element} */ (node).assignedSlot ?? parent;
+}
+
+/** The node itself if it is an element, then its ancestors. @param {Node} node */
+function* lineage(node) {
+  for (let at = node instanceof Element ? node : parentOf(node); at; at = parentOf(at)) yield at;
+}
+
+/** @param {Node} node @param {(element: Element) => unknown} test */
+function nearest(node, test) {
+  for (const element of lineage(node)) if (test(element)) return element;
+  return null;
+}
+
+/** @param {Element} outer @param {Node} inner */
+function encloses(outer, inner) {
+  return !!nearest(inner, (element) => element === outer);
+}
+
+/** Every element below `scope` in document order, through shadow roots. @param {Element | Document} scope */
+function descendants(scope) {
+  /** @type {Element[]} */
+  const found = [];
+  /** @param {ParentNode | undefined} root */
+  const collect = (root) => {
+    for (const element of root?.querySelectorAll("*") ?? []) {
+      found.push(element);
+      collect(shadowOf(element));
+    }
+  };
+  if (scope instanceof Element) collect(shadowOf(scope));
+  collect(scope);
+  return found;
+}
+
+/** @returns {Element | null} */
+function focusedElement() {
+  let element = document.activeElement;
+  for (let inner; element && (inner = shadowOf(element)?.activeElement); ) element = inner;
+  return element;
+}
+
+/** @param {number} x @param {number} y */
+function elementAt(x, y) {
+  let element = document.elementFromPoint(x, y);
+  for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element; ) {
+    if (inner.getRootNode() !== shadowOf(element)) return inner;
+    element = inner;
+  }
+  return element;
+}
+
+/** A box that is collapsed around its content, which is then out of sight. @param {Element} element @param {CSSStyleDeclaration} style */
+function isCollapsed(element, style) {
+  if (style.overflow === "visible" || style.display === "inline" || style.display === "contents") return false;
+  if (element === document.body || element === document.documentElement) return false;
+  const { width, height } = element.getBoundingClientRect();
+  return (height === 0 && style.overflowY !== "visible") || (width === 0 && style.overflowX !== "visible");
+}
+
+/** Faded out where it would be seen. Further down, pages keep content transparent until it is scrolled to. @param {Element} element @param {CSSStyleDeclaration} style */
+function isFaded(element, style) {
+  if (style.opacity !== "0") return false;
+  const fadingIn = element.getAnimations().some((animation) => animation.playState === "running");
+  return !fadingIn && (style.position === "fixed" || element.getBoundingClientRect().top < innerHeight);
+}
+
+/** Whether it takes up room on the page and is not hidden. A transparent control counts: it can be clicked. @param {Element} element @returns {boolean} */
+function isVisible(element) {
+  if (element instanceof HTMLOptionElement) return !!element.closest("select") && isVisible(/** @type {Element} */ (element.closest("select")));
+  if (getComputedStyle(element).display === "contents") {
+    const parent = parentOf(element);
+    return [...childrenOf(element)].some((child) => (child instanceof Element ? isVisible(child) : !!child.textContent?.trim() && !!parent && isVisible(parent)));
+  }
+  if (!element.checkVisibility({ visibilityProperty: true })) return false;
+  const { width, height } = element.getBoundingClientRect();
+  if (width === 0 || height === 0) return getComputedStyle(element).overflow === "visible" && [...element.children].some(isVisible);
+  return !nearest(element, (outer) => isCollapsed(outer, getComputedStyle(outer)));
+}
+
+/** Whether a person can read it. @param {Element} element */
+function isLegible(element) {
+  return isVisible(element) && !nearest(element, (outer) => isFaded(outer, getComputedStyle(outer)));
+}
+
+/** @param {Element} element @param {"x" | "y"} axis */
+function scrolls(element, axis = "y") {
+  if (element === document.documentElement || element === document.scrollingElement) return false;
+  const style = getComputedStyle(element);
+  // The body's overflow belongs to the window, unless the root has its own.
+  if (element === document.body && getComputedStyle(document.documentElement).overflow === "visible") return false;
+  if (!/auto|scroll/.test(axis === "y" ? style.overflowY : style.overflowX)) return false;
+  return axis === "y" ? element.scrollHeight > element.clientHeight + 1 : element.scrollWidth > element.clientWidth + 1;
+}
+
+/** @param {string} text */
+function squash(text) {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+/** @param {string} text @param {number} most */
+function shorten(text, most) {
+  return text.length > most ? `${text.slice(0, most).toWellFormed().replace(/\uFFFD$/, "")}…` : text;
+}
+
+/** Resolves after the next frame's observers have run, or soon in a frame that Chrome does not draw. */
+function nextFrame() {
+  return new Promise((resolve) => {
+    const late = setTimeout(resolve, 100);
+    requestAnimationFrame(() => {
+      clearTimeout(late);
+      setTimeout(resolve);
+    });
+  });
+}
+
+/** What the page says when it turns a call down. Each `{}` in the message stands for one of the nodes. */
+class Problem extends Error {
+  /** @param {"stale" | "not_yet" | "refused" | "usage"} kind @param {string} message @param {Element[]} nodes */
+  constructor(kind, message, ...nodes) {
+    super(message);
+    this.kind = kind;
+    this.nodes = nodes;
+  }
+}

@@ -1,0 +1,140 @@
+// What to show of a page that is too long to show whole: where to start, its outline, and the blocks that changed elsewhere.
+
+const OUTLINE_SELECTOR =
+  "h1, h2, h3, h4, main, nav, aside, search, body > header, body > footer, form[aria-label], section[aria-label], dialog, " +
+  "[role=heading], [role=main], [role=navigation], [role=complementary], [role=search], [role=banner], [role=contentinfo], [role=dialog]";
+const MOST_OUTLINE_ENTRIES = 300;
+
+/** @type {Element | null} */
+let lastScrolled = null;
+
+/** @param {string} selector */
+function inAllRoots(selector) {
+  return knownRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+}
+
+/** The dialog that keeps a person from the rest of the page. */
+function openModal() {
+  const atCentre = elementAt(innerWidth / 2, innerHeight / 2);
+  const dialogs = inAllRoots("dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]").filter(isLegible);
+  /** @param {Element} dialog */
+  const inFront = (dialog) => !!atCentre && encloses(dialog, atCentre);
+  return dialogs.findLast(inFront) ?? dialogs.findLast((dialog) => dialog.matches(":modal, [aria-modal=true]")) ?? null;
+}
+
+/** The first element that is in view, if the page or its main box is scrolled. */
+function firstInView() {
+  const atCentre = elementAt(innerWidth / 2, innerHeight / 2);
+  const box = lastScrolled?.isConnected && lastScrolled.scrollTop ? lastScrolled : atCentre && nearest(atCentre, (outer) => outer.scrollTop && scrolls(outer));
+  if (!box && !scrollY) return null;
+  const top = box && box !== document.scrollingElement ? Math.max(0, box.getBoundingClientRect().top) : 0;
+  /** @param {Element} parent @returns {Element | null} */
+  const search = (parent) => {
+    for (const child of childrenOf(parent)) {
+      if (!(child instanceof Element)) continue;
+      const rect = child.getBoundingClientRect();
+      if (rect.height && rect.bottom <= top + 1) continue;
+      const { display, position } = getComputedStyle(child);
+      if (display === "none" || position === "fixed" || position === "sticky") continue;
+      if (rect.height && (rect.top >= top - 1 || child.matches("p, tr, h1, h2, h3, h4"))) return child;
+      const inner = search(child);
+      if (inner) return inner;
+      if (rect.height && [...child.childNodes].some((node) => node instanceof Text && node.data.trim())) return child;
+    }
+    return null;
+  };
+  return search(box ?? document.body);
+}
+
+/** Where a view of a long page belongs. */
+function attention() {
+  const modal = openModal();
+  const start = modal ? null : firstInView();
+  return { modal: modal && idOf(modal), start: start && idOf(start) };
+}
+
+/** Landmarks and headings, for the parts that are not shown. */
+function outline() {
+  const all = inAllRoots(OUTLINE_SELECTOR);
+  const chief = all.length > MOST_OUTLINE_ENTRIES ? all.filter((element) => !element.matches("h3, h4")) : all;
+  const items = chief.slice(0, MOST_OUTLINE_ENTRIES).filter((element) => element.checkVisibility({ visibilityProperty: true }));
+  return { items: items.map((element) => itemOf(element, roleOf(element), false)), unlisted: all.length - Math.min(chief.length, MOST_OUTLINE_ENTRIES) };
+}
+
+/** The smallest part around a node that reads well alone: its row, its paragraph or its box. @param {Node} node */
+function blockOf(node) {
+  const block = nearest(node, (element) => !/^(inline|contents)/.test(getComputedStyle(element).display));
+  const row = block && [...lineage(block)].slice(0, 3).find((outer) => outer.matches("tr, [role=row]"));
+  const whole = block === document.body || block === document.documentElement;
+  return row ?? (whole || (block?.textContent ?? "").length > 1500 ? (node instanceof Element ? node : parentOf(node)) : block);
+}
+
+/** Drops each element that another one holds. @param {Element[]} elements */
+function outermost(elements) {
+  const all = new Set(elements);
+  return [...all].filter((element) => !nearest(element, (outer) => outer !== element && all.has(outer)));
+}
+
+/**
+ * The blocks outside the last view that have changed since generation `since`.
+ * @param {number} since @param {boolean} shown Whether the view shows anything of this document.
+ * @param {number | null} end The first node that the view left out.
+ */
+function changedElsewhere(since, shown, end) {
+  const last = (end && passed.get(/** @type {Node} */ (liveNode(end)))) || Infinity;
+  /** @type {Element[]} */
+  const blocks = [];
+  let removals = 0;
+  for (const [node, change] of changeLog) {
+    if (change.generation <= since) changeLog.delete(node);
+    if (change.generation <= since || !node.isConnected || (shown && (passed.get(node) ?? Infinity) < last)) continue;
+    const element = node instanceof Element ? node : parentOf(node);
+    if (!element || UNREAD_TAGS.has(element.localName) || element.closest("head")) continue;
+    // A field's or an editor's inside is shown with the field.
+    if (shown && nearest(node, (outer) => (isEditor(outer) || outer.matches("select, textarea")) && (passed.get(outer) ?? Infinity) < last)) continue;
+    const container = element === document.body || element === document.documentElement || (element.textContent ?? "").length > 5000;
+    if (change.kind === "removal") removals += Number(isVisible(element));
+    else if (change.kind === "attribute" && container && !element.matches("dialog, [role=dialog]")) continue;
+    else if (isVisible(element)) blocks.push(/** @type {Element} */ (blockOf(node)));
+  }
+  const ordered = outermost(blocks).sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+  return { blocks: ordered.filter((block) => block !== document.body).map(idOf), removals, generation };
+}
+
+/** @param {number[]} found */
+function blocksAround(found) {
+  return outermost(found.flatMap((id) => blockOf(elementOf(id)) ?? [])).map(idOf);
+}
+
+/** The page's main content, for reading. */
+function mainContent() {
+  const mains = inAllRoots("main, [role=main]").filter(isVisible);
+  const articles = [...(mains[0] ?? document).querySelectorAll("article")].filter(isVisible);
+  return idOf((articles.length === 1 ? articles[0] : mains[0]) ?? document.body ?? document.documentElement);
+}
+
+/** A table's rows as lists of cell texts, with spans repeated, and how many of them are headers. @param {number} id */
+function tableOf(id) {
+  const element = elementOf(id);
+  const kinds = "table, [role=table], [role=grid], [role=treegrid]";
+  const table = element.matches(kinds) ? element : (element.querySelector(kinds) ?? nearest(element, (outer) => outer.matches(kinds)));
+  if (!table) throw new Problem("refused", "{} is not a table and holds none", element);
+  const rows = [...table.querySelectorAll("tr, [role=row]")].filter((row) => row.closest(kinds) === table && row.checkVisibility());
+  /** @type {string[][]} */
+  const grid = rows.map(() => []);
+  let headers = 0;
+  rows.forEach((row, at) => {
+    const cells = row instanceof HTMLTableRowElement ? [...row.cells] : [...row.querySelectorAll("[role$=cell], [role$=header]")];
+    if (at === headers && (row.closest("thead") || cells.every((cell) => roleOf(cell) === "columnheader"))) headers++;
+    let column = 0;
+    for (const cell of cells.filter((each) => each.checkVisibility())) {
+      const field = cell.querySelector("input:not([type=hidden]), select, textarea");
+      const text = squash(/** @type {HTMLElement} */ (cell).innerText ?? "");
+      const value = field && !isSensitive(field) && (field instanceof HTMLSelectElement || !text) ? (valueOf(field) ?? text) : text;
+      const { colSpan = 1, rowSpan = 1 } = /** @type {HTMLTableCellElement} */ (cell);
+      while (grid[at][column] !== undefined) column++;
+      for (const spanned of grid.slice(at, at + (rowSpan || 1))) for (let across = 0; across < colSpan; across++) spanned[column + across] = value;
+    }
+  });
+  return { headers, rows: grid.map((row) => Array.from(row, (text) => text ?? "")) };
+}

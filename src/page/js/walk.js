@@ -1,0 +1,321 @@
+// Reads part of a document in order, until a budget is spent, so that the cost follows what is shown.
+
+/**
+ * @typedef {object} WalkOrder
+ * @property {number | null} root Read only this element.
+ * @property {number | null} start Skip what comes before this node.
+ * @property {number} offset How far into `start`, if it is text.
+ * @property {number} budget In characters. The rendering is never shorter than the walk's own count.
+ * @property {number} textWeight What a character of plain text counts for.
+ * @property {boolean} urls
+ * @property {boolean} prose Keep text even where a name repeats it.
+ *
+ * @typedef {object} Surroundings What an element inherits from the walk above it.
+ * @property {number} depth
+ * @property {boolean} mute Text is not reported: it is invisible, or a name gives it.
+ * @property {boolean} faded
+ * @property {boolean} pointer
+ * @property {boolean} inControl
+ * @property {boolean} inRow Children stand side by side.
+ *
+ * @typedef {Record<string, any>} Item See `snapshot::Item`.
+ */
+
+const TEXT_CHUNK = 2000;
+const MOST_VALUE_CHARS = 2000;
+const MOST_LISTED_OPTIONS = 25;
+const DEEPEST_NESTING = 2000;
+const UNREAD_TAGS = new Set(["datalist", "defs", "desc", "head", "metadata", "noscript", "script", "style", "symbol", "template", "title"]);
+const LEAF_TAGS = new Set(["audio", "canvas", "embed", "frame", "iframe", "img", "input", "meter", "option", "progress", "textarea", "video"]);
+const BOX_HOSTS = /^(article|aside|blockquote|body|div|footer|header|main|nav|section)$/;
+const TEXT_HOSTS = /^(span|p|h[1-6])$/;
+
+/** @type {WeakSet<Node>} Elements that listen for a press. Only the protocol can tell. */
+const listening = new WeakSet();
+/** @type {WeakSet<Element>} Elements whose protocol id, and with it any closed shadow root, has been asked for. */
+const introduced = new WeakSet();
+/** @type {Element[]} */
+let toIntroduce = [];
+/** @type {Map<Node, number>} The nodes that the last walk of a view passed, in order. */
+let passed = new Map();
+
+/** @param {Element} element */
+function introduce(element, again = false) {
+  if (introduced.has(element) && !again) return;
+  introduced.add(element);
+  toIntroduce.push(element);
+}
+
+/** Whether a role and a name follow from the tag and the text alone, so that Chrome could add nothing. @param {Element} element @param {string} role */
+function isPlain(element, role) {
+  for (const name of element.getAttributeNames()) if (name === "role" || name.startsWith("aria-")) return false;
+  if (role === "link" || role === "heading") return !element.querySelector(":not(b, i, em, strong, span, sup, sub, code), [aria-label], [aria-hidden]") && !!element.textContent?.trim();
+  return !CONTROL_ROLES.has(role) && role !== "iframe" && element.localName !== "fieldset";
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} around */
+function isClickable(element, style, around) {
+  if (around.inControl || element === document.body || element === document.documentElement) return false;
+  if (element instanceof HTMLLabelElement && element.control) return false;
+  const invites = (style.cursor === "pointer" && !around.pointer) || /^(grab|move)$/.test(style.cursor) || element.getAttribute("draggable") === "true";
+  if (!invites && !listening.has(element)) return false;
+  if (/^(grab|move)$/.test(style.cursor) && getComputedStyle(parentOf(element) ?? element).cursor === style.cursor) return false;
+  // A listener on a large box serves the things inside it.
+  return invites || isExplicitRow(element) || (element.childElementCount < 8 && !element.querySelector("a, button, input, li, p, tr") && (element.textContent ?? "").length < 300);
+}
+
+/** Sortable lists listen on the list, though it is the items that are dragged. @param {Element} element */
+function isItemOfListeningList(element) {
+  const list = element.parentElement;
+  if (!list || !listening.has(list) || list === document.body || element.querySelector("a, button, input")) return false;
+  return likeSiblings(element).length > 0 && element.localName !== "p" && (element.textContent ?? "").length < 300;
+}
+
+/** The facts about an element that means something. @param {Element} element @param {string} role @param {boolean} withRef @returns {Item} */
+function itemOf(element, role, withRef) {
+  const structural = /^(cell|columnheader|rowheader|gridcell|row|tooltip)$/.test(role);
+  const name = structural ? labelText(element) : nameOf(element, role);
+  /** @type {Item} */
+  const item = { id: withRef ? shownId(element) : idOf(element), role, name };
+  if (!isPlain(element, role) && !structural) item.ask = true;
+  if (item.ask || role === "heading" || structural) {
+    const states = Object.entries(statesOf(element, role)).filter(([state, on]) => on || (state === "expanded" && on === false));
+    if (states.length) item.states = Object.fromEntries(states);
+  }
+  if (withRef && !name && (FIELD_ROLES.has(role) || !element.textContent?.trim())) item.hint = hintOf(element);
+  return item;
+}
+
+/** Adds what a field holds and offers. @param {Item} item @param {Element} element */
+function addValue(item, element) {
+  const value = item.role === "listbox" ? undefined : valueOf(element);
+  if (value && isSensitive(element)) item.value = "(hidden)";
+  else if (value) item.value = value.length > MOST_VALUE_CHARS ? `${shorten(value, MOST_VALUE_CHARS)} (${value.length} characters; text() gives all)` : value;
+  const notes = [];
+  if (element instanceof HTMLInputElement && /^(color|date|datetime-local|file|month|password|time|week)$/.test(element.type)) notes.push(`type=${element.type}`);
+  if (element instanceof HTMLInputElement && element.type === "range") notes.push(`${element.min || 0} to ${element.max || 100}`);
+  if (element.matches("select[multiple], [aria-multiselectable=true]")) notes.push("multiple");
+  if (element.matches("[aria-current]:not([aria-current=false])")) notes.push("current");
+  if (element.getAttribute("aria-busy") === "true") notes.push("busy");
+  if (notes.length) item.notes = notes;
+  if (element instanceof HTMLSelectElement && item.role === "combobox") {
+    const labels = [...element.options].map((option) => shorten(option.label, 60));
+    const more = labels.length - MOST_LISTED_OPTIONS;
+    item.options = labels.slice(0, MOST_LISTED_OPTIONS).join(" | ") + (more > 0 ? ` | and ${more} more` : "");
+  }
+}
+
+class Walk {
+  /** @param {WalkOrder} order */
+  constructor(order) {
+    this.order = order;
+    /** @type {Item[]} */
+    this.items = [];
+    /** @type {Map<Node, number>} */
+    this.passed = new Map();
+    /** @type {Map<string, [Item, Element][]>} */
+    this.namesakes = new Map();
+    this.spent = 0;
+    this.cut = false;
+    this.start = liveNode(order.start);
+    this.above = new Set(this.start ? lineage(this.start) : []);
+    this.focused = document.hasFocus() ? focusedElement() : null;
+  }
+
+  /** @param {Element} root */
+  run(root) {
+    if (this.start && !this.above.has(root)) this.start = undefined;
+    const pointer = getComputedStyle(parentOf(root) ?? root).cursor === "pointer";
+    this.visit(root, { depth: 0, mute: false, faded: false, pointer, inControl: false, inRow: false }, 0, false);
+    for (const twins of this.namesakes.values()) {
+      for (const [item, element] of twins) if (twins.length > 1 || known.get(item.id)?.identity?.hasTwin) item.context = contextOf(element);
+    }
+  }
+
+  /** @param {Node} node @param {Surroundings} around @param {number} nesting @param {boolean} pre */
+  visit(node, around, nesting, pre) {
+    const offset = node === this.start ? this.order.offset : 0;
+    if (node === this.start) this.start = undefined;
+    else if (this.start && !this.above.has(/** @type {Element} */ (node))) return;
+    if (node instanceof Text) this.readText(node, around, offset, pre);
+    else if (node instanceof Element && nesting < DEEPEST_NESTING && !UNREAD_TAGS.has(node.localName)) this.readElement(node, around, nesting);
+  }
+
+  /** Whether the budget is spent; if so, says where to go on. @param {Node} node @param {number} depth */
+  stopsAt(node, depth, offset = 0) {
+    if (!this.cut && !this.start && this.spent > this.order.budget) {
+      this.items.push({ depth, id: idOf(node), offset, cut: true });
+      this.cut = true;
+    }
+    return this.cut;
+  }
+
+  /** @param {Text} node @param {Surroundings} around @param {number} from @param {boolean} pre */
+  readText(node, around, from, pre) {
+    this.passed.set(node, this.passed.size);
+    if (around.mute) return;
+    const { depth } = around;
+    if (!pre && node.length < TEXT_CHUNK && !node.data.trim()) return this.addBreak(depth, true);
+    for (let offset = from; offset < node.length && !this.stopsAt(node, depth, offset); ) {
+      const text = node.substringData(offset, TEXT_CHUNK + 1).replace(/(?<=[^]{2000})[^\uDC00-\uDFFF]$/, "");
+      this.items.push(pre ? { depth, id: idOf(node), offset, text, pre } : { depth, id: idOf(node), offset, text });
+      this.spent += squash(text).length * this.order.textWeight;
+      offset += text.length;
+    }
+  }
+
+  /** @param {number} depth @param {boolean} soft */
+  addBreak(depth, soft) {
+    const last = this.items.at(-1);
+    if (!last || this.cut || last.depth < depth) return;
+    if (last.id === undefined && last.depth === depth) last.soft &&= soft;
+    else this.items.push({ depth, soft });
+  }
+
+  /** @param {Element} element @param {Surroundings} around @param {number} nesting */
+  readElement(element, around, nesting) {
+    const style = getComputedStyle(element);
+    const { display } = style;
+    const tag = element.localName;
+    if (display === "none" || isCollapsed(element, style)) return;
+    const faded = around.faded || isFaded(element, style);
+    if (faded && !around.faded && style.pointerEvents === "none" && tag !== "input") return;
+    if (this.stopsAt(element, around.depth)) return;
+    this.passed.set(element, this.passed.size);
+    if (tag === "br") return this.addBreak(around.depth, false);
+
+    const shown = style.visibility === "visible";
+    const inline = /^(inline|contents|ruby|math)/.test(display) || (around.inRow && !element.matches("p, li, tr, article, section"));
+    const apart = display !== "inline" && display !== "contents";
+    const inner = { ...around, faded, pointer: style.cursor === "pointer" };
+    if (display !== "contents") inner.inRow = /flex$/.test(display) && style.flexDirection.startsWith("row");
+    if (apart) this.addBreak(around.depth, inline);
+
+    const item = shown ? this.itemFor(element, style, around) : null;
+    if (item && (!faded || CONTROL_ROLES.has(item.role))) {
+      this.add(item, element, around.depth, inline);
+      inner.depth++;
+      inner.inControl ||= CONTROL_ROLES.has(item.role) && !/^(listbox|combobox|treeitem)$/.test(item.role);
+    }
+    const namesItsControl = this.readLabel(element, inner);
+    inner.mute = !shown || (faded && !inner.inControl) || namesItsControl || (around.mute && !around.faded && getComputedStyle(parentOf(element) ?? element).visibility === "visible");
+
+    const before = this.items.length;
+    const closed = LEAF_TAGS.has(tag) || isEditor(element) || (tag === "select" && item?.role === "combobox") || style.contentVisibility === "hidden";
+    if (!closed) {
+      const pre = style.whiteSpaceCollapse !== "collapse";
+      const children = element.matches("details:not([open])") ? element.querySelectorAll(":scope > summary") : childrenOf(element);
+      for (let at = 0; at < children.length && !this.cut; at++) this.visit(children[at], inner, nesting + 1, pre);
+      this.lookForHiddenContent(element, inner, this.items.length === before);
+    }
+    if (apart) this.addBreak(around.depth, inline);
+  }
+
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} around */
+  itemFor(element, style, around) {
+    let role = roleOf(element);
+    if (/^(|list|listitem|paragraph)$/.test(role)) role = messageRoleOf(element) || role;
+    const control = CONTROL_ROLES.has(role);
+    const scrollable = style.overflowY !== "visible" && !isTextField(element) && !isEditor(element) && scrolls(element);
+    const pictured = /^(img|canvas|video|audio|embed)$/.test(role) && !around.inControl && element.clientWidth > 48 && element.clientHeight > 48;
+    const clickable = !control && (scrollable || pictured || isClickable(element, style, around) || (!around.inControl && isItemOfListeningList(element)));
+    // A custom element may have a role that only the accessibility tree knows.
+    const custom = !role && element.localName.includes("-") && !around.inControl;
+    if (!role && !clickable && !custom) return null;
+    const item = itemOf(element, role, control || clickable);
+    if (custom) item.ask = true;
+    if (item.ask || role === "progressbar" || role === "meter") addValue(item, element);
+    if (clickable) item.clickable = true;
+    if (scrollable) {
+      const share = element.scrollTop / (element.scrollHeight - element.clientHeight);
+      item.notes = [...(item.notes ?? []), `scrolled ${Math.round(100 * Math.abs(share))}%`];
+    }
+    return item;
+  }
+
+  /** @param {Item} item @param {Element} element @param {number} depth @param {boolean} inline */
+  add(item, element, depth, inline) {
+    item.depth = depth;
+    if (inline) item.inline = true;
+    if (this.start) item.resumed = true;
+    if (element === this.focused && item.role !== "iframe") item.focused = true;
+    if (this.order.urls && item.role === "link") item.url = element instanceof HTMLAnchorElement ? element.href : undefined;
+    if (item.role === "iframe") item.spent = this.spent;
+    if (item.ask) introduce(element, item.role === "iframe");
+    if (CONTROL_ROLES.has(item.role) && item.role !== "option") {
+      const label = `${item.role} ${item.name}`;
+      if (!this.namesakes.get(label)?.push([item, element])) this.namesakes.set(label, [[item, element]]);
+      this.spent += this.order.prose ? 0 : 20 + (element.firstChild ? 0 : item.name.length);
+    } else if (item.role && !this.order.prose) this.spent += 2 * this.order.textWeight;
+    this.spent += item.value?.length ?? 0;
+    this.items.push(item);
+  }
+
+  /**
+   * Says whether the element's text is some control's name. A label also stands in for a control that is hidden behind it.
+   * @param {Element} element @param {Surroundings} inner
+   */
+  readLabel(element, inner) {
+    if (this.order.prose) return false;
+    if (element.localName === "legend" || element.localName === "caption") return !element.parentElement?.matches("[aria-label], [aria-labelledby], [role]");
+    const control = element instanceof HTMLLabelElement && element.control;
+    if (!control || (element.textContent ?? "").length > 250) return false;
+    if (!control.checkVisibility({ visibilityProperty: true }) || isCollapsed(control, getComputedStyle(control))) {
+      if (!control.matches("[type=checkbox], [type=radio], [type=file]") || labelsOf(control)[0] !== element) return false;
+      const item = itemOf(control, roleOf(control), true);
+      addValue(item, control);
+      this.add(item, control, inner.depth, false);
+    }
+    return !control.matches("[aria-label], [aria-labelledby]");
+  }
+
+  /** What a walk of the children cannot find: a closed shadow root, or text that a style sheet generates. @param {Element} element @param {Surroundings} inner @param {boolean} empty */
+  lookForHiddenContent(element, inner, empty) {
+    const tag = element.localName;
+    if (shadowOf(element)) return;
+    const custom = tag.includes("-");
+    if (custom || BOX_HOSTS.test(tag) || (empty && TEXT_HOSTS.test(tag))) {
+      // An empty box that takes up room may have been given its root since it was last asked.
+      introduce(element, empty && !element.firstChild && element.scrollHeight > 0 && (custom || element.clientHeight > 0));
+    }
+    const text = empty && !inner.mute && !this.cut && generatedText(element, "::before") + generatedText(element, "::after");
+    if (text && /[\p{L}\p{N}]/u.test(text)) this.items.push({ depth: inner.depth, id: idOf(element), text });
+  }
+}
+
+/** @param {WalkOrder} order @param {boolean} isView Whether later changes are placed against this walk. */
+function walk(order, isView) {
+  const root = order.root ? liveNode(order.root) : (document.body ?? document.documentElement);
+  if (order.root && !root) throw new Problem("stale", "the element is no longer on the page");
+  const reading = new Walk(order);
+  const lostStart = !!order.start && !reading.start;
+  if (root instanceof Element) reading.run(root);
+  if (isView) passed = reading.passed;
+  return { items: reading.items, lostStart, generation, strangers: toIntroduce.map(idOf), forgotten: sweep() };
+}
+
+/** The elements that the last walk called strangers, as nodes for the protocol to describe. */
+function strangers() {
+  return toIntroduce.splice(0);
+}
+
+/** @param {ShadowRoot[]} roots */
+function adoptClosedRoots(...roots) {
+  for (const root of roots) closedRoots.set(root.host, root);
+  // What was worked out about their hosts no longer holds.
+  generation++;
+}
+
+/** @param {Node[]} nodes */
+function markListening(...nodes) {
+  for (const node of nodes) listening.add(node);
+}
+
+/** Enough about an element to name it in a message. @param {Element} element */
+function mention(element) {
+  const role = roleOf(element);
+  const item = itemOf(element, role, true);
+  item.name ||= FIELD_ROLES.has(role) ? "" : shorten(squash(contentName(element, element, 80)), 80);
+  if (known.get(item.id)?.identity?.hasTwin) item.context = contextOf(element);
+  return item;
+}

@@ -1,0 +1,52 @@
+//! One session's tabs: reading them, acting on them, and waiting for what an action caused.
+//!
+//! [`Tabs`] is the state that outlives a request. [`Page`] is that state at work under one request's
+//! budget and guard; its methods are spread over the files here, one kind of work each. The scripts in
+//! `js/` do what needs the DOM.
+
+mod action;
+mod calls;
+mod capture;
+mod changes;
+mod dialog;
+mod download;
+mod evaluate;
+mod events;
+mod fault;
+mod fields;
+mod frame;
+mod guard;
+mod image;
+mod keyboard;
+mod keys;
+mod locate;
+mod navigate;
+mod pickers;
+mod pointer;
+mod read;
+mod screenshot;
+mod scroll;
+mod selector;
+mod settle;
+mod switch;
+mod tabs;
+mod upload;
+mod view;
+mod wait;
+mod watchdog;
+mod world;
+
+pub use dialog::Dialog;
+pub use fields::FieldKind;
+pub use guard::{Guard, Step, Text};
+pub use navigate::{Landing, Location, complete_url};
+pub use pickers::Choice;
+pub use pointer::{Button, Click, Point};
+pub use read::FrameInfo;
+pub use screenshot::{Picture, Shot};
+pub use scroll::Scroll;
+pub use selector::{Filter, Pattern, Target};
+pub use switch::TabInfo;
+pub use tabs::{Options, Page, Tabs};
+pub use view::{DEFAULT_LIMIT, Snap};
+pub use wait::Until;

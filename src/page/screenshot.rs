@@ -1,0 +1,228 @@
+//! Screenshots, with what must not be seen painted out in every frame.
+
+use super::capture::{Reach, Scope};
+use super::fault::{Attempt, Fault};
+use super::image::{Image, Rect, from_base64};
+use super::locate::Pick;
+use super::world::NO_ARGS;
+use super::{Page, Point, Target};
+use crate::bail;
+use crate::base::Result;
+use crate::cdp::page::{CaptureScreenshot, Clip};
+use crate::snapshot::{DocumentId, Key, Line, Piece, Style, render};
+use serde::Deserialize;
+
+/// Chrome cannot draw a larger picture.
+const LARGEST_SIDE: f64 = 16_000.0;
+/// Below this, text cannot be read, so a tall page is cut rather than scaled further.
+const SMALLEST_SCALE: f64 = 0.5;
+/// Enough of a walk to cover what one picture can show.
+const ANNOTATED_CHARS: usize = 30_000;
+
+#[derive(Debug, Clone, Default)]
+pub struct Shot {
+    pub full_page: bool,
+    pub target: Option<Target>,
+    /// Draw each control's ref.
+    pub annotate: bool,
+    pub mask: Vec<Target>,
+    /// In pixels. A larger picture is scaled or cut, with a notice.
+    pub longest_side: Option<u32>,
+}
+
+pub struct Picture {
+    pub png: Vec<u8>,
+    pub width: u32,
+    pub height: u32,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Metrics {
+    x: f64,
+    y: f64,
+    width: f64,
+    height: f64,
+    full_width: f64,
+    full_height: f64,
+    pixel_ratio: f64,
+}
+
+impl Page<'_> {
+    pub fn screenshot(&mut self, shot: &Shot) -> Result<Picture> {
+        let subject = match &shot.target {
+            Some(target) => Some(self.with_target(target, Pick::Only, |page, key| {
+                page.js::<Vec<Point>>(key.document, "locate", (key.node, true)).map(|_| key)
+            })?),
+            None => None,
+        };
+        self.reading(|page, top| {
+            page.discover_closed_roots()?;
+            let labels = if shot.annotate { page.labels(top, shot.full_page)? } else { Vec::new() };
+            // The zones are located before and after, so that a page that moves meanwhile cannot slip out from under them.
+            for _ in 0..3 {
+                let (metrics, zones) =
+                    (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?, page.hidden_zones(top, &shot.mask)?);
+                let (clip, beyond) = page.frame_shot(shot, subject, &metrics)?;
+                let session = page.input_session()?;
+                let taken = page.call(
+                    &session,
+                    &CaptureScreenshot { clip: Some(clip), capture_beyond_viewport: beyond, optimize_for_speed: false },
+                )?;
+                if zones.is_empty()
+                    || (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?.y == metrics.y
+                        && page.hidden_zones(top, &shot.mask)? == zones)
+                {
+                    return Ok(paint(from_base64(&taken.data)?, clip, &metrics, &zones, &labels)?);
+                }
+            }
+            bail!(
+                Failed,
+                "No screenshot was taken: the fields that must be masked keep moving. Try again when the page is still."
+            )
+        })
+    }
+
+    /// The part of the document to capture, and whether it reaches beyond the viewport.
+    fn frame_shot(&mut self, shot: &Shot, subject: Option<Key>, metrics: &Metrics) -> Attempt<(Clip, bool)> {
+        let viewport = Rect { left: 0.0, top: 0.0, right: metrics.width, bottom: metrics.height };
+        let area = match subject {
+            Some(key) => {
+                let corners = self.js(key.document, "locate", (key.node, false))?;
+                self.rects_in_tab(key.document, corners)?.pop().ok_or_else(Fault::gone)?
+            }
+            None if shot.full_page => Rect {
+                left: -metrics.x,
+                top: -metrics.y,
+                right: metrics.full_width - metrics.x,
+                bottom: metrics.full_height - metrics.y,
+            },
+            None => viewport,
+        };
+        let beyond = area.left < 0.0 || area.top < 0.0 || area.right > viewport.right || area.bottom > viewport.bottom;
+        let (width, height) = ((area.right - area.left).max(1.0), (area.bottom - area.top).max(1.0));
+        let side = shot.longest_side.map_or(LARGEST_SIDE, f64::from) / metrics.pixel_ratio;
+        let least = if shot.longest_side.is_some() { SMALLEST_SCALE } else { 1.0 };
+        let scale = (side / height).max(least).min(side / width).min(1.0);
+        let clip = Clip {
+            x: area.left + metrics.x,
+            y: area.top + metrics.y,
+            width,
+            height: height.min(side / scale).floor(),
+            scale,
+        };
+        if clip.height < height.floor() {
+            self.tabs.notice(format!(
+                "The screenshot was cut to the top {:.0} of {height:.0} px. Scroll, or give a target, for the rest.",
+                clip.height
+            ));
+        }
+        if scale < 1.0 {
+            self.tabs.notice(format!("The screenshot was scaled to {:.0}%.", scale * 100.0));
+        }
+        Ok((clip, beyond))
+    }
+
+    /// Every zone to paint out, in the viewport's coordinates. A frame that cannot be asked is painted out whole.
+    fn hidden_zones(&mut self, top: DocumentId, masks: &[Target]) -> Attempt<Vec<Rect>> {
+        let mut zones = Vec::new();
+        let documents: Vec<DocumentId> = std::iter::once(top).chain(self.shown_frames()?).collect();
+        for document in &documents {
+            let mut asked = Vec::new();
+            for inner in &documents {
+                asked
+                    .extend(self.owner_of(*inner)?.filter(|owner| owner.document == *document).map(|owner| owner.node));
+            }
+            let corners = self.js(*document, "sensitiveZones", [asked])?;
+            zones.extend(self.rects_in_tab(*document, corners)?);
+        }
+        for mask in masks {
+            let in_page = vec![self.matches_in_place(mask, usize::MAX >> 12)?];
+            let found = if mask.root.is_some() {
+                in_page
+            } else {
+                self.add_matches_in_frames(mask, usize::MAX >> 12, in_page)?
+            };
+            if found.iter().all(|matches| matches.all.is_empty()) {
+                bail!(Refused, "Refused: no screenshot was taken, because nothing matches the mask {mask}.");
+            }
+            for matches in found {
+                let corners: Vec<Vec<Point>> = self.js(matches.document, "zonesOf", [matches.all])?;
+                zones.extend(self.rects_in_tab(matches.document, corners.concat())?);
+            }
+        }
+        Ok(zones)
+    }
+
+    /// Each four corners in a frame as a rectangle in the tab.
+    fn rects_in_tab(&mut self, document: DocumentId, mut corners: Vec<Point>) -> Attempt<Vec<Rect>> {
+        for owner in self.owners_of(document)? {
+            corners = self.js(owner.document, "pointsFromFrame", (owner.node, corners))?;
+        }
+        let bounds = |four: &[Point]| {
+            let (xs, ys) = (four.iter().map(|corner| corner.x), four.iter().map(|corner| corner.y));
+            Rect {
+                left: xs.clone().fold(f64::MAX, f64::min),
+                top: ys.clone().fold(f64::MAX, f64::min),
+                right: xs.fold(f64::MIN, f64::max),
+                bottom: ys.fold(f64::MIN, f64::max),
+            }
+        };
+        Ok(corners.chunks_exact(4).map(bounds).collect())
+    }
+
+    /// The controls from the top of the picture onward, with their refs.
+    fn labels(&mut self, top: DocumentId, full_page: bool) -> Attempt<Vec<(Rect, String)>> {
+        let attention: super::view::Attention = self.js(top, "attention", NO_ARGS)?;
+        let key = |node| Key::new(top, node);
+        let scope = Scope { root: attention.modal.map(key), start: attention.start.filter(|_| !full_page).map(key) };
+        let tree = self.capture(top, scope, Reach::filling(ANNOTATED_CHARS))?.tree;
+        let lines = render(&tree, scope.start, Style { wrap: 1500, interactive: true, urls: false });
+        let named = |line: &Line| {
+            line.pieces
+                .iter()
+                .filter_map(|piece| if let Piece::Ref(key) = piece { Some(*key) } else { None })
+                .collect::<Vec<_>>()
+        };
+        let keys: Vec<Key> = lines.iter().flat_map(named).collect();
+        let mut labels = Vec::new();
+        for group in keys.chunk_by(|a, b| a.document == b.document) {
+            let corners: Vec<Vec<Point>> =
+                self.js(group[0].document, "zonesOf", [group.iter().map(|key| key.node).collect::<Vec<_>>()])?;
+            let seen = group.iter().zip(&corners).filter(|(_, corners)| !corners.is_empty()).map(|(key, _)| *key);
+            let rects = self.rects_in_tab(group[0].document, corners.concat())?;
+            labels.extend(rects.into_iter().zip(seen).map(|(rect, key)| (rect, self.tabs.refs.name(key).to_string())));
+        }
+        Ok(labels)
+    }
+}
+
+fn paint(
+    mut png: Vec<u8>,
+    clip: Clip,
+    metrics: &Metrics,
+    zones: &[Rect],
+    labels: &[(Rect, String)],
+) -> Result<Picture> {
+    if !zones.is_empty() || !labels.is_empty() {
+        let mut image = Image::decode(&png)?;
+        let factor = image.width() / clip.width;
+        let (across, down) = (|x: f64| (x + metrics.x - clip.x) * factor, |y: f64| (y + metrics.y - clip.y) * factor);
+        let place = |zone: &Rect| Rect {
+            left: across(zone.left),
+            top: down(zone.top),
+            right: across(zone.right),
+            bottom: down(zone.bottom),
+        };
+        zones.iter().for_each(|zone| image.mask(place(zone)));
+        labels
+            .iter()
+            .filter(|(zone, _)| down(zone.bottom) > 0.0)
+            .for_each(|(zone, name)| image.label(place(zone), name));
+        png = image.encode()?;
+    }
+    // The size is the first thing in a PNG's header.
+    let number_at =
+        |at: usize| png.get(at..).and_then(|rest| rest.first_chunk()).map_or(0, |bytes| u32::from_be_bytes(*bytes));
+    Ok(Picture { width: number_at(16), height: number_at(20), png })
+}

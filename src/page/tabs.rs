@@ -1,0 +1,330 @@
+//! The state of one session's tabs, and how a tab is set up and forgotten.
+
+use super::Guard;
+use super::dialog::Parked;
+use super::download::Download;
+use super::events::Request;
+use super::frame::{Frame, Tab, main_frame_of};
+use super::pointer::Point;
+use super::watchdog::Watch;
+use super::world::{World, tracker_source};
+use crate::base::{Budget, id};
+use crate::cdp::input::DragData;
+use crate::cdp::network::RequestId;
+use crate::cdp::page::{FileChooserOpened, FrameId};
+use crate::cdp::target::{BrowserContextId, CloseTarget, SetAutoAttach};
+use crate::cdp::{Incoming, Link, Reply, SessionId, TargetId, emulation, network, page, runtime};
+use crate::snapshot::{DocumentId, Key, Refs};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+const DEFAULT_VIEWPORT: (u32, u32) = (1440, 900);
+const MOST_NOTICES: usize = 30;
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// The cookie jar, if not the profile's own.
+    pub context: Option<BrowserContextId>,
+    /// Refs up to this number were given out by an earlier worker.
+    pub highest_ref: u64,
+    pub downloads: PathBuf,
+    pub headed: bool,
+    /// Leave the page's functions alone, and wait for quiet instead.
+    pub untracked: bool,
+    /// How long an element may take to become ready.
+    pub action_timeout: Duration,
+    pub settle_timeout: Duration,
+    pub dialog_timeout: Duration,
+}
+
+pub struct Tabs {
+    pub(super) link: Link,
+    pub(super) options: Options,
+    /// The name of the events by which the tracker and our world talk.
+    pub(super) channel: String,
+    pub(super) list: Vec<Tab>,
+    pub(super) current: Option<TargetId>,
+    pub(super) sessions: HashMap<SessionId, TargetId>,
+    pub(super) frames: HashMap<FrameId, Frame>,
+    pub(super) worlds: HashMap<DocumentId, World>,
+    pub(super) requests: HashMap<RequestId, Request>,
+    pub(super) downloads: Vec<Download>,
+    /// The top frame of the tab that closed last.
+    pub(super) last_closed: Option<FrameId>,
+    pub(super) replies: HashMap<u64, Reply>,
+    pub(super) refs: Refs,
+    pub(super) dialog: Option<Parked>,
+    pub(super) watch: Option<Watch>,
+    pub(super) following: Option<Following>,
+    pub(super) chooser: Option<FileChooserOpened>,
+    pub(super) dragged: Option<DragData>,
+    pub(super) pointer: Point,
+    /// The target of the last action, and the field that a fill left focused.
+    pub(super) acted_on: Option<Key>,
+    pub(super) filled: Option<Key>,
+    pub(super) touched: bool,
+    notices: Vec<String>,
+    serial: u64,
+}
+
+/// What is going on while an action's effects are followed.
+#[derive(Debug, Default)]
+pub(super) struct Following {
+    /// A navigation that we asked for: `beforeunload` yields to it.
+    pub leaving: bool,
+    /// The tab that takes the input, whichever becomes current meanwhile.
+    pub tab: Option<TargetId>,
+    pub interrupted: bool,
+    pub failed_requests: usize,
+}
+
+/// [`Tabs`] at work under one request.
+pub struct Page<'a> {
+    pub(super) tabs: &'a mut Tabs,
+    pub(super) budget: &'a Budget,
+    pub(super) guard: &'a mut dyn Guard,
+}
+
+impl Tabs {
+    /// Opens no tab until one is needed.
+    pub fn new(link: Link, options: Options) -> Self {
+        link.listen_to_browser();
+        Self {
+            link,
+            // The name only has to differ from the page's own events.
+            channel: id::random_hex(12).unwrap_or_else(|_| format!("{:?}", Instant::now())),
+            list: Vec::new(),
+            current: None,
+            sessions: HashMap::new(),
+            frames: HashMap::new(),
+            worlds: HashMap::new(),
+            requests: HashMap::new(),
+            downloads: Vec::new(),
+            last_closed: None,
+            replies: HashMap::new(),
+            refs: Refs::after(options.highest_ref),
+            dialog: None,
+            watch: None,
+            following: None,
+            chooser: None,
+            dragged: None,
+            pointer: Point::default(),
+            acted_on: None,
+            filled: None,
+            touched: false,
+            notices: Vec::new(),
+            serial: 0,
+            options,
+        }
+    }
+
+    pub fn page<'a>(&'a mut self, budget: &'a Budget, guard: &'a mut dyn Guard) -> Page<'a> {
+        self.drain();
+        self.following = None;
+        Page { tabs: self, budget, guard }
+    }
+
+    /// Applies events until the thread is woken, the browser goes, or `until`.
+    pub fn idle(&mut self, until: Instant) {
+        while !self.link.is_closed() && Instant::now() < until {
+            if self.pump(until) {
+                return;
+            }
+        }
+    }
+
+    /// Applies the events that have arrived, without waiting.
+    pub fn drain(&mut self) {
+        while let Some(incoming) = self.link.next(Instant::now()) {
+            self.receive(incoming);
+        }
+        self.attend();
+    }
+
+    /// Waits for one message and applies it. Says whether it was a wake-up.
+    pub(super) fn pump(&mut self, until: Instant) -> bool {
+        let due = [self.watch.as_ref().map(|watch| watch.due), self.dialog.as_ref().map(|parked| parked.expires)];
+        let incoming = self.link.next(due.into_iter().flatten().fold(until, Instant::min));
+        let woken = matches!(incoming, Some(Incoming::Wake));
+        incoming.into_iter().for_each(|incoming| self.receive(incoming));
+        self.attend();
+        woken
+    }
+
+    fn receive(&mut self, incoming: Incoming) {
+        match incoming {
+            Incoming::Reply(reply) => _ = self.replies.insert(reply.id(), reply),
+            Incoming::Event(session, event) => self.apply(session, event),
+            Incoming::Wake | Incoming::Closed => {}
+        }
+    }
+
+    fn attend(&mut self) {
+        self.expire_dialog();
+        self.run_watchdog();
+    }
+
+    pub fn browser_is_gone(&self) -> bool {
+        self.link.is_closed()
+    }
+
+    pub fn highest_ref(&self) -> u64 {
+        self.refs.highest()
+    }
+
+    /// Whether input was sent, a page loaded or JavaScript run since this was last asked.
+    pub fn take_touched(&mut self) -> bool {
+        std::mem::take(&mut self.touched)
+    }
+
+    /// What the agent must be told, each thing once.
+    pub fn take_notices(&mut self) -> Vec<String> {
+        let mut notices = std::mem::take(&mut self.notices);
+        if notices.len() > MOST_NOTICES {
+            notices[MOST_NOTICES] = "More happened than is listed here.".into();
+        }
+        notices.extend(self.dialog.as_mut().and_then(Parked::announce));
+        notices
+    }
+
+    pub(super) fn notice(&mut self, text: impl Into<String>) {
+        let text = text.into();
+        if self.notices.len() <= MOST_NOTICES && !self.notices.contains(&text) {
+            self.notices.push(text);
+        }
+    }
+
+    /// Applies to tabs that are opened from now on, and to how every action is settled.
+    pub fn set_untracked(&mut self, untracked: bool) {
+        self.options.untracked = untracked;
+    }
+
+    /// The address of the current tab, without asking the page.
+    pub fn url(&self) -> Option<&str> {
+        Some(&self.frames.get(&main_frame_of(self.current.as_ref()?))?.url)
+    }
+
+    /// Whether showing the current tab's address again would repeat a POST.
+    pub fn was_posted(&self) -> bool {
+        self.current
+            .as_ref()
+            .and_then(|tab| self.frames.get(&main_frame_of(tab)))
+            .is_some_and(|frame| frame.answer.posted)
+    }
+
+    pub fn close_all(&mut self) {
+        while let Some(tab) = self.list.last().map(|tab| tab.id.clone()) {
+            self.close(&tab);
+        }
+    }
+
+    pub(super) fn close(&mut self, tab: &TargetId) {
+        self.link.notify(None, &CloseTarget { target_id: tab });
+        self.forget_tab(tab);
+    }
+
+    pub(super) fn next_serial(&mut self) -> u64 {
+        self.serial += 1;
+        self.serial
+    }
+
+    pub(super) fn tab(&self, id: &TargetId) -> Option<&Tab> {
+        self.list.iter().find(|tab| tab.id == *id)
+    }
+
+    pub(super) fn tab_mut(&mut self, id: &TargetId) -> Option<&mut Tab> {
+        self.list.iter_mut().find(|tab| tab.id == *id)
+    }
+
+    pub(super) fn index_of(&self, id: &TargetId) -> Option<usize> {
+        self.list.iter().position(|tab| tab.id == *id)
+    }
+
+    /// A tab's frames, the top one first.
+    pub(super) fn frames_of(&self, tab: &TargetId) -> Vec<FrameId> {
+        let mut frames: Vec<_> = self.frames.iter().filter(|(_, frame)| frame.tab == *tab).collect();
+        frames.sort_by_key(|(_, frame)| frame.serial);
+        frames.into_iter().map(|(id, _)| id.clone()).collect()
+    }
+
+    pub(super) fn add_tab(&mut self, id: TargetId, session: SessionId, opener: Option<TargetId>) {
+        let frame = Frame::new(id.clone(), None, session.clone(), self.next_serial());
+        self.frames.insert(main_frame_of(&id), frame);
+        // A window has the size that a person gave it.
+        if !self.options.headed {
+            let (width, height) = DEFAULT_VIEWPORT;
+            let metrics =
+                emulation::SetDeviceMetricsOverride { width, height, device_scale_factor: 0.0, mobile: false };
+            self.link.notify(Some(&session), &metrics);
+        }
+        // Without it a tab behind another gets no frames.
+        self.link.notify(Some(&session), &emulation::SetFocusEmulationEnabled { enabled: true });
+        self.set_up(&session, &id);
+        let arriving = opener.is_some().then(Instant::now);
+        self.list.push(Tab { id, session, opener, arriving, broken: None, views: Default::default() });
+    }
+
+    /// Prepares a page or an out-of-process frame, and lets it run. A paused target answers nothing, so nothing is awaited.
+    pub(super) fn set_up(&mut self, session: &SessionId, tab: &TargetId) {
+        self.sessions.insert(session.clone(), tab.clone());
+        let (link, to) = (&self.link, Some(session));
+        link.notify(to, &page::Enable {});
+        link.notify(to, &page::SetLifecycleEventsEnabled { enabled: true });
+        link.notify(
+            to,
+            &network::Enable {
+                max_total_buffer_size: 8 << 20,
+                max_resource_buffer_size: 1 << 20,
+                max_post_data_size: 1,
+            },
+        );
+        if !self.options.untracked {
+            link.notify(
+                to,
+                &page::AddScriptOnNewDocument { source: &tracker_source(&self.channel), run_immediately: true },
+            );
+        }
+        if !self.options.headed {
+            link.notify(to, &page::SetInterceptFileChooserDialog { enabled: true });
+        }
+        link.notify(to, &SetAutoAttach::paused(&["iframe"]));
+        link.notify(to, &runtime::RunIfWaitingForDebugger {});
+    }
+
+    /// Its opener becomes current again, or else the newest tab.
+    pub(super) fn forget_tab(&mut self, id: &TargetId) {
+        let Some(index) = self.index_of(id) else { return };
+        let tab = self.list.remove(index);
+        self.forget_frame(&tab.main_frame());
+        self.last_closed = Some(tab.main_frame());
+        self.sessions.retain(|_, owner| owner != id);
+        self.dialog.take_if(|parked| parked.session == tab.session);
+        if self.current.as_ref() == Some(id) {
+            let opener = tab.opener.filter(|opener| self.tab(opener).is_some());
+            self.current = opener.or_else(|| self.list.last().map(|tab| tab.id.clone()));
+        }
+    }
+
+    pub(super) fn forget_frame(&mut self, id: &FrameId) {
+        self.forget_document(id);
+        self.frames.remove(id);
+    }
+
+    /// Drops all that belonged to a frame's document: its frames, its world and its refs.
+    pub(super) fn forget_document(&mut self, id: &FrameId) {
+        let children = self.frames.iter().filter(|(_, frame)| frame.parent.as_ref() == Some(id));
+        for child in children.map(|(child, _)| child.clone()).collect::<Vec<_>>() {
+            self.forget_frame(&child);
+        }
+        self.requests.retain(|_, request| request.frame != *id || request.is_document());
+        self.forget_world(id);
+    }
+
+    pub(super) fn forget_world(&mut self, id: &FrameId) {
+        if let Some(document) = self.frames.get_mut(id).and_then(|frame| frame.document.take()) {
+            self.worlds.remove(&document);
+            self.refs.forget(|key| key.document == document);
+        }
+    }
+}
