@@ -188,7 +188,8 @@ pub struct SessionStatus {
     pub isolated: bool,
     pub busy: bool,
     pub idle_seconds: u64,
-    pub tabs: Vec<Page>,
+    /// Their URLs.
+    pub tabs: Vec<String>,
 }
 
 /// Writes one message in a single call, so that it leaves as one packet.

@@ -35,6 +35,8 @@ const CONTROLLED: &[&str] = &[
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     "--disable-hang-monitor",
+    // Going back then loads a document, as every other navigation does.
+    "--disable-features=BackForwardCache",
     // Each of these starts a renderer that no page needs.
     "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
 ];

@@ -146,7 +146,7 @@ fn run(context: &Context, scope: &Scope, profile: &Profile, site: Option<Site>, 
 
 /// As `goto` will read it.
 fn origin_of(url: &str) -> Option<Origin> {
-    Origin::of(url)
+    Origin::of(&crate::page::complete_url(url).ok()?)
 }
 
 /// The guest was not chosen, and it has no login where a profile has one.

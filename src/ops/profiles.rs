@@ -191,7 +191,7 @@ pub fn remove(context: &Context, profile: &str, site: Option<&str>, confirmed: b
     if site.is_some_and(|site| site.trim().is_empty()) {
         bail!(Usage, "--site is empty. Name the site, or leave --site out to remove the whole profile.");
     }
-    let site = site.map(|query| Ok(profile.account()?.site(Some(query))?.name.clone())).transpose()?;
+    let site = site.map(|query| profile.account()?.site(Some(query)).map(|site| site.name.clone())).transpose()?;
     match &site {
         Some(site) if !confirmed => bail!(Usage, "This deletes the site {site:?} from {name}. Add --yes to do it."),
         None if !confirmed => {

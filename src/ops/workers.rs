@@ -73,7 +73,7 @@ impl fmt::Display for Sessions {
             lines.push(format!("{}: {}", title(&browser.profile), browser.summary()));
             for session in browser.sessions() {
                 lines.push(session_line(session));
-                lines.extend(session.tabs.iter().map(|tab| format!("    [{}] {}", tab.url, tab.title)));
+                lines.extend(session.tabs.iter().map(|url| format!("    {url}")));
             }
         }
         f.write_str(&lines_or(lines, "No browser is running."))

@@ -72,7 +72,7 @@ impl Caller {
         state.waker.iter().for_each(Waker::wake);
     }
 
-    pub fn take_answer(&self) -> Option<Answer> {
+    pub(super) fn take_answer(&self) -> Option<Answer> {
         lock(&self.state).answer.take()
     }
 }

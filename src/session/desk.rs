@@ -1,20 +1,134 @@
-//! A session's thread: it takes requests in order.
+//! A session's thread: it keeps what lasts between requests, and takes them in order.
 
-use super::{Board, End, lock};
-use crate::api::wire::Reply;
-use crate::base::{ErrorKind, after};
-use crate::cdp::Link;
+use super::job::Job;
+use super::restore::Reopening;
+use super::{Board, Caller, End, Shared, lock};
+use crate::api::wire::{Outcome, Reply, Run, Window};
+use crate::base::{Budget, ErrorKind, Result, after};
+use crate::cdp::browser::GetVersion;
+use crate::cdp::target::{BrowserContextId, CreateBrowserContext, DisposeBrowserContext};
+use crate::cdp::{Link, Waker};
+use crate::page::{Options, Tabs};
+use crate::script::Interpreter;
+use crate::store::SessionMemory;
+use std::collections::{HashMap, HashSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-pub(super) fn serve(board: &Mutex<Board>, mut link: Link) {
-    while !link.is_closed() && lock(board).end.is_none() {
-        for (run, caller) in lock(board).queue.drain(..) {
-            caller.refuse(ErrorKind::Unavailable.error(format!("This build cannot run {}.", run.work.name())));
+const BROWSER_PATIENCE: Duration = Duration::from_secs(20);
+
+/// All of a session but its variables.
+pub(super) struct Desk {
+    pub tabs: Tabs,
+    waker: Waker,
+    pub isolated: bool,
+    /// Set until the first answer has said what came back from an earlier worker.
+    pub reopening: Option<Reopening>,
+    /// What `more()` shows next.
+    pub cut_output: String,
+    /// Sites and hosts whose notes have been looked up.
+    pub noted: HashSet<String>,
+    /// When each site's check passed in an isolated session. The profile's record is of other cookies.
+    pub passed: HashMap<String, Instant>,
+}
+
+pub(super) fn serve(shared: &Shared, board: &Mutex<Board>, link: Link, isolated: bool, memory: &SessionMemory) {
+    let mut control = shared.connection.link();
+    let has_own_jar = isolated || shared.profile.name().is_guest();
+    let jar = has_own_jar.then(|| control.call(None, &CreateBrowserContext {}, &Budget::new(BROWSER_PATIENCE)));
+    let jar = jar.transpose().map(|created| created.map(|created| created.browser_context_id));
+    match &jar {
+        Ok(jar) => {
+            let mut desk = Desk::new(shared, link, jar.clone(), isolated, memory);
+            // The page engine also runs between requests, where a panic must not leave callers waiting.
+            let _ = catch_unwind(AssertUnwindSafe(|| desk.take_requests(shared, board, &mut control)));
+            if !matches!(lock(board).end, Some(End::WithBrowser)) {
+                desk.tabs.close_all();
+                jar.iter().for_each(|id| control.notify(None, &DisposeBrowserContext { browser_context_id: id }));
+            }
         }
-        link.next(after(Duration::MAX));
+        Err(_) if control.is_closed() => {}
+        Err(error) => lock(board).queue.drain(..).for_each(|(_, caller)| caller.refuse(error.clone())),
     }
-    if let Some(End::Release(Some(waiting))) = lock(board).end.replace(End::WithBrowser) {
+    let mut board = lock(board);
+    if let Some(End::Release(Some(waiting))) = board.end.take() {
         waiting.turn_away(Reply::Released { was_live: true, stopped: false });
     }
+    board.finish(End::WithBrowser);
+}
+
+impl Desk {
+    fn new(shared: &Shared, link: Link, jar: Option<BrowserContextId>, isolated: bool, memory: &SessionMemory) -> Self {
+        let settings = &shared.settings;
+        let reopening = memory.places.get(shared.profile.name()).map(|place| Reopening::new(place, jar.is_none()));
+        let options = Options {
+            context: jar,
+            highest_ref: memory.highest_ref,
+            downloads: settings.downloads.clone(),
+            headed: shared.window != Window::Headless,
+            untracked: false,
+            action_timeout: settings.action_timeout,
+            settle_timeout: settings.settle_timeout,
+            dialog_timeout: settings.dialog_timeout,
+        };
+        let (cut_output, noted, passed) = Default::default();
+        Self { waker: link.waker(), tabs: Tabs::new(link, options), isolated, reopening, cut_output, noted, passed }
+    }
+
+    fn take_requests(&mut self, shared: &Shared, board: &Mutex<Board>, control: &mut Link) {
+        let mut interpreter = Interpreter::new();
+        while !self.tabs.browser_is_gone() {
+            let mut posted = lock(board);
+            if posted.end.is_some() {
+                return;
+            }
+            let Some((run, caller)) = posted.queue.pop_front() else {
+                drop(posted);
+                self.tabs.idle(after(Duration::MAX));
+                continue;
+            };
+            posted.serving = Some(caller.clone());
+            drop(posted);
+            let outcome = self.admit(&caller, control).then(|| self.perform(shared, &run, &caller, &mut interpreter));
+            let tabs = self.tabs.urls().iter().map(|url| shared.redacted(url)).collect();
+            let mut posted = lock(board);
+            (posted.serving, posted.last_used, posted.tabs) = (None, Instant::now(), tabs);
+            let was_ended = posted.end.is_some();
+            drop(posted);
+            if let Some(mut outcome) = outcome {
+                if let Some(error) = outcome.error.as_mut().filter(|it| was_ended && it.kind == ErrorKind::Cancelled) {
+                    error.message += " Its session was released, or its browser closed.";
+                }
+                caller.reply(Reply::Ran(Box::new(outcome)));
+            }
+        }
+    }
+
+    /// A browser that was just killed takes a moment to look dead. Asking it first means that the request goes to its
+    /// successor untouched, instead of failing half-way.
+    fn admit(&self, caller: &Caller, control: &mut Link) -> bool {
+        match control.call(None, &GetVersion {}, &Budget::new(BROWSER_PATIENCE)) {
+            Ok(_) => return caller.take(Some(self.waker.clone())),
+            Err(_) if control.is_closed() => caller.turn_away(Reply::Closing),
+            Err(_) => caller.refuse(ErrorKind::Unavailable.error("The browser does not answer. Use `restart`.")),
+        }
+        false
+    }
+
+    fn perform(&mut self, shared: &Shared, run: &Run, caller: &Caller, interpreter: &mut Interpreter) -> Outcome {
+        let mut job = Job::new(shared, self, run, caller);
+        let worked = without_panic(shared, || job.work(interpreter));
+        without_panic(shared, || Ok(job.finish(worked)))
+            .unwrap_or_else(|error| Outcome { error: Some(error), ..Outcome::default() })
+    }
+}
+
+fn without_panic<T>(shared: &Shared, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(ErrorKind::Uncertain.error(format!(
+            "A fault in novi-browser stopped the call part-way. Look at the page before repeating it. {} has the details.",
+            shared.profile.home().worker_log_path().display()
+        )))
+    })
 }

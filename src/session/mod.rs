@@ -1,9 +1,18 @@
 //! One caller's tabs, refs and variables, on a thread of their own. This is where helpers meet the page and the store.
 
+mod browse;
 mod caller;
 mod cookies;
 mod desk;
+mod gate;
+mod host;
+mod job;
+mod ledger;
+mod login;
 mod notes;
+mod output;
+mod redact;
+mod restore;
 mod shared;
 
 pub use caller::Caller;
@@ -11,7 +20,7 @@ pub use cookies::CookieKeeper;
 pub use notes::subject_of;
 pub use shared::{PageSettings, Shared};
 
-use crate::api::wire::{Page, Reply, Run, SessionStatus};
+use crate::api::wire::{Reply, Run, SessionStatus};
 use crate::bail;
 use crate::base::{ErrorKind, Result};
 use crate::cdp::Waker;
@@ -35,7 +44,7 @@ struct Board {
     queue: VecDeque<(Run, Arc<Caller>)>,
     serving: Option<Arc<Caller>>,
     last_used: Instant,
-    tabs: Vec<Page>,
+    tabs: Vec<String>,
     end: Option<End>,
 }
 
@@ -56,10 +65,11 @@ impl Session {
         let (board, link) = (Arc::new(Mutex::new(board)), shared.connection.link());
         let (alive, ended) = mpsc::channel();
         let session = Self { id: run.session.clone(), isolated, board: board.clone(), waker: link.waker(), ended };
-        let thread = std::thread::Builder::new().name("session".into());
+        let shared = shared.clone();
+        let thread = std::thread::Builder::new().name("session".into()).stack_size(crate::script::STACK_SIZE);
         let work = move || {
             let _alive = alive;
-            desk::serve(&board, link);
+            desk::serve(&shared, &board, link, isolated, &memory);
         };
         thread.spawn(work).map_err(|cause| ErrorKind::NoRoom.error(format!("Cannot start a session: {cause}.")))?;
         Ok(session)

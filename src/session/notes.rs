@@ -1,7 +1,8 @@
 //! Shows a site's notes to a session the first time that it names the site or goes to its host.
 
+use super::job::Job;
 use crate::base::Origin;
-use crate::store::{Account, Subject};
+use crate::store::{Account, Site, Subject};
 
 /// The profile's site on the URL's host, else that host.
 pub fn subject_of(account: &Account, url: &str) -> Option<Subject> {
@@ -9,4 +10,33 @@ pub fn subject_of(account: &Account, url: &str) -> Option<Subject> {
     let exact = account.sites.iter().find(|site| site.own_origins().any(|own| own == origin));
     let on_host = || account.sites.iter().find(|site| site.origins().any(|own| own.host() == origin.host()));
     exact.or_else(on_host).map(Subject::site).or_else(|| Subject::url(url))
+}
+
+impl Job<'_> {
+    pub(super) fn show_notes_of(&mut self, site: &Site) {
+        self.show_notes(&Subject::site(site));
+    }
+
+    pub(super) fn show_notes_at(&mut self, url: &str) {
+        if Origin::of(url).is_some_and(|origin| self.desk.noted.insert(origin.to_string()))
+            && let Some(subject) = subject_of(&self.account().unwrap_or_default(), url)
+        {
+            self.show_notes(&subject);
+        }
+    }
+
+    fn show_notes(&mut self, subject: &Subject) {
+        if !self.desk.noted.insert(subject.name().to_owned()) {
+            return;
+        }
+        let profile = &self.shared.profile;
+        match profile.home().notes().unseen(&self.run.session, profile.name(), subject) {
+            Ok(notes) => self.outcome.notes.extend(notes.iter().map(|note| {
+                let whole =
+                    if note.line.ends_with('…') { format!(" (memory --read {})", note.key) } else { "".into() };
+                format!("{}: {}{whole}", subject.name(), note.line)
+            })),
+            Err(error) => self.notice(format!("The site's notes cannot be shown. {error}")),
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! What the sessions of one worker have in common.
 
+use super::redact::Redactor;
 use super::{CookieKeeper, lock};
 use crate::api::settings;
 use crate::api::wire::Window;
@@ -13,10 +14,10 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 pub struct PageSettings {
-    pub downloads: PathBuf,
-    pub action_timeout: Duration,
-    pub settle_timeout: Duration,
-    pub dialog_timeout: Duration,
+    pub(super) downloads: PathBuf,
+    pub(super) action_timeout: Duration,
+    pub(super) settle_timeout: Duration,
+    pub(super) dialog_timeout: Duration,
 }
 
 impl PageSettings {
@@ -34,15 +35,16 @@ pub struct Shared {
     pub profile: Profile,
     pub window: Window,
     pub cookies: CookieKeeper,
-    pub connection: Connection,
-    pub settings: PageSettings,
+    pub(super) connection: Connection,
+    pub(super) settings: PageSettings,
+    pub(super) redactor: Mutex<Redactor>,
     /// The sites that have been checked since the browser started.
-    pub checked: Mutex<HashSet<String>>,
+    pub(super) checked: Mutex<HashSet<String>>,
     /// Held through a saved login, so that sessions which find a site signed out together sign in once.
-    pub signing_in: Mutex<()>,
+    pub(super) signing_in: Mutex<()>,
     /// About the start, for the first answer.
-    pub start_notices: Mutex<Vec<String>>,
-    pub tally: Mutex<Run>,
+    pub(super) start_notices: Mutex<Vec<String>>,
+    pub(super) tally: Mutex<Run>,
 }
 
 impl Shared {
@@ -60,6 +62,7 @@ impl Shared {
             cookies,
             connection: browser.connection.clone(),
             settings,
+            redactor: Mutex::default(),
             checked: Mutex::default(),
             signing_in: Mutex::default(),
             start_notices: Mutex::new(notices),
@@ -80,5 +83,16 @@ impl Shared {
 
     pub fn tally(&self) -> Run {
         lock(&self.tally).clone()
+    }
+
+    /// For all text that leaves the worker, to a caller or to a file.
+    pub(super) fn redact(&self, text: &mut String) {
+        lock(&self.redactor).redact(text);
+    }
+
+    pub(super) fn redacted(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        self.redact(&mut text);
+        text
     }
 }

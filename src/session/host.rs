@@ -1,0 +1,222 @@
+//! What a script can reach: each helper is bound to the table here, and sent to the code that does it.
+
+use super::job::Job;
+use super::{Shared, browse, output, redact};
+use crate::api::helpers::{self, Group};
+use crate::api::wire::Run;
+use crate::api::{Arg, Call};
+use crate::bail;
+use crate::base::{Budget, ErrorKind, Origin, Result};
+use crate::page;
+use crate::script::{self, Access, Args, Host, Value};
+use crate::store::{self, Site};
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+/// No helper takes data that is nested deeper, and a list may contain itself.
+const DEEPEST_ARGUMENT: usize = 4;
+
+/// Where a call was made, which decides whether its value will be printed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Place {
+    Command,
+    FinalExpression,
+    Script,
+}
+
+/// The payload of what `secret()` returns.
+struct SecretName(String);
+
+impl Host for Job<'_> {
+    fn budget(&self) -> Budget {
+        self.caller.budget.clone()
+    }
+
+    fn names(&self) -> Vec<&'static str> {
+        // `help` is the interpreter's own.
+        helpers::all().map(|helper| helper.name).filter(|name| *name != "help").collect()
+    }
+
+    fn call(&mut self, name: &str, args: Args) -> script::Outcome<Value> {
+        if name == "fingerprint" {
+            return fingerprint(args);
+        }
+        let positional = args.positional.iter().map(|value| to_arg(value, 0)).collect::<Result<_>>()?;
+        let keywords = args.keywords.iter().map(|(key, value)| Ok((key.to_string(), to_arg(value, 0)?)));
+        let call = Call::bind(helpers::named(name)?, positional, keywords.collect::<Result<_>>()?)?;
+        Ok(self.helper(&call, if args.is_final { Place::FinalExpression } else { Place::Script })?)
+    }
+
+    fn print(&mut self, text: &str) {
+        self.output.push(text);
+    }
+
+    fn sleep(&mut self, span: Duration, _in_loop: bool) -> Result<()> {
+        self.has_waited = true;
+        self.page().sleep(span)
+    }
+
+    fn tick(&mut self) -> Result<()> {
+        self.desk.tabs.drain();
+        Ok(())
+    }
+
+    fn open(&mut self, path: &str, access: Access) -> Result<PathBuf> {
+        let path = resolve_path(self.shared, self.run, path)?;
+        if access == Access::Write && !self.outcome.files.contains(&path) {
+            self.outcome.files.push(path.clone());
+        }
+        Ok(path)
+    }
+
+    fn help(&mut self, topic: Option<&str>) -> Result<String> {
+        let Some(topic) = topic else {
+            let targets = "A target t is a ref ('e12') or a selector (CSS, text=, role=, xpath=).";
+            return Ok(format!("{}\n{targets} help('click') explains one helper.", helpers::overview()));
+        };
+        let helper = helpers::named(topic)?;
+        Ok(format!("{helper}\n{}\nExample: {}", helper.doc, helper.example))
+    }
+}
+
+impl Job<'_> {
+    pub(super) fn helper(&mut self, call: &Call, place: Place) -> Result<Value> {
+        self.caller.budget.check()?;
+        let helper = call.helper();
+        self.progress(helper.name);
+        self.has_waited |= helper.group == Group::Wait;
+        if !matches!(helper.group, Group::Identity | Group::Ledger | Group::Script) {
+            return self.page_helper(call, place);
+        }
+        Ok(match helper.name {
+            "sites" => self.sites()?,
+            "check" => self.is_signed_in(&self.site(call.get("site")?)?, false)?.into(),
+            "login" => self.is_signed_in(&self.site(call.get("site")?)?, true)?.into(),
+            "secret" => {
+                let name = self.secret(call.get("name")?)?.name;
+                Value::object("Secret", redact::placeholder(&name), SecretName(name))
+            }
+            "intent" => self.intent(call)?.into(),
+            "done" => self.done(call)?.into(),
+            "failed" => self.failed(call.get("key")?, call.get("why")?)?.into(),
+            "commit" => self.commit(call, place)?,
+            "more" => {
+                let part = output::next_part(&mut self.desk.cut_output);
+                self.output.allow(&part);
+                part.into()
+            }
+            name => bail!(Usage, "{name}() can only be called from a script."),
+        })
+    }
+
+    fn page_helper(&mut self, call: &Call, place: Place) -> Result<Value> {
+        let mut secrets = Vec::new();
+        call.helper().params.iter().try_for_each(|param| self.secrets_in(call.get(param.name)?, &mut secrets))?;
+        let going_to = (call.helper().name == "goto").then(|| call.get::<&str>("url")).transpose()?;
+        // A path by itself is on the site where the tab was.
+        if going_to.is_some_and(|url| !url.starts_with('/')) {
+            self.skip_reopening();
+        }
+        self.choose_settling(going_to.and_then(|url| page::complete_url(url).ok()));
+        self.reopen_page()?;
+        let (shared, run) = (self.shared, self.run);
+        let path = &|path: &str| resolve_path(shared, run, path);
+        let context = &mut browse::Context {
+            as_command: place == Place::Command,
+            is_final: place != Place::Script,
+            secrets: &secrets,
+            path,
+            files: Vec::new(),
+        };
+        let value = browse::call(&mut self.desk.tabs.page(&self.caller.budget, &mut self.gate), call, context);
+        self.outcome.files.append(&mut context.files);
+        let value = value?;
+        if let Some(url) = self.desk.tabs.url().map(String::from) {
+            self.show_notes_at(&url);
+        }
+        if let Some(text) = value.as_str().filter(|_| call.given("limit")) {
+            self.output.allow(text);
+        }
+        Ok(value)
+    }
+
+    fn sites(&self) -> Result<Value> {
+        let state = self.shared.profile.state()?;
+        Ok(Value::dict(self.account()?.sites.into_iter().map(|site| {
+            let last = state.site(&site.name);
+            let facts = [
+                ("check_url", site.check_url.as_str().into()),
+                ("home", site.home_url().into()),
+                ("user", site.user.clone().into()),
+                ("secret", site.secret.clone().into()),
+                ("auth", last.auth.to_string().into()),
+                ("checked_at", last.checked_at.into()),
+            ];
+            (site.name, Value::dict(facts))
+        })))
+    }
+
+    /// On a site that was added with `--untracked`, actions wait for quiet.
+    fn choose_settling(&mut self, going_to: Option<String>) {
+        let origin = going_to.as_deref().or(self.desk.tabs.url()).and_then(Origin::of);
+        let sites = self.account().map(|account| account.sites).unwrap_or_default();
+        let mut untracked = sites.iter().filter(|site| site.untracked).flat_map(Site::origins);
+        self.desk.tabs.set_untracked(untracked.any(|own| Some(own) == origin));
+    }
+}
+
+/// A script's path, from the caller's folder. The data home holds secrets and logins, so only its downloads are open.
+fn resolve_path(shared: &Shared, run: &Run, path: &str) -> Result<PathBuf> {
+    let path = run.folder.join(path);
+    if path.is_symlink() && !path.exists() {
+        bail!(File, "{} is a link to nothing. Remove it, or name another file.", path.display());
+    }
+    let target = without_links(&path);
+    let is_in = |folder: &Path| target.starts_with(without_links(folder));
+    if target.components().any(|part| part == Component::ParentDir) {
+        bail!(File, "{} goes through a folder that does not exist.", path.display());
+    }
+    if is_in(shared.profile.home().root()) && !is_in(&shared.settings.downloads) {
+        bail!(Refused, "{} lies in novi-browser's data home, where scripts can use only downloads.", path.display());
+    }
+    Ok(path)
+}
+
+/// Resolves as much of the path as exists.
+fn without_links(path: &Path) -> PathBuf {
+    let resolved = |part: &Path| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?));
+    path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
+}
+
+/// Its parts count as Python prints them, so they stay script values.
+fn fingerprint(args: Args) -> script::Outcome<Value> {
+    let parts = args.rest("fingerprint")?.iter().map(Value::to_str).collect::<script::Outcome<Vec<_>>>()?;
+    if parts.is_empty() {
+        bail!(Usage, "fingerprint() needs the parts that make this action unique, such as a site, a title and a date.");
+    }
+    Ok(store::fingerprint(&parts).into())
+}
+
+fn to_arg(value: &Value, depth: usize) -> Result<Arg> {
+    if depth > DEEPEST_ARGUMENT {
+        bail!(Usage, "A helper cannot take data that is nested so deeply.");
+    }
+    let inner = |value: &Value| to_arg(value, depth + 1);
+    Ok(match value {
+        Value::None => Arg::None,
+        Value::Bool(on) => Arg::Bool(*on),
+        Value::Int(number) => Arg::Int(*number),
+        Value::Float(number) => Arg::Float(*number),
+        _ if let Some(text) = value.as_str() => text.into(),
+        _ if let Some(SecretName(name)) = value.payload() => Arg::Secret(name.clone()),
+        _ if let Some(pattern) = value.as_pattern() => {
+            let flags = [(pattern.ignores_case(), "(?i)"), (pattern.multiline(), "(?m)"), (pattern.dot_all(), "(?s)")];
+            Arg::Regex(flags.iter().filter(|(on, _)| *on).map(|(_, flag)| *flag).chain([pattern.source()]).collect())
+        }
+        _ if let Some(items) = value.items() => Arg::List(items.iter().map(inner).collect::<Result<_>>()?),
+        _ if let Some(pairs) = value.entries() => {
+            Arg::Map(pairs.iter().map(|(key, value)| Ok((inner(key)?, inner(value)?))).collect::<Result<_>>()?)
+        }
+        _ => return Err(ErrorKind::Usage.error(format!("A helper cannot take a {}.", value.type_name()))),
+    })
+}
