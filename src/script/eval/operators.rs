@@ -27,7 +27,7 @@ pub fn unary(op: UnaryOp, operand: &Value) -> Outcome<Value> {
 }
 
 #[inline]
-fn integers(op: BinaryOp, a: i64, b: i64) -> Outcome<Value> {
+pub fn integers(op: BinaryOp, a: i64, b: i64) -> Outcome<Value> {
     let exact = match op {
         BinaryOp::Add => a.checked_add(b),
         BinaryOp::Subtract => a.checked_sub(b),

@@ -1,6 +1,6 @@
 //! The functions and types that need no import.
 
-use super::{Bytes, File, collections, format, int_or, modules, numbers, text_or};
+use super::{Bytes, File, collections, datetime, format, int_or, modules, numbers, text_or};
 use crate::script::error::{Class, overflow, raise};
 use crate::script::eval::{Vm, operators};
 use crate::script::syntax::ast::BinaryOp;
@@ -51,6 +51,7 @@ pub fn instead_of(name: &str) -> Option<String> {
 pub fn type_of(value: &Value) -> Value {
     match value {
         Value::Exception(exception) => Value::Class(exception.class),
+        Value::Native(_) if let Some(class) = (datetime::MODULE.constant)(value.type_name()) => class,
         other => Value::named(Named::Type(other.type_name())),
     }
 }
@@ -128,7 +129,7 @@ pub fn call_builtin(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         "min" | "max" => extreme(vm, name, args)?,
         "next" => {
             let ([iterator], [default]) = args.bind(name, ["iterator"], ["default"])?;
-            if !matches!(iterator, Value::Iterator(_)) && iterator.as_native::<File>().is_none() {
+            if !matches!(vm.contents(&iterator)?.as_ref().unwrap_or(&iterator), Value::Iterator(_)) {
                 raise!(TypeError, "'{}' object is not an iterator", iterator.type_name());
             }
             Iter::over(vm, &iterator)?.next(vm)?.or(default).ok_or_else(|| Class::StopIteration.with(Vec::new()))?

@@ -1,8 +1,12 @@
 //! Built-in functions, the methods of the built-in types, and the modules.
 
+mod base64;
 mod builtins;
 mod bytes;
+mod calendar;
 pub mod collections;
+mod csv;
+mod datetime;
 mod file;
 pub mod format;
 mod json;
@@ -11,8 +15,13 @@ pub mod modules;
 mod numbers;
 mod pattern;
 mod percent;
+mod random;
 mod re;
+mod record;
 mod strings;
+mod time;
+mod timedelta;
+mod urllib;
 
 pub use builtins::{builtin, builtin_names, call_builtin, construct, instead_of};
 pub use bytes::Bytes;

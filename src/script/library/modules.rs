@@ -1,6 +1,6 @@
 //! The table of modules.
 
-use super::{has_word, json, math, re};
+use super::{base64, csv, datetime, has_word, json, math, random, re, time, urllib};
 use crate::script::error::{Class, did_you_mean};
 use crate::script::eval::Vm;
 use crate::script::value::Native;
@@ -18,7 +18,18 @@ pub struct Module {
 
 pub const CONSTRUCTOR: &str = "__call__";
 
-static MODULES: &[&Module] = &[&json::MODULE, &math::MODULE, &re::MODULE];
+static MODULES: &[&Module] = &[
+    &base64::MODULE,
+    &csv::MODULE,
+    &datetime::MODULE,
+    &json::MODULE,
+    &math::MODULE,
+    &random::MODULE,
+    &re::MODULE,
+    &time::MODULE,
+    &urllib::PACKAGE,
+    &urllib::MODULE,
+];
 
 /// Scripts import these by habit. The host offers the rest of its names.
 static PLAYWRIGHT: Module = Module::of_constants("playwright", |name| match name {

@@ -35,10 +35,8 @@ struct Compiled {
     source: String,
     flags: i64,
     regex: Regex,
-    /// For `fullmatch`.
-    to_the_end: OnceCell<Regex>,
-    /// For the search after an empty match.
-    not_empty: OnceCell<Option<Regex>>,
+    /// The same pattern as other kinds of search need it, built when first used.
+    variants: [OnceCell<Option<Regex>>; 8],
     _charge: Charge,
 }
 
@@ -63,9 +61,9 @@ impl Pattern {
         if source.len() > MAX_PATTERN_BYTES {
             raise!(PatternError, "patterns are limited to {} KB", MAX_PATTERN_BYTES >> 10);
         }
-        let regex = builder(&translate(source, flags)).build().map_err(|cause| invalid(source, &cause))?;
-        let (to_the_end, not_empty, _charge) = (OnceCell::new(), OnceCell::new(), Charge::new(BYTES_PER_PATTERN));
-        let pattern = Self(Rc::new(Compiled { source: source.into(), flags, regex, to_the_end, not_empty, _charge }));
+        let regex = builder(&translate(source, flags, false)).build().map_err(|cause| invalid(source, &cause))?;
+        let (variants, _charge) = (Default::default(), Charge::new(BYTES_PER_PATTERN));
+        let pattern = Self(Rc::new(Compiled { source: source.into(), flags, regex, variants, _charge }));
         RECENT.with_borrow_mut(|recent| {
             recent.truncate(CACHED_PATTERNS);
             recent.push_front(pattern.clone());
@@ -107,25 +105,27 @@ impl Pattern {
         self.0.regex.capture_names().enumerate().filter_map(|(index, name)| Some((name?, index)))
     }
 
+    /// `None` where no match is possible: the engine will not build `Advancing` for a pattern that is always empty.
+    fn variant(&self, anchor: Anchor, text: &str) -> Outcome<Option<&Regex>> {
+        let Compiled { source, flags, regex, variants, .. } = &*self.0;
+        let final_newline = text.ends_with('\n') && source.contains('$');
+        if !final_newline && matches!(anchor, Anchor::Anywhere | Anchor::Start) {
+            return Ok(Some(regex));
+        }
+        let variant = variants[2 * anchor as usize + usize::from(final_newline)].get_or_init(|| {
+            let translated = translate(source, *flags, final_newline);
+            let translated = if anchor == Anchor::Both { format!("(?:{translated})\\z") } else { translated };
+            builder(&translated).find_not_empty(anchor == Anchor::Advancing).build().ok()
+        });
+        if variant.is_none() && anchor != Anchor::Advancing {
+            raise!(PatternError, "the pattern is too large or too deeply nested");
+        }
+        Ok(variant.as_ref())
+    }
+
     pub(super) fn find(&self, text: &str, from: usize, anchor: Anchor) -> Outcome<Option<Groups>> {
-        let Compiled { source, flags, regex, to_the_end, not_empty, .. } = &*self.0;
         limits::check()?;
-        let regex = match anchor {
-            Anchor::Both if let Some(regex) = to_the_end.get() => regex,
-            Anchor::Both => {
-                let whole = builder(&format!("(?:{})\\z", translate(source, *flags))).build();
-                let whole = whole.map_err(|cause| invalid(source, &cause))?;
-                to_the_end.get_or_init(|| whole)
-            }
-            // The engine refuses to build this for a pattern that can only be empty.
-            Anchor::Advancing => {
-                match not_empty.get_or_init(|| builder(&translate(source, *flags)).find_not_empty(true).build().ok()) {
-                    Some(regex) => regex,
-                    None => return Ok(None),
-                }
-            }
-            _ => regex,
-        };
+        let Some(regex) = self.variant(anchor, text)? else { return Ok(None) };
         match regex.captures_input(RegexInput::new(text).from_pos(from).anchored(anchor != Anchor::Anywhere)) {
             Ok(found) => Ok(found.map(|groups| groups.iter().map(|group| Some(group?.range())).collect())),
             Err(_) => raise!(
@@ -148,7 +148,7 @@ fn builder(translated: &str) -> RegexBuilder {
 }
 
 /// Rewrites what the two syntaxes read differently.
-fn translate(source: &str, mut flags: i64) -> String {
+fn translate(source: &str, mut flags: i64, final_newline: bool) -> String {
     let mut rest = source;
     while let Some((letters, after)) = rest.strip_prefix("(?").and_then(|inner| inner.split_once(')'))
         && let Some(inline) = letters.chars().map(flag_named).sum::<Option<i64>>()
@@ -178,8 +178,8 @@ fn translate(source: &str, mut flags: i64) -> String {
             }
             '#' if flags & VERBOSE != 0 => letters = ahead.split_once('\n').unwrap_or_default().1.chars(),
             _ if flags & VERBOSE != 0 && letter.is_ascii_whitespace() => {}
-            // Python's `$` also matches before a final newline.
-            '$' if flags & MULTILINE == 0 => out.push_str("(?m:$)(?=\\n?\\z)"),
+            // Python's `$` also matches before a final newline. This form is slower, so only such a text gets it.
+            '$' if final_newline && flags & MULTILINE == 0 => out.push_str("(?m:$)(?=\\n?\\z)"),
             '{' => match ahead.split_once('}').map(|(counts, _)| counts) {
                 Some(counts)
                     if !counts.is_empty()

@@ -6,6 +6,7 @@ use crate::script::error::raise;
 use crate::script::eval::Vm;
 use crate::script::value::{Dict, Str, repr};
 use crate::script::{Args, Outcome, Value, limits};
+use std::collections::BTreeSet;
 
 pub const METHODS: &str = "strip split join lower upper replace startswith endswith format find count index lstrip \
     rstrip rsplit splitlines rfind rindex partition rpartition removeprefix removesuffix title capitalize casefold \
@@ -23,8 +24,8 @@ pub fn call(vm: &mut Vm, this: &Str, name: &str, args: Args) -> Outcome<Value> {
     Ok(match name {
         "strip" | "lstrip" | "rstrip" => {
             let ([], [letters]) = args.take(name, [], ["chars"])?;
-            let letters = letters.as_ref().map(Value::text).transpose()?;
-            let strips = |letter: char| letters.map_or_else(|| is_space(letter), |letters| letters.contains(letter));
+            let letters = letters.map(|it| it.text().map(|it| it.chars().collect::<BTreeSet<_>>())).transpose()?;
+            let strips = |letter: char| letters.as_ref().map_or_else(|| is_space(letter), |it| it.contains(&letter));
             let text = if name == "rstrip" { text } else { text.trim_start_matches(strips) };
             if name == "lstrip" { text } else { text.trim_end_matches(strips) }.into()
         }

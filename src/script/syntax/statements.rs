@@ -77,9 +77,9 @@ impl Parser<'_> {
 
     fn loop_body(&mut self) -> Parsed<Block> {
         self.scope.loops += 1;
-        let body = self.block();
+        let body = self.block()?;
         self.scope.loops -= 1;
-        body
+        Ok(body)
     }
 
     fn if_statement(&mut self) -> Parsed<Stmt> {

@@ -1,6 +1,7 @@
 //! The library's own types: modules, files, patterns, dates.
 
 use super::Value;
+use crate::script::error::no_attribute;
 use crate::script::eval::Vm;
 use crate::script::syntax::ast::BinaryOp;
 use crate::script::{Args, Outcome};
@@ -10,7 +11,9 @@ use std::cmp::Ordering;
 pub trait Native: Any {
     fn type_name(&self) -> &'static str;
 
-    fn repr(&self) -> Outcome<String>;
+    fn repr(&self) -> Outcome<String> {
+        Ok(format!("<{} object>", self.type_name()))
+    }
 
     fn to_str(&self) -> Outcome<String> {
         self.repr()
@@ -22,10 +25,14 @@ pub trait Native: Any {
     }
 
     /// The names that `call` answers to, with spaces between them.
-    fn methods(&self) -> &'static str;
+    fn methods(&self) -> &'static str {
+        ""
+    }
 
     /// `this` is the value that holds `self`, and `name` is one of `methods`.
-    fn call(&self, this: &Value, vm: &mut Vm, name: &str, args: Args) -> Outcome<Value>;
+    fn call(&self, _this: &Value, _vm: &mut Vm, name: &str, _args: Args) -> Outcome<Value> {
+        Err(no_attribute(self.type_name(), name, []))
+    }
 
     fn attribute(&self, _name: &str) -> Option<Value> {
         None

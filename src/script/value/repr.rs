@@ -138,10 +138,17 @@ pub fn float(number: f64) -> String {
     if !number.is_finite() {
         return number.to_string().to_lowercase();
     }
-    if number != 0.0 && !(1e-4..1e16).contains(&number.abs()) {
-        return python_exponent(&format!("{number:e}"));
+    let is_scientific = number != 0.0 && !(1e-4..1e16).contains(&number.abs());
+    let shortest = if is_scientific { format!("{number:e}") } else { number.to_string() };
+    // Between two shortest forms that are equally near, Rust takes the higher and Python the even one.
+    let decimals = shortest.split_once('.').map_or(0, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count());
+    let nearest = if is_scientific { format!("{number:.decimals$e}") } else { format!("{number:.decimals$}") };
+    let text = if nearest.parse() == Ok(number) { nearest } else { shortest };
+    match (is_scientific, decimals) {
+        (true, _) => python_exponent(&text),
+        (false, 0) => text + ".0",
+        _ => text,
     }
-    if number.fract() == 0.0 { format!("{number}.0") } else { number.to_string() }
 }
 
 /// `1e5` as `1e+05`.
