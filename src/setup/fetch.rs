@@ -31,6 +31,9 @@ pub fn fetch(url: &str, limit: u64, to: &mut dyn Write, progress: Progress) -> R
 #[cfg(feature = "tls")]
 fn open(url: &str) -> Result<(impl Read + use<>, Option<u64>)> {
     use std::time::Duration;
+    // Only the first call of a process installs it.
+    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, which public downloads do not need")]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     let request = ureq::get(url)
         .config()
         .timeout_connect(Some(Duration::from_secs(30)))
