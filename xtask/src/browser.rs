@@ -1,7 +1,7 @@
 //! A browser for the demo and the tests.
 
 use crate::packages::{self, Need};
-use crate::run::on_path;
+use novi_browser::api::settings;
 use novi_browser::bail;
 use novi_browser::base::Result;
 use novi_browser::setup::{self, ProgressBar, Source};
@@ -16,16 +16,19 @@ pub struct Browser {
 }
 
 fn home() -> Result<Home> {
-    Home::locate(std::env::var_os("NOVI_BROWSER_HOME").map(PathBuf::from).as_deref())
+    Home::locate(std::env::var_os(settings::HOME.variable).map(PathBuf::from).as_deref())
 }
 
 fn find() -> Option<PathBuf> {
-    let installed = ["google-chrome", "chromium"].into_iter().find(|name| on_path(name)).map(PathBuf::from);
-    installed.or(home().ok().map(|home| home.downloaded_browser()).filter(|path| path.is_file()))
+    Some(novi_browser::browser::find(&home().ok()?, None).ok()?.path)
 }
 
 /// The installed one; else root gets the system's package, and anyone else Chrome for Testing.
 pub fn ensure() -> Result<Browser> {
+    // A browser that the user chose and that is missing is not made up for by installing another.
+    if settings::CHROME.text().or(settings::ENGINE.text()).is_some() {
+        return Ok(Browser { path: novi_browser::browser::find(&home()?, None)?.path, is_downloaded: false });
+    }
     if packages::can_install()
         && let Err(error) = packages::ensure(&[CHROMIUM])
     {
@@ -36,7 +39,7 @@ pub fn ensure() -> Result<Browser> {
 }
 
 pub fn download() -> Result<PathBuf> {
-    let source = Source::new(std::env::var("NOVI_BROWSER_DOWNLOAD_BASE").ok().as_deref());
+    let source = Source::new(settings::DOWNLOAD_BASE.text().as_deref());
     eprintln!("==> Downloading Chrome for Testing");
     let mut bar = ProgressBar::default();
     let installed = setup::install_chrome(&home()?, &source, &mut |done, total| bar.show(done, total));

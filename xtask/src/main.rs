@@ -2,6 +2,7 @@
 
 mod browser;
 mod check;
+mod demo;
 mod packages;
 mod run;
 mod tools;
@@ -12,6 +13,7 @@ use std::process::ExitCode;
 const USAGE: &str = "\
 Usage: cargo xtask COMMAND
 
+  demo       Find or install a browser, then sign in, post and come back on a small bundled site
   test       Install what is missing, then check format, lints and types, and run every test
   lint       Only the checks of format, lints and types
   tools      Only install the browser and the test tools
@@ -30,6 +32,7 @@ fn main() -> ExitCode {
 
 fn dispatch(arguments: &[&str]) -> Result<()> {
     match arguments {
+        ["demo"] => demo::run(),
         ["test"] => check::everything(),
         ["lint"] => tools::install_node_packages().and_then(|()| check::lint()),
         ["tools"] => browser::ensure().and_then(|_| tools::install()),
