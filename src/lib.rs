@@ -8,6 +8,8 @@ pub mod browser;
 pub mod cdp;
 pub mod cli;
 pub mod client;
+pub mod http;
+pub mod mcp;
 pub mod ops;
 pub mod page;
 pub mod script;

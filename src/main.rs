@@ -1,6 +1,6 @@
 //! Picks what this process is: a worker, the MCP server or one command.
 
-use novi_browser::{cli, worker};
+use novi_browser::{cli, mcp, worker};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
@@ -17,6 +17,7 @@ fn main() -> ExitCode {
         arguments.insert(0, "mcp".into());
     }
     match cli::parse(arguments) {
+        Ok(line) if line.syntax.name == "mcp" => mcp::main(&line),
         Ok(line) => cli::run(&line),
         Err(code) => code,
     }

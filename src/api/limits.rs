@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 pub const SCRIPT_BYTES: usize = 1 << 20;
+/// One MCP line or HTTP body.
+pub const MESSAGE_BYTES: u64 = 32 << 20;
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);
 pub const LONGEST_TIMEOUT: Duration = Duration::from_secs(3600);
 pub const SESSIONS_PER_WORKER: usize = 32;

@@ -33,6 +33,7 @@ settings! {
     SETTLE_TIMEOUT_MS: "How long an action waits for the work that it started. Default: 5000",
     DIALOG_TIMEOUT_MS: "How long a confirm or prompt dialog stays open. Default: 120000",
     DOWNLOAD_DIR: "Where downloads land. Default: the profile's downloads folder",
+    HTTP_TOKEN: "The bearer token of `mcp --http`. Default: one is made and printed",
     LOG: "1 adds a line for each request to worker.log",
     DOWNLOAD_BASE: "A mirror to download Chrome for Testing from",
 }

@@ -41,6 +41,8 @@ pub struct Flag {
     pub alias: Option<&'static str>,
     /// What the help calls its value. A switch has none.
     pub value: Option<&'static str>,
+    /// Its value when it is given with none, if that is allowed.
+    pub bare: Option<&'static str>,
     pub repeats: bool,
     /// A flag with no doc is accepted but not listed.
     pub doc: &'static str,
@@ -48,7 +50,7 @@ pub struct Flag {
 
 impl Flag {
     const fn switch(name: &'static str, doc: &'static str) -> Self {
-        Self { name, short: None, alias: None, value: None, repeats: false, doc }
+        Self { name, short: None, alias: None, value: None, bare: None, repeats: false, doc }
     }
 
     const fn option(name: &'static str, value: &'static str, doc: &'static str) -> Self {

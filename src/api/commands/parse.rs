@@ -139,6 +139,10 @@ impl Invocation {
             return Err(self.mistake(&format!("has no option {} ({hint})", text::clip(written, 40))));
         };
         let value = match flag.value {
+            Some(_) if let Some(bare) = flag.bare => {
+                let given = parser.values().ok().and_then(|mut values| values.next());
+                given.map_or_else(|| Ok(bare.to_owned()), |value| self.text(value))?
+            }
             Some(_) => {
                 self.text(parser.value().map_err(|_| self.mistake(&format!("needs a value after {written}")))?)?
             }

@@ -203,9 +203,14 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         name: "mcp",
-        summary: "Serve the Model Context Protocol on standard input and output.",
+        summary: "Serve the Model Context Protocol, on standard input and output or over HTTP.",
         operands: &[],
-        flags: &[PROFILE, SESSION, Flag::switch("locked", "Hold every tool to that profile and session")],
+        flags: &[
+            PROFILE,
+            SESSION,
+            Flag::switch("locked", "Hold every tool to that profile and session"),
+            Flag { bare: Some("8817"), ..Flag::option("http", "[HOST:]PORT", "Listen there. Alone: 127.0.0.1:8817") },
+        ],
         example: "--profile No1 --locked",
     },
 ];

@@ -1,0 +1,10 @@
+//! A small HTTP/1.1 server: one request to a connection, a thread for each, and nothing for a peer without the token.
+
+mod gate;
+mod request;
+mod response;
+mod server;
+
+pub use request::Request;
+pub use response::{Responder, Status};
+pub use server::{Address, Server};

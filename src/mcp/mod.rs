@@ -1,0 +1,40 @@
+//! The MCP server. `docs/mcp.md` describes it.
+//!
+//! A transport (`stdio`, `streamable`) hands each packet to `server`, which answers it or makes a `call`. A call runs
+//! one of the `catalogue`'s tools, and those are thin: `tools` turns arguments into an operation of `ops`.
+
+mod arguments;
+mod call;
+mod catalogue;
+mod job;
+mod options;
+mod rpc;
+mod server;
+mod stdio;
+mod streamable;
+mod tools;
+mod turns;
+
+use crate::api::commands::Invocation;
+use crate::base::Result;
+use options::Options;
+use std::process::ExitCode;
+
+/// Serves until standard input ends; over HTTP, until the process is ended.
+pub fn main(line: &Invocation) -> ExitCode {
+    match serve(line) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            error.kind.exit_code().into()
+        }
+    }
+}
+
+fn serve(line: &Invocation) -> Result<()> {
+    let server = server::Server::new(Options::read(line)?);
+    match line.value("http") {
+        Some(address) => streamable::serve(&server, address),
+        None => stdio::serve(&server),
+    }
+}

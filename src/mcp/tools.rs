@@ -1,0 +1,176 @@
+//! What each tool does, in terms of `ops`.
+
+use super::job::{Answer, Use};
+use crate::api::helpers::{self, Group, Helper, Kind};
+use crate::api::wire::WorkerStatus;
+use crate::api::{Arg, Call};
+use crate::bail;
+use crate::base::{Result, id};
+use crate::ops::{self, Close, Open, Recall, Report, Scope};
+use crate::store::{self, KeyState, SiteChange};
+
+/// Model APIs refuse larger images once a conversation holds many.
+const LONGEST_IMAGE_SIDE: i64 = 2000;
+const SETTLED_KEYS_SHOWN: usize = 50;
+
+pub fn list_profiles(it: &Use) -> Result<Answer> {
+    let mut listing = ops::list(&it.context)?;
+    listing.profiles.retain(|listed| it.options.allows(&listed.profile));
+    listing
+        .profiles
+        .iter_mut()
+        .filter_map(|listed| listed.running.as_mut()?.status.as_mut())
+        .for_each(|status| hide_others(it, status));
+    Ok(Answer::of(&listing))
+}
+
+fn hide_others(it: &Use, worker: &mut WorkerStatus) {
+    worker.sessions.retain(|status| !it.options.locked || status.session == it.context.session);
+}
+
+pub fn add_site(Use { arguments, context, .. }: &Use) -> Result<Answer> {
+    let change = SiteChange {
+        site: arguments.required("site").into(),
+        check_url: arguments.owned("check"),
+        signed_out: arguments.texts("signed_out"),
+        signed_in_text: arguments.owned("signed_in_text"),
+        user: arguments.owned("user"),
+        secret: arguments.owned("secret"),
+        identity: arguments.owned("identity"),
+        window: arguments.flag("window"),
+        by_agent: true,
+        ..SiteChange::default()
+    };
+    Ok(Answer::of(&ops::add(context, arguments.required("profile"), &change)?))
+}
+
+pub fn open(it: &Use) -> Result<Answer> {
+    let scope = Scope { headed: it.arguments.flag("headed") == Some(true), ..it.scope.clone() };
+    Ok(Answer::of(&ops::open(&it.context, &scope, Open { url: it.arguments.owned("url"), ..Open::default() })?))
+}
+
+fn call(it: &Use, helper: &str, positional: Vec<Arg>, keywords: Vec<(String, Arg)>) -> Result<ops::Answer> {
+    ops::call(&it.context, &it.scope, Call::bind(helpers::named(helper)?, positional, keywords)?)
+}
+
+pub fn snap(it: &Use) -> Result<Answer> {
+    let view = it.arguments.keywords(&["selector", "ref", "interactive", "limit", "page", "full"]);
+    Ok(Answer::of(&match it.arguments.text("find") {
+        Some(_) if it.arguments.text("selector").or(it.arguments.text("ref")).is_some() => {
+            bail!(Usage, "find searches the whole page. Leave out selector and ref.")
+        }
+        Some(text) => call(it, "find", vec![text.into()], Vec::new())?,
+        None => call(it, "snap", Vec::new(), view)?,
+    }))
+}
+
+pub fn act(it: &Use) -> Result<Answer> {
+    let helper = helpers::named(it.arguments.required("action"))?;
+    if !matches!(helper.group, Group::Navigate | Group::Read | Group::Act | Group::Wait | Group::Capture | Group::Tabs)
+    {
+        bail!(Usage, "act runs page helpers only. Call {}() in exec.", helper.name);
+    }
+    let call = bind_action(helper, it.arguments.text("target"), it.arguments.text("value"))?;
+    Ok(Answer::of(&ops::call(&it.context, &it.scope, call)?))
+}
+
+/// `target` is the helper's first target, and `value` the first other parameter that takes it.
+fn bind_action(helper: &'static Helper, target: Option<&str>, value: Option<&str>) -> Result<Call> {
+    let aimed = helper.params.iter().find(|param| param.kind == Kind::Target);
+    let (aim, value) = match (aimed, target, value) {
+        (Some(param), Some(target), _) => (Some((param.name.to_owned(), Arg::from(target))), value),
+        (None, Some(_), Some(_)) => bail!(Usage, "{helper} takes no target."),
+        // What `goto` goes to is a target in all but name.
+        _ => (None, value.or(target)),
+    };
+    let bind =
+        |other: Option<(String, Arg)>| Call::bind(helper, Vec::new(), aim.iter().cloned().chain(other).collect());
+    let Some(value) = value else { return bind(None) };
+    let others = helper.params.iter().filter(|param| aimed.is_none_or(|aimed| aimed.name != param.name));
+    let attempts = others.map(|param| bind(Some((param.name.to_owned(), param.kind.parse(value)))));
+    match attempts.reduce(|first, next| first.or_else(|error| next.map_err(|_| error))) {
+        // A client that fills in every argument sends an empty value along with a click.
+        _ if value.is_empty() && bind(None).is_ok() => bind(None),
+        Some(outcome) => outcome,
+        None => bail!(Usage, "{helper} takes no value."),
+    }
+}
+
+pub fn exec(it: &Use) -> Result<Answer> {
+    let scope = Scope { timeout: it.arguments.number("timeout"), ..it.scope.clone() };
+    Ok(Answer::of(&ops::exec(&it.context, &scope, it.arguments.required("code").into())?))
+}
+
+pub fn screenshot(it: &Use) -> Result<Answer> {
+    let folder = std::env::temp_dir().join(format!("novi-browser-{}", id::random_hex(8)?));
+    store::create_dir(&folder)?;
+    let path = folder.join("screenshot.png");
+    let mut keywords = it.arguments.keywords(&["target", "full_page", "annotate"]);
+    keywords.push(("max_side".into(), Arg::Int(LONGEST_IMAGE_SIDE)));
+    let taken = call(it, "shot", vec![path.to_string_lossy().as_ref().into()], keywords);
+    let png = std::fs::read(&path).map_err(|cause| store::file_error("read", &path, &cause));
+    let _ = std::fs::remove_dir_all(folder);
+    let mut taken = taken?;
+    // It names the file, which is gone.
+    taken.outcome.output.clear();
+    let mut answer = Answer::of(&taken);
+    answer.png = taken.failure().is_none().then_some(png).transpose()?;
+    Ok(answer)
+}
+
+pub fn inspect(it: &Use) -> Result<Answer> {
+    if it.arguments.required("kind") == "tabs" {
+        return Ok(Answer::of(&call(it, "pages", Vec::new(), Vec::new())?));
+    }
+    let mut running = ops::sessions(&it.context)?;
+    running.browsers.retain(|browser| it.options.allows(&browser.profile));
+    running
+        .browsers
+        .iter_mut()
+        .filter_map(|browser| browser.status.as_mut())
+        .for_each(|status| hide_others(it, status));
+    Ok(Answer::of(&running))
+}
+
+pub fn close(Use { arguments, options, context, .. }: &Use) -> Result<Answer> {
+    let what = match (arguments.owned("profile"), arguments.text("session")) {
+        _ if options.locked => Close::Session(options.profile.clone()),
+        (None, None) if arguments.flag("all") == Some(true) => Close::All,
+        _ if arguments.flag("all") == Some(true) => {
+            bail!(Usage, "all stops every browser. Name no profile or session.")
+        }
+        (Some(profile), None) => Close::Profile(profile),
+        (profile, _) => Close::Session(profile),
+    };
+    Ok(Answer::of(&ops::close(context, &what)?))
+}
+
+pub fn remember(it: &Use) -> Result<Answer> {
+    Ok(Answer::of(&ops::remember(&it.context, &it.scope, None, it.arguments.required("text"))?))
+}
+
+pub fn memory(it: &Use) -> Result<Answer> {
+    let search = it.arguments.text("search").map(|query| Recall::Search { query, kind: None });
+    Ok(Answer::of(&ops::memory(&it.context, &it.scope, search.unwrap_or(Recall::About { url: None }))?))
+}
+
+pub fn ledger(it: &Use) -> Result<Answer> {
+    let mut keys = match (it.arguments.text("key"), it.arguments.text("state")) {
+        (Some(key), Some(state)) => ops::resolve(&it.context, &it.scope, key, state, None)?,
+        (None, Some(_)) => bail!(Usage, "Say which key to settle."),
+        (_, None) => ops::ledger(&it.context, &it.scope)?,
+    };
+    if let Some(key) = it.arguments.text("key") {
+        keys.entries.retain(|entry| entry.key == key);
+        if keys.entries.is_empty() {
+            bail!(Failed, "The ledger of {} has no key {key:?}.", keys.profile);
+        }
+    }
+    let older = keys.entries.len().saturating_sub(SETTLED_KEYS_SHOWN);
+    let hidden = keys.entries.extract_if(..older, |entry| entry.state != KeyState::Intent).count();
+    let mut answer = Answer::of(&keys);
+    if hidden > 0 {
+        answer.text += &format!("\n{hidden} older settled keys are not shown. Give a key to see its state.");
+    }
+    Ok(answer)
+}
