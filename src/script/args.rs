@@ -35,6 +35,7 @@ impl Args {
     }
 
     /// Matches the arguments to parameters, by position or by name.
+    #[inline]
     pub fn bind<const R: usize, const O: usize>(
         self,
         function: &str,

@@ -16,7 +16,8 @@ pub const UNICODE: i64 = 32;
 pub const VERBOSE: i64 = 64;
 pub const ASCII: i64 = 256;
 
-const MAX_BACKTRACKS: usize = 1_000_000;
+/// Moving on to the next starting point counts too, so this must be well above the length of a large page.
+const MAX_BACKTRACKS: usize = 10_000_000;
 const MAX_PATTERN_BYTES: usize = 64 << 10;
 const CACHED_PATTERNS: usize = 32;
 /// A rough size, as the engine does not tell: one Unicode class alone takes tens of kilobytes.

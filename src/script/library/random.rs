@@ -97,7 +97,10 @@ fn call(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
             chosen.into()
         }
         "shuffle" => match args.one(name)? {
-            Value::List(list) => list.edit(|items| shuffle(items)).into(),
+            Value::List(list) => {
+                list.edit(|items| shuffle(items));
+                Value::None
+            }
             other => raise!(TypeError, "'{}' object does not support item assignment", other.type_name()),
         },
         "sample" => {
@@ -111,7 +114,8 @@ fn call(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         }
         _ => {
             let ([], [seed]) = args.take(name, [], ["a"])?;
-            STATE.set(seed.map(|seed| seed.repr()).transpose()?.map_or_else(entropy, scramble)).into()
+            STATE.set(seed.map(|seed| seed.repr()).transpose()?.map_or_else(entropy, scramble));
+            Value::None
         }
     })
 }

@@ -169,6 +169,16 @@ pub fn hash_text(text: &str) -> u64 {
     HASHER.hash_one(text)
 }
 
+/// Also keyed, and far cheaper than `HASHER`.
+fn hash_int(number: i64) -> u64 {
+    static KEY: LazyLock<u64> = LazyLock::new(|| HASHER.hash_one(()));
+    let fold = |bits: u64| {
+        let product = u128::from(bits) * 0x9E37_79B9_7F4A_7C15;
+        (product >> 64) as u64 ^ product as u64
+    };
+    fold(fold(number as u64 ^ *KEY))
+}
+
 pub fn hash(value: &Value) -> Outcome<u64> {
     hash_within(value, 0)
 }
@@ -176,9 +186,9 @@ pub fn hash(value: &Value) -> Outcome<u64> {
 fn hash_within(value: &Value, depth: usize) -> Outcome<u64> {
     Ok(match value {
         Value::Str(text) => hash_text(text),
-        Value::Int(number) => HASHER.hash_one(number),
-        Value::Bool(flag) => HASHER.hash_one(i64::from(*flag)),
-        Value::Float(number) if (*number as i64) as f64 == *number => HASHER.hash_one(*number as i64),
+        Value::Int(number) => hash_int(*number),
+        Value::Bool(flag) => hash_int(i64::from(*flag)),
+        Value::Float(number) if (*number as i64) as f64 == *number => hash_int(*number as i64),
         Value::Float(number) => HASHER.hash_one(number.to_bits()),
         Value::Tuple(items) => {
             let depth = limits::deeper(depth)?;
