@@ -50,8 +50,24 @@ impl Page<'_> {
         Ok(text)
     }
 
-    /// The diff, for the answer to an action that is done: where the page cannot be read, it says why.
+    /// Whether the agent has been shown anything of the current document.
+    pub fn has_been_seen(&mut self) -> bool {
+        let top = self.views().ok().and_then(|views| views.baseline.as_ref()).map(|seen| seen.top);
+        top.is_some_and(|top| self.tabs.worlds.contains_key(&top))
+    }
+
+    /// The first view, for the answer to a navigation.
+    pub fn arrival(&mut self) -> Result<String> {
+        self.answer_with(|page| page.snap(&Snap::default()))
+    }
+
+    /// The diff, for the answer to an action.
     pub fn outcome(&mut self) -> Result<String> {
+        self.answer_with(Self::diff)
+    }
+
+    /// What was done stays done: where the page cannot be read after it, the answer says why and is no error.
+    fn answer_with(&mut self, read: impl FnOnce(&mut Self) -> Result<String>) -> Result<String> {
         let Some(tab) = self.tabs.current.as_ref().and_then(|current| self.tabs.tab(current)) else {
             return Ok("(no tab is open)".into());
         };
@@ -61,9 +77,9 @@ impl Page<'_> {
         if let Some(url) = self.tabs.awaited_url(&tab.session) {
             return Ok(format!("(Still loading {}: the server has not answered yet.)", super::events::brief_url(url)));
         }
-        match self.diff() {
+        match read(self) {
             Err(error) if matches!(error.kind, ErrorKind::Refused | ErrorKind::Timeout | ErrorKind::StaleRef) => {
-                Ok(format!("(The action was sent, but the page could not be read after it. {error})"))
+                Ok(format!("(The page could not be read. {error})"))
             }
             outcome => outcome,
         }

@@ -190,7 +190,8 @@ impl Page<'_> {
                 list.join("; ")
             ));
         }
-        self.report(target)
+        self.tabs.settled = self.report(target)? && pending.is_empty();
+        Ok(())
     }
 
     /// One round over the frames. Says whether it showed that nothing is left to wait for.
@@ -264,10 +265,11 @@ impl Page<'_> {
         Ok(())
     }
 
-    fn report(&mut self, target: Option<Key>) -> Result<()> {
-        let Some(tab) = self.tabs.current.as_ref().and_then(|tab| self.tabs.tab(tab)) else { return Ok(()) };
+    /// Says whether the action left nothing running.
+    fn report(&mut self, target: Option<Key>) -> Result<bool> {
+        let Some(tab) = self.tabs.current.as_ref().and_then(|tab| self.tabs.tab(tab)) else { return Ok(false) };
         if self.tabs.awaited_url(&tab.session).is_some() {
-            return Ok(());
+            return Ok(false);
         }
         let navigated = self.tabs.frames.get(&tab.main_frame()).is_some_and(|frame| frame.newborn);
         // What a page says on arrival is in its first view. After a click it may be the refusal of a form.
@@ -276,6 +278,7 @@ impl Page<'_> {
         let reports: Vec<_> =
             reports.into_iter().filter_map(|(document, report)| Some((document, report.ok()?))).collect();
         let changed = navigated || reports.iter().any(|(_, report)| report.changed);
+        let idle = reports.iter().all(|(_, report)| !report.looping && report.later == 0.0);
         for (at, (document, report)) in reports.into_iter().enumerate() {
             for alert in report.alerts.iter().filter(|_| !visiting) {
                 self.tabs.notice(format!("Alert: {}", clean(alert)));
@@ -298,6 +301,6 @@ impl Page<'_> {
                 ));
             }
         }
-        Ok(())
+        Ok(idle)
     }
 }

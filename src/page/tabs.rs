@@ -64,6 +64,7 @@ pub struct Tabs {
     pub(super) acted_on: Option<Key>,
     pub(super) filled: Option<Key>,
     pub(super) touched: bool,
+    pub(super) settled: bool,
     notices: Vec<String>,
     serial: u64,
 }
@@ -113,6 +114,7 @@ impl Tabs {
             acted_on: None,
             filled: None,
             touched: false,
+            settled: false,
             notices: Vec::new(),
             serial: 0,
             options,
@@ -121,7 +123,7 @@ impl Tabs {
 
     pub fn page<'a>(&'a mut self, budget: &'a Budget, guard: &'a mut dyn Guard) -> Page<'a> {
         self.drain();
-        self.following = None;
+        (self.following, self.settled) = (None, false);
         Page { tabs: self, budget, guard }
     }
 
@@ -176,6 +178,11 @@ impl Tabs {
     /// Whether input was sent, a page loaded or JavaScript run since this was last asked.
     pub fn take_touched(&mut self) -> bool {
         std::mem::take(&mut self.touched)
+    }
+
+    /// Whether an action has just ended with nothing left running: no request, no loop, no timer however long.
+    pub fn take_settled(&mut self) -> bool {
+        std::mem::take(&mut self.settled)
     }
 
     /// What the agent must be told, each thing once.

@@ -16,6 +16,9 @@ use std::time::Duration;
 /// No helper takes data that is nested deeper, and a list may contain itself.
 const DEEPEST_ARGUMENT: usize = 4;
 
+/// A sleep up to this long, straight after an action, is a guess at how long the action takes.
+const LONGEST_NEEDLESS_SLEEP: Duration = Duration::from_secs(5);
+
 /// Where a call was made, which decides whether its value will be printed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Place {
@@ -48,10 +51,15 @@ impl Host for Job<'_> {
     }
 
     fn print(&mut self, text: &str) {
+        self.desk.tabs.mark_shown(text);
         self.output.push(text);
     }
 
-    fn sleep(&mut self, span: Duration, _in_loop: bool) -> Result<()> {
+    fn sleep(&mut self, span: Duration, in_loop: bool) -> Result<()> {
+        if std::mem::take(&mut self.just_settled) && !in_loop && span <= LONGEST_NEEDLESS_SLEEP {
+            self.notice("A sleep was skipped: the action before it had already waited. wait(seconds=…) always sleeps.");
+            return Ok(());
+        }
         self.has_waited = true;
         self.page().sleep(span)
     }
@@ -130,6 +138,7 @@ impl Job<'_> {
         };
         let value = browse::call(&mut self.desk.tabs.page(&self.caller.budget, &mut self.gate), call, context);
         self.outcome.files.append(&mut context.files);
+        self.just_settled = self.desk.tabs.take_settled();
         let value = value?;
         if let Some(url) = self.desk.tabs.url().map(String::from) {
             self.show_notes_at(&url);

@@ -24,6 +24,8 @@ pub(super) struct Job<'a> {
     pub started_at: f64,
     /// A sign-in that an earlier request began may have finished meanwhile.
     pub has_waited: bool,
+    /// The last helper was an action, and left the page with nothing to do.
+    pub just_settled: bool,
     pub gate: Gate,
     pub output: Output,
     pub outcome: Outcome,
@@ -40,6 +42,7 @@ impl<'a> Job<'a> {
             caller,
             started_at: crate::sys::clock::now(),
             has_waited: false,
+            just_settled: false,
             gate: Gate::default(),
             output: Output::default(),
             outcome,
@@ -127,6 +130,7 @@ impl<'a> Job<'a> {
         let Self { shared, desk, output, mut outcome, .. } = self;
         let (shown, cut) = output.finish(|text| shared.redact(text));
         desk.tabs.mark_shown(&shown);
+        outcome.error.iter().for_each(|error| desk.tabs.mark_shown(&error.message));
         desk.cut_output = cut.unwrap_or(std::mem::take(&mut desk.cut_output));
         outcome.output = shown;
         let Outcome { restored, notices, notes, page, error, output: _, login: _, files: _ } = &mut outcome;

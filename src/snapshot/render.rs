@@ -367,7 +367,7 @@ fn says_only_its_name(element: &Element) -> bool {
             Node::Text { text, .. } => name.contains(&squeezed(text)),
             Node::Break { .. } => true,
             Node::Element(inner) => {
-                let operable = inner.item.facts.is_control() || inner.role() == "iframe";
+                let operable = has_ref(inner) && inner.role() != "img";
                 !operable && name.contains(&squeezed(&inner.item.facts.name)) && is_within(&inner.children, name)
             }
         })

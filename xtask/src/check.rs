@@ -19,6 +19,8 @@ pub fn everything() -> Result<()> {
 
 pub fn lint() -> Result<()> {
     step("rustfmt", cargo().args(["fmt", "--all", "--check"]))?;
+    let prettier = ["--check", "--print-width=120", "--object-wrap=collapse", "--log-level=warn", "src/**/*.js"];
+    step("prettier", tools::node("prettier/bin/prettier.cjs").args(prettier))?;
     let eslint = ["--config", "tests/tools/eslint.config.cjs", "--max-warnings=0", "src/**/*.js", "tests/**/*.cjs"];
     step("eslint", tools::node("eslint/bin/eslint.js").args(eslint))?;
     step("tsc", tools::node("typescript/bin/tsc").args(["--project", "tests/tools/tsconfig.json"]))?;

@@ -57,7 +57,7 @@ impl Kind {
     }
 
     /// The value in this kind's own form, or the value back if it does not fit.
-    pub(super) fn admit(self, value: Arg) -> Result<Arg, Arg> {
+    pub fn admit(self, value: Arg) -> Result<Arg, Arg> {
         match (self, value) {
             (Self::Typed, Arg::Int(number)) => Ok(Arg::Text(number.to_string())),
             (Self::Typed, Arg::Float(number)) => Ok(Arg::Text(format!("{number:?}"))),

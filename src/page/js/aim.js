@@ -10,7 +10,12 @@ let gesture = { guarded: false, hovered: false, pressed: false, diverted: false,
 /** The element that takes the pointer for this one: a hidden checkbox is clicked by its label. @param {Element} element */
 function surfaceOf(element) {
   const rect = element.getBoundingClientRect();
-  const outOfReach = !isVisible(element) || rect.width < 3 || rect.height < 3 || rect.right + scrollX < 0 || getComputedStyle(element).pointerEvents === "none";
+  const outOfReach =
+    !isVisible(element) ||
+    rect.width < 3 ||
+    rect.height < 3 ||
+    rect.right + scrollX < 0 ||
+    getComputedStyle(element).pointerEvents === "none";
   const label = outOfReach && labelsOf(element).find(isVisible);
   if (label) return label;
   return getComputedStyle(element).display === "contents" ? (parentOf(element) ?? element) : element;
@@ -21,7 +26,10 @@ function counts(element, hit) {
   if (!hit) return false;
   const control = nearest(hit, (outer) => outer === element || CONTROL_ROLES.has(roleOf(outer)));
   // A press on a card must not land on the Delete button inside it.
-  if (encloses(element, hit)) return control === element || !element.querySelector("*") || isOnlyControl(element, /** @type {Element} */ (control));
+  if (encloses(element, hit))
+    return (
+      control === element || !element.querySelector("*") || isOnlyControl(element, /** @type {Element} */ (control))
+    );
   if (labelsOf(element).some((label) => encloses(label, hit) && (!control || !encloses(label, control)))) return true;
   // Slotted text is reported as its host, and a button's inside may let the pointer through to the button.
   const root = element.getRootNode();
@@ -31,7 +39,10 @@ function counts(element, hit) {
 
 /** @param {Element} element @param {Element} control */
 function isOnlyControl(element, control) {
-  const others = descendants(element).some((inner) => !encloses(inner, control) && !encloses(control, inner) && CONTROL_ROLES.has(roleOf(inner)) && isVisible(inner));
+  const others = descendants(element).some(
+    (inner) =>
+      !encloses(inner, control) && !encloses(control, inner) && CONTROL_ROLES.has(roleOf(inner)) && isVisible(inner),
+  );
   const text = squash(textOf(element));
   return !others && (FIELD_ROLES.has(roleOf(control)) || text === squash(textOf(control)));
 }
@@ -39,10 +50,19 @@ function isOnlyControl(element, control) {
 /** Points to try, the middles first. @param {Element} surface @param {Point | null} position */
 function pointsOn(surface, position) {
   const outer = surface.getBoundingClientRect();
-  if (position) return [{ x: outer.left + surface.clientLeft + position.x, y: outer.top + surface.clientTop + position.y }];
+  if (position)
+    return [{ x: outer.left + surface.clientLeft + position.x, y: outer.top + surface.clientTop + position.y }];
   const own = [...surface.getClientRects()].filter((rect) => rect.width && rect.height);
   const rects = (own.length ? own : [...surface.children].map((child) => child.getBoundingClientRect())).slice(0, 8);
-  const shares = [[0.5, 0.5], [0.2, 0.5], [0.8, 0.5], [0.5, 0.15], [0.5, 0.85], [0.04, 0.15], [0.96, 0.85]];
+  const shares = [
+    [0.5, 0.5],
+    [0.2, 0.5],
+    [0.8, 0.5],
+    [0.5, 0.15],
+    [0.5, 0.85],
+    [0.04, 0.15],
+    [0.96, 0.85],
+  ];
   return shares.flatMap(([across, down]) =>
     rects.flatMap((rect) => {
       const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
@@ -81,7 +101,9 @@ function reach(element, position, recentre) {
     const points = pointsOn(surface, position).slice(0, block ? undefined : 1);
     const rect = surface.getBoundingClientRect();
     if (!block && !position && rect.height < innerHeight && (rect.top < 0 || rect.bottom > innerHeight + 1)) continue;
-    const point = points.find(({ x, y }) => counts(element, elementAt(x, y)) || (position && encloses(element, elementAt(x, y) ?? document)));
+    const point = points.find(
+      ({ x, y }) => counts(element, elementAt(x, y)) || (position && encloses(element, elementAt(x, y) ?? document)),
+    );
     if (point) return { ...point, scrolled: !!block };
     if (block && points.length) inTheWay ??= elementAt(points[0].x, points[0].y);
   }
@@ -89,10 +111,20 @@ function reach(element, position, recentre) {
   const [middle] = pointsOn(surface, position);
   // It is all controls inside, as a toolbar is; its middle is then what was asked for.
   if (middle && encloses(element, inTheWay) && encloses(element, elementAt(middle.x, middle.y) ?? document)) {
-    throw new Problem("refused", "every part of {} belongs to a control inside it, such as {}; name the one you mean", element, inTheWay);
+    throw new Problem(
+      "refused",
+      "every part of {} belongs to a control inside it, such as {}; name the one you mean",
+      element,
+      inTheWay,
+    );
   }
   const cover = coverOf(inTheWay, element);
-  if (encloses(cover, element)) throw new Problem("not_yet", "{} does not take the pointer: it is inert, clipped or has pointer-events: none", element);
+  if (encloses(cover, element))
+    throw new Problem(
+      "not_yet",
+      "{} does not take the pointer: it is inert, clipped or has pointer-events: none",
+      element,
+    );
   throw new Problem("not_yet", "{} is covered by {}", element, cover);
 }
 
@@ -107,14 +139,25 @@ function aim(id, how) {
   const element = elementOf(id);
   gesture = { guarded: false, hovered: false, pressed: false, diverted: false, released: false };
   if (element instanceof HTMLOptionElement && !element.getClientRects().length) {
-    throw new Problem("refused", "{} is in a closed list; use select() on {}", element, element.closest("select") ?? element);
+    throw new Problem(
+      "refused",
+      "{} is in a closed list; use select() on {}",
+      element,
+      element.closest("select") ?? element,
+    );
   }
   if (how.needsEnabled && !how.force) requireOperable(element);
   else if (!isVisible(surfaceOf(element))) throw new Problem("not_yet", "{} is not visible", element);
   if (how.force) surfaceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  const point = how.force ? { ...pointsOn(surfaceOf(element), how.position)[0], scrolled: false } : reach(element, how.position, how.recentre);
+  const point = how.force
+    ? { ...pointsOn(surfaceOf(element), how.position)[0], scrolled: false }
+    : reach(element, how.position, how.recentre);
   if (point.x === undefined) throw new Problem("not_yet", "{} cannot be scrolled into view", element);
-  aimed = { element, box: boxOf(element), drawn: new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 100))) };
+  aimed = {
+    element,
+    box: boxOf(element),
+    drawn: new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 100))),
+  };
   return point;
 }
 
@@ -126,8 +169,17 @@ function isAnimated(element) {
       const effect = /** @type {KeyframeEffect} */ (animation.effect);
       const finite = effect.getComputedTiming().endTime !== Infinity;
       // A button that lifts under the pointer is not on its way anywhere.
-      const hoverEffect = animation instanceof CSSTransition && outer === element && outer.matches(":hover") && Number(effect.getComputedTiming().duration) <= 300;
-      return animation.playState === "running" && finite && !hoverEffect && effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => moves.test(name)));
+      const hoverEffect =
+        animation instanceof CSSTransition &&
+        outer === element &&
+        outer.matches(":hover") &&
+        Number(effect.getComputedTiming().duration) <= 300;
+      return (
+        animation.playState === "running" &&
+        finite &&
+        !hoverEffect &&
+        effect.getKeyframes().some((frame) => Object.keys(frame).some((name) => moves.test(name)))
+      );
     }),
   );
 }
@@ -138,15 +190,18 @@ async function confirmAim(id, point, anywhereInside, pressing) {
   await last?.drawn;
   const element = elementOf(id);
   const [before, after] = [last?.box ?? "", boxOf(element)].map((box) => box.split(",").map(Number));
-  const lifted = element.matches(":hover") && element.getAnimations().some((animation) => animation instanceof CSSTransition);
+  const lifted =
+    element.matches(":hover") && element.getAnimations().some((animation) => animation instanceof CSSTransition);
   const moved = after.some((edge, at) => Math.abs(edge - before[at]) > (lifted ? 4 : 0));
-  if (last?.element !== element || moved || isAnimated(element)) throw new Problem("not_yet", "{} is still moving", element);
+  if (last?.element !== element || moved || isAnimated(element))
+    throw new Problem("not_yet", "{} is still moving", element);
   const hit = elementAt(point.x, point.y);
   if (!hit || !(counts(element, hit) || (anywhereInside && encloses(element, hit)))) {
     throw new Problem("not_yet", "{} is covered by {}", element, coverOf(hit ?? document.documentElement, element));
   }
   if (!pressing) return;
-  if (window !== top && !gesture.hovered && !element.matches("iframe, :disabled")) throw new Problem("not_yet", "the pointer does not reach the frame of {}", element);
+  if (window !== top && !gesture.hovered && !element.matches("iframe, :disabled"))
+    throw new Problem("not_yet", "the pointer does not reach the frame of {}", element);
   gesture.guarded = !element.matches("iframe, embed");
 }
 
@@ -176,21 +231,36 @@ function endGesture() {
 }
 
 // The page may change between our last look and the press. A press that would land elsewhere is swallowed whole.
-for (const type of ["pointermove", "pointerdown", "mousedown", "pointerup", "mouseup", "click", "auxclick", "dblclick", "contextmenu"]) {
-  window.addEventListener(type, (event) => {
-    if (!event.isTrusted || !aimed) return;
-    gesture.hovered = true;
-    if (!gesture.guarded) return;
-    const { clientX, clientY } = /** @type {MouseEvent} */ (event);
-    const { element } = aimed;
-    const onTarget = () => counts(element, elementAt(clientX, clientY)) || encloses(element, elementAt(clientX, clientY) ?? document);
-    if (type === "pointerdown") gesture[onTarget() ? "pressed" : "diverted"] = true;
-    if (type === "pointerup") gesture.released = onTarget();
-    if (gesture.diverted) {
-      event.preventDefault();
-      event.stopImmediatePropagation();
-    }
-  }, true);
+for (const type of [
+  "pointermove",
+  "pointerdown",
+  "mousedown",
+  "pointerup",
+  "mouseup",
+  "click",
+  "auxclick",
+  "dblclick",
+  "contextmenu",
+]) {
+  window.addEventListener(
+    type,
+    (event) => {
+      if (!event.isTrusted || !aimed) return;
+      gesture.hovered = true;
+      if (!gesture.guarded) return;
+      const { clientX, clientY } = /** @type {MouseEvent} */ (event);
+      const { element } = aimed;
+      const onTarget = () =>
+        counts(element, elementAt(clientX, clientY)) || encloses(element, elementAt(clientX, clientY) ?? document);
+      if (type === "pointerdown") gesture[onTarget() ? "pressed" : "diverted"] = true;
+      if (type === "pointerup") gesture.released = onTarget();
+      if (gesture.diverted) {
+        event.preventDefault();
+        event.stopImmediatePropagation();
+      }
+    },
+    true,
+  );
 }
 
 /** Maps a point in a child frame to this document, through the frame's borders and transforms. @param {Element} frame @param {Point} point */
@@ -207,7 +277,10 @@ function pointFromFrame(frame, point) {
   const x = point.x + frame.clientLeft + parseFloat(style.paddingLeft) - offsetWidth / 2;
   const y = point.y + frame.clientTop + parseFloat(style.paddingTop) - offsetHeight / 2;
   const rect = frame.getBoundingClientRect();
-  return { x: rect.left + rect.width / 2 + matrix.a * x + matrix.c * y, y: rect.top + rect.height / 2 + matrix.b * x + matrix.d * y };
+  return {
+    x: rect.left + rect.width / 2 + matrix.a * x + matrix.c * y,
+    y: rect.top + rect.height / 2 + matrix.b * x + matrix.d * y,
+  };
 }
 
 /** @param {number} id @param {Point[]} points */
@@ -224,8 +297,13 @@ function throughFrame(id, inner) {
   for (const share of [null, 0.5, 0.8, 0.2]) {
     if (share) {
       const box = nearest(frame, (outer) => scrolls(outer)) ?? document.scrollingElement;
-      const { top, height } = box === document.scrollingElement || !box ? { top: 0, height: innerHeight } : box.getBoundingClientRect();
-      box?.scrollBy({ top: point.y - top - height * share, left: point.x < 0 || point.x > innerWidth ? point.x - innerWidth / 2 : 0, behavior: "instant" });
+      const { top, height } =
+        box === document.scrollingElement || !box ? { top: 0, height: innerHeight } : box.getBoundingClientRect();
+      box?.scrollBy({
+        top: point.y - top - height * share,
+        left: point.x < 0 || point.x > innerWidth ? point.x - innerWidth / 2 : 0,
+        behavior: "instant",
+      });
       point = pointFromFrame(frame, inner);
     }
     const hit = elementAt(point.x, point.y);
@@ -240,59 +318,4 @@ function throughFrame(id, inner) {
 function idAt(point) {
   const hit = elementAt(point.x, point.y);
   return hit && shownId(nearest(hit, (outer) => CONTROL_ROLES.has(roleOf(outer))) ?? hit);
-}
-
-/** The box that `scroll()` means: the page, unless a dialog is open or the page itself does not move. @param {"x" | "y"} axis */
-function mainScroller(axis) {
-  const page = document.scrollingElement ?? document.documentElement;
-  const modal = openModal();
-  const pageMoves = axis === "y" ? page.scrollHeight > innerHeight + 1 : page.scrollWidth > innerWidth + 1;
-  if (pageMoves && !modal) return page;
-  const boxes = (modal ? [modal, ...descendants(modal)] : descendants(document)).filter((box) => box.clientHeight > 30 && scrolls(box, axis) && isVisible(box));
-  return boxes.sort((a, b) => b.clientWidth * b.clientHeight - a.clientWidth * a.clientHeight)[0] ?? (modal && nearest(modal, (outer) => scrolls(outer, axis))) ?? page;
-}
-
-/** @param {number | null} id @param {{x: number, y: number, unit: "pixels" | "screens"} | {to: number, unit: "place"} | null} how */
-function scrollBox(id, how) {
-  const element = id ? elementOf(id) : null;
-  const axis = how && "x" in how && how.x && !how.y ? "x" : "y";
-  if (element && !isVisible(element)) throw new Problem("not_yet", "{} is not visible", element);
-  const inside = element && !scrolls(element, axis) && how ? descendants(element).find((inner) => scrolls(inner, axis)) : null;
-  const box = element ? (inside ?? nearest(element, (outer) => scrolls(outer, axis)) ?? document.scrollingElement ?? element) : mainScroller(axis);
-  const position = () => (axis === "y" ? box.scrollTop : box.scrollLeft);
-  const before = position();
-  if (element && !how && box !== element) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
-  else if (how && "to" in how) box.scrollTo({ top: Math.min(how.to, box.scrollHeight), behavior: "instant" });
-  else {
-    const { x, y, unit } = how ?? { x: 0, y: 1, unit: "screens" };
-    const [across, down] = unit === "pixels" ? [1, 1] : [box.clientWidth * 0.9, box.clientHeight * 0.9];
-    box.scrollBy({ left: x * across, top: y * down, behavior: "instant" });
-  }
-  lastScrolled = box;
-  const range = axis === "y" ? box.scrollHeight - box.clientHeight : box.scrollWidth - box.clientWidth;
-  return { moved: position() !== before, position: Math.round(position()), range };
-}
-
-/** The button that closes a banner or modal, declining where it can. */
-function dismisser() {
-  const overlays = descendants(document).filter((element) => {
-    const marked = element.matches("dialog[open], [role$=dialog], [aria-modal=true], [id*=cookie i], [class*=cookie i], [id*=consent i], [class*=consent i]");
-    return element !== document.body && (marked || (element.clientWidth > 150 && getComputedStyle(element).position === "fixed" && !element.matches("header, nav"))) && isLegible(element);
-  });
-  const modal = openModal();
-  const scopes = modal ? [modal] : window === top ? overlays.reverse() : [...overlays, document.body];
-  const wordings = [
-    /^(reject|decline|refuse|deny|disagree)\b|\b(necessary|essential|required)( cookies)? only|only (necessary|essential|required)|without accepting|ablehnen|refuser|rechazar|거부|거절/i,
-    /^(close|dismiss|cancel|no,? thanks|not now|maybe later|later|skip|[×✕✖x]$)|닫기|취소|나중에|schließen|fermer|cerrar/i,
-  ];
-  for (const scope of scopes) {
-    // Agreeing closes a cookie notice. In any other dialog, "OK" may be the answer to "Delete?".
-    const agreeing = /cookie|consent|쿠키/i.test(textOf(scope)) ? [/^(accept|agree|allow|got it|ok|okay|i (agree|accept|understand))\b|동의|확인/i] : [/^got it/i];
-    const buttons = descendants(scope).filter((inner) => (/^(button|link)$/.test(roleOf(inner)) || listening.has(inner)) && isVisible(inner) && !isDisabled(inner));
-    for (const wording of [...wordings, ...agreeing]) {
-      const button = buttons.find((each) => wording.test(labelOf(each) || (hintOf(each) ?? "").replace(/.*close.*/i, "close")));
-      if (button) return { overlay: shownId(scope), button: shownId(button) };
-    }
-  }
-  return modal && { overlay: shownId(modal), button: null };
 }

@@ -3,7 +3,12 @@
 /** @param {Element} element @returns {Point[]} Its four corners. */
 function cornersOf(element) {
   const { left, top, right, bottom } = element.getBoundingClientRect();
-  return [{ x: left, y: top }, { x: right, y: top }, { x: right, y: bottom }, { x: left, y: bottom }];
+  return [
+    { x: left, y: top },
+    { x: right, y: top },
+    { x: right, y: bottom },
+    { x: left, y: bottom },
+  ];
 }
 
 /** @param {number} id @param {boolean} reveal */
@@ -17,7 +22,8 @@ function locate(id, reveal) {
 /** The corners of every field whose content must not be seen, and of every frame but those that were asked themselves. @param {number[]} asked */
 function sensitiveZones(asked) {
   /** @param {Element} element */
-  const isUnknownFrame = (element) => element.matches("iframe, frame") && !asked.includes(idOf(element)) && isLegible(element);
+  const isUnknownFrame = (element) =>
+    element.matches("iframe, frame") && !asked.includes(idOf(element)) && isLegible(element);
   const hidden = descendants(document).filter((element) => isSensitive(element) || isUnknownFrame(element));
   return hidden.filter((element) => element.checkVisibility({ visibilityProperty: true })).flatMap(cornersOf);
 }
@@ -32,17 +38,33 @@ function zonesOf(wanted) {
 
 function pageMetrics() {
   const page = document.scrollingElement ?? document.documentElement;
-  const [fullWidth, fullHeight] = [Math.max(page?.scrollWidth ?? 0, innerWidth), Math.max(page?.scrollHeight ?? 0, innerHeight)];
-  return { x: scrollX, y: scrollY, width: innerWidth, height: innerHeight, fullWidth, fullHeight, pixelRatio: devicePixelRatio };
+  const [fullWidth, fullHeight] = [
+    Math.max(page?.scrollWidth ?? 0, innerWidth),
+    Math.max(page?.scrollHeight ?? 0, innerHeight),
+  ];
+  return {
+    x: scrollX,
+    y: scrollY,
+    width: innerWidth,
+    height: innerHeight,
+    fullWidth,
+    fullHeight,
+    pixelRatio: devicePixelRatio,
+  };
 }
 
 /** The address of a picture, a video or a plain link; `null` for something that has to be clicked. @param {number} id */
 function sourceOf(id) {
   const element = elementOf(id);
-  if (element instanceof HTMLImageElement || element instanceof HTMLMediaElement) return element.currentSrc || element.src;
+  if (element instanceof HTMLImageElement || element instanceof HTMLMediaElement)
+    return element.currentSrc || element.src;
   if (element instanceof HTMLCanvasElement) return element.toDataURL();
   const link = nearest(element, (outer) => outer instanceof HTMLAnchorElement);
-  const plain = link instanceof HTMLAnchorElement && !link.hasAttribute("download") && /\.\w{2,5}$/.test(link.pathname) && /^https?:/.test(link.protocol);
+  const plain =
+    link instanceof HTMLAnchorElement &&
+    !link.hasAttribute("download") &&
+    /\.\w{2,5}$/.test(link.pathname) &&
+    /^https?:/.test(link.protocol);
   return plain && !/\.(html?|php|aspx?|jsp)$/i.test(link.pathname) ? link.href : null;
 }
 

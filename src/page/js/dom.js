@@ -34,7 +34,8 @@ function recordChanges(records) {
     const { target, addedNodes } = record;
     if (record.type !== "childList") logChange(target, record.type === "attributes" ? "attribute" : "content");
     else if (!addedNodes.length) logChange(record.previousSibling ?? record.nextSibling ?? target, "removal");
-    for (let at = Math.min(addedNodes.length, MOST_LOGGED_CHANGES) - 1; at >= 0; at--) logChange(addedNodes[at], "content");
+    for (let at = Math.min(addedNodes.length, MOST_LOGGED_CHANGES) - 1; at >= 0; at--)
+      logChange(addedNodes[at], "content");
   }
   for (const listener of changeListeners) listener();
 }
@@ -121,14 +122,14 @@ function descendants(scope) {
 /** @returns {Element | null} */
 function focusedElement() {
   let element = document.activeElement;
-  for (let inner; element && (inner = shadowOf(element)?.activeElement); ) element = inner;
+  for (let inner; element && (inner = shadowOf(element)?.activeElement);) element = inner;
   return element;
 }
 
 /** @param {number} x @param {number} y */
 function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
-  for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element; ) {
+  for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element;) {
     if (inner.getRootNode() !== shadowOf(element)) return inner;
     element = inner;
   }
@@ -152,14 +153,18 @@ function isFaded(element, style) {
 
 /** Whether it takes up room on the page and is not hidden. A transparent control counts: it can be clicked. @param {Element} element @returns {boolean} */
 function isVisible(element) {
-  if (element instanceof HTMLOptionElement) return !!element.closest("select") && isVisible(/** @type {Element} */ (element.closest("select")));
+  if (element instanceof HTMLOptionElement)
+    return !!element.closest("select") && isVisible(/** @type {Element} */ (element.closest("select")));
   if (getComputedStyle(element).display === "contents") {
     const parent = parentOf(element);
-    return [...childrenOf(element)].some((child) => (child instanceof Element ? isVisible(child) : !!child.textContent?.trim() && !!parent && isVisible(parent)));
+    return [...childrenOf(element)].some((child) =>
+      child instanceof Element ? isVisible(child) : !!child.textContent?.trim() && !!parent && isVisible(parent),
+    );
   }
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
   const { width, height } = element.getBoundingClientRect();
-  if (width === 0 || height === 0) return getComputedStyle(element).overflow === "visible" && [...element.children].some(isVisible);
+  if (width === 0 || height === 0)
+    return getComputedStyle(element).overflow === "visible" && [...element.children].some(isVisible);
   return !nearest(element, (outer) => isCollapsed(outer, getComputedStyle(outer)));
 }
 
@@ -185,7 +190,12 @@ function squash(text) {
 
 /** @param {string} text @param {number} most */
 function shorten(text, most) {
-  return text.length > most ? `${text.slice(0, most).toWellFormed().replace(/\uFFFD$/, "")}…` : text;
+  return text.length > most
+    ? `${text
+        .slice(0, most)
+        .toWellFormed()
+        .replace(/\uFFFD$/, "")}…`
+    : text;
 }
 
 /** Resolves after the next frame's observers have run, or soon in a frame that Chrome does not draw. */

@@ -2,7 +2,15 @@
 
 const SET_DIRECTLY = /^(color|date|datetime-local|month|range|time|week)$/;
 /** @type {Record<string, string | undefined>} */
-const FORMATS = { color: "#rrggbb", date: "YYYY-MM-DD", "datetime-local": "YYYY-MM-DDTHH:MM", month: "YYYY-MM", number: "a number", time: "HH:MM", week: "YYYY-Www" };
+const FORMATS = {
+  color: "#rrggbb",
+  date: "YYYY-MM-DD",
+  "datetime-local": "YYYY-MM-DDTHH:MM",
+  month: "YYYY-MM",
+  number: "a number",
+  time: "HH:MM",
+  week: "YYYY-Www",
+};
 
 /** @type {{field: Element, value: string, generation: number} | null} The field that still has the focus from a fill. */
 let lastFilled = null;
@@ -10,8 +18,6 @@ let lastFilled = null;
 let typing = null;
 /** @type {Set<Element>} */
 const givenSecrets = new Set();
-/** @type {string[] | null} The files that the page was last handed. */
-let filesTaken = null;
 
 /** The one control that a label or a wrapper stands for. @param {Element} element @param {(inner: Element) => boolean} fits */
 function controlIn(element, fits) {
@@ -32,16 +38,28 @@ function kindOf(element) {
   if (isTextField(element)) return "text";
   if (isEditor(element)) return "editor";
   if (checkedOf(element) !== null) return "toggle";
-  return /^(combobox|listbox)$/.test(roleOf(element)) || element.matches("[aria-haspopup=listbox]") ? "picker" : "other";
+  return /^(combobox|listbox)$/.test(roleOf(element)) || element.matches("[aria-haspopup=listbox]")
+    ? "picker"
+    : "other";
 }
 
 /** What a target is, once labels and wrappers are seen through. @param {number} id @param {string[]} wanted */
 function fieldOf(id, wanted) {
   const element = elementOf(id);
-  const field = controlIn(element, (inner) => wanted.includes(kindOf(inner)) || (wanted.includes("picker") && roleOf(inner) === "combobox"));
+  const field = controlIn(
+    element,
+    (inner) => wanted.includes(kindOf(inner)) || (wanted.includes("picker") && roleOf(inner) === "combobox"),
+  );
   const checked = checkedOf(field);
   const picks = field.matches("input[role=combobox]:not([type=search])");
-  return { id: shownId(field), kind: kindOf(field), role: roleOf(field), checked: checked === true, multiple: field.matches("[multiple]"), picks };
+  return {
+    id: shownId(field),
+    kind: kindOf(field),
+    role: roleOf(field),
+    checked: checked === true,
+    multiple: field.matches("[multiple]"),
+    picks,
+  };
 }
 
 /** Refuses what the field could not hold, before anything in it is changed. @param {number} id @param {string} text */
@@ -51,15 +69,27 @@ function checkFill(id, text) {
   if (statesOf(field, "textbox").readonly) throw new Problem("refused", "{} is read-only", field);
   requireUncovered(field);
   if (!isTextField(field)) return text;
-  if (field instanceof HTMLInputElement && text.includes("\n")) throw new Problem("refused", "{} holds one line, and the text has a line break", field);
+  if (field instanceof HTMLInputElement && text.includes("\n"))
+    throw new Problem("refused", "{} holds one line, and the text has a line break", field);
   if (field.maxLength >= 0 && text.length > field.maxLength && !Object.hasOwn(FORMATS, field.type)) {
-    throw new Problem("refused", `{} holds at most ${field.maxLength} characters, and the text has ${text.length}`, field);
+    throw new Problem(
+      "refused",
+      `{} holds at most ${field.maxLength} characters, and the text has ${text.length}`,
+      field,
+    );
   }
-  if (!(field instanceof HTMLInputElement) || !(SET_DIRECTLY.test(field.type) || field.type === "number") || !text) return text;
+  if (!(field instanceof HTMLInputElement) || !(SET_DIRECTLY.test(field.type) || field.type === "number") || !text)
+    return text;
   const trial = /** @type {HTMLInputElement} */ (field.cloneNode());
   trial.value = text.trim();
-  const kept = field.type === "range" ? Number(trial.value) === Number(text) : field.type === "color" ? /^#[\da-f]{6}$/i.test(text.trim()) : !!trial.value;
-  const format = FORMATS[field.type] ?? `a number from ${field.min || 0} to ${field.max || 100} in steps of ${field.step || 1}`;
+  const kept =
+    field.type === "range"
+      ? Number(trial.value) === Number(text)
+      : field.type === "color"
+        ? /^#[\da-f]{6}$/i.test(text.trim())
+        : !!trial.value;
+  const format =
+    FORMATS[field.type] ?? `a number from ${field.min || 0} to ${field.max || 100} in steps of ${field.step || 1}`;
   if (!kept) throw new Problem("refused", `{} takes ${format}`, field);
   return trial.value;
 }
@@ -78,7 +108,13 @@ function requireUncovered(field) {
     reach(field, null, false);
   } catch (problem) {
     const cover = problem instanceof Problem && problem.nodes[1];
-    const own = cover && [...lineage(field)].slice(1, 4).some((outer) => encloses(outer, cover) && outer !== document.body && getComputedStyle(cover).position !== "fixed");
+    const own =
+      cover &&
+      [...lineage(field)]
+        .slice(1, 4)
+        .some(
+          (outer) => encloses(outer, cover) && outer !== document.body && getComputedStyle(cover).position !== "fixed",
+        );
     if (field.closest("[inert]") || (cover && !own && !encloses(field, cover))) throw problem;
   }
 }
@@ -91,7 +127,8 @@ function focusOn(id, selection) {
   if (!had) element.focus();
   const focused = focusedElement();
   if (focused !== element && !(focused && encloses(element, focused))) {
-    if (focused && focused !== document.body) throw new Problem("refused", "{} does not keep the focus, which went to {}", element, focused);
+    if (focused && focused !== document.body)
+      throw new Problem("refused", "{} does not keep the focus, which went to {}", element, focused);
     throw new Problem("refused", "{} cannot take the focus", element);
   }
   if (selection === "keep" || (selection === "end" && had)) return;
@@ -115,12 +152,16 @@ function endTyping() {
   return !strayed;
 }
 
-window.addEventListener("beforeinput", (event) => {
-  if (!typing || !event.isTrusted || focusedElement() === typing.field) return;
-  typing.strayed = true;
-  event.preventDefault();
-  event.stopImmediatePropagation();
-}, true);
+window.addEventListener(
+  "beforeinput",
+  (event) => {
+    if (!typing || !event.isTrusted || focusedElement() === typing.field) return;
+    typing.strayed = true;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  },
+  true,
+);
 
 /** @param {Element} field */
 function announce(field) {
@@ -141,7 +182,7 @@ function readBack(id) {
   if (!(field instanceof Element)) return null;
   generation++;
   logChange(field, "content");
-  const value = valueOf(field) ?? "";
+  const value = heldValue(field) ?? "";
   if (isTextField(field)) lastFilled = { field, value, generation };
   const chosen = field instanceof HTMLSelectElement ? [...field.selectedOptions].map((option) => option.index) : [];
   return { value, sensitive: isSensitive(field), checked: checkedOf(field) === true, chosen };
@@ -156,8 +197,11 @@ function needsBlur(id) {
   if (encloses(element, field) || labelsOf(field).some((label) => encloses(label, element))) return false;
   return !nearest(element, (outer) => {
     if (encloses(outer, field)) return false;
-    const fresh = changeLog.get(outer)?.kind === "content" && (changeLog.get(outer)?.generation ?? 0) > actionGeneration;
-    return fresh || /^(option|listbox|menu|menuitem)$/.test(roleOf(outer)) || getComputedStyle(outer).position === "absolute";
+    const fresh =
+      changeLog.get(outer)?.kind === "content" && (changeLog.get(outer)?.generation ?? 0) > actionGeneration;
+    return (
+      fresh || /^(option|listbox|menu|menuitem)$/.test(roleOf(outer)) || getComputedStyle(outer).position === "absolute"
+    );
   });
 }
 
@@ -172,163 +216,21 @@ function afterBlur(next) {
   if (!filled?.field.isConnected) return null;
   const target = liveNode(next);
   if (target instanceof Element && !isVisible(surfaceOf(target))) /** @type {HTMLElement} */ (filled.field).focus();
-  const now = valueOf(filled.field) ?? "";
+  const now = heldValue(filled.field) ?? "";
   // A search box in a picker empties itself by design.
   if (now === filled.value || (!now && roleOf(filled.field) === "combobox")) return null;
   return { field: mention(filled.field), before: filled.value, now, sensitive: isSensitive(filled.field) };
 }
 
-/** @param {string[]} labels */
-function listed(labels) {
-  const more = labels.length > 30 ? `, and ${labels.length - 30} more` : "";
-  return labels.slice(0, 30).join(", ").replaceAll("{}", "{ }") + more;
-}
-
-/** @typedef {{by: "either" | "label" | "value", text: string} | {by: "index", index: number}} Choice */
-
-/** The options of a `<select>` that the choices name, by index. @param {number} id @param {Choice[]} choices */
-function matchOptions(id, choices) {
-  const select = /** @type {HTMLSelectElement} */ (elementOf(id));
-  // Widgets that dress up a select hide it, and listen to it.
-  if (isVisible(select)) requireUncovered(select);
-  else if (!select.parentElement || !isVisible(select.parentElement)) throw new Problem("not_yet", "{} is not visible", select);
-  if (isDisabled(select)) throw new Problem("not_yet", "{} is disabled", select);
-  if (choices.length !== 1 && !select.multiple) throw new Problem("refused", `{} takes one option, not ${choices.length}`, select);
-  const options = [...select.options];
-  /** @param {HTMLOptionElement[]} some */
-  const list = (some) => listed(some.map(({ label, value }) => (label === value ? `"${label}"` : `"${label}" (value "${value}")`)));
-  return choices.map((choice) => {
-    const asked = listed([JSON.stringify(choice.by === "index" ? choice.index : choice.text)]);
-    /** @param {(text: string) => string} fold */
-    const named = (fold) =>
-      options.filter((option) => {
-        if (choice.by === "index") return option.index === choice.index;
-        return (choice.by !== "value" && fold(option.label) === fold(choice.text)) || (choice.by !== "label" && option.value === choice.text);
-      });
-    const found = [named(squash), named((text) => squash(text).toLowerCase())].find((some) => some.length) ?? [];
-    if (!found.length) throw new Problem("not_yet", `{} has no option ${asked}. It has ${list(options)}`, select);
-    if (found.some((option) => option.value !== found[0].value)) {
-      throw new Problem("refused", `${asked} could mean ${list(found)} in {}. Choose with label= or value=`, select);
-    }
-    if (found[0].matches(":disabled")) throw new Problem("refused", `the option ${asked} of {} is disabled`, select);
-    return { index: found[0].index, value: found[0].value };
-  });
-}
-
-/** @param {number} id @param {number[]} indexes */
-function chooseOptions(id, indexes) {
-  const select = /** @type {HTMLSelectElement} */ (elementOf(id));
-  select.focus({ preventScroll: true });
-  for (const option of select.options) option.selected = indexes.includes(option.index);
-  announce(select);
-}
-
-/** The options that a scripted picker shows now. @param {Element} picker */
-function shownOptions(picker) {
-  const lists = [picker, ...referenced(picker, "aria-controls"), ...referenced(picker, "aria-owns")];
-  /** @param {Element} scope */
-  const within = (scope) => descendants(scope).flatMap((inner) => (inner instanceof HTMLSlotElement ? inner.assignedElements({ flatten: true }) : inner));
-  /** @param {Element[]} elements */
-  const options = (elements) => elements.filter((inner) => inner.getAttribute("role") === "option" && isLegible(inner));
-  const own = options(lists.flatMap(within));
-  const mayBeOpen = picker.getAttribute("aria-expanded") !== "false" && encloses(picker, focusedElement() ?? document);
-  return own.length || lists.length > 1 || !mayBeOpen ? own : options(descendants(document));
-}
-
-/** The shown option that `text` names: by its whole text or value, else by a part that only one has. @param {number} id @param {string} text @param {boolean} byPart */
-function pickerOption(id, text, byPart) {
-  const picker = elementOf(id);
-  const options = shownOptions(picker);
-  const wanted = squash(text).toLowerCase();
-  /** @param {Element} option */
-  const label = (option) => labelOf(option).toLowerCase();
-  const whole = options.filter((option) => label(option) === wanted || [option.getAttribute("value"), option.getAttribute("data-value")].includes(text));
-  const found = whole.length || !byPart ? whole : options.filter((option) => label(option).includes(wanted));
-  /** @param {Element[]} some */
-  const labels = (some) => listed(some.map((option) => JSON.stringify(labelOf(option))));
-  if (found.length > 1) throw new Problem("refused", `several options of {} match: ${labels(found)}`, picker);
-  const option = found.map((each) => ({ id: shownId(each), label: labelOf(each), selected: each.getAttribute("aria-selected") === "true" }))[0];
-  return { option, shown: labels(options), typeable: isTextField(picker) && !picker.readOnly };
-}
-
-/** What to click to open a picker. @param {number} id */
-function pickerSurface(id) {
-  const picker = elementOf(id);
-  return shownId([...lineage(picker)].slice(0, 4).find((outer) => outer.getBoundingClientRect().width > 30) ?? picker);
-}
-
-/** @param {number} optionId */
-function takesMany(optionId) {
-  return !!nearest(elementOf(optionId), (outer) => outer.getAttribute("aria-multiselectable") === "true");
-}
-
-/** Whether a picker shows `label` as chosen: in its value, its text or its chips, or on the option. @param {number} id @param {number} optionId @param {string} label */
-function pickerHolds(id, optionId, label) {
-  const [picker, option] = [liveNode(id), liveNode(optionId)];
-  if (!(picker instanceof Element)) return null;
-  if (option instanceof Element && labelOf(option) === label && option.matches("[aria-selected=true], [aria-checked=true]")) return true;
-  const holds = matcher({ text: label, exact: false });
-  /** @param {string} text */
-  const agrees = (text) => holds(text) || (squash(text).length > 1 && matcher({ text, exact: false })(label));
-  const closed = !shownOptions(picker).length;
-  if (closed && agrees(valueOf(picker) ?? "")) return true;
-  const box = [...lineage(picker)].slice(0, 5).findLast((outer) => outer !== document.body && outer.querySelectorAll("[role=combobox]").length < 2) ?? picker;
-  return byText(box, { text: label, exact: false }).some((shown) => isLegible(shown) && !nearest(shown, (outer) => /^(option|log|status)$/.test(roleOf(outer))));
-}
-
-/** @param {number} id */
-function checkUpload(id) {
-  const input = elementOf(id);
-  if (isDisabled(input)) throw new Problem("not_yet", "{} is disabled", input);
-  filesTaken = null;
-}
-
-/** @param {number} id */
-function mayBeDropZone(id) {
-  const element = elementOf(id);
-  return !nearest(element, (outer) => outer.matches("button, a[href], [role=menuitem]")) || /drop|drag|끌어/i.test(textOf(element));
-}
-
-// Pages often empty a file input as soon as they have read it, so what they were handed is noted as it happens.
-/** @param {Event} event */
-function noteFiles(event) {
-  const source = event.composedPath()[0];
-  const files = event instanceof DragEvent ? event.dataTransfer?.files : source instanceof HTMLInputElement ? source.files : null;
-  if (files?.length) filesTaken = [...files].map((file) => file.name);
-}
-window.addEventListener("input", noteFiles, true);
-window.addEventListener("drop", noteFiles, true);
-
-/** @param {HTMLInputElement} input */
-function watchFileInput(input) {
-  // Choosing the same file again is no change, and would go unannounced.
-  input.value = "";
-  filesTaken = null;
-  input.addEventListener("input", noteFiles, { capture: true, once: true });
-}
-
-function takenFiles() {
-  return filesTaken;
-}
-
-/** @type {DragEvent | null} */
-let lastDragOver = null;
-window.addEventListener("dragover", (event) => (lastDragOver = event), true);
-
-/** Whether what lies under the pointer has said that it takes the drop. */
-function acceptsDrop() {
-  const event = lastDragOver;
-  lastDragOver = null;
-  return !!event && (event.defaultPrevented || event.composedPath().some((node) => node instanceof Element && (isEditor(node) || isTextField(node))));
-}
-
 function focusHolder() {
   const element = focusedElement();
-  return element && element !== document.documentElement && (element !== document.body || isEditor(element)) ? shownId(element) : null;
+  return element && element !== document.documentElement && (element !== document.body || isEditor(element))
+    ? shownId(element)
+    : null;
 }
 
 function holdsSecret() {
-  return [...givenSecrets].some((field) => field.isConnected && !!valueOf(field));
+  return [...givenSecrets].some((field) => field.isConnected && !!heldValue(field));
 }
 
 function blurFocused() {
@@ -339,5 +241,5 @@ function blurFocused() {
 function fieldText(id) {
   const element = elementOf(id);
   if (!isTextField(element) && !isEditor(element)) return null;
-  return isSensitive(element) && valueOf(element) ? "(hidden)" : valueOf(element);
+  return isSensitive(element) && heldValue(element) ? "(hidden)" : heldValue(element);
 }

@@ -19,8 +19,6 @@ const ids = new WeakMap();
 const known = new Map();
 /** @type {WeakMap<Element, string>} What fields held before we filled them: our own edit recycles no row. */
 const formerValues = new WeakMap();
-/** @type {Element | null} */
-let lastActedOn = null;
 let lastId = 0;
 let sweepAt = 2000;
 
@@ -67,7 +65,10 @@ function untilPageChanges(compute) {
 
 const labelOf = untilPageChanges((element) => {
   const role = roleOf(element);
-  return nameOf(element, role) || (role || element.childElementCount > 10 ? "" : shorten(squash(contentName(element, element, 80)), 80));
+  return (
+    nameOf(element, role) ||
+    (role || element.childElementCount > 10 ? "" : shorten(squash(contentName(element, element, 80)), 80))
+  );
 });
 
 /** A row's first texts, each with the node that holds it. */
@@ -82,7 +83,8 @@ const textsOf = untilPageChanges((row) => {
       const field = node instanceof Element && isTextField(node) && !isSensitive(node);
       const text = squash((field ? node.value : node instanceof Text ? node.data : "").slice(0, 200));
       if (text) texts.push({ text, holder: node });
-      else if (node instanceof Element && !node.matches("script, style, select, time, [hidden]") && !isEditor(node)) collect(node);
+      else if (node instanceof Element && !node.matches("script, style, select, time, [hidden]") && !isEditor(node))
+        collect(node);
     }
   };
   collect(row);
@@ -96,7 +98,8 @@ const likeSiblings = untilPageChanges((row) => {
   const explicit = isExplicitRow(row);
   for (const step of /** @type {const} */ (["previousElementSibling", "nextElementSibling"])) {
     for (let sibling = row[step], left = 6; sibling && left--; sibling = sibling[step]) {
-      if (sibling.localName === row.localName && (explicit || sibling.classList[0] === row.classList[0])) found.push(sibling);
+      if (sibling.localName === row.localName && (explicit || sibling.classList[0] === row.classList[0]))
+        found.push(sibling);
     }
   }
   return found;
@@ -104,7 +107,10 @@ const likeSiblings = untilPageChanges((row) => {
 
 /** @param {Element} element */
 function isExplicitRow(element) {
-  return /^(tr|li|article)$/.test(element.localName) || /^(row|listitem|option|treeitem|article)$/.test(element.getAttribute("role") ?? "");
+  return (
+    /^(tr|li|article)$/.test(element.localName) ||
+    /^(row|listitem|option|treeitem|article)$/.test(element.getAttribute("role") ?? "")
+  );
 }
 
 /** @param {string} text */
@@ -127,7 +133,8 @@ function marksOf(row, except) {
     if (except && (except === holder || except.contains(holder))) continue;
     // "Apples: 3" is told apart by its word and may count on; "Invoice 17" is told apart by its number.
     const worded = /\p{L}/u.test(text);
-    const anyNumber = worded && rivals.length > 0 && !rivals.some((rival) => rival.map(withoutNumbers).includes(withoutNumbers(text)));
+    const anyNumber =
+      worded && rivals.length > 0 && !rivals.some((rival) => rival.map(withoutNumbers).includes(withoutNumbers(text)));
     marks.push({ text: anyNumber ? withoutNumbers(text) : text, anyNumber });
     // A bare number may be the row's position, which the next occupant has too.
     if (worded) rivals = rivals.filter((rival) => rival.includes(text));
@@ -147,7 +154,8 @@ function identityOf(element) {
   };
   if (role && !CONTROL_ROLES.has(role) && !isExplicitRow(element) && role !== "img") return identity(null, [], false);
   /** @param {Element} sibling */
-  const holdsTwin = (sibling) => [...sibling.getElementsByTagName(element.localName)].slice(0, 12).some((other) => labelOf(other) === label);
+  const holdsTwin = (sibling) =>
+    [...sibling.getElementsByTagName(element.localName)].slice(0, 12).some((other) => labelOf(other) === label);
   /** @type {Element | null} */
   let item = null;
   let climbed = 0;
@@ -155,9 +163,13 @@ function identityOf(element) {
     if (climbed++ > 8 || outer === document.body) break;
     const siblings = outer.localName === "td" ? [] : likeSiblings(outer);
     const twinned = outer !== element && (siblings.slice(0, 1).some(holdsTwin) || siblings.slice(-1).some(holdsTwin));
-    const marks = twinned || (isExplicitRow(outer) && outer !== element && !FIELD_ROLES.has(role) && !siblings.length) ? marksOf(outer, element) : [];
+    const marks =
+      twinned || (isExplicitRow(outer) && outer !== element && !FIELD_ROLES.has(role) && !siblings.length)
+        ? marksOf(outer, element)
+        : [];
     if (marks.length) return identity(outer, marks, true);
-    if (isExplicitRow(outer) || (siblings.length > 1 && outer.localName !== "p" && outer.localName !== "a")) item ??= outer;
+    if (isExplicitRow(outer) || (siblings.length > 1 && outer.localName !== "p" && outer.localName !== "a"))
+      item ??= outer;
     if (isExplicitRow(outer)) break;
   }
   if (!item || (FIELD_ROLES.has(role) && label)) return identity(null, [], false);
@@ -168,25 +180,44 @@ function identityOf(element) {
 function compareIdentity(element, identity) {
   const { row, marks } = identity;
   const label = labelOf(element);
-  if (!row) return withoutNumbers(label) === withoutNumbers(identity.label) || element === lastActedOn ? "same" : "renamed";
-  const texts = textsOf(row).flatMap(({ text, holder }) => [text, formerValues.get(/** @type {Element} */ (holder)) ?? text]);
+  if (!row)
+    return withoutNumbers(label) === withoutNumbers(identity.label) || element === lastActedOn ? "same" : "renamed";
+  const texts = textsOf(row).flatMap(({ text, holder }) => [
+    text,
+    formerValues.get(/** @type {Element} */ (holder)) ?? text,
+  ]);
   texts.push(`\0${rowId(row)}`);
-  const holds = marks.every(({ text, anyNumber }) => texts.some((held) => (anyNumber ? withoutNumbers(held) : held) === text));
+  const holds = marks.every(({ text, anyNumber }) =>
+    texts.some((held) => (anyNumber ? withoutNumbers(held) : held) === text),
+  );
   if (encloses(row, element) && (marks.length ? holds : label === identity.label)) return "same";
   // "Play" may turn into "Pause" under our own click; an item that takes its neighbour's text has been recycled.
-  const toggled = element === lastActedOn && !identity.hasTwin && !identity.neighbours.includes(texts[0]) && !rowId(row);
+  const toggled =
+    element === lastActedOn && !identity.hasTwin && !identity.neighbours.includes(texts[0]) && !rowId(row);
   return toggled && withoutNumbers(label) !== withoutNumbers(identity.label) ? "same" : "recycled";
 }
 
 /** The row's text, to tell the element from others of its name. @param {Element} element */
 function contextOf(element) {
   /** @param {Element} outer */
-  const around = (outer) => textsOf(outer).filter(({ holder }) => !nearest(holder, (each) => each === element || each.matches("button, [role=button]")));
+  const around = (outer) =>
+    textsOf(outer).filter(
+      ({ holder }) => !nearest(holder, (each) => each === element || each.matches("button, [role=button]")),
+    );
   const label = labelOf(element);
   const row = known.get(ids.get(element) ?? 0)?.identity?.row;
   const rows = row && row !== element ? [row] : [...lineage(element)].slice(1, 5);
   const texts = rows.map((outer) => around(outer).filter(({ text }) => text !== label)).find((found) => found.length);
-  return texts && shorten(texts.slice(0, 3).map(({ text }) => text).join(" "), 60);
+  return (
+    texts &&
+    shorten(
+      texts
+        .slice(0, 3)
+        .map(({ text }) => text)
+        .join(" "),
+      60,
+    )
+  );
 }
 
 /** The id under which to show an element now. A recycled one gets a new id, and its old one goes stale. @param {Element} element */
@@ -200,7 +231,9 @@ function shownId(element) {
     entry = /** @type {Known} */ (known.get(idOf(element)));
   }
   const { label, marks, hasTwin } = (entry.identity = identityOf(element));
-  const place = hasTwin ? ` in "${shorten(textsOf(/** @type {Element} */ (entry.identity.row))[0]?.text ?? marks[0].text, 40)}"` : "";
+  const place = hasTwin
+    ? ` in "${shorten(textsOf(/** @type {Element} */ (entry.identity.row))[0]?.text ?? marks[0].text, 40)}"`
+    : "";
   entry.was = `${roleOf(element) || "element"} ${JSON.stringify(shorten(label, 60))}${place}`;
   return idOf(element);
 }

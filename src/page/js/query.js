@@ -25,7 +25,10 @@ function matcher(pattern) {
     }
   }
   /** @param {string} text */
-  const fold = (text) => squash(text).normalize().replace(/[\u00AD\u200B]/g, "");
+  const fold = (text) =>
+    squash(text)
+      .normalize()
+      .replace(/[\u00AD\u200B]/g, "");
   const wanted = pattern.exact ? fold(pattern.text) : fold(pattern.text).toLowerCase();
   return pattern.exact ? (text) => fold(text) === wanted : (text) => fold(text).toLowerCase().includes(wanted);
 }
@@ -37,7 +40,8 @@ const textOf = untilPageChanges((element) => {
   let text = "";
   for (const child of childrenOf(element)) {
     if (child instanceof Text) text += child.data;
-    else if (child instanceof Element) text += SEPARATE_TAGS.test(child.localName) ? ` ${textOf(child)} ` : textOf(child);
+    else if (child instanceof Element)
+      text += SEPARATE_TAGS.test(child.localName) ? ` ${textOf(child)} ` : textOf(child);
   }
   return text;
 });
@@ -55,7 +59,8 @@ function byText(scope, pattern) {
     const children = [...childrenOf(element)];
     for (const child of children) if (child instanceof Element) search(child);
     const ownText = () => children.some((child) => child instanceof Text && matches(child.data));
-    if (textOf(element) && (found.length === before ? matches(textOf(element)) || ownText() : ownText())) found.push(element);
+    if (textOf(element) && (found.length === before ? matches(textOf(element)) || ownText() : ownText()))
+      found.push(element);
   };
   search(scope);
   return found;
@@ -67,7 +72,12 @@ function matchesAcrossRoots(element, selector) {
   const root = element.getRootNode();
   if (!(root instanceof ShadowRoot) || /[,"'(]/.test(selector)) return false;
   const parts = selector.trim().split(/(?<![>+~\s])\s+(?![>+~\s])/);
-  return parts.some((_, at) => at > 0 && element.matches(parts.slice(at).join(" ")) && nearest(root.host, (outer) => matchesAcrossRoots(outer, parts.slice(0, at).join(" "))));
+  return parts.some(
+    (_, at) =>
+      at > 0 &&
+      element.matches(parts.slice(at).join(" ")) &&
+      nearest(root.host, (outer) => matchesAcrossRoots(outer, parts.slice(0, at).join(" "))),
+  );
 }
 
 /** @param {Element | Document} scope @param {string} selector */
@@ -76,7 +86,9 @@ function byCss(scope, selector) {
     const relative = /^\s*[>+~]/.test(selector) ? `:scope ${selector}` : selector;
     const light = new Set(scope.querySelectorAll(relative));
     const root = scope instanceof Document ? scope : scope.getRootNode();
-    return descendants(scope).filter((element) => light.has(element) || (element.getRootNode() !== root && matchesAcrossRoots(element, relative)));
+    return descendants(scope).filter(
+      (element) => light.has(element) || (element.getRootNode() !== root && matchesAcrossRoots(element, relative)),
+    );
   } catch {
     throw new Problem("usage", "it is not a ref, valid CSS, text=…, role=… or xpath=…");
   }
@@ -87,7 +99,9 @@ function byXPath(scope, path) {
   try {
     const relative = scope instanceof Element && path.startsWith("/") ? `.${path}` : path;
     const result = document.evaluate(relative, scope, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-    return Array.from({ length: result.snapshotLength }, (_, at) => result.snapshotItem(at)).filter((node) => node instanceof Element);
+    return Array.from({ length: result.snapshotLength }, (_, at) => result.snapshotItem(at)).filter(
+      (node) => node instanceof Element,
+    );
   } catch {
     throw new Problem("usage", "it is not an XPath expression that gives elements");
   }
@@ -109,20 +123,36 @@ function below(scope, step) {
       const named = step.step === "named";
       const others = ["alt", "title", "placeholder"];
       /** @param {Element} element */
-      const names = (element) => (named ? others.map((name) => element.getAttribute(name)).concat(isSensitive(element) || !isTextField(element) ? [] : element.value) : []);
-      const candidates = descendants(scope).filter((element) => element.matches(`[aria-label], [aria-labelledby], ${FIELD_SELECTOR}, button${named ? ", [alt], [title]" : ""}`));
-      const labelled = candidates.filter((element) => [labelText(element), ...names(element)].some((name) => name && matches(name)));
+      const names = (element) =>
+        named
+          ? others
+              .map((name) => element.getAttribute(name))
+              .concat(isSensitive(element) || !isTextField(element) ? [] : element.value)
+          : [];
+      const candidates = descendants(scope).filter((element) =>
+        element.matches(`[aria-label], [aria-labelledby], ${FIELD_SELECTOR}, button${named ? ", [alt], [title]" : ""}`),
+      );
+      const labelled = candidates.filter((element) =>
+        [labelText(element), ...names(element)].some((name) => name && matches(name)),
+      );
       return named && top ? [...byText(top, step.pattern), ...labelled] : labelled;
     }
     case "attribute": {
       const matches = matcher(step.pattern);
-      return descendants(scope).filter((element) => element.hasAttribute(step.name) && matches(element.getAttribute(step.name) ?? ""));
+      return descendants(scope).filter(
+        (element) => element.hasAttribute(step.name) && matches(element.getAttribute(step.name) ?? ""),
+      );
     }
     case "role": {
       const matches = step.name && matcher(step.name);
       /** @param {Element} element */
-      const inState = (element) => Object.entries(step.states).every(([state, wanted]) => (Reflect.get(statesOf(element, step.role), state) ?? false) === wanted);
-      const ofRole = descendants(scope).filter((element) => roleOf(element) === step.role && (!matches || matches(nameOf(element, step.role))));
+      const inState = (element) =>
+        Object.entries(step.states).every(
+          ([state, wanted]) => (Reflect.get(statesOf(element, step.role), state) ?? false) === wanted,
+        );
+      const ofRole = descendants(scope).filter(
+        (element) => roleOf(element) === step.role && (!matches || matches(nameOf(element, step.role))),
+      );
       return ofRole.filter((element) => element.checkVisibility({ visibilityProperty: true }) && inState(element));
     }
     default:
@@ -137,7 +167,8 @@ function evaluateSteps(steps, scope) {
     const elements = () => found.filter((each) => each instanceof Element);
     if (step.step === "nth") found = found.slice(step.index).slice(0, step.index < -found.length ? 0 : 1);
     else if (step.step === "visible") found = elements().filter((element) => isVisible(element) === step.wanted);
-    else if (step.step === "has") found = elements().filter((element) => evaluateSteps(step.steps, element).length > 0 === step.wanted);
+    else if (step.step === "has")
+      found = elements().filter((element) => evaluateSteps(step.steps, element).length > 0 === step.wanted);
     else if (step.step === "has_text") {
       const matches = matcher(step.pattern);
       found = elements().filter((element) => matches(textOf(element)) === step.wanted);
@@ -151,7 +182,10 @@ function matching(steps, within) {
   const found = evaluateSteps(steps, within ? elementOf(within) : document);
   const last = steps.at(-1);
   /** @param {Element} element */
-  const seen = (element) => (last && "pattern" in last && !CONTROL_ROLES.has(roleOf(element)) ? isLegible(element) : isVisible(element) || labelsOf(element).some(isVisible));
+  const seen = (element) =>
+    last && "pattern" in last && !CONTROL_ROLES.has(roleOf(element))
+      ? isLegible(element)
+      : isVisible(element) || labelsOf(element).some(isVisible);
   return { found, seen, last };
 }
 
@@ -160,10 +194,12 @@ function query(steps, within, most) {
   const { found, seen, last } = matching(steps, within);
   const visible = found.filter(seen);
   // "Save" means the button of that name, though "Save and continue" holds the word too.
-  const pattern = last?.step === "role" ? last.name : last?.step === "text" || last?.step === "label" ? last.pattern : null;
+  const pattern =
+    last?.step === "role" ? last.name : last?.step === "text" || last?.step === "label" ? last.pattern : null;
   const whole = pattern && "text" in pattern && squash(pattern.text).toLowerCase();
   /** @param {Element} element */
-  const isWhole = (element) => squash(last?.step === "text" ? textOf(element) : nameOf(element)).toLowerCase() === whole;
+  const isWhole = (element) =>
+    squash(last?.step === "text" ? textOf(element) : nameOf(element)).toLowerCase() === whole;
   const exact = whole && visible.length > 1 ? visible.filter(isWhole) : [];
   // Small results are about to be acted on, so they are taken as they stand now.
   const identify = found.length <= 20 ? shownId : idOf;
@@ -179,18 +215,33 @@ function query(steps, within, most) {
 /** The controls and headings whose names or attributes share most with what was asked for. @param {string} wanted */
 function nearMisses(wanted) {
   /** @param {string} text */
-  const pairsOf = (text) => new Set(text.toLowerCase().match(/[\p{L}\p{N}]+/gu)?.flatMap((word) => [...word].map((_, at) => ` ${word}`.slice(at, at + 2))));
+  const pairsOf = (text) =>
+    new Set(
+      text
+        .toLowerCase()
+        .match(/[\p{L}\p{N}]+/gu)
+        ?.flatMap((word) => [...word].map((_, at) => ` ${word}`.slice(at, at + 2))),
+    );
   const asked = pairsOf(wanted);
   /** @param {string | null} text */
   const likeness = (text) => {
     const pairs = pairsOf(text ?? "");
     return (2 * pairs.intersection(asked).size) / (pairs.size + asked.size || 1);
   };
-  const candidates = descendants(document).filter((element) => element.id || CONTROL_ROLES.has(roleOf(element)) || roleOf(element) === "heading");
+  const candidates = descendants(document).filter(
+    (element) => element.id || CONTROL_ROLES.has(roleOf(element)) || roleOf(element) === "heading",
+  );
   const scored = candidates.slice(0, 3000).map((element) => {
-    return { element, score: Math.max(...[labelOf(element), element.id, element.getAttribute("name"), element.getAttribute("class")].map(likeness)) };
+    return {
+      element,
+      score: Math.max(
+        ...[labelOf(element), element.id, element.getAttribute("name"), element.getAttribute("class")].map(likeness),
+      ),
+    };
   });
-  const close = scored.filter(({ element, score }) => score >= 0.4 && isVisible(element)).sort((a, b) => b.score - a.score);
+  const close = scored
+    .filter(({ element, score }) => score >= 0.4 && isVisible(element))
+    .sort((a, b) => b.score - a.score);
   return close.slice(0, 4).map(({ element }) => mention(element));
 }
 

@@ -3,24 +3,103 @@
 
 /** @type {Record<string, string | undefined>} */
 const ROLE_OF_TAG = {
-  article: "article", aside: "complementary", audio: "audio", blockquote: "blockquote", button: "button", canvas: "canvas",
-  details: "group", dialog: "dialog", embed: "embed", fieldset: "group", form: "form", frame: "iframe", h1: "heading", h2: "heading",
-  h3: "heading", h4: "heading", h5: "heading", h6: "heading", iframe: "iframe", img: "img", li: "listitem", main: "main", menu: "list",
-  meter: "meter", nav: "navigation", ol: "list", option: "option", output: "status", p: "paragraph", pre: "code", progress: "progressbar",
-  search: "search", section: "region", summary: "button", table: "table", td: "cell", textarea: "textbox", th: "columnheader", tr: "row",
-  ul: "list", video: "video",
+  article: "article",
+  aside: "complementary",
+  audio: "audio",
+  blockquote: "blockquote",
+  button: "button",
+  canvas: "canvas",
+  details: "group",
+  dialog: "dialog",
+  embed: "embed",
+  fieldset: "group",
+  form: "form",
+  frame: "iframe",
+  h1: "heading",
+  h2: "heading",
+  h3: "heading",
+  h4: "heading",
+  h5: "heading",
+  h6: "heading",
+  iframe: "iframe",
+  img: "img",
+  li: "listitem",
+  main: "main",
+  menu: "list",
+  meter: "meter",
+  nav: "navigation",
+  ol: "list",
+  option: "option",
+  output: "status",
+  p: "paragraph",
+  pre: "code",
+  progress: "progressbar",
+  search: "search",
+  section: "region",
+  summary: "button",
+  table: "table",
+  td: "cell",
+  textarea: "textbox",
+  th: "columnheader",
+  tr: "row",
+  ul: "list",
+  video: "video",
 };
 /** @type {Record<string, string | undefined>} */
 const ROLE_OF_INPUT = {
-  button: "button", checkbox: "checkbox", file: "button", image: "button", number: "spinbutton", radio: "radio", range: "slider",
-  reset: "button", search: "searchbox", submit: "button",
+  button: "button",
+  checkbox: "checkbox",
+  file: "button",
+  image: "button",
+  number: "spinbutton",
+  radio: "radio",
+  range: "slider",
+  reset: "button",
+  search: "searchbox",
+  submit: "button",
 };
-const FIELD_ROLES = new Set(["checkbox", "combobox", "listbox", "radio", "searchbox", "slider", "spinbutton", "switch", "textbox"]);
-const NAMED_BY_CONTENT = new Set([
-  "button", "cell", "checkbox", "columnheader", "gridcell", "heading", "link", "menuitem", "menuitemcheckbox", "menuitemradio",
-  "option", "radio", "row", "rowheader", "switch", "tab", "tooltip", "treeitem",
+const FIELD_ROLES = new Set([
+  "checkbox",
+  "combobox",
+  "listbox",
+  "radio",
+  "searchbox",
+  "slider",
+  "spinbutton",
+  "switch",
+  "textbox",
 ]);
-const CONTROL_ROLES = new Set([...FIELD_ROLES, "button", "link", "menuitem", "menuitemcheckbox", "menuitemradio", "option", "tab", "treeitem"]);
+const NAMED_BY_CONTENT = new Set([
+  "button",
+  "cell",
+  "checkbox",
+  "columnheader",
+  "gridcell",
+  "heading",
+  "link",
+  "menuitem",
+  "menuitemcheckbox",
+  "menuitemradio",
+  "option",
+  "radio",
+  "row",
+  "rowheader",
+  "switch",
+  "tab",
+  "tooltip",
+  "treeitem",
+]);
+const CONTROL_ROLES = new Set([
+  ...FIELD_ROLES,
+  "button",
+  "link",
+  "menuitem",
+  "menuitemcheckbox",
+  "menuitemradio",
+  "option",
+  "tab",
+  "treeitem",
+]);
 const FIELD_SELECTOR = "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
 const ERROR_CLASS = /(^|[\s_-])(errors?|errorlist|errornote|invalid-feedback|alert-danger)($|[\s_-])/i;
 const STATUS_CLASS = /(^|[\s_-])(success|toast|flash|snackbar|messagelist)($|[\s_-])/i;
@@ -30,13 +109,20 @@ const secretFields = new WeakSet();
 
 /** @param {Element} element */
 function isEditor(element) {
-  return element instanceof HTMLElement && element.isContentEditable && !(element.parentElement?.isContentEditable && element !== document.body);
+  return (
+    element instanceof HTMLElement &&
+    element.isContentEditable &&
+    !(element.parentElement?.isContentEditable && element !== document.body)
+  );
 }
 
 /** @param {Element} element @returns {element is HTMLInputElement | HTMLTextAreaElement} */
 function isTextField(element) {
   if (element instanceof HTMLTextAreaElement) return true;
-  return element instanceof HTMLInputElement && !/^(button|checkbox|file|hidden|image|radio|reset|submit)$/.test(element.type);
+  return (
+    element instanceof HTMLInputElement &&
+    !/^(button|checkbox|file|hidden|image|radio|reset|submit)$/.test(element.type)
+  );
 }
 
 /** @param {Element} element @returns {string} Empty for an element that means nothing of itself. */
@@ -45,13 +131,18 @@ function roleOf(element) {
   const given = element.getAttribute("role")?.trim().split(/\s+/)[0].toLowerCase();
   const silenced = given === "none" || given === "presentation" || given === "generic";
   if (given && !silenced && ROLE_OF_TAG[tag] !== "iframe") return given === "image" ? "img" : given;
-  if (element instanceof HTMLInputElement) return element.list ? "combobox" : (ROLE_OF_INPUT[element.type] ?? "textbox");
+  if (element instanceof HTMLInputElement)
+    return element.list ? "combobox" : (ROLE_OF_INPUT[element.type] ?? "textbox");
   if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
   if (isEditor(element)) return "textbox";
   if (tag === "a" || tag === "area") return element.hasAttribute("href") ? "link" : "";
   if (silenced && !/^(button|i?frame|textarea)$/.test(tag)) return "";
   if (tag === "header" || tag === "footer") {
-    return element.parentElement?.closest("article, aside, main, nav, section") ? "" : tag === "header" ? "banner" : "contentinfo";
+    return element.parentElement?.closest("article, aside, main, nav, section")
+      ? ""
+      : tag === "header"
+        ? "banner"
+        : "contentinfo";
   }
   if (tag === "svg") return element.hasAttribute("aria-label") || element.querySelector(":scope > title") ? "img" : "";
   if (tag === "th" && element.getAttribute("scope") === "row") return "rowheader";
@@ -64,7 +155,12 @@ function messageRoleOf(element) {
   const live = element.getAttribute("aria-live");
   const error = live === "assertive" || (ERROR_CLASS.test(classes) && !/no-error|boundary/i.test(classes));
   if (!error && live !== "polite" && !STATUS_CLASS.test(classes)) return "";
-  if (element.childElementCount > 20 || element.querySelector(FIELD_SELECTOR) || (element.textContent ?? "").length > 600) return "";
+  if (
+    element.childElementCount > 20 ||
+    element.querySelector(FIELD_SELECTOR) ||
+    (element.textContent ?? "").length > 600
+  )
+    return "";
   return error ? "error" : "status";
 }
 
@@ -81,10 +177,16 @@ function contentName(node, named, room = 300) {
   for (const child of childrenOf(node)) {
     if (text.length > room) break;
     if (child instanceof Text) text += child.data.slice(0, 2 * room);
-    if (!(child instanceof Element) || child === named || child.matches(`[aria-hidden=true], style, script, ${FIELD_SELECTOR}`)) continue;
+    if (
+      !(child instanceof Element) ||
+      child === named ||
+      child.matches(`[aria-hidden=true], style, script, ${FIELD_SELECTOR}`)
+    )
+      continue;
     const { display } = getComputedStyle(child);
     if (display === "none" && child.localName !== "title") continue;
-    const own = child.getAttribute("aria-label") ?? child.getAttribute("alt") ?? contentName(child, named, room - text.length);
+    const own =
+      child.getAttribute("aria-label") ?? child.getAttribute("alt") ?? contentName(child, named, room - text.length);
     text += /^(inline|contents)$/.test(display) && child.localName !== "br" ? own : ` ${own} `;
   }
   return text;
@@ -98,26 +200,35 @@ function referenced(element, attribute) {
 
 /** @param {Element} element @returns {Element[]} */
 function labelsOf(element) {
-  return [...(/** @type {HTMLInputElement} */ (element).labels ?? [])];
+  return [.../** @type {HTMLInputElement} */ (element.labels ?? [])];
 }
 
 /** The name that a label, and not the content, gives. @param {Element} element */
 function labelText(element) {
   /** @param {Element[]} sources */
-  const from = (sources) => squash(sources.map((source) => source.getAttribute("aria-label") ?? contentName(source, element)).join(" "));
-  return from(referenced(element, "aria-labelledby")) || squash(element.getAttribute("aria-label") ?? "") || from(labelsOf(element));
+  const from = (sources) =>
+    squash(sources.map((source) => source.getAttribute("aria-label") ?? contentName(source, element)).join(" "));
+  return (
+    from(referenced(element, "aria-labelledby")) ||
+    squash(element.getAttribute("aria-label") ?? "") ||
+    from(labelsOf(element))
+  );
 }
 
 /** @param {Element} element @param {string} role */
 function nameOf(element, role = roleOf(element)) {
   const button = element instanceof HTMLInputElement && /^(button|reset|submit)$/.test(element.type);
-  const caption = /^(fieldset|svg|table)$/.test(element.localName) && element.querySelector(":scope > :is(legend, title, caption)");
+  const caption =
+    /^(fieldset|svg|table)$/.test(element.localName) && element.querySelector(":scope > :is(legend, title, caption)");
   const name =
     labelText(element) ||
     (button ? element.value || { submit: "Submit", reset: "Reset" }[element.type] : element.getAttribute("alt")) ||
     (caption && squash(caption.textContent ?? "")) ||
     (NAMED_BY_CONTENT.has(role) && squash(contentName(element, element))) ||
-    (role && (element.getAttribute("title") || element.getAttribute("placeholder") || element.getAttribute("aria-placeholder")));
+    (role &&
+      (element.getAttribute("title") ||
+        element.getAttribute("placeholder") ||
+        element.getAttribute("aria-placeholder")));
   return shorten(squash(name || ""), 300);
 }
 
@@ -127,15 +238,25 @@ function hintOf(element) {
   /** @param {(part: Element) => string | null | undefined} read */
   const first = (read) => parts.map(read).find(Boolean);
   /** @param {string | null} address */
-  const stem = (address) => (address?.startsWith("data:") ? "" : /([^/#]+?)(\.\w+)?(\?.*)?$/.exec(address?.slice(-200) ?? "")?.[1]);
-  const dull = /^(btn|button|icon|icons|svg|fa[srlbd]?|bi|mdi|glyphicon|lucide|material-icons|(css|sc|jsx)-.*|.*\d.*|.{1,2})$/i;
+  const stem = (address) =>
+    address?.startsWith("data:") ? "" : /([^/#]+?)(\.\w+)?(\?.*)?$/.exec(address?.slice(-200) ?? "")?.[1];
+  const dull =
+    /^(btn|button|icon|icons|svg|fa[srlbd]?|bi|mdi|glyphicon|lucide|material-icons|(css|sc|jsx)-.*|.*\d.*|.{1,2})$/i;
   /** @param {Element} part @param {RegExp} wanted */
-  const className = (part, wanted) => [...part.classList].filter((name) => wanted.test(name) && !dull.test(name)).slice(0, 2).join(" ");
+  const className = (part, wanted) =>
+    [...part.classList]
+      .filter((name) => wanted.test(name) && !dull.test(name))
+      .slice(0, 2)
+      .join(" ");
   const hint =
-    first((part) => part.getAttribute("title") ?? part.getAttribute("data-tooltip") ?? part.getAttribute("data-icon")) ||
+    first(
+      (part) => part.getAttribute("title") ?? part.getAttribute("data-tooltip") ?? part.getAttribute("data-icon"),
+    ) ||
     element.getAttribute("data-placeholder") ||
     element.getAttribute("name") ||
-    first((part) => (/^(img|use)$/.test(part.localName) ? stem(part.getAttribute("src") ?? part.getAttribute("href")) : "")) ||
+    first((part) =>
+      /^(img|use)$/.test(part.localName) ? stem(part.getAttribute("src") ?? part.getAttribute("href")) : "",
+    ) ||
     first((part) => className(part, /icon|^(fa|bi|mdi|lucide)-/i)) ||
     element.getAttribute("data-testid") ||
     (dull.test(element.id) ? "" : element.id) ||
@@ -149,7 +270,9 @@ function isSensitive(element) {
   if (secretFields.has(element)) return true;
   if (!isTextField(element)) return false;
   const purpose = /password|one-time-code|cc-(number|csc|exp)/.test(element.getAttribute("autocomplete") ?? "");
-  const named = /(^|[^a-z])(cvv|cvc|csc|otp|passw(or)?d|(card|cc)[ _-]?(num(ber)?|no))($|[^a-z])/i.test(`${element.name} ${element.id}`);
+  const named = /(^|[^a-z])(cvv|cvc|csc|otp|passw(or)?d|(card|cc)[ _-]?(num(ber)?|no))($|[^a-z])/i.test(
+    `${element.name} ${element.id}`,
+  );
   if (element.type !== "password" && !purpose && !named) return false;
   // A "show password" button changes the type, and must not unmask it for us.
   secretFields.add(element);
@@ -158,12 +281,17 @@ function isSensitive(element) {
 
 /** @param {Element} element */
 function isDisabled(element) {
-  return !!nearest(element, (outer) => (outer.matches(":disabled") && outer.localName !== "fieldset") || outer.getAttribute("aria-disabled") === "true");
+  return !!nearest(
+    element,
+    (outer) =>
+      (outer.matches(":disabled") && outer.localName !== "fieldset") || outer.getAttribute("aria-disabled") === "true",
+  );
 }
 
 /** @param {Element} element @returns {boolean | "mixed" | null} `null` for what cannot be checked. */
 function checkedOf(element) {
-  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type)) return element.indeterminate ? "mixed" : element.checked;
+  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type))
+    return element.indeterminate ? "mixed" : element.checked;
   const state = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
   return state === null ? null : state === "mixed" ? state : state === "true";
 }
@@ -181,7 +309,10 @@ function statesOf(element, role) {
   const details = element.localName === "summary" ? element.closest("details") : null;
   const popup = element instanceof HTMLSelectElement && role === "combobox";
   return {
-    level: role === "heading" ? Math.min(9, Math.max(1, parseInt(element.getAttribute("aria-level") ?? element.localName[1], 10) || 2)) : 0,
+    level:
+      role === "heading"
+        ? Math.min(9, Math.max(1, parseInt(element.getAttribute("aria-level") ?? element.localName[1], 10) || 2))
+        : 0,
     checked: !pressable && checkedOf(element) === true,
     mixed: checkedOf(element) === "mixed",
     pressed: aria("pressed"),
@@ -230,15 +361,21 @@ function editorText(editor) {
   };
   read(editor);
   endLine();
-  return lines.join("\n").replace(/\u00A0/g, " ").replace(/[\u200B\uFEFF]/g, "");
+  return lines
+    .join("\n")
+    .replace(/\u00A0/g, " ")
+    .replace(/[\u200B\uFEFF]/g, "");
 }
 
 /** What a field holds, or `undefined` for anything else. @param {Element} element */
-function valueOf(element) {
+function heldValue(element) {
   if (isTextField(element)) return element.value;
-  if (element instanceof HTMLSelectElement) return [...element.selectedOptions].map((option) => option.label).join(", ");
-  if (element instanceof HTMLInputElement && element.files) return [...element.files].map((file) => file.name).join(", ");
-  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement) return `${element.value} of ${element.max}`;
+  if (element instanceof HTMLSelectElement)
+    return [...element.selectedOptions].map((option) => option.label).join(", ");
+  if (element instanceof HTMLInputElement && element.files)
+    return [...element.files].map((file) => file.name).join(", ");
+  if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement)
+    return `${element.value} of ${element.max}`;
   if (isEditor(element)) return editorText(element);
   return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
 }

@@ -1,7 +1,5 @@
 // Waits for what an action caused in this document, and reports what went wrong in it. tracker.js does the following.
 
-/* global channel -- the random event name that this world shares with the tracker */
-
 const QUIET_MS = 100;
 const LONGEST_QUIET_WAIT_MS = 1000;
 const LONGEST_ANIMATION_MS = 1200;
@@ -17,6 +15,8 @@ let lastAnswer = null;
 const idleListeners = new Set();
 /** @type {WeakSet<Animation>} */
 let olderAnimations = new WeakSet();
+/** @type {Element | null} */
+let lastActedOn = null;
 let actionGeneration = 0;
 let lastChangeAt = 0;
 let reportedWork = 0;
@@ -69,8 +69,15 @@ function beginAction(id) {
 function newAnimations() {
   return allAnimations().filter((animation) => {
     const effect = /** @type {KeyframeEffect | null} */ (animation.effect);
-    if (olderAnimations.has(animation) || animation.playState !== "running" || animation.timeline !== document.timeline || !effect) return false;
-    const onControl = !!effect.target && !!nearest(effect.target, (outer) => CONTROL_ROLES.has(roleOf(outer)) || outer === lastActedOn);
+    if (
+      olderAnimations.has(animation) ||
+      animation.playState !== "running" ||
+      animation.timeline !== document.timeline ||
+      !effect
+    )
+      return false;
+    const onControl =
+      !!effect.target && !!nearest(effect.target, (outer) => CONTROL_ROLES.has(roleOf(outer)) || outer === lastActedOn);
     if (animation instanceof CSSTransition && onControl && PAINT_ONLY.test(animation.transitionProperty)) return false;
     return Number(effect.getComputedTiming().endTime) - Number(animation.currentTime) <= LONGEST_ANIMATION_MS;
   });
@@ -80,7 +87,7 @@ function newAnimations() {
 function hasContent() {
   const walker = document.createTreeWalker(document.body ?? document, NodeFilter.SHOW_TEXT);
   let length = 0;
-  for (let node; length < 400 && (node = walker.nextNode()); ) {
+  for (let node; length < 400 && (node = walker.nextNode());) {
     const text = squash(/** @type {Text} */ (node).substringData(0, 1000));
     if (!text || !node.parentElement?.checkVisibility()) continue;
     if (/^(loading|please wait|로딩|불러오는)/i.test(text)) return false;
@@ -105,13 +112,18 @@ async function settle(how) {
     const started = tracked?.started;
     const animations = animated < 2 * LONGEST_ANIMATION_MS && !loaded ? newAnimations() : [];
     if (!tracked || tracked.untraced || how.untracked) quietSince ??= performance.now();
-    const quietLeft = quietSince ? Math.min(Math.max(lastChangeAt, quietSince) + QUIET_MS, quietSince + LONGEST_QUIET_WAIT_MS) - performance.now() : 0;
+    const quietLeft = quietSince
+      ? Math.min(Math.max(lastChangeAt, quietSince) + QUIET_MS, quietSince + LONGEST_QUIET_WAIT_MS) - performance.now()
+      : 0;
     const busy = !!tracked?.jobs.length || animations.length > 0 || quietLeft > 0;
     if (calm && !busy) break;
     if (tracked?.jobs.length) await anyOf(left, idleListeners);
     else if (animations.length) {
       const from = performance.now();
-      await Promise.race([Promise.allSettled(animations.map((animation) => animation.finished)), anyOf(Math.min(left, 100))]);
+      await Promise.race([
+        Promise.allSettled(animations.map((animation) => animation.finished)),
+        anyOf(Math.min(left, 100)),
+      ]);
       animated += performance.now() - from;
     } else if (busy) await anyOf(Math.min(left, quietLeft));
     else await nextFrame();
@@ -126,14 +138,23 @@ async function settle(how) {
 const reported = new WeakMap();
 /** @type {Set<Element>} Fields that the browser's own validation has just turned down. */
 const rejectedFields = new Set();
-window.addEventListener("invalid", (event) => rejectedFields.add(/** @type {Element} */ (event.composedPath()[0])), true);
+window.addEventListener(
+  "invalid",
+  (event) => rejectedFields.add(/** @type {Element} */ (event.composedPath()[0])),
+  true,
+);
 
 /** @param {Element} field */
 function complaintAbout(field) {
-  const described = [...referenced(field, "aria-errormessage"), ...referenced(field, "aria-describedby")].filter(isLegible);
+  const described = [...referenced(field, "aria-errormessage"), ...referenced(field, "aria-describedby")].filter(
+    isLegible,
+  );
   const errors = described.filter((each) => messageRoleOf(each) === "error" || roleOf(each) === "alert");
   const sources = errors.length ? errors : described;
-  return { sources, text: squash(sources.map(textOf).join(" ")) || (/** @type {HTMLInputElement} */ (field).validationMessage ?? "") };
+  return {
+    sources,
+    text: squash(sources.map(textOf).join(" ")) || /** @type {HTMLInputElement} */ (field.validationMessage ?? ""),
+  };
 }
 
 /** The alerts and invalid fields that have not been reported as they now stand. */
@@ -143,28 +164,54 @@ function newProblems() {
     const last = reported.get(element);
     reported.set(element, { text, generation });
     // The same words, written again, are a second rejection.
-    const rewritten = last && [...changeLog].some(([node, change]) => change.kind === "content" && change.generation > last.generation && element.contains(node));
+    const rewritten =
+      last &&
+      [...changeLog].some(
+        ([node, change]) => change.kind === "content" && change.generation > last.generation && element.contains(node),
+      );
     return last?.text !== text || (rewritten && !isTextField(element));
   };
-  const suspects = inAllRoots("[role=alert], [aria-live=assertive], [aria-invalid], :user-invalid, [class*=error i], .invalid-feedback, .alert-danger").slice(0, 300);
-  const invalid = [...new Set([...rejectedFields, ...suspects.filter(isInvalid)])].filter((field) => field.isConnected && field.localName !== "form");
-  const messages = suspects.filter((each) => (roleOf(each) === "alert" || messageRoleOf(each) === "error") && !each.matches(`button, a, pre *, code *, ${FIELD_SELECTOR}`));
+  const suspects = inAllRoots(
+    "[role=alert], [aria-live=assertive], [aria-invalid], :user-invalid, [class*=error i], .invalid-feedback, .alert-danger",
+  ).slice(0, 300);
+  const invalid = [...new Set([...rejectedFields, ...suspects.filter(isInvalid)])].filter(
+    (field) => field.isConnected && field.localName !== "form",
+  );
+  const messages = suspects.filter(
+    (each) =>
+      (roleOf(each) === "alert" || messageRoleOf(each) === "error") &&
+      !each.matches(`button, a, pre *, code *, ${FIELD_SELECTOR}`),
+  );
   const shown = messages.filter((message) => isLegible(message) && squash(textOf(message)));
   for (const gone of suspects) if (!shown.includes(gone) && !invalid.includes(gone)) reported.delete(gone);
-  const complaints = invalid.map((field) => ({ field, ...complaintAbout(field) })).filter(({ field, text }) => isNews(field, text) || rejectedFields.has(field));
+  const complaints = invalid
+    .map((field) => ({ field, ...complaintAbout(field) }))
+    .filter(({ field, text }) => isNews(field, text) || rejectedFields.has(field));
   rejectedFields.clear();
   const quoted = complaints.flatMap(({ sources }) => sources);
   /** @param {Element} message */
   const words = (message) => shorten(squash(contentName(message, message, 400)) || squash(textOf(message)), 300);
-  const alerts = outermost(shown).filter((message) => isNews(message, words(message)) && !quoted.some((source) => source.contains(message) || message.contains(source)));
-  return { alerts: alerts.slice(0, 8).map(words), invalid: complaints.slice(0, 12).map(({ field, text }) => ({ field: mention(field), why: shorten(text, 200) })) };
+  const alerts = outermost(shown).filter(
+    (message) =>
+      isNews(message, words(message)) && !quoted.some((source) => source.contains(message) || message.contains(source)),
+  );
+  return {
+    alerts: alerts.slice(0, 8).map(words),
+    invalid: complaints.slice(0, 12).map(({ field, text }) => ({ field: mention(field), why: shorten(text, 200) })),
+  };
 }
 
 /** Stops following, and says what there is to know. */
 function endAction() {
   const tracked = askTracker("state");
   askTracker("end");
-  return { ...newProblems(), errors: tracked?.errors ?? [], changed: generation > actionGeneration, looping: !!tracked?.looping, later: tracked?.later ?? 0 };
+  return {
+    ...newProblems(),
+    errors: tracked?.errors ?? [],
+    changed: generation > actionGeneration,
+    looping: !!tracked?.looping,
+    later: tracked?.later ?? 0,
+  };
 }
 
 /** Resolves once the page changes. Styles and shadow roots can change unseen, hence the time limit. @param {number} since @param {number} ms */

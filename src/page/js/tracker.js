@@ -57,7 +57,16 @@ function installTracker(channel) {
   function newAction(epoch, until) {
     /** @type {string[]} */
     const errors = [];
-    return { epoch, until, longestTimer: LONGEST_TIMER_MS, started: 0, untraced: false, looping: false, later: 0, errors };
+    return {
+      epoch,
+      until,
+      longestTimer: LONGEST_TIMER_MS,
+      started: 0,
+      untraced: false,
+      looping: false,
+      later: 0,
+      errors,
+    };
   }
 
   const following = () => now() < action.until;
@@ -137,7 +146,9 @@ function installTracker(channel) {
    */
   function wrap(owner, name, around) {
     if (typeof owner?.[name] !== "function") return;
-    owner[name] = new Proxy(owner[name], { apply: (native, self, args) => around((given) => apply(native, self, given), args, self) });
+    owner[name] = new Proxy(owner[name], {
+      apply: (native, self, args) => around((given) => apply(native, self, given), args, self),
+    });
   }
 
   /** @param {string} name @param {string} pool Timeouts and intervals share their ids. @param {string} cancel */
@@ -148,7 +159,11 @@ function installTracker(channel) {
       /** @param {Cause} cause */
       const arm = (cause) => {
         const key = cause ? `${name} ${delay} ${apply(sourceOf, callback, []).slice(0, 300)}` : "";
-        return start(pool === "timer" ? `a ${Math.round(delay)} ms timer` : "a frame", handOn(cause, key, delay), delay);
+        return start(
+          pool === "timer" ? `a ${Math.round(delay)} ms timer` : "a frame",
+          handOn(cause, key, delay),
+          delay,
+        );
       };
       let job = arm(causeNow());
       /** @this {unknown} @param {unknown[]} args */
@@ -209,7 +224,10 @@ function installTracker(channel) {
     const url = address instanceof Request ? address.url : address instanceof URL ? address.href : address;
     const text = typeof url === "string" ? url : "";
     // Long numbers are cache busters, which must not hide a poll.
-    return start(`a request to ${text.split("?")[0].slice(0, 200)}`, handOn(causeNow(), text.replace(/\d{6,}/g, ""), 0));
+    return start(
+      `a request to ${text.split("?")[0].slice(0, 200)}`,
+      handOn(causeNow(), text.replace(/\d{6,}/g, ""), 0),
+    );
   }
 
   followCallbacks("setTimeout", "timer", "clearTimeout");
@@ -242,7 +260,9 @@ function installTracker(channel) {
     return result;
   });
   followEvents(XMLHttpRequest.prototype, "send", ["loadend"], (self) => request(addresses.get(self)));
-  followEvents(IDBDatabase.prototype, "transaction", ["complete", "abort"], () => start("a database transaction", causeNow()));
+  followEvents(IDBDatabase.prototype, "transaction", ["complete", "abort"], () =>
+    start("a database transaction", causeNow()),
+  );
   for (const name of ["readAsArrayBuffer", "readAsDataURL", "readAsText"]) {
     followEvents(FileReader.prototype, name, ["loadend"], () => start("reading a file", causeNow()));
   }
@@ -292,10 +312,12 @@ function installTracker(channel) {
       cancellable.clear();
     } else if (order === "longest") {
       action.longestTimer = Number(amount);
-      for (const job of jobs) if (job.delay > action.longestTimer) jobs.delete(job);
+      for (const job of jobs) if (job.delay > action.longestTimer && jobs.delete(job)) action.later ||= job.delay;
     } else {
       const { started, untraced, looping, later, errors } = action;
-      tell(stringify({ jobs: [...jobs].slice(0, 5).map((job) => job.what), started, untraced, looping, later, errors }));
+      tell(
+        stringify({ jobs: [...jobs].slice(0, 5).map((job) => job.what), started, untraced, looping, later, errors }),
+      );
     }
   });
 }

@@ -5,9 +5,6 @@ const OUTLINE_SELECTOR =
   "[role=heading], [role=main], [role=navigation], [role=complementary], [role=search], [role=banner], [role=contentinfo], [role=dialog]";
 const MOST_OUTLINE_ENTRIES = 300;
 
-/** @type {Element | null} */
-let lastScrolled = null;
-
 /** @param {string} selector */
 function inAllRoots(selector) {
   return knownRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
@@ -25,7 +22,10 @@ function openModal() {
 /** The first element that is in view, if the page or its main box is scrolled. */
 function firstInView() {
   const atCentre = elementAt(innerWidth / 2, innerHeight / 2);
-  const box = lastScrolled?.isConnected && lastScrolled.scrollTop ? lastScrolled : atCentre && nearest(atCentre, (outer) => outer.scrollTop && scrolls(outer));
+  const box =
+    lastScrolled?.isConnected && lastScrolled.scrollTop
+      ? lastScrolled
+      : atCentre && nearest(atCentre, (outer) => outer.scrollTop && scrolls(outer));
   if (!box && !scrollY) return null;
   const top = box && box !== document.scrollingElement ? Math.max(0, box.getBoundingClientRect().top) : 0;
   /** @param {Element} parent @returns {Element | null} */
@@ -57,8 +57,13 @@ function attention() {
 function outline() {
   const all = inAllRoots(OUTLINE_SELECTOR);
   const chief = all.length > MOST_OUTLINE_ENTRIES ? all.filter((element) => !element.matches("h3, h4")) : all;
-  const items = chief.slice(0, MOST_OUTLINE_ENTRIES).filter((element) => element.checkVisibility({ visibilityProperty: true }));
-  return { items: items.map((element) => itemOf(element, roleOf(element), false)), unlisted: all.length - Math.min(chief.length, MOST_OUTLINE_ENTRIES) };
+  const items = chief
+    .slice(0, MOST_OUTLINE_ENTRIES)
+    .filter((element) => element.checkVisibility({ visibilityProperty: true }));
+  return {
+    items: items.map((element) => itemOf(element, roleOf(element), false)),
+    unlisted: all.length - Math.min(chief.length, MOST_OUTLINE_ENTRIES),
+  };
 }
 
 /** The smallest part around a node that reads well alone: its row, its paragraph or its box. @param {Node} node */
@@ -66,7 +71,10 @@ function blockOf(node) {
   const block = nearest(node, (element) => !/^(inline|contents)/.test(getComputedStyle(element).display));
   const row = block && [...lineage(block)].slice(0, 3).find((outer) => outer.matches("tr, [role=row]"));
   const whole = block === document.body || block === document.documentElement;
-  return row ?? (whole || (block?.textContent ?? "").length > 1500 ? (node instanceof Element ? node : parentOf(node)) : block);
+  return (
+    row ??
+    (whole || (block?.textContent ?? "").length > 1500 ? (node instanceof Element ? node : parentOf(node)) : block)
+  );
 }
 
 /** Drops each element that another one holds. @param {Element[]} elements */
@@ -91,13 +99,23 @@ function changedElsewhere(since, shown, end) {
     const element = node instanceof Element ? node : parentOf(node);
     if (!element || UNREAD_TAGS.has(element.localName) || element.closest("head")) continue;
     // A field's or an editor's inside is shown with the field.
-    if (shown && nearest(node, (outer) => (isEditor(outer) || outer.matches("select, textarea")) && (passed.get(outer) ?? Infinity) < last)) continue;
-    const container = element === document.body || element === document.documentElement || (element.textContent ?? "").length > 5000;
+    if (
+      shown &&
+      nearest(
+        node,
+        (outer) => (isEditor(outer) || outer.matches("select, textarea")) && (passed.get(outer) ?? Infinity) < last,
+      )
+    )
+      continue;
+    const container =
+      element === document.body || element === document.documentElement || (element.textContent ?? "").length > 5000;
     if (change.kind === "removal") removals += Number(isVisible(element));
     else if (change.kind === "attribute" && container && !element.matches("dialog, [role=dialog]")) continue;
     else if (isVisible(element)) blocks.push(/** @type {Element} */ (blockOf(node)));
   }
-  const ordered = outermost(blocks).sort((a, b) => (a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1));
+  const ordered = outermost(blocks).sort((a, b) =>
+    a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1,
+  );
   return { blocks: ordered.filter((block) => block !== document.body).map(idOf), removals, generation };
 }
 
@@ -117,23 +135,32 @@ function mainContent() {
 function tableOf(id) {
   const element = elementOf(id);
   const kinds = "table, [role=table], [role=grid], [role=treegrid]";
-  const table = element.matches(kinds) ? element : (element.querySelector(kinds) ?? nearest(element, (outer) => outer.matches(kinds)));
+  const table = element.matches(kinds)
+    ? element
+    : (element.querySelector(kinds) ?? nearest(element, (outer) => outer.matches(kinds)));
   if (!table) throw new Problem("refused", "{} is not a table and holds none", element);
-  const rows = [...table.querySelectorAll("tr, [role=row]")].filter((row) => row.closest(kinds) === table && row.checkVisibility());
+  const rows = [...table.querySelectorAll("tr, [role=row]")].filter(
+    (row) => row.closest(kinds) === table && row.checkVisibility(),
+  );
   /** @type {string[][]} */
   const grid = rows.map(() => []);
   let headers = 0;
   rows.forEach((row, at) => {
-    const cells = row instanceof HTMLTableRowElement ? [...row.cells] : [...row.querySelectorAll("[role$=cell], [role$=header]")];
+    const cells =
+      row instanceof HTMLTableRowElement ? [...row.cells] : [...row.querySelectorAll("[role$=cell], [role$=header]")];
     if (at === headers && (row.closest("thead") || cells.every((cell) => roleOf(cell) === "columnheader"))) headers++;
     let column = 0;
     for (const cell of cells.filter((each) => each.checkVisibility())) {
       const field = cell.querySelector("input:not([type=hidden]), select, textarea");
       const text = squash(/** @type {HTMLElement} */ (cell).innerText ?? "");
-      const value = field && !isSensitive(field) && (field instanceof HTMLSelectElement || !text) ? (valueOf(field) ?? text) : text;
+      const value =
+        field && !isSensitive(field) && (field instanceof HTMLSelectElement || !text)
+          ? (heldValue(field) ?? text)
+          : text;
       const { colSpan = 1, rowSpan = 1 } = /** @type {HTMLTableCellElement} */ (cell);
       while (grid[at][column] !== undefined) column++;
-      for (const spanned of grid.slice(at, at + (rowSpan || 1))) for (let across = 0; across < colSpan; across++) spanned[column + across] = value;
+      for (const spanned of grid.slice(at, at + (rowSpan || 1)))
+        for (let across = 0; across < colSpan; across++) spanned[column + across] = value;
     }
   });
   return { headers, rows: grid.map((row) => Array.from(row, (text) => text ?? "")) };

@@ -25,8 +25,33 @@ const TEXT_CHUNK = 2000;
 const MOST_VALUE_CHARS = 2000;
 const MOST_LISTED_OPTIONS = 25;
 const DEEPEST_NESTING = 2000;
-const UNREAD_TAGS = new Set(["datalist", "defs", "desc", "head", "metadata", "noscript", "script", "style", "symbol", "template", "title"]);
-const LEAF_TAGS = new Set(["audio", "canvas", "embed", "frame", "iframe", "img", "input", "meter", "option", "progress", "textarea", "video"]);
+const UNREAD_TAGS = new Set([
+  "datalist",
+  "defs",
+  "desc",
+  "head",
+  "metadata",
+  "noscript",
+  "script",
+  "style",
+  "symbol",
+  "template",
+  "title",
+]);
+const LEAF_TAGS = new Set([
+  "audio",
+  "canvas",
+  "embed",
+  "frame",
+  "iframe",
+  "img",
+  "input",
+  "meter",
+  "option",
+  "progress",
+  "textarea",
+  "video",
+]);
 const BOX_HOSTS = /^(article|aside|blockquote|body|div|footer|header|main|nav|section)$/;
 const TEXT_HOSTS = /^(span|p|h[1-6])$/;
 
@@ -35,7 +60,7 @@ const listening = new WeakSet();
 /** @type {WeakSet<Element>} Elements whose protocol id, and with it any closed shadow root, has been asked for. */
 const introduced = new WeakSet();
 /** @type {Element[]} */
-let toIntroduce = [];
+const toIntroduce = [];
 /** @type {Map<Node, number>} The nodes that the last walk of a view passed, in order. */
 let passed = new Map();
 
@@ -49,7 +74,11 @@ function introduce(element, again = false) {
 /** Whether a role and a name follow from the tag and the text alone, so that Chrome could add nothing. @param {Element} element @param {string} role */
 function isPlain(element, role) {
   for (const name of element.getAttributeNames()) if (name === "role" || name.startsWith("aria-")) return false;
-  if (role === "link" || role === "heading") return !element.querySelector(":not(b, i, em, strong, span, sup, sub, code), [aria-label], [aria-hidden]") && !!element.textContent?.trim();
+  if (role === "link" || role === "heading")
+    return (
+      !element.querySelector(":not(b, i, em, strong, span, sup, sub, code), [aria-label], [aria-hidden]") &&
+      !!element.textContent?.trim()
+    );
   return !CONTROL_ROLES.has(role) && role !== "iframe" && element.localName !== "fieldset";
 }
 
@@ -57,17 +86,28 @@ function isPlain(element, role) {
 function isClickable(element, style, around) {
   if (around.inControl || element === document.body || element === document.documentElement) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
-  const invites = (style.cursor === "pointer" && !around.pointer) || /^(grab|move)$/.test(style.cursor) || element.getAttribute("draggable") === "true";
+  const invites =
+    (style.cursor === "pointer" && !around.pointer) ||
+    /^(grab|move)$/.test(style.cursor) ||
+    element.getAttribute("draggable") === "true";
   if (!invites && !listening.has(element)) return false;
-  if (/^(grab|move)$/.test(style.cursor) && getComputedStyle(parentOf(element) ?? element).cursor === style.cursor) return false;
+  if (/^(grab|move)$/.test(style.cursor) && getComputedStyle(parentOf(element) ?? element).cursor === style.cursor)
+    return false;
   // A listener on a large box serves the things inside it.
-  return invites || isExplicitRow(element) || (element.childElementCount < 8 && !element.querySelector("a, button, input, li, p, tr") && (element.textContent ?? "").length < 300);
+  return (
+    invites ||
+    isExplicitRow(element) ||
+    (element.childElementCount < 8 &&
+      !element.querySelector("a, button, input, li, p, tr") &&
+      (element.textContent ?? "").length < 300)
+  );
 }
 
 /** Sortable lists listen on the list, though it is the items that are dragged. @param {Element} element */
 function isItemOfListeningList(element) {
   const list = element.parentElement;
-  if (!list || !listening.has(list) || list === document.body || element.querySelector("a, button, input")) return false;
+  if (!list || !listening.has(list) || list === document.body || element.querySelector("a, button, input"))
+    return false;
   return likeSiblings(element).length > 0 && element.localName !== "p" && (element.textContent ?? "").length < 300;
 }
 
@@ -79,7 +119,9 @@ function itemOf(element, role, withRef) {
   const item = { id: withRef ? shownId(element) : idOf(element), role, name };
   if (!isPlain(element, role) && !structural) item.ask = true;
   if (item.ask || role === "heading" || structural) {
-    const states = Object.entries(statesOf(element, role)).filter(([state, on]) => on || (state === "expanded" && on === false));
+    const states = Object.entries(statesOf(element, role)).filter(
+      ([state, on]) => on || (state === "expanded" && on === false),
+    );
     if (states.length) item.states = Object.fromEntries(states);
   }
   if (withRef && !name && (FIELD_ROLES.has(role) || !element.textContent?.trim())) item.hint = hintOf(element);
@@ -88,12 +130,21 @@ function itemOf(element, role, withRef) {
 
 /** Adds what a field holds and offers. @param {Item} item @param {Element} element */
 function addValue(item, element) {
-  const value = item.role === "listbox" ? undefined : valueOf(element);
+  const value = item.role === "listbox" ? undefined : heldValue(element);
   if (value && isSensitive(element)) item.value = "(hidden)";
-  else if (value) item.value = value.length > MOST_VALUE_CHARS ? `${shorten(value, MOST_VALUE_CHARS)} (${value.length} characters; text() gives all)` : value;
+  else if (value)
+    item.value =
+      value.length > MOST_VALUE_CHARS
+        ? `${shorten(value, MOST_VALUE_CHARS)} (${value.length} characters; text() gives all)`
+        : value;
   const notes = [];
-  if (element instanceof HTMLInputElement && /^(color|date|datetime-local|file|month|password|time|week)$/.test(element.type)) notes.push(`type=${element.type}`);
-  if (element instanceof HTMLInputElement && element.type === "range") notes.push(`${element.min || 0} to ${element.max || 100}`);
+  if (
+    element instanceof HTMLInputElement &&
+    /^(color|date|datetime-local|file|month|password|time|week)$/.test(element.type)
+  )
+    notes.push(`type=${element.type}`);
+  if (element instanceof HTMLInputElement && element.type === "range")
+    notes.push(`${element.min || 0} to ${element.max || 100}`);
   if (element.matches("select[multiple], [aria-multiselectable=true]")) notes.push("multiple");
   if (element.matches("[aria-current]:not([aria-current=false])")) notes.push("current");
   if (element.getAttribute("aria-busy") === "true") notes.push("busy");
@@ -128,7 +179,8 @@ class Walk {
     const pointer = getComputedStyle(parentOf(root) ?? root).cursor === "pointer";
     this.visit(root, { depth: 0, mute: false, faded: false, pointer, inControl: false, inRow: false }, 0, false);
     for (const twins of this.namesakes.values()) {
-      for (const [item, element] of twins) if (twins.length > 1 || known.get(item.id)?.identity?.hasTwin) item.context = contextOf(element);
+      for (const [item, element] of twins)
+        if (twins.length > 1 || known.get(item.id)?.identity?.hasTwin) item.context = contextOf(element);
     }
   }
 
@@ -138,7 +190,8 @@ class Walk {
     if (node === this.start) this.start = undefined;
     else if (this.start && !this.above.has(/** @type {Element} */ (node))) return;
     if (node instanceof Text) this.readText(node, around, offset, pre);
-    else if (node instanceof Element && nesting < DEEPEST_NESTING && !UNREAD_TAGS.has(node.localName)) this.readElement(node, around, nesting);
+    else if (node instanceof Element && nesting < DEEPEST_NESTING && !UNREAD_TAGS.has(node.localName))
+      this.readElement(node, around, nesting);
   }
 
   /** Whether the budget is spent; if so, says where to go on. @param {Node} node @param {number} depth */
@@ -156,7 +209,7 @@ class Walk {
     if (around.mute) return;
     const { depth } = around;
     if (!pre && node.length < TEXT_CHUNK && !node.data.trim()) return this.addBreak(depth, true);
-    for (let offset = from; offset < node.length && !this.stopsAt(node, depth, offset); ) {
+    for (let offset = from; offset < node.length && !this.stopsAt(node, depth, offset);) {
       const text = node.substringData(offset, TEXT_CHUNK + 1).replace(/(?<=[^]{2000})[^\uDC00-\uDFFF]$/, "");
       this.items.push(pre ? { depth, id: idOf(node), offset, text, pre } : { depth, id: idOf(node), offset, text });
       this.spent += squash(text).length * this.order.textWeight;
@@ -185,7 +238,8 @@ class Walk {
     if (tag === "br") return this.addBreak(around.depth, false);
 
     const shown = style.visibility === "visible";
-    const inline = /^(inline|contents|ruby|math)/.test(display) || (around.inRow && !element.matches("p, li, tr, article, section"));
+    const inline =
+      /^(inline|contents|ruby|math)/.test(display) || (around.inRow && !element.matches("p, li, tr, article, section"));
     const apart = display !== "inline" && display !== "contents";
     const inner = { ...around, faded, pointer: style.cursor === "pointer" };
     if (display !== "contents") inner.inRow = /flex$/.test(display) && style.flexDirection.startsWith("row");
@@ -198,13 +252,23 @@ class Walk {
       inner.inControl ||= CONTROL_ROLES.has(item.role) && !/^(listbox|combobox|treeitem)$/.test(item.role);
     }
     const namesItsControl = this.readLabel(element, inner);
-    inner.mute = !shown || (faded && !inner.inControl) || namesItsControl || (around.mute && !around.faded && getComputedStyle(parentOf(element) ?? element).visibility === "visible");
+    inner.mute =
+      !shown ||
+      (faded && !inner.inControl) ||
+      namesItsControl ||
+      (around.mute && !around.faded && getComputedStyle(parentOf(element) ?? element).visibility === "visible");
 
     const before = this.items.length;
-    const closed = LEAF_TAGS.has(tag) || isEditor(element) || (tag === "select" && item?.role === "combobox") || style.contentVisibility === "hidden";
+    const closed =
+      LEAF_TAGS.has(tag) ||
+      isEditor(element) ||
+      (tag === "select" && item?.role === "combobox") ||
+      style.contentVisibility === "hidden";
     if (!closed) {
       const pre = style.whiteSpaceCollapse !== "collapse";
-      const children = element.matches("details:not([open])") ? element.querySelectorAll(":scope > summary") : childrenOf(element);
+      const children = element.matches("details:not([open])")
+        ? element.querySelectorAll(":scope > summary")
+        : childrenOf(element);
       for (let at = 0; at < children.length && !this.cut; at++) this.visit(children[at], inner, nesting + 1, pre);
       this.lookForHiddenContent(element, inner, this.items.length === before);
     }
@@ -217,8 +281,17 @@ class Walk {
     if (/^(|list|listitem|paragraph)$/.test(role)) role = messageRoleOf(element) || role;
     const control = CONTROL_ROLES.has(role);
     const scrollable = style.overflowY !== "visible" && !isTextField(element) && !isEditor(element) && scrolls(element);
-    const pictured = /^(img|canvas|video|audio|embed)$/.test(role) && !around.inControl && element.clientWidth > 48 && element.clientHeight > 48;
-    const clickable = !control && (scrollable || pictured || isClickable(element, style, around) || (!around.inControl && isItemOfListeningList(element)));
+    const pictured =
+      /^(img|canvas|video|audio|embed)$/.test(role) &&
+      !around.inControl &&
+      element.clientWidth > 48 &&
+      element.clientHeight > 48;
+    const clickable =
+      !control &&
+      (scrollable ||
+        pictured ||
+        isClickable(element, style, around) ||
+        (!around.inControl && isItemOfListeningList(element)));
     // A custom element may have a role that only the accessibility tree knows.
     const custom = !role && element.localName.includes("-") && !around.inControl;
     if (!role && !clickable && !custom) return null;
@@ -239,7 +312,8 @@ class Walk {
     if (inline) item.inline = true;
     if (this.start) item.resumed = true;
     if (element === this.focused && item.role !== "iframe") item.focused = true;
-    if (this.order.urls && item.role === "link") item.url = element instanceof HTMLAnchorElement ? element.href : undefined;
+    if (this.order.urls && item.role === "link")
+      item.url = element instanceof HTMLAnchorElement ? element.href : undefined;
     if (item.role === "iframe") item.spent = this.spent;
     if (item.ask) introduce(element, item.role === "iframe");
     if (CONTROL_ROLES.has(item.role) && item.role !== "option") {
@@ -257,11 +331,13 @@ class Walk {
    */
   readLabel(element, inner) {
     if (this.order.prose) return false;
-    if (element.localName === "legend" || element.localName === "caption") return !element.parentElement?.matches("[aria-label], [aria-labelledby], [role]");
+    if (element.localName === "legend" || element.localName === "caption")
+      return !element.parentElement?.matches("[aria-label], [aria-labelledby], [role]");
     const control = element instanceof HTMLLabelElement && element.control;
     if (!control || (element.textContent ?? "").length > 250) return false;
     if (!control.checkVisibility({ visibilityProperty: true }) || isCollapsed(control, getComputedStyle(control))) {
-      if (!control.matches("[type=checkbox], [type=radio], [type=file]") || labelsOf(control)[0] !== element) return false;
+      if (!control.matches("[type=checkbox], [type=radio], [type=file]") || labelsOf(control)[0] !== element)
+        return false;
       const item = itemOf(control, roleOf(control), true);
       addValue(item, control);
       this.add(item, control, inner.depth, false);
@@ -276,9 +352,13 @@ class Walk {
     const custom = tag.includes("-");
     if (custom || BOX_HOSTS.test(tag) || (empty && TEXT_HOSTS.test(tag))) {
       // An empty box that takes up room may have been given its root since it was last asked.
-      introduce(element, empty && !element.firstChild && element.scrollHeight > 0 && (custom || element.clientHeight > 0));
+      introduce(
+        element,
+        empty && !element.firstChild && element.scrollHeight > 0 && (custom || element.clientHeight > 0),
+      );
     }
-    const text = empty && !inner.mute && !this.cut && generatedText(element, "::before") + generatedText(element, "::after");
+    const text =
+      empty && !inner.mute && !this.cut && generatedText(element, "::before") + generatedText(element, "::after");
     if (text && /[\p{L}\p{N}]/u.test(text)) this.items.push({ depth: inner.depth, id: idOf(element), text });
   }
 }

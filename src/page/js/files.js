@@ -1,0 +1,58 @@
+// Whether a page took the files, or the drop, that it was offered.
+
+/** @type {string[] | null} The files that the page was last handed. */
+let filesTaken = null;
+
+/** @param {number} id */
+function checkUpload(id) {
+  const input = elementOf(id);
+  if (isDisabled(input)) throw new Problem("not_yet", "{} is disabled", input);
+  filesTaken = null;
+}
+
+/** @param {number} id */
+function mayBeDropZone(id) {
+  const element = elementOf(id);
+  return (
+    !nearest(element, (outer) => outer.matches("button, a[href], [role=menuitem]")) ||
+    /drop|drag|끌어/i.test(textOf(element))
+  );
+}
+
+// Pages often empty a file input as soon as they have read it, so what they were handed is noted as it happens.
+/** @param {Event} event */
+function noteFiles(event) {
+  const source = event.composedPath()[0];
+  const files =
+    event instanceof DragEvent ? event.dataTransfer?.files : source instanceof HTMLInputElement ? source.files : null;
+  if (files?.length) filesTaken = [...files].map((file) => file.name);
+}
+window.addEventListener("input", noteFiles, true);
+window.addEventListener("drop", noteFiles, true);
+
+/** @param {HTMLInputElement} input */
+function watchFileInput(input) {
+  // Choosing the same file again is no change, and would go unannounced.
+  input.value = "";
+  filesTaken = null;
+  input.addEventListener("input", noteFiles, { capture: true, once: true });
+}
+
+function takenFiles() {
+  return filesTaken;
+}
+
+/** @type {DragEvent | null} */
+let lastDragOver = null;
+window.addEventListener("dragover", (event) => (lastDragOver = event), true);
+
+/** Whether what lies under the pointer has said that it takes the drop. */
+function acceptsDrop() {
+  const event = lastDragOver;
+  lastDragOver = null;
+  return (
+    !!event &&
+    (event.defaultPrevented ||
+      event.composedPath().some((node) => node instanceof Element && (isEditor(node) || isTextField(node))))
+  );
+}
