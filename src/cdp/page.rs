@@ -11,7 +11,7 @@ id!(FrameId);
 method!("Page.enable", Enable {} -> Empty);
 method!("Page.setLifecycleEventsEnabled", SetLifecycleEventsEnabled { enabled: bool } -> Empty);
 method!("Page.setInterceptFileChooserDialog", SetInterceptFileChooserDialog { enabled: bool } -> Empty);
-method!("Page.addScriptToEvaluateOnNewDocument", AddScriptOnNewDocument<'a> { source: &'a str, run_immediately: bool } -> Empty);
+method!("Page.addScriptToEvaluateOnNewDocument", AddScriptOnNewDocument<'a> { source: &'a str } -> Empty);
 
 method!("Page.createIsolatedWorld", CreateIsolatedWorld<'a> { frame_id: &'a FrameId, world_name: &'a str } -> IsolatedWorld);
 received!(IsolatedWorld { execution_context_id: ContextId });

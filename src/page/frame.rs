@@ -19,6 +19,8 @@ pub(super) struct Tab {
     pub arriving: Option<Instant>,
     /// Why the tab has to be replaced.
     pub broken: Option<Broken>,
+    /// Chrome has been told to treat it as focused and visible.
+    pub kept_in_front: bool,
     pub views: Views,
 }
 

@@ -265,11 +265,17 @@ impl Tabs {
                 emulation::SetDeviceMetricsOverride { width, height, device_scale_factor: 0.0, mobile: false };
             self.link.notify(Some(&session), &metrics);
         }
-        // Without it a tab behind another gets no frames.
-        self.link.notify(Some(&session), &emulation::SetFocusEmulationEnabled { enabled: true });
         self.set_up(&session, &id);
         let arriving = opener.is_some().then(Instant::now);
-        self.list.push(Tab { id, session, opener, arriving, broken: None, views: Default::default() });
+        self.list.push(Tab {
+            id,
+            session,
+            opener,
+            arriving,
+            broken: None,
+            kept_in_front: false,
+            views: Default::default(),
+        });
     }
 
     /// Prepares a page or an out-of-process frame, and lets it run. A paused target answers nothing, so nothing is awaited.
@@ -287,10 +293,7 @@ impl Tabs {
             },
         );
         if !self.options.untracked {
-            link.notify(
-                to,
-                &page::AddScriptOnNewDocument { source: &tracker_source(&self.channel), run_immediately: true },
-            );
+            link.notify(to, &page::AddScriptOnNewDocument { source: &tracker_source(&self.channel) });
         }
         if !self.options.headed {
             link.notify(to, &page::SetInterceptFileChooserDialog { enabled: true });

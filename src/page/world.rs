@@ -114,6 +114,7 @@ impl Page<'_> {
             format!("((channel) => {{\n\"use strict\";\n{LIBRARY}\nreturn entry;\n}})({:?})", self.tabs.channel);
         let installing = self.send(&session, &Evaluate { expression: &expression, context_id: context });
         let entry = finished(self.receive(installing, patience)?)?.object_id.ok_or_else(Fault::gone)?;
+        self.keep_in_front(&session)?;
         let document = self.tabs.next_serial();
         // A history step within the document is harmless here, but is not told apart from a new document.
         let known = self.tabs.frames.get_mut(frame).filter(|known| known.moves == moves).ok_or_else(Fault::gone)?;
@@ -133,6 +134,16 @@ impl Page<'_> {
             },
         );
         Ok(document)
+    }
+
+    /// A tab behind another gets no frames without this. It is sent only to a renderer that has just answered:
+    /// one that gets it before its first document crashes.
+    fn keep_in_front(&mut self, session: &SessionId) -> Attempt<()> {
+        let Some(tab) = self.tabs.list.iter_mut().find(|tab| tab.session == *session && !tab.kept_in_front) else {
+            return Ok(());
+        };
+        tab.kept_in_front = true;
+        self.call(session, &crate::cdp::emulation::SetFocusEmulationEnabled { enabled: true }).map(drop)
     }
 
     pub(super) fn world(&mut self, document: DocumentId) -> Attempt<&mut World> {
