@@ -170,7 +170,11 @@ impl Raise {
     }
 
     fn message(&self) -> String {
-        Value::Exception(self.0.clone()).to_string()
+        match self.0.args().as_slice() {
+            // Printing is subject to the limits, and this may be the news that one was reached.
+            [Value::Str(message)] if self.0.class != Class::KeyError => message.to_string(),
+            _ => Value::Exception(self.0.clone()).to_string(),
+        }
     }
 
     pub(super) fn into_failure(self) -> Failure {

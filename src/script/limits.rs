@@ -41,7 +41,7 @@ impl Run {
         let outer = BUDGET.replace(Some(budget));
         if outer.is_none() {
             STACK_BASE.set(stack_position());
-            CEILING.set(MAX_MEMORY.max(USED.get() + ELBOW_ROOM));
+            make_elbow_room();
         }
         FUEL.set(0);
         Self(outer)
@@ -50,8 +50,16 @@ impl Run {
 
 impl Drop for Run {
     fn drop(&mut self) {
+        if self.0.is_none() {
+            // The host may want to print a value after a script has filled the memory.
+            make_elbow_room();
+        }
         BUDGET.set(self.0.take());
     }
+}
+
+fn make_elbow_room() {
+    CEILING.set(MAX_MEMORY.max(USED.get() + ELBOW_ROOM));
 }
 
 /// Counts one unit of work. Every loop whose length a script controls calls this.

@@ -134,3 +134,38 @@ fn no_mutation_of_a_program_panics() {
         assert!(ran > 1500, "only {ran} mutations got past the parser");
     });
 }
+
+#[test]
+fn no_call_with_awkward_arguments_panics() {
+    const SETUP: &str = "import base64, csv, random, urllib.parse as url\n\
+        from datetime import date, datetime, timedelta, timezone\nMAX = 9223372036854775807";
+    const OWNERS: &str = "'aé😀';[1,'a'];(1,);{1:2};{1};range(3);b'a';json;re;math;time;random;base64;csv;url;datetime;date;\
+        datetime.now();date(1,1,1);datetime(9999,12,31);re.compile('(é)?');re.search('(a)?é','é');url.urlparse('//[é')";
+    const BUILTINS: &str = "abs all bin bytes chr dict divmod enumerate float format hex int len max min next ord pow \
+        range reversed round sorted str sum zip timedelta timezone datetime date";
+    const ARGUMENTS: &str = "0;1;-1;2;MAX;-MAX-1;1e308;-1e18;0.5;math.nan;-math.inf;None;'';'é';'%é';'a😀';'\\\\';'{é';'[';\
+        '%Y%';'é\\x3b/?';b'\\xff';[];[0];['é','é'];(0,)*9;{'é':0};range(-MAX-1,MAX);range(MAX,-MAX-1,-MAX);len;\
+        timedelta(microseconds=-MAX-1);timedelta(1);date(1,1,1);timezone.utc";
+    const OPERATIONS: &str = "A+B;A-B;A*B;A/B;A//B;A%B;A**B;A<<B;A<B;A in B;A[B];A[B:A];A[::B];-A;format(A,B)";
+    let (arguments, mut random) = (ARGUMENTS.split(';').collect::<Vec<_>>(), seeded());
+    with_session(|session| {
+        session.run(SETUP).unwrap();
+        let mut callees: Vec<String> = BUILTINS.split(' ').map(str::to_owned).collect();
+        for owner in OWNERS.split(';') {
+            let complaint = session.show(&format!("{owner}.which_are_there"));
+            callees
+                .extend(complaint.split_once("It has: ").unwrap().1.split(' ').map(|name| format!("{owner}.{name}")));
+        }
+        session.allowed = Duration::from_millis(5);
+        let operations: Vec<&str> = OPERATIONS.split(';').collect();
+        for round in 0..30_000 {
+            let picked: Vec<&str> = (0..3).map(|_| random.pick(&arguments)).collect();
+            let source = match round % 4 {
+                0 => format!("A = {}; B = {}; str({})", picked[0], picked[1], random.pick(&operations)),
+                count => format!("repr({}({}))", callees[random.below(callees.len())], picked[..count].join(", ")),
+            };
+            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| session.run(&source).is_ok()));
+            assert!(outcome.is_ok(), "this panicked: {source}");
+        }
+    });
+}

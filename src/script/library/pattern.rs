@@ -19,9 +19,9 @@ pub const ASCII: i64 = 256;
 /// Moving on to the next starting point counts too, so this must be well above the length of a large page.
 const MAX_BACKTRACKS: usize = 10_000_000;
 const MAX_PATTERN_BYTES: usize = 64 << 10;
-const CACHED_PATTERNS: usize = 32;
-/// A rough size, as the engine does not tell: one Unicode class alone takes tens of kilobytes.
-const BYTES_PER_PATTERN: usize = 64 << 10;
+const CACHE_BYTES: usize = 16 << 20;
+/// The engine does not tell a pattern's size, but does refuse to exceed one. A pattern counts as the first that fits.
+const SIZES: [usize; 3] = [256 << 10, 2 << 20, 10 << 20];
 
 thread_local! {
     /// `re.search(text, ...)` in a loop must not compile each time.
@@ -38,6 +38,7 @@ struct Compiled {
     regex: Regex,
     /// The same pattern as other kinds of search need it, built when first used.
     variants: [OnceCell<Option<Regex>>; 8],
+    size: usize,
     _charge: Charge,
 }
 
@@ -62,12 +63,18 @@ impl Pattern {
         if source.len() > MAX_PATTERN_BYTES {
             raise!(PatternError, "patterns are limited to {} KB", MAX_PATTERN_BYTES >> 10);
         }
-        let regex = builder(&translate(source, flags, false)).build().map_err(|cause| invalid(source, &cause))?;
-        let (variants, _charge) = (Default::default(), Charge::new(BYTES_PER_PATTERN));
-        let pattern = Self(Rc::new(Compiled { source: source.into(), flags, regex, variants, _charge }));
+        let translated = translate(source, flags, false);
+        let build = |size| builder(&translated).delegate_size_limit(size).build().map(|regex| (regex, size));
+        let [small, medium, large] = SIZES;
+        let built = build(small).or_else(|_| build(medium)).or_else(|_| build(large));
+        let (regex, size) = built.map_err(|cause| invalid(source, &cause))?;
+        let (variants, _charge) = (Default::default(), Charge::new(size));
+        let pattern = Self(Rc::new(Compiled { source: source.into(), flags, regex, variants, size, _charge }));
         RECENT.with_borrow_mut(|recent| {
-            recent.truncate(CACHED_PATTERNS);
             recent.push_front(pattern.clone());
+            while recent.iter().map(|known| known.0.size).sum::<usize>() > CACHE_BYTES {
+                recent.pop_back();
+            }
         });
         Ok(pattern)
     }
