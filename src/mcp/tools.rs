@@ -86,7 +86,10 @@ fn bind_action(helper: &'static Helper, target: Option<&str>, value: Option<&str
     let bind =
         |other: Option<(String, Arg)>| Call::bind(helper, Vec::new(), aim.iter().cloned().chain(other).collect());
     let Some(value) = value else { return bind(None) };
+    // `scroll` takes a distance first, and a place after it.
+    let is_place = helper.name == "scroll" && ["top", "bottom"].contains(&value);
     let others = helper.params.iter().filter(|param| aimed.is_none_or(|aimed| aimed.name != param.name));
+    let others = others.skip(usize::from(is_place));
     let attempts = others.map(|param| bind(Some((param.name.to_owned(), param.kind.parse(value)))));
     match attempts.reduce(|first, next| first.or_else(|error| next.map_err(|_| error))) {
         // A client that fills in every argument sends an empty value along with a click.

@@ -56,7 +56,9 @@ fn a_page_is_read_acted_on_and_pictured() {
     let (sandbox, site) = (Sandbox::new(), Server::new());
     let mut mcp = Piped::start(&sandbox, &[]);
     let markup = "<title>Form</title><h1>Tall page</h1><input id=a value=old><select><option>Red<option>Blue</select>
-        <input type=checkbox><div style='height: 6000px'></div><p>The very end</p>";
+        <input type=checkbox><div style='height: 6000px'></div><p>The very end</p><p id=state></p><script>
+        oninput = () => state.textContent = JSON.stringify([...document.querySelectorAll('input, select')].map(it => it.checked || it.value))
+        </script>";
     holds(mcp.ok("act", json!({ "action": "goto", "target": site.page("/", markup) })), "Tall page");
     assert!(!mcp.ok("snap", json!({})).contains("Tall page"));
     holds(mcp.ok("snap", json!({ "full": true })), "Tall page");
@@ -72,8 +74,8 @@ fn a_page_is_read_acted_on_and_pictured() {
     ] {
         mcp.ok("act", json!({ "action": action, "target": target, "value": value }));
     }
-    let state = "page.evaluate('[...document.querySelectorAll(\"input, select\")].map(it => it.checked || it.value)')";
-    holds(mcp.ok("exec", json!({ "code": state })), "['', 'Blue', True]");
+    holds(mcp.ok("exec", json!({ "code": "text('#state')" })), r#"["","Blue",true]"#);
+    holds(mcp.ok("act", json!({ "action": "scroll", "value": "bottom" })), "The very end");
     mcp.fails("act", json!({ "action": "clik" }), "Did you mean click");
     mcp.fails("act", json!({ "action": "done", "value": "key" }), "page helpers only");
     mcp.fails("exec", json!({ "code": "print('before'); 1 / 0" }), "before\n");
