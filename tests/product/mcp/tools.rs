@@ -57,7 +57,8 @@ fn a_page_is_read_acted_on_and_pictured() {
     let mut mcp = Piped::start(&sandbox, &[]);
     let markup = "<title>Form</title><h1>Tall page</h1><input id=a value=old><select><option>Red<option>Blue</select>
         <input type=checkbox><div style='height: 6000px'></div><p>The very end</p><p id=state></p><script>
-        oninput = () => state.textContent = JSON.stringify([...document.querySelectorAll('input, select')].map(it => it.checked || it.value))
+        oninput = () => state.textContent = JSON.stringify([...document.querySelectorAll('input, select')].map(it => it.checked || it.value));
+        onscroll = () => document.title = scrollY > 5000 ? 'At the bottom' : 'Form';
         </script>";
     holds(mcp.ok("act", json!({ "action": "goto", "target": site.page("/", markup) })), "Tall page");
     assert!(!mcp.ok("snap", json!({})).contains("Tall page"));
@@ -75,7 +76,7 @@ fn a_page_is_read_acted_on_and_pictured() {
         mcp.ok("act", json!({ "action": action, "target": target, "value": value }));
     }
     holds(mcp.ok("exec", json!({ "code": "text('#state')" })), r#"["","Blue",true]"#);
-    holds(mcp.ok("act", json!({ "action": "scroll", "value": "bottom" })), "The very end");
+    holds(mcp.ok("act", json!({ "action": "scroll", "value": "bottom" })), "At the bottom");
     mcp.fails("act", json!({ "action": "clik" }), "Did you mean click");
     mcp.fails("act", json!({ "action": "done", "value": "key" }), "page helpers only");
     mcp.fails("exec", json!({ "code": "print('before'); 1 / 0" }), "before\n");
