@@ -21,12 +21,11 @@ async function main() {
       : new StdioClientTransport({ command: server, args: ["mcp"], env: process.env }),
   );
   const text = (result) => result.content.map((part) => part.text ?? "").join("\n");
-  let session;
-  const call = (name, given) => client.callTool({ name, arguments: { ...given, session } });
 
   const tools = (await client.listTools()).tools.map((tool) => tool.name);
-  const view = text(await call("open", { url: page }));
-  session = view.match(/session="(.+?)"/)?.[1];
+  const view = text(await client.callTool({ name: "open", arguments: { url: page } }));
+  const session = view.match(/session="(.+?)"/)?.[1];
+  const call = (name, given) => client.callTool({ name, arguments: { ...given, session } });
   const ref = (name) => view.match(new RegExp(`"${name}".*?\\[ref=(e\\d+)\\]`))[1];
   await call("act", { action: "fill", target: ref("Title"), value: era });
   const diff = text(await call("act", { action: "click", target: ref("Search") }));
