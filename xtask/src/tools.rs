@@ -15,7 +15,8 @@ const PYTHON: Need = Need {
     apt: "python3 python3-venv",
     dnf: "python3",
 };
-const LINUX_DESKTOP: [Need; 6] = [
+const ON_LINUX: [Need; 7] = [
+    Need { what: "ps", is_met: || on_path("ps"), apt: "procps", dnf: "procps-ng" },
     Need { what: "Xvfb", is_met: || on_path("Xvfb"), apt: "xvfb", dnf: "xorg-x11-server-Xvfb" },
     Need { what: "secret-tool", is_met: || on_path("secret-tool"), apt: "libsecret-tools", dnf: "libsecret" },
     Need { what: "a keyring", is_met: || on_path("gnome-keyring-daemon"), apt: "gnome-keyring", dnf: "gnome-keyring" },
@@ -47,7 +48,7 @@ pub fn node(script: &str) -> Command {
 
 pub fn install() -> Result<()> {
     if std::env::consts::OS == "linux" {
-        packages::ensure(&LINUX_DESKTOP)?;
+        packages::ensure(&ON_LINUX)?;
     }
     install_node_packages()?;
     install_python_packages()
