@@ -26,7 +26,7 @@ pub enum ResourceType {
     Other,
 }
 
-received!(RequestWillBeSent { request_id: RequestId, request: Request, r#type: Option<ResourceType>, frame_id: Option<FrameId> });
+received!(RequestWillBeSent { request_id: RequestId, loader_id: String, request: Request, r#type: Option<ResourceType>, frame_id: Option<FrameId> });
 received!(Request { url: String, method: String });
 received!(ResponseReceived { request_id: RequestId, response: Response });
 received!(Response { status: u16, mime_type: String });

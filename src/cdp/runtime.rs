@@ -52,7 +52,6 @@ pub struct Serialization {
 
 impl Returns {
     pub const JSON: Self = Self::ReturnByValue(true);
-    pub const HANDLE: Self = Self::ReturnByValue(false);
     /// For an array of elements: each one's backend id and shadow root, closed ones too, in one reply.
     pub const NODES: Self = Self::SerializationOptions(Serialization { serialization: "deep", max_depth: 2 });
 }

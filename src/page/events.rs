@@ -7,7 +7,8 @@ use crate::base::Origin;
 use crate::base::text::clip;
 use crate::cdp::network::{RequestId, RequestWillBeSent, ResourceType};
 use crate::cdp::page::{self, FrameId};
-use crate::cdp::target::{AttachedToTarget, CloseTarget};
+use crate::cdp::runtime::RunIfWaitingForDebugger;
+use crate::cdp::target::{AttachedToTarget, CloseTarget, DetachFromTarget};
 use crate::cdp::{Event, SessionId, TargetId};
 use crate::snapshot::clean;
 use std::time::Instant;
@@ -95,18 +96,23 @@ impl Tabs {
 
     fn attached(&mut self, attached: AttachedToTarget, parent: Option<SessionId>) {
         let (session, info) = (attached.session_id, attached.target_info);
-        match parent.and_then(|parent| self.sessions.get(&parent).cloned()) {
-            Some(tab) => {
+        match parent.as_ref().and_then(|parent| self.sessions.get(parent).cloned()) {
+            Some(tab) if info.r#type == "iframe" => {
                 self.set_up(&session, &tab);
-                self.place_frame(&main_frame_of(&info.target_id), info.parent_frame_id, tab, session);
+                let frame = self.place_frame(&main_frame_of(&info.target_id), info.parent_frame_id, tab, session);
+                // It is about to commit. A srcdoc frame does so before our set-up, and we would never hear of it.
+                frame.navigation.iter_mut().for_each(|navigation| navigation.requested = Some(Instant::now()));
             }
-            None if info.r#type != "page" => {}
-            None if self.list.len() >= MOST_TABS => {
-                self.link.notify(Some(&session), &crate::cdp::runtime::RunIfWaitingForDebugger {});
+            _ if info.r#type != "page" => {
+                self.link.notify(Some(&session), &RunIfWaitingForDebugger {});
+                self.link.notify(parent.as_ref(), &DetachFromTarget { session_id: &session });
+            }
+            _ if self.list.len() >= MOST_TABS => {
+                self.link.notify(Some(&session), &RunIfWaitingForDebugger {});
                 self.link.notify(None, &CloseTarget { target_id: &info.target_id });
                 self.notice(format!("A popup was closed: {MOST_TABS} tabs is the limit."));
             }
-            None => self.add_tab(info.target_id, session, info.opener_id),
+            _ => self.add_tab(info.target_id, session, info.opener_id),
         }
     }
 
@@ -222,6 +228,10 @@ impl Tabs {
     }
 
     fn request_began(&mut self, began: RequestWillBeSent) {
+        // A worker's own script: its end is reported to the worker.
+        if began.loader_id.is_empty() {
+            return;
+        }
         let (Some(kind), Some(id)) = (began.r#type.filter(|kind| *kind != ResourceType::Other), began.frame_id) else {
             return;
         };

@@ -32,6 +32,7 @@ pub struct Location {
 
 #[derive(Deserialize)]
 pub(super) struct State {
+    pub url: String,
     pub title: String,
     pub generation: u64,
     pub empty: bool,

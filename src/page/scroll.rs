@@ -37,7 +37,7 @@ struct Scrolled {
 
 #[derive(Deserialize)]
 struct Dismisser {
-    overlay: NodeId,
+    overlay: Option<NodeId>,
     button: Option<NodeId>,
 }
 
@@ -107,8 +107,10 @@ impl Page<'_> {
         for document in std::iter::once(top).chain(self.shown_frames()?) {
             self.mark_listeners(document)?;
             let Some(found) = self.js::<Option<Dismisser>>(document, "dismisser", NO_ARGS)? else { continue };
-            // A consent frame goes away as a whole.
-            let overlay = self.owner_of(document)?.unwrap_or(Key::new(document, found.overlay));
+            // A frame that is all banner goes away as a whole.
+            let Some(overlay) = found.overlay.map(|node| Key::new(document, node)).or(self.owner_of(document)?) else {
+                continue;
+            };
             match found.button {
                 Some(button) => return Ok(Some((overlay, Some(Key::new(document, button))))),
                 None => without_button = without_button.or(Some((overlay, None))),

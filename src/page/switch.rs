@@ -86,8 +86,11 @@ impl Page<'_> {
                 None => bail!(Failed, "The browser opened a tab but did not attach to it. Try again."),
             }
         };
-        self.tabs.add_tab(id.clone(), session, None);
+        self.tabs.add_tab(id.clone(), session.clone(), None);
         self.tabs.current = Some(id.clone());
+        // A navigation that overtakes the set-up takes it to a renderer that never had it, and its events are lost.
+        self.call(&session, &crate::cdp::page::GetFrameTree {})?;
+        self.keep_in_front(&session)?;
         Ok(id)
     }
 

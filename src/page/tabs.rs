@@ -298,7 +298,8 @@ impl Tabs {
         if !self.options.headed {
             link.notify(to, &page::SetInterceptFileChooserDialog { enabled: true });
         }
-        link.notify(to, &SetAutoAttach::paused(&["iframe"]));
+        // Chrome pauses workers whether or not the filter names them, so they are attached in order to be let go.
+        link.notify(to, &SetAutoAttach::paused(&["iframe", "worker", "worklet", "service_worker", "shared_worker"]));
         link.notify(to, &runtime::RunIfWaitingForDebugger {});
     }
 

@@ -119,6 +119,7 @@ impl Page<'_> {
         // A history step within the document is harmless here, but is not told apart from a new document.
         let known = self.tabs.frames.get_mut(frame).filter(|known| known.moves == moves).ok_or_else(Fault::gone)?;
         known.document = Some(document);
+        let unannounced = known.moves == 0;
         let (nodes, listening, given_secret) = Default::default();
         self.tabs.worlds.insert(
             document,
@@ -133,12 +134,17 @@ impl Page<'_> {
                 given_secret,
             },
         );
+        if unannounced {
+            // The document was there before our set-up, so no event has given its address.
+            let url = self.js::<super::navigate::State>(document, "pageState", NO_ARGS)?.url;
+            self.tabs.frames.get_mut(frame).into_iter().for_each(|known| known.url.clone_from(&url));
+        }
         Ok(document)
     }
 
     /// A tab behind another gets no frames without this. It is sent only to a renderer that has just answered:
     /// one that gets it before its first document crashes.
-    fn keep_in_front(&mut self, session: &SessionId) -> Attempt<()> {
+    pub(super) fn keep_in_front(&mut self, session: &SessionId) -> Attempt<()> {
         let Some(tab) = self.tabs.list.iter_mut().find(|tab| tab.session == *session && !tab.kept_in_front) else {
             return Ok(());
         };
@@ -171,13 +177,8 @@ impl Page<'_> {
         let (name, args) = (raw(&operation), raw(&args));
         let mut arguments = vec![Argument::Value(&name), Argument::Value(&args)];
         arguments.extend(handles.iter().map(Argument::ObjectId));
-        let pending = self.start_on_entry(
-            document,
-            "function (...all) { return this.call(...all) }",
-            &arguments,
-            SCRATCH,
-            Returns::JSON,
-        )?;
+        let pending =
+            self.start_on_entry(document, "function (...all) { return this.call(...all) }", &arguments, Returns::JSON)?;
         Ok(Running { document, pending })
     }
 
@@ -186,7 +187,6 @@ impl Page<'_> {
         document: DocumentId,
         function_declaration: &str,
         arguments: &[Argument],
-        object_group: &'static str,
         returns: Returns,
     ) -> Attempt<Pending<Evaluated>> {
         let world = self.world(document)?;
@@ -196,7 +196,7 @@ impl Page<'_> {
             object_id: &entry,
             arguments,
             await_promise: true,
-            object_group,
+            object_group: SCRATCH,
             returns,
         };
         Ok(self.send(&session, &call))
@@ -243,8 +243,7 @@ impl Page<'_> {
         function: &str,
         args: impl Serialize,
     ) -> Attempt<Vec<Option<NodeSummary>>> {
-        let pending =
-            self.start_on_entry(document, function, &[Argument::Value(&raw(&args))], SCRATCH, Returns::NODES)?;
+        let pending = self.start_on_entry(document, function, &[Argument::Value(&raw(&args))], Returns::NODES)?;
         let list = finished(self.receive(pending, None)?)?.deep_serialized_value.and_then(|deep| deep.value);
         self.release_scratch(document);
         Ok(list.unwrap_or_default().into_iter().map(|node| node.value).collect())
@@ -256,14 +255,18 @@ impl Page<'_> {
         found.into_iter().flatten().next().ok_or_else(|| Fault::Stale("the element is no longer on the page".into()))
     }
 
+    /// The document in the page's own world. Listing listeners from ours makes Chrome give our world elements
+    /// that belong to the page's, and can crash the renderer.
     pub(super) fn document_handle(&mut self, document: DocumentId) -> Attempt<ObjectId> {
         if let Some(handle) = &self.world(document)?.document_handle {
             return Ok(handle.clone());
         }
+        let backend_node_id = self.summary(Key::new(document, 0))?.backend_node_id;
+        let session = self.world(document)?.session.clone();
         // With no group, Chrome makes no handle for each listener that it finds below this one.
-        let pending =
-            self.start_on_entry(document, "function () { return this.document() }", &[], "", Returns::HANDLE)?;
-        let handle = finished(self.receive(pending, None)?)?.object_id.ok_or_else(Fault::gone)?;
+        let resolved =
+            self.call(&session, &ResolveNode { backend_node_id, execution_context_id: None, object_group: "" })?;
+        let handle = resolved.object.object_id.ok_or_else(Fault::gone)?;
         Ok(self.world(document)?.document_handle.insert(handle).clone())
     }
 

@@ -4,3 +4,4 @@
 mod harness;
 mod launch;
 mod mcp;
+mod page;

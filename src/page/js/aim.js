@@ -53,7 +53,7 @@ function pointsOn(surface, position) {
   if (position)
     return [{ x: outer.left + surface.clientLeft + position.x, y: outer.top + surface.clientTop + position.y }];
   const own = [...surface.getClientRects()].filter((rect) => rect.width && rect.height);
-  const rects = (own.length ? own : [...surface.children].map((child) => child.getBoundingClientRect())).slice(0, 8);
+  const rects = (own.length ? own : childElements(surface).map((child) => child.getBoundingClientRect())).slice(0, 8);
   const shares = [
     [0.5, 0.5],
     [0.2, 0.5],

@@ -20,6 +20,7 @@ const observer = new MutationObserver(recordChanges);
 
 /** @param {Node} node @param {ChangeKind} kind */
 function logChange(node, kind) {
+  if (isShadowedForm(node)) return;
   const earlier = changeLog.get(node);
   changeLog.delete(node);
   changeLog.set(node, { generation, kind: earlier?.kind === "content" ? "content" : kind });
@@ -68,8 +69,39 @@ function knownRoots() {
   return roots;
 }
 
+/**
+ * A form's fields hide its own members of the same name, even from this world. A form that has lost members
+ * which we use is looked through, as if only its children were there.
+ * @param {Node | null} node
+ */
+function isShadowedForm(node) {
+  if (!(node instanceof HTMLFormElement)) return false;
+  const fields = [...Reflect.get(HTMLFormElement.prototype, "elements", node)];
+  const names = fields.flatMap((field) => [field.id, field.getAttribute("name") ?? ""]);
+  return names.some((name) => /[A-Z]|^(matches|closest|contains)$/.test(name) && name in HTMLElement.prototype);
+}
+
+/** @type {(ParentNode | null)[]} */
+let shadowedParents = [];
+let shadowedAt = 0;
+
 /** @param {Node} node @returns {ArrayLike<Node> & Iterable<Node>} */
 function childrenOf(node) {
+  const children = slottedChildrenOf(node);
+  if (shadowedAt !== generation) {
+    shadowedAt = generation;
+    shadowedParents = [...document.forms]
+      .filter(isShadowedForm)
+      .map((form) => Reflect.get(Node.prototype, "parentNode", form));
+  }
+  if (!shadowedParents.includes(/** @type {ParentNode} */ (node))) return children;
+  return [...children].flatMap((child) =>
+    isShadowedForm(child) ? [...Reflect.get(Node.prototype, "childNodes", child)] : child,
+  );
+}
+
+/** @param {Node} node @returns {ArrayLike<Node> & Iterable<Node>} */
+function slottedChildrenOf(node) {
   if (node instanceof HTMLSlotElement) {
     const assigned = node.assignedNodes();
     if (assigned.length) return assigned;
@@ -79,12 +111,19 @@ function childrenOf(node) {
 
 /** @param {Node} node @returns {Element | null} */
 function parentOf(node) {
-  const parent = node.parentNode;
+  let parent = Reflect.get(Node.prototype, "parentNode", node);
+  if (parent && shadowedParents.length && isShadowedForm(parent))
+    parent = Reflect.get(Node.prototype, "parentNode", parent);
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const closed = closedRoots.get(parent);
   const slot = closed ? [...closed.querySelectorAll("slot")].find((each) => each.assignedNodes().includes(node)) : null;
   return slot ?? /** @type {Element} */ (node).assignedSlot ?? parent;
+}
+
+/** @param {Element} element */
+function childElements(element) {
+  return [...childrenOf(element)].filter((child) => child instanceof Element);
 }
 
 /** The node itself if it is an element, then its ancestors. @param {Node} node */
@@ -110,6 +149,7 @@ function descendants(scope) {
   /** @param {ParentNode | undefined} root */
   const collect = (root) => {
     for (const element of root?.querySelectorAll("*") ?? []) {
+      if (isShadowedForm(element)) continue;
       found.push(element);
       collect(shadowOf(element));
     }
@@ -164,7 +204,7 @@ function isVisible(element) {
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
   const { width, height } = element.getBoundingClientRect();
   if (width === 0 || height === 0)
-    return getComputedStyle(element).overflow === "visible" && [...element.children].some(isVisible);
+    return getComputedStyle(element).overflow === "visible" && childElements(element).some(isVisible);
   return !nearest(element, (outer) => isCollapsed(outer, getComputedStyle(outer)));
 }
 

@@ -102,5 +102,4 @@ const entry = {
   strangers,
   /** @param {number[]} wanted Zero stands for the document. */
   nodes: (wanted) => wanted.map((id) => (id ? liveNode(id) : document)),
-  document: () => document,
 };

@@ -98,6 +98,7 @@ const likeSiblings = untilPageChanges((row) => {
   const explicit = isExplicitRow(row);
   for (const step of /** @type {const} */ (["previousElementSibling", "nextElementSibling"])) {
     for (let sibling = row[step], left = 6; sibling && left--; sibling = sibling[step]) {
+      if (isShadowedForm(sibling)) break;
       if (sibling.localName === row.localName && (explicit || sibling.classList[0] === row.classList[0]))
         found.push(sibling);
     }

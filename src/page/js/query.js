@@ -229,13 +229,18 @@ function nearMisses(wanted) {
     return (2 * pairs.intersection(asked).size) / (pairs.size + asked.size || 1);
   };
   const candidates = descendants(document).filter(
-    (element) => element.id || CONTROL_ROLES.has(roleOf(element)) || roleOf(element) === "heading",
+    (element) => element.hasAttribute("id") || CONTROL_ROLES.has(roleOf(element)) || roleOf(element) === "heading",
   );
   const scored = candidates.slice(0, 3000).map((element) => {
     return {
       element,
       score: Math.max(
-        ...[labelOf(element), element.id, element.getAttribute("name"), element.getAttribute("class")].map(likeness),
+        ...[
+          labelOf(element),
+          element.getAttribute("id"),
+          element.getAttribute("name"),
+          element.getAttribute("class"),
+        ].map(likeness),
       ),
     };
   });

@@ -200,7 +200,8 @@ function referenced(element, attribute) {
 
 /** @param {Element} element @returns {Element[]} */
 function labelsOf(element) {
-  return [.../** @type {HTMLInputElement} */ (element.labels ?? [])];
+  const labels = Reflect.get(element, "labels");
+  return labels instanceof NodeList ? [...labels].filter((label) => label instanceof Element) : [];
 }
 
 /** The name that a label, and not the content, gives. @param {Element} element */
@@ -234,7 +235,7 @@ function nameOf(element, role = roleOf(element)) {
 
 /** What a control without a name seems to be for, from its tooltip, picture, classes or field name. @param {Element} element */
 function hintOf(element) {
-  const parts = [element, ...[...element.querySelectorAll("*")].slice(0, 6)];
+  const parts = [element, ...[...element.querySelectorAll(":not(form)")].slice(0, 6)];
   /** @param {(part: Element) => string | null | undefined} read */
   const first = (read) => parts.map(read).find(Boolean);
   /** @param {string | null} address */
@@ -259,7 +260,7 @@ function hintOf(element) {
     ) ||
     first((part) => className(part, /icon|^(fa|bi|mdi|lucide)-/i)) ||
     element.getAttribute("data-testid") ||
-    (dull.test(element.id) ? "" : element.id) ||
+    (dull.test(element.getAttribute("id") ?? "") ? "" : element.getAttribute("id")) ||
     first((part) => className(part, /./)) ||
     stem(element.getAttribute("href"));
   return hint ? shorten(hint, 40) : undefined;

@@ -60,7 +60,11 @@ function dismisser() {
     );
   });
   const modal = openModal();
-  const scopes = modal ? [modal] : window === top ? overlays.reverse() : [...overlays, document.body];
+  const scopes = modal
+    ? [modal]
+    : window === top || !/cookie|consent|쿠키/i.test(textOf(document.body))
+      ? overlays.reverse()
+      : [...overlays, document.body];
   const wordings = [
     /^(reject|decline|refuse|deny|disagree)\b|\b(necessary|essential|required)( cookies)? only|only (necessary|essential|required)|without accepting|ablehnen|refuser|rechazar|거부|거절/i,
     /^(close|dismiss|cancel|no,? thanks|not now|maybe later|later|skip|[×✕✖x]$)|닫기|취소|나중에|schließen|fermer|cerrar/i,
@@ -78,7 +82,7 @@ function dismisser() {
       const button = buttons.find((each) =>
         wording.test(labelOf(each) || (hintOf(each) ?? "").replace(/.*close.*/i, "close")),
       );
-      if (button) return { overlay: shownId(scope), button: shownId(button) };
+      if (button) return { overlay: scope === document.body ? null : shownId(scope), button: shownId(button) };
     }
   }
   return modal && { overlay: shownId(modal), button: null };

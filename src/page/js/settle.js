@@ -153,7 +153,7 @@ function complaintAbout(field) {
   const sources = errors.length ? errors : described;
   return {
     sources,
-    text: squash(sources.map(textOf).join(" ")) || /** @type {HTMLInputElement} */ (field.validationMessage ?? ""),
+    text: squash(sources.map(textOf).join(" ")) || String(Reflect.get(field, "validationMessage") ?? ""),
   };
 }
 
@@ -221,5 +221,5 @@ async function nextChange(since, ms) {
 }
 
 function pageState() {
-  return { title: document.title, generation, empty: !document.body?.firstChild };
+  return { url: location.href, title: document.title, generation, empty: !document.body?.firstChild };
 }

@@ -7,7 +7,9 @@ const MOST_OUTLINE_ENTRIES = 300;
 
 /** @param {string} selector */
 function inAllRoots(selector) {
-  return knownRoots().flatMap((root) => [...root.querySelectorAll(selector)]);
+  return knownRoots()
+    .flatMap((root) => [...root.querySelectorAll(selector)])
+    .filter((element) => !isShadowedForm(element));
 }
 
 /** The dialog that keeps a person from the rest of the page. */

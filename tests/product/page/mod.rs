@@ -1,0 +1,183 @@
+//! Reading and acting on pages. Pages tell the server what happened to them, by `note(what)`, and that is what
+//! the tests believe.
+
+mod clicks;
+mod fields;
+mod files;
+mod long_pages;
+mod navigation;
+mod reading;
+mod refs;
+mod settling;
+mod tabs;
+mod widgets;
+
+use crate::harness::{Ran, Response, Sandbox, Server};
+use std::cell::{Cell, RefCell};
+use std::time::Duration;
+
+/// `$` finds an element wherever the markup was put.
+const PRELUDE: &str = "<!doctype html><meta charset=utf-8><script>
+    var root = document, $ = (selector) => root.querySelector(selector);
+    function note(what) { const r = new XMLHttpRequest(); r.open('POST', '/note', false); r.send(String(what)); }
+    const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+</script>";
+
+/// Where a case's markup is put.
+#[derive(Debug, Clone, Copy, PartialEq)]
+enum Place {
+    Page,
+    CrossSiteFrame,
+    ClosedShadowRoot,
+    FarDown,
+}
+
+const EVERYWHERE: [Place; 4] = [Place::Page, Place::CrossSiteFrame, Place::ClosedShadowRoot, Place::FarDown];
+
+struct Bench {
+    sandbox: Sandbox,
+    server: Server,
+    pages: Cell<usize>,
+    notes_read: Cell<usize>,
+    /// All that has been printed since the page was opened.
+    seen: RefCell<String>,
+}
+
+impl Bench {
+    fn new() -> Self {
+        Self::of(Sandbox::new())
+    }
+
+    /// For tests of refusals, which would otherwise wait three seconds each.
+    fn impatient() -> Self {
+        Self::of(Sandbox::new().with("NOVI_BROWSER_ACTION_TIMEOUT_MS", "1000"))
+    }
+
+    fn of(sandbox: Sandbox) -> Self {
+        let server = Server::new();
+        server.route("/note", |_| Response::html(""));
+        server.route("/after", |request| {
+            std::thread::sleep(Duration::from_millis(request.field("ms").unwrap().parse().unwrap()));
+            Response::new("text/plain", request.field("say").unwrap_or_default())
+        });
+        server.route("/never", |_| {
+            loop {
+                std::thread::park();
+            }
+        });
+        Self { sandbox, server, pages: Cell::new(0), notes_read: Cell::new(0), seen: RefCell::default() }
+    }
+
+    /// Serves markup after the prelude, and gives its path.
+    fn serve(&self, markup: &str) -> String {
+        let path = format!("/page{}", self.pages.replace(self.pages.get() + 1));
+        self.server.page(&path, &format!("{PRELUDE}{markup}"));
+        path
+    }
+
+    /// Opens a page, and gives its first view.
+    #[track_caller]
+    fn open(&self, markup: &str) -> String {
+        self.open_in(Place::Page, markup, "")
+    }
+
+    #[track_caller]
+    fn open_in(&self, place: Place, markup: &str, script: &str) -> String {
+        let plain = format!("<body>{markup}<script>{script}</script>");
+        let page = match place {
+            Place::Page => plain,
+            Place::FarDown => format!("<div style='height:3000px'></div>{plain}<div style='height:3000px'></div>"),
+            Place::CrossSiteFrame => {
+                let inner = self.server.url_on("other.test", &self.serve(&plain));
+                format!(
+                    "<div style='height:1200px'></div><iframe src='{inner}' style='width:900px;height:600px;border:9px solid;padding:5px'></iframe>"
+                )
+            }
+            Place::ClosedShadowRoot => {
+                let quoted = serde_json::to_string(markup).unwrap().replace("</", "<\\/");
+                format!(
+                    "<div id=host></div><script>root = host.attachShadow({{mode: 'closed'}}); root.innerHTML = {quoted};</script><script>{script}</script>"
+                )
+            }
+        };
+        println!("--- {place:?}");
+        self.seen.take();
+        self.notes();
+        self.ok(&["goto", &self.server.url(&self.serve(&page))])
+    }
+
+    fn run(&self, arguments: &[&str]) -> Ran {
+        let ran = self.sandbox.run(arguments);
+        println!("$ {}\n{}{}", arguments.join(" "), clipped(&ran.stdout), clipped(&ran.stderr));
+        self.seen.borrow_mut().extend([ran.stdout.as_str(), ran.stderr.as_str()]);
+        ran
+    }
+
+    #[track_caller]
+    fn ok(&self, arguments: &[&str]) -> String {
+        self.run(arguments).ok()
+    }
+
+    /// Runs a script in which `<words>` stands for the ref after those words.
+    #[track_caller]
+    fn exec(&self, code: &str) -> String {
+        self.try_exec(code).ok()
+    }
+
+    #[track_caller]
+    fn try_exec(&self, code: &str) -> Ran {
+        let mut parts = code.split("'<");
+        let mut script = parts.next().unwrap().to_owned();
+        for part in parts {
+            let (words, rest) = part.split_once(">'").unwrap();
+            script += &format!("'{}'{rest}", self.ref_of(words));
+        }
+        self.run(&["exec", "-c", &script])
+    }
+
+    /// The script must fail with these words. Gives all that it printed.
+    #[track_caller]
+    fn fails(&self, code: &str, words: &str) -> String {
+        let ran = self.try_exec(code).fails(1, words);
+        ran.stdout + &ran.stderr
+    }
+
+    /// The first ref after `words`, on the latest line that has both.
+    #[track_caller]
+    fn ref_of(&self, words: &str) -> String {
+        let seen = self.seen.borrow();
+        let found =
+            seen.lines().rev().find_map(|line| line.split_once(words)?.1.split_once("[ref=")?.1.split(']').next());
+        found.unwrap_or_else(|| panic!("no ref after {words:?} in:\n{}", clipped(&seen))).to_owned()
+    }
+
+    /// What pages have noted since this was last asked.
+    fn notes(&self) -> Vec<String> {
+        let all = self.server.requests("POST", "/note");
+        let from = self.notes_read.replace(all.len());
+        all.into_iter().skip(from).map(|request| request.body).collect()
+    }
+
+    #[track_caller]
+    fn noted(&self, expected: &[&str]) {
+        assert_eq!(self.notes(), expected);
+    }
+}
+
+fn clipped(text: &str) -> String {
+    novi_browser::base::text::clip(text, 3000)
+}
+
+#[track_caller]
+fn has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "{part:?} is missing from:\n{}", clipped(text));
+    }
+}
+
+#[track_caller]
+fn lacks(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(!text.contains(part), "{part:?} should not be in:\n{}", clipped(text));
+    }
+}

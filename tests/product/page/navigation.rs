@@ -1,0 +1,140 @@
+//! Navigations that end in odd ways, dialogs, and pages that stop answering.
+
+use super::{Bench, EVERYWHERE, has, lacks};
+use crate::harness::{Response, Sandbox, Started, wait_until};
+use std::io::{BufRead, BufReader};
+
+#[test]
+fn history_and_hash_navigation() {
+    let bench = Bench::new();
+    let second = bench.serve("<h1>Second</h1>");
+    bench.open(&format!(
+        "<h1>First</h1><a href=#part>Jump</a> <a href='{second}'>Next</a><button onclick=\"history.pushState(0, '', '/pushed'); draw()\">Push</button>
+        <script>const draw = onpopstate = () => setTimeout(() => $('h1').textContent = 'At ' + location.pathname + location.hash, 150)</script>"
+    ));
+    bench.fails("back()", "no page to go back to");
+    has(&bench.exec("click('<Jump>')"), &["At /page1#part", "/page1#part]"]);
+    has(&bench.exec("click('<Push>')"), &["At /pushed", "/pushed]"]);
+    has(&bench.exec("back()"), &["At /page1#part"]);
+    has(&bench.exec("goto('/page1#other'); diff()"), &["At /page1#other"]);
+    has(&bench.exec("click('<Next>')"), &["heading \"Second\""]);
+    has(&bench.exec("back()"), &["link \"Next\""]);
+    has(&bench.exec("forward(); reload()"), &["heading \"Second\""]);
+}
+
+#[test]
+fn each_odd_answer_returns_promptly_and_says_which_it_was() {
+    let bench = Bench::new();
+    let server = &bench.server;
+    server.route("/empty", |_| Response::html("").status(204));
+    server.route("/locked", |_| Response::html("Who are you?").status(401).header("WWW-Authenticate", "Basic realm=x"));
+    server.route("/broken", |_| Response::html("<h1>Oops</h1>").status(500));
+    server.route("/file", |_| {
+        Response::new("text/csv", "a,b").header("Content-Disposition", "attachment; filename=r.csv")
+    });
+    server.route("/paper", |_| {
+        Response::new("application/pdf", "%PDF-1.1\n1 0 obj<</Type/Catalog>>endobj\ntrailer<</Root 1 0 R>>")
+    });
+    server.page(
+        "/endless",
+        "<h1>Here</h1><img src=/never><script async src=/never></script><iframe src=/never></iframe>",
+    );
+    let cases = [
+        ("/empty", "HTTP 204"),
+        ("/locked", "HTTP 401"),
+        ("/broken", "HTTP 500"),
+        ("/file", "Downloaded "),
+        ("/paper", "is a PDF"),
+        ("/endless", "Here"),
+    ];
+    for (path, words) in cases {
+        bench.open(&format!("<a href={path}>Link</a>"));
+        has(&bench.ok(&["click", &bench.ref_of("Link"), "--timeout", "25"]), &[words]);
+        bench.open("<p>Start</p>");
+        has(&bench.ok(&["goto", &server.url(path), "--timeout", "25"]), &[words]);
+    }
+    bench.run(&["goto", "http://nowhere.invalid/"]).fails(1, "ERR_NAME_NOT_RESOLVED");
+    bench.open("<a href=http://nowhere.invalid/>Link</a>");
+    has(&bench.exec("click('<Link>')"), &["Could not load http://nowhere.invalid/"]);
+    bench.run(&["goto", "not a url"]).fails(2, "is not an address");
+}
+
+#[test]
+fn a_bad_certificate_is_named() {
+    let bench = Bench::new();
+    let make = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost -days 1";
+    assert!(bench.sandbox.program("openssl").args(make.split(' ')).output().unwrap().status.success());
+    let serve = "s_server -accept 127.0.0.1:0 -key key.pem -cert cert.pem -www";
+    let mut server = Started::new(bench.sandbox.program("openssl").args(serve.split(' ')));
+    let mut lines = BufReader::new(server.child().stdout.take().unwrap()).lines();
+    let address = lines.find_map(|line| line.unwrap().strip_prefix("ACCEPT ").map(String::from)).unwrap();
+    bench.run(&["goto", &format!("https://{address}/")]).fails(1, "certificate is not trusted");
+    has(&bench.open("<p>Fine</p>"), &["Fine"]);
+}
+
+#[test]
+fn a_page_that_is_still_loading_says_so() {
+    let bench = Bench::of(Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "1500"));
+    has(&bench.open("<h1>Top</h1><script src=/never></script><p>Rest</p>"), &["Still loading", "heading \"Top\""]);
+    has(&bench.open("<script src=/never></script><p>Rest</p>"), &["Still loading"]);
+    has(&bench.open("<div id=app></div><script>fetch('/never')</script>"), &["Still loading"]);
+    bench.open("<a href=/never>Away</a>");
+    has(&bench.exec("click('<Away>')"), &["Still loading"]);
+    bench.fails("snap()", "Still loading");
+    has(&bench.open("<p>Free again</p>"), &["Free again"]);
+}
+
+#[test]
+fn dialogs_never_hang_anything() {
+    let bench = Bench::new();
+    let markup = "<button onclick=\"alert('Hello'); note('after')\">Alert</button><p id=out></p>
+        <button onclick=\"const yes = confirm('Sure?'); setTimeout(() => note($('#out').textContent = 'Got ' + yes), 100)\">Confirm</button>
+        <button onclick=\"note(prompt('Name?', 'Bo'))\">Prompt</button><button onclick=\"setTimeout(() => note(confirm('Later?')), 1100)\">Timer</button>";
+    for place in EVERYWHERE {
+        bench.open_in(place, markup, "");
+        has(&bench.exec("click('<Alert>')"), &["accepted: alert \"Hello\""]);
+        has(&bench.exec("click('<Confirm>')"), &["Dialog open: confirm \"Sure?\""]);
+        bench.fails("snap()", "dialog open");
+        bench.fails("click('<Alert>')", "dialog open");
+        has(&bench.exec("dialog(True)"), &["Got true"]);
+        bench.exec("click('<Confirm>'); dialog(False); click('<Prompt>'); dialog(True, 'Ann'); click('<Prompt>'); dialog(True)");
+        bench.fails("click('<Timer>'); wait(text='never shown')", "dialog open: confirm \"Later?\"");
+        bench.exec("dialog(False)");
+        bench.fails("dialog(True)", "no dialog is open");
+        bench.noted(&["after", "Got true", "Got false", "Ann", "Bo", "false"]);
+    }
+    has(&bench.open("<script>alert('Early')</script><p>Loaded</p>"), &["alert \"Early\"", "Loaded"]);
+    has(&bench.open("<script>document.write(confirm('Enter?') ? 'Inside' : 'Outside')</script>"), &["Dialog open"]);
+    has(&bench.exec("dialog(True)"), &["Inside"]);
+    bench.open("<script>confirm('Stay?')</script>");
+    has(&bench.open("<p>Elsewhere</p>"), &["dismissed", "Elsewhere"]);
+}
+
+#[test]
+fn an_unanswered_dialog_is_dismissed_and_beforeunload_yields_to_goto() {
+    let bench = Bench::of(Sandbox::new().with("NOVI_BROWSER_DIALOG_TIMEOUT_MS", "300"));
+    bench.open("<button onclick=\"note(confirm('Sure?'))\">Ask</button><script>onbeforeunload = (event) => event.preventDefault()</script>");
+    let asked = bench.exec("click('<Ask>')");
+    wait_until("the dialog is dismissed", || bench.notes() == ["false"]);
+    has(&(asked + &bench.open("<p>Next</p>")), &["Nobody answered", "unsaved changes", "Next"]);
+}
+
+#[test]
+fn a_spinning_page_is_interrupted_with_its_state_intact() {
+    let quick =
+        Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "1500").with("NOVI_BROWSER_ACTION_TIMEOUT_MS", "1000");
+    let bench = Bench::of(quick);
+    bench.open("<input aria-label=Draft><button onclick='for (;;);'>Spin</button><button onclick=\"note($('input').value)\">Report</button>");
+    has(&bench.fails("fill('<Draft>', 'kept'); click('<Spin>')", "had to be interrupted"), &["without a pause"]);
+    bench.exec("click('<Report>')");
+    bench.noted(&["kept"]);
+
+    let spinner = bench.server.url_on(
+        "other.test",
+        &bench.serve("<p>Advert</p><script>setTimeout(() => { note('spin'); for (;;); }, 1001)</script>"),
+    );
+    bench.open(&format!("<button onclick=\"note('main')\">Main</button><iframe src='{spinner}'></iframe>"));
+    wait_until("the frame spins", || bench.notes() == ["spin"]);
+    lacks(&bench.exec("click('<Main>'); snap()"), &["interrupted"]);
+    bench.noted(&["main"]);
+}

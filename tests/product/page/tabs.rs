@@ -1,0 +1,93 @@
+//! Popups, background tabs, crashes, and the tabs of other sessions.
+
+use super::{Bench, EVERYWHERE, has, lacks};
+use crate::harness::wait_until;
+
+#[test]
+fn a_popup_becomes_current_and_hands_back_when_it_closes() {
+    let bench = Bench::new();
+    let popup = bench.serve(
+        "<h1>Consent</h1><button onclick=\"opener?.postMessage('granted', '*'); window.close()\">Allow</button>",
+    );
+    let far = bench.server.url_on("other.test", &popup);
+    let markup = format!(
+        "<button onclick=\"window.open('{far}', 'w', 'width=400,height=400')\">Sign in</button><a href='{popup}' target=_blank>Help</a><p id=out></p>
+        <button onclick=\"const w = window.open(); setTimeout(() => w.location = '{far}', 500)\">Two steps</button>
+        <button onclick=\"window.open().document.write('<h1>Written</h1>')\">Write</button>"
+    );
+    for place in EVERYWHERE {
+        bench.open_in(place, &markup, "onmessage = ({data}) => setTimeout(() => $('#out').textContent = data, 100)");
+        has(&bench.exec("click('<Sign in>')"), &["new tab opened", "heading \"Consent\""]);
+        bench.fails("click('<Help>')", "use(0)");
+        has(&bench.exec("click('<Allow>')"), &["The tab closed", "granted"]);
+        for (opener, heading) in [("Help", "Consent"), ("Two steps", "Consent"), ("Write", "Written")] {
+            has(&bench.exec(&format!("click('<{opener}>')")), &[&format!("heading \"{heading}\"")]);
+            assert_eq!(
+                bench.sandbox.output("close_tab(); [(tab['index'], tab['current']) for tab in pages()]"),
+                "[(0, True)]"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_tab_in_the_background_works_as_one_in_front() {
+    let bench = Bench::new();
+    bench.open("<button onclick=\"requestAnimationFrame(() => setTimeout(() => note(this.textContent = document.visibilityState), 50))\">Go</button>");
+    has(&bench.exec(&format!("new_tab({:?})", bench.server.url(&bench.serve("<h1>Front</h1>")))), &["Front"]);
+    has(&bench.ok(&["pages"]), &["0: [", "1 (current): ["]);
+    has(&bench.exec("use(0); shot('back.png'); click('<Go>')"), &["visible"]);
+    bench.noted(&["visible"]);
+    bench.try_exec("use(5)").fails(2, "no tab 5");
+}
+
+#[test]
+fn another_sessions_tab_is_taken_only_by_force() {
+    let bench = Bench::new();
+    bench.ok(&["add", "team", "--site", "Team", "--check", &bench.server.url("/after?ms=0"), "--signed-out", "/login"]);
+    let inner = bench.server.url_on("other.test", &bench.serve("<button onclick=\"note('inner')\">Inner</button>"));
+    let url = bench
+        .server
+        .url(&bench.serve(&format!("<title>Draft</title><input aria-label=Text><iframe src='{inner}'></iframe>")));
+    let as_other = |code: &str| bench.ok(&["exec", "team", "--session", "other", "-c", code]);
+    as_other(&format!("goto({url:?}); fill('input', 'theirs')"));
+    has(&bench.ok(&["pages", "-p", "team"]), &["1 (another session's): [", "Draft"]);
+    bench.fails("use(1)", "belongs to another session");
+    has(&bench.exec("use(1, force=True)"), &["theirs", "Inner"]);
+    bench.exec("click('<Inner>')");
+    bench.noted(&["inner"]);
+    let theirs = as_other("snap()");
+    has(&theirs, &["The tab closed"]);
+    lacks(&theirs, &["theirs"]);
+}
+
+#[test]
+fn a_crashed_tab_is_rebuilt_with_a_notice_and_no_form_is_sent_twice() {
+    let bench = Bench::new();
+    let crash = || {
+        let renderers = || {
+            bench
+                .sandbox
+                .processes()
+                .into_iter()
+                .filter(|(_, line)| line.contains("--type=renderer"))
+                .map(|(pid, _)| pid)
+        };
+        let doomed: Vec<u32> = renderers().collect();
+        assert!(!doomed.is_empty());
+        for pid in &doomed {
+            bench.sandbox.program("kill").args(["-KILL", &pid.to_string()]).status().unwrap();
+        }
+        wait_until("the renderers are gone", || renderers().all(|pid| !doomed.contains(&pid)));
+    };
+    bench.server.route("/order", |_| crate::harness::Response::html("<h1>Thanks</h1>"));
+    bench.open("<form method=post action=/order><button>Order</button></form>");
+    let old = bench.ref_of("Order");
+    crash();
+    has(&bench.ok(&["snap"]), &["crashed and was opened again", "button \"Order\""]);
+    bench.fails(&format!("click('{old}')"), "is stale");
+    bench.exec("click('text=Order')");
+    crash();
+    has(&bench.ok(&["snap"]), &["never sent twice"]);
+    assert_eq!(bench.server.requests("POST", "/order").len(), 1);
+}
