@@ -3,6 +3,8 @@
 pub mod commands;
 pub mod helpers;
 pub mod limits;
+pub mod objects;
+pub mod reference;
 pub mod settings;
 pub mod wire;
 

@@ -19,6 +19,11 @@ impl Budget {
         Self { allowed, deadline: after(allowed), cancelled: Arc::default() }
     }
 
+    /// A part of this budget, which ends with it and is cancelled with it.
+    pub fn within(&self, span: Duration) -> Self {
+        Self { deadline: self.deadline.min(after(span)), ..self.clone() }
+    }
+
     pub fn deadline(&self) -> Instant {
         self.deadline
     }

@@ -29,7 +29,7 @@ pub enum ResourceType {
 received!(RequestWillBeSent { request_id: RequestId, loader_id: String, request: Request, r#type: Option<ResourceType>, frame_id: Option<FrameId> });
 received!(Request { url: String, method: String });
 received!(ResponseReceived { request_id: RequestId, response: Response });
-received!(Response { status: u16, mime_type: String });
+received!(Response { url: String, status: u16, mime_type: String, headers: HashMap<String, String> });
 received!(LoadingFinished { request_id: RequestId });
 received!(LoadingFailed {
     request_id: RequestId,
@@ -55,6 +55,14 @@ received!(Resource {
     #[serde(default)]
     headers: HashMap<String, String>,
 });
+
+method!("Network.getResponseBody", GetResponseBody<'a> { request_id: &'a RequestId } -> Body);
+received!(Body { body: String, base64_encoded: bool });
+
+// Unlike the Storage domain's, these act on the jar of the tab that they are sent to.
+method!("Network.getAllCookies", GetAllCookies {} -> super::storage::Cookies);
+method!("Network.setCookies", SetCookies<'a> { cookies: &'a [super::storage::Cookie] } -> Empty);
+method!("Network.getCookies", GetCookies<'a> { urls: &'a [String] } -> super::storage::Cookies);
 
 method!("IO.read", ReadStream<'a> { handle: &'a StreamHandle, size: u32 } -> Chunk);
 received!(Chunk {

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 const MOST_REMEMBERED: usize = 100;
 
 pub(super) struct Download {
-    guid: String,
+    pub guid: String,
     pub frame: FrameId,
     pub name: String,
     /// It began while the present action was followed.

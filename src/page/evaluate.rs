@@ -3,32 +3,59 @@
 use super::fault::{Attempt, Fault};
 use super::locate::Pick;
 use super::world::{NO_ARGS, SCRATCH, raw};
-use super::{Page, Step, Target};
+use super::{Page, Property, Step, Target};
 use crate::bail;
 use crate::base::Result;
 use crate::base::text::clip;
 use crate::cdp::dom::ResolveNode;
 use crate::cdp::runtime::{Argument, CallFunctionOn, ObjectId, Returns};
-use crate::snapshot::{Key, clean};
+use crate::snapshot::{DocumentId, NodeId, clean};
 use serde_json::Value;
 
+/// Where JavaScript runs, and what a function is given before its argument.
+#[derive(Debug, Clone, Copy)]
+pub enum Subject<'a> {
+    Page,
+    /// The frame that holds this element. A function is given only its argument.
+    Beside(&'a Target),
+    One(&'a Target),
+    /// The array of the present matches.
+    All(&'a Target),
+}
+
 impl Page<'_> {
-    /// Evaluates `source`. If that gives a function, it is called: with the target's element, if any, and `argument`.
-    pub fn evaluate(&mut self, source: &str, argument: &Value, on: Option<&Target>) -> Result<Value> {
+    /// Evaluates `source`. If that gives a function, it is called with the subject and `argument`.
+    pub fn evaluate(&mut self, source: &str, argument: &Value, subject: Subject) -> Result<Value> {
         self.guard.before(&Step::JavaScript)?;
-        let (key, handle) = match on {
-            Some(target) => self.with_target(target, Pick::Only, |page, key| Ok((key, page.handle_in_page(key)?)))?,
-            None => self.reading(|page, top| Ok((Key::new(top, 0), page.handle_in_page(Key::new(top, 0))?)))?,
+        let (document, handles) = match subject {
+            Subject::Page => self.reading(|page, top| page.handles_in_page(top, &[]))?,
+            Subject::Beside(target) => {
+                self.with_target(target, Pick::Only, |page, key| page.handles_in_page(key.document, &[]))?
+            }
+            Subject::One(target) => self.with_target(target, Pick::Only, |page, key| {
+                page.js::<Value>(key.document, "propertiesOf", ([key.node], Property::Visible))?;
+                page.handles_in_page(key.document, &[key.node])
+            })?,
+            Subject::All(target) => self.with_matches(target, |page, found| {
+                let matches = found.iter().find(|it| !it.all.is_empty()).or(found.first()).ok_or_else(Fault::gone)?;
+                page.handles_in_page(matches.document, &matches.all)
+            })?,
         };
-        let session = self.world(key.document)?.session.clone();
-        let values = [raw(&source), raw(argument), raw(&if on.is_some() { "one" } else { "page" })];
+        let (handle, elements) = handles.split_first().ok_or_else(Fault::gone)?;
+        let session = self.world(document)?.session.clone();
+        let leading = match subject {
+            Subject::Page | Subject::Beside(_) => "page",
+            Subject::One(_) => "one",
+            Subject::All(_) => "all",
+        };
+        let values = [raw(&source), raw(argument), raw(&leading)];
         let mut arguments: Vec<Argument> = values.iter().map(|value| Argument::Value(value)).collect();
-        arguments.push(Argument::ObjectId(&handle));
+        arguments.extend(elements.iter().map(Argument::ObjectId));
         let function_declaration =
             &format!("function (...all) {{\n{}\nreturn evaluateSource(...all);\n}}", include_str!("js/evaluate.js"));
         let call = CallFunctionOn {
             function_declaration,
-            object_id: &handle,
+            object_id: handle,
             arguments: &arguments,
             await_promise: true,
             object_group: SCRATCH,
@@ -36,7 +63,7 @@ impl Page<'_> {
         };
         self.tabs.touched = true;
         let evaluated = self.call(&session, &call);
-        self.release_scratch(key.document);
+        self.release_scratch(document);
         let evaluated = match evaluated {
             Err(Fault::Gone(why)) => bail!(Uncertain, "The JavaScript ran, but gave no result: {}.", clean(&why)),
             Err(Fault::Dialog(_) | Fault::Loading(_)) => return Ok(Value::Null),
@@ -60,15 +87,19 @@ impl Page<'_> {
         }
     }
 
-    /// An element, or the document for node 0, in the page's own world.
-    fn handle_in_page(&mut self, key: Key) -> Attempt<ObjectId> {
+    /// The document and then the elements, in the page's own world.
+    fn handles_in_page(&mut self, document: DocumentId, elements: &[NodeId]) -> Attempt<(DocumentId, Vec<ObjectId>)> {
         self.refuse_near_secrets()?;
-        self.js::<serde::de::IgnoredAny>(key.document, "check", [key.node])?;
-        let backend_node_id = self.summary(key)?.backend_node_id;
-        let session = self.world(key.document)?.session.clone();
-        let resolved =
-            self.call(&session, &ResolveNode { backend_node_id, execution_context_id: None, object_group: SCRATCH })?;
-        resolved.object.object_id.ok_or_else(Fault::gone)
+        let nodes = self.summaries(document, "function (ids) { return this.nodes(ids) }", [&[0], elements].concat())?;
+        let replaced = || Fault::Stale("the element is no longer on the page".into());
+        let nodes: Vec<_> = nodes.into_iter().collect::<Option<_>>().ok_or_else(replaced)?;
+        let session = self.world(document)?.session.clone();
+        let resolve =
+            |backend_node_id| ResolveNode { backend_node_id, execution_context_id: None, object_group: SCRATCH };
+        let resolving = nodes.iter().map(|node| self.send(&session, &resolve(node.backend_node_id))).collect();
+        let handles =
+            self.receive_all(resolving, None).into_iter().map(|it| it?.object.object_id.ok_or_else(Fault::gone));
+        Ok((document, handles.collect::<Attempt<_>>()?))
     }
 
     /// A script can reach into the other frames of its origin, so a secret anywhere in the tab counts.

@@ -64,7 +64,7 @@ impl Page<'_> {
     }
 
     /// Focuses the target if there is one, asks the guard, and gives the element that takes the keys.
-    fn take_focus(
+    pub(super) fn take_focus(
         &mut self,
         action: &'static str,
         target: Option<&Target>,
@@ -139,7 +139,7 @@ impl Page<'_> {
         outcome
     }
 
-    fn key_event(&mut self, down: bool, key: &KeyPress, modifiers: u8) -> Attempt<()> {
+    pub(super) fn key_event(&mut self, down: bool, key: &KeyPress, modifiers: u8) -> Attempt<()> {
         let session = self.input_session()?;
         let commands = key.editing_command(modifiers).filter(|_| down);
         self.call(&session, &event_for(down, key, modifiers, commands.as_slice())).map(drop)

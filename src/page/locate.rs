@@ -102,7 +102,7 @@ impl Page<'_> {
         ErrorKind::Refused.error(format!("Refused: nothing matches {target}. {advice}"))
     }
 
-    fn key_of(&mut self, name: Ref) -> Attempt<Key> {
+    pub(super) fn key_of(&mut self, name: Ref) -> Attempt<Key> {
         let top = self.top_document()?;
         let Some(key) = self.tabs.refs.key(name) else {
             if self.tabs.refs.was_given(name) {

@@ -19,7 +19,7 @@ pub struct Point {
 }
 
 impl Point {
-    fn towards(self, end: Self, share: f64) -> Self {
+    pub(super) fn towards(self, end: Self, share: f64) -> Self {
         Self { x: self.x + (end.x - self.x) * share, y: self.y + (end.y - self.y) * share }
     }
 }
@@ -76,7 +76,7 @@ pub(super) struct Aim {
 #[serde(rename_all = "camelCase")]
 pub(super) struct AimOrder {
     position: Option<Point>,
-    force: bool,
+    pub force: bool,
     recentre: bool,
     needs_enabled: bool,
 }
@@ -107,10 +107,10 @@ enum Pressed {
 }
 
 #[derive(Debug, Clone, Copy, Default)]
-struct Mouse {
-    held: Option<Button>,
-    modifiers: u8,
-    clicks: u32,
+pub(super) struct Mouse {
+    pub held: Option<Button>,
+    pub modifiers: u8,
+    pub clicks: u32,
 }
 
 impl Page<'_> {
@@ -133,7 +133,7 @@ impl Page<'_> {
             let key = refine(page, key)?;
             page.click_on(key, click)
         })?;
-        if self.tabs.chooser.is_some() {
+        if self.tabs.chooser.is_some() && !self.tabs.journal.is_heard() {
             self.tabs.notice("A file chooser opened. upload(target, path) on the same target fills it.");
         }
         Ok(())
@@ -265,7 +265,7 @@ impl Page<'_> {
         Ok(())
     }
 
-    fn mouse(&mut self, kind: &'static str, point: Point, mouse: Mouse) -> Attempt<()> {
+    pub(super) fn mouse(&mut self, kind: &'static str, point: Point, mouse: Mouse) -> Attempt<()> {
         let session = self.input_session()?;
         self.tabs.pointer = point;
         self.call(&session, &mouse_event(kind, point, mouse)).map(drop)
@@ -335,7 +335,7 @@ impl Page<'_> {
         Ok(accepted)
     }
 
-    fn drag_over(&mut self, point: Point, held: Mouse) -> Attempt<()> {
+    pub(super) fn drag_over(&mut self, point: Point, held: Mouse) -> Attempt<()> {
         if self.tabs.dragged.is_none() {
             self.mouse("mouseMoved", point, Mouse { clicks: 0, ..held })?;
             self.tabs.drain();
@@ -357,7 +357,7 @@ impl Page<'_> {
     }
 }
 
-fn mouse_event(kind: &'static str, point: Point, mouse: Mouse) -> DispatchMouseEvent {
+pub(super) fn mouse_event(kind: &'static str, point: Point, mouse: Mouse) -> DispatchMouseEvent {
     let (button, bit) = mouse.held.map_or(("none", 0), Button::wire);
     let buttons = if kind == "mouseReleased" { 0 } else { bit };
     let Point { x, y } = point;

@@ -63,6 +63,7 @@ pub struct Tabs {
     /// The target of the last action, and the field that a fill left focused.
     pub(super) acted_on: Option<Key>,
     pub(super) filled: Option<Key>,
+    pub(super) journal: super::journal::Journal,
     pub(super) touched: bool,
     pub(super) settled: bool,
     notices: Vec<String>,
@@ -113,6 +114,7 @@ impl Tabs {
             pointer: Point::default(),
             acted_on: None,
             filled: None,
+            journal: Default::default(),
             touched: false,
             settled: false,
             notices: Vec::new(),
@@ -157,7 +159,10 @@ impl Tabs {
     fn receive(&mut self, incoming: Incoming) {
         match incoming {
             Incoming::Reply(reply) => _ = self.replies.insert(reply.id(), reply),
-            Incoming::Event(session, event) => self.apply(session, event),
+            Incoming::Event(session, event) => {
+                self.record(session.as_ref(), &event);
+                self.apply(session, event);
+            }
             Incoming::Wake | Incoming::Closed => {}
         }
     }

@@ -19,17 +19,7 @@ const ANY_DRAG_OPERATION: i32 = 1 | 2 | 16;
 impl Page<'_> {
     /// `paths` are absolute.
     pub fn upload(&mut self, target: &Target, paths: &[PathBuf]) -> Result<()> {
-        if paths.is_empty() {
-            bail!(Usage, "upload() needs at least one path.");
-        }
-        let mut files = Vec::new();
-        for path in paths {
-            match (std::fs::File::open(path).and_then(|file| file.metadata()), path.to_str()) {
-                (Ok(metadata), Some(text)) if metadata.is_file() => files.push(text.to_owned()),
-                (Ok(_), _) => bail!(Refused, "Refused: {} is not a file that can be uploaded.", path.display()),
-                (Err(cause), _) => bail!(Refused, "Refused: cannot read {}: {cause}.", path.display()),
-            }
-        }
+        let files = readable_files(paths)?;
         let (key, field, name) = self.prepare(target, |page, key| {
             let field = page.field_of(key, &["file"])?;
             let key = field.key(key);
@@ -56,7 +46,7 @@ impl Page<'_> {
         Ok(())
     }
 
-    fn set_files(&mut self, beside: Key, input: BackendNodeId, files: &[String]) -> Result<DocumentId> {
+    pub(super) fn set_files(&mut self, beside: Key, input: BackendNodeId, files: &[String]) -> Result<DocumentId> {
         let session = self.world(beside.document)?.session.clone();
         self.js_on_nodes::<()>(beside.document, "watchFileInput", &[input])?;
         self.act(Some(beside), |page| page.call(&session, &SetFileInputFiles { files, backend_node_id: input }))?;
@@ -105,4 +95,19 @@ impl Page<'_> {
         });
         filled.map_err(|fault| after_input(fault.into()))
     }
+}
+
+pub(super) fn readable_files(paths: &[PathBuf]) -> Result<Vec<String>> {
+    if paths.is_empty() {
+        bail!(Usage, "upload() needs at least one path.");
+    }
+    let mut files = Vec::new();
+    for path in paths {
+        match (std::fs::File::open(path).and_then(|file| file.metadata()), path.to_str()) {
+            (Ok(metadata), Some(text)) if metadata.is_file() => files.push(text.to_owned()),
+            (Ok(_), _) => bail!(Refused, "Refused: {} is not a file that can be uploaded.", path.display()),
+            (Err(cause), _) => bail!(Refused, "Refused: cannot read {}: {cause}.", path.display()),
+        }
+    }
+    Ok(files)
 }

@@ -13,7 +13,7 @@ mod syntax;
 mod value;
 
 pub use args::Args;
-pub use error::{Failure, Outcome, Raise, Rejection, Uncaught};
+pub use error::{Class, Failure, Outcome, Raise, Rejection, Uncaught};
 pub use host::{Access, Host, Object};
 pub use library::Pattern;
 pub use limits::{MAX_DEPTH, MAX_MEMORY, MAX_SOURCE, STACK_SIZE};

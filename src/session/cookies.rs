@@ -102,7 +102,7 @@ impl Jar {
     }
 }
 
-fn for_disk(cookie: storage::Cookie) -> Cookie {
+pub(super) fn for_disk(cookie: storage::Cookie) -> Cookie {
     Cookie {
         name: cookie.name,
         value: cookie.value,
@@ -121,7 +121,7 @@ fn for_disk(cookie: storage::Cookie) -> Cookie {
     }
 }
 
-fn for_browser(cookie: &Cookie) -> storage::Cookie {
+pub(super) fn for_browser(cookie: &Cookie) -> storage::Cookie {
     let cookie = cookie.clone();
     let has_cross_site_ancestor = cookie.has_cross_site_ancestor.unwrap_or(true);
     storage::Cookie {

@@ -31,6 +31,7 @@ pub(super) struct Desk {
     pub noted: HashSet<String>,
     /// When each site's check passed in an isolated session. The profile's record is of other cookies.
     pub passed: HashMap<String, Instant>,
+    pub objects: super::playwright::Lasting,
 }
 
 pub(super) fn serve(shared: &Shared, board: &Mutex<Board>, link: Link, isolated: bool, memory: &SessionMemory) {
@@ -73,7 +74,16 @@ impl Desk {
             dialog_timeout: settings.dialog_timeout,
         };
         let (cut_output, noted, passed) = Default::default();
-        Self { waker: link.waker(), tabs: Tabs::new(link, options), isolated, reopening, cut_output, noted, passed }
+        Self {
+            waker: link.waker(),
+            tabs: Tabs::new(link, options),
+            isolated,
+            reopening,
+            cut_output,
+            noted,
+            passed,
+            objects: Default::default(),
+        }
     }
 
     fn take_requests(&mut self, shared: &Shared, board: &Mutex<Board>, control: &mut Link) {

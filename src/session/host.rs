@@ -1,14 +1,14 @@
 //! What a script can reach: each helper is bound to the table here, and sent to the code that does it.
 
 use super::job::Job;
-use super::{Shared, browse, output, redact};
+use super::{Shared, browse, output, playwright, redact};
 use crate::api::helpers::{self, Group};
 use crate::api::wire::Run;
-use crate::api::{Arg, Call};
+use crate::api::{Arg, Call, objects};
 use crate::bail;
 use crate::base::{Budget, ErrorKind, Origin, Result};
 use crate::page;
-use crate::script::{self, Access, Args, Host, Value};
+use crate::script::{self, Access, Args, Host, Object, Value};
 use crate::store::{self, Site};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
@@ -37,17 +37,42 @@ impl Host for Job<'_> {
 
     fn names(&self) -> Vec<&'static str> {
         // `help` is the interpreter's own.
-        helpers::all().map(|helper| helper.name).filter(|name| *name != "help").collect()
+        let helpers = helpers::all().map(|helper| helper.name).filter(|name| *name != "help");
+        helpers.chain(objects::GLOBALS.iter().map(|(name, ..)| *name)).collect()
+    }
+
+    fn global(&mut self, name: &str) -> script::Outcome<Option<Value>> {
+        Ok(self.global_object(name)?)
+    }
+
+    fn attribute(&mut self, object: &Object, name: &str) -> script::Outcome<Value> {
+        self.member(object, name)
+    }
+
+    fn call_method(&mut self, object: &Object, name: &str, args: Args) -> script::Outcome<Value> {
+        self.call_member(object, name, args)
+    }
+
+    fn enter(&mut self, object: &Object) -> script::Outcome<Value> {
+        self.enter_object(object)
+    }
+
+    fn exit(&mut self, object: &Object, failed: bool) -> script::Outcome<()> {
+        self.exit_object(object, failed)
     }
 
     fn call(&mut self, name: &str, args: Args) -> script::Outcome<Value> {
-        if name == "fingerprint" {
-            return fingerprint(args);
+        match name {
+            "fingerprint" => return fingerprint(args),
+            "ref" => return self.ref_object(args),
+            "expect" => return self.expect_object(args),
+            _ => {}
         }
         let positional = args.positional.iter().map(|value| to_arg(value, 0)).collect::<Result<_>>()?;
         let keywords = args.keywords.iter().map(|(key, value)| Ok((key.to_string(), to_arg(value, 0)?)));
         let call = Call::bind(helpers::named(name)?, positional, keywords.collect::<Result<_>>()?)?;
-        Ok(self.helper(&call, if args.is_final { Place::FinalExpression } else { Place::Script })?)
+        let place = if args.is_final { Place::FinalExpression } else { Place::Script };
+        self.among_objects(call.helper(), &args, |job| job.helper(&call, place))
     }
 
     fn print(&mut self, text: &str) {
@@ -79,9 +104,13 @@ impl Host for Job<'_> {
 
     fn help(&mut self, topic: Option<&str>) -> Result<String> {
         let Some(topic) = topic else {
-            let targets = "A target t is a ref ('e12') or a selector (CSS, text=, role=, xpath=).";
+            let targets = "A target t is a ref ('e12') or a selector (CSS, text=, role=, xpath=), or a locator. \
+                Playwright's page, ctx and expect are there too: see help('Page').";
             return Ok(format!("{}\n{targets} help('click') explains one helper.", helpers::overview()));
         };
+        if let Some(text) = objects::help(topic).filter(|_| helpers::find(topic).is_none()) {
+            return Ok(text);
+        }
         let helper = helpers::named(topic)?;
         Ok(format!("{helper}\n{}\nExample: {}", helper.doc, helper.example))
     }
@@ -121,12 +150,7 @@ impl Job<'_> {
         let mut secrets = Vec::new();
         call.helper().params.iter().try_for_each(|param| self.secrets_in(call.get(param.name)?, &mut secrets))?;
         let going_to = (call.helper().name == "goto").then(|| call.get::<&str>("url")).transpose()?;
-        // A path by itself is on the site where the tab was.
-        if going_to.is_some_and(|url| !url.starts_with('/')) {
-            self.skip_reopening();
-        }
-        self.choose_settling(going_to.and_then(|url| page::complete_url(url).ok()));
-        self.reopen_page()?;
+        self.prepare_to_browse(going_to)?;
         let (shared, run) = (self.shared, self.run);
         let path = &|path: &str| resolve_path(shared, run, path);
         let context = &mut browse::Context {
@@ -147,6 +171,15 @@ impl Job<'_> {
             self.output.allow(text);
         }
         Ok(value)
+    }
+
+    pub(super) fn prepare_to_browse(&mut self, going_to: Option<&str>) -> Result<()> {
+        // A path by itself is on the site where the tab was.
+        if going_to.is_some_and(|url| !url.starts_with('/')) {
+            self.skip_reopening();
+        }
+        self.choose_settling(going_to.and_then(|url| page::complete_url(url).ok()));
+        self.reopen_page()
     }
 
     fn sites(&self) -> Result<Value> {
@@ -206,7 +239,7 @@ fn fingerprint(args: Args) -> script::Outcome<Value> {
     Ok(store::fingerprint(&parts).into())
 }
 
-fn to_arg(value: &Value, depth: usize) -> Result<Arg> {
+pub(super) fn to_arg(value: &Value, depth: usize) -> Result<Arg> {
     if depth > DEEPEST_ARGUMENT {
         bail!(Usage, "A helper cannot take data that is nested so deeply.");
     }
@@ -218,6 +251,7 @@ fn to_arg(value: &Value, depth: usize) -> Result<Arg> {
         Value::Float(number) => Arg::Float(*number),
         _ if let Some(text) = value.as_str() => text.into(),
         _ if let Some(SecretName(name)) = value.payload() => Arg::Secret(name.clone()),
+        _ if let Some(target) = playwright::packed(value) => Arg::Text(target),
         _ if let Some(pattern) = value.as_pattern() => {
             let flags = [(pattern.ignores_case(), "(?i)"), (pattern.multiline(), "(?m)"), (pattern.dot_all(), "(?s)")];
             Arg::Regex(flags.iter().filter(|(on, _)| *on).map(|(_, flag)| *flag).chain([pattern.source()]).collect())

@@ -27,6 +27,7 @@ pub(super) struct Job<'a> {
     /// The last helper was an action, and left the page with nothing to do.
     pub just_settled: bool,
     pub gate: Gate,
+    pub objects: super::playwright::Passing,
     pub output: Output,
     pub outcome: Outcome,
 }
@@ -44,6 +45,7 @@ impl<'a> Job<'a> {
             has_waited: false,
             just_settled: false,
             gate: Gate::default(),
+            objects: Default::default(),
             output: Output::default(),
             outcome,
         }

@@ -11,6 +11,7 @@ mod ledger;
 mod login;
 mod notes;
 mod output;
+mod playwright;
 mod redact;
 mod restore;
 mod shared;

@@ -5,3 +5,4 @@ mod harness;
 mod launch;
 mod mcp;
 mod page;
+mod playwright;

@@ -4,6 +4,7 @@ mod browser;
 mod check;
 mod demo;
 mod packages;
+mod playwright;
 mod run;
 mod tools;
 
@@ -17,6 +18,7 @@ Usage: cargo xtask COMMAND
   test       Install what is missing, then check format, lints and types, and run every test
   lint       Only the checks of format, lints and types
   tools      Only install the browser and the test tools
+  playwright Run the tests' browser scripts under real Playwright too; --bless takes its results as expected
   chromium   Download Chrome for Testing into the data home";
 
 fn main() -> ExitCode {
@@ -36,6 +38,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["test"] => check::everything(),
         ["lint"] => tools::install_node_packages().and_then(|()| check::lint()),
         ["tools"] => browser::ensure().and_then(|_| tools::install()),
+        ["playwright", flags @ ..] if matches!(flags, [] | ["--bless"]) => playwright::compare(flags),
         ["chromium"] => browser::download().map(drop),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

@@ -67,7 +67,7 @@ pub fn install_node_packages() -> Result<()> {
     })
 }
 
-fn install_python_packages() -> Result<()> {
+pub fn install_python_packages() -> Result<()> {
     when_changed("requirements.txt", "venv", || {
         packages::ensure(&[PYTHON])?;
         let venv = dir().join("venv");

@@ -60,7 +60,7 @@ fn is_address(text: &str) -> bool {
         || (text.starts_with('/') && !text.starts_with("//"))
 }
 
-fn write(path: &Path, put: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<PathBuf> {
+pub fn write(path: &Path, put: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<PathBuf> {
     match path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| put(path)) {
         Ok(()) => Ok(path.to_owned()),
         Err(cause) => {

@@ -4,6 +4,8 @@ mod act;
 mod capture;
 mod read;
 
+pub(super) use capture::write;
+
 use crate::api::helpers::Group;
 use crate::api::{Arg, Call};
 use crate::bail;
@@ -33,6 +35,9 @@ pub struct Context<'a> {
 impl Context<'_> {
     fn text<'a>(&'a self, arg: &'a Arg) -> Result<Text<'a>> {
         match arg {
+            Arg::Text(text) if Target::unpack(text).is_some() => {
+                bail!(Usage, "A locator cannot be typed. Give its inner_text().")
+            }
             Arg::Text(text) => Ok(Text::Plain(text)),
             Arg::Secret(name) if let Some((_, value)) = self.secrets.iter().find(|(known, _)| known == name) => {
                 Ok(Text::Secret { name, value })
@@ -66,7 +71,7 @@ fn optional_target(call: &Call, param: &str) -> Result<Option<Target>> {
 }
 
 /// The page matches patterns in JavaScript, which takes their flags apart and names groups without the `P`.
-fn pattern(arg: &Arg) -> Result<Option<Pattern>> {
+pub(super) fn pattern(arg: &Arg) -> Result<Option<Pattern>> {
     Ok(match arg {
         Arg::None => None,
         Arg::Text(text) if text.trim().is_empty() => bail!(Usage, "The text to look for is empty."),
@@ -158,7 +163,9 @@ fn looks_like_target(text: &str) -> bool {
     let after_mark =
         text.trim_start_matches(|c: char| c.is_ascii_lowercase()).strip_prefix(['#', '[']).or(text.strip_prefix('.'));
     crate::snapshot::Ref::parse(text).is_some()
-        || ["text=", "role=", "xpath=", "css=", "label=", "//"].iter().any(|engine| text.starts_with(engine))
+        || ["text=", "role=", "xpath=", "css=", "label=", "locator=", "//"]
+            .iter()
+            .any(|engine| text.starts_with(engine))
         || after_mark.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic()))
 }
 
