@@ -132,6 +132,14 @@ impl Plan {
         let mut command = Command::new(&self.program);
         command.arg(data_flag).args(flags).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
         // Crash dumps hold page memory, and would otherwise land in the user's everyday Chrome folder.
+        // Under the C locale Chrome cannot open a file whose name is not ASCII, and uploads of one come up empty.
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+            .into_iter()
+            .find_map(|name| Some((name, std::env::var(name).ok().filter(|it| !it.is_empty())?)));
+        if std::env::consts::OS == "linux" && locale.as_ref().is_none_or(|(_, value)| value == "C" || value == "POSIX")
+        {
+            command.env(locale.map_or("LC_CTYPE", |(name, _)| name), "C.UTF-8");
+        }
         command.env("BREAKPAD_DUMP_LOCATION", data.join("Crash Reports"));
         Ok(command)
     }

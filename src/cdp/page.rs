@@ -41,6 +41,7 @@ received!(Navigated {
     is_download: bool,
 });
 method!("Page.reload", Reload {} -> Empty);
+method!("Page.bringToFront", BringToFront {} -> Empty);
 method!("Page.stopLoading", StopLoading {} -> Empty);
 
 method!("Page.getNavigationHistory", GetNavigationHistory {} -> History);
@@ -51,10 +52,8 @@ method!("Page.navigateToHistoryEntry", NavigateToHistoryEntry { entry_id: i64 } 
 method!("Page.handleJavaScriptDialog", HandleDialog<'a> { accept: bool, prompt_text: &'a str } -> Empty);
 
 method!("Page.captureScreenshot", CaptureScreenshot {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    clip: Option<Clip>,
+    clip: Clip,
     capture_beyond_viewport: bool,
-    optimize_for_speed: bool,
 } -> Screenshot);
 received!(Screenshot { data: String });
 

@@ -48,6 +48,8 @@ pub(super) struct Held {
     pub value: String,
     pub sensitive: bool,
     pub checked: bool,
+    /// It is an editor, scrolled away from its start.
+    scrolled: bool,
     /// A select's chosen options.
     pub chosen: Vec<usize>,
 }
@@ -125,6 +127,13 @@ impl Page<'_> {
             quote(&held.value)
         };
         if held.value == value {
+            Ok(())
+        } else if held.scrolled
+            && held.value.lines().count() > 5
+            && held.value.split_once('\n').is_some_and(|(_, end)| value.ends_with(end))
+        {
+            self.tabs
+                .notice(format!("{name} draws only the lines in view, so only the end of the text was read back."));
             Ok(())
         } else if is_reformatted(&value, &held.value) {
             self.tabs.notice(format!("{name} reformatted the text to {shown}."));

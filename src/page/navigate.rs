@@ -194,7 +194,9 @@ impl Page<'_> {
             self.tabs.notice(format!("The open dialog was dismissed: {}", parked.dialog));
         }
         if self.tabs.awaited_url(&session).is_some() {
-            self.call_browser(Some(&session), &StopLoading {})?;
+            // Chrome turns this down if the page is committing just now; either way the navigation is about to end.
+            self.tabs.link.notify(Some(&session), &StopLoading {});
+            self.wait_until(after(Duration::from_secs(1)), |tabs| tabs.awaited_url(&session).is_none())?;
         } else if let Some(top) = self.tabs.frames.get(&main_frame_of(&tab)).filter(|top| top.url != BLANK) {
             // A page that spins would never let go. A history step within it must be followed like a click.
             match top.document {

@@ -7,10 +7,11 @@ use super::locate::Pick;
 use super::world::NO_ARGS;
 use super::{Page, Point, Target};
 use crate::bail;
-use crate::base::Result;
-use crate::cdp::page::{CaptureScreenshot, Clip};
+use crate::base::{Result, after};
+use crate::cdp::page::{BringToFront, CaptureScreenshot, Clip};
 use crate::snapshot::{DocumentId, Key, Line, Piece, Style, render};
 use serde::Deserialize;
+use std::time::Duration;
 
 /// Chrome cannot draw a larger picture.
 const LARGEST_SIDE: f64 = 16_000.0;
@@ -46,6 +47,7 @@ struct Metrics {
     full_width: f64,
     full_height: f64,
     pixel_ratio: f64,
+    scroll_bar: f64,
 }
 
 impl Page<'_> {
@@ -64,16 +66,16 @@ impl Page<'_> {
                 let (metrics, zones) =
                     (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?, page.hidden_zones(top, &shot.mask)?);
                 let (clip, beyond) = page.frame_shot(shot, subject, &metrics)?;
-                let session = page.input_session()?;
-                let taken = page.call(
-                    &session,
-                    &CaptureScreenshot { clip: Some(clip), capture_beyond_viewport: beyond, optimize_for_speed: false },
-                )?;
+                let taken = page.take_picture(clip, beyond)?;
                 if zones.is_empty()
                     || (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?.y == metrics.y
                         && page.hidden_zones(top, &shot.mask)? == zones)
                 {
-                    return Ok(paint(from_base64(&taken.data)?, clip, &metrics, &zones, &labels)?);
+                    // For a picture beyond the viewport Chrome takes the scroll bar away, which shifts the layout.
+                    let shift = if beyond { metrics.scroll_bar } else { 0.0 };
+                    let zones: Vec<Rect> =
+                        zones.iter().map(|zone| Rect { right: zone.right + shift, ..*zone }).collect();
+                    return Ok(paint(taken, clip, &metrics, &zones, &labels)?);
                 }
             }
             bail!(
@@ -81,6 +83,20 @@ impl Page<'_> {
                 "No screenshot was taken: the fields that must be masked keep moving. Try again when the page is still."
             )
         })
+    }
+
+    /// Chrome draws a picture only of the tab in front, and another session may take the front meanwhile.
+    fn take_picture(&mut self, clip: Clip, capture_beyond_viewport: bool) -> Attempt<Vec<u8>> {
+        let session = self.input_session()?;
+        for seconds in [5, 15, 40] {
+            self.call_browser(Some(&session), &BringToFront {})?;
+            let taking = self.send(&session, &CaptureScreenshot { clip, capture_beyond_viewport });
+            match self.receive(taking, Some(after(Duration::from_secs(seconds)))) {
+                Err(Fault::Slow) => {}
+                taken => return Ok(from_base64(&taken?.data)?),
+            }
+        }
+        Err(Fault::Slow)
     }
 
     /// The part of the document to capture, and whether it reaches beyond the viewport.

@@ -30,7 +30,8 @@ pub enum Scroll {
 
 #[derive(Deserialize)]
 struct Scrolled {
-    moved: bool,
+    /// It was asked to move, and did not.
+    stuck: bool,
     position: f64,
     range: f64,
 }
@@ -53,9 +54,7 @@ impl Page<'_> {
             None => Key::new(self.top_document()?, 0),
         };
         let scrolled = self.act(Some(key), |page| page.js::<Scrolled>(key.document, "scrollBox", (key.node, how)))?;
-        if let Some(Scrolled { position, range, .. }) =
-            scrolled.filter(|scrolled| !scrolled.moved && (how.is_some() || target.is_none()))
-        {
+        if let Some(Scrolled { position, range, .. }) = scrolled.filter(|scrolled| scrolled.stuck) {
             self.tabs.notice(match position {
                 _ if range <= 0.0 => "Nothing moved: there is nothing to scroll here.",
                 0.0 => "Nothing moved: it is at the start already.",

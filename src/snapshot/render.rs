@@ -65,6 +65,10 @@ impl Layout {
     /// The element's own line, then those of its children.
     fn block(&self, element: &Element) -> Vec<Draft> {
         let mut head = self.head(element, true);
+        // A heading with a link in it is given once, as running text.
+        if element.role() == "heading" && !self.style.interactive && is_spelt_out(element) {
+            head = vec![Piece::Text(format!("heading [level={}]", element.item.facts.states.level))];
+        }
         let mut below = if let Some(pieces) = self.row_on_one_line(element) {
             vec![Draft { line: Line { key: element.key, depth: 0, pieces }, bare: true }]
         } else if says_only_its_name(element) {
@@ -358,6 +362,10 @@ fn is_wrapper(element: &Element) -> bool {
 /// Something to click that has no name, so that only its text says what it is.
 fn is_small_target(element: &Element) -> bool {
     element.item.clickable && element.item.notes.is_empty() && !element.holds(&|inner| inner.item.facts.is_control())
+}
+
+fn is_spelt_out(element: &Element) -> bool {
+    !element.item.ask && !has_ref(element) && !says_only_its_name(element)
 }
 
 /// Whether the children are only the text that the name already gives.

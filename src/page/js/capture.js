@@ -50,6 +50,7 @@ function pageMetrics() {
     fullWidth,
     fullHeight,
     pixelRatio: devicePixelRatio,
+    scrollBar: innerWidth - (page?.clientWidth ?? innerWidth),
   };
 }
 

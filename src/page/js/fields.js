@@ -184,8 +184,9 @@ function readBack(id) {
   logChange(field, "content");
   const value = heldValue(field) ?? "";
   if (isTextField(field)) lastFilled = { field, value, generation };
+  const scrolled = isEditor(field) && !!nearest(field, (outer) => outer.scrollTop);
   const chosen = field instanceof HTMLSelectElement ? [...field.selectedOptions].map((option) => option.index) : [];
-  return { value, sensitive: isSensitive(field), checked: checkedOf(field) === true, chosen };
+  return { value, sensitive: isSensitive(field), checked: checkedOf(field) === true, chosen, scrolled };
 }
 
 /** Whether acting on the element should first take the focus from the last filled field. Its suggestions need it kept. @param {number | null} id */

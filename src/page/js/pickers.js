@@ -96,7 +96,12 @@ function pickerOption(id, text, byPart) {
 /** What to click to open a picker. @param {number} id */
 function pickerSurface(id) {
   const picker = elementOf(id);
-  return shownId([...lineage(picker)].slice(0, 4).find((outer) => outer.getBoundingClientRect().width > 30) ?? picker);
+  /** @param {Element} outer */
+  const takesPointer = (outer) => {
+    const { left, top, width, height } = outer.getBoundingClientRect();
+    return width > 30 && encloses(outer, elementAt(left + width / 2, top + height / 2) ?? document);
+  };
+  return shownId([...lineage(picker)].slice(0, 4).find(takesPointer) ?? picker);
 }
 
 /** @param {number} optionId */

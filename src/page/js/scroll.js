@@ -31,8 +31,8 @@ function scrollBox(id, how) {
     : mainScroller(axis);
   const position = () => (axis === "y" ? box.scrollTop : box.scrollLeft);
   const before = position();
-  if (element && !how && box !== element)
-    element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
+  const revealing = element && !how && box !== element;
+  if (revealing) element.scrollIntoView({ block: "center", inline: "nearest", behavior: "instant" });
   else if (how && "to" in how) box.scrollTo({ top: Math.min(how.to, box.scrollHeight), behavior: "instant" });
   else {
     const { x, y, unit } = how ?? { x: 0, y: 1, unit: "screens" };
@@ -41,7 +41,7 @@ function scrollBox(id, how) {
   }
   lastScrolled = box;
   const range = axis === "y" ? box.scrollHeight - box.clientHeight : box.scrollWidth - box.clientWidth;
-  return { moved: position() !== before, position: Math.round(position()), range };
+  return { stuck: !revealing && position() === before, position: Math.round(position()), range };
 }
 
 /** The button that closes a banner or modal, declining where it can. */

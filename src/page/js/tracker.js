@@ -27,6 +27,7 @@ function installTracker(channel) {
   const { CustomEvent, MessagePort, Proxy, UIEvent, XMLHttpRequest } = window;
   const stringify = JSON.stringify;
   const now = performance.now.bind(performance);
+  const later = window.setTimeout.bind(window);
   const dispatch = window.dispatchEvent.bind(window);
   const listen = EventTarget.prototype.addEventListener;
   const then = Promise.prototype.then;
@@ -181,6 +182,8 @@ function installTracker(channel) {
       }
       const id = call([run, ...rest]);
       const slot = `${pool} ${id}`;
+      // A page that is never idle would never run it.
+      if (job.cause && pool === "idle") later(() => finish(job), LONGEST_TIMER_MS);
       if (job.cause) cancellable.set(slot, job);
       return id;
     });

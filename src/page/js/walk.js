@@ -76,7 +76,7 @@ function isPlain(element, role) {
   for (const name of element.getAttributeNames()) if (name === "role" || name.startsWith("aria-")) return false;
   if (role === "link" || role === "heading")
     return (
-      !element.querySelector(":not(b, i, em, strong, span, sup, sub, code), [aria-label], [aria-hidden]") &&
+      !element.querySelector(":not(a, b, i, em, strong, span, sup, sub, code), [aria-label], [aria-hidden]") &&
       !!element.textContent?.trim()
     );
   return !CONTROL_ROLES.has(role) && role !== "iframe" && element.localName !== "fieldset";
@@ -367,6 +367,8 @@ class Walk {
 function walk(order, isView) {
   const root = order.root ? liveNode(order.root) : (document.body ?? document.documentElement);
   if (order.root && !root) throw new Problem("stale", "the element is no longer on the page");
+  if (order.root && isView && root instanceof Element && !isVisible(root))
+    throw new Problem("stale", "the element is hidden");
   const reading = new Walk(order);
   const lostStart = !!order.start && !reading.start;
   if (root instanceof Element) reading.run(root);

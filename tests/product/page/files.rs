@@ -46,7 +46,7 @@ fn downloads_land_under_safe_unique_names() {
     });
     bench.open(
         "<a href=/report>Report</a><a href=/report target=_blank>In a tab</a><img src=/dot.svg alt=Dot><button>Idle</button>
-        <button onclick=\"setTimeout(() => Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['made'])), download: 'made.txt'}).click(), 200)\">Make</button>
+        <button onclick=\"setTimeout(() => Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['made'])), download: 'made.txt'}).click(), 200)\">Make</button>
         <script>document.cookie = 'who=ann'</script>",
     );
     let saved = |answer: String| {
@@ -93,6 +93,7 @@ impl Pixels {
 
 const GREEN: [u8; 3] = [0, 255, 0];
 const BLUE: [u8; 3] = [0, 0, 255];
+const LABEL: [u8; 3] = [0xD0, 0x10, 0x10];
 const MASK: [u8; 3] = [255, 0, 255];
 
 #[test]
@@ -112,7 +113,8 @@ fn screenshots_mask_what_must_not_be_seen() {
         assert_eq!((view.width, view.height, view.count(GREEN)), (1440, 900, 0));
         let all = Pixels::of(&bench, "all.png");
         assert_eq!(all.count(GREEN), 0);
-        assert!(all.count(MASK) > 3 * 200 * 30 && all.count(BLUE) > 4000 && all.count([0xD0, 0x10, 0x10]) > 100);
+        let counts = [MASK, BLUE, LABEL].map(|color| all.count(color));
+        assert!(counts[0] > 3 * 200 * 30 && counts[1] > 4000 && counts[2] > 100, "{counts:?}");
         bench.fails("shot('none.png', mask='#typo')", "nothing matches the mask");
         assert!(!bench.sandbox.path("none.png").exists());
     }

@@ -21,7 +21,7 @@ const DELAYS: &[&str] = &[
     "const r = new XMLHttpRequest(); r.open('GET', '/after?ms=200'); r.onload = () => setTimeout(done, 200); r.send()",
     "await sleep(100); await fetch('/after?ms=100'); await sleep(150); done()",
     "const c = new MessageChannel(); c.port1.onmessage = () => setTimeout(done, 200); c.port2.postMessage(0)",
-    "requestIdleCallback(() => scheduler.postTask(done, {delay: 100}))",
+    "requestIdleCallback(() => scheduler.postTask(done, {delay: 100}), {timeout: 200})",
     "await import('/module?' + Math.random()); await sleep(50); done()",
 ];
 

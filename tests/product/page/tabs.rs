@@ -36,7 +36,7 @@ fn a_tab_in_the_background_works_as_one_in_front() {
     bench.open("<button onclick=\"requestAnimationFrame(() => setTimeout(() => note(this.textContent = document.visibilityState), 50))\">Go</button>");
     has(&bench.exec(&format!("new_tab({:?})", bench.server.url(&bench.serve("<h1>Front</h1>")))), &["Front"]);
     has(&bench.ok(&["pages"]), &["0: [", "1 (current): ["]);
-    has(&bench.exec("use(0); shot('back.png'); click('<Go>')"), &["visible"]);
+    has(&bench.exec("use(0); print(click('<Go>')); shot('back.png')"), &["visible", "back.png"]);
     bench.noted(&["visible"]);
     bench.try_exec("use(5)").fails(2, "no tab 5");
 }
