@@ -13,14 +13,18 @@ use std::time::Duration;
 /// A browser whose pipe has closed needs about 0.1 s to save its state and go.
 const ORPHAN_PATIENCE: Duration = Duration::from_secs(3);
 
-/// Switched off, so that Chrome's own bubbles never cover a page or take its keys.
-const PREFERENCES_OFF: &[&[&str]] = &[
-    &["credentials_enable_service"],
-    &["profile", "password_manager_leak_detection"],
-    &["autofill", "profile_enabled"],
-    &["autofill", "credit_card_enabled"],
-    &["translate", "enabled"],
-];
+fn wanted_preferences() -> [(&'static str, Value); 6] {
+    [
+        // "Continue where you left off". Without it Chrome deletes session-only cookies when its last tab closes.
+        ("session.restore_on_startup", 1.into()),
+        // Chrome's own bubbles would cover a page or take its keys.
+        ("credentials_enable_service", false.into()),
+        ("profile.password_manager_leak_detection", false.into()),
+        ("autofill.profile_enabled", false.into()),
+        ("autofill.credit_card_enabled", false.into()),
+        ("translate.enabled", false.into()),
+    ]
+}
 
 pub fn prepare(folder: &Path) -> Result<()> {
     store::create_dir(folder)?;
@@ -30,7 +34,7 @@ pub fn prepare(folder: &Path) -> Result<()> {
     for tabs in ["Sessions", "Sessions_Encrypted"] {
         let _ = fs::remove_dir_all(profile.join(tabs));
     }
-    switch_off_bubbles(&profile.join("Preferences"))
+    set_preferences(&profile.join("Preferences"))
 }
 
 /// Chrome's lock is a link to `host-pid`. It is removed only when that process is not a browser in this folder.
@@ -73,16 +77,16 @@ fn uses_folder(command_line: &str, folder: &Path) -> bool {
     command_line.contains(&*tail.to_string_lossy())
 }
 
-fn switch_off_bubbles(path: &Path) -> Result<()> {
-    // Chrome replaces a broken file by itself.
-    let Ok(before) = store::read_json::<Value>(path) else { return Ok(()) };
+fn set_preferences(path: &Path) -> Result<()> {
+    // Chrome, too, would replace a broken file.
+    let before = store::read_json::<Value>(path).ok().flatten();
     let mut preferences = before.clone().unwrap_or_else(|| json!({}));
-    for keys in PREFERENCES_OFF {
-        let place = keys.iter().try_fold(&mut preferences, |parent, key| {
-            Some(parent.as_object_mut()?.entry(*key).or_insert_with(|| json!({})))
+    for (name, value) in wanted_preferences() {
+        let place = name.split('.').try_fold(&mut preferences, |parent, key| {
+            Some(parent.as_object_mut()?.entry(key).or_insert_with(|| json!({})))
         });
         if let Some(place) = place {
-            *place = false.into();
+            *place = value;
         }
     }
     if before.as_ref() == Some(&preferences) {
