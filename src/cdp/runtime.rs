@@ -17,6 +17,7 @@ method!("Runtime.releaseObjectGroup", ReleaseObjectGroup { object_group: &'stati
 method!("Performance.getMetrics", GetMetrics {} -> Empty);
 
 method!("Runtime.evaluate", Evaluate<'a> { expression: &'a str, context_id: ContextId } -> Evaluated);
+method!("Runtime.evaluate", EvaluateInPage<'a> { expression: &'a str } -> Evaluated);
 
 method!("Runtime.callFunctionOn", CallFunctionOn<'a> {
     function_declaration: &'a str,

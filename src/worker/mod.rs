@@ -5,6 +5,7 @@
 
 mod address;
 mod listener;
+mod person;
 mod plain;
 mod supervisor;
 

@@ -2,6 +2,7 @@
 
 use super::address::Post;
 use super::listener::Listener;
+use super::person::PersonWatch;
 use super::{log, report_ready};
 use crate::api::limits::SESSIONS_PER_WORKER;
 use crate::api::settings;
@@ -20,8 +21,10 @@ const HEADLESS_IDLE: Duration = Duration::from_secs(5 * 60);
 const HEADED_IDLE: Duration = Duration::from_secs(30 * 60);
 /// A session that ran a command this lately keeps the browser from being restarted by another.
 const IN_USE: Duration = Duration::from_secs(2 * 60);
-/// Pages change cookies by themselves, too.
-const SAVE_EVERY: Duration = Duration::from_secs(30);
+/// How often sessions and memory are looked at, and cookies saved, which pages also change by themselves.
+const ROUND: Duration = Duration::from_secs(30);
+/// A person who has signed in may quit the browser at once, and then it cannot be asked for its cookies.
+const HEADED_SAVE: Duration = Duration::from_secs(1);
 const SESSION_END_PATIENCE: Duration = Duration::from_secs(5);
 
 struct Supervisor {
@@ -30,10 +33,13 @@ struct Supervisor {
     link: Link,
     requests: Receiver<(Request, Arc<Caller>)>,
     sessions: Vec<Session>,
+    /// Only a browser with a window has one.
+    person: Option<PersonWatch>,
     idle_limit: Duration,
     /// The last use that no live session accounts for.
     last_used: Instant,
     next_save: Instant,
+    next_round: Instant,
     logs_requests: bool,
 }
 
@@ -61,9 +67,22 @@ pub fn serve(profile: &Profile, post: Post, window: Window) -> Result<()> {
     report_ready(profile);
     log(profile, &format!("started {} ({window:?})", browser.brand.name()));
 
-    let (sessions, last_used, next_save) = (Vec::new(), Instant::now(), after(SAVE_EVERY));
-    let mut supervisor =
-        Supervisor { shared, browser, link, requests, sessions, idle_limit, last_used, next_save, logs_requests };
+    let (sessions, last_used, next_round) = (Vec::new(), Instant::now(), after(ROUND));
+    let next_save = after(save_every(window));
+    let person = (window == Window::Headed).then(|| PersonWatch::new(&browser.connection));
+    let mut supervisor = Supervisor {
+        shared,
+        browser,
+        link,
+        requests,
+        sessions,
+        person,
+        idle_limit,
+        last_used,
+        next_save,
+        next_round,
+        logs_requests,
+    };
     let ending = supervisor.run();
     listener.close();
     let turned_away = supervisor.close(ending.why, started);
@@ -76,6 +95,10 @@ pub fn serve(profile: &Profile, post: Post, window: Window) -> Result<()> {
     listener.see_out();
     profile.home().forget_old_sessions();
     Ok(())
+}
+
+fn save_every(window: Window) -> Duration {
+    if window == Window::Headless { ROUND } else { HEADED_SAVE }
 }
 
 impl Supervisor {
@@ -93,13 +116,19 @@ impl Supervisor {
             }
             if Instant::now() >= self.next_save {
                 self.save();
+            }
+            if Instant::now() >= self.next_round {
+                self.next_round = after(ROUND);
+                self.shared.note_memory(self.browser.used_mb());
                 self.end_idle_sessions();
+                self.look_for_person();
             }
             let idle = self.sessions.iter().map(Session::idle_for).fold(self.last_used.elapsed(), Duration::min);
-            if idle >= self.idle_limit {
+            if idle < self.idle_limit {
+                self.link.next(self.next_save.min(self.next_round).min(after(self.idle_limit - idle)));
+            } else if !self.look_for_person() {
                 return Ending { why: "idle", waiting: None };
             }
-            self.link.next(self.next_save.min(after(self.idle_limit - idle)));
         }
     }
 
@@ -183,12 +212,20 @@ impl Supervisor {
         }
     }
 
+    fn look_for_person(&mut self) -> bool {
+        let is_there = self.person.as_mut().is_some_and(PersonWatch::saw_activity);
+        if is_there {
+            self.last_used = Instant::now();
+        }
+        is_there
+    }
+
     fn save(&mut self) {
-        self.next_save = after(SAVE_EVERY);
-        self.shared.note_memory(self.browser.used_mb());
+        self.next_save = after(save_every(self.shared.window));
         if !self.browser.connection.is_closed()
             && let Err(error) = self.shared.cookies.save()
         {
+            self.next_save = after(ROUND);
             log(&self.shared.profile, &format!("cookies were not saved: {error}"));
         }
     }
@@ -199,6 +236,7 @@ impl Supervisor {
         let deadline = after(SESSION_END_PATIENCE);
         self.sessions.drain(..).for_each(|session| session.await_end(deadline));
         self.save();
+        self.shared.note_memory(self.browser.used_mb());
         let engine = self.browser.brand.name().into();
         let leftover = self.browser.close() as u64;
         let (closed, seconds) = (why.into(), (started.elapsed().as_secs_f64() * 10.0).round() / 10.0);
