@@ -127,6 +127,9 @@ fn open_plain(context: &Context, scope: &Scope, profile: &Profile, site: Option<
 }
 
 fn run(context: &Context, scope: &Scope, profile: &Profile, site: Option<Site>, work: Work) -> Result<Answer> {
+    if context.folder.to_str().is_none() {
+        bail!(Usage, "The name of the current folder, {:?}, is not UTF-8. Change to another.", context.folder);
+    }
     let needs_window = scope.headed || site.as_ref().is_some_and(|site| site.window);
     let launch = Launch { session: &context.session, window: needs_window.then_some(Window::Headed), page: None };
     let request = Request::Run(Box::new(Run {

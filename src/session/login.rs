@@ -145,9 +145,14 @@ impl Job<'_> {
         if own { work(&mut self.page()) } else { self.page().in_scratch_tab(work) }
     }
 
-    /// One look at the check page, which is recorded.
     fn look(&mut self, site: &Site, in_own_tab: bool) -> Result<Finding> {
-        let finding = match self.in_tab(in_own_tab, |page| examine(page, site)) {
+        let examined = self.in_tab(in_own_tab, |page| examine(page, site));
+        self.record(site, examined)
+    }
+
+    /// A check page that could not be loaded says nothing of the login.
+    fn record(&mut self, site: &Site, examined: Result<Finding>) -> Result<Finding> {
+        let finding = match examined {
             Err(error) if error.kind.ends_request() || self.desk.tabs.browser_is_gone() => return Err(error),
             Err(error) => Finding { auth: Auth::Unknown, url: site.check_url.clone(), why: error.message },
             Ok(finding) => finding,
@@ -196,22 +201,26 @@ impl Job<'_> {
         let secret = self.login_secret(site, login)?;
         self.progress("login");
         self.gate.only_origin = Origin::of(&login.url);
-        let shown = self.in_tab(in_own_tab, |page| {
+        let tried = self.in_tab(in_own_tab, |page| {
             page.goto(&login.url)?;
             shared.profile.begin_login(&site.name, explicit)?;
-            match submit_form(page, site, login, &secret) {
-                Err(error) if error.kind.ends_request() => Err(error),
-                submitted => Ok(Shown::capture(page, submitted.err())),
-            }
+            let stopped_by = match submit_form(page, site, login, &secret) {
+                Err(error) if error.kind.ends_request() => return Err(error),
+                submitted => submitted.err(),
+            };
+            // In another tab, so that a refusal stays on show.
+            let examined = page.in_scratch_tab(|page| examine(page, site));
+            let has_passed = examined.as_ref().is_ok_and(|finding| finding.auth == Auth::Ready);
+            Ok((examined, (!has_passed).then(|| Shown::capture(page, stopped_by))))
         });
         self.gate.only_origin = None;
-        let shown = shown?;
-        let mut finding = self.look(site, in_own_tab)?;
-        if finding.auth == Auth::Ready {
+        let (examined, refused) = tried?;
+        let mut finding = self.record(site, examined)?;
+        let Some(shown) = refused else {
             shared.profile.finish_login(&site.name, Ok(()))?;
             self.notice(format!("{} was signed out, and its saved login signed it in.", site.name));
             return Ok(finding);
-        }
+        };
         let refusal = self.keep_refusal(site, shown);
         let shot = if refusal.shot.is_empty() { String::new() } else { format!(" (screenshot: {})", refusal.shot) };
         finding.why = format!("The saved login was tried once and did not sign in: {:?}{shot}.", refusal.text);
@@ -244,7 +253,7 @@ impl Job<'_> {
     }
 }
 
-/// The page after a login was sent, taken before the check replaces it.
+/// The page on which a login ended without signing in.
 struct Shown {
     url: String,
     text: String,
@@ -270,6 +279,10 @@ fn examine(page: &mut Page, site: &Site) -> Result<Finding> {
             (Auth::Unknown, format!("{url} answered {status}, which says nothing of the login."))
         }
         (_, Some(marker)) => (Auth::AuthExpired, format!("The check ended at {url}, which holds {marker:?}.")),
+        // A download or a 204 leaves the tab where it was.
+        (status, None) if status.is_none() || Origin::of(&url).is_none() => {
+            (Auth::Unknown, format!("{} gave no page to look at.", site.check_url))
+        }
         (_, None) => match &site.signed_in_text {
             Some(wanted) if !one_line(&page_text(page)?).contains(&one_line(wanted)) => {
                 (Auth::AuthExpired, format!("{url} does not show {wanted:?}."))

@@ -89,6 +89,9 @@ fn spellings(character: char) -> Vec<String> {
         _ if character.is_ascii_punctuation() => Some(format!("\\{character}")),
         _ => None,
     });
+    // Escaped text is often quoted once more, as when a script prints the repr of JSON.
+    let escapes: Vec<_> = ways.iter().filter(|way| way.len() > 1 && way.starts_with('\\')).cloned().collect();
+    ways.extend(escapes.iter().flat_map(|escape| [format!("\\{escape}"), format!("\\\\{escape}")]));
     ways
 }
 
@@ -131,6 +134,7 @@ mod tests {
             "p@ss%20%22w%c3%b6\\rd%22%20100%/%f0%9f%98%80",
             r#"p@ss \"wö\\rd\" 100%/😀"#,
             r#"p@ss \"w\u00f6\\rd\" 100%\/\ud83d\ude00"#,
+            r#"p@ss \\\"w\\u00f6\\\\rd\\" 100%/😀"#,
             &data_encoding::BASE64_NOPAD.encode(VALUE.as_bytes()),
         ] {
             assert_eq!(redacted(&format!("가={spelling};{spelling}")), "가=<secret pw>;<secret pw>", "{spelling}");
