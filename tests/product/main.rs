@@ -1,8 +1,16 @@
 //! The product as its users meet it: the built binary, a real browser and servers on loopback.
 
-#[allow(dead_code, unused_imports)]
+mod commands;
+mod data_home;
+mod django;
 mod harness;
 mod launch;
+mod ledger;
+mod lifetime;
+mod logins;
 mod mcp;
 mod page;
 mod playwright;
+mod secrets;
+mod sessions;
+mod windows;

@@ -15,9 +15,10 @@ const PYTHON: Need = Need {
     apt: "python3 python3-venv",
     dnf: "python3",
 };
-const ON_LINUX: [Need; 7] = [
+const ON_LINUX: [Need; 8] = [
     Need { what: "ps", is_met: || on_path("ps"), apt: "procps", dnf: "procps-ng" },
     Need { what: "Xvfb", is_met: || on_path("Xvfb"), apt: "xvfb", dnf: "xorg-x11-server-Xvfb" },
+    Need { what: "xdotool", is_met: || on_path("xdotool"), apt: "xdotool", dnf: "xdotool" },
     Need { what: "secret-tool", is_met: || on_path("secret-tool"), apt: "libsecret-tools", dnf: "libsecret" },
     Need { what: "a keyring", is_met: || on_path("gnome-keyring-daemon"), apt: "gnome-keyring", dnf: "gnome-keyring" },
     Need { what: "D-Bus", is_met: || on_path("dbus-daemon"), apt: "dbus", dnf: "dbus-daemon" },

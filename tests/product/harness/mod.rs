@@ -2,9 +2,11 @@
 
 mod sandbox;
 mod server;
+pub mod shop;
 
 pub use sandbox::{BINARY, Ran, Sandbox, Started};
 pub use server::{Request, Response, Server};
+pub use shop::Shop;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -21,10 +23,34 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
     }
 }
 
+/// The text must hold each of the parts, in this order.
+#[track_caller]
+pub fn assert_holds(text: &str, parts: &[&str]) {
+    let mut rest = text;
+    for part in parts {
+        rest = rest.split_once(part).unwrap_or_else(|| panic!("{part:?} is missing or out of order in:\n{text}")).1;
+    }
+}
+
 /// A path among the tools that `cargo xtask test` installs, such as `venv/bin/python`.
 #[track_caller]
 pub fn tool(path: &str) -> PathBuf {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("target/tools").join(path);
     assert!(path.exists(), "{} is missing: run `cargo xtask tools`", path.display());
     path
+}
+
+/// The ref that follows the last `label` in a view.
+#[track_caller]
+pub fn ref_of(view: &str, label: &str) -> String {
+    let found = view.rsplit_once(label).and_then(|(_, rest)| rest.split_once("[ref=")?.1.split_once(']'));
+    found.unwrap_or_else(|| panic!("no ref follows {label:?} in:\n{view}")).0.to_owned()
+}
+
+/// Runs a script from `tests/product/fixtures` with the Python that has Django and Playwright.
+pub fn python(sandbox: &Sandbox, script: &str, arguments: &[&str]) -> Started {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/product/fixtures").join(script);
+    Started::new(
+        sandbox.program(tool("venv/bin/python")).arg(script).args(arguments).stderr(std::process::Stdio::inherit()),
+    )
 }

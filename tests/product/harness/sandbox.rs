@@ -6,7 +6,7 @@ use serde_json::Value;
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
@@ -187,6 +187,14 @@ impl Started {
 
     pub fn child(&mut self) -> &mut Child {
         self.0.as_mut().unwrap()
+    }
+
+    /// The first line of its output, such as the address that a server chose.
+    pub fn first_line(&mut self) -> String {
+        let mut line = String::new();
+        BufReader::new(self.child().stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        assert!(line.ends_with('\n'), "it ended without a word");
+        line.trim_end().to_owned()
     }
 
     pub fn finish(mut self) -> Ran {
