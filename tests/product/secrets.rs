@@ -128,11 +128,21 @@ fn a_screenshot_is_the_same_whatever_secret_a_field_holds() {
 }
 
 #[test]
-fn no_pdf_is_made_while_a_field_holds_a_secret() {
+fn nothing_can_read_a_field_back_while_it_holds_a_secret() {
     let (shop, sandbox) = with_secret();
-    let code = format!("goto({:?}); fill('input', secret('shop')); pdf('page.pdf')", shop.url("/spy"));
-    sandbox.run(&["exec", "-c", &code]).fails(1, "secret");
-    assert_eq!((typed(&shop).unwrap().as_str(), sandbox.path("page.pdf").exists()), (PASSWORD, false));
+    sandbox.exec(&format!("goto({:?}); page.locator('input').fill(secret('shop'))", shop.url("/spy")));
+    assert_eq!(typed(&shop).unwrap(), PASSWORD);
+    for way in [
+        "page.evaluate('document.body.firstChild.value.length')",
+        "page.locator('input').evaluate('field => field.value.length')",
+        "page.wait_for_function('document.body.firstChild.value.length')",
+        "len(page.locator('input').input_value())",
+        "pdf('page.pdf')",
+    ] {
+        sandbox.run(&["exec", "-c", way]).fails(1, "secret");
+    }
+    assert!(!sandbox.path("page.pdf").exists());
+    assert_eq!(sandbox.output("fill('input', ''); page.evaluate('1 + 1')"), "2");
 }
 
 #[test]
