@@ -24,7 +24,7 @@ Timeouts are in milliseconds here, and 0 is none. These objects act as the helpe
 - A `confirm` or `prompt` that no handler answers stays open for `dialog()`. One that `evaluate` itself opens makes it return `None`.
 - `query_selector` gives a locator that holds one element by its ref. It goes stale as a ref does.
 - Using a page makes its tab the current one, which is where helpers work.
-- JavaScript's results come back as JSON data, never as handles.
+- JavaScript's results come back as JSON data, never as handles. A date is its ISO text, and `NaN` is `None`.
 ";
 
 fn row(signature: &str, doc: &str) -> String {

@@ -45,6 +45,14 @@ impl Page<'_> {
         };
         let under = self.reading(|page, top| {
             let key = page.control_at(Key::new(top, 0), at)?;
+            if key == Key::new(top, 0) && matches!(gesture, Gesture::Click { .. } | Gesture::Down(_)) {
+                bail!(
+                    Refused,
+                    "Refused: ({}, {}) is outside the view. Scroll there first, or click an element.",
+                    at.x,
+                    at.y
+                );
+            }
             page.permit(action, key, None).map(|()| key)
         })?;
         let moving = Mouse { held: holding.button, modifiers, clicks: 0 };

@@ -95,6 +95,7 @@ impl Page<'_> {
                 let found = match target.as_ref() {
                     Some(name) => {
                         let key = page.key_of(name)?;
+                        page.js::<Value>(key.document, "propertiesOf", ([key.node], Property::Visible))?;
                         vec![Matches::only(key)]
                     }
                     None => page.matches(target, u32::MAX as usize)?,

@@ -84,8 +84,9 @@ impl<'a> Job<'a> {
         match &run.work {
             Work::Script(code) => {
                 site.iter().try_for_each(|site| self.check_once(site))?;
-                let value = interpreter.run(code, self)?;
-                self.show(&value)
+                let value = interpreter.run(code, self);
+                self.report_holding();
+                self.show(&value?)
             }
             Work::Helper(call) => {
                 site.iter().try_for_each(|site| self.check_once(site))?;

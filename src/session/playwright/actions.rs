@@ -55,11 +55,22 @@ impl Job<'_> {
         done
     }
 
+    /// What a script leaves held would otherwise change later clicks and keys unseen.
+    pub(in crate::session) fn report_holding(&mut self) {
+        let Holding { button, modifiers } = self.desk.objects.holding.clone();
+        if button.is_some() {
+            self.notice("A mouse button is still held. page.mouse.up() lets it go.");
+        }
+        for key in modifiers {
+            self.notice(format!("{key} is still held. page.keyboard.up('{key}') lets it go."));
+        }
+    }
+
     pub(super) fn locator_action(&mut self, Locator { tab, target }: &Locator, given: &Given) -> Outcome<Value> {
         match given.name() {
-            "click" | "dblclick" => {
-                self.perform_holding(tab, given, |page, held| page.click(target, &click(given, held)?))?
-            }
+            "click" | "dblclick" => self.perform_holding(tab, given, |page, held| {
+                page.click(target, &click(given, held)?).map(|()| held.button = None)
+            })?,
             "fill" => {
                 let typed = self.typed(given, "value")?;
                 self.perform(tab, given, |page| page.fill(target, typed.text()))?;

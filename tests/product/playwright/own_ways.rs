@@ -48,6 +48,15 @@ fn objects_and_helpers_work_together() {
     sandbox.exec("dialog(False); page.on('dialog', lambda d: d.dismiss())");
     shows(&sandbox, "page.on('dialog', lambda d: d.accept()); click('text=Delete')", "deleted");
 
+    shows(&sandbox, "page.keyboard.down('Shift')", "Shift is still held");
+    assert!(!sandbox.exec("page.keyboard.up('Shift')").contains("held"));
+    refused(&sandbox, "page.mouse.click(10, 5000)", "outside the view");
+    refused(
+        &sandbox,
+        "gone = page.query_selector('output'); gone.evaluate('el => el.remove()'); gone.count()",
+        "StaleRef",
+    );
+
     // A locator never strays into a frame, as a helper's selector may.
     sandbox.exec("goto(base + '/checkout.html'); page.set_default_timeout(100)");
     refused(&sandbox, "click(page.get_by_text('Apply').first)", "nothing matches");

@@ -110,6 +110,14 @@ print(page.eval_on_selector("td", "el => el.cellIndex"), page.eval_on_selector_a
 #> Orders!
 #> 0 ['This week', 'Notes']
 
+## JavaScript that gives an element which refers to itself
+page.goto(base + "/orders.html")
+page.evaluate("() => { orders.fiber = { node: orders }; shop.self = shop; }")
+page.wait_for_function("document.querySelector('#orders')")
+page.wait_for_function("window.shop")
+print(page.evaluate("orders"), page.evaluate("[shop.rates, shop.rates]"), page.evaluate("shop")["currency"])
+#> ref: <Node> [[1, 1.5], [1, 1.5]] USD
+
 ## a JavaScript error
 from playwright.sync_api import Error
 page.goto(base + "/orders.html")
