@@ -146,6 +146,7 @@ impl Page<'_> {
         let aim = self.aim(key, order)?;
         self.permit("click", key, None)?;
         self.approach(aim, order, if click.by_hand { 12 } else { 1 })?;
+        let mut pressed = 0;
         let diverted = self.act(Some(key), |page| {
             let mut aim = aim;
             for clicks in 1..=click.count {
@@ -154,6 +155,7 @@ impl Page<'_> {
                     aim = page.aim(key, order)?;
                     page.approach(aim, order, 1)?;
                 }
+                pressed = clicks;
                 match page.press_and_release(aim, Mouse { clicks, ..mouse }, click.by_hand)? {
                     Pressed::Diverted if clicks == 1 => return Ok(true),
                     Pressed::Held => {}
@@ -163,6 +165,13 @@ impl Page<'_> {
             }
             Ok(false)
         })?;
+        if diverted.is_none() && pressed < click.count {
+            bail!(
+                Uncertain,
+                "Only {pressed} of {} clicks were sent before the page navigated or opened a dialog.",
+                click.count
+            );
+        }
         if diverted == Some(true) {
             Err(Fault::NotYet("the page keeps putting something else under the pointer".into()))
         } else {
@@ -285,8 +294,9 @@ impl Page<'_> {
         let held = Mouse { held: Some(Button::Left), modifiers: 0, clicks: 1 };
         self.tabs.dragged = None;
         self.call(&session, &SetInterceptDrags { enabled: true })?;
+        let mut arrived = false;
         let finished = self.act(Some(start.key), |page| {
-            let carried = page.carry(start, end, held);
+            let carried = page.carry(start, end, held, &mut arrived);
             if let Some(data) = page.tabs.dragged.take().filter(|_| carried.is_err()) {
                 let Point { x, y } = page.tabs.pointer;
                 page.tabs.link.notify(Some(&session), &DispatchDragEvent { r#type: "dragCancel", x, y, data: &data });
@@ -296,12 +306,15 @@ impl Page<'_> {
         self.tabs.link.notify(Some(&session), &SetInterceptDrags { enabled: false });
         match finished? {
             Some(false) => bail!(Failed, "{destination} did not accept the drop, so the drag was cancelled."),
+            None if !arrived => {
+                bail!(Uncertain, "The page navigated or opened a dialog before the drag reached {destination}.")
+            }
             _ => Ok(()),
         }
     }
 
     /// Says whether the destination took the drop, as far as that can be told.
-    fn carry(&mut self, start: Aim, end: Key, held: Mouse) -> Attempt<bool> {
+    fn carry(&mut self, start: Aim, end: Key, held: Mouse, arrived: &mut bool) -> Attempt<bool> {
         const STEPS: u32 = 6;
         self.mouse("mousePressed", start.point, held)?;
         let diverted =
@@ -327,6 +340,7 @@ impl Page<'_> {
             self.drag_over(from.towards(goal, f64::from(step) / f64::from(STEPS)), held)?;
             self.js::<()>(end.document, "nextFrame", NO_ARGS)?;
         }
+        *arrived = true;
         let Some(data) = self.tabs.dragged.take() else {
             return self.mouse("mouseReleased", goal, held).map(|()| true);
         };

@@ -356,7 +356,10 @@ fn is_wrapper(element: &Element) -> bool {
             | "img"
             | "separator"
     );
-    is_featureless(element) && (meaningless || element.item.inline && !element.item.facts.is_message())
+    is_featureless(element)
+        && (meaningless
+            || element.item.resumed && element.role() != "row"
+            || element.item.inline && !element.item.facts.is_message())
 }
 
 /// Something to click that has no name, so that only its text says what it is.

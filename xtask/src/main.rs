@@ -1,5 +1,6 @@
 //! The project's own chores: `cargo xtask COMMAND`.
 
+mod bench;
 mod browser;
 mod check;
 mod demo;
@@ -7,6 +8,7 @@ mod packages;
 mod playwright;
 mod run;
 mod tools;
+mod trial;
 
 use novi_browser::base::{ErrorKind, Result};
 use std::process::ExitCode;
@@ -19,6 +21,7 @@ Usage: cargo xtask COMMAND
   lint       Only the checks of format, lints and types
   tools      Only install the browser and the test tools
   playwright Run the tests' browser scripts under real Playwright too; --bless takes its results as expected
+  bench      Time the script interpreter against CPython
   chromium   Download Chrome for Testing into the data home";
 
 fn main() -> ExitCode {
@@ -35,6 +38,7 @@ fn main() -> ExitCode {
 fn dispatch(arguments: &[&str]) -> Result<()> {
     match arguments {
         ["demo"] => demo::run(),
+        ["bench"] => bench::run(),
         ["test"] => check::everything(),
         ["lint"] => tools::install_node_packages().and_then(|()| check::lint()),
         ["tools"] => browser::ensure().and_then(|_| tools::install()),

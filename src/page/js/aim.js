@@ -4,6 +4,9 @@
 
 /** @type {{element: Element, box: string, drawn: Promise<unknown>} | null} */
 let aimed = null;
+/** The watch lapses by itself, in case the caller goes away before the press. */
+const LONGEST_GESTURE_MS = 15000;
+let guardedUntil = 0;
 /** What became of the pointer's events since the last aim. */
 let gesture = { guarded: false, hovered: false, pressed: false, diverted: false, released: false };
 
@@ -203,6 +206,7 @@ async function confirmAim(id, point, anywhereInside, pressing) {
   if (window !== top && !gesture.hovered && !element.matches("iframe, :disabled"))
     throw new Problem("not_yet", "the pointer does not reach the frame of {}", element);
   gesture.guarded = !element.matches("iframe, embed");
+  guardedUntil = performance.now() + LONGEST_GESTURE_MS;
 }
 
 /**
@@ -247,7 +251,7 @@ for (const type of [
     (event) => {
       if (!event.isTrusted || !aimed) return;
       gesture.hovered = true;
-      if (!gesture.guarded) return;
+      if (!gesture.guarded || performance.now() > guardedUntil) return;
       const { clientX, clientY } = /** @type {MouseEvent} */ (event);
       const { element } = aimed;
       const onTarget = () =>

@@ -205,6 +205,9 @@ function newProblems() {
 function endAction() {
   const tracked = askTracker("state");
   askTracker("end");
+  // An action that was cut short must not leave its guards in a person's way.
+  endGesture();
+  endTyping();
   return {
     ...newProblems(),
     errors: tracked?.errors ?? [],

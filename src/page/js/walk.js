@@ -179,8 +179,12 @@ class Walk {
     const pointer = getComputedStyle(parentOf(root) ?? root).cursor === "pointer";
     this.visit(root, { depth: 0, mute: false, faded: false, pointer, inControl: false, inRow: false }, 0, false);
     for (const twins of this.namesakes.values()) {
+      // Links of one name to one place need no telling apart.
+      const places = new Set(
+        twins.map(([, element]) => element.getAttribute("href")?.replace(/^(#|javascript:.*)$/, "") || element),
+      );
       for (const [item, element] of twins)
-        if (twins.length > 1 || known.get(item.id)?.identity?.hasTwin) item.context = contextOf(element);
+        if (places.size > 1 || known.get(item.id)?.identity?.hasTwin) item.context = contextOf(element);
     }
   }
 

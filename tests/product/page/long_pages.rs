@@ -24,7 +24,8 @@ fn content(view: &str) -> String {
         .take_while(|line| !line.starts_with("Outline of the rest"))
         .filter(|line| line.trim_start().starts_with("- "));
     let without_roles = lines.map(|line| line.trim_start()[2..].trim_start_matches(|c: char| c.is_ascii_lowercase()));
-    let text: String = without_roles.collect();
+    // Whether a control needs its row's text depends on what else is shown.
+    let text: String = without_roles.map(|line| line.split(" (in \"").next().unwrap()).collect();
     let mut parts = text.split("[ref=");
     let bare: String =
         parts.next().into_iter().chain(parts.map(|part| part.split_once(']').map_or(part, |(_, rest)| rest))).collect();

@@ -91,3 +91,55 @@ fn a_crashed_tab_is_rebuilt_with_a_notice_and_no_form_is_sent_twice() {
     has(&bench.ok(&["snap"]), &["never sent twice"]);
     assert_eq!(bench.server.requests("POST", "/order").len(), 1);
 }
+
+#[test]
+fn a_discarded_tab_is_rebuilt_with_a_notice() {
+    let sandbox = crate::harness::Sandbox::new();
+    let extension = sandbox.path("discarder");
+    std::fs::create_dir(&extension).unwrap();
+    let manifest = r#"{"manifest_version": 3, "name": "Discarder", "version": "1", "permissions": ["tabs"], "background": {"service_worker": "main.js"}}"#;
+    let discard = "chrome.tabs.onUpdated.addListener(async (id, {title}, {url}) => {
+        if (title !== 'Front') return;
+        const [tab] = await chrome.tabs.query({title: 'Behind'});
+        const {discarded} = await chrome.tabs.discard(tab.id);
+        fetch(new URL('/note', url), {method: 'POST', mode: 'no-cors', body: 'discarded ' + discarded});
+    });";
+    std::fs::write(extension.join("manifest.json"), manifest).unwrap();
+    std::fs::write(extension.join("main.js"), discard).unwrap();
+    let flags = format!("{} --load-extension={}", crate::harness::LOOPBACK_ONLY, extension.display());
+    let bench = Bench::of(sandbox.with("NOVI_BROWSER_CHROME_ARGS", flags).with("NOVI_BROWSER_PROFILE", "team"));
+    bench.ok(&["add", "team", "--site", "Team", "--check", &bench.server.url("/after?ms=0"), "--signed-out", "/login"]);
+    bench.open("<title>Behind</title><button onclick=\"note('clicked')\">Go</button>");
+    bench.ok(&["goto", &bench.server.url(&bench.serve("<title>Front</title>")), "--session", "other"]);
+    wait_until("the tab is discarded", || bench.notes() == ["discarded true"]);
+    has(&bench.exec("click('text=Go')"), &["was opened again"]);
+    bench.noted(&["clicked"]);
+}
+
+#[test]
+fn chromes_own_bubbles_never_cover_the_page() {
+    let sandbox = crate::harness::Sandbox::new();
+    let mut xvfb = sandbox.program("Xvfb");
+    xvfb.args(["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp", "-fbdir", "."]);
+    let mut display = crate::harness::Started::new(&mut xvfb);
+    let bench =
+        Bench::of(sandbox.with("DISPLAY", format!(":{}", display.first_line())).with("NOVI_BROWSER_HEADED", "1"));
+    bench.ok(&["add", "team", "--site", "Team", "--check", &bench.server.url("/after?ms=0"), "--signed-out", "/login"]);
+    let french = "Bienvenue dans votre espace personnel, où vous retrouverez toutes vos commandes. ".repeat(20);
+    let welcome = bench.serve(&format!("<html lang=fr style='background:#0f0;color:#0f0'><p>{french}"));
+    let form = bench.serve(&format!("<form method=post action={welcome}><input name=user><input name=password type=password><button>Go</button></form>"));
+    let sign_in = "fill_form({'[name=user]': 'ann', '[name=password]': 'long enough 1'}, submit='button')";
+    // A bubble comes within a moment of the sign-in, and nothing tells that it has not.
+    bench.ok(&["exec", "team", "-c", &format!("goto({:?}); {sign_in}; wait(seconds=2)", bench.server.url(&form))]);
+    wait_until("the screen shows the page, and nothing over it", || {
+        let screen = std::fs::read(bench.sandbox.path("Xvfb_screen0")).unwrap();
+        let pixels = screen[screen.len() - 1440 * 900 * 4..].chunks(4).enumerate();
+        let green: Vec<_> =
+            pixels.filter(|(_, pixel)| pixel[..3] == [0, 255, 0]).map(|(at, _)| (at % 1440, at / 1440)).collect();
+        let span = |of: fn(&(usize, usize)) -> usize| {
+            green.iter().map(of).max().unwrap_or(0) + 1 - green.iter().map(of).min().unwrap_or(0)
+        };
+        // The page's corners are rounded.
+        green.len() > 500_000 && span(|at| at.0) * span(|at| at.1) - green.len() < 500
+    });
+}

@@ -2,18 +2,12 @@
 
 mod site;
 
-use crate::browser;
-use crate::run::{cargo, command, root, step};
-use novi_browser::api::settings;
+use crate::trial::{Build, Trial};
 use novi_browser::bail;
-use novi_browser::base::{ErrorKind, Result, id};
+use novi_browser::base::{ErrorKind, Result};
 use site::Site;
 use std::io::Write;
-use std::path::PathBuf;
-use std::process::Command;
 use std::time::Instant;
-
-const LOOPBACK_ONLY: &str = "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'";
 
 const SIGN_IN: &str = "\
 fill('[name=name]', 'mina')
@@ -28,11 +22,9 @@ print(commit('#post', key, 'Post the book swap'))
 done(key)";
 
 pub fn run() -> Result<()> {
-    let browser = browser::ensure()?.path;
-    step("Building", cargo().args(["build", "--locked", "--bin", "novi-browser"]))?;
+    let demo = Demo(Trial::new(Build::Debug)?);
     let site =
         Site::start().map_err(|cause| ErrorKind::Failed.error(format!("The demo site cannot start: {cause}.")))?;
-    let demo = Demo { browser, home: std::env::temp_dir().join(format!("novi-demo-{}", id::random_hex(4)?)) };
     let board = format!("{}/board", site.url);
 
     let add = ["add", "No1", "--site", "Board", "--check", &board, "--signed-out", "/login"];
@@ -53,32 +45,15 @@ pub fn run() -> Result<()> {
     Ok(())
 }
 
-struct Demo {
-    browser: PathBuf,
-    home: PathBuf,
-}
+struct Demo(Trial);
 
 impl Demo {
-    fn program(&self) -> Command {
-        let target = root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()));
-        let mut program = command(target.join("debug/novi-browser"));
-        program
-            .env("NOVI_BROWSER_HOME", &self.home)
-            .env("NOVI_BROWSER_SESSION", "demo")
-            .env("NOVI_BROWSER_CHROME", &self.browser)
-            .env(
-                "NOVI_BROWSER_CHROME_ARGS",
-                format!("{LOOPBACK_ONLY} {}", settings::CHROME_ARGS.text().unwrap_or_default()),
-            )
-            .env("NOVI_BROWSER_SECRET_BOARD_PASSWORD", site::PASSWORD);
-        program
-    }
-
     fn show(&self, title: &str, arguments: &[&str], expected: i32) -> Result<()> {
         let quoted = |word: &&str| if word.contains(' ') { format!("\"\n{word}\"") } else { (*word).to_owned() };
         println!("\n# {title}\n$ novi-browser {}", arguments.iter().map(quoted).collect::<Vec<_>>().join(" "));
         let start = Instant::now();
-        let output = self.program().args(arguments).output();
+        let output =
+            self.0.program().env("NOVI_BROWSER_SECRET_BOARD_PASSWORD", site::PASSWORD).args(arguments).output();
         let output = output.map_err(|cause| ErrorKind::Failed.error(format!("novi-browser did not run: {cause}.")))?;
         let _ = std::io::stdout().write_all(&[output.stdout, output.stderr].concat());
         println!("({}, {} ms)", output.status, start.elapsed().as_millis());
@@ -86,12 +61,5 @@ impl Demo {
             bail!(Failed, "The demo stopped: that step should have exited with {expected}.");
         }
         Ok(())
-    }
-}
-
-impl Drop for Demo {
-    fn drop(&mut self) {
-        let _ = self.program().args(["close", "--all"]).output();
-        let _ = std::fs::remove_dir_all(&self.home);
     }
 }
