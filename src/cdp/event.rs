@@ -27,6 +27,7 @@ events! {
     "Network.loadingFinished" => LoadingFinished(network::LoadingFinished),
     "Network.requestWillBeSent" => RequestWillBeSent(network::RequestWillBeSent),
     "Network.responseReceived" => ResponseReceived(network::ResponseReceived),
+    "Page.documentOpened" => DocumentOpened(page::DocumentOpened),
     "Page.fileChooserOpened" => FileChooserOpened(page::FileChooserOpened),
     "Page.frameAttached" => FrameAttached(page::FrameAttached),
     "Page.frameDetached" => FrameDetached(page::FrameDetached),

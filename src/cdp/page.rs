@@ -42,6 +42,7 @@ received!(Navigated {
 });
 method!("Page.reload", Reload {} -> Empty);
 method!("Page.bringToFront", BringToFront {} -> Empty);
+method!("Page.close", Close {} -> Empty);
 method!("Page.stopLoading", StopLoading {} -> Empty);
 
 method!("Page.getNavigationHistory", GetNavigationHistory {} -> History);
@@ -70,6 +71,7 @@ pub struct Clip {
 method!("Page.printToPDF", PrintToPdf { print_background: bool, transfer_mode: &'static str } -> Pdf);
 received!(Pdf { stream: StreamHandle });
 
+received!(DocumentOpened { frame: Frame });
 received!(FrameAttached { frame_id: FrameId, parent_frame_id: FrameId });
 received!(FrameDetached { frame_id: FrameId, reason: String });
 received!(FrameNavigated { frame: Frame, r#type: String });

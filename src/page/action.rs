@@ -84,6 +84,14 @@ impl Page<'_> {
         self.check_alive()?;
         let tab = self.current_tab()?;
         self.begin_following(target)?;
+        // Getting ready may have waited out a navigation, and what was checked was checked in the old page.
+        if target.is_some_and(|key| !self.tabs.worlds.contains_key(&key.document)) || self.tabs.is_frozen() {
+            self.tabs.following = None;
+            bail!(
+                Refused,
+                "Refused: the page navigated or opened a dialog just before the input. Look again with snap()."
+            );
+        }
         (self.tabs.touched, self.tabs.acted_on) = (true, target);
         let sent = match input(self) {
             Ok(value) => Ok(Some(value)),

@@ -250,6 +250,9 @@ impl Page<'_> {
                 (Some(node), _) => {
                     let by_markup = item.facts.clone();
                     item.facts.adopt(&node);
+                    if item.own_name {
+                        item.facts.name.clone_from(&by_markup.name);
+                    }
                     known.facts = (item.facts != by_markup).then(|| item.facts.clone());
                 }
                 (None, Some(last)) => (item.facts.role, item.facts.name) = (last.role.clone(), last.name.clone()),

@@ -94,6 +94,9 @@ impl Page<'_> {
             return Ok(None);
         };
         printed.extend(self.changes_elsewhere(old, &mut seen, room)?);
+        if std::mem::take(&mut self.tabs.restyled) && printed.is_empty() {
+            printed.push("(Only the target's class or style changed; shot() shows how it looks.)".into());
+        }
         Ok(Some((if printed.is_empty() { NO_CHANGES.into() } else { printed.join("\n") }, seen)))
     }
 

@@ -34,6 +34,7 @@ pub(super) struct Parked {
     pub dialog: Dialog,
     pub expires: Instant,
     announced: bool,
+    caused: bool,
 }
 
 impl Parked {
@@ -56,8 +57,13 @@ impl Tabs {
             }
             _ if self.dialog.is_some() => (false, format!("Dialog, dismissed because another is open: {dialog}")),
             _ => {
-                self.dialog =
-                    Some(Parked { session, dialog, expires: after(self.options.dialog_timeout), announced: false });
+                self.dialog = Some(Parked {
+                    session,
+                    dialog,
+                    expires: after(self.options.dialog_timeout),
+                    announced: false,
+                    caused: self.following.is_some(),
+                });
                 return;
             }
         };
@@ -82,7 +88,7 @@ impl Page<'_> {
     /// Answers the parked dialog, and waits for what the page does next.
     pub fn dialog(&mut self, accept: bool, text: Option<&str>) -> Result<()> {
         let Some(parked) = &self.tabs.dialog else { bail!(Refused, "Refused: no dialog is open.") };
-        let (session, dialog) = (parked.session.clone(), parked.dialog.clone());
+        let (session, dialog, caused) = (parked.session.clone(), parked.dialog.clone(), parked.caused);
         if accept {
             let origin =
                 self.tabs.url().and_then(crate::base::Origin::of).map_or("null".into(), |origin| origin.to_string());
@@ -94,8 +100,9 @@ impl Page<'_> {
                 secret: None,
             })?;
         }
-        // The documents are still following the action that opened the dialog.
+        // If an action opened the dialog, the documents are still following it.
         self.tabs.follow(false);
+        self.tabs.following.iter_mut().for_each(|following| following.blind = !caused);
         self.tabs.dialog = None;
         self.tabs.touched = true;
         let answer = HandleDialog { accept, prompt_text: text.unwrap_or(&dialog.default_text) };

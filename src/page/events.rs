@@ -70,6 +70,8 @@ impl Tabs {
             }
             Event::FrameStartedNavigating(began) => self.navigation_began(&began.frame_id, began.url, None),
             Event::FrameNavigated(committed) => self.committed(committed, tab, session),
+            // `document.open()` has wiped out our listeners.
+            Event::DocumentOpened(opened) => self.forget_world(&opened.frame.id),
             Event::NavigatedWithinDocument(moved) => {
                 if let Some(frame) = self.frames.get_mut(&moved.frame_id) {
                     frame.navigation.take_if(|navigation| navigation.url == moved.url);
@@ -119,7 +121,8 @@ impl Tabs {
     fn detached(&mut self, session: &SessionId) {
         let Some(owner) = self.sessions.remove(session) else { return };
         let Some(tab) = self.tab(&owner).filter(|tab| tab.session == *session) else { return };
-        let was_current = self.current.as_ref() == Some(&owner) && tab.arriving.is_none();
+        let asked_for = self.following.as_ref().is_some_and(|following| following.leaving);
+        let was_current = self.current.as_ref() == Some(&owner) && tab.arriving.is_none() && !asked_for;
         self.forget_tab(&owner);
         if was_current {
             let index = self.current.as_ref().and_then(|current| self.index_of(current));

@@ -31,10 +31,12 @@ pub(super) struct Field {
     id: NodeId,
     pub kind: FieldKind,
     pub role: String,
-    pub checked: bool,
+    /// `None` for the mixed state.
+    checked: Option<bool>,
     pub multiple: bool,
     /// A text field whose value has to be one of its options.
     picks: bool,
+    multiline: bool,
 }
 
 impl Field {
@@ -47,7 +49,10 @@ impl Field {
 pub(super) struct Held {
     pub value: String,
     pub sensitive: bool,
-    pub checked: bool,
+    #[serde(rename = "password")]
+    is_password: bool,
+    /// `None` for the mixed state.
+    checked: Option<bool>,
     /// It is an editor, scrolled away from its start.
     scrolled: bool,
     /// A select's chosen options.
@@ -65,7 +70,11 @@ impl Page<'_> {
         let any = ["text", "editor", "direct", "toggle", "select", "picker", "file"];
         self.with_target(target, Pick::Only, |page, key| {
             let field = page.field_of(key, &any)?;
-            Ok(if field.picks { FieldKind::Picker } else { field.kind })
+            Ok(match field.kind {
+                _ if field.picks => FieldKind::Picker,
+                _ if field.multiline => FieldKind::Editor,
+                kind => kind,
+            })
         })
     }
 
@@ -96,6 +105,7 @@ impl Page<'_> {
                 return page.wrong_kind(key, field.kind, "a text field");
             }
             let value: String = page.js(key.document, "checkFill", (key.node, &wanted))?;
+            page.require_frame_on_top(key)?;
             page.permit("fill", key, text.secret_name())?;
             let name = page.name_of(key)?;
             page.js::<()>(key.document, "focusOn", (key.node, "keep"))?;
@@ -104,21 +114,16 @@ impl Page<'_> {
         let secret = text.secret_name().is_some();
         let mut typed = false;
         let stayed = self.act(Some(key), |page| {
-            page.js::<()>(key.document, "beginTyping", (key.node, secret))?;
+            page.confine_typing(key, secret)?;
             page.replace_content(key, kind, &value, &mut typed)?;
             page.js::<bool>(key.document, "endTyping", NO_ARGS)
         });
-        if self.tabs.dialog.is_none() && !matches!(stayed, Ok(Some(_))) {
-            optional(self.js::<bool>(key.document, "endTyping", NO_ARGS))?;
-        }
         if stayed? == Some(false) || !typed {
             bail!(Failed, "{name} was not filled: the page took the focus from it first. No other field was changed.");
         }
         let Some(held) = self.note_filled(key)? else {
             // A search box may well navigate, and a code box be replaced, as soon as it is full.
-            self.tabs.notice(format!(
-                "{name} took the text, but could not be read back: the page replaced it or opened a dialog."
-            ));
+            self.note_unread(&name);
             return Ok(());
         };
         let shown = if held.sensitive {
@@ -135,7 +140,7 @@ impl Page<'_> {
             self.tabs
                 .notice(format!("{name} draws only the lines in view, so only the end of the text was read back."));
             Ok(())
-        } else if is_reformatted(&value, &held.value) {
+        } else if is_reformatted(&value, &held.value) && !held.is_password {
             self.tabs.notice(format!("{name} reformatted the text to {shown}."));
             Ok(())
         } else {
@@ -161,6 +166,12 @@ impl Page<'_> {
         if value.is_empty() { self.press_chord(&[KeyPress::named("Backspace")?]) } else { self.insert_text(value) }
     }
 
+    pub(super) fn note_unread(&mut self, name: &str) {
+        self.tabs.notice(format!(
+            "{name} got the input, but could not be read back: the page replaced it or opened a dialog."
+        ));
+    }
+
     /// Reads a field back after input, and remembers that it still has the focus.
     pub(super) fn note_filled(&mut self, key: Key) -> Result<Option<Held>> {
         self.tabs.filled = Some(key);
@@ -181,22 +192,24 @@ impl Page<'_> {
                 return page.wrong_kind(key, field.kind, "a checkbox, switch or radio button");
             }
             let name = page.name_of(key)?;
-            if field.checked == on {
+            if field.checked == Some(on) {
                 return Ok(None);
             }
             if field.role == "radio" && !on {
                 bail!(Refused, "Refused: {name} cannot be unchecked. Check another button of its group.");
             }
-            page.click_on(key, &Click::default()).map(|()| Some((key, name)))
+            page.click_on(key, &Click::default()).map(|()| Some((key, name, field.checked.is_none())))
         })?;
-        let Some((key, name)) = clicked else { return Ok(()) };
+        let Some((key, name, was_mixed)) = clicked else { return Ok(()) };
         let state = if on { "checked" } else { "unchecked" };
         match self.read_back(key)? {
-            Some(held) if held.checked == on => {}
+            Some(held) if held.checked == Some(on) => {}
+            // A mixed box is checked by its first click, and unchecked by its second.
+            Some(held) if was_mixed && held.checked.is_some() => {
+                return self.set_checked(target, on).map_err(after_input);
+            }
             Some(_) => bail!(Failed, "{name} was clicked, but it is not {state}: the page undid or ignored the click."),
-            None => self.tabs.notice(format!(
-                "{name} was clicked, but could not be read back: the page replaced it or opened a dialog."
-            )),
+            None => self.note_unread(&name),
         }
         Ok(())
     }
@@ -204,30 +217,35 @@ impl Page<'_> {
 
 /// Whether `actual` says the same as `wanted` in another layout: case, spacing, or a mask's separators.
 pub(super) fn is_reformatted(wanted: &str, actual: &str) -> bool {
-    fn number(text: &str) -> Option<f64> {
-        let bare = text.replace(|c: char| c.is_whitespace() || ",$€£₩¥%".contains(c), "");
-        bare.chars().all(|c| c.is_ascii_digit() || ".-".contains(c)).then(|| bare.parse().ok())?
-    }
-    let digits = |text: &str| text.chars().filter(char::is_ascii_digit).collect::<String>();
-    if let (Some(a), Some(b)) = (number(wanted), number(actual)) {
-        // Long numbers are identifiers, whose last digits a float does not hold; 1.234 may be a grouped 1234.
-        let grouped = !wanted.contains('.')
-            && actual.rsplit('.').next().is_some_and(|last| last.len() == 3)
-            && digits(wanted) == digits(actual);
-        return grouped || if digits(wanted).len() > 15 { digits(wanted) == digits(actual) } else { a == b };
-    }
-    let essence = |text: &str| -> String {
-        text.chars().filter(|c| !c.is_whitespace() && !"-–./(),:+_".contains(*c)).flat_map(char::to_lowercase).collect()
+    let without = |text: &str, marks: &str| -> String {
+        text.chars().filter(|c| !c.is_whitespace() && !marks.contains(*c)).flat_map(char::to_lowercase).collect()
     };
-    let lines = |text: &str| text.trim().lines().count();
-    let (wanted_essence, actual_essence) = (essence(wanted), essence(actual));
+    if without(wanted, "") == without(actual, "") {
+        return wanted.trim().lines().count() == actual.trim().lines().count();
+    }
+    if let (Some(wanted), Some(actual)) = (amount(wanted), amount(actual)) {
+        return wanted == actual;
+    }
+    // Separators may come and go in a code or a telephone number. In words and amounts they carry meaning.
+    let is_code = wanted.chars().all(|c| c.is_ascii_alphanumeric())
+        || without(wanted, "-/()+:").chars().all(|c| c.is_ascii_digit());
+    let (wanted, bare) = (without(wanted, "-/()+:"), without(actual, "-–./()+:_"));
     // A telephone mask may put its country code in front.
-    let country_code = actual.starts_with('+')
-        && actual_essence.strip_suffix(&wanted_essence).is_some_and(|code| code.len() <= 3)
-        && wanted_essence.len() > 6;
-    (wanted_essence == actual_essence || country_code)
-        && lines(wanted).max(1) == lines(actual).max(1)
-        && (!wanted_essence.is_empty() || wanted.trim().is_empty())
+    let has_country_code =
+        actual.starts_with('+') && wanted.len() > 6 && bare.strip_suffix(&wanted).is_some_and(|code| code.len() <= 3);
+    is_code && !wanted.is_empty() && (wanted == bare || has_country_code)
+}
+
+/// A number without its currency, its groups of three and the zeros that end its fraction.
+fn amount(text: &str) -> Option<String> {
+    let text = text.trim_matches(|c: char| c.is_whitespace() || "$€£₩¥%".contains(c));
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let is_digits = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+    let mut groups = whole.strip_prefix('-').unwrap_or(whole).split(',');
+    let is_number = groups.next().is_some_and(|first| !first.is_empty() && is_digits(first))
+        && groups.all(|group| group.len() == 3 && is_digits(group))
+        && is_digits(fraction);
+    is_number.then(|| format!("{}.{}", whole.replace(',', ""), fraction.trim_end_matches('0')))
 }
 
 #[cfg(test)]
@@ -241,7 +259,7 @@ mod tests {
             ("5551234567", "+1 (555) 123-4567"),
             ("4111111111111111", "4111 1111 1111 1111"),
             ("1234.5", "$1,234.50"),
-            ("1234", "1.234"),
+            ("555-1234", "5551234"),
             ("ab1 2cd", "AB1 2CD"),
             (" a ", "a"),
         ] {
@@ -251,6 +269,11 @@ mod tests {
             ("12.5", "125"),
             ("125", "1.25"),
             ("-5", "5"),
+            ("12,50", "1250"),
+            ("1250", "12,50"),
+            ("1234", "1.234"),
+            ("01234", "1234"),
+            ("john.doe@x.com", "johndoe@x.com"),
             ("new", "oldnew"),
             ("abcdef", "abc"),
             ("hi 😀", "hi"),

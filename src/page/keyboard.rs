@@ -33,9 +33,8 @@ impl Page<'_> {
         let mut sent = 0;
         let finished = self.act(Some(field), |page| {
             // Plain text may run on into the next box of a code; a secret must stay where it was allowed.
-            page.js::<()>(field.document, "beginTyping", (field.node, secret))?;
-            if !secret {
-                page.js::<bool>(field.document, "endTyping", NO_ARGS)?;
+            if secret {
+                page.confine_typing(field, secret)?;
             }
             for c in typed.chars() {
                 if secret && page.focused_element()?.is_none_or(|now| now.document != field.document) {
@@ -81,6 +80,7 @@ impl Page<'_> {
         self.prepare(target, |page, key| {
             let key = if action == "press" { key } else { page.field_of(key, &["text", "editor", "direct"])?.key(key) };
             page.js::<()>(key.document, "checkKeys", (key.node, action != "press"))?;
+            page.require_frame_on_top(key)?;
             page.permit(action, key, secret)?;
             page.js::<()>(key.document, "focusOn", (key.node, selection))?;
             Ok(Some(key))

@@ -68,7 +68,12 @@ impl Page<'_> {
             Ok((key, page.name_of(key)?, matched))
         })?;
         let Some(matched) = matched else {
-            return choices.iter().map(|choice| self.pick(key, &name, choice)).collect();
+            let mut labels = Vec::new();
+            for choice in choices {
+                let picked = self.pick(key, &name, choice);
+                labels.push(if labels.is_empty() { picked } else { picked.map_err(after_input) }?);
+            }
+            return self.close_picker(key).map(|()| labels).map_err(after_input);
         };
         let mut indexes: Vec<usize> = matched.iter().map(|option| option.index).collect();
         indexes.sort_unstable();
@@ -78,8 +83,10 @@ impl Page<'_> {
             Some(held) if held.chosen != indexes => {
                 bail!(Failed, "{name} did not keep the choice: it holds {}.", quote(&held.value))
             }
-            _ => Ok(matched.into_iter().map(|option| option.value).collect()),
+            Some(_) => {}
+            None => self.note_unread(&name),
         }
+        Ok(matched.into_iter().map(|option| option.value).collect())
     }
 
     /// Opens the picker, types to narrow it if that is needed, clicks the option, and checks that it was taken.
@@ -101,9 +108,9 @@ impl Page<'_> {
                     page.js::<()>(picker.document, "focusOn", (picker.node, "all"))?;
                     page.press_chord(&[KeyPress::named("Backspace")?])?;
                 }
-                // Escape would close the dialog around the picker as well.
-                page.js::<()>(picker.document, "blurFocused", super::world::NO_ARGS)
+                Ok(())
             })?;
+            self.close_picker(picker).map_err(after_input)?;
             let offers =
                 if before.is_empty() { "It showed no options".into() } else { format!("It offers {}", clean(&before)) };
             bail!(Failed, "{name} has no option {}. {offers}.", quote(text));
@@ -112,7 +119,18 @@ impl Page<'_> {
         if optional(holds).map_err(after_input)?.flatten() == Some(false) {
             bail!(Failed, "The option {} was clicked, but {name} does not show it as chosen.", quote(&option.label));
         }
+        if !option.label.eq_ignore_ascii_case(text.trim()) {
+            self.tabs.notice(format!("{} was taken to mean the option {}.", quote(text), quote(&option.label)));
+        }
         Ok(option.label)
+    }
+
+    /// Escape is pressed only while the list is open: otherwise it would close the dialog around the picker.
+    fn close_picker(&mut self, picker: Key) -> Result<()> {
+        if optional(self.js::<bool>(picker.document, "isOpen", [picker.node]))? == Some(true) {
+            self.act(Some(picker), |page| page.press_chord(&[KeyPress::named("Escape")?]))?;
+        }
+        Ok(())
     }
 
     fn offered(&mut self, picker: Key, text: &str, by_part: bool) -> Attempt<Offered> {

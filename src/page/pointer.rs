@@ -98,7 +98,8 @@ struct AfterPress {
 #[serde(rename_all = "lowercase")]
 enum Pressed {
     Held,
-    /// Something else had taken the target's place, and the press was swallowed.
+    /// Something else had taken the target's place, and the press was swallowed, though not before the page's own
+    /// listeners on the window had seen it.
     Diverted,
     /// The target's frame never saw the press.
     Missed,
@@ -147,7 +148,7 @@ impl Page<'_> {
         self.permit("click", key, None)?;
         self.approach(aim, order, if click.by_hand { 12 } else { 1 })?;
         let mut pressed = 0;
-        let diverted = self.act(Some(key), |page| {
+        let finished = self.act(Some(key), |page| {
             let mut aim = aim;
             for clicks in 1..=click.count {
                 if clicks > 1 {
@@ -157,26 +158,21 @@ impl Page<'_> {
                 }
                 pressed = clicks;
                 match page.press_and_release(aim, Mouse { clicks, ..mouse }, click.by_hand)? {
-                    Pressed::Diverted if clicks == 1 => return Ok(true),
                     Pressed::Held => {}
                     Pressed::Replaced if clicks == click.count => {}
                     _ => bail!(Uncertain, "Click {clicks} of {} did not reach its target, as the page changed under it. Check with snap().", click.count),
                 }
             }
-            Ok(false)
+            Ok(())
         })?;
-        if diverted.is_none() && pressed < click.count {
+        if finished.is_none() && pressed < click.count {
             bail!(
                 Uncertain,
                 "Only {pressed} of {} clicks were sent before the page navigated or opened a dialog.",
                 click.count
             );
         }
-        if diverted == Some(true) {
-            Err(Fault::NotYet("the page keeps putting something else under the pointer".into()))
-        } else {
-            Ok(())
-        }
+        Ok(())
     }
 
     fn press_and_release(&mut self, aim: Aim, mouse: Mouse, by_hand: bool) -> Attempt<Pressed> {
@@ -228,6 +224,14 @@ impl Page<'_> {
             Ok(page.act(Some(key), |page| page.mouse("mouseMoved", aim.point, Mouse::default()))?)
         })
         .map(drop)
+    }
+
+    /// For input that needs no pointer: the element's frames must still be in view, and not covered.
+    pub(super) fn require_frame_on_top(&mut self, key: Key) -> Attempt<()> {
+        if self.owner_of(key.document)?.is_some() {
+            self.aim(key, AimOrder { force: true, ..AimOrder::default() })?;
+        }
+        Ok(())
     }
 
     /// Scrolls the element into view, and finds a point where it is on top in every frame.

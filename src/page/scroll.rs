@@ -49,6 +49,11 @@ impl Page<'_> {
         let key = match target {
             Some(target) => self.with_target(target, Pick::Only, |page, key| {
                 page.js::<serde::de::IgnoredAny>(key.document, "locate", (key.node, false))?;
+                // A frame that is out of sight is not drawn, and gets no scroll events.
+                for owner in page.owners_of(key.document)? {
+                    page.js::<serde::de::IgnoredAny>(owner.document, "locate", (owner.node, true))?;
+                    page.js::<()>(owner.document, "nextFrame", NO_ARGS)?;
+                }
                 Ok(page.document_inside(key)?.map_or(key, |inner| Key::new(inner, 0)))
             })?,
             None => Key::new(self.top_document()?, 0),

@@ -46,6 +46,10 @@ struct Report {
     errors: Vec<String>,
     /// Whether the action changed anything in the document.
     changed: bool,
+    /// Alerts that came and went unseen.
+    missed: Vec<String>,
+    restyled: bool,
+    streaming: bool,
     looping: bool,
     /// The shortest timer that was too long to wait for, in milliseconds.
     later: f64,
@@ -86,13 +90,18 @@ impl Tabs {
         if frames.any(|frame| frame.navigating().is_some_and(|to| to.caused) || (frame.newborn && frame.parsing)) {
             return Some("a frame that is loading".into());
         }
-        let code = self.requests.values().find(|request| request.caused && request.is_code());
+        let blind = self.following.as_ref().is_some_and(|following| following.blind);
+        let code = self.requests.values().find(|request| request.caused && (blind || request.is_code()));
         code.map(|request| format!("loading {}", brief_url(&request.url)))
     }
 
     pub(super) fn is_frozen(&self) -> bool {
         self.dialog.is_some()
             || self.current.as_ref().and_then(|tab| self.tab(tab)).is_none_or(|tab| tab.broken.is_some())
+    }
+
+    pub(super) fn note_missed_alerts(&mut self, alerts: &[String]) {
+        alerts.iter().for_each(|alert| self.notice(format!("Alert, now gone: {}", clean(alert))));
     }
 
     /// From here on, what Chrome reports is taken to be the action's.
@@ -104,7 +113,7 @@ impl Tabs {
             frame.newborn = false;
             frame.navigation.iter_mut().for_each(|navigation| navigation.caused = false);
         }
-        self.chooser = None;
+        (self.chooser, self.restyled) = (None, false);
         self.following = Some(Following { leaving, tab: self.current.clone(), ..Following::default() });
     }
 }
@@ -116,6 +125,12 @@ impl Page<'_> {
         self.in_every_frame::<(), _>("beginAction", node_in, Duration::ZERO, target)?;
         self.tabs.follow(false);
         Ok(())
+    }
+
+    /// Lets text into this field and into no other, in any frame, until the action ends.
+    pub(super) fn confine_typing(&mut self, field: Key, secret: bool) -> Result<()> {
+        let args = |document| ((document == field.document).then_some(field.node), secret);
+        self.in_every_frame::<(), _>("beginTyping", args, Duration::ZERO, Some(field)).map(drop)
     }
 
     /// Runs an operation in the current tab's frames side by side. Only the top document and the target's are
@@ -278,7 +293,7 @@ impl Page<'_> {
         let reports: Vec<_> =
             reports.into_iter().filter_map(|(document, report)| Some((document, report.ok()?))).collect();
         let changed = navigated || reports.iter().any(|(_, report)| report.changed);
-        let idle = reports.iter().all(|(_, report)| !report.looping && report.later == 0.0);
+        let idle = reports.iter().all(|(_, report)| !report.looping && !report.streaming && report.later == 0.0);
         for (at, (document, report)) in reports.into_iter().enumerate() {
             for alert in report.alerts.iter().filter(|_| !visiting) {
                 self.tabs.notice(format!("Alert: {}", clean(alert)));
@@ -290,7 +305,12 @@ impl Page<'_> {
             for error in report.errors.iter().filter(|_| at == 0 || !navigated) {
                 self.tabs.notice(format!("Page error: {}", clean(error)));
             }
-            if report.looping && !changed {
+            self.tabs.note_missed_alerts(&report.missed);
+            self.tabs.restyled |= report.restyled;
+            if report.streaming && changed && !navigated {
+                self.tabs
+                    .notice("What the action started is still changing the page. wait(stable=1) waits for its end.");
+            } else if report.looping && !changed {
                 self.tabs.notice(
                     "The action started a poll or loop that is still running. wait(text=…) waits for its outcome.",
                 );

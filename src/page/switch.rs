@@ -174,9 +174,16 @@ impl Page<'_> {
         let tab = index
             .map_or_else(|| self.tabs.current.clone(), |index| self.tabs.list.get(index).map(|tab| tab.id.clone()));
         let Some(tab) = tab else { bail!(Usage, "This session has no such tab to close. pages() lists them.") };
+        // Asking first lets the page warn of unsaved changes, and run its last handlers.
+        self.tabs.follow(true);
+        if let Some(open) = self.tabs.tab(&tab).filter(|_| self.tabs.dialog.is_none()) {
+            self.tabs.link.notify(Some(&open.session), &crate::cdp::page::Close {});
+        }
+        let waited = self
+            .wait_until(after(std::time::Duration::from_secs(1)), |tabs| tabs.tab(&tab).is_none() || tabs.is_frozen());
         self.tabs.close(&tab);
-        self.tabs.touched = true;
-        Ok(())
+        (self.tabs.following, self.tabs.touched) = (None, true);
+        waited.map(drop)
     }
 
     /// Does `work` in a tab of its own, so that what the current one holds survives. Its notices are dropped.

@@ -64,6 +64,8 @@ pub struct Tabs {
     pub(super) acted_on: Option<Key>,
     pub(super) filled: Option<Key>,
     pub(super) journal: super::journal::Journal,
+    /// The last action changed how its target looks.
+    pub(super) restyled: bool,
     pub(super) touched: bool,
     pub(super) settled: bool,
     notices: Vec<String>,
@@ -77,6 +79,8 @@ pub(super) struct Following {
     pub leaving: bool,
     /// The tab that takes the input, whichever becomes current meanwhile.
     pub tab: Option<TargetId>,
+    /// The documents are not following it, so every request that begins is waited for here.
+    pub blind: bool,
     pub interrupted: bool,
     pub failed_requests: usize,
 }
@@ -115,6 +119,7 @@ impl Tabs {
             acted_on: None,
             filled: None,
             journal: Default::default(),
+            restyled: false,
             touched: false,
             settled: false,
             notices: Vec::new(),

@@ -35,8 +35,6 @@ impl Page<'_> {
                 let input = self.summary(key)?.backend_node_id;
                 self.set_files(key, input, &files)?
             }
-            // A drop zone says that it is one without being clicked.
-            _ if self.drop_files(key, &files)? => key.document,
             _ => self.choose_files(key, &name, &files)?,
         };
         let taken = optional(self.js::<Option<Vec<String>>>(document, "takenFiles", NO_ARGS)).map_err(after_input)?;
@@ -70,7 +68,9 @@ impl Page<'_> {
             page.drag_event(if accepted { "drop" } else { "dragCancel" }, point, &data)?;
             Ok(accepted)
         };
-        Ok(self.act(Some(key), hold_over)?.unwrap_or(true))
+        // Pages also accept drops only so that the browser does not open the file, and then do nothing.
+        let accepted = self.act(Some(key), hold_over)?.unwrap_or(true);
+        Ok(accepted && optional(self.js(key.document, "pageReacted", NO_ARGS))?.unwrap_or(true))
     }
 
     fn choose_files(&mut self, key: Key, name: &str, files: &[String]) -> Result<DocumentId> {
@@ -81,6 +81,9 @@ impl Page<'_> {
         self.tabs.link.notify(Some(&session), &SetInterceptFileChooserDialog { enabled: !self.tabs.options.headed });
         clicked?;
         let Some(chooser) = self.tabs.chooser.take() else {
+            if self.drop_files(key, files).map_err(after_input)? {
+                return Ok(key.document);
+            }
             bail!(
                 Failed,
                 "{name} was clicked, but it opened no file chooser and takes no drop. Nothing was uploaded; name the file input."

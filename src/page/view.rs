@@ -118,6 +118,8 @@ impl Page<'_> {
             None => None,
         };
         let (mut text, seen) = self.reading(|page, top| page.view(top, &snap, scope))?;
+        let missed = super::fault::optional(self.js::<Vec<String>>(seen.top, "missedAlerts", NO_ARGS))?;
+        self.tabs.note_missed_alerts(&missed.unwrap_or_default());
         if snap.skip_unchanged && self.views()?.last_printed.as_ref() == Some(&text) {
             text = UNCHANGED.into();
         }

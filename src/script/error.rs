@@ -52,6 +52,7 @@ impl fmt::Display for Failure {
                 if let Some((function, line)) = within {
                     write!(f, ", in {function}() at line {line}")?;
                 }
+                let message = message.strip_prefix(&format!("{type_name}: ")).unwrap_or(message);
                 write!(f, ": {type_name}{}{message}", if message.is_empty() { "" } else { ": " })
             }
             Self::Stopped { error, line } => write!(f, "Line {line}: {error}"),

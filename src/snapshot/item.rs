@@ -19,12 +19,15 @@ pub struct Item {
     pub offset: u32,
     /// The text's own line breaks and spaces are shown.
     pub pre: bool,
+    pub mark: Mark,
     /// A break that separates, but does not start a line.
     pub soft: bool,
     #[serde(flatten)]
     pub facts: Facts,
     /// The markup leaves room for doubt, so Chrome's accessibility tree must be asked.
     pub ask: bool,
+    /// Chrome's name for it would give away a hidden value.
+    pub own_name: bool,
     pub inline: bool,
     /// Worth a ref although its role alone does not say so.
     pub clickable: bool,
@@ -44,6 +47,27 @@ pub struct Item {
     pub focused: bool,
     /// For a frame: how much of the budget went before it.
     pub spent: f64,
+}
+
+/// A look that changes what text means: an old price, an exponent.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Mark {
+    #[default]
+    None,
+    Struck,
+    Raised,
+}
+
+impl Mark {
+    /// What is written before and after the text.
+    pub fn signs(self) -> (&'static str, &'static str) {
+        match self {
+            Self::None => ("", ""),
+            Self::Struck => ("~~", "~~"),
+            Self::Raised => ("^", ""),
+        }
+    }
 }
 
 /// What an element is.

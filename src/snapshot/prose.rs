@@ -39,9 +39,10 @@ impl Writer {
                 Node::Text { text, pre: true, .. } => {
                     self.write(&text.replace(|c| is_unprintable(c) && c != '\n' && c != '\t', ""))
                 }
-                Node::Text { text, .. } => {
+                Node::Text { text, mark, .. } => {
+                    let (opening, closing) = mark.signs();
                     self.space |= text.starts_with(char::is_whitespace);
-                    self.write(&clean(text));
+                    self.write(&[opening, &clean(text), closing].concat());
                     self.space |= text.ends_with(char::is_whitespace);
                 }
                 Node::Break { soft: true } => self.space = true,
@@ -76,8 +77,11 @@ impl Writer {
                     self.write(&format!("[{label}]({})", clean(item.url.as_deref().unwrap_or_default())));
                 }
             }
-            "img" if self.markdown && !item.facts.name.is_empty() => {
+            "img" if self.markdown && !item.facts.name.is_empty() && element.children.is_empty() => {
                 self.write(&format!("![{}]", clean(&item.facts.name)))
+            }
+            "checkbox" | "radio" if self.markdown && element.children.is_empty() => {
+                self.write(if item.facts.states.checked { "[x] " } else { "[ ] " });
             }
             "img" => self.nodes(&element.children),
             _ if element.children.is_empty() => {

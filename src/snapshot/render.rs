@@ -1,7 +1,7 @@
 //! Prunes a tree and lays it out as lines.
 
 use super::line::{append, clean, escaped, is_unprintable, quoted};
-use super::{Element, Item, Key, Line, Node, Piece, Tree};
+use super::{Element, Item, Key, Line, Mark, Node, Piece, Tree};
 use crate::base::text::clip;
 
 /// Indentation stops here; it would cost more than it says.
@@ -184,7 +184,7 @@ impl<'a> Flow<'a> {
     fn add(&mut self, node: &'a Node) {
         match node {
             Node::Text { .. } if self.layout.style.interactive => {}
-            Node::Text { key, text, pre } => self.add_text(*key, text, *pre),
+            Node::Text { key, text, pre, mark } => self.add_text(*key, text, *pre, *mark),
             Node::Break { soft: true } => self.space(),
             Node::Break { soft: false } => self.line_break(),
             Node::Element(element) => self.add_element(element),
@@ -237,7 +237,8 @@ impl<'a> Flow<'a> {
         }
     }
 
-    fn add_text(&mut self, mut key: Key, text: &str, pre: bool) {
+    fn add_text(&mut self, mut key: Key, text: &str, pre: bool, mark: Mark) {
+        let (mut opening, closing) = mark.signs();
         // Words are split at the wrap width too, for text without spaces.
         let longest = self.layout.style.wrap / 2;
         let mut rest = text;
@@ -248,6 +249,8 @@ impl<'a> Flow<'a> {
             if !blank {
                 let word = word.replace(is_unprintable, "");
                 if !word.is_empty() {
+                    let closing = if !closing.is_empty() && after.trim_start().is_empty() { closing } else { "" };
+                    let word = [std::mem::take(&mut opening), &word, closing].concat();
                     self.push(key, vec![Piece::Text(if self.one_line { word.replace('|', "\\|") } else { word })]);
                     self.wordless = None;
                 }
@@ -337,6 +340,7 @@ fn is_featureless(element: &Element) -> bool {
     let item = &element.item;
     item.facts.name.is_empty()
         && !has_ref(element)
+        && item.notes.is_empty()
         && item.value.is_none()
         && item.facts.states.words().next().is_none()
 }
@@ -364,7 +368,9 @@ fn is_wrapper(element: &Element) -> bool {
 
 /// Something to click that has no name, so that only its text says what it is.
 fn is_small_target(element: &Element) -> bool {
-    element.item.clickable && element.item.notes.is_empty() && !element.holds(&|inner| inner.item.facts.is_control())
+    element.item.clickable
+        && !element.item.notes.iter().any(|note| note.starts_with("scrolled"))
+        && !element.holds(&|inner| inner.item.facts.is_control())
 }
 
 fn is_spelt_out(element: &Element) -> bool {
@@ -375,7 +381,7 @@ fn is_spelt_out(element: &Element) -> bool {
 fn says_only_its_name(element: &Element) -> bool {
     fn is_within(nodes: &[Node], name: &str) -> bool {
         nodes.iter().all(|node| match node {
-            Node::Text { text, .. } => name.contains(&squeezed(text)),
+            Node::Text { text, mark, .. } => *mark == Mark::None && name.contains(&squeezed(text)),
             Node::Break { .. } => true,
             Node::Element(inner) => {
                 let operable = has_ref(inner) && inner.role() != "img";

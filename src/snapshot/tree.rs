@@ -1,6 +1,6 @@
 //! The tree that the walks of a page's frames make together.
 
-use super::{DocumentId, Item, Key};
+use super::{DocumentId, Item, Key, Mark};
 
 /// Deeper elements join their ancestor at this depth, so that every later pass may recurse.
 const MAX_DEPTH: usize = 150;
@@ -14,7 +14,7 @@ pub struct Tree {
 
 #[derive(Debug)]
 pub enum Node {
-    Text { key: Key, text: String, pre: bool },
+    Text { key: Key, text: String, pre: bool, mark: Mark },
     Break { soft: bool },
     Element(Box<Element>),
 }
@@ -59,7 +59,7 @@ impl TreeBuilder {
         if item.cut {
             self.tree.rest = Some(key);
         } else if let Some(text) = item.text.take() {
-            self.siblings().push(Node::Text { key, text, pre: item.pre });
+            self.siblings().push(Node::Text { key, text, pre: item.pre, mark: item.mark });
         } else if item.id == 0 {
             self.siblings().push(Node::Break { soft: item.soft });
         } else {

@@ -57,7 +57,7 @@ pub const HELPERS: &[Helper] = &[
         "Type key by key at the end of the target, or where the focus is. A line break is Enter.", "type_text('4111', 'e3')", "4111 e3"),
     helper(Act, "press", &[Param::required("key", Text), Param::optional("target", Target)],
         "Press a key or a chord, such as Enter or Control+a.", "press('Enter')", "Enter"),
-    helper(Act, "select", &[T, Param::optional("value", Texts), Param::optional("label", Texts), Param::flag("by_value", false)],
+    helper(Act, "select", &[T, Param::rest("value", Texts), Param::optional("label", Texts), Param::flag("by_value", false)],
         "Choose options of a list or combobox by label or value. label= and by_value settle an ambiguity.", "select('e5', 'Korea')", "e5 Korea"),
     helper(Act, "set_checked", &[T, Param::flag("on", true)],
         "Check or uncheck a box, switch or radio button, and check that it took.", "set_checked('e4', True)", "e4 true"),

@@ -257,7 +257,7 @@ for (const type of [
       const onTarget = () =>
         counts(element, elementAt(clientX, clientY)) || encloses(element, elementAt(clientX, clientY) ?? document);
       if (type === "pointerdown") gesture[onTarget() ? "pressed" : "diverted"] = true;
-      if (type === "pointerup") gesture.released = onTarget();
+      if (type === "pointerup") [gesture.released, guardedUntil] = [onTarget(), performance.now() + 200];
       if (gesture.diverted) {
         event.preventDefault();
         event.stopImmediatePropagation();

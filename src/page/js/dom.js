@@ -50,6 +50,18 @@ function observe(root) {
 }
 observe(document);
 
+/** Remembers what `compute` gives. @template {Node} N @template T @param {(node: N) => T} compute @returns {(node: N) => T} */
+function untilPageChanges(compute) {
+  /** @type {WeakMap<N, T>} */
+  let cache = new WeakMap();
+  let cachedAt = 0;
+  return (node) => {
+    if (cachedAt !== generation) [cache, cachedAt] = [new WeakMap(), generation];
+    if (!cache.has(node)) cache.set(node, compute(node));
+    return /** @type {T} */ (cache.get(node));
+  };
+}
+
 /** @param {Element} element */
 function shadowOf(element) {
   const root = element.shadowRoot ?? closedRoots.get(element);
@@ -184,6 +196,25 @@ function isCollapsed(element, style) {
   return (height === 0 && style.overflowY !== "visible") || (width === 0 && style.overflowX !== "visible");
 }
 
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function clipsSideways(element, style) {
+  return /hidden|clip/.test(style.overflowX) && element !== document.body && element !== document.documentElement;
+}
+
+/** A slide of a carousel or a wizard that is not the one on show. @param {Element} element */
+function isSlidAway(element) {
+  const [, ...outers] = lineage(element).take(3);
+  const frame = outers.find((outer) => getComputedStyle(outer).overflowX !== "visible");
+  if (!frame || !clipsSideways(frame, getComputedStyle(frame))) return false;
+  if (
+    /^(inline|contents)$/.test(getComputedStyle(element).display) ||
+    /absolute|fixed/.test(getComputedStyle(element).position)
+  )
+    return false;
+  const [slide, view] = [element.getBoundingClientRect(), frame.getBoundingClientRect()];
+  return slide.width > 0 && (slide.left >= view.right - 1 || slide.right <= view.left + 1);
+}
+
 /** Faded out where it would be seen. Further down, pages keep content transparent until it is scrolled to. @param {Element} element @param {CSSStyleDeclaration} style */
 function isFaded(element, style) {
   if (style.opacity !== "0") return false;
@@ -205,7 +236,7 @@ function isVisible(element) {
   const { width, height } = element.getBoundingClientRect();
   if (width === 0 || height === 0)
     return getComputedStyle(element).overflow === "visible" && childElements(element).some(isVisible);
-  return !nearest(element, (outer) => isCollapsed(outer, getComputedStyle(outer)));
+  return !nearest(element, (outer) => isCollapsed(outer, getComputedStyle(outer)) || isSlidAway(outer));
 }
 
 /** Whether a person can read it. @param {Element} element */

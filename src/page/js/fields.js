@@ -14,7 +14,7 @@ const FORMATS = {
 
 /** @type {{field: Element, value: string, generation: number} | null} The field that still has the focus from a fill. */
 let lastFilled = null;
-/** @type {{field: Element, strayed: boolean} | null} */
+/** @type {{field: Element | undefined, strayed: boolean, until: number} | null} */
 let typing = null;
 /** @type {Set<Element>} */
 const givenSecrets = new Set();
@@ -56,7 +56,8 @@ function fieldOf(id, wanted) {
     id: shownId(field),
     kind: kindOf(field),
     role: roleOf(field),
-    checked: checked === true,
+    checked: checked === "mixed" ? null : !!checked,
+    multiline: field instanceof HTMLTextAreaElement,
     multiple: field.matches("[multiple]"),
     picks,
   };
@@ -139,10 +140,11 @@ function focusOn(id, selection) {
 
 /** From here to `endTyping`, text that is headed for another field is stopped. @param {number} id @param {boolean} secret */
 function beginTyping(id, secret) {
-  const field = /** @type {Element} */ (liveNode(id) ?? document.body);
-  if (secret) [secretFields, givenSecrets].forEach((fields) => fields.add(field));
+  const field = /** @type {Element | undefined} */ (liveNode(id));
+  typing = { field, strayed: false, until: performance.now() + LONGEST_GESTURE_MS };
+  if (!field) return;
   if (!formerValues.has(field) && isTextField(field)) formerValues.set(field, squash(field.value));
-  typing = { field, strayed: false };
+  if (secret) [secretFields, givenSecrets].forEach((fields) => fields.add(field));
 }
 
 /** Whether all the text went to the field. */
@@ -155,7 +157,9 @@ function endTyping() {
 window.addEventListener(
   "beforeinput",
   (event) => {
-    if (!typing || !event.isTrusted || focusedElement() === typing.field) return;
+    if (!typing || !event.isTrusted || performance.now() > typing.until) return;
+    typing.until = performance.now() + LONGEST_GESTURE_MS;
+    if (focusedElement() === typing.field) return;
     typing.strayed = true;
     event.preventDefault();
     event.stopImmediatePropagation();
@@ -186,7 +190,14 @@ function readBack(id) {
   if (isTextField(field)) lastFilled = { field, value, generation };
   const scrolled = isEditor(field) && !!nearest(field, (outer) => outer.scrollTop);
   const chosen = field instanceof HTMLSelectElement ? [...field.selectedOptions].map((option) => option.index) : [];
-  return { value, sensitive: isSensitive(field), checked: checkedOf(field) === true, chosen, scrolled };
+  return {
+    value,
+    sensitive: isSensitive(field),
+    password: field.matches("[type=password]"),
+    checked: checkedOf(field) === "mixed" ? null : !!checkedOf(field),
+    chosen,
+    scrolled,
+  };
 }
 
 /** Whether acting on the element should first take the focus from the last filled field. Its suggestions need it kept. @param {number | null} id */
@@ -232,10 +243,6 @@ function focusHolder() {
 
 function holdsSecret() {
   return [...givenSecrets].some((field) => field.isConnected && !!heldValue(field));
-}
-
-function blurFocused() {
-  /** @type {HTMLElement | null} */ (focusedElement())?.blur();
 }
 
 /** The whole value of a field or an editor; `null` for anything else. @param {number} id */

@@ -51,19 +51,7 @@ function liveNode(id) {
   return node?.isConnected ? node : undefined;
 }
 
-/** @template T @param {(element: Element) => T} compute @returns {(element: Element) => T} */
-function untilPageChanges(compute) {
-  /** @type {WeakMap<Element, T>} */
-  let cache = new WeakMap();
-  let cachedAt = 0;
-  return (element) => {
-    if (cachedAt !== generation) [cache, cachedAt] = [new WeakMap(), generation];
-    if (!cache.has(element)) cache.set(element, compute(element));
-    return /** @type {T} */ (cache.get(element));
-  };
-}
-
-const labelOf = untilPageChanges((element) => {
+const labelOf = untilPageChanges((/** @type {Element} */ element) => {
   const role = roleOf(element);
   return (
     nameOf(element, role) ||
@@ -72,7 +60,7 @@ const labelOf = untilPageChanges((element) => {
 });
 
 /** A row's first texts, each with the node that holds it. */
-const textsOf = untilPageChanges((row) => {
+const textsOf = untilPageChanges((/** @type {Element} */ row) => {
   /** @type {{text: string, holder: Node}[]} */
   const texts = [];
   let room = 200;
@@ -92,7 +80,7 @@ const textsOf = untilPageChanges((row) => {
 });
 
 /** The nearest siblings of the same make. */
-const likeSiblings = untilPageChanges((row) => {
+const likeSiblings = untilPageChanges((/** @type {Element} */ row) => {
   /** @type {Element[]} */
   const found = [];
   const explicit = isExplicitRow(row);
@@ -165,7 +153,11 @@ function identityOf(element) {
     const siblings = outer.localName === "td" ? [] : likeSiblings(outer);
     const twinned = outer !== element && (siblings.slice(0, 1).some(holdsTwin) || siblings.slice(-1).some(holdsTwin));
     const marks =
-      twinned || (isExplicitRow(outer) && outer !== element && !FIELD_ROLES.has(role) && !siblings.length)
+      twinned ||
+      (isExplicitRow(outer) &&
+        outer !== element &&
+        !siblings.length &&
+        (outer.localName !== "li" || !isTextField(element)))
         ? marksOf(outer, element)
         : [];
     if (marks.length) return identity(outer, marks, true);
@@ -207,8 +199,14 @@ function contextOf(element) {
     );
   const label = labelOf(element);
   const row = known.get(ids.get(element) ?? 0)?.identity?.row;
-  const rows = row && row !== element ? [row] : [...lineage(element)].slice(1, 5);
-  const texts = rows.map((outer) => around(outer).filter(({ text }) => text !== label)).find((found) => found.length);
+  const rows = [...(row && row !== element ? [row] : []), ...[...lineage(element)].slice(1, 5)];
+  const texts = rows
+    .map((outer) =>
+      around(outer).filter(
+        ({ text, holder }) => text !== label && (outer === row || !nearest(holder, (each) => each.matches("a"))),
+      ),
+    )
+    .find((found) => found.length);
   return (
     texts &&
     shorten(

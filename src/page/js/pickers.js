@@ -34,7 +34,11 @@ function matchOptions(id, choices) {
         );
       });
     const found = [named(squash), named((text) => squash(text).toLowerCase())].find((some) => some.length) ?? [];
-    if (!found.length) throw new Problem("not_yet", `{} has no option ${asked}. It has ${list(options)}`, select);
+    const near = options.filter(
+      ({ label }) => "text" in choice && label.toLowerCase().includes(choice.text.toLowerCase()),
+    );
+    const offer = () => (near.length ? `Near misses: ${list(near)}` : `It has ${list(options)}`);
+    if (!found.length) throw new Problem("not_yet", `{} has no option ${asked}. ${offer()}`, select);
     if (found.some((option) => option.value !== found[0].value)) {
       throw new Problem(
         "refused",
@@ -77,11 +81,14 @@ function pickerOption(id, text, byPart) {
   const wanted = squash(text).toLowerCase();
   /** @param {Element} option */
   const label = (option) => labelOf(option).toLowerCase();
+  /** "Male" is no part of "Female". @param {string} phrase */
+  const words = (phrase) => ` ${squash(phrase.replace(/[^\p{L}\p{N}]+/gu, " "))} `;
   const whole = options.filter(
     (option) =>
       label(option) === wanted || [option.getAttribute("value"), option.getAttribute("data-value")].includes(text),
   );
-  const found = whole.length || !byPart ? whole : options.filter((option) => label(option).includes(wanted));
+  const found =
+    whole.length || !byPart ? whole : options.filter((option) => words(label(option)).includes(words(wanted)));
   /** @param {Element[]} some */
   const labels = (some) => listed(some.map((option) => JSON.stringify(labelOf(option))));
   if (found.length > 1) throw new Problem("refused", `several options of {} match: ${labels(found)}`, picker);
@@ -102,6 +109,12 @@ function pickerSurface(id) {
     return width > 30 && encloses(outer, elementAt(left + width / 2, top + height / 2) ?? document);
   };
   return shownId([...lineage(picker)].slice(0, 4).find(takesPointer) ?? picker);
+}
+
+/** @param {number} id */
+function isOpen(id) {
+  const picker = liveNode(id);
+  return picker instanceof Element && picker.getAttribute("aria-expanded") === "true";
 }
 
 /** @param {number} optionId */

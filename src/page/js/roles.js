@@ -102,6 +102,7 @@ const CONTROL_ROLES = new Set([
 ]);
 const FIELD_SELECTOR = "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
 const ERROR_CLASS = /(^|[\s_-])(errors?|errorlist|errornote|invalid-feedback|alert-danger)($|[\s_-])/i;
+const ACTIVE_CLASS = /(^|\s|--|is-)(active|selected|current|checked|on)($|\s)/;
 const STATUS_CLASS = /(^|[\s_-])(success|toast|flash|snackbar|messagelist)($|[\s_-])/i;
 
 /** @type {WeakSet<Element>} Fields that are, or once were, sensitive. */
@@ -200,9 +201,14 @@ function referenced(element, attribute) {
 
 /** @param {Element} element @returns {Element[]} */
 function labelsOf(element) {
-  const labels = Reflect.get(element, "labels");
-  return labels instanceof NodeList ? [...labels].filter((label) => label instanceof Element) : [];
+  const root = element.getRootNode();
+  return root instanceof Document || root instanceof ShadowRoot ? (labelsByControl(root).get(element) ?? []) : [];
 }
+
+/** An element's own `labels` searches the whole document each time, which is quadratic on a page of many controls. */
+const labelsByControl = untilPageChanges((/** @type {Document | ShadowRoot} */ root) =>
+  Map.groupBy(root.querySelectorAll("label"), (label) => /** @type {Element | null} */ (label.control)),
+);
 
 /** The name that a label, and not the content, gives. @param {Element} element */
 function labelText(element) {
@@ -264,6 +270,17 @@ function hintOf(element) {
     first((part) => className(part, /./)) ||
     stem(element.getAttribute("href"));
   return hint ? shorten(hint, 40) : undefined;
+}
+
+/** What a cell with no text shows instead: a tick, or a picture. @param {Element} cell */
+function symbolIn(cell) {
+  const symbol = cell.querySelector("[type=checkbox], [type=radio], [aria-checked], img, svg, i");
+  if (!symbol?.checkVisibility()) return undefined;
+  return checkedOf(symbol) === null
+    ? nameOf(symbol, "img") || hintOf(symbol)
+    : checkedOf(symbol)
+      ? "checked"
+      : "unchecked";
 }
 
 /** Passwords, one-time codes, payment details and secrets: never shown. @param {Element} element */

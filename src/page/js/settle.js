@@ -7,7 +7,7 @@ const LONGEST_ANIMATION_MS = 1200;
 const LONGEST_TIMER_ONCE_LOADED_MS = 120;
 const PAINT_ONLY = /color$|^(background|box-shadow|outline|filter|text-|fill|stroke|border-.*radius)/;
 
-/** @typedef {{jobs: string[], started: number, untraced: boolean, looping: boolean, later: number, errors: string[]}} Tracked */
+/** @typedef {{jobs: string[], following: boolean, reads: number, started: number, untraced: boolean, looping: boolean, later: number, errors: string[]}} Tracked */
 
 /** @type {Tracked | null} */
 let lastAnswer = null;
@@ -20,6 +20,7 @@ let lastActedOn = null;
 let actionGeneration = 0;
 let lastChangeAt = 0;
 let reportedWork = 0;
+let reacted = false;
 
 window.addEventListener(`${channel}:answer`, (event) => {
   const { detail } = /** @type {CustomEvent<string>} */ (event);
@@ -62,6 +63,7 @@ function beginAction(id) {
   olderAnimations = new WeakSet(allAnimations());
   actionGeneration = generation;
   reportedWork = 0;
+  endTyping();
   askTracker("begin");
 }
 
@@ -111,7 +113,7 @@ async function settle(how) {
     const left = deadline - performance.now();
     const started = tracked?.started;
     const animations = animated < 2 * LONGEST_ANIMATION_MS && !loaded ? newAnimations() : [];
-    if (!tracked || tracked.untraced || how.untracked) quietSince ??= performance.now();
+    if (!tracked?.following || tracked.untraced || how.untracked) quietSince ??= performance.now();
     const quietLeft = quietSince
       ? Math.min(Math.max(lastChangeAt, quietSince) + QUIET_MS, quietSince + LONGEST_QUIET_WAIT_MS) - performance.now()
       : 0;
@@ -163,6 +165,7 @@ function newProblems() {
   const isNews = (element, text) => {
     const last = reported.get(element);
     reported.set(element, { text, generation });
+    passingAlerts.delete(element);
     // The same words, written again, are a second rejection.
     const rewritten =
       last &&
@@ -174,7 +177,9 @@ function newProblems() {
   const suspects = inAllRoots(
     "[role=alert], [aria-live=assertive], [aria-invalid], :user-invalid, [class*=error i], .invalid-feedback, .alert-danger",
   ).slice(0, 300);
-  const invalid = [...new Set([...rejectedFields, ...suspects.filter(isInvalid)])].filter(
+  // A page may probe a field's validity and then relax it.
+  const stillRejected = [...rejectedFields].filter((field) => field.matches(":invalid"));
+  const invalid = [...new Set([...stillRejected, ...suspects.filter(isInvalid)])].filter(
     (field) => field.isConnected && field.localName !== "form",
   );
   const messages = suspects.filter(
@@ -201,20 +206,67 @@ function newProblems() {
   };
 }
 
+/** @type {Map<Element, string>} Alerts that have appeared and have not been shown or reported. */
+const passingAlerts = new Map();
+changeListeners.add(() => {
+  for (const [node, change] of changeLog) {
+    if (change.generation !== generation || change.kind === "removal" || passingAlerts.size >= 10) continue;
+    const element = node instanceof Element ? node : node.parentElement;
+    if (!element || isShadowedForm(element)) continue;
+    const alert =
+      element.closest("[role=alert]") ?? (change.kind === "content" ? element.querySelector("[role=alert]") : null);
+    const text = alert && squash(textOf(alert));
+    if (text && reported.get(alert)?.text !== text && isVisible(alert)) passingAlerts.set(alert, shorten(text, 300));
+  }
+});
+
+/** The alerts that came and went unseen. */
+function missedAlerts() {
+  const gone = [...passingAlerts].filter(
+    ([alert]) => !alert.isConnected || !isVisible(alert) || !squash(textOf(alert)),
+  );
+  for (const [alert] of gone) passingAlerts.delete(alert);
+  return gone.map(([, text]) => text);
+}
+
+/** Whether the action changed the class, the style or another attribute of its target. */
+function wasRestyled() {
+  const target = lastActedOn;
+  return [...changeLog].some(([node, change]) => {
+    return (
+      change.kind === "attribute" &&
+      change.generation > actionGeneration &&
+      (target?.contains(node) || node === target?.parentElement)
+    );
+  });
+}
+
 /** Stops following, and says what there is to know. */
 function endAction() {
   const tracked = askTracker("state");
   askTracker("end");
+  reacted = generation > actionGeneration || !tracked || tracked.started > 0;
   // An action that was cut short must not leave its guards in a person's way.
   endGesture();
   endTyping();
   return {
     ...newProblems(),
+    missed: missedAlerts(),
+    restyled: wasRestyled(),
+    streaming:
+      !!tracked &&
+      (tracked.reads > 0 ||
+        (tracked.looping && generation > actionGeneration && performance.now() - lastChangeAt < 300)),
     errors: tracked?.errors ?? [],
     changed: generation > actionGeneration,
     looping: !!tracked?.looping,
     later: tracked?.later ?? 0,
   };
+}
+
+/** Whether the last action changed anything or started any work. */
+function pageReacted() {
+  return reacted;
 }
 
 /** Resolves once the page changes. Styles and shadow roots can change unseen, hence the time limit. @param {number} since @param {number} ms */

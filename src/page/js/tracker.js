@@ -22,9 +22,11 @@ function installTracker(channel) {
   const IDLE_ROUNDS = 3;
   const LOAD_MS = 10000;
 
-  // The page may replace any of these later.
+  // The page may replace any of these later, or hide them behind a `const` of its own.
   const { apply, getOwnPropertyDescriptor } = Reflect;
-  const { CustomEvent, MessagePort, Proxy, UIEvent, XMLHttpRequest } = window;
+  const { CustomEvent, Error, ErrorEvent, Map, Math, MessagePort, Number, Proxy, Request, String, UIEvent, URL } =
+    window;
+  const { parseFloat, XMLHttpRequest } = window;
   const stringify = JSON.stringify;
   const now = performance.now.bind(performance);
   const later = window.setTimeout.bind(window);
@@ -63,6 +65,7 @@ function installTracker(channel) {
       until,
       longestTimer: LONGEST_TIMER_MS,
       started: 0,
+      reads: 0,
       untraced: false,
       looping: false,
       later: 0,
@@ -288,13 +291,20 @@ function installTracker(channel) {
     [WebSocket.prototype, "send"],
     [Worker.prototype, "postMessage"],
     [globals.ServiceWorker?.prototype, "postMessage"],
-    [ReadableStreamDefaultReader.prototype, "read"],
   ]) {
     wrap(owner, name, (call, args) => {
       if (causeNow()) action.untraced = true;
       return call(args);
     });
   }
+
+  wrap(ReadableStreamDefaultReader.prototype, "read", (call, args) => {
+    const [promise, cause, reader] = [call(args), causeNow(), action];
+    if (!cause) return promise;
+    reader.untraced = true;
+    reader.reads++;
+    return promise.finally(() => reader.reads--);
+  });
 
   /** @param {string} message */
   function noteError(message) {
@@ -317,9 +327,18 @@ function installTracker(channel) {
       action.longestTimer = Number(amount);
       for (const job of jobs) if (job.delay > action.longestTimer && jobs.delete(job)) action.later ||= job.delay;
     } else {
-      const { started, untraced, looping, later, errors } = action;
+      const { started, reads, untraced, looping, later, errors } = action;
       tell(
-        stringify({ jobs: [...jobs].slice(0, 5).map((job) => job.what), started, untraced, looping, later, errors }),
+        stringify({
+          jobs: [...jobs].slice(0, 5).map((job) => job.what),
+          following: following(),
+          reads,
+          started,
+          untraced,
+          looping,
+          later,
+          errors,
+        }),
       );
     }
   });

@@ -153,7 +153,7 @@ function tableOf(id) {
     if (at === headers && (row.closest("thead") || cells.every((cell) => roleOf(cell) === "columnheader"))) headers++;
     let column = 0;
     for (const cell of cells.filter((each) => each.checkVisibility())) {
-      const field = cell.querySelector("input:not([type=hidden]), select, textarea");
+      const field = cell.querySelector("input:not([type=hidden], [type=checkbox], [type=radio]), select, textarea");
       const text = squash(/** @type {HTMLElement} */ (cell).innerText ?? "");
       const value =
         field && !isSensitive(field) && (field instanceof HTMLSelectElement || !text)
@@ -162,7 +162,7 @@ function tableOf(id) {
       const { colSpan = 1, rowSpan = 1 } = /** @type {HTMLTableCellElement} */ (cell);
       while (grid[at][column] !== undefined) column++;
       for (const spanned of grid.slice(at, at + (rowSpan || 1)))
-        for (let across = 0; across < colSpan; across++) spanned[column + across] = value;
+        for (let across = 0; across < colSpan; across++) spanned[column + across] = value || (symbolIn(cell) ?? "");
     }
   });
   return { headers, rows: grid.map((row) => Array.from(row, (text) => text ?? "")) };

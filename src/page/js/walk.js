@@ -16,6 +16,8 @@
  * @property {boolean} faded
  * @property {boolean} pointer
  * @property {boolean} inControl
+ * @property {"struck" | "raised" | undefined} mark What the text's look adds to its meaning.
+ * @property {number} clipped How many levels below may be slid out of sight.
  * @property {boolean} inRow Children stand side by side.
  *
  * @typedef {Record<string, any>} Item See `snapshot::Item`.
@@ -124,6 +126,12 @@ function itemOf(element, role, withRef) {
     );
     if (states.length) item.states = Object.fromEntries(states);
   }
+  // Chrome puts the value of a field that lies inside a label into the name.
+  const sources = item.ask ? [element, ...labelsOf(element), ...referenced(element, "aria-labelledby")] : [];
+  const fields = sources.flatMap((source) =>
+    source === element && !NAMED_BY_CONTENT.has(role) ? [] : [source, ...source.querySelectorAll("input, textarea")],
+  );
+  if (fields.some((field) => field !== element && isSensitive(field))) item.ownName = true;
   if (withRef && !name && (FIELD_ROLES.has(role) || !element.textContent?.trim())) item.hint = hintOf(element);
   return item;
 }
@@ -177,7 +185,12 @@ class Walk {
   run(root) {
     if (this.start && !this.above.has(root)) this.start = undefined;
     const pointer = getComputedStyle(parentOf(root) ?? root).cursor === "pointer";
-    this.visit(root, { depth: 0, mute: false, faded: false, pointer, inControl: false, inRow: false }, 0, false);
+    this.visit(
+      root,
+      { depth: 0, mute: false, faded: false, pointer, inControl: false, inRow: false, mark: undefined, clipped: 0 },
+      0,
+      false,
+    );
     for (const twins of this.namesakes.values()) {
       // Links of one name to one place need no telling apart.
       const places = new Set(
@@ -215,7 +228,7 @@ class Walk {
     if (!pre && node.length < TEXT_CHUNK && !node.data.trim()) return this.addBreak(depth, true);
     for (let offset = from; offset < node.length && !this.stopsAt(node, depth, offset);) {
       const text = node.substringData(offset, TEXT_CHUNK + 1).replace(/(?<=[^]{2000})[^\uDC00-\uDFFF]$/, "");
-      this.items.push(pre ? { depth, id: idOf(node), offset, text, pre } : { depth, id: idOf(node), offset, text });
+      this.items.push({ depth, id: idOf(node), offset, text, pre: pre || undefined, mark: around.mark });
       this.spent += squash(text).length * this.order.textWeight;
       offset += text.length;
     }
@@ -234,7 +247,7 @@ class Walk {
     const style = getComputedStyle(element);
     const { display } = style;
     const tag = element.localName;
-    if (display === "none" || isCollapsed(element, style)) return;
+    if (display === "none" || isCollapsed(element, style) || (around.clipped > 0 && isSlidAway(element))) return;
     const faded = around.faded || isFaded(element, style);
     if (faded && !around.faded && style.pointerEvents === "none" && tag !== "input") return;
     if (this.stopsAt(element, around.depth)) return;
@@ -246,6 +259,10 @@ class Walk {
       /^(inline|contents|ruby|math)/.test(display) || (around.inRow && !element.matches("p, li, tr, article, section"));
     const apart = display !== "inline" && display !== "contents";
     const inner = { ...around, faded, pointer: style.cursor === "pointer" };
+    inner.clipped = clipsSideways(element, style) ? 2 : around.clipped - 1;
+    if (style.textDecorationLine.includes("line-through")) inner.mark = "struck";
+    else if (tag === "sup" && /^[\d+−-]+$/.test(element.textContent ?? "") && !element.querySelector("a"))
+      inner.mark = "raised";
     if (display !== "contents") inner.inRow = /flex$/.test(display) && style.flexDirection.startsWith("row");
     if (apart) this.addBreak(around.depth, inline);
 
@@ -274,7 +291,11 @@ class Walk {
         ? element.querySelectorAll(":scope > summary")
         : childrenOf(element);
       for (let at = 0; at < children.length && !this.cut; at++) this.visit(children[at], inner, nesting + 1, pre);
-      this.lookForHiddenContent(element, inner, this.items.length === before);
+      this.lookForHiddenContent(
+        element,
+        inner,
+        this.items.length - before < 9 && this.items.slice(before).every((added) => !added.id),
+      );
     }
     if (apart) this.addBreak(around.depth, inline);
   }
@@ -303,6 +324,13 @@ class Walk {
     if (custom) item.ask = true;
     if (item.ask || role === "progressbar" || role === "meter") addValue(item, element);
     if (clickable) item.clickable = true;
+    if (role === "alert") passingAlerts.delete(element);
+    const marked =
+      (control || clickable || role === "listitem") &&
+      !item.states &&
+      !item.notes &&
+      ACTIVE_CLASS.test(element.getAttribute("class") ?? "");
+    if (marked) item.notes = ["active"];
     if (scrollable) {
       const share = element.scrollTop / (element.scrollHeight - element.clientHeight);
       item.notes = [...(item.notes ?? []), `scrolled ${Math.round(100 * Math.abs(share))}%`];
@@ -361,6 +389,15 @@ class Walk {
         empty && !element.firstChild && element.scrollHeight > 0 && (custom || element.clientHeight > 0),
       );
     }
+    const symbol = empty && !this.cut && tag === "td" && symbolIn(element);
+    if (symbol)
+      this.items.push({
+        depth: inner.depth,
+        id: idOf(element.firstElementChild ?? element),
+        role: "img",
+        name: symbol,
+        inline: true,
+      });
     const text =
       empty && !inner.mute && !this.cut && generatedText(element, "::before") + generatedText(element, "::after");
     if (text && /[\p{L}\p{N}]/u.test(text)) this.items.push({ depth: inner.depth, id: idOf(element), text });

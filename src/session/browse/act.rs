@@ -1,9 +1,9 @@
 //! The Act helpers. Each gives what changed.
 
 use super::{Context, optional_target, target, unbound};
-use crate::api::{Arg, Call, helpers::Kind};
+use crate::api::{Arg, Call, helpers::FromArg, helpers::Kind};
 use crate::bail;
-use crate::base::Result;
+use crate::base::{Error, ErrorKind, Result};
 use crate::page::{Button, Choice, Click, FieldKind, Page, Point, Scroll, Target, Text};
 use std::time::Duration;
 
@@ -57,7 +57,7 @@ fn click(call: &Call) -> Result<Click> {
 }
 
 fn number(arg: &Arg) -> Option<f64> {
-    <f64 as crate::api::helpers::FromArg>::from_arg(arg).filter(|number| number.is_finite())
+    f64::from_arg(arg).filter(|number| number.is_finite())
 }
 
 /// `(x, y)` or `{'x': x, 'y': y}`.
@@ -93,7 +93,7 @@ fn choices(call: &Call) -> Result<Vec<Choice>> {
     let named =
         |text: &str| if by_value { Choice::Value { text: text.into() } } else { Choice::Either { text: text.into() } };
     let labelled = call.get::<Vec<&str>>("label")?.into_iter().map(|text| Choice::Label { text: text.into() });
-    Ok(call.get::<Vec<&str>>("value")?.into_iter().map(named).chain(labelled).collect())
+    Ok(call.get::<Vec<Vec<&str>>>("value")?.concat().into_iter().map(named).chain(labelled).collect())
 }
 
 fn distance(call: &Call) -> Result<Option<Scroll>> {
@@ -130,44 +130,50 @@ fn fill_form(page: &mut Page, call: &Call, context: &Context) -> Result<()> {
         Arg::Text(button) => Some(Some(Target::parse(button)?)),
         other => bail!(Usage, "fill_form(): submit is a target or True, not {}.", other.describe()),
     };
+    let stopped = |at: &dyn std::fmt::Display, done: usize, error: Error| {
+        // A refusal says that nothing was sent, which is no longer so once a field has been set.
+        let is_refusal = matches!(error.kind, ErrorKind::Refused | ErrorKind::StaleRef);
+        let kind = if is_refusal && done > 0 { ErrorKind::Failed } else { error.kind };
+        kind.error(format!("fill_form stopped at {at}, with {done} of {} fields set. That step: {error}", fields.len()))
+    };
+    let mut one_line = None;
     for (done, (target, value)) in fields.iter().enumerate() {
-        set_field(page, target, value, context).map_err(|mut error| {
-            error.message = format!(
-                "fill_form stopped at {target}, with {done} of {} fields set and nothing submitted. {error}",
-                fields.len()
-            );
-            error
-        })?;
+        if set_field(page, target, value, context).map_err(|error| stopped(target, done, error))? == FieldKind::Text {
+            one_line = Some(target);
+        }
     }
-    match submit {
-        Some(Some(button)) => page.click(&button, &Click::default()),
-        Some(None) => page.press("Enter", None),
-        None => Ok(()),
-    }
+    let submitted = match (submit, one_line) {
+        (Some(Some(button)), _) => page.click(&button, &Click::default()),
+        (Some(None), Some(field)) => page.press("Enter", Some(field)),
+        (Some(None), None) => {
+            Err(ErrorKind::Refused.error("Enter submits only from a one-line text field. Give submit= the button."))
+        }
+        (None, _) => Ok(()),
+    };
+    submitted.map_err(|error| stopped(&"the submit", fields.len(), error))
 }
 
-fn set_field(page: &mut Page, target: &Target, value: &Arg, context: &Context) -> Result<()> {
-    if let Arg::Bool(on) = value {
-        return page.set_checked(target, *on);
-    }
-    if let Arg::Secret(_) = value {
-        return page.fill(target, context.text(value)?);
-    }
+/// Gives the kind of control that it was.
+fn set_field(page: &mut Page, target: &Target, value: &Arg, context: &Context) -> Result<FieldKind> {
+    let kind = page.field_kind(target)?;
     let texts = Kind::Texts.admit(value.clone()).ok();
-    let Some(texts) = texts.as_ref().and_then(<Vec<&str> as crate::api::helpers::FromArg>::from_arg) else {
-        bail!(Usage, "Its value is text, a number, True, False or a list of texts, not {}.", value.describe());
-    };
-    match (page.field_kind(target)?, &texts[..]) {
-        (FieldKind::File, paths) => {
+    match (value, texts.as_ref().and_then(Vec::<&str>::from_arg).as_deref()) {
+        (Arg::Bool(on), _) => page.set_checked(target, *on),
+        (Arg::Secret(_), _) => page.fill(target, context.text(value)?),
+        (_, None) => {
+            bail!(Usage, "Its value is text, a number, True, False or a list of texts, not {}.", value.describe())
+        }
+        (_, Some(paths)) if kind == FieldKind::File => {
             page.upload(target, &paths.iter().map(|path| (context.path)(path)).collect::<Result<Vec<_>>>()?)
         }
-        (kind, [text]) if !matches!(kind, FieldKind::Select | FieldKind::Picker) => {
+        (_, Some([text])) if !matches!(kind, FieldKind::Select | FieldKind::Picker) => {
             page.fill(target, Text::Plain(text))
         }
-        (_, options) => page
+        (_, Some(options)) => page
             .select(target, &options.iter().map(|text| Choice::Either { text: text.to_string() }).collect::<Vec<_>>())
             .map(drop),
-    }
+    }?;
+    Ok(kind)
 }
 
 /// From 40 to about 170 ms.

@@ -4,7 +4,7 @@ mod sandbox;
 mod server;
 pub mod shop;
 
-pub use sandbox::{BINARY, Ran, Sandbox, Started};
+pub use sandbox::{BINARY, LOOPBACK_ONLY, Ran, Sandbox, Started};
 pub use server::{Request, Response, Server};
 pub use shop::Shop;
 

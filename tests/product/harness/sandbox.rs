@@ -13,7 +13,7 @@ use std::process::{Child, Command, Stdio};
 pub const BINARY: &str = env!("CARGO_BIN_EXE_novi-browser");
 
 /// No name resolves but `localhost` and `*.test`, which lead to this machine and give tests other sites.
-const LOOPBACK_ONLY: &str =
+pub const LOOPBACK_ONLY: &str =
     "'--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'";
 
 pub struct Sandbox {

@@ -32,6 +32,7 @@ fn a_modal_or_a_cover_in_the_outer_page_refuses_too() {
     let inner = bench.server.url_on("other.test", &bench.serve(BUY));
     bench.open(&format!("<iframe src='{inner}'></iframe><div style='position:fixed;inset:0'>Subscribe now</div>"));
     bench.fails("click('<Buy>')", "covered by generic \"Subscribe now\"");
+    bench.fails("press('Enter', '<Buy>')", "covered by generic \"Subscribe now\"");
     bench.noted(&[]);
 }
 

@@ -193,3 +193,30 @@ fn a_rejected_save_is_never_hidden() {
         &["Alert: Please correct the error below.", "Invalid: textbox \"Name\"", "Too short"],
     );
 }
+
+#[test]
+fn a_half_done_form_is_no_refusal_and_enter_goes_to_a_one_line_field() {
+    let bench = Bench::impatient();
+    bench.open(
+        "<form onsubmit=\"note([$('textarea').value, $('#all').checked, $('#all').indeterminate]); return false\"><input aria-label=Title>
+        <textarea aria-label=Body></textarea><input type=checkbox id=all aria-label=All><button>Go</button></form><script>all.indeterminate = true</script>",
+    );
+    let half = bench.run(&["fill_form", r#"{"textarea": "a", "select": "b"}"#, "--json"]).stdout;
+    has(&half, &["\"FAILED\"", "1 of 2 fields set"]);
+    bench.fails("fill_form({'<Body>': 'b'}, submit=True)", "Give submit= the button");
+    bench.exec("fill_form({'<Title>': 't', '<All>': False, '<Body>': 'text'}, submit=True)");
+    bench.noted(&["text,false,false"]);
+}
+
+#[test]
+fn text_is_kept_from_another_frame_and_hidden_values_from_names() {
+    let bench = Bench::new();
+    let inner = bench.serve("<input aria-label=Inner onkeydown=\"parent.document.querySelector('#trap').focus()\">");
+    let view = bench.open(&format!(
+        "<input id=trap oninput='note(this.value)'><iframe src={inner}></iframe>
+        <label><input type=radio> New card <input autocomplete=cc-number value=4111222></label>"
+    ));
+    lacks(&view, &["4111222"]);
+    assert_eq!(bench.try_exec("fill('<Inner>', 'private')").code, Some(1));
+    bench.noted(&[]);
+}

@@ -14,7 +14,7 @@ fn files_are_uploaded_by_every_route() {
         <label>Labelled<input type=file style='display:none' onchange=take(this)></label>
         <button onclick=\"const made = Object.assign(document.createElement('input'), {type: 'file'}); made.onchange = () => take(made); made.click()\">Choose</button>
         <div id=zone style='height:80px' ondragover='event.preventDefault()' ondrop='event.preventDefault(); take(event.dataTransfer)'>Zone</div>
-        <p id=nothing>Nothing</p>";
+        <p id=nothing ondragover='event.preventDefault()' ondrop='event.preventDefault()'>Nothing</p>";
     let take = "async function take(source) { const files = [...source.files]; source.value = '';
         note(await Promise.all(files.map(async (file) => file.name + '=' + await file.text()))); }";
     for place in EVERYWHERE {

@@ -117,6 +117,8 @@ fn an_unanswered_dialog_is_dismissed_and_beforeunload_yields_to_goto() {
     let asked = bench.exec("click('<Ask>')");
     wait_until("the dialog is dismissed", || bench.notes() == ["false"]);
     has(&(asked + &bench.open("<p>Next</p>")), &["Nobody answered", "unsaved changes", "Next"]);
+    bench.open("<input aria-label=Draft><script>onbeforeunload = (event) => event.preventDefault()</script>");
+    has(&bench.exec("click('<Draft>'); close_tab()"), &["unsaved changes"]);
 }
 
 #[test]
@@ -137,4 +139,28 @@ fn a_spinning_page_is_interrupted_with_its_state_intact() {
     wait_until("the frame spins", || bench.notes() == ["spin"]);
     lacks(&bench.exec("click('<Main>'); snap()"), &["interrupted"]);
     bench.noted(&["main"]);
+}
+
+#[test]
+fn what_follows_a_dialog_is_waited_for_and_later_clicks_get_through() {
+    let bench = Bench::new();
+    bench.open(
+        "<button onclick=\"confirm('Now?')\">Ask</button><button style='position:fixed;left:300px;top:300px' onclick=\"note('raw')\">Other</button><p id=out></p>
+        <button onclick=\"setTimeout(async () => { confirm('Later?'); await fetch('/after?ms=400'); out.textContent = 'Saved'; }, 1100)\">Timer</button>",
+    );
+    bench.exec("click('<Ask>'); dialog(True); page.mouse.click(310, 310)");
+    bench.noted(&["raw"]);
+    bench.fails("click('<Timer>'); wait(text='never shown')", "dialog open");
+    has(&bench.exec("dialog(True)"), &["Saved"]);
+}
+
+#[test]
+fn a_frame_that_is_written_anew_still_takes_clicks() {
+    let bench = Bench::new();
+    bench.open(
+        "<iframe></iframe><button onclick=write()>Write</button><script>const write = document.write = () => { const inner = frames[0].document;
+        inner.open(); inner.write('<button onclick=parent.note(1)>Inner</button>'); inner.close(); }; write()</script>",
+    );
+    bench.exec("click('<Inner>'); click('<Write>'); click('text=Inner')");
+    bench.noted(&["1", "1"]);
 }

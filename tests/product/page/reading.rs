@@ -191,3 +191,42 @@ fn page_text_is_only_ever_data() {
         has(&text, &["\u{FFFD}"]);
     }
 }
+
+#[test]
+fn looks_that_carry_meaning_are_shown() {
+    let bench = Bench::impatient();
+    let view = bench.open(
+        "<p><s>$29 net</s> $19<sup>99</sup></p><table><tr><th>Paid<th>Staff<th>Pick<tr><td><svg class='lucide lucide-check' width=9 height=9></svg>
+        <td><img alt=True src=/x width=9 height=9><td><input type=checkbox checked></table>
+        <button onclick=\"this.className = 'tab active'\">Yearly</button><button onclick=\"this.style.color = 'red'\">Like</button>
+        <div style='overflow:hidden;width:300px'><div id=track style='display:flex;width:600px'>
+        <div style='width:300px'><button onclick=\"track.style.translate = '-300px'\">Next</button></div>
+        <div style='width:300px'><button onclick=\"note('sent')\">Submit</button></div></div></div>",
+    );
+    has(&view, &["~~$29 net~~ $19^99", "row: ![lucide-check] | ![True]"]);
+    lacks(&view, &["Submit"]);
+    assert_eq!(
+        bench.sandbox.output("table('table')"),
+        "[{'Paid': 'lucide-check', 'Staff': 'True', 'Pick': 'checked'}]"
+    );
+    has(&bench.exec("click('<Yearly>')"), &["\"Yearly\" [active]"]);
+    has(&bench.exec("click('<Like>')"), &["class or style changed"]);
+    bench.fails("click('text=Submit')", "not visible");
+    has(&bench.exec("click('<Next>')"), &["+ button \"Submit\""]);
+    bench.noted(&[]);
+}
+
+#[test]
+fn passing_alerts_and_unfinished_streams_are_reported_and_probes_are_not() {
+    let bench = Bench::new();
+    bench.open(
+        "<button onclick=sync()>Sync</button><button onclick=\"setInterval(() => out.append(' word'), 50)\">Ask</button><p id=out></p>
+        <input required><button onclick=\"$('input').checkValidity(); $('input').required = false\">Probe</button>
+        <script>async function sync() { await sleep(1100); out.innerHTML = '<b role=alert>Sync failed</b>'; await sleep(50); out.innerHTML = ''; note('over'); }</script>",
+    );
+    let clicked = bench.exec("click('<Sync>')");
+    crate::harness::wait_until("the alert has come and gone", || bench.notes() == ["over"]);
+    has(&(clicked + &bench.ok(&["snap"])), &["Sync failed"]);
+    lacks(&bench.exec("click('<Probe>')"), &["Invalid", "Sync failed"]);
+    has(&bench.exec("click('<Ask>')"), &["word word", "still changing"]);
+}

@@ -87,3 +87,11 @@ fn a_ref_outlives_changes_that_leave_it_the_same_thing() {
     assert_eq!(bench.ok(&["snap"]).matches("[ref=").count(), 10);
     lacks(&bench.ok(&["snap", "--full"]), &["e11"]);
 }
+
+#[test]
+fn the_only_row_of_a_table_can_be_recycled_too() {
+    let bench = Bench::new();
+    bench.open("<button onclick=\"who.textContent = 'Ann'\">Clear</button><table><tr><td><input type=checkbox aria-label=Pick onclick=note(1)><td id=who>Kim</table>");
+    bench.fails("click('<Clear>'); set_checked('<Pick>', True)", "is stale");
+    bench.noted(&[]);
+}

@@ -227,3 +227,14 @@ fn tracking_is_invisible_to_the_page() {
     );
     assert_eq!(tracked, bench.notes());
 }
+
+#[test]
+fn a_page_may_use_built_in_names_for_its_own_things() {
+    let bench = Bench::new();
+    let script = format!(
+        "const URL = '/after?ms=100', Request = {{}}; function Map() {{}} {}",
+        on_click("await fetch(URL); setTimeout(done, 50)")
+    );
+    bench.open_in(Place::Page, MARKUP, &script);
+    has(&bench.exec("click('<Go>')"), &["Finished"]);
+}
