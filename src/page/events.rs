@@ -121,6 +121,11 @@ impl Tabs {
     fn detached(&mut self, session: &SessionId) {
         let Some(owner) = self.sessions.remove(session) else { return };
         let Some(tab) = self.tab(&owner).filter(|tab| tab.session == *session) else { return };
+        if tab.opener.is_none() && self.following.is_none() {
+            self.forget_document(&main_frame_of(&owner));
+            self.dialog.take_if(|parked| parked.session == *session);
+            return self.tab_mut(&owner).into_iter().for_each(|tab| tab.broken = Some(Broken::Lost));
+        }
         let asked_for = self.following.as_ref().is_some_and(|following| following.leaving);
         let was_current = self.current.as_ref() == Some(&owner) && tab.arriving.is_none() && !asked_for;
         self.forget_tab(&owner);

@@ -27,6 +27,8 @@ pub(super) struct Tab {
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Broken {
     Crashed,
+    /// Discarded by Chrome, closed by a person, or taken by another session.
+    Lost,
     Spinning,
 }
 

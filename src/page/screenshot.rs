@@ -17,6 +17,7 @@ use std::time::Duration;
 const LARGEST_SIDE: f64 = 16_000.0;
 /// Below this, text cannot be read, so a tall page is cut rather than scaled further.
 const SMALLEST_SCALE: f64 = 0.5;
+const FRAMES_TO_DRAW: usize = 4;
 /// Enough of a walk to cover what one picture can show.
 const ANNOTATED_CHARS: usize = 30_000;
 
@@ -60,6 +61,10 @@ impl Page<'_> {
         };
         self.reading(|page, top| {
             page.discover_closed_roots()?;
+            // A frame that has only just come into view is still blank.
+            for document in page.shown_frames()?.into_iter().take(FRAMES_TO_DRAW) {
+                (0..3).try_for_each(|_| page.js::<()>(document, "nextFrame", NO_ARGS))?;
+            }
             let labels = if shot.annotate { page.labels(top, shot.full_page)? } else { Vec::new() };
             // The zones are located before and after, so that a page that moves meanwhile cannot slip out from under them.
             for _ in 0..3 {

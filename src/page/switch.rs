@@ -45,8 +45,12 @@ impl Page<'_> {
         self.open_tab()?;
         self.tabs.list[index..].rotate_right(1);
         self.tabs.close(&tab);
-        let what = if broken == Broken::Crashed { "crashed" } else { "kept hanging" };
-        let reopen = restore && broken == Broken::Crashed && !posted && url != BLANK;
+        let what = match broken {
+            Broken::Crashed => "crashed",
+            Broken::Lost => "was closed, discarded or taken by another session,",
+            Broken::Spinning => "kept hanging",
+        };
+        let reopen = restore && broken != Broken::Spinning && !posted && url != BLANK;
         let outcome = match (reopen, posted) {
             (true, _) => "was opened again; what was typed into it is gone, and so are its refs",
             (false, true) => "was replaced by a blank one: its page answered a form, which is never sent twice",

@@ -4,7 +4,7 @@ use super::Guard;
 use super::dialog::Parked;
 use super::download::Download;
 use super::events::Request;
-use super::frame::{Frame, Tab, main_frame_of};
+use super::frame::{Broken, Frame, Tab, main_frame_of};
 use super::pointer::Point;
 use super::watchdog::Watch;
 use super::world::{World, tracker_source};
@@ -237,7 +237,10 @@ impl Tabs {
     }
 
     pub(super) fn close(&mut self, tab: &TargetId) {
-        self.link.notify(None, &CloseTarget { target_id: tab });
+        // One that was lost may be another session's by now.
+        if self.tab(tab).is_some_and(|tab| tab.broken != Some(Broken::Lost)) {
+            self.link.notify(None, &CloseTarget { target_id: tab });
+        }
         self.forget_tab(tab);
     }
 

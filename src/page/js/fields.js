@@ -124,7 +124,9 @@ function requireUncovered(field) {
 function focusOn(id, selection) {
   const element = /** @type {HTMLElement} */ (elementOf(id));
   requireOperable(element);
-  const had = focusedElement() === element;
+  // Each frame remembers a focused element, whichever frame has the keys.
+  const had = focusedElement() === element && document.hasFocus();
+  if (!document.hasFocus()) window.focus();
   if (!had) element.focus();
   const focused = focusedElement();
   if (focused !== element && !(focused && encloses(element, focused))) {

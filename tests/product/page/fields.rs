@@ -128,6 +128,8 @@ fn editors_keep_exact_text_and_line_breaks() {
     bench.open("<iframe srcdoc='<body contenteditable>old</body>'></iframe><button onclick=\"note(frames[0].document.body.innerText)\">Report</button>");
     bench.exec("fill('<textbox>', 'one\\ntwo'); click('<Report>')");
     bench.noted(&["one\ntwo"]);
+    bench.exec("press('!', '<textbox>'); click('<Report>')");
+    assert!(bench.notes()[0].contains('!'));
 }
 
 #[test]

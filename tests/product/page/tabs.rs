@@ -57,7 +57,8 @@ fn another_sessions_tab_is_taken_only_by_force() {
     bench.exec("click('<Inner>')");
     bench.noted(&["inner"]);
     let theirs = as_other("snap()");
-    has(&theirs, &["The tab closed"]);
+    has(&theirs, &["taken by another session"]);
+    has(&bench.exec("snap()"), &["theirs"]);
     lacks(&theirs, &["theirs"]);
 }
 
