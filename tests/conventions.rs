@@ -129,3 +129,22 @@ fn the_top_level_holds_nothing_stray() {
     let stray: Vec<_> = names.filter(|name| !name.starts_with('.') && !TOP_LEVEL.contains(&name.as_str())).collect();
     assert!(stray.is_empty(), "{stray:?}");
 }
+
+/// Rust names the page's operations by strings, which no compiler checks.
+#[test]
+fn the_page_offers_exactly_the_operations_that_are_called() {
+    let folder = root().join("src/page");
+    let entry = fs::read_to_string(folder.join("js/entry.js")).unwrap();
+    let table = entry.split_once("const operations = {").unwrap().1.split_once('}').unwrap().0;
+    let offered: Vec<&str> = table.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+    let rust: String = entries(&folder).filter_map(|path| fs::read_to_string(path).ok()).collect();
+    for name in &offered {
+        assert!(rust.contains(&format!("\"{name}\"")), "nothing calls {name}");
+    }
+    for callee in [".js(", ".js::<", ".start_js(", ".js_on_nodes", ".in_every_frame"] {
+        for call in rust.split(callee).skip(1).filter_map(|rest| rest.split(';').next()) {
+            let name = call.split('"').nth(1).filter(|name| name.chars().all(|c| c.is_ascii_alphabetic()));
+            assert!(name.is_none_or(|name| offered.contains(&name)), "entry.js does not offer {name:?}");
+        }
+    }
+}

@@ -90,7 +90,7 @@ impl Tabs {
             Event::DialogOpening(dialog) => self.dialog_opened(session, dialog),
             Event::DialogClosed(_) => _ = self.dialog.take_if(|parked| parked.session == session),
             Event::FileChooserOpened(chooser) => self.chooser = Some(chooser),
-            Event::DragIntercepted(drag) => self.dragged = Some(drag.data),
+            Event::DragIntercepted(drag) => (self.dragged, self.drag_entered) = (Some(drag.data), false),
             Event::Crashed(_) => self.crashed(&tab, &session),
             _ => {}
         }

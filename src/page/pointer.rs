@@ -335,6 +335,12 @@ impl Page<'_> {
             self.drag_over(Point { x: start.point.x + nudge, y: start.point.y + nudge / 2.0 }, held)?;
             self.js::<()>(start.key.document, "nextFrame", NO_ARGS)?;
         }
+        if self.tabs.dragged.is_none() && self.js(start.key.document, "expectsNativeDrag", [start.key.node])? {
+            self.wait_until(after(self.tabs.options.action_timeout), |tabs| tabs.dragged.is_some())?;
+            if self.tabs.dragged.is_none() && self.js(start.key.document, "expectsNativeDrag", [start.key.node])? {
+                bail!(Failed, "The element is draggable, but no drag began. Nothing was dropped; try again.");
+            }
+        }
         // The dragged thing itself may be what covers the destination.
         let goal = self.aim(end, AimOrder { force: true, ..AimOrder::default() })?.point;
         // Sortable lists swap items as they are passed, so the way is not walked: only its end.
@@ -353,18 +359,16 @@ impl Page<'_> {
         Ok(accepted)
     }
 
+    /// Moves the pointer, or the HTML5 drag once Chrome has handed one over.
     pub(super) fn drag_over(&mut self, point: Point, held: Mouse) -> Attempt<()> {
         if self.tabs.dragged.is_none() {
             self.mouse("mouseMoved", point, Mouse { clicks: 0, ..held })?;
             self.tabs.drain();
-            let Some(data) = self.tabs.dragged.take() else { return Ok(()) };
-            let entered = self.drag_event("dragEnter", point, &data);
-            self.tabs.dragged = Some(data);
-            return entered;
         }
-        let data = self.tabs.dragged.take();
-        let moved = data.as_ref().map_or(Ok(()), |data| self.drag_event("dragOver", point, data));
-        self.tabs.dragged = data;
+        let Some(data) = self.tabs.dragged.take() else { return Ok(()) };
+        let kind = if std::mem::replace(&mut self.tabs.drag_entered, true) { "dragOver" } else { "dragEnter" };
+        let moved = self.drag_event(kind, point, &data);
+        self.tabs.dragged = Some(data);
         moved
     }
 

@@ -59,6 +59,8 @@ pub struct Tabs {
     pub(super) following: Option<Following>,
     pub(super) chooser: Option<FileChooserOpened>,
     pub(super) dragged: Option<DragData>,
+    /// The page has been told that the drag has come.
+    pub(super) drag_entered: bool,
     pub(super) pointer: Point,
     /// The target of the last action, and the field that a fill left focused.
     pub(super) acted_on: Option<Key>,
@@ -115,6 +117,7 @@ impl Tabs {
             following: None,
             chooser: None,
             dragged: None,
+            drag_entered: false,
             pointer: Point::default(),
             acted_on: None,
             filled: None,

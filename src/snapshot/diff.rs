@@ -105,8 +105,7 @@ fn pair_up(old: &[Line], mut gone: Range<usize>, new: &[Line], come: Range<usize
     let one_for_one = gone.len() == 1 && come.len() == 1 && only_text(&old[gone.start]) && only_text(&new[come.start]);
     let mut added = Vec::new();
     for at in come {
-        let same_refs = |was: &usize| old[*was].keys().skip(1).take(1).eq(new[at].keys().skip(1).take(1));
-        let twin = places.get(&new[at].key).copied().filter(|was| gone.contains(was) && same_refs(was));
+        let twin = places.get(&new[at].key).copied().filter(|was| gone.contains(was));
         match twin.or(one_for_one.then_some(gone.start)) {
             Some(was) => {
                 changes.extend((gone.start..was).map(|old| Change::Removed { old }).chain(added.drain(..)));

@@ -244,3 +244,11 @@ fn a_worker_that_is_too_old_is_replaced_once_it_is_idle() {
     assert_eq!(sandbox.exec("1"), "1\n");
     old_worker.join().unwrap();
 }
+
+#[test]
+fn a_cookie_that_a_page_sets_between_commands_is_saved() {
+    let (shop, sandbox) = Shop::signed_in();
+    let page = shop.server.page("/late", "<script>setTimeout(() => document.cookie = 'renewed=yes', 4000)</script>");
+    sandbox.ok(&["goto", &page, "-p", "No1"]);
+    wait_until("the cookie is on disk", || saved_cookies(&sandbox).iter().any(|cookie| cookie["name"] == "renewed"));
+}

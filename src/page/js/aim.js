@@ -10,7 +10,10 @@ let guardedUntil = 0;
 /** What became of the pointer's events since the last aim. */
 let gesture = { guarded: false, hovered: false, pressed: false, diverted: false, released: false };
 
-/** The element that takes the pointer for this one: a hidden checkbox is clicked by its label. @param {Element} element */
+/**
+ * The element that takes the pointer for this one: a hidden checkbox is clicked by its label.
+ * @param {Element} element
+ */
 function surfaceOf(element) {
   const rect = element.getBoundingClientRect();
   const outOfReach =
@@ -75,7 +78,11 @@ function pointsOn(surface, position) {
   );
 }
 
-/** The thing to name when `hit` is in the way: the dialog, bar or banner that it is part of. @param {Element} hit @param {Element} element */
+/**
+ * The thing to name when `hit` is in the way: the dialog, bar or banner that it is part of.
+ * @param {Element} hit
+ * @param {Element} element
+ */
 function coverOf(hit, element) {
   const layers = [...lineage(hit)].filter((outer) => !encloses(outer, element));
   const modal = openModal();
@@ -91,7 +98,12 @@ function requireOperable(element) {
   }
 }
 
-/** Scrolls as needed, and gives a point where the element is on top. @param {Element} element @param {Point | null} position @param {boolean} recentre */
+/**
+ * Scrolls as needed, and gives a point where the element is on top.
+ * @param {Element} element
+ * @param {Point | null} position
+ * @param {boolean} recentre
+ */
 function reach(element, position, recentre) {
   const surface = surfaceOf(element);
   /** @type {Element | null} */
@@ -137,7 +149,10 @@ function boxOf(element) {
   return [x, y, width, height].map(Math.round).join();
 }
 
-/** @param {number} id @param {{position: Point | null, force: boolean, recentre: boolean, needsEnabled: boolean}} how */
+/**
+ * @param {number} id
+ * @param {{position: Point | null, force: boolean, recentre: boolean, needsEnabled: boolean}} how
+ */
 function aim(id, how) {
   const element = elementOf(id);
   gesture = { guarded: false, hovered: false, pressed: false, diverted: false, released: false };
@@ -187,7 +202,13 @@ function isAnimated(element) {
   );
 }
 
-/** With the pointer in place: the element has not moved and is still on top. @param {number} id @param {Point} point @param {boolean} anywhereInside @param {boolean} pressing */
+/**
+ * With the pointer in place: the element has not moved and is still on top.
+ * @param {number} id
+ * @param {Point} point
+ * @param {boolean} anywhereInside
+ * @param {boolean} pressing
+ */
 async function confirmAim(id, point, anywhereInside, pressing) {
   const last = aimed;
   await last?.drawn;
@@ -267,13 +288,20 @@ for (const type of [
   );
 }
 
-/** Maps a point in a child frame to this document, through the frame's borders and transforms. @param {Element} frame @param {Point} point */
+/**
+ * Maps a point in a child frame to this document, through the frame's borders and transforms.
+ * @param {Element} frame
+ * @param {Point} point
+ */
 function pointFromFrame(frame, point) {
   let matrix = new DOMMatrix().scale(frame.currentCSSZoom);
   for (const outer of lineage(frame)) {
     const { transform, rotate, scale } = getComputedStyle(outer);
-    const own = `${/^[-\d.]+deg$/.test(rotate) ? `rotate(${rotate})` : ""} ${scale === "none" ? "" : `scale(${scale.split(" ").slice(0, 2).join()})`} ${transform === "none" ? "" : transform}`;
-    if (own.trim()) matrix = new DOMMatrix(own).multiply(matrix);
+    const steps = [];
+    if (/^[-\d.]+deg$/.test(rotate)) steps.push(`rotate(${rotate})`);
+    if (scale !== "none") steps.push(`scale(${scale.split(" ").slice(0, 2).join()})`);
+    if (transform !== "none") steps.push(transform);
+    matrix = new DOMMatrix(steps.join(" ")).multiply(matrix);
   }
   // A transform maps the middle of a box to the middle of its bounding rectangle, which spares us the origins.
   const { offsetWidth, offsetHeight } = /** @type {HTMLElement} */ (frame);
@@ -316,10 +344,4 @@ function throughFrame(id, inner) {
   }
   if (!inTheWay) throw new Problem("not_yet", "its frame {} cannot be scrolled into view", frame);
   throw new Problem("not_yet", "its frame is covered by {}", coverOf(inTheWay, frame));
-}
-
-/** @param {Point} point */
-function idAt(point) {
-  const hit = elementAt(point.x, point.y);
-  return hit && shownId(nearest(hit, (outer) => CONTROL_ROLES.has(roleOf(outer))) ?? hit);
 }

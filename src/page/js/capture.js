@@ -19,7 +19,10 @@ function locate(id, reveal) {
   return cornersOf(surfaceOf(element));
 }
 
-/** The corners of every field whose content must not be seen, and of every frame but those that were asked themselves. @param {number[]} asked */
+/**
+ * The corners of every field whose content must not be seen, and of every frame but those that were asked themselves.
+ * @param {number[]} asked
+ */
 function sensitiveZones(asked) {
   /** @param {Element} element */
   const isUnknownFrame = (element) =>
@@ -54,7 +57,10 @@ function pageMetrics() {
   };
 }
 
-/** The address of a picture, a video or a plain link; `null` for something that has to be clicked. @param {number} id */
+/**
+ * The address of a picture, a video or a plain link; `null` for something that has to be clicked.
+ * @param {number} id
+ */
 function sourceOf(id) {
   const element = elementOf(id);
   if (element instanceof HTMLImageElement || element instanceof HTMLMediaElement)

@@ -50,7 +50,13 @@ function observe(root) {
 }
 observe(document);
 
-/** Remembers what `compute` gives. @template {Node} N @template T @param {(node: N) => T} compute @returns {(node: N) => T} */
+/**
+ * Remembers what `compute` gives.
+ * @template {Node} N
+ * @template T
+ * @param {(node: N) => T} compute
+ * @returns {(node: N) => T}
+ */
 function untilPageChanges(compute) {
   /** @type {WeakMap<N, T>} */
   let cache = new WeakMap();
@@ -188,7 +194,11 @@ function elementAt(x, y) {
   return element;
 }
 
-/** A box that is collapsed around its content, which is then out of sight. @param {Element} element @param {CSSStyleDeclaration} style */
+/**
+ * A box that is collapsed around its content, which is then out of sight.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
 function isCollapsed(element, style) {
   if (style.overflow === "visible" || style.display === "inline" || style.display === "contents") return false;
   if (element === document.body || element === document.documentElement) return false;
@@ -215,14 +225,22 @@ function isSlidAway(element) {
   return slide.width > 0 && (slide.left >= view.right - 1 || slide.right <= view.left + 1);
 }
 
-/** Faded out where it would be seen. Further down, pages keep content transparent until it is scrolled to. @param {Element} element @param {CSSStyleDeclaration} style */
+/**
+ * Faded out where it would be seen. Further down, pages keep content transparent until it is scrolled to.
+ * @param {Element} element
+ * @param {CSSStyleDeclaration} style
+ */
 function isFaded(element, style) {
   if (style.opacity !== "0") return false;
   const fadingIn = element.getAnimations().some((animation) => animation.playState === "running");
   return !fadingIn && (style.position === "fixed" || element.getBoundingClientRect().top < innerHeight);
 }
 
-/** Whether it takes up room on the page and is not hidden. A transparent control counts: it can be clicked. @param {Element} element @returns {boolean} */
+/**
+ * Whether it takes up room on the page and is not hidden. A transparent control counts: it can be clicked.
+ * @param {Element} element
+ * @returns {boolean}
+ */
 function isVisible(element) {
   if (element instanceof HTMLOptionElement)
     return !!element.closest("select") && isVisible(/** @type {Element} */ (element.closest("select")));

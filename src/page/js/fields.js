@@ -12,14 +12,20 @@ const FORMATS = {
   week: "YYYY-Www",
 };
 
-/** @type {{field: Element, value: string, generation: number} | null} The field that still has the focus from a fill. */
+/**
+ * @type {{field: Element, value: string, generation: number} | null} The field that still has the focus from a fill.
+ */
 let lastFilled = null;
 /** @type {{field: Element | undefined, strayed: boolean, until: number} | null} */
 let typing = null;
 /** @type {Set<Element>} */
 const givenSecrets = new Set();
 
-/** The one control that a label or a wrapper stands for. @param {Element} element @param {(inner: Element) => boolean} fits */
+/**
+ * The one control that a label or a wrapper stands for.
+ * @param {Element} element
+ * @param {(inner: Element) => boolean} fits
+ */
 function controlIn(element, fits) {
   if (fits(element)) return element;
   const labelled = nearest(element, (outer) => outer instanceof HTMLLabelElement);
@@ -103,7 +109,11 @@ function checkKeys(id, writes) {
   requireUncovered(element);
 }
 
-/** Typing needs no pointer, but a person could not get past an overlay. A floating label or a widget's own chrome is none. @param {Element} field */
+/**
+ * Typing needs no pointer, but a person could not get past an overlay. A floating label or a widget's own chrome is
+ * none.
+ * @param {Element} field
+ */
 function requireUncovered(field) {
   try {
     reach(field, null, false);
@@ -140,7 +150,11 @@ function focusOn(id, selection) {
   if (selection === "end") getSelection()?.modify("move", "forward", "documentboundary");
 }
 
-/** From here to `endTyping`, text that is headed for another field is stopped. @param {number} id @param {boolean} secret */
+/**
+ * From here to `endTyping`, text that is headed for another field is stopped.
+ * @param {number} id
+ * @param {boolean} secret
+ */
 function beginTyping(id, secret) {
   const field = /** @type {Element | undefined} */ (liveNode(id));
   typing = { field, strayed: false, until: performance.now() + LONGEST_GESTURE_MS };
@@ -175,14 +189,21 @@ function announce(field) {
   field.dispatchEvent(new Event("change", { bubbles: true }));
 }
 
-/** For fields that are not typed into. From this world the setter is the native one, so React sees the change. @param {number} id @param {string} value */
+/**
+ * For fields that are not typed into. From this world the setter is the native one, so React sees the change.
+ * @param {number} id
+ * @param {string} value
+ */
 function setValue(id, value) {
   const field = /** @type {HTMLInputElement} */ (elementOf(id));
   field.value = value;
   announce(field);
 }
 
-/** A field's state after an action, or `null` if it is gone. It is not asked whether its row still reads the same. @param {number} id */
+/**
+ * A field's state after an action, or `null` if it is gone. It is not asked whether its row still reads the same.
+ * @param {number} id
+ */
 function readBack(id) {
   const field = liveNode(id);
   if (!(field instanceof Element)) return null;
@@ -202,7 +223,10 @@ function readBack(id) {
   };
 }
 
-/** Whether acting on the element should first take the focus from the last filled field. Its suggestions need it kept. @param {number | null} id */
+/**
+ * Whether acting on the element should first take the focus from the last filled field. Its suggestions need it kept.
+ * @param {number | null} id
+ */
 function needsBlur(id) {
   const field = lastFilled?.field;
   if (!field || focusedElement() !== field) return false;
@@ -223,7 +247,10 @@ function blurFilled() {
   /** @type {HTMLElement | undefined} */ (lastFilled?.field)?.blur();
 }
 
-/** What the blur did to the field's value. If it hid the next target, the focus goes back. @param {number | null} next */
+/**
+ * What the blur did to the field's value. If it hid the next target, the focus goes back.
+ * @param {number | null} next
+ */
 function afterBlur(next) {
   const filled = lastFilled;
   lastFilled = null;
@@ -252,4 +279,9 @@ function fieldText(id) {
   const element = elementOf(id);
   if (!isTextField(element) && !isEditor(element)) return null;
   return isSensitive(element) && heldValue(element) ? "(hidden)" : heldValue(element);
+}
+
+function blurFocused() {
+  const focused = focusedElement();
+  if (focused instanceof HTMLElement) focused.blur();
 }

@@ -46,6 +46,19 @@ function takenFiles() {
 let lastDragOver = null;
 window.addEventListener("dragover", (event) => (lastDragOver = event), true);
 
+/** @type {DragEvent | null} */
+let lastDragStart = null;
+window.addEventListener("dragstart", (event) => (lastDragStart = event), true);
+window.addEventListener("pointerdown", () => (lastDragStart = lastDragOver = null), true);
+
+/** Whether the press on this element should have begun an HTML5 drag. @param {number} id */
+function expectsNativeDrag(id) {
+  const element = liveNode(id);
+  return lastDragStart
+    ? !lastDragStart.defaultPrevented
+    : !!element && !!nearest(element, (outer) => outer.matches("[draggable=true]"));
+}
+
 /** Whether what lies under the pointer has said that it takes the drop. */
 function acceptsDrop() {
   const event = lastDragOver;

@@ -112,7 +112,11 @@ function rowId(row) {
   return ["data-id", "data-key", "data-row-id", "data-item-id"].map((name) => row.getAttribute(name)).find(Boolean);
 }
 
-/** The fewest leading texts that set a row apart from its siblings. @param {Element} row @param {Element | null} except */
+/**
+ * The fewest leading texts that set a row apart from its siblings.
+ * @param {Element} row
+ * @param {Element | null} except
+ */
 function marksOf(row, except) {
   let rivals = likeSiblings(row).map((sibling) => textsOf(sibling).map(({ text }) => text));
   const alone = rivals.length < 2;
@@ -219,7 +223,10 @@ function contextOf(element) {
   );
 }
 
-/** The id under which to show an element now. A recycled one gets a new id, and its old one goes stale. @param {Element} element */
+/**
+ * The id under which to show an element now. A recycled one gets a new id, and its old one goes stale.
+ * @param {Element} element
+ */
 function shownId(element) {
   let entry = /** @type {Known} */ (known.get(idOf(element)));
   if (entry.identity?.generation === generation) return idOf(element);

@@ -1,6 +1,9 @@
 // Single facts about elements, for locators. What a password field holds is never one of them.
 
-/** An element may change its text and still be read; one that was recycled for another row may not. @param {number} id */
+/**
+ * An element may change its text and still be read; one that was recycled for another row may not.
+ * @param {number} id
+ */
 function readableElement(id) {
   const element = liveNode(id);
   const identity = known.get(id)?.identity;

@@ -74,7 +74,12 @@ function shownOptions(picker) {
   return own.length || lists.length > 1 || !mayBeOpen ? own : options(descendants(document));
 }
 
-/** The shown option that `text` names: by its whole text or value, else by a part that only one has. @param {number} id @param {string} text @param {boolean} byPart */
+/**
+ * The shown option that `text` names: by its whole text or value, else by a part that only one has.
+ * @param {number} id
+ * @param {string} text
+ * @param {boolean} byPart
+ */
 function pickerOption(id, text, byPart) {
   const picker = elementOf(id);
   const options = shownOptions(picker);
@@ -122,7 +127,12 @@ function takesMany(optionId) {
   return !!nearest(elementOf(optionId), (outer) => outer.getAttribute("aria-multiselectable") === "true");
 }
 
-/** Whether a picker shows `label` as chosen: in its value, its text or its chips, or on the option. @param {number} id @param {number} optionId @param {string} label */
+/**
+ * Whether a picker shows `label` as chosen: in its value, its text or its chips, or on the option.
+ * @param {number} id
+ * @param {number} optionId
+ * @param {string} label
+ */
 function pickerHolds(id, optionId, label) {
   const [picker, option] = [liveNode(id), liveNode(optionId)];
   if (!(picker instanceof Element)) return null;

@@ -14,7 +14,11 @@
 
 const SEPARATE_TAGS = /^(br|dd|div|dt|h[1-6]|li|option|p|td|th|tr)$/;
 
-/** Caseless and by part, unless exact; runs of white space are one space. @param {Pattern} pattern @returns {(text: string) => boolean} */
+/**
+ * Caseless and by part, unless exact; runs of white space are one space.
+ * @param {Pattern} pattern
+ * @returns {(text: string) => boolean}
+ */
 function matcher(pattern) {
   if ("regex" in pattern) {
     try {
@@ -66,7 +70,12 @@ function byText(scope, pattern) {
   return found;
 }
 
-/** Matches a selector whose parts may lie in different shadow roots. @param {Element} element @param {string} selector @returns {boolean} */
+/**
+ * Matches a selector whose parts may lie in different shadow roots.
+ * @param {Element} element
+ * @param {string} selector
+ * @returns {boolean}
+ */
 function matchesAcrossRoots(element, selector) {
   if (element.matches(selector)) return true;
   const root = element.getRootNode();
@@ -189,7 +198,12 @@ function matching(steps, within) {
   return { found, seen, last };
 }
 
-/** The matches, and which of them can be seen. @param {Step[]} steps @param {number | null} within @param {number} most */
+/**
+ * The matches, and which of them can be seen.
+ * @param {Step[]} steps
+ * @param {number | null} within
+ * @param {number} most
+ */
 function query(steps, within, most) {
   const { found, seen, last } = matching(steps, within);
   const visible = found.filter(seen);

@@ -239,7 +239,10 @@ function nameOf(element, role = roleOf(element)) {
   return shorten(squash(name || ""), 300);
 }
 
-/** What a control without a name seems to be for, from its tooltip, picture, classes or field name. @param {Element} element */
+/**
+ * What a control without a name seems to be for, from its tooltip, picture, classes or field name.
+ * @param {Element} element
+ */
 function hintOf(element) {
   const parts = [element, ...[...element.querySelectorAll(":not(form)")].slice(0, 6)];
   /** @param {(part: Element) => string | null | undefined} read */
@@ -344,7 +347,10 @@ function statesOf(element, role) {
   };
 }
 
-/** An editor's text with its exact line breaks; `innerText` doubles those between paragraphs. @param {Element} editor */
+/**
+ * An editor's text with its exact line breaks; `innerText` doubles those between paragraphs.
+ * @param {Element} editor
+ */
 function editorText(editor) {
   /** @type {string[]} */
   const lines = [];

@@ -3,7 +3,10 @@
 /** @type {Element | null} */
 let lastScrolled = null;
 
-/** The box that `scroll()` means: the page, unless a dialog is open or the page itself does not move. @param {"x" | "y"} axis */
+/**
+ * The box that `scroll()` means: the page, unless a dialog is open or the page itself does not move.
+ * @param {"x" | "y"} axis
+ */
 function mainScroller(axis) {
   const page = document.scrollingElement ?? document.documentElement;
   const modal = openModal();
@@ -19,7 +22,10 @@ function mainScroller(axis) {
   );
 }
 
-/** @param {number | null} id @param {{x: number, y: number, unit: "pixels" | "screens"} | {to: number, unit: "place"} | null} how */
+/**
+ * @param {number | null} id
+ * @param {{x: number, y: number, unit: "pixels" | "screens"} | {to: number, unit: "place"} | null} how
+ */
 function scrollBox(id, how) {
   const element = id ? elementOf(id) : null;
   const axis = how && "x" in how && how.x && !how.y ? "x" : "y";
@@ -66,7 +72,8 @@ function dismisser() {
       ? overlays.reverse()
       : [...overlays, document.body];
   const wordings = [
-    /^(reject|decline|refuse|deny|disagree)\b|\b(necessary|essential|required)( cookies)? only|only (necessary|essential|required)|without accepting|ablehnen|refuser|rechazar|거부|거절/i,
+    /^(reject|decline|refuse|deny|disagree)\b|\b(necessary|essential|required)( cookies)? only|only (necessary|essential|required)/i,
+    /without accepting|ablehnen|refuser|rechazar|거부|거절/i,
     /^(close|dismiss|cancel|no,? thanks|not now|maybe later|later|skip|[×✕✖x]$)|닫기|취소|나중에|schließen|fermer|cerrar/i,
   ];
   for (const scope of scopes) {

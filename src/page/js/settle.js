@@ -7,7 +7,10 @@ const LONGEST_ANIMATION_MS = 1200;
 const LONGEST_TIMER_ONCE_LOADED_MS = 120;
 const PAINT_ONLY = /color$|^(background|box-shadow|outline|filter|text-|fill|stroke|border-.*radius)/;
 
-/** @typedef {{jobs: string[], following: boolean, reads: number, started: number, untraced: boolean, looping: boolean, later: number, errors: string[]}} Tracked */
+/**
+ * @typedef {{jobs: string[], following: boolean, reads: number, started: number, untraced: boolean, looping: boolean,
+ * later: number, errors: string[]}} Tracked
+ */
 
 /** @type {Tracked | null} */
 let lastAnswer = null;
@@ -40,7 +43,11 @@ function askTracker(order) {
   return lastAnswer;
 }
 
-/** Resolves when one of the listeners' events comes, or after `ms`. @param {number} ms @param {Set<() => void>[]} sources */
+/**
+ * Resolves when one of the listeners' events comes, or after `ms`.
+ * @param {number} ms
+ * @param {Set<() => void>[]} sources
+ */
 function anyOf(ms, ...sources) {
   return new Promise((resolve) => {
     const done = () => {
@@ -269,7 +276,11 @@ function pageReacted() {
   return reacted;
 }
 
-/** Resolves once the page changes. Styles and shadow roots can change unseen, hence the time limit. @param {number} since @param {number} ms */
+/**
+ * Resolves once the page changes. Styles and shadow roots can change unseen, hence the time limit.
+ * @param {number} since
+ * @param {number} ms
+ */
 async function nextChange(since, ms) {
   if (generation === since) await anyOf(ms, changeListeners);
   return generation;

@@ -73,7 +73,11 @@ function introduce(element, again = false) {
   toIntroduce.push(element);
 }
 
-/** Whether a role and a name follow from the tag and the text alone, so that Chrome could add nothing. @param {Element} element @param {string} role */
+/**
+ * Whether a role and a name follow from the tag and the text alone, so that Chrome could add nothing.
+ * @param {Element} element
+ * @param {string} role
+ */
 function isPlain(element, role) {
   for (const name of element.getAttributeNames()) if (name === "role" || name.startsWith("aria-")) return false;
   if (role === "link" || role === "heading")
@@ -113,7 +117,13 @@ function isItemOfListeningList(element) {
   return likeSiblings(element).length > 0 && element.localName !== "p" && (element.textContent ?? "").length < 300;
 }
 
-/** The facts about an element that means something. @param {Element} element @param {string} role @param {boolean} withRef @returns {Item} */
+/**
+ * The facts about an element that means something.
+ * @param {Element} element
+ * @param {string} role
+ * @param {boolean} withRef
+ * @returns {Item}
+ */
 function itemOf(element, role, withRef) {
   const structural = /^(cell|columnheader|rowheader|gridcell|row|tooltip)$/.test(role);
   const name = structural ? labelText(element) : nameOf(element, role);
@@ -377,7 +387,12 @@ class Walk {
     return !control.matches("[aria-label], [aria-labelledby]");
   }
 
-  /** What a walk of the children cannot find: a closed shadow root, or text that a style sheet generates. @param {Element} element @param {Surroundings} inner @param {boolean} empty */
+  /**
+   * What a walk of the children cannot find: a closed shadow root, or text that a style sheet generates.
+   * @param {Element} element
+   * @param {Surroundings} inner
+   * @param {boolean} empty
+   */
   lookForHiddenContent(element, inner, empty) {
     const tag = element.localName;
     if (shadowOf(element)) return;
