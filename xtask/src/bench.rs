@@ -17,7 +17,7 @@ const LOOPS: [(&str, &str); 5] = [
     ("Dict updates", "d = {}\nfor i in range(1000000): d[i % 1000] = d.get(i % 1000, 0) + 1\nresult = d[7]"),
     (
         "Building and indexing a non-ASCII string",
-        "def work():\n  s = ''\n  for i in range(500000): s += '가a'\n  return sum(s[i] == 'a' for i in range(500000))\nresult = work()",
+        "def work():\n  s = ''\n  for i in range(500000): s += '가a'\n  n = 0\n  for i in range(500000): n += s[i] == 'a'\n  return n\nresult = work()",
     ),
 ];
 
