@@ -7,6 +7,7 @@ mod demo;
 mod packages;
 mod playwright;
 mod run;
+mod serve;
 mod tools;
 mod trial;
 

@@ -23,8 +23,7 @@ done(key)";
 
 pub fn run() -> Result<()> {
     let demo = Demo(Trial::new(Build::Debug)?);
-    let site =
-        Site::start().map_err(|cause| ErrorKind::Failed.error(format!("The demo site cannot start: {cause}.")))?;
+    let site = Site::start()?;
     let board = format!("{}/board", site.url);
 
     let add = ["add", "No1", "--site", "Board", "--check", &board, "--signed-out", "/login"];
