@@ -1,7 +1,6 @@
 //! Calls to Chrome from a session: send, then apply events until the reply comes or something ends the wait.
 
 use super::fault::{Attempt, Fault};
-use super::frame::main_frame_of;
 use super::{Page, Tabs};
 use crate::base::{ErrorKind, Result};
 use crate::cdp::{Method, SessionId, Ticket, browser_gone};
@@ -139,14 +138,11 @@ impl Page<'_> {
 }
 
 impl Tabs {
-    /// The address that a session's top frame is on its way to. Chrome holds back calls to it until then.
+    /// The address that a tab or a cross-site frame is on its way to. Chrome holds back calls to it until then.
     pub(super) fn awaited_url(&self, session: &SessionId) -> Option<&str> {
-        let frame =
-            self.frames.get(&main_frame_of(self.sessions.get(session)?)).filter(|frame| frame.session == *session)?;
-        frame
-            .navigation
-            .as_ref()
-            .filter(|navigation| navigation.requested.is_none())
-            .map(|navigation| navigation.url.as_str())
+        let is_outside = |parent| self.frames.get(parent).is_none_or(|parent| parent.session != *session);
+        let mut own = self.frames.values().filter(|frame| frame.session == *session);
+        let top = own.find(|frame| frame.parent.as_ref().is_none_or(is_outside))?;
+        top.navigation.as_ref().filter(|navigation| navigation.requested.is_none()).map(|to| to.url.as_str())
     }
 }

@@ -195,7 +195,16 @@ impl Tabs {
             if is_real {
                 self.arrive(&tab);
             }
+        } else if self.is_worth_a_notice(&id) {
+            self.report_landing(&id);
         }
+    }
+
+    /// A frame's navigation counts when an action caused it, but not when it is part of a page that is arriving.
+    fn is_worth_a_notice(&self, id: &FrameId) -> bool {
+        let Some(frame) = self.frames.get(id) else { return false };
+        let page_stays = self.frames.get(&main_frame_of(&frame.tab)).is_some_and(|top| !top.newborn);
+        frame.parent.is_none() || (self.following.is_some() && page_stays)
     }
 
     /// Makes a popup current, now that it holds a page.
@@ -227,7 +236,7 @@ impl Tabs {
         let Some(frame) = self.frames.get_mut(id) else { return };
         frame.parsing = false;
         let Some(abandoned) = frame.navigation.take_if(|navigation| navigation.requested.is_none()) else { return };
-        if let Some(status @ (204 | 205)) = abandoned.answer.status.filter(|_| frame.parent.is_none()) {
+        if let Some(status @ (204 | 205)) = abandoned.answer.status.filter(|_| self.is_worth_a_notice(id)) {
             self.notice(format!(
                 "HTTP {status} for {}: no content, so the page stays as it was.",
                 brief_url(&abandoned.url)

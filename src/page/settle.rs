@@ -8,7 +8,7 @@ use super::events::brief_url;
 use super::fault::{Fault, optional};
 use super::frame::main_frame_of;
 use super::tabs::Following;
-use super::world::{NO_ARGS, Running};
+use super::world::{NO_ARGS, Running, World};
 use super::{Page, Tabs};
 use crate::base::text::clip;
 use crate::base::{Result, after};
@@ -172,7 +172,8 @@ impl Page<'_> {
         for frame in self.tabs.frames_of(&tab).iter().skip(1).take(MOST_FOLLOWED_FRAMES) {
             documents.extend(self.frame_document(frame)?);
         }
-        let targets = target.map(|key| key.document).filter(|document| self.tabs.worlds.contains_key(document));
+        let can_answer = |world: &World| self.tabs.awaited_url(&world.session).is_none();
+        let targets = target.map(|key| key.document).filter(|it| self.tabs.worlds.get(it).is_some_and(can_answer));
         documents.extend(targets.filter(|document| !documents.contains(document)));
         Ok(documents)
     }

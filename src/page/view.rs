@@ -1,12 +1,12 @@
 //! Snapshots: which part of a page is shown, how it is paged, and what the agent has seen of it.
 
-use super::capture::{Reach, Scope};
+use super::capture::{FRAME_PATIENCE, Reach, Scope};
 use super::fault::{Attempt, Fault};
 use super::locate::Pick;
 use super::world::NO_ARGS;
 use super::{Page, Tabs, Target};
 use crate::bail;
-use crate::base::Result;
+use crate::base::{Result, after};
 use crate::snapshot::{DocumentId, Item, Key, Line, NodeId, Piece, Style, TreeBuilder, fitting, render, wrap_width};
 use serde::Deserialize;
 use std::collections::{HashMap, HashSet, VecDeque};
@@ -83,6 +83,8 @@ struct Draft {
 pub(super) struct Attention {
     pub modal: Option<NodeId>,
     pub start: Option<NodeId>,
+    /// The frame in the middle of the view.
+    frame: Option<NodeId>,
 }
 
 #[derive(Deserialize)]
@@ -198,9 +200,21 @@ impl Page<'_> {
         if scope.is_some() || draft.fits(snap.limit) {
             return Ok(draft);
         }
-        let Attention { modal, start } = self.js(top, "attention", NO_ARGS)?;
-        let scope = Scope { root: modal.map(|node| Key::new(top, node)), start: start.map(|node| Key::new(top, node)) };
+        let Attention { modal, start, frame } = self.js(top, "attention", NO_ARGS)?;
+        let key = |node| Key::new(top, node);
+        let inner = frame.map(|frame| super::fault::optional(self.attention_inside(key(frame)))).transpose()?;
+        let scope = Scope { root: modal.map(key), start: inner.flatten().flatten().or(start.map(key)) };
         if scope == Scope::default() { Ok(draft) } else { self.draft(top, snap, scope) }
+    }
+
+    /// Where a frame is scrolled to, or its open modal.
+    fn attention_inside(&mut self, frame: Key) -> Attempt<Option<Key>> {
+        let id = self.summary(frame)?.frame_id.ok_or_else(Fault::gone)?;
+        let Some(document) = self.frame_document(&id)? else { return Ok(None) };
+        let asked = self.start_js(document, "attention", NO_ARGS, &[])?;
+        let Attention { modal, start, frame } = self.finish_js(asked, Some(after(FRAME_PATIENCE)))?;
+        let inner = frame.map(|frame| self.attention_inside(Key::new(document, frame))).transpose()?;
+        Ok(inner.flatten().or(modal.or(start).map(|node| Key::new(document, node))))
     }
 
     fn draft(&mut self, top: DocumentId, snap: &Snap, scope: Scope) -> Attempt<Draft> {

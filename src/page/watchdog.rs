@@ -61,6 +61,7 @@ impl Tabs {
             watch.due = Instant::now() + PROBE_TIME;
         } else if let Some((session, true)) = self.end_watch()
             && self.dialog.is_none()
+            && self.awaited_url(&session).is_none()
         {
             self.interrupt(&session);
         }

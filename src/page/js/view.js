@@ -48,11 +48,13 @@ function firstInView() {
   return search(box ?? document.body);
 }
 
-/** Where a view of a long page belongs. */
+/** Where a view of a long page belongs, and the frame that may know better. */
 function attention() {
   const modal = openModal();
   const start = modal ? null : firstInView();
-  return { modal: modal && idOf(modal), start: start && idOf(start) };
+  const atCentre = elementAt(innerWidth / 2, innerHeight / 2);
+  const frame = atCentre?.matches("iframe, frame") ? atCentre : null;
+  return { modal: modal && idOf(modal), start: start && idOf(start), frame: frame && idOf(frame) };
 }
 
 /** Landmarks and headings, for the parts that are not shown. */

@@ -222,3 +222,15 @@ fn text_is_kept_from_another_frame_and_hidden_values_from_names() {
     assert_eq!(bench.try_exec("fill('<Inner>', 'private')").code, Some(1));
     bench.noted(&[]);
 }
+
+#[test]
+fn human_type_presses_each_key_where_the_focus_is() {
+    let bench = Bench::new();
+    let markup = "<input aria-label=Name onkeydown='keys += event.isTrusted && event.key'>
+        <button onclick=\"note(keys + ' ' + $('input').value)\">Report</button>";
+    for place in EVERYWHERE {
+        bench.open_in(place, markup, "var keys = ''");
+        bench.exec("click('<Name>'); human_type('a b'); click('<Report>')");
+        bench.noted(&["a b a b"]);
+    }
+}

@@ -1,6 +1,6 @@
 //! Pages that do not fit: bounded views, reading on, and changes outside the view.
 
-use super::{Bench, has, lacks};
+use super::{Bench, EVERYWHERE, has, lacks};
 use crate::harness::{Response, tool};
 use std::path::Path;
 
@@ -123,11 +123,25 @@ fn huge_and_deep_pages_give_a_normal_bounded_snapshot() {
         assert!(view.len() < 11_000, "{}", view.len());
         has(&view, words);
     };
-    let nest = "let at = document.body; for (let i = 0; i < 1000; i++) { at = at.appendChild(document.createElement('div')); if (i % 2) { at.role = 'group'; at.ariaLabel = 'g'; } }
+    let nest = "let at = $('#nest');
+        for (let i = 0; i < 1000; i++) {
+            at = at.appendChild(document.createElement('div'));
+            if (i % 2) Object.assign(at, {role: 'group', ariaLabel: 'g'});
+        }
         at.innerHTML = '<button onclick=note(1)>Bottom</button>'";
-    bounded(bench.open(&format!("<body><script>{nest}</script>")), &["group \"g\""]);
-    bench.exec("click('text=Bottom')");
-    bench.noted(&["1"]);
+    let fill = "$('p').append('\\ud83d half');
+        $('table').innerHTML = Array.from({length: 3000}, (_, row) => `<tr><td>Order ${row}.<td><button>Open</button>`).join('');
+        $('table').onclick = (event) => note(event.target.closest('tr').cells[0].textContent)";
+    for place in EVERYWHERE {
+        bounded(bench.open_in(place, "<div id=nest></div>", nest), &["group \"g\""]);
+        bench.exec("click('text=Bottom')");
+        bench.noted(&["1"]);
+        bounded(bench.open_in(place, "<p></p><table></table>", fill), &["half", "row: Order 0.", "page=2"]);
+        bounded(bench.exec("find('Order 2998.')"), &["Order 2998."]);
+        bounded(bench.exec("click('<Order 2998.>')"), &[]);
+        bounded(bench.exec("snap()"), &["Order 2998."]);
+        bench.noted(&["Order 2998."]);
+    }
 
     bench
         .server

@@ -1,6 +1,6 @@
 //! Navigations that end in odd ways, dialogs, and pages that stop answering.
 
-use super::{Bench, EVERYWHERE, has, lacks};
+use super::{Bench, EVERYWHERE, Place, has, lacks};
 use crate::harness::{Response, Sandbox, Started, wait_until};
 use std::io::{BufRead, BufReader};
 
@@ -8,18 +8,30 @@ use std::io::{BufRead, BufReader};
 fn history_and_hash_navigation() {
     let bench = Bench::new();
     let second = bench.serve("<h1>Second</h1>");
-    bench.open(&format!(
-        "<h1>First</h1><a href=#part>Jump</a> <a href='{second}'>Next</a><button onclick=\"history.pushState(0, '', '/pushed'); draw()\">Push</button>
-        <script>const draw = onpopstate = () => setTimeout(() => $('h1').textContent = 'At ' + location.pathname + location.hash, 150)</script>"
-    ));
-    bench.fails("back()", "no page to go back to");
-    has(&bench.exec("click('<Jump>')"), &["At /page1#part", "/page1#part]"]);
-    has(&bench.exec("click('<Push>')"), &["At /pushed", "/pushed]"]);
-    has(&bench.exec("back()"), &["At /page1#part"]);
-    has(&bench.exec("goto('/page1#other'); diff()"), &["At /page1#other"]);
-    has(&bench.exec("click('<Next>')"), &["heading \"Second\""]);
-    has(&bench.exec("back()"), &["link \"Next\""]);
-    has(&bench.exec("forward(); reload()"), &["heading \"Second\""]);
+    let markup = format!(
+        "<h1>First</h1><a href=#part>Jump</a> <a href='{second}'>Next</a>
+        <button onclick=\"history.pushState(0, '', '/pushed'); draw()\">Push</button>"
+    );
+    let script = "const draw = onpopstate = () =>
+        setTimeout(() => $('h1').textContent = 'At ' + (location.hash || location.pathname), 150)";
+    for place in EVERYWHERE {
+        bench.open_in(place, &markup, script);
+        if place == Place::Page {
+            bench.fails("back()", "no page to go back to");
+        }
+        let (jumped, pushed) = (bench.exec("click('<Jump>')"), bench.exec("click('<Push>')"));
+        has(&jumped, &["At #part"]);
+        has(&pushed, &["At /pushed"]);
+        has(&bench.exec("back()"), &["At #part"]);
+        if place != Place::CrossSiteFrame {
+            has(&(jumped + &pushed), &["#part]", "/pushed]"]);
+            has(&bench.exec("goto(page.url.replace('#part', '#other')); diff()"), &["At #other"]);
+        }
+        has(&bench.exec("click('<Next>')"), &["heading \"Second\""]);
+        has(&bench.exec("back()"), &["link \"Next\""]);
+        has(&bench.exec("forward()"), &["heading \"Second\""]);
+    }
+    has(&bench.exec("reload()"), &["heading \"Second\""]);
 }
 
 #[test]
@@ -48,14 +60,18 @@ fn each_odd_answer_returns_promptly_and_says_which_it_was() {
         ("/endless", "Here"),
     ];
     for (path, words) in cases {
-        bench.open(&format!("<a href={path}>Link</a>"));
-        has(&bench.ok(&["click", &bench.ref_of("Link"), "--timeout", "25"]), &[words]);
+        for place in EVERYWHERE {
+            bench.open_in(place, &format!("<a href={path}>Link</a>"), "");
+            has(&bench.ok(&["click", &bench.ref_of("Link"), "--timeout", "25"]), &[words]);
+        }
         bench.open("<p>Start</p>");
         has(&bench.ok(&["goto", &server.url(path), "--timeout", "25"]), &[words]);
     }
     bench.run(&["goto", "http://nowhere.invalid/"]).fails(1, "ERR_NAME_NOT_RESOLVED");
-    bench.open("<a href=http://nowhere.invalid/>Link</a>");
-    has(&bench.exec("click('<Link>')"), &["Could not load http://nowhere.invalid/"]);
+    for place in EVERYWHERE {
+        bench.open_in(place, "<a href=http://nowhere.invalid/>Link</a>", "");
+        has(&bench.exec("click('<Link>')"), &["Could not load http://nowhere.invalid/"]);
+    }
     bench.run(&["goto", "not a url"]).fails(2, "is not an address");
 }
 
@@ -69,18 +85,28 @@ fn a_bad_certificate_is_named() {
     let mut lines = BufReader::new(server.child().stdout.take().unwrap()).lines();
     let address = lines.find_map(|line| line.unwrap().strip_prefix("ACCEPT ").map(String::from)).unwrap();
     bench.run(&["goto", &format!("https://{address}/")]).fails(1, "certificate is not trusted");
-    has(&bench.open("<p>Fine</p>"), &["Fine"]);
+    for place in EVERYWHERE {
+        bench.open_in(place, &format!("<a href='https://{address}/'>Link</a>"), "");
+        has(&bench.exec("click('<Link>')"), &["Could not load", "ERR_CERT_"]);
+    }
 }
 
 #[test]
 fn a_page_that_is_still_loading_says_so() {
-    let bench = Bench::of(Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "1500"));
+    let bench = Bench::of(Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "1000"));
     has(&bench.open("<h1>Top</h1><script src=/never></script><p>Rest</p>"), &["Still loading", "heading \"Top\""]);
     has(&bench.open("<script src=/never></script><p>Rest</p>"), &["Still loading"]);
     has(&bench.open("<div id=app></div><script>fetch('/never')</script>"), &["Still loading"]);
-    bench.open("<a href=/never>Away</a>");
-    has(&bench.exec("click('<Away>')"), &["Still loading"]);
-    bench.fails("snap()", "Still loading");
+    let half = bench.serve("<h1>Half</h1><script src=/never></script><p>Rest</p>");
+    for place in EVERYWHERE {
+        let framed = place == Place::CrossSiteFrame;
+        bench.open_in(place, &format!("<a href={half}>On</a>"), "");
+        has(&bench.exec("click('<On>')"), &[if framed { "still loading" } else { "Still loading" }, "Half"]);
+        bench.open_in(place, "<a href=/never>Away</a>", "");
+        has(&bench.exec("click('<Away>')"), &[if framed { "a frame that is loading" } else { "Still loading" }]);
+        let looked = bench.try_exec("snap()");
+        has(&(looked.stdout + &looked.stderr).to_lowercase(), &["still loading"]);
+    }
     has(&bench.open("<p>Free again</p>"), &["Free again"]);
 }
 

@@ -226,6 +226,11 @@ fn tracking_is_invisible_to_the_page() {
         &tracked[0][..200]
     );
     assert_eq!(tracked, bench.notes());
+
+    // Nothing follows this chain of timers there, so only the wait for quiet can see it out.
+    let count = "for (const step of [1, 2, 3, 4]) { $('#out').textContent = step; await sleep(20); } done()";
+    let url = bench.server.url(&bench.serve(&format!("{MARKUP}<script>{}</script>", on_click(count))));
+    has(&bench.ok(&["exec", "plain", "-c", &format!("goto({url:?}); click('#go')")]), &["Finished"]);
 }
 
 #[test]

@@ -1,4 +1,4 @@
-// Real widgets, each on the page that names it in its query. `state()` gives what the widget itself believes.
+// Real widgets, each on the page that names it in `widget`. `state()` gives what the widget itself believes.
 import { useEffect, useState, useTransition } from "react";
 import { createRoot } from "react-dom/client";
 import Select from "react-select";
@@ -19,7 +19,7 @@ import "@shoelace-style/shoelace/dist/components/option/option.js";
 import "@shoelace-style/shoelace/dist/components/select/select.js";
 import "@shoelace-style/shoelace/dist/components/switch/switch.js";
 
-const app = document.querySelector("#app");
+const app = $("#app");
 const find = (selector) => app.querySelector(selector);
 const options = (...labels) => labels.map((label) => ({ label, value: label.toLowerCase() }));
 
@@ -135,4 +135,4 @@ const pages = {
     window.state = () => [name.value, remember.checked, alerts.checked, plan.value, days.value, dialog.finished];
   },
 };
-pages[location.search.slice(1)]();
+pages[widget]();

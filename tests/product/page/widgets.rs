@@ -1,7 +1,7 @@
 //! Real widgets from npm, driven by refs and checked through their own state.
 
 use super::files::Pixels;
-use super::{Bench, has};
+use super::{Bench, EVERYWHERE, Place, has};
 use crate::harness::{Response, tool};
 use serde_json::{Value, json};
 use std::process::Command;
@@ -19,20 +19,13 @@ static BUNDLE: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
     ["widgets.js", "widgets.css"].map(|name| std::fs::read(folder.join(name)).unwrap())
 });
 
-/// Opens a widget's page, by itself or in a cross-site frame.
-fn open(bench: &Bench, widget: &str, framed: bool) -> String {
+fn open(bench: &Bench, widget: &str, place: Place) -> String {
     let bundle = &*BUNDLE;
     bench.server.route("/widgets.js", |_| Response::new("text/javascript", bundle[0].clone()));
     bench.server.route("/widgets.css", |_| Response::new("text/css", bundle[1].clone()));
-    let page = bench.serve(
-        "<link rel=stylesheet href=/widgets.css><button onclick='note(JSON.stringify(state()))'>Report</button><div id=app></div><script src=/widgets.js></script>",
-    );
-    let url = bench.server.url_on("other.test", &format!("{page}?{widget}"));
-    if framed {
-        bench.open(&format!("<iframe src='{url}' width=900 height=700></iframe>"))
-    } else {
-        bench.ok(&["goto", &url])
-    }
+    let markup = "<link rel=stylesheet href=/widgets.css>
+        <button onclick='note(JSON.stringify(state()))'>Report</button><div id=app></div>";
+    bench.open_in(place, markup, &format!("var widget = '{widget}'</script><script src=/widgets.js>"))
 }
 
 #[track_caller]
@@ -46,32 +39,36 @@ const TEXT: &str = "안녕하세요 😀\n\n  if (a) {\n끝 <b>\"x\"";
 #[test]
 fn react_and_react_select() {
     let bench = Bench::new();
-    open(&bench, "react", false);
-    bench.exec(
-        "fill_form({'<name>': '가을', '<day>': '2026-03-04', '<level>': 70, '<colour>': '#ff8800', '<agreed>': True,
-        '<Flavour>': 'Vanilla', '<Toppings>': ['Jam', 'Nuts'], '<City>': 'Busan'})",
-    );
-    bench.fails("fill('<fixed>', 'other')", "it holds \"same\"");
-    has(&bench.fails("select('<Flavour>', 'Durian')", "has no option"), &["Vanilla bean"]);
-    let expected = json!({"name": "가을", "day": "2026-03-04", "level": "70", "colour": "#ff8800", "agreed": true, "fixed": "same",
-        "flavour": "vanilla", "toppings": ["jam", "nuts"], "city": "busan"});
-    assert_eq!(state(&bench), expected);
-    has(&bench.exec("fill('<name>', 'tea'); click('text=Search')"), &["Found tea"]);
+    for place in EVERYWHERE {
+        open(&bench, "react", place);
+        bench.exec(
+            "fill_form({'<name>': '가을', '<day>': '2026-03-04', '<level>': 70, '<colour>': '#ff8800',
+            '<agreed>': True, '<Flavour>': 'Vanilla', '<Toppings>': ['Jam', 'Nuts'], '<City>': 'Busan'})",
+        );
+        bench.fails("fill('<fixed>', 'other')", "it holds \"same\"");
+        has(&bench.fails("select('<Flavour>', 'Durian')", "has no option"), &["Vanilla bean"]);
+        let expected = json!({"name": "가을", "day": "2026-03-04", "level": "70", "colour": "#ff8800",
+"agreed": true, "fixed": "same",         "flavour": "vanilla", "toppings": ["jam", "nuts"], "city": "busan"});
+        assert_eq!(state(&bench), expected);
+        has(&bench.exec("fill('<name>', 'tea'); click('text=Search')"), &["Found tea"]);
+    }
 }
 
 #[test]
 fn imask() {
     let bench = Bench::new();
-    open(&bench, "imask", false);
-    has(&bench.exec("fill('<Phone>', '5551234567'); fill('<Price>', '1234.5')"), &["+1 (555) 123-4567", "1,234.5"]);
-    assert_eq!(state(&bench), json!(["5551234567", "1234.5"]));
-    bench.fails("fill('<Phone>', '555123456789')", "did not keep the text");
+    for place in EVERYWHERE {
+        open(&bench, "imask", place);
+        has(&bench.exec("fill('<Phone>', '5551234567'); fill('<Price>', '1234.5')"), &["+1 (555) 123-4567", "1,234.5"]);
+        assert_eq!(state(&bench), json!(["5551234567", "1234.5"]));
+        bench.fails("fill('<Phone>', '555123456789')", "did not keep the text");
+    }
 }
 
 #[test]
 fn flatpickr() {
     let bench = Bench::new();
-    open(&bench, "flatpickr", false);
+    open(&bench, "flatpickr", Place::Page);
     bench.fails("fill('<Arrival>', '2026-03-14')", "is read-only");
     bench.exec("click('<Arrival>')");
     bench.exec("click('<March 14, 2026>'); fill('<Typed>', '2026-07-01'); press('Enter')");
@@ -81,9 +78,9 @@ fn flatpickr() {
 #[test]
 fn quill_and_codemirror() {
     let bench = Bench::new();
-    for framed in [false, true] {
+    for place in [Place::Page, Place::CrossSiteFrame] {
         for (widget, ending) in [("quill", "\n"), ("codemirror", "")] {
-            open(&bench, widget, framed);
+            open(&bench, widget, place);
             bench.exec(&format!("fill('<textbox>', {TEXT:?})"));
             assert_eq!(state(&bench), format!("{TEXT}{ending}"));
             let long: String = (0..300).map(|line| format!("line {line}\n")).collect::<String>() + "end";
@@ -98,7 +95,7 @@ fn quill_and_codemirror() {
 #[test]
 fn sortablejs() {
     let bench = Bench::new();
-    let view = open(&bench, "sortable", false);
+    let view = open(&bench, "sortable", Place::Page);
     let item = |name: &str| view.lines().find(|line| line.ends_with(name)).unwrap().split(['=', ']']).nth(1).unwrap();
     bench.exec(&format!("drag('{}', '{}'); drag('{}', '{}')", item("Ant"), item("Cat"), item("Gnu"), item("Elk")));
     assert_eq!(state(&bench), json!(["Bee,Cat,Ant,Dog", "Gnu,Elk,Fox"]));
@@ -107,7 +104,7 @@ fn sortablejs() {
 #[test]
 fn shoelace() {
     let bench = Bench::new();
-    open(&bench, "shoelace", false);
+    open(&bench, "shoelace", Place::Page);
     bench.exec("fill_form({'<Name>': 'Ann', '<Remember>': True, '<Alerts>': True, '<Plan>': 'Pro', '<Days>': ['Monday', 'Tuesday']})");
     has(&bench.exec("click('<Review>')"), &["dialog \"Summary\"", "All set"]);
     bench.exec("click('<Finish>')");
@@ -118,7 +115,7 @@ fn shoelace() {
 fn a_post_is_composed_end_to_end() {
     let bench = Bench::new();
     bench.server.route("/posts", |_| Response::html(""));
-    open(&bench, "composer", false);
+    open(&bench, "composer", Place::Page);
     bench.exec("shot('photo.png')");
     let size = std::fs::metadata(bench.sandbox.path("photo.png")).unwrap().len();
     bench.exec(&format!("fill('<What is new>', {TEXT:?}); upload('<Add image>', 'photo.png')"));
