@@ -1,11 +1,12 @@
 //! Picks what this process is: a worker, the MCP server or one command.
 
-use novi_browser::{cli, mcp, worker};
+use novi_browser::{cli, mcp, sys, worker};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
+    sys::machine::use_built_in_name_lookup();
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
     if let [_, command, orders] = &arguments[..]
         && command == worker::COMMAND

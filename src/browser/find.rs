@@ -42,8 +42,8 @@ impl Brand {
         // Chrome for Testing keeps its logins as Chromium does.
         let downloaded = (self == Self::Chromium).then(|| home.downloaded_browser());
         let on_path = names.iter().filter_map(|name| machine::find_program(name));
-        let path =
-            paths.iter().map(PathBuf::from).chain(on_path).chain(downloaded).find(|it| machine::is_program(it))?;
+        let in_place = machine::install_roots().into_iter().flat_map(|root| paths.iter().map(move |it| root.join(it)));
+        let path = in_place.chain(on_path).chain(downloaded).find(|it| machine::is_program(it))?;
         Some(Program { path, brand: Some(self) })
     }
 }

@@ -58,7 +58,7 @@ const LISTS: &[&str] = &["--disable-features=", "--enable-features=", "--disable
 const ENOUGH_SHARED_MB: u64 = 512;
 
 pub fn flags(window: Window, brand: Brand, major: Option<u32>, keychain: Keychain) -> Result<Vec<String>> {
-    let mut fixed = ALWAYS.to_vec();
+    let mut fixed = [ALWAYS, machine::BROWSER_FLAGS].concat();
     if window != Window::Plain {
         fixed.extend(CONTROLLED);
     }

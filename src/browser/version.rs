@@ -2,7 +2,7 @@
 
 use super::Brand;
 use crate::store::{self, Home};
-use crate::sys::{process, spawn};
+use crate::sys::{machine, process, spawn};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
@@ -27,7 +27,7 @@ impl Version {
         if let Some(kept) = kept(home).remove(program).filter(|kept| kept.modified == modified) {
             return Some(kept);
         }
-        let line = ask(program)?;
+        let line = machine::version_on_disk(program).or_else(|| ask(program))?;
         let (product, _) = line.split_once(|c: char| c.is_ascii_digit())?;
         let version = Self { product: product.trim().into(), major: major_in(&line)?, modified };
         version.keep(program, home);

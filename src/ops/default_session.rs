@@ -5,7 +5,8 @@ use crate::sys::process::{self, Process};
 
 /// Ids that calling agents export.
 const AGENT_VARIABLES: &[&str] = &["NOVI_CARD_ID", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"];
-const SHELLS: &[&str] = &["sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "csh", "tcsh", "nu", "pwsh"];
+const SHELLS: &[&str] =
+    &["sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "csh", "tcsh", "nu", "pwsh", "powershell", "cmd"];
 /// Programs that run one command for somebody else.
 const WRAPPERS: &[&str] = &[
     "env",
@@ -50,7 +51,7 @@ fn lasting_ancestor(parent: u32, inspect: impl Fn(u32) -> Option<Process>) -> Op
 fn program(process: &Process, place: usize) -> &str {
     let path = process.arguments.get(place).map_or("", String::as_str);
     // A login shell's name starts with a dash.
-    path.rsplit('/').next().unwrap_or(path).trim_start_matches('-')
+    path.rsplit(['/', '\\']).next().unwrap_or(path).trim_start_matches('-').trim_end_matches(".exe")
 }
 
 fn may_be_fleeting(process: &Process) -> bool {
@@ -60,11 +61,15 @@ fn may_be_fleeting(process: &Process) -> bool {
 fn is_fleeting(process: &Process, parent: &Process) -> bool {
     let is_command_flag = |word: &String| {
         let letters = word.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
-        letters.is_some_and(|letters| letters.contains('c')) || ["--command", "-Command"].contains(&word.as_str())
+        letters.is_some_and(|letters| letters.contains('c'))
+            || ["--command", "-Command", "/c", "/C"].contains(&word.as_str())
     };
-    let takes_value = |word: &str| ["-o", "-O", "+o", "+O"].contains(&word);
-    let options =
-        process.arguments.windows(2).take_while(|pair| pair[1].starts_with(['-', '+']) || takes_value(&pair[0]));
+    let takes_value = |word: &str| ["-o", "-O", "+o", "+O", "-ExecutionPolicy"].contains(&word);
+    let is_cmd_switch = |word: &str| word.len() == 2 && word.starts_with('/');
+    let options = process
+        .arguments
+        .windows(2)
+        .take_while(|pair| pair[1].starts_with(['-', '+']) || is_cmd_switch(&pair[1]) || takes_value(&pair[0]));
     // A wrapper may itself be a shell script, and a subshell is a copy of its parent.
     WRAPPERS.iter().any(|name| [program(process, 0), program(process, 1)].contains(name))
         || options.map(|pair| &pair[1]).any(is_command_flag)
@@ -88,6 +93,7 @@ mod tests {
     fn one_shot_shells_and_wrappers_are_passed_over() {
         check(&["timeout 5 x", "/bin/bash -o pipefail -lc x", "sudo sh", "node agent", "-bash"], "node agent");
         check(&["/bin/sh /usr/bin/xvfb-run x", "python job.py"], "python job.py");
+        check(&[r"C:\Windows\cmd.exe /d /c x", "powershell.exe -NoLogo -Command x", "node.exe a"], "node.exe a");
         check(&["sh -c x"], "sh -c x");
     }
 

@@ -20,7 +20,7 @@ mod state;
 
 pub use account::{Account, Added};
 pub use cookies::{Cookie, CookieFile, SameSite, storage_state};
-pub use digest::fingerprint;
+pub use digest::{fingerprint, sha256, short_digest};
 pub use disk::{create_dir, failure as file_error, read_json, write_atomic, write_json, write_unsynced};
 pub use home::{Home, Profile};
 pub use ledger::{Entry, KeyState, Ledger};

@@ -1,15 +1,12 @@
-//! Starting the worker and the browser.
-#![allow(unsafe_code)]
+//! Starting the worker, the browser and other programs.
 
-use std::io::{self, PipeReader, PipeWriter};
-use std::os::fd::{AsRawFd, FromRawFd, OwnedFd, RawFd};
-use std::os::unix::process::CommandExt;
+pub use super::os::spawn::*;
+
+use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::path::PathBuf;
-use std::process::{Child, ChildStdout, Command, Stdio};
-
-/// Where Chrome's `--remote-debugging-pipe` reads and writes.
-const BROWSER_READS: RawFd = 3;
-const BROWSER_WRITES: RawFd = 4;
+use std::process::{Command, Stdio};
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
 
 /// Our ends of a browser's debugging pipe.
 pub struct DebugPipe {
@@ -24,71 +21,50 @@ pub fn own_program() -> io::Result<PathBuf> {
     Ok(path.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map_or_else(|| path.clone(), PathBuf::from))
 }
 
-/// Starts a process that is not our child and holds none of our files, so that it outlives us and
-/// whoever reads our output does not wait for it. Returns its standard output.
-pub fn detached(mut command: Command) -> io::Result<ChildStdout> {
-    command.stdin(Stdio::null()).stdout(Stdio::piped());
-    // SAFETY: the closure makes only async-signal-safe calls.
-    unsafe {
-        command.pre_exec(|| {
-            if checked(libc::fork())? != 0 {
-                libc::_exit(0);
-            }
-            checked(libc::setsid())?;
-            close_on_exec_from(3);
-            Ok(())
-        });
+/// How a program ended, and what it printed.
+#[derive(Debug)]
+pub struct Answer {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs a program on `input` to its end. One that takes longer than `patience` is killed, and that is `TimedOut`.
+pub fn ask(command: &mut Command, input: &str, patience: Duration) -> io::Result<Answer> {
+    let deadline = Instant::now() + patience;
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let (stdin, input) = (child.stdin.take(), input.to_owned());
+    std::thread::spawn(move || stdin.map(|mut pipe| pipe.write_all(input.as_bytes())));
+    let outputs = [read_aside(child.stdout.take()), read_aside(child.stderr.take())];
+    let [stdout, stderr] = outputs.map(|text| text.recv_timeout(deadline.saturating_duration_since(Instant::now())));
+    while Instant::now() < deadline && matches!(child.try_wait(), Ok(None)) {
+        std::thread::sleep(Duration::from_millis(1));
     }
-    let mut go_between = command.spawn()?;
-    let output = go_between.stdout.take();
-    go_between.wait()?;
-    output.ok_or_else(|| io::Error::other("its output was not captured"))
-}
-
-/// Starts a process at the head of its own group, which `process::kill_group` ends as a whole.
-pub fn in_group(mut command: Command) -> io::Result<Child> {
-    command.process_group(0).spawn()
-}
-
-/// Starts a browser in its own group, joined to us by its debugging pipe.
-pub fn with_debug_pipe(mut command: Command) -> io::Result<(Child, DebugPipe)> {
-    let (browser_reads, to_browser) = io::pipe()?;
-    let (from_browser, browser_writes) = io::pipe()?;
-    // Moved out of the way, so that placing one end cannot overwrite the other.
-    let (reads, writes) = (above_fixed(browser_reads.into())?, above_fixed(browser_writes.into())?);
-    // SAFETY: the closure makes only async-signal-safe calls, on descriptors that it owns.
-    unsafe {
-        command.pre_exec(move || {
-            checked(libc::dup2(reads.as_raw_fd(), BROWSER_READS))?;
-            checked(libc::dup2(writes.as_raw_fd(), BROWSER_WRITES))?;
-            Ok(())
-        });
-    }
-    // With the fixed numbers taken, the channel that reports a failed exec cannot land on them.
-    let _placeholders = io::pipe()?;
-    Ok((in_group(command)?, DebugPipe { from_browser, to_browser }))
-}
-
-fn above_fixed(descriptor: OwnedFd) -> io::Result<OwnedFd> {
-    // SAFETY: the descriptor is open, and nothing else owns the copy.
-    unsafe {
-        let copy = checked(libc::fcntl(descriptor.as_raw_fd(), libc::F_DUPFD_CLOEXEC, BROWSER_WRITES + 1))?;
-        Ok(OwnedFd::from_raw_fd(copy))
+    let _ = child.kill();
+    match (child.wait()?.code(), stdout, stderr) {
+        (code, Ok(stdout), Ok(stderr)) => Ok(Answer { code, stdout, stderr }),
+        _ => Err(io::Error::new(io::ErrorKind::TimedOut, format!("no answer in {} s", patience.as_secs()))),
     }
 }
 
-fn close_on_exec_from(first: RawFd) {
-    #[cfg(target_os = "linux")]
-    // SAFETY: this only sets a flag on descriptors.
-    if unsafe { libc::syscall(libc::SYS_close_range, first, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) } == 0 {
-        return;
-    }
-    for descriptor in first..1024 {
-        // SAFETY: as above; a number that is not open gives a harmless error.
-        unsafe { libc::fcntl(descriptor, libc::F_SETFD, libc::FD_CLOEXEC) };
-    }
+fn read_aside(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<String> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        pipe.map(|mut pipe| pipe.read_to_end(&mut bytes));
+        sender.send(String::from_utf8_lossy(&bytes).into_owned())
+    });
+    receiver
 }
 
-fn checked(returned: libc::c_int) -> io::Result<libc::c_int> {
-    if returned < 0 { Err(io::Error::last_os_error()) } else { Ok(returned) }
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_that_hangs_is_ended() {
+        let error = ask(Command::new("sleep").arg("600"), "", Duration::from_millis(50)).unwrap_err();
+        assert_eq!(error.kind(), io::ErrorKind::TimedOut);
+        assert_eq!(ask(&mut Command::new("cat"), "가\n", Duration::from_secs(60)).unwrap().stdout, "가\n");
+    }
 }

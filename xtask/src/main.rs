@@ -3,6 +3,7 @@
 mod bench;
 mod browser;
 mod check;
+mod cross;
 mod demo;
 mod packages;
 mod playwright;
@@ -23,6 +24,7 @@ Usage: cargo xtask COMMAND
   tools      Only install the browser and the test tools
   playwright Run the tests' browser scripts under real Playwright too; --bless takes its results as expected
   bench      Time the script interpreter against CPython
+  cross      Type-check and lint for Windows and macOS; needs micromamba
   chromium   Download Chrome for Testing into the data home";
 
 fn main() -> ExitCode {
@@ -44,6 +46,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["lint"] => tools::install_node_packages().and_then(|()| check::lint()),
         ["tools"] => browser::ensure().and_then(|_| tools::install()),
         ["playwright", flags @ ..] if matches!(flags, [] | ["--bless"]) => playwright::compare(flags),
+        ["cross"] => cross::check(),
         ["chromium"] => browser::download().map(drop),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

@@ -14,11 +14,18 @@ pub fn root() -> &'static Path {
 pub fn command(program: impl AsRef<OsStr>) -> Command {
     let mut command = Command::new(program);
     command.current_dir(root()).stdin(Stdio::null());
+    // No novi-browser that a chore starts may write to the developer's own agent folders, or update itself.
+    command.env("NOVI_BROWSER_NO_GUIDE_INSTALL", "1").env("NOVI_BROWSER_NO_UPDATE_CHECK", "1");
     command
 }
 
 pub fn cargo() -> Command {
-    let mut cargo = command(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()));
+    cargo_at(std::env::var_os("CARGO").unwrap_or_else(|| "cargo".into()))
+}
+
+pub fn cargo_at(program: impl AsRef<OsStr>) -> Command {
+    let mut cargo = command(program);
+    cargo.env_remove("CARGO");
     // `cargo run` sets these for xtask. Build scripts watch them, and would rebuild their crates at every turn.
     let is_ours = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
     for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_ours)) {

@@ -2,10 +2,10 @@
 
 use crate::bail;
 use crate::base::{ErrorKind, Result, Secret};
-use std::io::{Read, Write};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
-use std::time::{Duration, Instant};
+use crate::sys::spawn::{self, Answer};
+use std::io;
+use std::process::Command;
+use std::time::Duration;
 
 const SERVICE: &str = "novi-browser";
 /// A locked keyring waits for a person, who may not be there.
@@ -17,9 +17,9 @@ const MACOS_NOT_FOUND: i32 = 44;
 /// `None` if the keyring has no such secret; `Unavailable` if there is no keyring to ask.
 pub fn get(name: &str) -> Result<Option<Secret>> {
     let answer = if MACOS {
-        run("security", &["find-generic-password", "-s", SERVICE, "-a", name, "-g"], "", PATIENCE)?
+        run("security", &["find-generic-password", "-s", SERVICE, "-a", name, "-g"], "")?
     } else {
-        run("secret-tool", &["lookup", "--", "service", SERVICE, "username", name], "", PATIENCE)?
+        run("secret-tool", &["lookup", "--", "service", SERVICE, "username", name], "")?
     };
     if answer.is_not_found() {
         return Ok(None);
@@ -33,11 +33,11 @@ pub fn set(name: &str, value: &Secret) -> Result<()> {
         let account = name.replace('\\', "\\\\").replace('"', "\\\"");
         let hex = data_encoding::HEXLOWER.encode(value.expose().as_bytes());
         let line = format!("add-generic-password -U -s {SERVICE} -a \"{account}\" -X {hex}\n");
-        run("security", &["-i"], &line, PATIENCE)?.success()?;
+        run("security", &["-i"], &line)?.success()?;
     } else {
         let label = format!("--label={SERVICE}: {name}");
         let arguments = ["store", &label, "--", "service", SERVICE, "username", name];
-        run("secret-tool", &arguments, value.expose(), PATIENCE)?.success()?;
+        run("secret-tool", &arguments, value.expose())?.success()?;
     }
     // Both programs can cut a long value short and still exit with 0.
     if get(name)?.as_ref() != Some(value) {
@@ -50,9 +50,9 @@ pub fn set(name: &str, value: &Secret) -> Result<()> {
 /// Whether there was such a secret.
 pub fn remove(name: &str) -> Result<bool> {
     let answer = if MACOS {
-        run("security", &["delete-generic-password", "-s", SERVICE, "-a", name], "", PATIENCE)?
+        run("security", &["delete-generic-password", "-s", SERVICE, "-a", name], "")?
     } else {
-        run("secret-tool", &["clear", "--", "service", SERVICE, "username", name], "", PATIENCE)?
+        run("secret-tool", &["clear", "--", "service", SERVICE, "username", name], "")?
     };
     if answer.is_not_found() { Ok(false) } else { answer.success().map(|_| true) }
 }
@@ -69,12 +69,6 @@ fn macos_password(report: &str) -> Option<String> {
     }
 }
 
-struct Answer {
-    code: Option<i32>,
-    stdout: String,
-    stderr: String,
-}
-
 impl Answer {
     fn is_not_found(&self) -> bool {
         if MACOS { self.code == Some(MACOS_NOT_FOUND) } else { self.code == Some(1) && self.stderr.is_empty() }
@@ -88,37 +82,13 @@ impl Answer {
     }
 }
 
-fn run(program: &str, arguments: &[&str], input: &str, patience: Duration) -> Result<Answer> {
-    let deadline = Instant::now() + patience;
-    let mut child = Command::new(program)
-        .args(arguments)
-        .stdin(Stdio::piped())
-        .stdout(Stdio::piped())
-        .stderr(Stdio::piped())
-        .spawn()
-        .map_err(|cause| ErrorKind::Unavailable.error(format!("The keyring needs {program}: {cause}.")))?;
-    let (stdin, input) = (child.stdin.take(), input.to_owned());
-    std::thread::spawn(move || stdin.map(|mut pipe| pipe.write_all(input.as_bytes())));
-    let outputs = [read_aside(child.stdout.take()), read_aside(child.stderr.take())];
-    let [stdout, stderr] = outputs.map(|text| text.recv_timeout(deadline.saturating_duration_since(Instant::now())));
-    while Instant::now() < deadline && matches!(child.try_wait(), Ok(None)) {
-        std::thread::sleep(Duration::from_millis(1));
-    }
-    let _ = child.kill();
-    match (child.wait().map(|status| status.code()), stdout, stderr) {
-        (Ok(code), Ok(stdout), Ok(stderr)) => Ok(Answer { code, stdout, stderr }),
-        _ => bail!(Unavailable, "The keyring gave no answer in {} s. Unlock it.", patience.as_secs()),
-    }
-}
-
-fn read_aside(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<String> {
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        pipe.map(|mut pipe| pipe.read_to_end(&mut bytes));
-        sender.send(String::from_utf8_lossy(&bytes).into_owned())
-    });
-    receiver
+fn run(program: &str, arguments: &[&str], input: &str) -> Result<Answer> {
+    spawn::ask(Command::new(program).args(arguments), input, PATIENCE).map_err(|cause| {
+        ErrorKind::Unavailable.error(match cause.kind() {
+            io::ErrorKind::TimedOut => format!("The keyring gave {cause}. Unlock it."),
+            _ => format!("The keyring needs {program}: {cause}."),
+        })
+    })
 }
 
 #[cfg(test)]
@@ -130,13 +100,5 @@ mod tests {
         assert_eq!(macos_password("password: \"a \"b\"\"\n").as_deref(), Some("a \"b\""));
         assert_eq!(macos_password("password: 0xEAB080  \"\\352\\260\\200\"\n").as_deref(), Some("가"));
         assert_eq!(macos_password("password: \n").as_deref(), Some(""));
-    }
-
-    #[test]
-    #[cfg(unix)]
-    fn a_program_that_hangs_is_ended() {
-        let error = run("sleep", &["600"], "", Duration::from_millis(50)).err().unwrap();
-        assert!(error.message.contains("no answer"), "{error}");
-        assert_eq!(run("cat", &[], "가\n", PATIENCE).unwrap().stdout, "가\n");
     }
 }

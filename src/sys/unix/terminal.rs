@@ -1,5 +1,4 @@
 //! Reading from a person at a terminal.
-#![allow(unsafe_code)]
 
 use std::io::{self, Write};
 

@@ -1,0 +1,49 @@
+//! Type-checks and lints the code for Windows and macOS on Linux, with a toolchain from conda-forge.
+
+use crate::run::{cargo_at, command, root, step};
+use novi_browser::base::{ErrorKind, Result};
+use std::path::{Path, PathBuf};
+
+const WINDOWS: &str = "x86_64-pc-windows-msvc";
+const MACOS: &str = "aarch64-apple-darwin";
+
+pub fn check() -> Result<()> {
+    let (toolchain, ring) = (toolchain()?, ring_links()?);
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::env::join_paths([toolchain.join("bin")].into_iter().chain(std::env::split_paths(&inherited)));
+    let path = path.map_err(|cause| ErrorKind::Failed.error(format!("PATH cannot be extended: {cause}.")))?;
+    for target in [WINDOWS, MACOS] {
+        let mut clippy = cargo_at(toolchain.join("bin/cargo"));
+        clippy.env("PATH", &path).args(["clippy", "--workspace", "--locked", "--target", target]);
+        clippy.args(["--target-dir", "target/cross"]);
+        // Replaces ring's build script, which would need the target's C compiler. Nothing is linked.
+        clippy.args(["--config", &format!("target.{target}.{ring}.rustc-link-lib=[]")]);
+        if target == MACOS {
+            // Its standard library is checked from source.
+            clippy.env("RUSTC_BOOTSTRAP", "1").arg("-Zbuild-std=std");
+        }
+        step(target, clippy.args(["--", "-D", "warnings"]))?;
+    }
+    Ok(())
+}
+
+fn toolchain() -> Result<PathBuf> {
+    let version = env!("CARGO_PKG_RUST_VERSION");
+    let folder = root().join(format!("target/tools/rust-{version}"));
+    let has = |part: &str| folder.join(Path::new("lib/rustlib").join(part)).is_dir();
+    if !has(WINDOWS) || !has("src") {
+        let mut create = command("micromamba");
+        create.args(["create", "--quiet", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"]);
+        let packages = ["rust", &format!("rust-std-{WINDOWS}"), "rust-src"].map(|name| format!("{name}={version}"));
+        step("Rust from conda-forge", create.arg(&folder).args(packages))?;
+    }
+    Ok(folder)
+}
+
+/// The name by which Cargo's configuration knows ring's build script. It holds the version.
+fn ring_links() -> Result<String> {
+    let lock = std::fs::read_to_string(root().join("Cargo.lock")).unwrap_or_default();
+    let version = lock.split_once("name = \"ring\"").and_then(|(_, rest)| rest.split('"').nth(1));
+    let version = version.ok_or_else(|| ErrorKind::Failed.error("Cargo.lock names no version of ring."))?;
+    Ok(format!("ring_core_{}_", version.replace('.', "_")))
+}
