@@ -18,4 +18,5 @@ pub mod setup;
 pub mod snapshot;
 pub mod store;
 pub mod sys;
+pub mod viewer;
 pub mod worker;

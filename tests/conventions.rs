@@ -16,6 +16,7 @@ const ROOMS: &[&[&str]] = &[
     &["browser"],
     &["page"],
     &["session"],
+    &["viewer"],
     &["worker"],
     &["client", "setup"],
     &["ops"],

@@ -35,6 +35,7 @@ settings! {
     DOWNLOAD_DIR: "Where downloads land. Default: the profile's downloads folder",
     HTTP_TOKEN: "The bearer token of `mcp --http`. Default: one is made and printed",
     LOG: "1 adds a line for each request to worker.log",
+    SHARE_CMD: "A command that tells a person of `open --headed` or `--view`. It may hold {url}, {note} and more",
     DOWNLOAD_BASE: "A mirror to download Chrome for Testing from",
 }
 

@@ -14,7 +14,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// Goes up whenever an older worker could not serve a newer caller.
-pub const PROTOCOL: u32 = 1;
+pub const PROTOCOL: u32 = 2;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Hello {
@@ -85,6 +85,19 @@ pub enum Work {
     Open(Option<Call>),
     Check,
     Login,
+    Share(Handover),
+}
+
+/// How a session is shared with a person.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Handover {
+    pub note: Option<String>,
+    /// The person has control as soon as they come. Otherwise they watch first.
+    pub asks_for_help: bool,
+    /// Show the site's sign-in page.
+    pub to_sign_in: bool,
+    /// Without the live view's link, the share only keeps the browser open for longer.
+    pub wants_link: bool,
 }
 
 impl Work {
@@ -96,6 +109,7 @@ impl Work {
             Self::Open(_) => "open",
             Self::Check => "check",
             Self::Login => "login",
+            Self::Share(_) => "view",
         }
     }
 }
@@ -156,6 +170,9 @@ pub struct Outcome {
     /// The result of `Open`, `Check` or `Login`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub login: Option<LoginState>,
+    /// The live view's link.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub view: Option<String>,
     /// Files that the work wrote.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub files: Vec<PathBuf>,

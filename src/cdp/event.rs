@@ -39,6 +39,7 @@ events! {
     "Page.javascriptDialogOpening" => DialogOpening(page::DialogOpening),
     "Page.lifecycleEvent" => Lifecycle(page::Lifecycle),
     "Page.navigatedWithinDocument" => NavigatedWithinDocument(page::NavigatedWithinDocument),
+    "Page.screencastFrame" => ScreencastFrame(page::ScreencastFrame),
     "Target.attachedToTarget" => Attached(target::AttachedToTarget),
     "Target.detachedFromTarget" => Detached(target::DetachedFromTarget),
 }

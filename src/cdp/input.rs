@@ -27,6 +27,12 @@ method!("Input.dispatchKeyEvent", DispatchKeyEvent<'a> {
 
 method!("Input.insertText", InsertText<'a> { text: &'a str } -> Empty);
 
+method!("Input.imeSetComposition", ImeSetComposition<'a> {
+    text: &'a str,
+    selection_start: usize,
+    selection_end: usize,
+} -> Empty);
+
 method!("Input.setInterceptDrags", SetInterceptDrags { enabled: bool } -> Empty);
 method!("Input.dispatchDragEvent", DispatchDragEvent<'a> { r#type: &'static str, x: f64, y: f64, data: &'a DragData } -> Empty);
 received!(DragIntercepted { data: DragData });

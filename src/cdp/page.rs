@@ -68,6 +68,12 @@ pub struct Clip {
     pub scale: f64,
 }
 
+method!("Page.startScreencast", StartScreencast { format: &'static str, quality: u8 } -> Empty);
+method!("Page.stopScreencast", StopScreencast {} -> Empty);
+method!("Page.screencastFrameAck", ScreencastFrameAck { session_id: i64 } -> Empty);
+received!(ScreencastFrame { data: String, metadata: ScreencastMetadata, session_id: i64 });
+received!(ScreencastMetadata { device_width: f64, device_height: f64 });
+
 method!("Page.printToPDF", PrintToPdf { print_background: bool, transfer_mode: &'static str } -> Pdf);
 received!(Pdf { stream: StreamHandle });
 
@@ -88,7 +94,7 @@ received!(DialogOpening {
     default_prompt: String,
 });
 
-#[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum DialogKind {
     Alert,

@@ -49,8 +49,15 @@ fn dispatch(line: &Invocation, out: Printer) -> Result<ExitCode> {
         "open" => out.report(&ops::open(
             context,
             scope,
-            Open { url: None, plain: line.is_on("plain"), note: text(line, "note") },
+            Open {
+                url: None,
+                plain: line.is_on("plain"),
+                view: line.is_on("view"),
+                note: text(line, "note"),
+                no_remote: line.is_on("no-remote"),
+            },
         )?),
+        "view" => out.report(&ops::view(context, scope, text(line, "note"))?),
         "check" => out.report(&ops::check(context, scope)?),
         "login" => out.report(&ops::login(context, scope)?),
         "exec" => out.report(&ops::exec(context, scope, input::script(line)?)?),

@@ -53,8 +53,8 @@ fn require_display() -> Result<()> {
     if !machine::has_display() {
         bail!(
             Unavailable,
-            "A window needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set. To sign in without one, use a \
-             saved login (`add --login-url`) or `cookies import`."
+            "A window needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set. `open --view` needs none: it \
+             prints a link at which a person can see the page and sign in."
         );
     }
     Ok(())

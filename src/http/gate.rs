@@ -2,11 +2,12 @@
 
 use super::response::Refusal;
 use super::{Request, Status};
-use crate::base::{Origin, Secret};
+use crate::base::Origin;
 use std::net::IpAddr;
 
 pub struct Gate {
-    pub token: Secret,
+    /// Whether the request shows a token, or needs none.
+    pub admits: Box<dyn Fn(&Request) -> bool + Send + Sync>,
     /// Names that the server goes by, besides `localhost`.
     pub names: Vec<String>,
     pub is_loopback: bool,
@@ -25,12 +26,10 @@ impl Gate {
         if !request.header("origin").is_none_or(is_own) {
             return Err(Refusal(Status::Forbidden, "Requests from other origins are refused."));
         }
-        match request.header("authorization").and_then(|value| value.split_once(' ')) {
-            Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") && self.token.matches(token.trim()) => {
-                Ok(())
-            }
-            _ => Err(Refusal(Status::Unauthorized, "Send the server's token, as Authorization: Bearer TOKEN.")),
+        if !(self.admits)(request) {
+            return Err(Refusal(Status::Unauthorized, "Send the server's token, as Authorization: Bearer TOKEN."));
         }
+        Ok(())
     }
 
     /// A page can point a name of its own at this server, but not an address.
@@ -47,7 +46,8 @@ mod tests {
     use super::*;
 
     fn refusal(is_loopback: bool, headers: &str) -> Option<Status> {
-        let gate = Gate { token: Secret::new("t"), names: vec!["Box".into()], is_loopback };
+        let admits = Box::new(|request: &Request| request.bearer() == Some("t"));
+        let gate = Gate { admits, names: vec!["Box".into()], is_loopback };
         let head = format!("GET / HTTP/1.1\r\nAuthorization: bearer t\r\n{headers}\r\n\r\n");
         gate.admit(&Request::read_head(&mut head.as_bytes()).unwrap()).err().map(|refusal| refusal.0)
     }

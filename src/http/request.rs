@@ -39,6 +39,11 @@ impl Request {
         self.headers.get(name).map(String::as_str)
     }
 
+    pub fn bearer(&self) -> Option<&str> {
+        let (scheme, token) = self.header("authorization")?.split_once(' ')?;
+        scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+    }
+
     pub(super) fn read_head(from: &mut impl BufRead) -> Result<Self, Refusal> {
         let (mut head, mut from) = (Vec::new(), from.take(HEAD_BYTES));
         while !head.ends_with(b"\n\r\n") && !head.ends_with(b"\n\n") {

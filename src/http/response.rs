@@ -1,4 +1,4 @@
-//! Answering a request: one whole body, or a stream of server-sent events.
+//! Answering a request: one whole body, a stream of server-sent events, or a websocket.
 
 use std::io::{self, Write};
 use std::net::TcpStream;
@@ -84,6 +84,15 @@ impl<'a> Responder<'a> {
     /// Keeps a quiet stream from being timed out.
     pub fn keep_alive(&mut self) {
         self.write(":\n\n");
+    }
+
+    /// `protocol` must have been checked, since it is a peer's text. The stream is the caller's from here on.
+    pub fn switch_to_websocket(&mut self, accept: &str, protocol: &str) -> &'a TcpStream {
+        self.write(&format!(
+            "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
+             Sec-WebSocket-Accept: {accept}\r\nSec-WebSocket-Protocol: {protocol}\r\n\r\n"
+        ));
+        self.stream
     }
 
     pub fn peer_is_gone(&self) -> bool {

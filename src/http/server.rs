@@ -55,13 +55,18 @@ pub struct Server {
 
 impl Server {
     pub fn bind(address: &Address, token: Secret) -> Result<Self> {
+        Self::bind_for(address, move |request| request.bearer().is_some_and(|offered| token.matches(offered)))
+    }
+
+    /// `admits` sees the head of each request whose Host and Origin are in order.
+    pub fn bind_for(address: &Address, admits: impl Fn(&Request) -> bool + Send + Sync + 'static) -> Result<Self> {
         let bound = TcpListener::bind(address.socket).and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (socket, listener) = bound.map_err(|cause| {
             ErrorKind::Unavailable.error(format!("Cannot listen on {}: {cause}. Choose another port.", address.socket))
         })?;
         let mut names = vec![address.host.clone()];
         names.extend((!address.is_loopback()).then(machine::host_name));
-        let gate = Gate { token, names, is_loopback: address.is_loopback() };
+        let gate = Gate { admits: Box::new(admits), names, is_loopback: address.is_loopback() };
         Ok(Self { listener, socket, gate, strangers: Mutex::default() })
     }
 

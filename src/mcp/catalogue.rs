@@ -11,7 +11,7 @@ A real browser that keeps logins. open(url) gives a tree with [ref=eN]. Act on r
 what it caused and returns the diff, so do not sleep or snap after it. Put several steps in one exec. Lines starting \
 with ! are notices: read them. Refused means nothing was sent; after Uncertain, look before repeating.
 A profile (No1) is one login identity and is remembered once named; without one you are a guest with no logins. If \
-signed out, call login() in exec or have a person sign in with open(headed=true); leave captchas to them. Fill stored \
+signed out, call login() in exec or have a person sign in with open(view=true); leave captchas to them. Fill stored \
 passwords with secret(name).
 Before posting, sending or paying: key = fingerprint(...); commit(ref, key, what); check the result; done(key) or \
 failed(key). Never work around a blocked key.
@@ -95,8 +95,14 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "open",
-        description: "Go to url and show the page. Checks a registered site's login. headed shows a window.",
-        params: &[optional("url", Kind::Text), optional("headed", Kind::Flag)],
+        description: "Go to url and show the page. Checks a registered site's login. For a person: headed shows a window, \
+                      view gives a link, note says what to do.",
+        params: &[
+            optional("url", Kind::Text),
+            optional("headed", Kind::Flag),
+            optional("view", Kind::Flag),
+            optional("note", Kind::Text),
+        ],
         effect: Effect::Adds,
         is_in_session: true,
         run: tools::open,

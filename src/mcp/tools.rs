@@ -46,7 +46,9 @@ pub fn add_site(Use { arguments, context, .. }: &Use) -> Result<Answer> {
 
 pub fn open(it: &Use) -> Result<Answer> {
     let scope = Scope { headed: it.arguments.flag("headed") == Some(true), ..it.scope.clone() };
-    Ok(Answer::of(&ops::open(&it.context, &scope, Open { url: it.arguments.owned("url"), ..Open::default() })?))
+    let (view, note) = (it.arguments.flag("view") == Some(true), it.arguments.owned("note"));
+    let open = Open { url: it.arguments.owned("url"), view, note, ..Open::default() };
+    Ok(Answer::of(&ops::open(&it.context, &scope, open)?))
 }
 
 fn call(it: &Use, helper: &str, positional: Vec<Arg>, keywords: Vec<(String, Arg)>) -> Result<ops::Answer> {

@@ -1,11 +1,11 @@
 //! The operations that run in a session: `exec`, helpers as commands, `open`, `check` and `login`.
 
-use super::{Context, Report, Scope};
+use super::{Context, Report, Scope, share};
 use crate::api::limits::SCRIPT_BYTES;
 use crate::api::wire::{Outcome, Reply, Request, Run, Window, Work};
 use crate::api::{Arg, Call, helpers};
 use crate::bail;
-use crate::base::{Error, Origin, Result};
+use crate::base::{Error, ErrorKind, Origin, Result};
 use crate::client::{self, Launch};
 use crate::store::{Profile, ProfileName, Site};
 use serde::Serialize;
@@ -31,6 +31,19 @@ impl Answer {
         let (profile, session, failure) = (profile.name().clone(), context.session.clone(), outcome.error.take());
         Self { shows_profile: scope.profile.is_none() && !profile.is_guest(), profile, session, outcome, failure }
     }
+
+    /// Adds the sharing that followed. A failed check is what the person is for, so its error says so.
+    pub(super) fn extend(&mut self, shared: Self) {
+        let Outcome { notices, page, view, .. } = shared.outcome;
+        self.outcome.notices.extend(notices);
+        if let (Some(error), Some(login), Some(_)) = (&mut self.failure, &self.outcome.login, &view)
+            && error.kind == ErrorKind::AuthExpired
+        {
+            error.message = format!("{} is {}. Give the live view's link to a person.", login.site, login.auth);
+        }
+        (self.outcome.page, self.outcome.view) = (page, view);
+        self.failure = shared.failure.or(self.failure.take());
+    }
 }
 
 impl Report for Answer {
@@ -41,9 +54,10 @@ impl Report for Answer {
 
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Outcome { restored, output, notices, notes, page, .. } = &self.outcome;
+        let Outcome { restored, output, notices, notes, page, view, .. } = &self.outcome;
         let mut lines: Vec<String> = restored.iter().map(|notice| format!("! {notice}")).collect();
         lines.extend(Some(output.clone()).filter(|output| !output.is_empty()));
+        lines.extend(view.as_deref().map(share::invitation));
         lines.extend(notices.iter().map(|notice| format!("! {notice}")));
         lines.extend(notes.iter().map(|note| format!("Note on {note}")));
         lines.extend(self.shows_profile.then(|| format!("(profile {})", self.profile)));
@@ -87,11 +101,18 @@ pub struct Open {
     /// Go there afterwards, and answer with its first view.
     pub url: Option<String>,
     pub plain: bool,
-    /// What the person at the window should do.
+    pub view: bool,
+    /// What the person should do.
     pub note: Option<String>,
+    /// Do not run the share hook.
+    pub no_remote: bool,
 }
 
 pub fn open(context: &Context, scope: &Scope, open: Open) -> Result<Answer> {
+    if open.plain && open.view {
+        bail!(Usage, "A plain window has no debugging channel, so it has no live view. Give --plain or --view.");
+    }
+    let hook = share::Hook::read(scope, &open)?;
     let going_to = open.url.as_deref().and_then(origin_of);
     let profile = scope.profile(context, going_to.as_ref())?;
     let account = profile.account()?;
@@ -103,11 +124,15 @@ pub fn open(context: &Context, scope: &Scope, open: Open) -> Result<Answer> {
     let mut answer = if open.plain {
         open_plain(context, scope, &profile, site.as_ref())?
     } else {
-        let goto = open.url.map(|url| Call::bind(helpers::named("goto")?, vec![Arg::Text(url)], Vec::new()));
-        run(context, scope, &profile, site, Work::Open(goto.transpose()?))?
+        let goto = open.url.clone().map(|url| Call::bind(helpers::named("goto")?, vec![Arg::Text(url)], Vec::new()));
+        run(context, scope, &profile, site.clone(), Work::Open(goto.transpose()?))?
     };
     answer.outcome.notices.extend(missed_login(context, scope, &profile, going_to.as_ref()));
-    answer.outcome.notices.extend(open.note.map(|note| format!("For the person at the window: {note}")));
+    if answer.failure().is_none_or(|error| !error.kind.ends_request()) {
+        share::after_open(context, scope, (&profile, site), &open, hook, &mut answer)?;
+    }
+    let note = open.note.filter(|_| !open.view);
+    answer.outcome.notices.extend(note.map(|note| format!("For the person at the window: {note}")));
     Ok(answer)
 }
 
@@ -126,7 +151,13 @@ fn open_plain(context: &Context, scope: &Scope, profile: &Profile, site: Option<
     Ok(Answer::new(context, scope, profile, Outcome { output, ..Outcome::default() }))
 }
 
-fn run(context: &Context, scope: &Scope, profile: &Profile, site: Option<Site>, work: Work) -> Result<Answer> {
+pub(super) fn run(
+    context: &Context,
+    scope: &Scope,
+    profile: &Profile,
+    site: Option<Site>,
+    work: Work,
+) -> Result<Answer> {
     if context.folder.to_str().is_none() {
         bail!(Usage, "The name of the current folder, {:?}, is not UTF-8. Change to another.", context.folder);
     }

@@ -11,6 +11,7 @@ mod notes;
 mod profiles;
 mod scope;
 mod secrets;
+mod share;
 mod stats;
 mod workers;
 
@@ -23,6 +24,7 @@ pub use notes::{Recall, memory, remember};
 pub use profiles::{add, list, remove};
 pub use scope::Scope;
 pub use secrets::{list_secrets, remove_secret, set_secret};
+pub use share::view;
 pub use stats::stats;
 pub use workers::{Close, close, restart, sessions};
 

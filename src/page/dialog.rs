@@ -51,7 +51,7 @@ impl Tabs {
         let dialog = Dialog { kind: opening.r#type, message: opening.message, default_text: opening.default_prompt };
         let leaving = self.following.as_ref().is_some_and(|following| following.leaving);
         let (accept, notice) = match dialog.kind {
-            DialogKind::Alert => (true, format!("Dialog, accepted: {dialog}")),
+            DialogKind::Alert if !self.is_in_a_persons_hands() => (true, format!("Dialog, accepted: {dialog}")),
             DialogKind::BeforeUnload if leaving => {
                 (true, "The page warned of unsaved changes, and was left all the same.".into())
             }

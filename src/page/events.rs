@@ -91,6 +91,7 @@ impl Tabs {
             Event::DialogClosed(_) => _ = self.dialog.take_if(|parked| parked.session == session),
             Event::FileChooserOpened(chooser) => self.chooser = Some(chooser),
             Event::DragIntercepted(drag) => (self.dragged, self.drag_entered) = (Some(drag.data), false),
+            Event::ScreencastFrame(frame) => self.pictured(session, frame),
             Event::Crashed(_) => self.crashed(&tab, &session),
             _ => {}
         }

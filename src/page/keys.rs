@@ -167,14 +167,19 @@ impl KeyPress {
 
     /// On macOS the window, and not the page, turns these shortcuts into edits, so Chrome has to be told.
     pub fn editing_command(&self, modifiers: u8) -> Option<&'static str> {
-        match (modifiers, self.code.as_str()) {
-            (META, "KeyA") => Some("selectAll"),
-            (META, "KeyC") => Some("copy"),
-            (META, "KeyV") => Some("paste"),
-            (META, "KeyX") => Some("cut"),
-            (META, "KeyZ") => Some("undo"),
-            _ => None,
-        }
+        shortcut_command(modifiers, &self.key).filter(|_| modifiers == META)
+    }
+}
+
+/// The edit that a shortcut stands for, with a Mac's modifier or a PC's.
+pub fn shortcut_command(modifiers: u8, key: &str) -> Option<&'static str> {
+    match (modifiers, key) {
+        (META | CONTROL, "a") => Some("selectAll"),
+        (META | CONTROL, "c") => Some("copy"),
+        (META | CONTROL, "v") => Some("paste"),
+        (META | CONTROL, "x") => Some("cut"),
+        (META | CONTROL, "z") => Some("undo"),
+        _ => None,
     }
 }
 

@@ -55,6 +55,7 @@ pub struct Tabs {
     pub(super) replies: HashMap<u64, Reply>,
     pub(super) refs: Refs,
     pub(super) dialog: Option<Parked>,
+    pub(super) mirror: Option<super::mirror::Mirror>,
     pub(super) watch: Option<Watch>,
     pub(super) following: Option<Following>,
     pub(super) chooser: Option<FileChooserOpened>,
@@ -113,6 +114,7 @@ impl Tabs {
             replies: HashMap::new(),
             refs: Refs::after(options.highest_ref),
             dialog: None,
+            mirror: None,
             watch: None,
             following: None,
             chooser: None,
@@ -176,6 +178,7 @@ impl Tabs {
     }
 
     fn attend(&mut self) {
+        self.reflect();
         self.expire_dialog();
         self.run_watchdog();
     }
@@ -208,7 +211,7 @@ impl Tabs {
         notices
     }
 
-    pub(super) fn notice(&mut self, text: impl Into<String>) {
+    pub fn notice(&mut self, text: impl Into<String>) {
         let text = text.into();
         if self.notices.len() <= MOST_NOTICES && !self.notices.contains(&text) {
             self.notices.push(text);

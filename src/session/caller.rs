@@ -9,7 +9,7 @@ use std::sync::Mutex;
 
 pub struct Caller {
     pub budget: Budget,
-    stream: TcpStream,
+    stream: Option<TcpStream>,
     state: Mutex<State>,
 }
 
@@ -24,7 +24,12 @@ struct State {
 
 impl Caller {
     pub fn new(stream: TcpStream, budget: Budget) -> Self {
-        Self { budget, stream, state: Mutex::default() }
+        Self { stream: Some(stream), ..Self::nobody(budget) }
+    }
+
+    /// For work that no request asked for.
+    pub(super) fn nobody(budget: Budget) -> Self {
+        Self { budget, stream: None, state: Mutex::default() }
     }
 
     /// Claims the right to reply. False if the request was already turned away.
@@ -55,15 +60,16 @@ impl Caller {
     }
 
     pub fn tell(&self, interim: Interim) {
-        if wire::send(&self.stream, &FromWorker::Interim(interim)).is_err() {
+        if self.stream.as_ref().is_some_and(|stream| wire::send(stream, &FromWorker::Interim(interim)).is_err()) {
             self.budget.cancel();
         }
     }
 
     pub fn reply(&self, reply: Reply) {
+        let Some(stream) = &self.stream else { return };
         // A caller that has gone needs no reply.
-        let _ = wire::send(&self.stream, &FromWorker::Reply(reply));
-        let _ = self.stream.shutdown(Shutdown::Both);
+        let _ = wire::send(stream, &FromWorker::Reply(reply));
+        let _ = stream.shutdown(Shutdown::Both);
     }
 
     pub fn deliver(&self, answer: Answer) {

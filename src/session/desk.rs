@@ -4,7 +4,7 @@ use super::job::Job;
 use super::restore::Reopening;
 use super::{Board, Caller, End, Shared, lock};
 use crate::api::wire::{Outcome, Reply, Run, Window};
-use crate::base::{Budget, ErrorKind, Result, after};
+use crate::base::{Budget, ErrorKind, Result};
 use crate::cdp::browser::GetVersion;
 use crate::cdp::target::{BrowserContextId, CreateBrowserContext, DisposeBrowserContext};
 use crate::cdp::{Link, Waker};
@@ -21,7 +21,8 @@ const BROWSER_PATIENCE: Duration = Duration::from_secs(20);
 /// All of a session but its variables.
 pub(super) struct Desk {
     pub tabs: Tabs,
-    waker: Waker,
+    pub waker: Waker,
+    pub sharing: Option<super::handover::Sharing>,
     pub isolated: bool,
     /// Set until the first answer has said what came back from an earlier worker.
     pub reopening: Option<Reopening>,
@@ -76,6 +77,7 @@ impl Desk {
         let (cut_output, noted, passed) = Default::default();
         Self {
             waker: link.waker(),
+            sharing: None,
             tabs: Tabs::new(link, options),
             isolated,
             reopening,
@@ -89,13 +91,17 @@ impl Desk {
     fn take_requests(&mut self, shared: &Shared, board: &Mutex<Board>, control: &mut Link) {
         let mut interpreter = Interpreter::new();
         while !self.tabs.browser_is_gone() {
+            let was_used = self.attend_to_person(shared);
             let mut posted = lock(board);
+            if was_used {
+                posted.last_used = Instant::now();
+            }
             if posted.end.is_some() {
                 return;
             }
             let Some((run, caller)) = posted.queue.pop_front() else {
                 drop(posted);
-                self.tabs.idle(after(Duration::MAX));
+                self.tabs.idle(self.next_attendance());
                 continue;
             };
             posted.serving = Some(caller.clone());

@@ -50,6 +50,7 @@ impl Host for Job<'_> {
     }
 
     fn call_method(&mut self, object: &Object, name: &str, args: Args) -> script::Outcome<Value> {
+        self.wait_for_person(ErrorKind::Deadline)?;
         self.call_member(object, name, args)
     }
 
@@ -119,6 +120,7 @@ impl Host for Job<'_> {
 impl Job<'_> {
     pub(super) fn helper(&mut self, call: &Call, place: Place) -> Result<Value> {
         self.caller.budget.check()?;
+        self.wait_for_person(ErrorKind::Deadline)?;
         let helper = call.helper();
         self.progress(helper.name);
         self.has_waited |= helper.group == Group::Wait;

@@ -6,7 +6,7 @@ use super::output::Output;
 use super::{Caller, Shared, lock};
 use crate::api::Call;
 use crate::api::wire::{Interim, Outcome, Page, Run, Work};
-use crate::base::{Budget, Result};
+use crate::base::{Budget, ErrorKind, Result};
 use crate::page;
 use crate::script::{Interpreter, Value};
 use crate::store::{Account, Site};
@@ -77,6 +77,9 @@ impl<'a> Job<'a> {
 
     pub fn work(&mut self, interpreter: &mut Interpreter) -> Result<()> {
         let run = self.run;
+        if !matches!(run.work, Work::Share(_)) {
+            self.wait_for_person(ErrorKind::Busy)?;
+        }
         let site = run.site.is_some().then(|| self.site(None)).transpose()?;
         if let Some(site) = site.as_ref().filter(|_| !matches!(run.work, Work::Check | Work::Login)) {
             self.show_notes_of(site);
@@ -93,6 +96,7 @@ impl<'a> Job<'a> {
                 self.command(call)
             }
             Work::Open(then) => self.open(site.as_ref(), then.as_ref()),
+            Work::Share(handover) => self.hand_over(site, handover),
             Work::Check => self.report_login(&self.site(None)?, false),
             Work::Login => self.report_login(&self.site(None)?, true),
         }
@@ -136,7 +140,7 @@ impl<'a> Job<'a> {
         outcome.error.iter().for_each(|error| desk.tabs.mark_shown(&error.message));
         desk.cut_output = cut.unwrap_or(std::mem::take(&mut desk.cut_output));
         outcome.output = shown;
-        let Outcome { restored, notices, notes, page, error, output: _, login: _, files: _ } = &mut outcome;
+        let Outcome { restored, notices, notes, page, error, output: _, login: _, view: _, files: _ } = &mut outcome;
         let page = page.iter_mut().flat_map(|page| [&mut page.url, &mut page.title]);
         let error = error.iter_mut().map(|error| &mut error.message);
         restored.iter_mut().chain(notices).chain(notes).chain(page).chain(error).for_each(|text| shared.redact(text));

@@ -45,17 +45,29 @@ impl Job<'_> {
         checked
     }
 
-    /// The check used the session's tab if that was blank. Otherwise a person needs a tab that holds no draft.
     fn leave_on_show(&mut self, site: &Site) -> Result<()> {
-        let shown = self.desk.tabs.url();
-        if shown.is_some_and(|url| site.signed_out.iter().any(|marker| url.contains(marker))) {
-            self.skip_reopening();
-        } else if self.shared.window == Window::Headed {
-            self.skip_reopening();
-            let url = site.login.as_ref().map_or(&site.check_url, |login| &login.url);
-            self.page().new_tab(Some(url))?;
+        if self.shows_sign_in(site) || self.shared.window == Window::Headed { self.show_sign_in(site) } else { Ok(()) }
+    }
+
+    /// The check used the session's tab if that was blank. Otherwise a person needs a tab that holds no draft.
+    pub(super) fn show_sign_in(&mut self, site: &Site) -> Result<()> {
+        self.skip_reopening();
+        if self.shows_sign_in(site) {
+            return Ok(());
         }
-        Ok(())
+        self.page().new_tab(Some(site.login.as_ref().map_or(&site.check_url, |login| &login.url)))
+    }
+
+    fn shows_sign_in(&self, site: &Site) -> bool {
+        self.desk.tabs.url().is_some_and(|url| site.signed_out.iter().any(|marker| url.contains(marker)))
+    }
+
+    /// Checks in a scratch tab, and tries no saved login.
+    pub(super) fn require_login_as_it_is(&mut self, site: &Site) -> Result<()> {
+        match self.look(site, false)? {
+            Finding { auth: Auth::Ready, .. } => Ok(()),
+            Finding { why, .. } => bail!(AuthExpired, "{why}"),
+        }
     }
 
     /// The `check` and `login` commands.
@@ -63,6 +75,9 @@ impl Job<'_> {
         let finding = self.check(site, explicit)?;
         self.outcome.login = Some(LoginState { site: site.name.clone(), auth: finding.auth });
         let said = self.describe(site, &finding);
+        if finding.auth == Auth::Ready {
+            self.end_sharing_for(site);
+        }
         match finding.auth {
             Auth::Ready => self.say(&said),
             Auth::AuthExpired => bail!(AuthExpired, "{said}"),
@@ -108,7 +123,9 @@ impl Job<'_> {
             Auth::AuthExpired if self.shared.window == Window::Headed => {
                 format!(" A person can sign in at the browser's window; then run: check {profile} --site {name:?}")
             }
-            Auth::AuthExpired => format!(" A person can sign in after: open {profile} --site {name:?} --headed"),
+            Auth::AuthExpired => {
+                format!(" A person can sign in after: open {profile} --site {name:?} --headed (or --view, for a link)")
+            }
             _ => String::new(),
         };
         format!("{name} is {}. {}{next}", finding.auth, finding.why).trim_end().to_owned()
@@ -137,7 +154,7 @@ impl Job<'_> {
         Ok(finding)
     }
 
-    fn is_tab_blank(&self) -> bool {
+    pub(super) fn is_tab_blank(&self) -> bool {
         self.desk.tabs.url().is_none_or(|url| url == "about:blank")
     }
 

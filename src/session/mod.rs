@@ -5,6 +5,7 @@ mod caller;
 mod cookies;
 mod desk;
 mod gate;
+mod handover;
 mod host;
 mod job;
 mod ledger;
@@ -14,11 +15,13 @@ mod output;
 mod playwright;
 mod redact;
 mod restore;
+mod share;
 mod shared;
 
 pub use caller::Caller;
 pub use cookies::CookieKeeper;
 pub use notes::subject_of;
+pub use share::{Check, Control, Ended, Share, ShareState};
 pub use shared::{PageSettings, Shared};
 
 use crate::api::wire::{Reply, Run, SessionStatus};

@@ -35,7 +35,8 @@ pub struct Shared {
     pub profile: Profile,
     pub window: Window,
     pub cookies: CookieKeeper,
-    pub(super) connection: Connection,
+    pub shares: super::share::Shares,
+    pub connection: Connection,
     pub(super) settings: PageSettings,
     pub(super) redactor: Mutex<Redactor>,
     /// The sites that have been checked since the browser started.
@@ -60,6 +61,7 @@ impl Shared {
             profile: profile.clone(),
             window,
             cookies,
+            shares: Default::default(),
             connection: browser.connection.clone(),
             settings,
             redactor: Mutex::default(),

@@ -6,7 +6,7 @@ use super::person::PersonWatch;
 use super::{log, report_ready};
 use crate::api::limits::SESSIONS_PER_WORKER;
 use crate::api::settings;
-use crate::api::wire::{Reply, Request, Run, StopWhen, Window, WorkerStatus};
+use crate::api::wire::{Reply, Request, Run, StopWhen, Window, Work, WorkerStatus};
 use crate::bail;
 use crate::base::{Result, after};
 use crate::browser::Browser;
@@ -19,6 +19,8 @@ use std::time::{Duration, Instant};
 
 const HEADLESS_IDLE: Duration = Duration::from_secs(5 * 60);
 const HEADED_IDLE: Duration = Duration::from_secs(30 * 60);
+/// While a person has been sent for, whatever the settings say.
+const SHARED_IDLE: Duration = Duration::from_secs(60 * 60);
 /// A session that ran a command this lately keeps the browser from being restarted by another.
 const IN_USE: Duration = Duration::from_secs(2 * 60);
 /// How often sessions and memory are looked at, and cookies saved, which pages also change by themselves.
@@ -124,8 +126,10 @@ impl Supervisor {
                 self.look_for_person();
             }
             let idle = self.sessions.iter().map(Session::idle_for).fold(self.last_used.elapsed(), Duration::min);
-            if idle < self.idle_limit {
-                self.link.next(self.next_save.min(self.next_round).min(after(self.idle_limit - idle)));
+            let is_shared = !self.shared.shares.open().is_empty();
+            let limit = if is_shared { self.idle_limit.max(SHARED_IDLE) } else { self.idle_limit };
+            if idle < limit {
+                self.link.next(self.next_save.min(self.next_round).min(after(limit - idle)));
             } else if !self.look_for_person() {
                 return Ending { why: "idle", waiting: None };
             }
@@ -163,6 +167,9 @@ impl Supervisor {
         self.end_idle_sessions();
         if self.logs_requests {
             log(&self.shared.profile, &format!("session {:?}: {}", run.session, run.work.name()));
+        }
+        if matches!(&run.work, Work::Share(handover) if handover.wants_link) {
+            crate::viewer::listen(&self.shared)?;
         }
         let place = match self.sessions.iter().position(|live| live.id == run.session) {
             Some(place) => place,
@@ -208,7 +215,13 @@ impl Supervisor {
     fn end_idle_sessions(&mut self) {
         if self.shared.window == Window::Headless {
             let limit = self.idle_limit.saturating_mul(2);
-            self.sessions.extract_if(.., |session| session.idle_for() >= limit).for_each(|idle| idle.release(None));
+            let shares = self.shared.shares.open();
+            let is_awaited = |session: &Session| {
+                let share = shares.iter().find(|share| share.session == session.id);
+                share.is_some_and(|share| share.state().is_watched || session.idle_for() < SHARED_IDLE)
+            };
+            let is_left = |session: &mut Session| session.idle_for() >= limit && !is_awaited(session);
+            self.sessions.extract_if(.., is_left).for_each(|idle| idle.release(None));
         }
     }
 

@@ -19,6 +19,7 @@ const SESSION: Flag = Flag {
 const ISOLATED: Flag = Flag::switch("isolated", "Give the session cookies of its own, which are not kept");
 const TIMEOUT: Flag = Flag::option("timeout", "SECONDS", "Stop after this long. Default: 120");
 const HEADED: Flag = Flag::switch("headed", "Show the browser's window");
+const FOR_PERSON: Flag = Flag::option("note", "TEXT", "What the person should do");
 const NOTE_URL: Flag = Flag::option("url", "U", "The site, by a URL on its host");
 
 pub(super) const EVERYWHERE: &[Flag] = &[Flag { doc: "", ..SESSION }, Flag::switch("json", "Print one JSON object")];
@@ -78,12 +79,20 @@ pub const COMMANDS: &[Command] = &[
             ISOLATED,
             HEADED,
             Flag::switch("plain", "With --headed: a window that nothing controls, for sites that refuse sign-in"),
-            Flag::option("note", "TEXT", "What the person at the window should do"),
-            Flag::switch("no-remote", ""),
+            Flag::switch("view", "Print a link to the live view, where a person can sign in without a window"),
+            FOR_PERSON,
+            Flag::switch("no-remote", "Do not run NOVI_BROWSER_SHARE_CMD"),
             Flag::option("project", "NAME", ""),
             Flag::switch("no-notify", ""),
         ],
         example: "No1 --site Shop --headed",
+    },
+    Command {
+        name: "view",
+        summary: "Print a one-time link to the live view, where a person can watch the session's tab and take over.",
+        operands: &[optional("profile")],
+        flags: &[PROFILE, SITE, SESSION, FOR_PERSON],
+        example: "No1 --note \"Please pass the captcha\"",
     },
     Command {
         name: "check",

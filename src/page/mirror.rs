@@ -1,0 +1,136 @@
+//! Shows the current tab to someone outside the session's thread, and follows it through popups and dialogs.
+
+use super::{Dialog, Tabs};
+use crate::base::after;
+use crate::cdp::SessionId;
+use crate::cdp::emulation::{SetDeviceMetricsOverride, SetFocusEmulationEnabled};
+use crate::cdp::page::{ScreencastFrame, ScreencastFrameAck, StartScreencast, StopScreencast};
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+const JPEG_QUALITY: u8 = 80;
+/// A popup that has loaded nothing by then was filled in by its opener.
+const BLANK_POPUP: Duration = Duration::from_millis(500);
+
+pub trait Audience: Send + Sync {
+    fn wishes(&self) -> Wishes;
+    fn show(&self, scene: Scene);
+    fn paint(&self, frame: ScreencastFrame);
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Wishes {
+    pub pictures: bool,
+    /// A person works the page, so its dialogs are theirs to answer.
+    pub hands_on: bool,
+    /// Their screen, which the page is laid out for until they let go.
+    pub size: Option<Size>,
+    /// The current tab is a scratch one, and not to be followed.
+    pub stay: bool,
+}
+
+/// In CSS pixels.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Size {
+    pub width: u32,
+    pub height: u32,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Scene {
+    pub tab: Option<SessionId>,
+    pub url: String,
+    pub is_loading: bool,
+    pub is_popup: bool,
+    /// With the tab that asks, which may be another than the current one.
+    pub dialog: Option<(SessionId, Dialog)>,
+}
+
+pub(super) struct Mirror {
+    audience: Arc<dyn Audience>,
+    casting: Option<SessionId>,
+    /// The size of each tab that was pictured: its own, and the one that it has been given instead.
+    sizes: HashMap<SessionId, (Size, Option<Size>)>,
+}
+
+impl Tabs {
+    /// `None` ends the mirroring, and puts the tabs back as they were.
+    pub fn mirror_to(&mut self, audience: Option<Arc<dyn Audience>>) {
+        self.cast(None);
+        self.fit(None);
+        self.mirror = audience.map(|audience| Mirror { audience, casting: None, sizes: HashMap::new() });
+        self.reflect();
+    }
+
+    pub(super) fn is_in_a_persons_hands(&self) -> bool {
+        self.mirror.as_ref().is_some_and(|mirror| mirror.audience.wishes().hands_on)
+    }
+
+    /// Brings the tabs and the audience level with each other.
+    pub(super) fn reflect(&mut self) {
+        let Some(audience) = self.mirror.as_ref().map(|mirror| mirror.audience.clone()) else { return };
+        let wishes = audience.wishes();
+        if wishes.stay {
+            return;
+        }
+        if wishes.hands_on {
+            self.dialog.iter_mut().for_each(|parked| parked.expires = after(self.options.dialog_timeout));
+            self.follow_blank_popup();
+        }
+        let tab = self.current.as_ref().and_then(|id| self.tab(id)).filter(|tab| tab.broken.is_none());
+        let scene = Scene {
+            tab: tab.map(|tab| tab.session.clone()),
+            url: self.url().unwrap_or_default().to_owned(),
+            is_loading: tab.and_then(|tab| self.frames.get(&tab.main_frame())).is_some_and(|top| top.is_loading()),
+            is_popup: tab.is_some_and(|tab| tab.opener.is_some()),
+            dialog: self.dialog.as_ref().map(|parked| (parked.session.clone(), parked.dialog.clone())),
+        };
+        self.cast(scene.tab.clone().filter(|_| wishes.pictures));
+        self.fit(wishes.size);
+        audience.show(scene);
+    }
+
+    pub(super) fn pictured(&mut self, session: SessionId, frame: ScreencastFrame) {
+        self.link.notify(Some(&session), &ScreencastFrameAck { session_id: frame.session_id });
+        if let Some(mirror) = self.mirror.as_mut().filter(|mirror| mirror.casting.as_ref() == Some(&session)) {
+            let (width, height) = (frame.metadata.device_width as u32, frame.metadata.device_height as u32);
+            mirror.sizes.entry(session).or_insert((Size { width, height }, None));
+            mirror.audience.paint(frame);
+        }
+    }
+
+    fn follow_blank_popup(&mut self) {
+        let is_idle = |tab| self.frames.get(&super::frame::main_frame_of(tab)).is_some_and(|top| !top.is_loading());
+        let mut waited_for = self.list.iter().filter(|tab| tab.arriving.is_some_and(|at| at.elapsed() >= BLANK_POPUP));
+        if let Some(popup) = waited_for.find(|tab| is_idle(&tab.id)).map(|tab| tab.id.clone()) {
+            self.arrive(&popup);
+        }
+    }
+
+    fn cast(&mut self, tab: Option<SessionId>) {
+        let Some(mirror) = self.mirror.as_mut().filter(|mirror| mirror.casting != tab) else { return };
+        if let Some(earlier) = std::mem::replace(&mut mirror.casting, tab) {
+            self.link.notify(Some(&earlier), &StopScreencast {});
+            // The agent may have resized it by the time that it is pictured again.
+            mirror.sizes.retain(|_, (_, given)| given.is_some());
+        }
+        if let Some(tab) = &mirror.casting {
+            // A tab that another one hides gets no frames.
+            self.link.notify(Some(tab), &SetFocusEmulationEnabled { enabled: true });
+            self.link.notify(Some(tab), &StartScreencast { format: "jpeg", quality: JPEG_QUALITY });
+        }
+    }
+
+    fn fit(&mut self, wanted: Option<Size>) {
+        let Some(mirror) = &mut self.mirror else { return };
+        for (tab, (own, given)) in mirror.sizes.iter_mut().filter(|(_, (_, given))| *given != wanted) {
+            *given = wanted;
+            // Zero gives a window its own size back.
+            let own = if self.options.headed { Size { width: 0, height: 0 } } else { *own };
+            let Size { width, height } = wanted.unwrap_or(own);
+            let metrics = SetDeviceMetricsOverride { width, height, device_scale_factor: 0.0, mobile: false };
+            self.link.notify(Some(tab), &metrics);
+        }
+    }
+}

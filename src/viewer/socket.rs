@@ -1,0 +1,153 @@
+//! One person's connection: a thread that takes their input, and one that sends them what there is to see.
+
+use super::hands;
+use super::messages::{FromPerson, Status, ToPerson};
+use crate::base::after;
+use crate::page::Size;
+use crate::session::{Check, Control, Share, ShareState, Shared};
+use std::io::{self, Read, Write};
+use std::net::{Shutdown, TcpStream};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+use std::time::Duration;
+use tungstenite::protocol::{Role, WebSocketConfig};
+use tungstenite::{Message, WebSocket};
+
+/// A paste is the longest.
+const MESSAGE_BYTES: usize = 4 << 20;
+const PING_EVERY: Duration = Duration::from_secs(10);
+const SILENCE: Duration = Duration::from_secs(35);
+/// Time to fetch a code from another app, for a person whose connection dropped.
+const CONTROL_KEPT: Duration = Duration::from_secs(120);
+
+struct Visit<'a> {
+    shared: &'a Shared,
+    share: &'a Share,
+    number: u64,
+    /// One picture is under way at a time, so that a slow line gets fewer pictures and not old ones.
+    is_drawing: AtomicBool,
+}
+
+pub fn serve(shared: &Shared, share: &Share, stream: &TcpStream) {
+    let number = share.change(|state| {
+        if state.person_has_control() || (share.asks_for_help && state.viewer == 0) {
+            state.control = Control::Person;
+        }
+        (state.viewer, state.is_watched) = (state.viewer + 1, true);
+        state.viewer
+    });
+    let visit = Visit { shared, share, number, is_drawing: AtomicBool::new(false) };
+    thread::scope(|scope| {
+        let sending = thread::Builder::new().spawn_scoped(scope, || {
+            let _ = visit.send_news(stream);
+            let _ = stream.shutdown(Shutdown::Write);
+        });
+        let has_said_goodbye = sending.is_ok() && visit.take_input(stream).is_ok();
+        share.change(|state| {
+            if state.viewer == number {
+                let is_kept = state.person_has_control() && !has_said_goodbye;
+                state.control = if is_kept { Control::KeptUntil(after(CONTROL_KEPT)) } else { Control::Agent };
+                state.is_watched = false;
+            }
+        });
+    });
+}
+
+impl Visit<'_> {
+    fn is_served(&self, state: &ShareState) -> bool {
+        state.viewer == self.number && state.is_watched
+    }
+
+    fn send_news(&self, stream: &TcpStream) -> tungstenite::Result<()> {
+        let mut socket = WebSocket::from_raw_socket(stream, Role::Server, None);
+        let text = |message: &ToPerson| Message::text(serde_json::to_string(message).unwrap_or_default());
+        socket.send(text(&ToPerson::welcome(self.shared.profile.name().as_str(), self.share)))?;
+        let (mut told, mut next_ping) = (None, after(PING_EVERY));
+        loop {
+            let may_draw = |state: &ShareState| state.frame.is_some() && !self.is_drawing.load(Ordering::SeqCst);
+            let mut state = self.share.wait(PING_EVERY, |state| {
+                !self.is_served(state) || may_draw(state) || told.as_ref() != Some(&Status::of(state))
+            });
+            if !self.is_served(&state) {
+                let has_moved = state.viewer != self.number;
+                drop(state);
+                return if has_moved { socket.send(text(&ToPerson::Moved)) } else { socket.close(None) };
+            }
+            let (status, frame) = (Status::of(&state), may_draw(&state).then(|| state.frame.take()).flatten());
+            drop(state);
+            if told.as_ref() != Some(&status) {
+                socket.send(text(&ToPerson::Status(&status)))?;
+            }
+            if told.insert(status).ended.is_some() {
+                return socket.close(None);
+            }
+            if let Some(frame) = frame {
+                self.is_drawing.store(true, Ordering::SeqCst);
+                let (width, height) = (frame.metadata.device_width, frame.metadata.device_height);
+                socket.send(text(&ToPerson::Picture { jpeg: &frame.data, width, height }))?;
+            }
+            if next_ping <= std::time::Instant::now() {
+                next_ping = after(PING_EVERY);
+                socket.send(Message::Ping(Default::default()))?;
+            }
+        }
+    }
+
+    /// `Ok` if the person's browser closed the connection on purpose.
+    fn take_input(&self, stream: &TcpStream) -> tungstenite::Result<()> {
+        stream.set_read_timeout(Some(SILENCE))?;
+        let limits = WebSocketConfig::default().max_message_size(Some(MESSAGE_BYTES));
+        let mut socket = WebSocket::from_raw_socket(ReadOnly(stream), Role::Server, Some(limits));
+        let mut link = self.shared.connection.link();
+        loop {
+            let message = match socket.read()? {
+                Message::Close(_) => return Ok(()),
+                Message::Text(text) => serde_json::from_str(&text).ok(),
+                _ => None,
+            };
+            let input = message.and_then(|message| self.share.change(|state| self.note(message, state)));
+            if let Some(input) = input {
+                let scene = self.share.state().scene.clone();
+                hands::perform(&mut link, &scene, &input);
+            }
+        }
+    }
+
+    /// Gives back the message if it is input for the tab.
+    fn note(&self, message: FromPerson, state: &mut ShareState) -> Option<super::messages::Input> {
+        match message {
+            _ if !self.is_served(state) || state.ended.is_some() => {}
+            FromPerson::Drawn => self.is_drawing.store(false, Ordering::SeqCst),
+            FromPerson::Size { width, height } => {
+                state.size = Some(Size { width: width.clamp(200, 4000), height: height.clamp(200, 4000) });
+            }
+            FromPerson::Control { take } => state.control = if take { Control::Person } else { Control::Agent },
+            FromPerson::Done if state.check == Check::Running => {}
+            FromPerson::Done => (state.check, state.control) = (Check::Wanted, Control::Person),
+            FromPerson::Input(input) => {
+                (state.control, state.has_input) = (Control::Person, true);
+                return Some(input);
+            }
+        }
+        None
+    }
+}
+
+/// A websocket cannot be split, so each thread has one of its own, and only the sender's may write.
+struct ReadOnly<'a>(&'a TcpStream);
+
+impl Read for ReadOnly<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.0.read(buffer)
+    }
+}
+
+impl Write for ReadOnly<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
