@@ -1,5 +1,6 @@
 //! Picks what this process is: a worker, the MCP server or one command.
 
+use novi_browser::client::relay;
 use novi_browser::{cli, mcp, sys, worker};
 use std::ffi::OsString;
 use std::path::Path;
@@ -12,6 +13,9 @@ fn main() -> ExitCode {
         && command == worker::COMMAND
     {
         return worker::main(&orders.to_string_lossy());
+    }
+    if arguments.get(1).is_some_and(|command| command == relay::COMMAND) {
+        return relay::far::main();
     }
     let program = arguments.drain(..arguments.len().min(1)).next().unwrap_or_default();
     if Path::new(&program).file_stem().is_some_and(|name| name == "novi-browser-mcp") {

@@ -35,6 +35,9 @@ settings! {
     DOWNLOAD_DIR: "Where downloads land. Default: the profile's downloads folder",
     HTTP_TOKEN: "The bearer token of `mcp --http`. Default: one is made and printed",
     LOG: "1 adds a line for each request to worker.log",
+    REMOTE: "user@host: run every command and MCP tool on that machine, through ssh",
+    AGENT_MODEL: "The model that `agent` uses. Default: sonnet",
+    IN_AGENT: "Set by `agent` for the program that it starts, which then cannot run `agent`",
     SHARE_CMD: "A command that tells a person of `open --headed` or `--view`. It may hold {url}, {note} and more",
     DOWNLOAD_BASE: "A mirror to download Chrome for Testing from",
 }

@@ -21,6 +21,13 @@ pub fn script(line: &Invocation) -> Result<String> {
     }
 }
 
+pub fn task(line: &Invocation) -> Result<String> {
+    match line.required("task")? {
+        "-" => read_text(Ok(io::stdin()), "standard input"),
+        task => Ok(task.to_owned()),
+    }
+}
+
 pub fn secret(name: &str) -> Result<Secret> {
     let value = if io::stdin().is_terminal() {
         terminal::read_hidden_line(&format!("Value of {name}: ")).map_err(|cause| {

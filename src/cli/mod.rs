@@ -2,6 +2,7 @@
 
 mod input;
 mod print;
+mod remote;
 
 use crate::api::commands::{self, Invocation, Parsed};
 use crate::api::helpers::Helper;
@@ -30,6 +31,9 @@ pub fn run(line: &Invocation) -> ExitCode {
 
 fn dispatch(line: &Invocation, out: Printer) -> Result<ExitCode> {
     let context = &Context::new(line.value("session").map_or_else(ops::default_session, String::from))?;
+    if let Some(machine) = remote::destination(line)? {
+        return remote::run(&machine, line, context);
+    }
     let scope = &Scope {
         profile: text(line, "profile"),
         site: text(line, "site"),
@@ -58,6 +62,11 @@ fn dispatch(line: &Invocation, out: Printer) -> Result<ExitCode> {
             },
         )?),
         "view" => out.report(&ops::view(context, scope, text(line, "note"))?),
+        "agent" => {
+            let task = input::task(line)?;
+            let delegation = ops::Delegation { task, model: text(line, "model"), resume: text(line, "resume") };
+            out.report(&ops::agent(context, scope, delegation)?)
+        }
         "check" => out.report(&ops::check(context, scope)?),
         "login" => out.report(&ops::login(context, scope)?),
         "exec" => out.report(&ops::exec(context, scope, input::script(line)?)?),

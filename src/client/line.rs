@@ -34,6 +34,10 @@ impl Cancel {
         }
     }
 
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.state().is_cancelled
+    }
+
     fn state(&self) -> MutexGuard<'_, Cancelling> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -80,7 +84,7 @@ impl Line {
         match self.exchange(request, conversation) {
             Ok(Reply::Failed(error)) => Err(error),
             Ok(reply) => Ok(reply),
-            Err(_) if conversation.cancel.is_some_and(|cancel| cancel.state().is_cancelled) => {
+            Err(_) if conversation.cancel.is_some_and(Cancel::is_cancelled) => {
                 bail!(Cancelled, "The call was cancelled.")
             }
             Err(cause) => {

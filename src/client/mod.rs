@@ -2,6 +2,7 @@
 
 mod admission;
 mod line;
+pub mod relay;
 mod start;
 
 pub use line::{Cancel, Conversation};

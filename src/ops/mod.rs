@@ -3,6 +3,7 @@
 //! An operation takes a [`Context`] and gives a [`Report`], which prints as text or as JSON. There is no state
 //! besides the data home, so operations may run side by side.
 
+mod agent;
 mod browse;
 mod cookies;
 mod default_session;
@@ -16,6 +17,7 @@ mod stats;
 mod workers;
 
 pub use crate::client::Cancel;
+pub use agent::{Delegation, agent, refuse_nesting};
 pub use browse::{Answer, Open, call, check, exec, login, open};
 pub use cookies::{export_cookies, import_cookies};
 pub use default_session::default_session;

@@ -12,6 +12,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 const SITE_NOTE: &str = "site";
+const WORK_LOG: &str = "episodic";
 const SHOWN_AT_ONCE: usize = 8;
 const LINE_LENGTH: usize = 240;
 const LONGEST_NOTE: usize = 20_000;
@@ -92,6 +93,30 @@ impl Home {
 impl Notes {
     /// Refuses a note that holds one of the `known` secrets, plain or encoded.
     pub fn add(&self, subject: &Subject, body: &str, session: &str, known: &[Secret]) -> Result<Note> {
+        self.append(Self::draft(subject, body, session, known)?)
+    }
+
+    /// Adds a work log, which is found by search and never shown unasked.
+    pub fn log_work(
+        &self,
+        profile: &ProfileName,
+        site: Option<&Site>,
+        body: &str,
+        session: &str,
+        known: &[Secret],
+    ) -> Result<Note> {
+        let note =
+            Self::draft(&site.map_or(Subject { site: None, hosts: Vec::new() }, Subject::site), body, session, known)?;
+        let title = format!("{profile} {}", note.title).trim_end().to_owned();
+        self.append(Note { title, kind: WORK_LOG.into(), profile: Some(profile.to_string()), ..note })
+    }
+
+    fn append(&self, note: Note) -> Result<Note> {
+        Appender::open(&self.path)?.append(&note)?;
+        Ok(note)
+    }
+
+    fn draft(subject: &Subject, body: &str, session: &str, known: &[Secret]) -> Result<Note> {
         let body = body.trim();
         if body.is_empty() || body.chars().count() > LONGEST_NOTE {
             bail!(Usage, "A note needs 1 to {LONGEST_NOTE} characters of text.");
@@ -101,7 +126,7 @@ impl Notes {
         }
         let words: Vec<&str> =
             body.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty()).collect();
-        let note = Note {
+        Ok(Note {
             key: id::random_hex(12)?,
             title: subject.name().into(),
             body: body.into(),
@@ -113,9 +138,7 @@ impl Notes {
             at: clock::now(),
             session: session.into(),
             profile: None,
-        };
-        Appender::open(&self.path)?.append(&note)?;
-        Ok(note)
+        })
     }
 
     /// The subject's site notes, or everyone's; newest first.

@@ -8,10 +8,11 @@ use crate::base::Result;
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 const KEPT: Duration = Duration::from_secs(24 * 3600);
+const RELAY_KEPT: Duration = Duration::from_secs(7 * 24 * 3600);
 /// How stale the time of an otherwise unchanged record may get.
 const REFRESH_SECONDS: f64 = 600.0;
 
@@ -65,13 +66,33 @@ impl Home {
         edited().map_or(Ok(()), |memory| disk::write_unsynced(&path, &disk::pretty(&path, &memory)?))
     }
 
+    /// Holds a folder for each session that calls through the SSH relay.
+    pub fn relay_root(&self) -> PathBuf {
+        self.root().join("_remote")
+    }
+
+    /// Makes the session's, and deletes those that no call has used for a week.
+    pub fn relay_folder(&self, session: &str) -> Result<PathBuf> {
+        let folder = self.relay_root().join(short_digest(session));
+        // Writing in a folder is the way to set its time on every system.
+        disk::write_unsynced(&folder.join(".used"), b"")?;
+        older_than(&self.relay_root(), RELAY_KEPT).for_each(|unused| drop(std::fs::remove_dir_all(unused)));
+        Ok(folder)
+    }
+
     /// Deletes the records that are over a day old.
     pub fn forget_old_sessions(&self) {
-        for entry in self.sessions_dir().read_dir().into_iter().flatten().flatten() {
-            let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|at| at.elapsed().ok());
-            if age.is_some_and(|age| age > KEPT) && entry.path().extension().is_some_and(|kind| kind != "lock") {
-                let _ = disk::remove(&entry.path());
+        for path in older_than(&self.sessions_dir(), KEPT) {
+            if path.extension().is_some_and(|kind| kind != "lock") {
+                let _ = disk::remove(&path);
             }
         }
     }
+}
+
+fn older_than(folder: &Path, limit: Duration) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().filter_map(move |entry| {
+        let age = entry.metadata().and_then(|file| file.modified()).ok()?.elapsed().ok()?;
+        (age > limit).then(|| entry.path())
+    })
 }

@@ -47,7 +47,8 @@ pub fn ask(command: &mut Command, input: &str, patience: Duration) -> io::Result
     }
 }
 
-fn read_aside(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<String> {
+/// Reads to the end on a thread of its own.
+pub fn read_aside(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<String> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         let mut bytes = Vec::new();

@@ -15,8 +15,14 @@ const PYTHON: Need = Need {
     apt: "python3 python3-venv",
     dnf: "python3",
 };
-const ON_LINUX: [Need; 8] = [
+const ON_LINUX: [Need; 9] = [
     Need { what: "ps", is_met: || on_path("ps"), apt: "procps", dnf: "procps-ng" },
+    Need {
+        what: "OpenSSH",
+        is_met: || on_path("ssh") && std::path::Path::new("/usr/sbin/sshd").exists(),
+        apt: "openssh-server openssh-client",
+        dnf: "openssh-server openssh-clients",
+    },
     Need { what: "Xvfb", is_met: || on_path("Xvfb"), apt: "xvfb", dnf: "xorg-x11-server-Xvfb" },
     Need { what: "xdotool", is_met: || on_path("xdotool"), apt: "xdotool", dnf: "xdotool" },
     Need { what: "secret-tool", is_met: || on_path("secret-tool"), apt: "libsecret-tools", dnf: "libsecret" },

@@ -93,6 +93,16 @@ impl Invocation {
         ErrorKind::Usage.error(format!("{} {what}. Example: {}", self.syntax.name, self.syntax.example()))
     }
 
+    /// Arguments that mean the same, but for the flags that are left out.
+    pub fn words_without(&self, left_out: &[&str]) -> Vec<String> {
+        let kept = self.values.iter().filter(|(name, _)| !left_out.contains(name));
+        let (flags, operands): (Vec<_>, Vec<_>) =
+            kept.partition(|(name, _)| self.syntax.flags.iter().any(|flag| flag.name == *name));
+        let flags = flags.into_iter().map(|(name, value)| format!("--{name}={value}"));
+        let operands = operands.into_iter().map(|(_, value)| value.clone());
+        [self.syntax.name.to_owned()].into_iter().chain(flags).chain(["--".into()]).chain(operands).collect()
+    }
+
     /// The call that this command line makes to its helper.
     pub fn call(&self, helper: &'static Helper) -> Result<Call> {
         let keywords = helper.params.iter().filter_map(|param| {
@@ -245,6 +255,8 @@ mod tests {
         for syntax in Syntax::all() {
             let words = crate::base::text::split_words(&syntax.example()).unwrap();
             let invocation = read(&words.iter().skip(1).map(String::as_str).collect::<Vec<_>>()).unwrap();
+            let again = read(&invocation.words_without(&[]).iter().map(String::as_str).collect::<Vec<_>>()).unwrap();
+            assert!(invocation.values.iter().all(|(name, _)| again.values(name).eq(invocation.values(name))));
             if let Some(helper) = syntax.helper {
                 invocation.call(helper).unwrap();
             }

@@ -20,9 +20,12 @@ const ISOLATED: Flag = Flag::switch("isolated", "Give the session cookies of its
 const TIMEOUT: Flag = Flag::option("timeout", "SECONDS", "Stop after this long. Default: 120");
 const HEADED: Flag = Flag::switch("headed", "Show the browser's window");
 const FOR_PERSON: Flag = Flag::option("note", "TEXT", "What the person should do");
+const PUT: Flag =
+    Flag { repeats: true, ..Flag::option("put", "FILE", "With NOVI_BROWSER_REMOTE: send this file along. Repeatable") };
 const NOTE_URL: Flag = Flag::option("url", "U", "The site, by a URL on its host");
 
-pub(super) const EVERYWHERE: &[Flag] = &[Flag { doc: "", ..SESSION }, Flag::switch("json", "Print one JSON object")];
+pub(super) const EVERYWHERE: &[Flag] =
+    &[Flag { doc: "", ..SESSION }, Flag::switch("json", "Print one JSON object"), Flag { doc: "", ..PUT }];
 pub(super) const FOR_HELPERS: &[Flag] = &[PROFILE, SITE, SESSION, ISOLATED, TIMEOUT];
 
 pub const COMMANDS: &[Command] = &[
@@ -121,6 +124,7 @@ pub const COMMANDS: &[Command] = &[
             ISOLATED,
             HEADED,
             TIMEOUT,
+            PUT,
         ],
         example: "No1 -c \"goto('https://shop.example'); snap()\"",
     },
@@ -209,6 +213,20 @@ pub const COMMANDS: &[Command] = &[
         operands: &[required("set|list|remove"), optional("name")],
         flags: &[Flag { repeats: true, ..Flag::option("origin", "O", "An origin where it may be typed. Repeatable") }],
         example: "set shop-password --origin https://shop.example",
+    },
+    Command {
+        name: "agent",
+        summary: "Hand a task to claude, which gets this profile's browser and no other tool. - reads it from standard input.",
+        operands: &[required("profile"), required("task")],
+        flags: &[
+            PROFILE,
+            SITE,
+            SESSION,
+            Flag::option("model", "M", "The model. Default: NOVI_BROWSER_AGENT_MODEL, else sonnet"),
+            Flag::option("resume", "ID", "Carry on an earlier conversation, from the same folder"),
+            Flag { doc: "Stop after this long. Default: 570", ..TIMEOUT },
+        ],
+        example: "No1 --site Shop \"List this week's orders\"",
     },
     Command {
         name: "mcp",
