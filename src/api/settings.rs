@@ -34,6 +34,7 @@ settings! {
     DIALOG_TIMEOUT_MS: "How long a confirm or prompt dialog stays open. Default: 120000",
     DOWNLOAD_DIR: "Where downloads land. Default: the profile's downloads folder",
     HTTP_TOKEN: "The bearer token of `mcp --http`. Default: one is made and printed",
+    AUDIT_PATH: "The audit log. Default: audit.jsonl in the data home",
     LOG: "1 adds a line for each request to worker.log",
     REMOTE: "user@host: run every command and MCP tool on that machine, through ssh",
     AGENT_MODEL: "The model that `agent` uses. Default: sonnet",

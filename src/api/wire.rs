@@ -71,6 +71,9 @@ pub struct Run {
     pub site: Option<String>,
     /// The caller's folder, which relative paths start from.
     pub folder: PathBuf,
+    /// The caller's folder for temporary files.
+    pub temporary: PathBuf,
+    pub audit_log: PathBuf,
     pub timeout: Duration,
     pub wants_progress: bool,
     pub work: Work,
@@ -85,6 +88,7 @@ pub enum Work {
     Open(Option<Call>),
     Check,
     Login,
+    Resume(Resume),
     Share(Handover),
 }
 
@@ -100,6 +104,25 @@ pub struct Handover {
     pub wants_link: bool,
 }
 
+/// Carries on the work that waits for a person's yes.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Resume {
+    pub id: String,
+    pub consent: Consent,
+    /// The agent never saw the answer that asked for the yes.
+    pub repeats_output: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Consent {
+    /// Whatever the approval's file says.
+    Recorded,
+    /// The agent says that the person agreed.
+    Confirmed,
+    Declined,
+}
+
 impl Work {
     /// For logs, which hold no arguments.
     pub fn name(&self) -> &'static str {
@@ -110,6 +133,18 @@ impl Work {
             Self::Check => "check",
             Self::Login => "login",
             Self::Share(_) => "view",
+            Self::Resume(_) => "resume",
+        }
+    }
+
+    /// The size of the script, or of the call as JSON.
+    pub fn chars(&self) -> usize {
+        match self {
+            Self::Script(code) => code.chars().count(),
+            Self::Helper(call) | Self::Open(Some(call)) => {
+                serde_json::to_string(call).map_or(0, |it| it.chars().count())
+            }
+            _ => 0,
         }
     }
 }

@@ -2,34 +2,60 @@
 
 use super::Result;
 use crate::bail;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-/// Clones share the cancel flag.
+/// Clones share the clock and the cancel flag.
 #[derive(Debug, Clone)]
 pub struct Budget {
-    allowed: Duration,
-    deadline: Instant,
+    whole: Arc<Mutex<Span>>,
+    part: Option<Span>,
     cancelled: Arc<AtomicBool>,
 }
 
+#[derive(Debug, Clone, Copy)]
+struct Span {
+    began: Instant,
+    allowed: Duration,
+}
+
+impl Span {
+    fn from_now(allowed: Duration) -> Self {
+        Self { began: Instant::now(), allowed: allowed.min(LONGEST) }
+    }
+}
+
+/// Spans that come from callers may be absurd.
+const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
+
 impl Budget {
     pub fn new(allowed: Duration) -> Self {
-        Self { allowed, deadline: after(allowed), cancelled: Arc::default() }
+        Self { whole: Arc::new(Mutex::new(Span::from_now(allowed))), part: None, cancelled: Arc::default() }
+    }
+
+    fn whole(&self) -> MutexGuard<'_, Span> {
+        self.whole.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// A part of this budget, which ends with it and is cancelled with it.
     pub fn within(&self, span: Duration) -> Self {
-        Self { deadline: self.deadline.min(after(span)), ..self.clone() }
+        Self { part: Some(Span::from_now(span.min(self.remaining()))), ..self.clone() }
+    }
+
+    /// Takes over the time of the request that carries this one's work on. Parts start again with it.
+    pub fn renew(&self, next: &Self) {
+        let span = *next.whole();
+        *self.whole() = span;
     }
 
     pub fn deadline(&self) -> Instant {
-        self.deadline
+        let Span { began, allowed } = *self.whole();
+        self.part.iter().map(|part| part.began.max(began) + part.allowed).fold(began + allowed, Instant::min)
     }
 
     pub fn remaining(&self) -> Duration {
-        self.deadline.saturating_duration_since(Instant::now())
+        self.deadline().saturating_duration_since(Instant::now())
     }
 
     /// Whoever cancels must also wake the thread that works under this budget.
@@ -46,16 +72,20 @@ impl Budget {
         if self.is_cancelled() {
             bail!(Cancelled, "The call was cancelled.");
         }
-        if Instant::now() >= self.deadline {
-            bail!(Deadline, "Stopped at the {} s time limit. Give a longer timeout.", self.allowed.as_secs_f64());
+        if Instant::now() >= self.deadline() {
+            bail!(
+                Deadline,
+                "Stopped at the {} s time limit. Give a longer timeout.",
+                self.whole().allowed.as_secs_f64()
+            );
         }
         Ok(())
     }
 }
 
-/// The moment `span` from now. Spans that come from callers may be absurd, so it is capped at a year.
+/// The moment `span` from now, or a year from now at most.
 pub fn after(span: Duration) -> Instant {
-    Instant::now() + span.min(Duration::from_secs(365 * 24 * 3600))
+    Instant::now() + span.min(LONGEST)
 }
 
 #[cfg(test)]
@@ -69,6 +99,13 @@ mod tests {
         assert_eq!(budget.check(), Ok(()));
         budget.clone().cancel();
         assert_eq!(budget.check().unwrap_err().kind, ErrorKind::Cancelled);
+    }
+
+    #[test]
+    fn renewing_reaches_clones() {
+        let budget = Budget::new(Duration::ZERO);
+        budget.clone().renew(&Budget::new(Duration::MAX));
+        assert_eq!(budget.check(), Ok(()));
     }
 
     #[test]

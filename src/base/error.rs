@@ -29,6 +29,8 @@ pub enum ErrorKind {
     UnknownOutcome,
     /// A ledger key is done.
     AlreadyDone,
+    /// A step waits for a person's yes, and nothing of it was done.
+    ConfirmationRequired,
     /// A file cannot be read, parsed or written.
     File,
     /// The call was malformed.
@@ -59,7 +61,7 @@ impl ErrorKind {
     }
 
     pub fn error(self, message: impl Into<String>) -> Error {
-        Error { kind: self, message: message.into() }
+        Error { kind: self, message: message.into(), approval: None }
     }
 
     /// Whether the request itself is over, so that nothing more may be tried under it.
@@ -73,6 +75,16 @@ impl ErrorKind {
 pub struct Error {
     pub kind: ErrorKind,
     pub message: String,
+    /// With `ConfirmationRequired`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub approval: Option<Box<Pending>>,
+}
+
+/// A question for a person.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pending {
+    pub id: String,
+    pub what: String,
 }
 
 impl fmt::Display for Error {

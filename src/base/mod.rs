@@ -8,6 +8,6 @@ mod secret;
 pub mod text;
 
 pub use budget::{Budget, after};
-pub use error::{Error, ErrorKind, Result};
+pub use error::{Error, ErrorKind, Pending, Result};
 pub use origin::Origin;
 pub use secret::Secret;

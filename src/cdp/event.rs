@@ -1,6 +1,6 @@
 //! The events that we act on.
 
-use super::{Empty, browser, input, network, page, target};
+use super::{Empty, browser, fetch, input, network, page, target};
 
 macro_rules! events {
     ($($name:literal => $variant:ident($params:ty),)*) => {
@@ -21,6 +21,7 @@ macro_rules! events {
 events! {
     "Browser.downloadProgress" => DownloadProgress(browser::DownloadProgress),
     "Browser.downloadWillBegin" => DownloadWillBegin(browser::DownloadWillBegin),
+    "Fetch.requestPaused" => RequestPaused(fetch::RequestPaused),
     "Input.dragIntercepted" => DragIntercepted(input::DragIntercepted),
     "Inspector.targetCrashed" => Crashed(Empty),
     "Network.loadingFailed" => LoadingFailed(network::LoadingFailed),

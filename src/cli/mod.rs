@@ -7,12 +7,15 @@ mod remote;
 use crate::api::commands::{self, Invocation, Parsed};
 use crate::api::helpers::Helper;
 use crate::api::limits::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT};
+use crate::api::wire::{Consent, Resume};
 use crate::base::Result;
-use crate::ops::{self, Close, Context, Open, Recall, Scope};
+use crate::ops::{self, Close, Context, Ended, Open, Recall, Scope};
 use crate::store::SiteChange;
 use print::Printer;
+use std::cell::RefCell;
 use std::ffi::OsString;
 use std::process::ExitCode;
+use std::time::Instant;
 
 /// `Err` when there is nothing left to do: help or a usage error has been printed.
 pub fn parse(arguments: Vec<OsString>) -> Result<Invocation, ExitCode> {
@@ -20,17 +23,28 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Invocation, ExitCode> {
     match commands::parse(arguments) {
         Ok(Parsed::Run(invocation)) => Ok(invocation),
         Ok(Parsed::Text(text)) => Err(print::text(&text)),
-        Err(error) => Err(Printer { json }.error(&error)),
+        Err(error) => Err(Printer { json, printed: &RefCell::default() }.error(&error)),
     }
 }
 
 pub fn run(line: &Invocation) -> ExitCode {
-    let printer = Printer { json: line.is_on("json") };
-    dispatch(line, printer).unwrap_or_else(|error| printer.error(&error))
+    let (printed, began) = (&RefCell::default(), Instant::now());
+    let printer = Printer { json: line.is_on("json"), printed };
+    let context = match Context::new(line.value("session").map_or_else(ops::default_session, String::from)) {
+        Ok(context) => context,
+        Err(error) => return printer.error(&error),
+    };
+    let code = dispatch(line, &context, printer).unwrap_or_else(|error| printer.error(&error));
+    let printed = printed.take();
+    let chars_in = std::env::args_os().skip(2).map(|word| word.to_string_lossy().chars().count()).sum();
+    let (call, profile, error) = (line.syntax.name, line.value("profile"), printed.error.as_ref());
+    if let Err(error) = context.audit(&Ended { call, profile, began, chars_in, chars_out: printed.chars, error }) {
+        print::warning(&error);
+    }
+    code
 }
 
-fn dispatch(line: &Invocation, out: Printer) -> Result<ExitCode> {
-    let context = &Context::new(line.value("session").map_or_else(ops::default_session, String::from))?;
+fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCode> {
     if let Some(machine) = remote::destination(line)? {
         return remote::run(&machine, line, context);
     }
@@ -69,6 +83,10 @@ fn dispatch(line: &Invocation, out: Printer) -> Result<ExitCode> {
         }
         "check" => out.report(&ops::check(context, scope)?),
         "login" => out.report(&ops::login(context, scope)?),
+        "exec" if let Some(resume) = resumption(line)? => out.report(&ops::resume(context, scope, resume)?),
+        "policy" => out.report(&ops::policy(context, line.value("profile"), line.value("preset"))?),
+        "approve" => out.report(&ops::approve(context, line.value("id"))?),
+        "audit" => out.report(&ops::audit(context, number(line, "days")?)?),
         "exec" => out.report(&ops::exec(context, scope, input::script(line)?)?),
         "restart" => out.report(&ops::restart(context, scope)?),
         "close" => out.report(&ops::close(context, &what_to_close(line)?)?),
@@ -116,6 +134,15 @@ fn for_helper(helper: &Helper, scope: &Scope) -> Scope {
     }
     let outlasting = |own: f64| (own + DEFAULT_TIMEOUT.as_secs_f64()).clamp(1.0, LONGEST_TIMEOUT.as_secs_f64());
     Scope { timeout: scope.timeout.map(outlasting), ..scope.clone() }
+}
+
+fn resumption(line: &Invocation) -> Result<Option<Resume>> {
+    let consent = if line.is_on("confirmed") { Consent::Confirmed } else { Consent::Recorded };
+    match (text(line, "resume"), line.value("code").or(line.value("file"))) {
+        (Some(_), Some(_)) => Err(line.mistake("takes no script with --resume: the one that waits goes on")),
+        (None, _) if consent == Consent::Confirmed => Err(line.mistake("takes --confirmed only with --resume ID")),
+        (id, _) => Ok(id.map(|id| Resume { id, consent, repeats_output: false })),
+    }
 }
 
 fn site_change(line: &Invocation) -> Result<SiteChange> {

@@ -3,21 +3,31 @@
 use crate::base::Error;
 use crate::ops::Report;
 use serde_json::json;
+use std::cell::RefCell;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 #[derive(Clone, Copy)]
-pub struct Printer {
+pub struct Printer<'a> {
     pub json: bool,
+    pub printed: &'a RefCell<Printed>,
 }
 
-impl Printer {
+/// For the audit log.
+#[derive(Default)]
+pub struct Printed {
+    pub chars: usize,
+    pub error: Option<Error>,
+}
+
+impl Printer<'_> {
     pub fn report(self, report: &impl Report) -> ExitCode {
         let printed = match (self.json, report.failure()) {
             (true, None) => json!({ "ok": true, "result": report }).to_string(),
             (true, Some(error)) => json!({ "ok": false, "error": error, "partial": report }).to_string(),
             (false, _) => report.to_string(),
         };
+        self.printed.replace(Printed { chars: printed.chars().count(), error: report.failure().cloned() });
         let code = if printed.is_empty() { ExitCode::SUCCESS } else { text(&(printed + "\n")) };
         match report.failure() {
             Some(error) if self.json => error.kind.exit_code().into(),
@@ -27,6 +37,10 @@ impl Printer {
     }
 
     pub fn error(self, error: &Error) -> ExitCode {
+        self.printed.replace_with(|so_far| Printed {
+            chars: so_far.chars + error.message.chars().count(),
+            error: Some(error.clone()),
+        });
         if self.json {
             text(&format!("{}\n", json!({ "ok": false, "error": error })));
         } else {
@@ -46,4 +60,8 @@ pub fn text(text: &str) -> ExitCode {
         }
         _ => ExitCode::SUCCESS,
     }
+}
+
+pub fn warning(error: &Error) {
+    let _ = writeln!(io::stderr(), "warning: {error}");
 }

@@ -54,10 +54,14 @@ pub fn ask(profile: &Profile, request: &Request, launch: &Launch, conversation: 
 
 /// Sends the request to the profile's worker, if it has one.
 pub fn ask_if_running(profile: &Profile, request: &Request) -> Result<Option<Reply>> {
+    converse_if_running(profile, request, &Conversation::silent(profile.home()))
+}
+
+pub fn converse_if_running(profile: &Profile, request: &Request, conversation: &Conversation) -> Result<Option<Reply>> {
     let patience = if matches!(request, Request::Status) { Duration::from_secs(5) } else { WORKER_PATIENCE };
     for _ in 0..ATTEMPTS {
         let Some(line) = reach(profile, patience)? else { break };
-        match line.ask(request, &Conversation::silent(profile.home()))? {
+        match line.ask(request, conversation)? {
             Reply::Closing => {}
             reply => return Ok(Some(reply)),
         }

@@ -123,9 +123,9 @@ mod tests {
             (
                 "exec",
                 json!({ "script": "1" }),
-                "exec has no argument \"script\". It takes code, timeout, profile, site, session.",
+                "exec has no argument \"script\". It takes code, timeout, resume, confirmed, profile, site, session.",
             ),
-            ("exec", Value::Null, "exec needs the argument code."),
+            ("act", Value::Null, "act needs the argument action."),
             ("snap", json!([]), "The arguments of snap must be an object."),
         ] {
             assert_eq!(check(tool, given), Err(message.into()));

@@ -136,8 +136,14 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: EXEC,
         description: "Run Python (no classes; json, re, time). Variables persist; the last expression is printed. \
-                      t: a ref such as 'e12', or a CSS, text= or role= selector. timeout: seconds. Helpers:",
-        params: &[required("code", Kind::Verbatim), optional("timeout", Kind::Number)],
+                      t: a ref such as 'e12', or a CSS, text= or role= selector. timeout: seconds. resume: the id of an \
+                      approved step, instead of code. Helpers:",
+        params: &[
+            optional("code", Kind::Verbatim),
+            optional("timeout", Kind::Number),
+            optional("resume", Kind::Text),
+            optional("confirmed", Kind::Flag),
+        ],
         effect: Effect::MayDestroy,
         is_in_session: true,
         run: tools::exec,

@@ -3,19 +3,25 @@
 use super::Options;
 use super::arguments::Arguments;
 use super::catalogue::Tool;
+use super::elicitation::{self, Decided, Decision};
 use super::server::Client;
+use crate::api::wire::{Consent, Resume};
 use crate::bail;
-use crate::base::{Error, Result};
-use crate::ops::{Cancel, Context, Report, Scope};
-use crate::store::ProfileName;
+use crate::base::{Error, Pending, Result};
+use crate::ops::{self, Cancel, Context, Ended, Report, Scope};
+use crate::store::{Approval, ProfileName, nothing_waits};
 use serde_json::{Value, json};
+use std::time::Instant;
 
 pub struct Job {
     tool: &'static Tool,
     arguments: Arguments,
     options: Options,
-    session: String,
+    pub session: String,
     tells_session: bool,
+    /// The call is made again, with the answer to the question that it brought up.
+    pub decided: Option<Decided>,
+    chars_in: usize,
 }
 
 /// What a tool works with.
@@ -26,13 +32,30 @@ pub struct Use<'a> {
     pub scope: Scope,
 }
 
+impl Use<'_> {
+    /// A locked server knows of no other session's.
+    fn approval(&self, id: &str) -> Result<Approval> {
+        let approval = self.context.home.approvals().get(id)?;
+        let is_own = self.options.allows(&approval.profile) && approval.session == self.context.session;
+        if self.options.locked && !is_own { Err(nothing_waits(id)) } else { Ok(approval) }
+    }
+
+    pub fn resume(&self, resume: Resume) -> Result<Answer> {
+        self.approval(&resume.id)?;
+        let scope = Scope { timeout: self.arguments.number("timeout"), ..self.scope.clone() };
+        Ok(Answer::of(&ops::resume(&self.context, &scope, resume)?))
+    }
+}
+
 impl Job {
-    pub fn new(tool: &'static Tool, given: &Value, options: &Options, client: &Client) -> Result<Self> {
+    pub fn new(tool: &'static Tool, params: &Value, options: &Options, client: &Client) -> Result<Self> {
+        let given = &params["arguments"];
         let arguments = Arguments::check(tool, given)?;
+        let (decided, earlier_session) = elicitation::retried(params).unzip();
         let (profile, session) =
             (arguments.text("profile").map(ProfileName::parse).transpose()?, arguments.text("session"));
         let leaves = profile.is_some_and(|profile| !options.allows(&profile))
-            || session.is_some_and(|session| session != client.session)
+            || session.or(earlier_session).is_some_and(|session| session != client.session)
             || arguments.flag("all") == Some(true);
         if options.locked && leaves {
             bail!(
@@ -44,9 +67,11 @@ impl Job {
         Ok(Self {
             tool,
             options: options.clone(),
-            session: session.unwrap_or(&client.session).to_owned(),
+            session: session.or(earlier_session).unwrap_or(&client.session).to_owned(),
             tells_session: client.is_told_session && session.is_none() && tool.is_in_session,
             arguments,
+            decided,
+            chars_in: given.to_string().chars().count(),
         })
     }
 
@@ -56,18 +81,47 @@ impl Job {
         (self.tool.is_in_session || (self.tool.name == "close" && !stops_browser)).then_some(&self.session)
     }
 
-    pub fn run(&self, cancel: Cancel, progress: Option<&dyn Fn(&str)>) -> Answer {
+    pub fn run(&self, cancel: Cancel, progress: Option<&dyn Fn(&str)>, decided: Option<&Decided>) -> Answer {
         let Self { arguments, options, session, .. } = self;
-        let answer = Context::new(session.clone()).and_then(|context| {
+        let began = Instant::now();
+        let answer = Context::new(session.clone()).map(|context| {
             let context = Context { cancel, progress, ..context };
             let scope = Scope { profile: self.profile(&context), site: arguments.owned("site"), ..Scope::default() };
-            (self.tool.run)(&Use { arguments, options, context, scope })
+            let it = &Use { arguments, options, context, scope };
+            let answer = decided.map_or_else(|| (self.tool.run)(it), |decided| self.go_on(it, decided));
+            let mut answer = answer.unwrap_or_else(Answer::from);
+            let (profile, error) = (it.scope.profile.as_deref(), answer.error.as_ref());
+            let (call, chars_in, chars_out) = (self.tool.name, self.chars_in, answer.text.chars().count());
+            if let Err(error) = it.context.audit(&Ended { call, profile, began, chars_in, chars_out, error }) {
+                answer.text += &format!("\n! {error}");
+            }
+            answer
         });
         let mut answer = answer.unwrap_or_else(Answer::from);
         if self.tells_session {
             answer.text += &format!("\nPass session=\"{session}\" in later calls to stay on this page.");
         }
         answer
+    }
+
+    fn go_on(&self, it: &Use, Decided { id, decision }: &Decided) -> Result<Answer> {
+        let (approval, approvals) = (it.approval(id)?, it.context.home.approvals());
+        if *decision == Decision::Yes {
+            approvals.approve(id)?;
+        }
+        let consent = if *decision == Decision::No { Consent::Declined } else { Consent::Recorded };
+        if approval.is_parked || *decision == Decision::No {
+            return it.resume(Resume { id: id.clone(), consent, repeats_output: true });
+        }
+        (self.tool.run)(it)
+    }
+
+    /// `None` while the question is open.
+    pub fn decided_elsewhere(&self, id: &str) -> Option<Decision> {
+        match Context::new(self.session.clone()).and_then(|context| context.home.approvals().get(id)) {
+            Ok(approval) => approval.approved.then_some(Decision::Yes),
+            Err(_) => Some(Decision::Dismissed),
+        }
     }
 
     /// Unless it is locked, the server's profile gives way to a site, and to the profile that the session moved to.
@@ -83,7 +137,7 @@ impl Job {
 pub struct Answer {
     pub text: String,
     pub png: Option<Vec<u8>>,
-    is_error: bool,
+    error: Option<Error>,
 }
 
 impl Answer {
@@ -91,7 +145,12 @@ impl Answer {
     pub fn of(report: &impl Report) -> Self {
         let failure = report.failure().map(|error| format!("Error: {error}"));
         let parts: Vec<_> = [report.to_string()].into_iter().chain(failure).filter(|part| !part.is_empty()).collect();
-        Self { text: parts.join("\n"), png: None, is_error: report.failure().is_some() }
+        Self { text: parts.join("\n"), png: None, error: report.failure().cloned() }
+    }
+
+    /// The question that stopped the tool, if one did.
+    pub fn pending(&self) -> Option<&Pending> {
+        self.error.as_ref()?.approval.as_deref()
     }
 
     pub fn into_result(self) -> Value {
@@ -100,12 +159,12 @@ impl Answer {
         let encode = |png: Vec<u8>| data_encoding::BASE64.encode(&png);
         let image = self.png.map(|png| json!({ "type": "image", "data": encode(png), "mimeType": "image/png" }));
         let content: Vec<_> = [json!({ "type": "text", "text": text })].into_iter().chain(image).collect();
-        json!({ "content": content, "isError": self.is_error })
+        json!({ "content": content, "isError": self.error.is_some() })
     }
 }
 
 impl From<Error> for Answer {
     fn from(error: Error) -> Self {
-        Self { text: format!("Error: {error}"), png: None, is_error: true }
+        Self { text: format!("Error: {error}"), png: None, error: Some(error) }
     }
 }

@@ -6,6 +6,7 @@
 mod arguments;
 mod call;
 mod catalogue;
+mod elicitation;
 mod job;
 mod options;
 mod rpc;

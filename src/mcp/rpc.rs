@@ -72,7 +72,12 @@ pub enum Message {
     Request(Request),
     /// The id of a request that its sender no longer wants.
     Cancel(Value),
-    /// Any other notification, or a response.
+    /// To a request of ours. The result is null if it is an error.
+    Response {
+        id: Value,
+        result: Value,
+    },
+    /// Any other notification.
     Ignored,
     Invalid {
         id: Option<Value>,
@@ -123,7 +128,9 @@ impl From<Value> for Message {
             return invalid(Code::InvalidRequest, "A message must be an object with \"jsonrpc\": \"2.0\".");
         }
         match (fields.get("method").and_then(Value::as_str), &id) {
-            (None, _) if fields.contains_key("result") || fields.contains_key("error") => Self::Ignored,
+            (None, _) if fields.contains_key("result") || fields.contains_key("error") => {
+                Self::Response { id: id.unwrap_or_default(), result: fields.remove("result").unwrap_or_default() }
+            }
             (None, _) => invalid(Code::InvalidRequest, "A request needs a method."),
             (Some("notifications/cancelled"), None) => Self::Cancel(params["requestId"].clone()),
             (Some(_), None) => Self::Ignored,
@@ -147,6 +154,11 @@ impl Request {
         self.params["_meta"].get(VERSION_KEY)
     }
 
+    /// Those that `initialize` declares, or that a stateless request carries.
+    pub fn capabilities(&self) -> &Value {
+        if self.method == "initialize" { &self.params["capabilities"] } else { &self.params["_meta"][CAPABILITIES_KEY] }
+    }
+
     pub fn era(&self) -> Result<Era, Fault> {
         let lacks = |key| Code::InvalidParams.fault(format!("The request's _meta needs a valid {key}."));
         match self.declared_version().map(Value::as_str) {
@@ -162,7 +174,9 @@ impl Request {
 
     pub fn reply(&self, era: Era, mut result: Value) -> Value {
         if era == Era::Stateless {
-            result["resultType"] = "complete".into();
+            if result["resultType"].is_null() {
+                result["resultType"] = "complete".into();
+            }
             result["_meta"] = json!({ "io.modelcontextprotocol/serverInfo": server_info() });
         }
         json!({ "jsonrpc": "2.0", "id": self.id, "result": result })

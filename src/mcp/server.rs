@@ -4,11 +4,12 @@ use super::call::{Call, InFlight};
 use super::job::{Answer, Job};
 use super::rpc::{self, Code, Era, Fault, Message, Packet, Request};
 use super::turns::Turns;
-use super::{Options, catalogue};
+use super::{Options, catalogue, elicitation};
 use crate::base::text;
 use crate::ops::{self, Close, Context};
 use serde_json::{Value, json};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 /// The catalogue changes only with the program.
@@ -26,17 +27,24 @@ pub struct Client {
     /// The session was made for this request alone, so the answer must tell the client of it.
     pub is_told_session: bool,
     pub in_flight: Arc<InFlight>,
+    /// Its handshake said that it can put questions to a person.
+    pub elicits: AtomicBool,
 }
 
 impl Client {
     pub fn new(session: String) -> Self {
-        Self { session, is_told_session: false, in_flight: Arc::default() }
+        Self { session, is_told_session: false, in_flight: Arc::default(), elicits: AtomicBool::new(false) }
     }
 }
 
 /// Where a call's notifications go.
 pub trait Peer {
     fn send(&mut self, message: &Value);
+
+    /// Whether anything but the reply can reach it.
+    fn is_listening(&self) -> bool {
+        true
+    }
 
     /// Asked several times a second while a call runs, with the time since it began.
     fn is_waiting(&mut self, elapsed: Duration) -> bool;
@@ -85,6 +93,7 @@ impl Server {
                     }
                 }
                 Message::Cancel(id) => client.in_flight.cancel(&id),
+                Message::Response { id, result } => client.in_flight.deliver(&id, &result),
                 Message::Invalid { id, fault } => exchange.refuse(id.as_ref(), &fault),
                 Message::Ignored => {}
             }
@@ -103,6 +112,10 @@ impl Server {
 
     fn take(&self, client: &Client, request: Request, exchange: &mut Exchange) -> Result<(), Fault> {
         let era = request.era()?;
+        let offers_forms = elicitation::is_offered(request.capabilities());
+        if request.method == "initialize" {
+            client.elicits.store(offers_forms, Ordering::SeqCst);
+        }
         let result = match (request.method.as_str(), era) {
             ("initialize", _) => json!({
                 "protocolVersion": agreed_version(&request)?,
@@ -121,16 +134,16 @@ impl Server {
             }
             ("tools/list", Era::Handshake) => catalogue::list(&self.options),
             ("tools/list", Era::Stateless) => cacheable(catalogue::list(&self.options)),
-            ("tools/call", _) => {
-                match Job::new(named_tool(&request)?, &request.params["arguments"], &self.options, client) {
-                    Ok(job) => {
-                        let turn = job.waits_for().map(|session| self.turns.take(session));
-                        exchange.calls.push(Call::new(request, era, job, turn, &client.in_flight)?);
-                        return Ok(());
-                    }
-                    Err(error) => Answer::from(error).into_result(),
+            ("tools/call", _) => match Job::new(named_tool(&request)?, &request.params, &self.options, client) {
+                Ok(job) => {
+                    let turn = job.waits_for().map(|session| self.turns.take(session));
+                    let elicits =
+                        if era == Era::Stateless { offers_forms } else { client.elicits.load(Ordering::SeqCst) };
+                    exchange.calls.push(Call::new(request, era, job, turn, elicits, &client.in_flight)?);
+                    return Ok(());
                 }
-            }
+                Err(error) => Answer::from(error).into_result(),
+            },
             (other, _) => {
                 return Err(Code::MethodNotFound.fault(format!("There is no method {:?}.", text::clip(other, 60))));
             }

@@ -192,6 +192,10 @@ impl Peer for HttpPeer<'_, '_> {
         }
     }
 
+    fn is_listening(&self) -> bool {
+        self.is_stream
+    }
+
     /// A stream cannot be resumed, so in either era a closed one ends its call.
     fn is_waiting(&mut self, elapsed: Duration) -> bool {
         if self.is_stream && elapsed >= self.next_keep_alive {

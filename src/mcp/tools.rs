@@ -2,7 +2,7 @@
 
 use super::job::{Answer, Use};
 use crate::api::helpers::{self, Group, Helper, Kind};
-use crate::api::wire::WorkerStatus;
+use crate::api::wire::{Consent, Resume, WorkerStatus};
 use crate::api::{Arg, Call};
 use crate::bail;
 use crate::base::{Result, id};
@@ -102,8 +102,16 @@ fn bind_action(helper: &'static Helper, target: Option<&str>, value: Option<&str
 }
 
 pub fn exec(it: &Use) -> Result<Answer> {
-    let scope = Scope { timeout: it.arguments.number("timeout"), ..it.scope.clone() };
-    Ok(Answer::of(&ops::exec(&it.context, &scope, it.arguments.required("code").into())?))
+    let consent = if it.arguments.flag("confirmed") == Some(true) { Consent::Confirmed } else { Consent::Recorded };
+    match (it.arguments.text("code"), it.arguments.owned("resume")) {
+        (None | Some(""), Some(id)) => it.resume(Resume { id, consent, repeats_output: false }),
+        (Some(_), Some(_)) => bail!(Usage, "Give resume without code: the script that waits goes on."),
+        (None, None) => bail!(Usage, "exec needs the argument code."),
+        (Some(code), None) => {
+            let scope = Scope { timeout: it.arguments.number("timeout"), ..it.scope.clone() };
+            Ok(Answer::of(&ops::exec(&it.context, &scope, code.into())?))
+        }
+    }
 }
 
 pub fn screenshot(it: &Use) -> Result<Answer> {

@@ -2,7 +2,7 @@
 
 use super::{Context, Report, Scope, share};
 use crate::api::limits::SCRIPT_BYTES;
-use crate::api::wire::{Outcome, Reply, Request, Run, Window, Work};
+use crate::api::wire::{Consent, Outcome, Reply, Request, Resume, Run, Window, Work};
 use crate::api::{Arg, Call, helpers};
 use crate::bail;
 use crate::base::{Error, ErrorKind, Origin, Result};
@@ -75,6 +75,35 @@ pub fn exec(context: &Context, scope: &Scope, code: String) -> Result<Answer> {
     }
     let profile = scope.profile(context, None)?;
     run(context, scope, &profile, scope.named_site(&profile)?, Work::Script(code))
+}
+
+/// Goes on from the step that waited for a person, in whichever profile and session that was.
+pub fn resume(context: &Context, scope: &Scope, resume: Resume) -> Result<Answer> {
+    let approvals = context.home.approvals();
+    let approval = approvals.get(&resume.id)?;
+    let profile = context.home.profile(&approval.profile);
+    if !approval.is_parked {
+        let trusts_agent = profile.policy()?.trust_confirmed;
+        match resume.consent {
+            Consent::Declined => {
+                approvals.withdraw(&approval.id);
+                return Err(approval.declined());
+            }
+            _ if approval.approved => {}
+            Consent::Confirmed if trusts_agent => drop(approvals.approve(&approval.id)?),
+            Consent::Confirmed => return Err(approval.untrusted()),
+            Consent::Recorded => return Err(approval.required(trusts_agent)),
+        }
+        let output = format!("It is approved to {}. Repeat the call that asked for it.", approval.what);
+        return Ok(Answer::new(context, scope, &profile, Outcome { output, ..Outcome::default() }));
+    }
+    let run = Run { session: approval.session.clone(), ..plan(context, scope, None, Work::Resume(resume))? };
+    let Some(reply) = client::converse_if_running(&profile, &Request::Run(Box::new(run)), &context.conversation())?
+    else {
+        approvals.withdraw(&approval.id);
+        return Err(crate::store::nothing_waits(&approval.id));
+    };
+    Ok(Answer { session: approval.session, ..answer(context, scope, &profile, reply)? })
 }
 
 /// One helper, as a command or an MCP tool makes it.
@@ -158,24 +187,34 @@ pub(super) fn run(
     site: Option<Site>,
     work: Work,
 ) -> Result<Answer> {
-    if context.folder.to_str().is_none() {
-        bail!(Usage, "The name of the current folder, {:?}, is not UTF-8. Change to another.", context.folder);
-    }
     let needs_window = scope.headed || site.as_ref().is_some_and(|site| site.window);
     let launch = Launch { session: &context.session, window: needs_window.then_some(Window::Headed), page: None };
-    let request = Request::Run(Box::new(Run {
+    let request = Request::Run(Box::new(plan(context, scope, site, work)?));
+    answer(context, scope, profile, client::ask(profile, &request, &launch, &context.conversation())?)
+}
+
+fn plan(context: &Context, scope: &Scope, site: Option<Site>, work: Work) -> Result<Run> {
+    let (temporary, audit_log) = (context.folder.join(std::env::temp_dir()), context.audit_log());
+    if let Some(path) = [&context.folder, &temporary, &audit_log].into_iter().find(|path| path.to_str().is_none()) {
+        bail!(Usage, "The name of the folder {path:?} is not UTF-8. Change to another.");
+    }
+    Ok(Run {
         session: context.session.clone(),
         isolated: scope.isolated,
         site: site.map(|site| site.name),
         folder: context.folder.clone(),
+        temporary,
+        audit_log,
         timeout: scope.timeout()?,
         wants_progress: context.progress.is_some(),
         work,
-    }));
-    match client::ask(profile, &request, &launch, &context.conversation())? {
-        Reply::Ran(outcome) => Ok(Answer::new(context, scope, profile, *outcome)),
-        _ => Err(client::unexpected_reply()),
-    }
+    })
+}
+
+fn answer(context: &Context, scope: &Scope, profile: &Profile, reply: Reply) -> Result<Answer> {
+    let Reply::Ran(outcome) = reply else { return Err(client::unexpected_reply()) };
+    context.is_audited.set(true);
+    Ok(Answer::new(context, scope, profile, *outcome))
 }
 
 /// As `goto` will read it.

@@ -20,6 +20,8 @@ pub struct Exported {
 
 pub fn export_cookies(context: &Context, scope: &Scope, file: &str, domain: Option<&str>) -> Result<Exported> {
     let profile = registered(context, scope)?;
+    // Whoever runs this command is the person who would be asked, so only `deny` stops it.
+    profile.policy()?.cookies.needs_yes("cookies", "export cookies")?;
     let Reply::Cookies(mut cookies) = ask(context, &profile, &Request::GetCookies)? else {
         return Err(client::unexpected_reply());
     };

@@ -24,7 +24,10 @@ pub fn resolve(context: &Context, scope: &Scope, key: &str, state: &str, url: Op
     let profile = scope.profile(context, None)?;
     let entry = match state {
         "done" => profile.ledger().done(key, url.unwrap_or_default(), &context.session)?,
-        "failed" => profile.ledger().failed(key, "resolved by hand", &context.session)?,
+        "failed" => {
+            super::policy::may_manage(context, profile.name(), &profile.ledger().freeing(key)?)?;
+            profile.ledger().failed(key, "resolved by hand", &context.session)?
+        }
         _ => bail!(Usage, "The state must be done or failed, not {state:?}."),
     };
     Ok(Keys { entries: vec![entry], profile: profile.name().clone() })

@@ -4,11 +4,13 @@
 //! besides the data home, so operations may run side by side.
 
 mod agent;
+mod audit;
 mod browse;
 mod cookies;
 mod default_session;
 mod ledger;
 mod notes;
+mod policy;
 mod profiles;
 mod scope;
 mod secrets;
@@ -18,11 +20,13 @@ mod workers;
 
 pub use crate::client::Cancel;
 pub use agent::{Delegation, agent, refuse_nesting};
-pub use browse::{Answer, Open, call, check, exec, login, open};
+pub use audit::{Ended, audit};
+pub use browse::{Answer, Open, call, check, exec, login, open, resume};
 pub use cookies::{export_cookies, import_cookies};
 pub use default_session::default_session;
 pub use ledger::{ledger, resolve};
 pub use notes::{Recall, memory, remember};
+pub use policy::{approve, policy, require_yes};
 pub use profiles::{add, list, remove};
 pub use scope::Scope;
 pub use secrets::{list_secrets, remove_secret, set_secret};
@@ -37,6 +41,7 @@ use crate::base::{Error, ErrorKind, Result};
 use crate::client::Conversation;
 use crate::store::Home;
 use serde::Serialize;
+use std::cell::Cell;
 use std::fmt::Display;
 use std::path::PathBuf;
 
@@ -49,6 +54,8 @@ pub struct Context<'a> {
     pub cancel: Cancel,
     /// Told of each step of a script as it starts.
     pub progress: Option<&'a dyn Fn(&str)>,
+    /// A worker has written the call's line in the audit log.
+    pub is_audited: Cell<bool>,
 }
 
 impl Context<'_> {
@@ -61,7 +68,7 @@ impl Context<'_> {
         let folder = std::env::current_dir().map_err(|cause| {
             ErrorKind::File.error(format!("The current folder cannot be used: {cause}. Change to another."))
         })?;
-        Ok(Self { home, session, folder, cancel: Cancel::default(), progress: None })
+        Ok(Self { home, session, folder, cancel: Cancel::default(), progress: None, is_audited: Cell::new(false) })
     }
 
     fn conversation(&self) -> Conversation<'_> {

@@ -151,7 +151,9 @@ pub struct Registered {
 
 pub fn add(context: &Context, profile: &str, change: &SiteChange) -> Result<Registered> {
     let profile = ProfileName::parse(profile)?;
-    let added = context.home.profile(&profile).add_site(change)?;
+    let place = context.home.profile(&profile);
+    let is_approved = change.by_agent && super::policy::may_manage(context, &profile, &place.registering(change)?)?;
+    let added = place.add_site(&SiteChange { by_agent: change.by_agent && !is_approved, ..change.clone() })?;
     Ok(Registered { profile, site: added.site.name, is_new: added.is_new, unapproved: added.site.unapproved })
 }
 
@@ -168,7 +170,7 @@ impl fmt::Display for Registered {
         if self.unapproved {
             write!(
                 f,
-                " Secrets cannot be typed there until a person runs: novi-browser add {profile} --site {site:?}"
+                " A person is asked before a secret is first typed there, unless they run: novi-browser add {profile} --site {site:?}"
             )?;
         }
         Ok(())

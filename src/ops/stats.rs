@@ -15,11 +15,16 @@ pub struct Totals {
     pub profiles: Vec<Stats>,
 }
 
-pub fn stats(context: &Context, days: Option<f64>) -> Result<Totals> {
+pub(super) fn days_back(days: Option<f64>) -> Result<f64> {
     let days = days.unwrap_or(DEFAULT_DAYS);
     if !(days > 0.0 && days.is_finite()) {
         bail!(Usage, "--days must be above 0, not {days}.");
     }
+    Ok(days)
+}
+
+pub fn stats(context: &Context, days: Option<f64>) -> Result<Totals> {
+    let days = days_back(days)?;
     Ok(Totals { days, profiles: context.home.stats(days)? })
 }
 

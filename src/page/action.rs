@@ -4,7 +4,7 @@
 use super::fault::{Attempt, Fault, optional};
 use super::locate::Pick;
 use super::world::NO_ARGS;
-use super::{Page, Step, Target};
+use super::{Page, Target};
 use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Error, ErrorKind, Result};
@@ -59,21 +59,6 @@ impl Page<'_> {
         Ok(())
     }
 
-    /// Asks the guard about input to an element.
-    pub(super) fn permit(&mut self, action: &'static str, key: Key, secret: Option<&str>) -> Attempt<()> {
-        let item: Item = self.js(key.document, "check", [key.node])?;
-        self.world(key.document)?.given_secret |= secret.is_some();
-        // Only the document knows its origin: an about:blank frame inherits one, and a sandboxed one has none.
-        let origin: String = self.js(key.document, "ownOrigin", NO_ARGS)?;
-        Ok(self.guard.before(&Step::Input {
-            action,
-            role: &item.facts.role,
-            name: &item.facts.name,
-            origin: &origin,
-            secret,
-        })?)
-    }
-
     /// Sends input and waits for what it causes. `None` if the page cut the input short by navigating or
     /// opening a dialog, which is how many actions succeed. No error from here is a refusal.
     pub(super) fn act<T>(
@@ -98,6 +83,7 @@ impl Page<'_> {
             Err(Fault::Gone(_) | Fault::Dialog(_) | Fault::Loading(_)) => Ok(None),
             Err(fault) => Err(Error::from(fault)),
         };
+        self.spend_clearance();
         let settled =
             if sent.as_ref().is_err_and(|error| error.kind.ends_request()) { Ok(()) } else { self.settle(target) };
         let interrupted = self.tabs.following.take().is_some_and(|following| following.interrupted);

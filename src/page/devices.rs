@@ -3,6 +3,7 @@
 use super::fault::Attempt;
 use super::keys::{self, KeyPress};
 use super::locate::Pick;
+use super::permit::{Means, Stroke};
 use super::pointer::{AimOrder, Mouse, mouse_event};
 use super::world::NO_ARGS;
 use super::{Button, Page, Point, Target, Text};
@@ -10,6 +11,7 @@ use crate::bail;
 use crate::base::Result;
 use crate::cdp::input::{DispatchMouseEvent, SetInterceptDrags};
 use crate::snapshot::{Key, NodeId};
+use crate::store::Action;
 use serde::Deserialize;
 
 /// What a script is holding down.
@@ -17,6 +19,8 @@ use serde::Deserialize;
 pub struct Holding {
     pub button: Option<Button>,
     pub modifiers: Vec<String>,
+    /// What the button went down on.
+    pressed: Option<Key>,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -38,10 +42,10 @@ impl Page<'_> {
     pub fn gesture(&mut self, gesture: Gesture, holding: &mut Holding) -> Result<()> {
         let modifiers = keys::modifiers(&holding.modifiers)?;
         let (action, at) = match gesture {
-            Gesture::Move { to, .. } => ("hover", to),
-            Gesture::Click { at, .. } => ("click", at),
-            Gesture::Down(_) | Gesture::Up(_) => ("click", self.tabs.pointer),
-            Gesture::Wheel(_) => ("scroll", self.tabs.pointer),
+            Gesture::Move { to, .. } => (Action::Hover, to),
+            Gesture::Click { at, .. } => (Action::Click, at),
+            Gesture::Down(_) | Gesture::Up(_) => (Action::Click, self.tabs.pointer),
+            Gesture::Wheel(_) => (Action::Scroll, self.tabs.pointer),
         };
         let under = self.reading(|page, top| {
             let key = page.control_at(Key::new(top, 0), at)?;
@@ -53,8 +57,17 @@ impl Page<'_> {
                     at.y
                 );
             }
-            page.permit(action, key, None).map(|()| key)
+            match gesture {
+                // The click was allowed when the button went down.
+                Gesture::Up(_) if holding.pressed == Some(key) => page.permit(Action::Hover, key, Means::Direct),
+                _ if action == Action::Click => page.permit(action, key, Means::Pointer(at)),
+                _ => page.permit(action, key, Means::Direct),
+            }?;
+            Ok(key)
         })?;
+        if action == Action::Click {
+            holding.pressed = matches!(gesture, Gesture::Down(_)).then_some(under);
+        }
         let moving = Mouse { held: holding.button, modifiers, clicks: 0 };
         let pressing = |button, clicks| Mouse { held: Some(button), modifiers, clicks };
         holding.button = match gesture {
@@ -88,6 +101,10 @@ impl Page<'_> {
                 Gesture::Click { button, count, .. } => {
                     page.mouse("mouseMoved", at, moving)?;
                     (1..=count).try_for_each(|clicks| {
+                        if clicks > 1 && page.guard.has_input_rules() {
+                            page.spend_clearance();
+                            page.until_cleared(|page| page.permit(action, under, Means::Pointer(at)))?;
+                        }
                         let pressed = page.mouse("mousePressed", at, pressing(button, clicks));
                         pressed.and(page.mouse("mouseReleased", at, pressing(button, clicks)))
                     })
@@ -104,7 +121,7 @@ impl Page<'_> {
     }
 
     /// Through frames. Where there is nothing, it is the document.
-    fn control_at(&mut self, document: Key, point: Point) -> Attempt<Key> {
+    pub(super) fn control_at(&mut self, document: Key, point: Point) -> Attempt<Key> {
         let Some(hit) = self.js::<Option<Hit>>(document.document, "controlAt", [point])? else { return Ok(document) };
         let key = Key::new(document.document, hit.id);
         self.document_inside(key)?.map_or(Ok(key), |inner| self.control_at(Key::new(inner, 0), hit.inner))
@@ -128,7 +145,9 @@ impl Page<'_> {
     /// Puts one key down, or lets it up.
     pub fn set_key(&mut self, name: &str, down: bool, holding: &mut Holding) -> Result<()> {
         let key = KeyPress::named(name)?;
-        let focused = self.take_focus("press", None, "keep", None)?;
+        let stroke =
+            if down { Stroke::pressing(&key, keys::modifiers(&holding.modifiers)?) } else { Stroke::default() };
+        let focused = self.take_focus(None, "keep", &[stroke])?;
         holding.modifiers.retain(|held| *held != key.key);
         holding.modifiers.extend((down && key.bit != 0).then(|| key.key.clone()));
         let modifiers = keys::modifiers(&holding.modifiers)?;
@@ -138,7 +157,7 @@ impl Page<'_> {
     /// Inserts text whole where the focus is.
     pub fn insert(&mut self, text: Text) -> Result<()> {
         let Text::Plain(plain) = text else { return self.type_text(text, None, Default::default) };
-        let Some(field) = self.take_focus("type_text", None, "keep", None)? else {
+        let Some(field) = self.take_focus(None, "keep", &[Stroke::inserting(text)])? else {
             bail!(Refused, "Refused: nothing has the focus. Use fill() on the field.");
         };
         self.act(Some(field), |page| page.insert_text(plain)).map(drop)
@@ -147,7 +166,7 @@ impl Page<'_> {
     pub fn set_focus(&mut self, target: &Target, on: bool) -> Result<()> {
         let key = self.prepare(target, |page, key| {
             page.js::<()>(key.document, "checkKeys", (key.node, false))?;
-            page.permit("focus", key, None).map(|()| key)
+            page.permit(Action::Focus, key, Means::Direct).map(|_| key)
         })?;
         if on {
             self.act(Some(key), |page| page.js::<()>(key.document, "focusOn", (key.node, "keep")))?;

@@ -1,12 +1,13 @@
 //! JavaScript dialogs: alerts are accepted, questions are parked for the agent.
 
-use super::{Page, Step, Tabs};
+use super::{Control, Page, Tabs};
 use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Result, after};
 use crate::cdp::SessionId;
 use crate::cdp::page::{DialogKind, DialogOpening, HandleDialog};
 use crate::snapshot::clean;
+use crate::store::Action;
 use std::fmt;
 use std::time::Instant;
 
@@ -87,19 +88,16 @@ impl Tabs {
 impl Page<'_> {
     /// Answers the parked dialog, and waits for what the page does next.
     pub fn dialog(&mut self, accept: bool, text: Option<&str>) -> Result<()> {
-        let Some(parked) = &self.tabs.dialog else { bail!(Refused, "Refused: no dialog is open.") };
-        let (session, dialog, caused) = (parked.session.clone(), parked.dialog.clone(), parked.caused);
-        if accept {
-            let origin =
-                self.tabs.url().and_then(crate::base::Origin::of).map_or("null".into(), |origin| origin.to_string());
-            self.guard.before(&Step::Input {
-                action: "dialog",
-                role: "dialog",
-                name: &dialog.message,
-                origin: &origin,
-                secret: None,
-            })?;
-        }
+        let (session, dialog, caused) = self.until_cleared(|page| {
+            let Some(parked) = &page.tabs.dialog else { bail!(Refused, "Refused: no dialog is open.") };
+            let (session, dialog, caused) = (parked.session.clone(), parked.dialog.clone(), parked.caused);
+            if accept {
+                let target = Control { role: "dialog".into(), name: clip(&dialog.message, 500), context: "".into() };
+                page.clear(page.input(Action::Dialog, target))?;
+            }
+            Ok((session, dialog, caused))
+        })?;
+        self.spend_clearance();
         // If an action opened the dialog, the documents are still following it.
         self.tabs.follow(false);
         self.tabs.following.iter_mut().for_each(|following| following.blind = !caused);

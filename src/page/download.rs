@@ -2,7 +2,7 @@
 
 use super::action::after_input;
 use super::locate::Pick;
-use super::{Click, Page, Step, Tabs, Target};
+use super::{Click, Page, Tabs, Target};
 use crate::bail;
 use crate::base::{ErrorKind, Result, after};
 use crate::cdp::SessionId;
@@ -127,7 +127,7 @@ impl Page<'_> {
         if crate::base::Origin::of(url).is_none() {
             bail!(Usage, "Only http, https, blob and data addresses can be downloaded.");
         }
-        self.guard.before(&Step::Navigate { url })?;
+        self.allow_address(url)?;
         let world = self.world(document)?;
         let (session, frame) = (world.session.clone(), world.frame.clone());
         let options = LoadOptions { disable_cache: false, include_credentials: true };

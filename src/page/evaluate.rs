@@ -26,7 +26,7 @@ pub enum Subject<'a> {
 impl Page<'_> {
     /// Evaluates `source`. If that gives a function, it is called with the subject and `argument`.
     pub fn evaluate(&mut self, source: &str, argument: &Value, subject: Subject) -> Result<Value> {
-        self.guard.before(&Step::JavaScript)?;
+        self.allow(&Step::JavaScript { source })?;
         let (document, handles) = match subject {
             Subject::Page => self.reading(|page, top| page.handles_in_page(top, &[]))?,
             Subject::Beside(target) => {

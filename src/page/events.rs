@@ -83,6 +83,7 @@ impl Tabs {
                 self.frames.get_mut(&stage.frame_id).into_iter().for_each(|frame| frame.parsing = false);
             }
             Event::FrameStoppedLoading(stopped) => self.stopped_loading(&stopped.frame_id),
+            Event::RequestPaused(paused) => self.request_paused(&tab, &session, &paused),
             Event::RequestWillBeSent(request) => self.request_began(request),
             Event::ResponseReceived(answer) => self.request_answered(&answer.request_id, answer.response.status),
             Event::LoadingFinished(finished) => _ = self.requests.remove(&finished.request_id),
@@ -179,6 +180,9 @@ impl Tabs {
 
     fn committed(&mut self, committed: page::FrameNavigated, tab: TargetId, session: SessionId) {
         let page::Frame { id, parent_id, name, url, url_fragment, mime_type, unreachable_url } = committed.frame;
+        if parent_id.is_none() && unreachable_url.is_none() {
+            self.check_arrival(&session, &url);
+        }
         self.forget_document(&id);
         let newborn = self.following.is_some();
         let frame = self.place_frame(&id, parent_id, tab.clone(), session);

@@ -19,6 +19,8 @@ pub(super) enum Fault {
     Stale(String),
     /// The element is not ready, and may be soon.
     NotYet(String),
+    /// A person has agreed to the input. That took time, so the element must be found and checked anew.
+    Again,
     Error(Error),
 }
 
@@ -48,6 +50,9 @@ impl From<Fault> for Error {
             Fault::Slow => ErrorKind::Timeout.error("The page does not answer. Try again, or reload()."),
             Fault::Stale(why) => ErrorKind::StaleRef.error(format!("Stale ref: {why}. Look again with snap().")),
             Fault::NotYet(why) => ErrorKind::Refused.error(format!("Refused: {why}.")),
+            Fault::Again => {
+                ErrorKind::Refused.error("Refused: the target could not be checked again. Nothing was sent.")
+            }
             Fault::Error(error) => error,
         }
     }

@@ -4,11 +4,13 @@ use super::action::{after_input, quote};
 use super::fault::{Attempt, optional};
 use super::keys::KeyPress;
 use super::locate::Pick;
+use super::permit::{Means, Stroke};
 use super::world::NO_ARGS;
 use super::{Click, Page, Target, Text};
 use crate::bail;
 use crate::base::Result;
 use crate::snapshot::{Item, Key, NodeId};
+use crate::store::Action;
 use serde::Deserialize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -106,7 +108,7 @@ impl Page<'_> {
             }
             let value: String = page.js(key.document, "checkFill", (key.node, &wanted))?;
             page.require_frame_on_top(key)?;
-            page.permit("fill", key, text.secret_name())?;
+            page.permit(Action::Fill, key, Means::Keys(Stroke::inserting(text)))?;
             let name = page.name_of(key)?;
             page.js::<()>(key.document, "focusOn", (key.node, "keep"))?;
             Ok((key, field.kind, name, value))

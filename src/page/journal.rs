@@ -2,6 +2,7 @@
 
 use super::action::after_input;
 use super::fault::{Fault, optional};
+use super::permit::Means;
 use super::world::NO_ARGS;
 use super::{Dialog, Page, Tabs};
 use crate::bail;
@@ -11,6 +12,7 @@ use crate::cdp::network::{GetResponseBody, RequestId};
 use crate::cdp::page::{FrameId, SetInterceptFileChooserDialog};
 use crate::cdp::{Event, SessionId, TargetId};
 use crate::snapshot::Key;
+use crate::store::Action;
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::path::PathBuf;
 
@@ -169,7 +171,7 @@ impl Page<'_> {
         }
         let input = chooser.input.ok_or_else(|| Fault::Gone("the chooser belongs to no input".into()))?;
         let document = Key::new(self.document_in(&chooser.frame, None)?, 0);
-        self.permit("upload", document, None)?;
+        self.until_cleared(|page| page.permit(Action::Upload, document, Means::Files(&files)))?;
         self.set_files(document, input, &files)?;
         let taken = optional(self.js::<Option<Vec<String>>>(document.document, "takenFiles", NO_ARGS));
         if taken.map_err(after_input)?.is_some_and(|taken| taken.is_none_or(|names| names.len() != files.len())) {

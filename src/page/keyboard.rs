@@ -2,6 +2,7 @@
 
 use super::fault::{Attempt, Fault};
 use super::keys::{KeyPress, chord};
+use super::permit::{Means, Stroke};
 use super::world::NO_ARGS;
 use super::{Page, Target, Text};
 use crate::bail;
@@ -14,7 +15,14 @@ impl Page<'_> {
     /// Presses a key or a chord, on the target or else wherever the focus is.
     pub fn press(&mut self, keys: &str, target: Option<&Target>) -> Result<()> {
         let chord = chord(keys)?;
-        let focused = self.take_focus("press", target, "keep", None)?;
+        let modifiers = chord.iter().fold(0, |all, key| all | key.bit);
+        // The first of them may move the focus, and the second would then go where nobody has looked.
+        if self.guard.has_input_rules() && chord.iter().filter(|key| key.bit == 0).count() > 1 {
+            bail!(Refused, "Refused: under this policy a chord is modifiers and one key. Press the keys one by one.");
+        }
+        let key = chord.iter().find(|key| key.bit == 0);
+        let stroke = key.map(|key| Stroke::pressing(key, modifiers)).unwrap_or_default();
+        let focused = self.take_focus(target, "keep", &[stroke])?;
         self.act(focused, |page| page.press_chord(&chord)).map(drop)
     }
 
@@ -25,7 +33,13 @@ impl Page<'_> {
         target: Option<&Target>,
         mut pause: impl FnMut() -> Duration,
     ) -> Result<()> {
-        let Some(field) = self.take_focus("type_text", target, "end", text.secret_name())? else {
+        let has_rules = self.guard.has_input_rules();
+        // What can be foreseen is asked for first, so that a refusal leaves the field as it was.
+        let mut in_field = text.expose().chars().take_while(|c| *c != '\t');
+        let first = in_field.clone().find(|c| !matches!(c, '\n' | '\r')).unwrap_or('x');
+        let enter = (has_rules && in_field.any(|c| c == '\n')).then_some('\n');
+        let strokes: Vec<_> = [first].into_iter().chain(enter).map(|c| Stroke::typing(c, text)).collect();
+        let Some(field) = self.take_focus(target, "end", &strokes)? else {
             bail!(Refused, "Refused: nothing has the focus. Name the field: type_text(text, target).");
         };
         let secret = text.secret_name().is_some();
@@ -40,8 +54,13 @@ impl Page<'_> {
                 if secret && page.focused_element()?.is_none_or(|now| now.document != field.document) {
                     bail!(Uncertain, "The focus left the frame while the secret was typed, so the rest was held back.");
                 }
+                let stroke = Stroke::typing(c, text);
+                let clicks = has_rules && c != '\t' && page.until_cleared(|page| page.permit_at_focus(&[stroke]))?.1;
                 sent += 1;
                 page.type_char(c)?;
+                if clicks || matches!(c, '\n' | '\t') {
+                    page.spend_clearance();
+                }
                 page.sleep(pause())?;
             }
             page.js::<bool>(field.document, "endTyping", NO_ARGS)
@@ -62,29 +81,36 @@ impl Page<'_> {
         self.note_filled(field).map(drop)
     }
 
-    /// Focuses the target if there is one, asks the guard, and gives the element that takes the keys.
+    /// Focuses the target if there is one, asks the guard, and gives the element that takes the keys. With the
+    /// `selection` "end" the target is to be typed into.
     pub(super) fn take_focus(
         &mut self,
-        action: &'static str,
         target: Option<&Target>,
         selection: &str,
-        secret: Option<&str>,
+        strokes: &[Stroke],
     ) -> Result<Option<Key>> {
-        let Some(target) = target else {
-            return self.reading(|page, top| {
-                let focused = page.focused_element()?;
-                page.permit(action, focused.unwrap_or(Key::new(top, 0)), secret)?;
-                Ok(focused)
-            });
-        };
+        let Some(target) = target else { return self.reading(|page, _| Ok(page.permit_at_focus(strokes)?.0)) };
+        let types = selection == "end";
         self.prepare(target, |page, key| {
-            let key = if action == "press" { key } else { page.field_of(key, &["text", "editor", "direct"])?.key(key) };
-            page.js::<()>(key.document, "checkKeys", (key.node, action != "press"))?;
+            let key = if types { page.field_of(key, &["text", "editor", "direct"])?.key(key) } else { key };
+            page.js::<()>(key.document, "checkKeys", (key.node, types))?;
             page.require_frame_on_top(key)?;
-            page.permit(action, key, secret)?;
+            page.permit_keys(key, strokes)?;
             page.js::<()>(key.document, "focusOn", (key.node, selection))?;
             Ok(Some(key))
         })
+    }
+
+    /// Gives the focused element, and whether the keys click anything.
+    fn permit_at_focus(&mut self, strokes: &[Stroke]) -> Attempt<(Option<Key>, bool)> {
+        let (top, focused) = (self.top_document()?, self.focused_element()?);
+        Ok((focused, self.permit_keys(focused.unwrap_or(Key::new(top, 0)), strokes)?))
+    }
+
+    fn permit_keys(&mut self, key: Key, strokes: &[Stroke]) -> Attempt<bool> {
+        strokes
+            .iter()
+            .try_fold(false, |any, stroke| Ok(self.permit(stroke.action(), key, Means::Keys(*stroke))? || any))
     }
 
     /// Through frames, down to the element itself.

@@ -44,7 +44,7 @@ impl Page<'_> {
         pick: Pick,
         mut work: impl FnMut(&mut Self, Key) -> Attempt<T>,
     ) -> Result<T> {
-        let deadline = after(self.tabs.options.action_timeout);
+        let mut deadline = after(self.tabs.options.action_timeout);
         let mut first_try = true;
         loop {
             let found = self.locate(target, pick, first_try);
@@ -54,6 +54,7 @@ impl Page<'_> {
             first_try = false;
             match attempt {
                 Ok(value) => return Ok(value),
+                Err(Fault::Again) => deadline = after(self.tabs.options.action_timeout),
                 Err(Fault::Stale(why)) if target.as_ref().is_some() || self.root_is_stale(target)? => {
                     return Err(self.stale(target, &why));
                 }

@@ -4,7 +4,7 @@ use super::events::brief_url;
 use super::fault::{Attempt, Fault, optional};
 use super::frame::{BLANK, main_frame_of};
 use super::world::NO_ARGS;
-use super::{Page, Step, Tabs};
+use super::{Page, Tabs};
 use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Origin, Result, after};
@@ -80,7 +80,7 @@ impl Page<'_> {
         let base =
             self.tabs.url().and_then(Origin::of).filter(|_| address.starts_with('/') && !address.starts_with("//"));
         let url = base.map_or_else(|| complete_url(address), |origin| Ok(format!("{origin}{address}")))?;
-        self.guard.before(&Step::Navigate { url: &url })?;
+        self.allow_address(&url)?;
         self.navigate(&url, |page, session| {
             let ticket = page.tabs.link.send(Some(session), &Navigate { url: &url });
             let id = ticket.id();
@@ -114,7 +114,7 @@ impl Page<'_> {
                 "Refused: this page is the answer to a form, and reloading would send the form again. goto({url:?}) loads it afresh."
             );
         }
-        self.guard.before(&Step::Navigate { url: &url })?;
+        self.allow_address(&url)?;
         self.navigate(&url, |page, session| {
             page.tabs.link.notify(Some(session), &Reload {});
             Ok(true)
@@ -130,7 +130,7 @@ impl Page<'_> {
         let Some(entry) = entry.filter(|entry| entry.url != BLANK) else {
             bail!(Refused, "Refused: this tab has no page to go {} to.", if steps < 0 { "back" } else { "forward" });
         };
-        self.guard.before(&Step::Navigate { url: &entry.url })?;
+        self.allow_address(&entry.url)?;
         self.navigate(&entry.url, |page, session| {
             page.call_browser(Some(session), &NavigateToHistoryEntry { entry_id: entry.id }).map(|_| true)
         })
@@ -168,7 +168,7 @@ impl Page<'_> {
             self.settle(None)
         });
         self.tabs.following = None;
-        landed?;
+        self.tabs.fence.stopped.take().map_or(landed, Err)?;
         let frame = self.tabs.frames.get(&main_frame_of(&tab)).ok_or_else(|| Fault::Gone("it closed".into()))?;
         if self.tabs.tab(&tab).is_some_and(|tab| tab.broken.is_some()) {
             bail!(Failed, "The tab crashed while it loaded {}.", brief_url(url));

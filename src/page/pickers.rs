@@ -3,10 +3,12 @@
 use super::action::{after_input, quote};
 use super::fault::{Attempt, Fault, optional};
 use super::keys::KeyPress;
+use super::permit::Means;
 use super::{Click, FieldKind, Page, Target};
 use crate::bail;
 use crate::base::{Result, after};
 use crate::snapshot::{Key, NodeId, clean};
+use crate::store::Action;
 use serde::{Deserialize, Serialize};
 use std::time::Instant;
 
@@ -64,7 +66,7 @@ impl Page<'_> {
                 }
                 kind => return page.wrong_kind(key, kind, "a list of options"),
             };
-            page.permit("select", key, None)?;
+            page.permit(Action::Select, key, Means::Direct)?;
             Ok((key, page.name_of(key)?, matched))
         })?;
         let Some(matched) = matched else {
@@ -168,9 +170,10 @@ impl Page<'_> {
     }
 
     pub(super) fn click_when_ready(&mut self, key: Key) -> Result<()> {
-        let deadline = after(self.tabs.options.action_timeout);
+        let mut deadline = after(self.tabs.options.action_timeout);
         loop {
             match self.click_on(key, &Click::default()) {
+                Err(Fault::Again) => deadline = after(self.tabs.options.action_timeout),
                 Err(Fault::NotYet(_)) if Instant::now() < deadline => self.pause(deadline)?,
                 clicked => return Ok(clicked?),
             }

@@ -2,12 +2,14 @@
 
 use super::fault::{Attempt, Fault, optional};
 use super::locate::Pick;
+use super::permit::Means;
 use super::world::NO_ARGS;
 use super::{Page, Target, keys};
 use crate::bail;
 use crate::base::{Result, after};
 use crate::cdp::input::{DispatchDragEvent, DispatchMouseEvent, DragData, SetInterceptDrags};
 use crate::snapshot::Key;
+use crate::store::Action;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -145,7 +147,7 @@ impl Page<'_> {
         let order = AimOrder { position: click.position, force: click.force, recentre: false, needs_enabled: true };
         let mouse = Mouse { held: Some(click.button), modifiers: keys::modifiers(&click.modifiers)?, clicks: 1 };
         let aim = self.aim(key, order)?;
-        self.permit("click", key, None)?;
+        self.permit(Action::Click, key, Means::Pointer(aim.point))?;
         self.approach(aim, order, if click.by_hand { 12 } else { 1 })?;
         let mut pressed = 0;
         let finished = self.act(Some(key), |page| {
@@ -153,7 +155,11 @@ impl Page<'_> {
             for clicks in 1..=click.count {
                 if clicks > 1 {
                     // The first click may have moved the target.
-                    aim = page.aim(key, order)?;
+                    page.spend_clearance();
+                    aim = page.until_cleared(|page| {
+                        let aim = page.aim(key, order)?;
+                        page.permit(Action::Click, key, Means::Pointer(aim.point)).map(|_| aim)
+                    })?;
                     page.approach(aim, order, 1)?;
                 }
                 pressed = clicks;
@@ -220,7 +226,7 @@ impl Page<'_> {
         self.with_target(target, Pick::Only, |page, key| {
             let aim = page.aim(key, order)?;
             page.js::<()>(key.document, "confirmAim", (key.node, aim.local, false, false))?;
-            page.permit("hover", key, None)?;
+            page.permit(Action::Hover, key, Means::Direct)?;
             Ok(page.act(Some(key), |page| page.mouse("mouseMoved", aim.point, Mouse::default()))?)
         })
         .map(drop)
@@ -291,7 +297,8 @@ impl Page<'_> {
         let order = AimOrder { needs_enabled: true, ..AimOrder::default() };
         let start = self.prepare(source, |page, key| {
             let aim = page.aim(key, order)?;
-            page.permit("drag", key, None)?;
+            // A drag that ends where it began is a click.
+            page.permit(Action::Drag, key, Means::Pointer(aim.point))?;
             page.approach(aim, order, 1).map(|()| aim)
         })?;
         let session = self.input_session()?;

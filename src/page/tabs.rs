@@ -66,6 +66,7 @@ pub struct Tabs {
     /// The target of the last action, and the field that a fill left focused.
     pub(super) acted_on: Option<Key>,
     pub(super) filled: Option<Key>,
+    pub(super) fence: super::fence::Fence,
     pub(super) journal: super::journal::Journal,
     /// The last action changed how its target looks.
     pub(super) restyled: bool,
@@ -93,6 +94,7 @@ pub struct Page<'a> {
     pub(super) tabs: &'a mut Tabs,
     pub(super) budget: &'a Budget,
     pub(super) guard: &'a mut dyn Guard,
+    pub(super) clearance: super::permit::Clearance,
 }
 
 impl Tabs {
@@ -123,6 +125,7 @@ impl Tabs {
             pointer: Point::default(),
             acted_on: None,
             filled: None,
+            fence: Default::default(),
             journal: Default::default(),
             restyled: false,
             touched: false,
@@ -136,7 +139,7 @@ impl Tabs {
     pub fn page<'a>(&'a mut self, budget: &'a Budget, guard: &'a mut dyn Guard) -> Page<'a> {
         self.drain();
         (self.following, self.settled) = (None, false);
-        Page { tabs: self, budget, guard }
+        Page { tabs: self, budget, guard, clearance: Default::default() }
     }
 
     /// Applies events until the thread is woken, the browser goes, or `until`.
@@ -300,6 +303,7 @@ impl Tabs {
     /// Prepares a page or an out-of-process frame, and lets it run. A paused target answers nothing, so nothing is awaited.
     pub(super) fn set_up(&mut self, session: &SessionId, tab: &TargetId) {
         self.sessions.insert(session.clone(), tab.clone());
+        self.intercept(session);
         let (link, to) = (&self.link, Some(session));
         link.notify(to, &page::Enable {});
         link.notify(to, &page::SetLifecycleEventsEnabled { enabled: true });

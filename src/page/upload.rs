@@ -2,6 +2,7 @@
 
 use super::action::after_input;
 use super::fault::{Attempt, Fault, optional};
+use super::permit::Means;
 use super::pointer::AimOrder;
 use super::world::NO_ARGS;
 use super::{FieldKind, Page, Target};
@@ -11,6 +12,7 @@ use crate::cdp::dom::{BackendNodeId, SetFileInputFiles};
 use crate::cdp::input::DragData;
 use crate::cdp::page::SetInterceptFileChooserDialog;
 use crate::snapshot::{DocumentId, Key};
+use crate::store::Action;
 use std::path::PathBuf;
 
 /// Lets the page copy, link or move what is dropped, as it prefers.
@@ -24,7 +26,7 @@ impl Page<'_> {
             let field = page.field_of(key, &["file"])?;
             let key = field.key(key);
             page.js::<()>(key.document, "checkUpload", [key.node])?;
-            page.permit("upload", key, None)?;
+            page.permit(Action::Upload, key, Means::Files(&files))?;
             Ok((key, field, page.name_of(key)?))
         })?;
         let document = match field.kind {

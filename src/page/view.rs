@@ -135,6 +135,7 @@ impl Page<'_> {
         loop {
             tries += 1;
             match self.top_document().and_then(|top| read(self, top)) {
+                Err(Fault::Again) => {}
                 Err(Fault::Gone(_)) if tries < 6 => self.let_document_arrive()?,
                 outcome => return Ok(outcome?),
             }

@@ -32,6 +32,7 @@ const LIBRARY: &str = concat!(
     include_str!("js/settle.js"),
     include_str!("js/capture.js"),
     include_str!("js/inspect.js"),
+    include_str!("js/reach.js"),
     include_str!("js/entry.js"),
 );
 

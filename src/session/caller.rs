@@ -5,7 +5,7 @@ use crate::api::wire::{self, Answer, FromWorker, Interim, Reply};
 use crate::base::{Budget, Error};
 use crate::cdp::Waker;
 use std::net::{Shutdown, TcpStream};
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 pub struct Caller {
     pub budget: Budget,
@@ -20,6 +20,12 @@ struct State {
     answer: Option<Answer>,
     /// Wakes the session that does the work.
     waker: Option<Waker>,
+    /// It has its reply while the work waits on, so closing the connection cancels nothing.
+    has_left: bool,
+    /// The request that took the work over, and now hears all that is said.
+    successor: Option<Arc<Caller>>,
+    /// The budget of the work that this request took over.
+    continued: Option<Budget>,
 }
 
 impl Caller {
@@ -55,21 +61,57 @@ impl Caller {
 
     /// Stops work that has begun.
     pub fn cancel(&self) {
-        self.budget.cancel();
-        lock(&self.state).waker.iter().for_each(Waker::wake);
+        let state = lock(&self.state);
+        if !state.has_left {
+            state.continued.iter().chain([&self.budget]).for_each(Budget::cancel);
+            state.waker.iter().for_each(Waker::wake);
+        }
+    }
+
+    fn with_current<T>(&self, work: impl FnOnce(&Self) -> T) -> T {
+        let successor = lock(&self.state).successor.clone();
+        work(successor.as_deref().unwrap_or(self))
+    }
+
+    /// Replies, and lets the work outlive the connection.
+    pub(super) fn leave_waiting(&self, reply: Reply) {
+        self.with_current(|current| lock(&current.state).has_left = true);
+        self.reply(reply);
+    }
+
+    /// Whether nobody is left to hear the work's answer.
+    pub(super) fn has_left(&self) -> bool {
+        self.with_current(|current| lock(&current.state).has_left)
+    }
+
+    /// The work goes on under `next`'s time limit, for as long as `next` wants it.
+    pub(super) fn continue_for(&self, next: Arc<Self>) {
+        self.budget.renew(&next.budget);
+        lock(&next.state).continued = Some(self.budget.clone());
+        if next.budget.is_cancelled() {
+            self.budget.cancel();
+        }
+        lock(&self.state).successor = Some(next);
+    }
+
+    pub(super) fn waker(&self) -> Option<Waker> {
+        lock(&self.state).waker.clone()
     }
 
     pub fn tell(&self, interim: Interim) {
-        if self.stream.as_ref().is_some_and(|stream| wire::send(stream, &FromWorker::Interim(interim)).is_err()) {
+        let tell = |current: &Self| current.stream.as_ref().map(|it| wire::send(it, &FromWorker::Interim(interim)));
+        if self.with_current(tell).is_some_and(|sent| sent.is_err()) {
             self.budget.cancel();
         }
     }
 
     pub fn reply(&self, reply: Reply) {
-        let Some(stream) = &self.stream else { return };
-        // A caller that has gone needs no reply.
-        let _ = wire::send(stream, &FromWorker::Reply(reply));
-        let _ = stream.shutdown(Shutdown::Both);
+        self.with_current(|current| {
+            let Some(stream) = &current.stream else { return };
+            // A caller that has gone needs no reply.
+            let _ = wire::send(stream, &FromWorker::Reply(reply));
+            let _ = stream.shutdown(Shutdown::Both);
+        });
     }
 
     pub fn deliver(&self, answer: Answer) {
@@ -79,6 +121,6 @@ impl Caller {
     }
 
     pub(super) fn take_answer(&self) -> Option<Answer> {
-        lock(&self.state).answer.take()
+        self.with_current(|current| lock(&current.state).answer.take())
     }
 }

@@ -1,9 +1,10 @@
 //! A session's thread: it keeps what lasts between requests, and takes them in order.
 
+use super::gate::Gate;
 use super::job::Job;
 use super::restore::Reopening;
 use super::{Board, Caller, End, Shared, lock};
-use crate::api::wire::{Outcome, Reply, Run, Window};
+use crate::api::wire::{Outcome, Reply, Window};
 use crate::base::{Budget, ErrorKind, Result};
 use crate::cdp::browser::GetVersion;
 use crate::cdp::target::{BrowserContextId, CreateBrowserContext, DisposeBrowserContext};
@@ -33,6 +34,9 @@ pub(super) struct Desk {
     /// When each site's check passed in an isolated session. The profile's record is of other cookies.
     pub passed: HashMap<String, Instant>,
     pub objects: super::playwright::Lasting,
+    pub unspent_intents: Vec<String>,
+    /// The notices of work that was dropped, for the next answer.
+    pub untold: Outcome,
 }
 
 pub(super) fn serve(shared: &Shared, board: &Mutex<Board>, link: Link, isolated: bool, memory: &SessionMemory) {
@@ -85,6 +89,8 @@ impl Desk {
             noted,
             passed,
             objects: Default::default(),
+            unspent_intents: Vec::new(),
+            untold: Outcome::default(),
         }
     }
 
@@ -106,7 +112,9 @@ impl Desk {
             };
             posted.serving = Some(caller.clone());
             drop(posted);
-            let outcome = self.admit(&caller, control).then(|| self.perform(shared, &run, &caller, &mut interpreter));
+            let outcome = self
+                .admit(&caller, control)
+                .then(|| self.perform(Gate::new(shared, Some(board), &run, &caller), &mut interpreter));
             let tabs = self.tabs.urls().iter().map(|url| shared.redacted(url)).collect();
             let mut posted = lock(board);
             (posted.serving, posted.last_used, posted.tabs) = (None, Instant::now(), tabs);
@@ -132,8 +140,9 @@ impl Desk {
         false
     }
 
-    fn perform(&mut self, shared: &Shared, run: &Run, caller: &Caller, interpreter: &mut Interpreter) -> Outcome {
-        let mut job = Job::new(shared, self, run, caller);
+    fn perform(&mut self, gate: Gate, interpreter: &mut Interpreter) -> Outcome {
+        let shared = gate.shared;
+        let mut job = Job::new(self, gate);
         let worked = without_panic(shared, || job.work(interpreter));
         without_panic(shared, || Ok(job.finish(worked)))
             .unwrap_or_else(|error| Outcome { error: Some(error), ..Outcome::default() })

@@ -1,18 +1,36 @@
-//! What the page engine must ask before it acts, and the secrets that one request may type.
+//! What the page engine must ask before it acts: the policy's rules, and the secrets that one request may type.
 
 use super::job::Job;
-use super::lock;
+use super::output::Output;
+use super::trail::Trail;
+use super::{Board, Caller, Shared, lock};
 use crate::api::Arg;
-use crate::api::wire::{Answer, Interim};
+use crate::api::wire::{Answer, Interim, Run};
 use crate::bail;
-use crate::base::{Origin, Result, Secret};
-use crate::page::{Guard, Step};
+use crate::base::{Origin, Result, Secret, text};
+use crate::page::{Guard, Input, Step, Tabs, Verdict};
+use crate::store::{Action, FileAccess, Places, Policy, Rule, SiteChange};
+use std::sync::Mutex;
 
-#[derive(Default)]
-pub(super) struct Gate {
+/// Longer JavaScript is more than a person can be asked to read.
+const LONGEST_SOURCE_ASKED: usize = 4000;
+
+pub(super) struct Gate<'a> {
+    pub shared: &'a Shared,
+    /// `None` for work that no request asked for, and that none could resume.
+    pub board: Option<&'a Mutex<Board>>,
+    pub run: &'a Run,
+    pub caller: &'a Caller,
+    pub output: Output,
+    pub trail: Trail,
+    pub policy: Policy,
     secrets: Vec<Bound>,
     /// During a saved login, the one origin that gets its secret.
     pub only_origin: Option<Origin>,
+    /// JavaScript that is being polled, and was allowed when the wait began.
+    pub polled_source: Option<String>,
+    /// Keys that this session has opened and that cover no action yet; the newest is last.
+    pub unspent_intents: Vec<String>,
     /// How often input has been let through.
     pub inputs_allowed: u64,
 }
@@ -24,28 +42,150 @@ pub(super) struct Bound {
     pub origins: Vec<Origin>,
 }
 
-impl Guard for Gate {
-    fn before(&mut self, step: &Step) -> Result<()> {
-        if let Step::Input { origin, secret, .. } = step {
-            secret.iter().try_for_each(|secret| self.allow_secret(secret, Origin::of(origin)))?;
-            self.inputs_allowed += 1;
-        }
-        Ok(())
+impl Guard for Gate<'_> {
+    fn before(&mut self, step: &Step) -> Result<Verdict> {
+        let question = match *step {
+            Step::Input { input, is_approved } => return self.judge_input(input, is_approved),
+            Step::JavaScript { source } if self.polled_source.as_deref() == Some(source) => None,
+            Step::JavaScript { source } => {
+                let needs_yes = self.policy.javascript.needs_yes("javascript", "run JavaScript")?;
+                if needs_yes && source.chars().count() > LONGEST_SOURCE_ASKED {
+                    bail!(
+                        Refused,
+                        "Refused: a person has to read this JavaScript, so keep it within {LONGEST_SOURCE_ASKED} characters."
+                    );
+                }
+                needs_yes.then(|| format!("run the JavaScript {source:?}"))
+            }
+            Step::Body { url } => {
+                let what = format!("read the response from {url}");
+                self.policy.bodies.needs_yes("bodies", &what)?.then_some(what)
+            }
+        };
+        Ok(Verdict { question, uses_intent: false })
+    }
+
+    fn wait_for_yes(&mut self, what: &str, tabs: &mut Tabs) -> Result<()> {
+        self.park(what, tabs)
+    }
+
+    fn spend_intent(&mut self) {
+        self.unspent_intents.pop();
+    }
+
+    fn has_input_rules(&self) -> bool {
+        self.policy.has_input_rules()
     }
 }
 
-impl Gate {
-    fn allow_secret(&self, name: &str, origin: Option<Origin>) -> Result<()> {
+impl<'a> Gate<'a> {
+    pub fn new(shared: &'a Shared, board: Option<&'a Mutex<Board>>, run: &'a Run, caller: &'a Caller) -> Self {
+        let (output, policy, secrets, only_origin, polled_source, unspent_intents, inputs_allowed) = Default::default();
+        let trail = Trail::new(shared.profile.name(), run);
+        Self {
+            shared,
+            board,
+            run,
+            caller,
+            output,
+            trail,
+            policy,
+            secrets,
+            only_origin,
+            polled_source,
+            unspent_intents,
+            inputs_allowed,
+        }
+    }
+
+    fn judge_input(&mut self, input: &Input, is_approved: bool) -> Result<Verdict> {
+        let (reach, target) = (&input.reach, &input.target);
+        if self.policy.secrets_only && input.is_plain_text && reach.is_sensitive {
+            bail!(
+                Refused,
+                "Refused: the policy has secrets_only, so {target} takes only a secret(name). A person stores one with `secret set NAME`."
+            );
+        }
+        let is_sign_in = reach.is_sign_in || self.only_origin.is_some();
+        let irreversible = covered(&self.policy.irreversible, input).filter(|_| !is_sign_in);
+        if let Some(what) = &irreversible {
+            self.require_intent(what)?;
+        }
+        let mut asked: Vec<_> = covered(&self.policy.confirm, input).into_iter().filter(|_| !is_approved).collect();
+        if let Some((name, origin)) = &input.secret {
+            asked.extend(self.allow_secret(name, Origin::of(origin), is_approved)?);
+        }
+        self.inputs_allowed += u64::from(asked.is_empty());
+        Ok(Verdict { question: (!asked.is_empty()).then(|| asked.join(", and ")), uses_intent: irreversible.is_some() })
+    }
+
+    fn require_intent(&mut self, what: &str) -> Result<()> {
+        let open = self.shared.profile.ledger().open_intents()?;
+        self.unspent_intents.retain(|key| open.iter().any(|entry| entry.key == *key));
+        if self.unspent_intents.is_empty() {
+            bail!(
+                Refused,
+                "Refused: the policy says that it cannot be undone to {what}, so that needs an open intent of its own. \
+                 Use commit(target, key, what), or intent(key, what) first."
+            );
+        }
+        Ok(())
+    }
+
+    /// Gives a question if all that stands in the way is that an agent added the site.
+    fn allow_secret(&mut self, name: &str, origin: Option<Origin>, is_approved: bool) -> Result<Option<String>> {
         let place = origin.as_ref().map_or_else(|| "a frame with no web origin".to_owned(), Origin::to_string);
         if let Some(only) = self.only_origin.as_ref().filter(|only| origin.as_ref() != Some(only)) {
             bail!(Refused, "The password was not typed: its field is on {place}, and the login URL is on {only}.");
         }
-        match self.secrets.iter().find(|bound| bound.name == name) {
-            Some(bound) if origin.is_some_and(|origin| bound.origins.contains(&origin)) => Ok(()),
-            Some(bound) => Err(bound.refusal(&place)),
-            None => bail!(Refused, "Only what secret() gave can be typed as a secret."),
+        let Some(bound) = self.secrets.iter_mut().find(|bound| bound.name == name) else {
+            bail!(Refused, "Only what secret() gave can be typed as a secret.");
+        };
+        let origin = origin.ok_or_else(|| bound.refusal(&place))?;
+        if bound.origins.contains(&origin) {
+            return Ok(None);
         }
+        let (profile, mut account) = (&self.shared.profile, self.shared.profile.account()?);
+        let site = account.sites.iter_mut().find(|site| site.unapproved && site.origins().any(|own| own == origin));
+        let site = site.ok_or_else(|| bound.refusal(&place))?;
+        site.unapproved = false;
+        let site = site.name.clone();
+        if !profile.home().secrets().origins(name, &account)?.contains(&origin) {
+            return Err(bound.refusal(&place));
+        }
+        if !is_approved {
+            return Ok(Some(format!(
+                "type the secret {name:?} on {place}, and trust the site {site:?}, which an agent added, with secrets from now on"
+            )));
+        }
+        profile.add_site(&SiteChange { site, ..SiteChange::default() })?;
+        bound.origins.push(origin);
+        Ok(None)
     }
+}
+
+/// What the input does, in words, if one of the rules applies to it.
+fn covered(rules: &[Rule], input: &Input) -> Option<String> {
+    let Input { action, target, page, files, reach, .. } = input;
+    let applies = |action, name: &str| rules.iter().any(|rule| rule.covers(action, name));
+    if let Some(control) = reach.clicks.iter().find(|control| applies(Action::Click, &control.name)) {
+        let by_key = if matches!(action, Action::Fill | Action::Press) { ", by a key" } else { "" };
+        return Some(format!("click {control} on {page}{by_key}"));
+    }
+    let verb = match action {
+        Action::Click => return None,
+        _ if !applies(*action, &target.name) => return None,
+        Action::Fill => "type into",
+        Action::Press => "press a key in",
+        Action::Select => "choose in",
+        Action::Upload => &format!("upload {} to", text::clip(&format!("{files:?}"), 2000)),
+        Action::Dialog => "accept the",
+        Action::Drag => "drag",
+        Action::Hover => "hover over",
+        Action::Scroll => "scroll",
+        Action::Focus => "focus",
+    };
+    Some(format!("{verb} {target} on {page}"))
 }
 
 impl Bound {
@@ -61,6 +201,18 @@ impl Bound {
 }
 
 impl Job<'_> {
+    /// The files are read for each request, so that a change holds at once.
+    pub(super) fn read_policy(&mut self) -> Result<()> {
+        let (shared, run) = (self.shared, self.run);
+        let policy = shared.profile.policy()?;
+        let (folder, temporary, audit_log) = (&run.folder, &run.temporary, &run.audit_log);
+        let places = Places { folder, temporary, audit_log, downloads: &shared.settings.downloads };
+        let hosts = policy.domains.hosts(|| shared.profile.account())?;
+        self.desk.tabs.set_fence(hosts, FileAccess::new(&policy, &shared.profile, &places));
+        self.gate.policy = policy;
+        Ok(())
+    }
+
     /// Asks the caller for the value, once in each request.
     pub(super) fn secret(&mut self, name: &str) -> Result<Bound> {
         if let Some(known) = self.gate.secrets.iter().find(|bound| bound.name == name) {

@@ -59,7 +59,7 @@ impl Desk {
             let (share, run) = (sharing.share.clone(), sharing.run.clone());
             share.change(|state| state.check = Check::Running);
             let caller = Caller::nobody(Budget::new(DEFAULT_TIMEOUT));
-            match Job::new(shared, self, &run, &caller).check_for_person(&share) {
+            match Job::new(self, super::gate::Gate::new(shared, None, &run, &caller)).check_for_person(&share) {
                 Ok(ended) => self.end_sharing(ended),
                 Err(error) => share.change(|state| state.check = Check::Failed(shared.redacted(&error.message))),
             }

@@ -1,16 +1,15 @@
 //! What a script can reach: each helper is bound to the table here, and sent to the code that does it.
 
 use super::job::Job;
-use super::{Shared, browse, output, playwright, redact};
+use super::{browse, output, playwright, redact};
 use crate::api::helpers::{self, Group};
-use crate::api::wire::Run;
 use crate::api::{Arg, Call, objects};
 use crate::bail;
 use crate::base::{Budget, ErrorKind, Origin, Result};
 use crate::page;
 use crate::script::{self, Access, Args, Host, Object, Value};
 use crate::store::{self, Site};
-use std::path::{Component, Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// No helper takes data that is nested deeper, and a list may contain itself.
@@ -96,7 +95,7 @@ impl Host for Job<'_> {
     }
 
     fn open(&mut self, path: &str, access: Access) -> Result<PathBuf> {
-        let path = resolve_path(self.shared, self.run, path)?;
+        let path = self.page().file(if access == Access::Write { "write" } else { "read" }, path)?;
         if access == Access::Write && !self.outcome.files.contains(&path) {
             self.outcome.files.push(path.clone());
         }
@@ -123,6 +122,7 @@ impl Job<'_> {
         self.wait_for_person(ErrorKind::Deadline)?;
         let helper = call.helper();
         self.progress(helper.name);
+        self.gate.trail.used(helper.name);
         self.has_waited |= helper.group == Group::Wait;
         if !matches!(helper.group, Group::Identity | Group::Ledger | Group::Script) {
             return self.page_helper(call, place);
@@ -137,7 +137,7 @@ impl Job<'_> {
             }
             "intent" => self.intent(call)?.into(),
             "done" => self.done(call)?.into(),
-            "failed" => self.failed(call.get("key")?, call.get("why")?)?.into(),
+            "failed" => self.free_key(call)?.into(),
             "commit" => self.commit(call, place)?,
             "more" => {
                 let part = output::next_part(&mut self.desk.cut_output);
@@ -153,13 +153,10 @@ impl Job<'_> {
         call.helper().params.iter().try_for_each(|param| self.secrets_in(call.get(param.name)?, &mut secrets))?;
         let going_to = (call.helper().name == "goto").then(|| call.get::<&str>("url")).transpose()?;
         self.prepare_to_browse(going_to)?;
-        let (shared, run) = (self.shared, self.run);
-        let path = &|path: &str| resolve_path(shared, run, path);
         let context = &mut browse::Context {
             as_command: place == Place::Command,
             is_final: place != Place::Script,
             secrets: &secrets,
-            path,
             files: Vec::new(),
         };
         let value = browse::call(&mut self.desk.tabs.page(&self.caller.budget, &mut self.gate), call, context);
@@ -207,29 +204,6 @@ impl Job<'_> {
         let mut untracked = sites.iter().filter(|site| site.untracked).flat_map(Site::origins);
         self.desk.tabs.set_untracked(untracked.any(|own| Some(own) == origin));
     }
-}
-
-/// A script's path, from the caller's folder. The data home holds secrets and logins, so only its downloads are open.
-fn resolve_path(shared: &Shared, run: &Run, path: &str) -> Result<PathBuf> {
-    let path = run.folder.join(path);
-    if path.is_symlink() && !path.exists() {
-        bail!(File, "{} is a link to nothing. Remove it, or name another file.", path.display());
-    }
-    let target = without_links(&path);
-    let is_in = |folder: &Path| target.starts_with(without_links(folder));
-    if target.components().any(|part| part == Component::ParentDir) {
-        bail!(File, "{} goes through a folder that does not exist.", path.display());
-    }
-    if is_in(shared.profile.home().root()) && !is_in(&shared.settings.downloads) {
-        bail!(Refused, "{} lies in novi-browser's data home, where scripts can use only downloads.", path.display());
-    }
-    Ok(path)
-}
-
-/// Resolves as much of the path as exists.
-fn without_links(path: &Path) -> PathBuf {
-    let resolved = |part: &Path| Some(part.canonicalize().ok()?.join(path.strip_prefix(part).ok()?));
-    path.ancestors().find_map(resolved).unwrap_or_else(|| path.to_owned())
 }
 
 /// Its parts count as Python prints them, so they stay script values.

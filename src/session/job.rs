@@ -26,14 +26,15 @@ pub(super) struct Job<'a> {
     pub has_waited: bool,
     /// The last helper was an action, and left the page with nothing to do.
     pub just_settled: bool,
-    pub gate: Gate,
+    pub gate: Gate<'a>,
     pub objects: super::playwright::Passing,
     pub output: Output,
     pub outcome: Outcome,
 }
 
 impl<'a> Job<'a> {
-    pub fn new(shared: &'a Shared, desk: &'a mut Desk, run: &'a Run, caller: &'a Caller) -> Self {
+    pub fn new(desk: &'a mut Desk, gate: Gate<'a>) -> Self {
+        let Gate { shared, run, caller, .. } = gate;
         let restored = std::mem::take(&mut *lock(&shared.start_notices));
         let outcome = Outcome { restored, ..Outcome::default() };
         Self {
@@ -44,9 +45,9 @@ impl<'a> Job<'a> {
             started_at: crate::sys::clock::now(),
             has_waited: false,
             just_settled: false,
-            gate: Gate::default(),
             objects: Default::default(),
-            output: Output::default(),
+            output: gate.output.clone(),
+            gate,
             outcome,
         }
     }
@@ -77,6 +78,11 @@ impl<'a> Job<'a> {
 
     pub fn work(&mut self, interpreter: &mut Interpreter) -> Result<()> {
         let run = self.run;
+        let Outcome { restored, notices, notes, .. } = std::mem::take(&mut self.desk.untold);
+        self.outcome.restored.extend(restored);
+        (self.outcome.notices, self.outcome.notes) = (notices, notes);
+        self.gate.unspent_intents = std::mem::take(&mut self.desk.unspent_intents);
+        self.read_policy()?;
         if !matches!(run.work, Work::Share(_)) {
             self.wait_for_person(ErrorKind::Busy)?;
         }
@@ -99,6 +105,7 @@ impl<'a> Job<'a> {
             Work::Share(handover) => self.hand_over(site, handover),
             Work::Check => self.report_login(&self.site(None)?, false),
             Work::Login => self.report_login(&self.site(None)?, true),
+            Work::Resume(resume) => Err(crate::store::nothing_waits(&resume.id)),
         }
     }
 
@@ -134,7 +141,8 @@ impl<'a> Job<'a> {
         self.remember_place(url);
         self.count();
 
-        let Self { shared, desk, output, mut outcome, .. } = self;
+        let Self { shared, desk, caller, gate, output, mut outcome, .. } = self;
+        desk.unspent_intents = gate.unspent_intents;
         let (shown, cut) = output.finish(|text| shared.redact(text));
         desk.tabs.mark_shown(&shown);
         outcome.error.iter().for_each(|error| desk.tabs.mark_shown(&error.message));
@@ -144,7 +152,13 @@ impl<'a> Job<'a> {
         let page = page.iter_mut().flat_map(|page| [&mut page.url, &mut page.title]);
         let error = error.iter_mut().map(|error| &mut error.message);
         restored.iter_mut().chain(notices).chain(notes).chain(page).chain(error).for_each(|text| shared.redact(text));
-        outcome
+        if caller.has_left() {
+            let Outcome { restored, mut notices, notes, .. } = outcome;
+            notices.push("The step that waited for a person's yes was dropped, with the rest of its script.".into());
+            desk.untold = Outcome { restored, notices, notes, ..Outcome::default() };
+            return Outcome::default();
+        }
+        gate.trail.record(outcome)
     }
 
     fn save_cookies(&mut self) {

@@ -17,7 +17,11 @@ impl Job<'_> {
             self.require_signed_in(&self.site(site)?, FRESH_CHECK)?;
         }
         self.caller.budget.check()?;
-        profile.ledger().intent(call.get("key")?, &self.shared.redacted(call.get("what")?), &self.run.session)
+        let key = call.get("key")?;
+        profile.ledger().intent(key, &self.shared.redacted(call.get("what")?), &self.run.session)?;
+        self.gate.unspent_intents.retain(|earlier| earlier != key);
+        self.gate.unspent_intents.push(key.into());
+        Ok(())
     }
 
     pub(super) fn done(&self, call: &Call) -> Result<()> {
@@ -25,7 +29,17 @@ impl Job<'_> {
         self.shared.profile.ledger().done(call.get("key")?, &url, &self.run.session).map(drop)
     }
 
-    pub(super) fn failed(&self, key: &str, why: &str) -> Result<()> {
+    /// A script's `failed()`, which lets the action be done again.
+    pub(super) fn free_key(&mut self, call: &Call) -> Result<()> {
+        let key = call.get("key")?;
+        let what = self.shared.profile.ledger().freeing(key)?;
+        if self.gate.policy.manage.needs_yes("manage", &what)? {
+            self.page().wait_for_yes(&what)?;
+        }
+        self.failed(key, call.get("why")?)
+    }
+
+    fn failed(&self, key: &str, why: &str) -> Result<()> {
         self.shared.profile.ledger().failed(key, &self.shared.redacted(why), &self.run.session).map(drop)
     }
 

@@ -1,5 +1,6 @@
 //! One caller's tabs, refs and variables, on a thread of their own. This is where helpers meet the page and the store.
 
+mod approval;
 mod browse;
 mod caller;
 mod cookies;
@@ -17,6 +18,7 @@ mod redact;
 mod restore;
 mod share;
 mod shared;
+mod trail;
 
 pub use caller::Caller;
 pub use cookies::CookieKeeper;
@@ -47,6 +49,8 @@ pub struct Session {
 struct Board {
     queue: VecDeque<(Run, Arc<Caller>)>,
     serving: Option<Arc<Caller>>,
+    /// A step waits for a person's yes, which counts as use.
+    is_parked: bool,
     last_used: Instant,
     tabs: Vec<String>,
     end: Option<End>,
@@ -64,8 +68,14 @@ impl Session {
         let memory = shared.profile.home().session_memory(&run.session);
         let was_isolated = memory.places.get(shared.profile.name()).is_some_and(|place| place.isolated);
         let isolated = run.isolated || was_isolated;
-        let board =
-            Board { queue: VecDeque::new(), serving: None, last_used: Instant::now(), tabs: Vec::new(), end: None };
+        let board = Board {
+            queue: VecDeque::new(),
+            serving: None,
+            is_parked: false,
+            last_used: Instant::now(),
+            tabs: Vec::new(),
+            end: None,
+        };
         let (board, link) = (Arc::new(Mutex::new(board)), shared.connection.link());
         let (alive, ended) = mpsc::channel();
         let session = Self { id: run.session.clone(), isolated, board: board.clone(), waker: link.waker(), ended };
@@ -135,7 +145,7 @@ impl Board {
     }
 
     fn idle_for(&self) -> Duration {
-        if self.is_busy() { Duration::ZERO } else { self.last_used.elapsed() }
+        if self.is_busy() || self.is_parked { Duration::ZERO } else { self.last_used.elapsed() }
     }
 
     fn finish(&mut self, end: End) {

@@ -2,25 +2,63 @@
 
 use crate::api::limits::OUTPUT_CHARS;
 use crate::base::text;
+use std::cell::RefCell;
+use std::rc::Rc;
 
 const TAIL_CHARS: usize = OUTPUT_CHARS / 4;
 /// A script that prints without end must not fill the worker's memory.
 const KEPT_BYTES: usize = 16 << 20;
 
-pub struct Output {
+/// Clones share the text: a step that waits for a person answers with it from deep inside a helper.
+#[derive(Clone, Default)]
+pub struct Output(Rc<RefCell<Printed>>);
+
+impl Output {
+    pub fn push(&self, text: &str) {
+        self.0.borrow_mut().push(text);
+    }
+
+    pub fn start_line(&self) {
+        let text = &mut self.0.borrow_mut().text;
+        if !text.is_empty() && !text.ends_with('\n') {
+            text.push('\n');
+        }
+    }
+
+    /// Makes room for text whose length the caller asked for.
+    pub fn allow(&self, text: &str) {
+        self.0.borrow_mut().allowed_chars += text.chars().count();
+    }
+
+    pub fn clear(&self) {
+        self.0.take();
+    }
+
+    pub fn so_far(&self, clean: impl Fn(&mut String)) -> String {
+        self.0.borrow().clone().finish(clean).0
+    }
+
+    /// What to show, and what was cut from its middle. `clean` goes first, so that no cut splits what it looks for.
+    pub fn finish(self, clean: impl Fn(&mut String)) -> (String, Option<String>) {
+        self.0.take().finish(clean)
+    }
+}
+
+#[derive(Clone)]
+struct Printed {
     text: String,
     dropped_bytes: usize,
     allowed_chars: usize,
 }
 
-impl Default for Output {
+impl Default for Printed {
     fn default() -> Self {
         Self { text: String::new(), dropped_bytes: 0, allowed_chars: OUTPUT_CHARS }
     }
 }
 
-impl Output {
-    pub fn push(&mut self, text: &str) {
+impl Printed {
+    fn push(&mut self, text: &str) {
         self.text.push_str(text);
         if self.text.len() > 2 * KEPT_BYTES.max(self.allowed_chars.saturating_mul(4)) {
             let [start, end] =
@@ -29,19 +67,7 @@ impl Output {
         }
     }
 
-    pub fn start_line(&mut self) {
-        if !self.text.is_empty() && !self.text.ends_with('\n') {
-            self.text.push('\n');
-        }
-    }
-
-    /// Makes room for text whose length the caller asked for.
-    pub fn allow(&mut self, text: &str) {
-        self.allowed_chars += text.chars().count();
-    }
-
-    /// What to show, and what was cut from its middle. `clean` goes first, so that no cut splits what it looks for.
-    pub fn finish(mut self, clean: impl Fn(&mut String)) -> (String, Option<String>) {
+    fn finish(mut self, clean: impl Fn(&mut String)) -> (String, Option<String>) {
         clean(&mut self.text);
         let text = self.text.trim_end_matches('\n');
         let total = text.chars().count();
@@ -87,7 +113,7 @@ mod tests {
     #[test]
     fn head_parts_and_tail_hold_every_line_once() {
         let lines: Vec<String> = (0..9000).map(|number| format!("줄 {number}")).collect();
-        let mut output = Output::default();
+        let output = Output::default();
         output.push(&lines.join("\n"));
         let (shown, Some(mut cut)) = output.finish(|_| ()) else { panic!("nothing was cut") };
         assert!(shown.chars().count() < OUTPUT_CHARS + 100);
@@ -102,7 +128,7 @@ mod tests {
 
     #[test]
     fn a_length_that_was_asked_for_is_not_cut() {
-        let (mut output, long) = (Output::default(), "x".repeat(3 * OUTPUT_CHARS));
+        let (output, long) = (Output::default(), "x".repeat(3 * OUTPUT_CHARS));
         output.allow(&long);
         output.push(&long);
         assert_eq!(output.finish(|_| ()), (long, None));

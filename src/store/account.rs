@@ -165,6 +165,15 @@ impl Profile {
         disk::read_json(&path)?.map(parse).transpose()
     }
 
+    /// The site as the change would leave it, for a person who is asked about it.
+    pub fn registering(&self, change: &SiteChange) -> Result<String> {
+        let (account, Added { mut site, .. }) = self.account_after(change)?;
+        site.unapproved = false;
+        let mut settings = serde_json::to_value(&site).unwrap_or_default();
+        account.identity.into_iter().for_each(|identity| settings["identity"] = identity.into());
+        Ok(format!("register the site {:?}, where secrets may then be typed: {settings}", site.name))
+    }
+
     /// Adds or updates a site, registering the profile if it is new.
     pub fn add_site(&self, change: &SiteChange) -> Result<Added> {
         if self.name().is_guest() {

@@ -95,6 +95,13 @@ impl Ledger {
         self.fold(&lines::read(&self.path)?, None)
     }
 
+    /// What marking the key as failed means, for a person who is asked about it.
+    pub fn freeing(&self, key: &str) -> Result<String> {
+        let entry = self.entries()?.into_iter().find(|entry| entry.key == key && !entry.what.is_empty());
+        let what = entry.map(|entry| format!(" ({:?})", entry.what)).unwrap_or_default();
+        Ok(format!("mark the ledger key {key:?}{what} as failed, so that its action can be done again"))
+    }
+
     pub fn open_intents(&self) -> Result<Vec<Entry>> {
         Ok(self.entries()?.into_iter().filter(|entry| entry.state == KeyState::Intent).collect())
     }

@@ -60,6 +60,15 @@ impl<'a> Appender<'a> {
 
     /// The line is on disk when this returns. On an error the file is as it was.
     pub fn append(self, record: &impl Serialize) -> Result<()> {
+        self.write(record, true)
+    }
+
+    /// Without waiting for the disk, for what a power cut may take.
+    pub fn append_unsynced(self, record: &impl Serialize) -> Result<()> {
+        self.write(record, false)
+    }
+
+    fn write(self, record: &impl Serialize, sync: bool) -> Result<()> {
         let mut file = &self.locked.0;
         let length = file.seek(SeekFrom::End(0)).map_err(|cause| failure("write", self.path, &cause))?;
         let mut write = || {
@@ -73,6 +82,9 @@ impl<'a> Appender<'a> {
             serde_json::to_writer(&mut line, record)?;
             line.push(b'\n');
             file.write_all(&line)?;
+            if !sync {
+                return Ok(());
+            }
             file.sync_data()?;
             if length == 0 { files::sync_dir(disk::folder_of(self.path)) } else { Ok(()) }
         };

@@ -4,14 +4,18 @@
 //! change is made under a lock and lands whole. A file that does not parse is named and never overwritten.
 
 mod account;
+mod approvals;
+mod audit;
 mod cookies;
 mod digest;
 mod disk;
+mod file_access;
 mod home;
 mod ledger;
 mod lines;
 mod name;
 mod notes;
+mod policy;
 mod runs;
 mod secrets;
 mod sessions;
@@ -19,13 +23,17 @@ mod site;
 mod state;
 
 pub use account::{Account, Added};
+pub use approvals::{APPROVAL_LIFETIME, Approval, Approvals, nothing_waits};
+pub use audit::{AuditLine, OK as AUDIT_OK};
 pub use cookies::{Cookie, CookieFile, SameSite, storage_state};
 pub use digest::{fingerprint, sha256, short_digest};
 pub use disk::{create_dir, failure as file_error, read_json, write_atomic, write_json, write_unsynced};
+pub use file_access::{Checked, FileAccess, Places};
 pub use home::{Home, Profile};
 pub use ledger::{Entry, KeyState, Ledger};
 pub use name::ProfileName;
 pub use notes::{Note, Notes, Subject};
+pub use policy::{Action, Domains, Permission, Policy, Rule, write_preset};
 pub use runs::{Run, Stats};
 pub use secrets::{ListedSecret, SecretSource, Secrets, secret_variable};
 pub use sessions::{Place, SessionMemory};

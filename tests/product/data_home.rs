@@ -133,7 +133,13 @@ fn a_broken_file_is_named_and_left_untouched_and_hides_no_other_profile() {
     }
     fs::write(sandbox.path("cookies.txt"), "not cookies").unwrap();
     sandbox.run(&["secret", "list"]).fails(1, "secrets.json is broken");
-    let kept = || sandbox.files().into_values().filter(|bytes| !bytes.is_empty()).collect::<Vec<_>>();
+    let kept = || {
+        sandbox
+            .files()
+            .into_iter()
+            .filter(|(path, bytes)| !bytes.is_empty() && !path.ends_with("audit.jsonl"))
+            .collect::<Vec<_>>()
+    };
     let before = kept();
     sandbox
         .run(&["add", "No1", "--site", "X", "--check", "http://x.test", "--signed-out", "/in"])

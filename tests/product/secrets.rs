@@ -155,7 +155,7 @@ fn a_site_that_no_person_approved_gets_no_secret() {
     )
     .unwrap();
     let code = format!("goto({:?}); fill('input', secret('shop'))", shop.url("/spy"));
-    sandbox.run(&["exec", "-c", &code]).fails(1, "no approved site");
+    sandbox.run(&["exec", "-c", &code]).fails(1, "which an agent added");
     sandbox.ok(&["add", "No1", "--site", "Shop"]);
     sandbox.exec(&code);
     assert_eq!(typed(&shop).unwrap(), PASSWORD);

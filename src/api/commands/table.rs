@@ -118,6 +118,8 @@ pub const COMMANDS: &[Command] = &[
         flags: &[
             Flag::option("code", "CODE", "The script").short('c'),
             Flag::option("file", "FILE", "The script's file. With neither, it is read from standard input").short('f'),
+            Flag::option("resume", "ID", "Go on from the step that waited for this approval"),
+            Flag::switch("confirmed", "With --resume: the person said yes in chat. Needs the policy's trust_confirmed"),
             PROFILE,
             SITE,
             SESSION,
@@ -227,6 +229,27 @@ pub const COMMANDS: &[Command] = &[
             Flag { doc: "Stop after this long. Default: 570", ..TIMEOUT },
         ],
         example: "No1 --site Shop \"List this week's orders\"",
+    },
+    Command {
+        name: "policy",
+        summary: "Show or set what agents may do: in one profile, or with none named in all.",
+        operands: &[optional("profile")],
+        flags: &[PROFILE, Flag::option("preset", "default|strict", "Write this preset to the policy.json")],
+        example: "No1 --preset strict",
+    },
+    Command {
+        name: "approve",
+        summary: "For a person: allow one waiting action, once. With no id, list what waits.",
+        operands: &[optional("id")],
+        flags: &[],
+        example: "a3f09c2e1",
+    },
+    Command {
+        name: "audit",
+        summary: "Summarise the audit log, which has a line for each call.",
+        operands: &[],
+        flags: &[Flag::option("days", "N", "How far back to look. Default: 7")],
+        example: "--days 30",
     },
     Command {
         name: "mcp",

@@ -79,6 +79,8 @@ const operations = {
   pointsFromFrame,
   propertiesOf,
   query,
+  reachOfKeys,
+  reachOfPress,
   readBack,
   saveAddress,
   scrollBox,

@@ -28,7 +28,7 @@ pub fn call(page: &mut Page, call: &Call, context: &Context) -> Result<String> {
                 .get::<Vec<Vec<&str>>>("paths")?
                 .concat()
                 .into_iter()
-                .map(context.path)
+                .map(|path| page.file("upload", path))
                 .collect::<Result<Vec<_>>>()?;
             page.upload(&target(call, "t")?, &paths)?;
         }
@@ -164,7 +164,8 @@ fn set_field(page: &mut Page, target: &Target, value: &Arg, context: &Context) -
             bail!(Usage, "Its value is text, a number, True, False or a list of texts, not {}.", value.describe())
         }
         (_, Some(paths)) if kind == FieldKind::File => {
-            page.upload(target, &paths.iter().map(|path| (context.path)(path)).collect::<Result<Vec<_>>>()?)
+            let paths = paths.iter().map(|path| page.file("upload", path)).collect::<Result<Vec<_>>>()?;
+            page.upload(target, &paths)
         }
         (_, Some([text])) if !matches!(kind, FieldKind::Select | FieldKind::Picker) => {
             page.fill(target, Text::Plain(text))

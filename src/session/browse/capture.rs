@@ -12,17 +12,17 @@ use std::path::{Path, PathBuf};
 pub fn call(page: &mut Page, call: &Call, context: &mut Context) -> Result<Value> {
     let path = match call.helper().name {
         "shot" => {
-            let path = (context.path)(call.get("name")?)?;
+            let path = page.file("write", call.get("name")?)?;
             let picture = page.screenshot(&shot(call)?)?;
             write(&path, |path| fs::write(path, picture.png))?
         }
         "pdf" => {
-            let path = (context.path)(call.get("name")?)?;
+            let path = page.file("write", call.get("name")?)?;
             let bytes = page.pdf()?;
             write(&path, |path| fs::write(path, bytes))?
         }
         "download" => {
-            let wanted = call.get::<Option<&str>>("name")?.map(context.path).transpose()?;
+            let wanted = call.get::<Option<&str>>("name")?.map(|name| page.file("write", name)).transpose()?;
             let source: &str = call.get("t_or_url")?;
             let saved =
                 if is_address(source) { page.download_url(source)? } else { page.download(&Target::parse(source)?)? };

@@ -24,8 +24,6 @@ pub struct Context<'a> {
     pub as_command: bool,
     /// The value goes straight to the output, so no script can ask for its attributes.
     pub is_final: bool,
-    /// Resolves a path from the caller's folder, or refuses it.
-    pub path: &'a dyn Fn(&str) -> Result<PathBuf>,
     /// The secrets that the arguments name.
     pub secrets: &'a [(String, Secret)],
     /// The files that the helper wrote.

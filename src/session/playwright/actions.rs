@@ -57,7 +57,7 @@ impl Job<'_> {
 
     /// What a script leaves held would otherwise change later clicks and keys unseen.
     pub(in crate::session) fn report_holding(&mut self) {
-        let Holding { button, modifiers } = self.desk.objects.holding.clone();
+        let Holding { button, modifiers, .. } = self.desk.objects.holding.clone();
         if button.is_some() {
             self.notice("A mouse button is still held. page.mouse.up() lets it go.");
         }

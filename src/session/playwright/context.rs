@@ -7,7 +7,8 @@ use crate::base::{ErrorKind, Origin, Result};
 use crate::script::{Outcome, Value};
 use crate::session::cookies::{for_browser, for_disk};
 use crate::session::job::Job;
-use crate::store::{Cookie, SameSite};
+use crate::store::{Cookie, Permission, SameSite};
+use std::collections::BTreeSet;
 
 impl Job<'_> {
     pub(super) fn context_member(&mut self, given: &Given) -> Outcome<Value> {
@@ -35,12 +36,18 @@ impl Job<'_> {
 
     fn list_cookies(&mut self, given: &Given) -> Result<Value> {
         let cookies = self.page().cookies(&given.texts("urls")?)?;
-        let is_open = self.shared.profile.name().is_guest();
-        if !is_open && !cookies.is_empty() {
-            self.notice(
-                "A profile's cookie values are hidden from scripts. The command `cookies export` writes them out.",
-            );
+        let is_free = self.shared.profile.name().is_guest() || cookies.is_empty();
+        let permission = if is_free { Permission::Allow } else { self.gate.policy.cookies };
+        match permission {
+            Permission::Allow => {}
+            Permission::Confirm => {
+                let domains: BTreeSet<_> = cookies.iter().map(|cookie| cookie.domain.as_str()).collect();
+                self.page()
+                    .wait_for_yes(&format!("read the values of the cookies of {domains:?}, and so their logins"))?;
+            }
+            Permission::Deny => self.notice("The cookies' values are hidden: the policy has cookies: deny."),
         }
+        let is_open = permission != Permission::Deny;
         Ok(Value::list(cookies.into_iter().map(for_disk).map(|cookie| {
             Value::dict([
                 ("name", cookie.name.into()),

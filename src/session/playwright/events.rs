@@ -203,6 +203,7 @@ impl Job<'_> {
         if !is_own_site(&self.url_in(&response.tab)?, &response.url) {
             bail!(Refused, "Refused: a body is given only if it came from the page's own site.");
         }
+        self.page().allow_body(&response.url)?;
         let Some(bytes) = self.poll(BODY_PATIENCE, |job| Ok(job.page().body_of(response)?))? else {
             bail!(Failed, "The browser does not hold this body: it is over 1 MB, has not ended, or its page is gone.");
         };

@@ -171,6 +171,7 @@ impl Job<'_> {
         if let Some(found) = finding::narrow(thing, given)? {
             return Ok(found.into());
         }
+        self.gate.trail.used(given.name());
         self.answer_dialogs()?;
         match thing {
             Thing::Page(tab) => self.page_member(tab, given),

@@ -121,12 +121,16 @@ impl Job<'_> {
     }
 
     pub(super) fn wait_for_function(&mut self, document: &Locator, given: &Given) -> Outcome<Value> {
-        let value = self.wait_for(self.patience(given)?, "the JavaScript to give a true value", |job| {
+        let (source, patience) = (given.text("expression")?, self.patience(given)?);
+        self.page().allow(&crate::page::Step::JavaScript { source })?;
+        self.gate.polled_source = Some(source.into());
+        let value = self.wait_for(patience, "the JavaScript to give a true value", |job| {
             let is_true =
                 |value: &Json| !(value.is_null() || *value == false || *value == "" || value.as_f64() == Some(0.0));
             Ok(Some(job.evaluate_in(document, given)?).filter(is_true))
-        })?;
-        self.acted(given, value)
+        });
+        self.gate.polled_source = None;
+        self.acted(given, value?)
     }
 }
 

@@ -138,6 +138,7 @@ fn passwords_secrets_and_cookies_stay_in() {
     refused(&sandbox, foreign, "own site");
 
     sandbox.ok(&["add", "work", "--site", "Shop", "--check", &url, "--signed-out", "/in"]);
+    std::fs::write(sandbox.home().join("work/policy.json"), r#"{"cookies": "deny"}"#).unwrap();
     let in_profile = |code: &str| sandbox.run(&["exec", "work", "-c", code]);
     let listed =
         in_profile(&format!("goto({url:?}); page.evaluate('document.cookie = `id=s3`; 0'); ctx.cookies()")).ok();

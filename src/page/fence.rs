@@ -1,0 +1,211 @@
+//! Where a tab may go. An agent's own navigations are checked before they start; redirects, links, popups and what a
+//! `file:` page embeds are held back by Chrome until they have been checked here.
+
+use super::events::brief_url;
+use super::frame::{BLANK, main_frame_of};
+use super::{Page, Step, Tabs};
+use crate::bail;
+use crate::base::{Error, Origin, Result};
+use crate::cdp::fetch::{self, ContinueRequest, FailRequest, RequestPattern, RequestPaused};
+use crate::cdp::page::Navigate;
+use crate::cdp::{SessionId, TargetId};
+use crate::store::{Checked, FileAccess};
+use std::path::{Path, PathBuf};
+
+#[derive(Default)]
+pub(super) struct Fence {
+    /// `None` for any.
+    hosts: Option<Vec<String>>,
+    files: Option<FileAccess>,
+    /// The file that a person last agreed to have shown.
+    approved_file: Option<PathBuf>,
+    /// Only a `file:` page can ask for a file, so none is watched for until there has been one.
+    has_shown_file: bool,
+    held_back: Vec<RequestPattern>,
+    /// Why a tab's last navigation was stopped.
+    pub stopped: Option<Error>,
+}
+
+impl Fence {
+    fn check_file(&self, path: &Path) -> Result<Checked> {
+        let Some(files) = &self.files else { bail!(Refused, "Refused: no file is open to this session.") };
+        files.check(path)
+    }
+
+    fn check_host(&self, url: &str) -> Result<()> {
+        let Some(hosts) = self.hosts.as_ref().filter(|_| !url.starts_with("about:")) else { return Ok(()) };
+        let origin = Origin::of(url.strip_prefix("blob:").unwrap_or(url));
+        if origin.is_some_and(|origin| hosts.iter().any(|host| is_within(origin.host(), host))) {
+            return Ok(());
+        }
+        let listed =
+            if hosts.is_empty() { "none here; name a profile with that site".into() } else { hosts.join(", ") };
+        bail!(Refused, "Refused: {} is outside the policy's domains ({listed}), so it was not opened.", brief_url(url))
+    }
+
+    /// For what the page asks for, where nobody can be asked.
+    fn check_unasked(&self, url: &str, is_top: bool) -> Result<()> {
+        let Some(path) = path_in(url)? else { return if is_top { self.check_host(url) } else { Ok(()) } };
+        let file = self.check_file(&path)?;
+        if file.needs_yes && self.approved_file.as_ref() != Some(&file.target) {
+            bail!(Refused, "Refused: {} is not in a free folder. goto() it, which asks a person.", brief_url(url));
+        }
+        Ok(())
+    }
+}
+
+fn is_within(host: &str, domain: &str) -> bool {
+    host.strip_suffix(domain).is_some_and(|before| before.is_empty() || before.ends_with('.'))
+}
+
+fn has_scheme(url: &str, scheme: &str) -> bool {
+    url.split_once(':').is_some_and(|(own, _)| own.eq_ignore_ascii_case(scheme))
+}
+
+/// `None` unless it is a `file:` URL.
+fn path_in(url: &str) -> Result<Option<PathBuf>> {
+    if !has_scheme(url, "file") {
+        return Ok(None);
+    }
+    let address = url["file:".len()..].split(['?', '#']).next().unwrap_or_default();
+    let local = address.strip_prefix("//localhost").or(address.strip_prefix("//")).unwrap_or(address);
+    let (mut bytes, mut rest) = (Vec::new(), local.as_bytes());
+    while let [first, after @ ..] = rest {
+        let digits = after.get(..2).filter(|_| *first == b'%');
+        let escaped = digits.and_then(|digits| data_encoding::HEXLOWER_PERMISSIVE.decode(digits).ok());
+        rest = &after[if escaped.is_some() { 2 } else { 0 }..];
+        bytes.extend(escaped.unwrap_or(vec![*first]));
+    }
+    match String::from_utf8(bytes) {
+        Ok(path) if path.starts_with('/') && !path.starts_with("//") => {
+            // On Windows the drive follows the slash.
+            Ok(Some(if Path::new(&path[1..]).is_absolute() { path[1..].into() } else { path.into() }))
+        }
+        _ => bail!(Refused, "Refused: {} is not a file of this machine. Write file:///PATH.", brief_url(url)),
+    }
+}
+
+impl Tabs {
+    /// Holds until it is set again, between requests too.
+    pub fn set_fence(&mut self, hosts: Option<Vec<String>>, files: FileAccess) {
+        (self.fence.hosts, self.fence.files) = (hosts, Some(files));
+        self.update_interception();
+    }
+
+    /// With any domain allowed and no file shown, Chrome holds nothing back.
+    fn update_interception(&mut self) {
+        let documents = RequestPattern { url_pattern: "*", resource_type: Some("Document") };
+        let files = RequestPattern { url_pattern: "file:*", resource_type: None };
+        let wanted = [self.fence.hosts.is_some().then_some(documents), self.fence.has_shown_file.then_some(files)];
+        let wanted: Vec<_> = wanted.into_iter().flatten().collect();
+        if std::mem::replace(&mut self.fence.held_back, wanted) == self.fence.held_back {
+            return;
+        }
+        for session in self.sessions.keys() {
+            if self.fence.held_back.is_empty() {
+                self.link.notify(Some(session), &fetch::Disable {});
+            }
+            self.intercept(session);
+        }
+    }
+
+    pub(super) fn intercept(&self, session: &SessionId) {
+        if !self.fence.held_back.is_empty() {
+            self.link.notify(Some(session), &fetch::Enable { patterns: &self.fence.held_back });
+        }
+    }
+
+    fn watch_files(&mut self) {
+        self.fence.has_shown_file = true;
+        self.update_interception();
+    }
+
+    pub(super) fn request_paused(&mut self, tab: &TargetId, session: &SessionId, paused: &RequestPaused) {
+        let (request_id, is_top) = (&paused.request_id, paused.frame_id == Some(main_frame_of(tab)));
+        let Err(refusal) = self.fence.check_unasked(&paused.request.url, is_top) else {
+            return self.link.notify(Some(session), &ContinueRequest { request_id });
+        };
+        // With any other reason an error page would replace the present one.
+        self.link.notify(Some(session), &FailRequest { request_id, error_reason: "Aborted" });
+        if is_top && self.tab(tab).is_some_and(|tab| tab.arriving.is_some()) {
+            self.close(tab);
+        }
+        self.report_stopped(refusal, is_top);
+    }
+
+    /// A page can arrive with no request: from a service worker, a prefetch or the back-forward cache.
+    pub(super) fn check_arrival(&mut self, session: &SessionId, url: &str) {
+        if has_scheme(url, "file") {
+            self.watch_files();
+        }
+        if let Err(refusal) = self.fence.check_unasked(url, true) {
+            self.link.notify(Some(session), &Navigate { url: BLANK });
+            self.report_stopped(refusal, true);
+        }
+    }
+
+    fn report_stopped(&mut self, refusal: Error, is_top: bool) {
+        if is_top && self.following.as_ref().is_some_and(|following| following.leaving) {
+            self.fence.stopped = Some(refusal);
+        } else {
+            self.notice(format!("Blocked by the policy: {}", refusal.message.trim_start_matches("Refused: ")));
+        }
+    }
+}
+
+impl Page<'_> {
+    /// A path that an agent named, from the caller's folder, once the `files` policy allows it. `verb` says what for.
+    pub fn file(&mut self, verb: &str, name: &str) -> Result<PathBuf> {
+        self.allow_file(verb, Path::new(name)).map(|file| file.path)
+    }
+
+    fn allow_file(&mut self, verb: &str, path: &Path) -> Result<Checked> {
+        let file = self.tabs.fence.check_file(path)?;
+        if file.needs_yes {
+            self.wait_for_yes(&format!("{verb} the file {:?}", file.target))?;
+            if self.tabs.fence.check_file(path)? != file {
+                bail!(Refused, "Refused: {} now leads to another file than the approved one.", path.display());
+            }
+        }
+        Ok(file)
+    }
+
+    pub(super) fn allow_address(&mut self, url: &str) -> Result<()> {
+        if let Some(path) = path_in(url)? {
+            let file = self.allow_file("show", &path)?;
+            self.tabs.fence.approved_file = file.needs_yes.then_some(file.target);
+            self.tabs.watch_files();
+            return Ok(());
+        }
+        self.tabs.fence.check_host(url)?;
+        // The agent wrote that page, scripts and all.
+        if has_scheme(url, "data") { self.allow(&Step::JavaScript { source: url }) } else { Ok(()) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_domain_covers_its_subdomains_and_no_lookalike() {
+        let fence = Fence { hosts: Some(vec!["shop.test".into()]), ..Fence::default() };
+        for url in ["https://shop.test/", "http://a.b.SHOP.test:81/x", "blob:https://shop.test/1", "about:blank"] {
+            assert_eq!(fence.check_host(url), Ok(()), "{url}");
+        }
+        for url in ["https://myshop.test/", "https://shop.test.other.test/", "https://shop.test@other.test/", "data:,"]
+        {
+            assert!(fence.check_host(url).is_err(), "{url}");
+        }
+    }
+
+    #[test]
+    fn file_addresses_give_their_paths() {
+        for url in ["file:///a%20b/%ED%95%9C%?q#f", "FILE://localhost/a b/한%", "file:/a b/한%25"] {
+            assert_eq!(path_in(url), Ok(Some("/a b/한%".into())), "{url}");
+        }
+        for url in ["file://other/a", "file:a", "file:////other/a", "file:///%ff", "file://localhost.test/a"] {
+            assert!(path_in(url).is_err(), "{url}");
+        }
+    }
+}
