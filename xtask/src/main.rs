@@ -23,8 +23,8 @@ Usage: cargo xtask COMMAND
   lint       Only the checks of format, lints and types
   tools      Only install the browser and the test tools
   playwright Run the tests' browser scripts under real Playwright too; --bless takes its results as expected
-  bench      Time the script interpreter against CPython
   cross      Type-check and lint for Windows and macOS; needs micromamba
+  bench      Measure calls, tokens, time and memory beside four other tools; --help has the options
   chromium   Download Chrome for Testing into the data home";
 
 fn main() -> ExitCode {
@@ -41,7 +41,7 @@ fn main() -> ExitCode {
 fn dispatch(arguments: &[&str]) -> Result<()> {
     match arguments {
         ["demo"] => demo::run(),
-        ["bench"] => bench::run(),
+        ["bench", options @ ..] => bench::run(options),
         ["test"] => check::everything(),
         ["lint"] => tools::install_node_packages().and_then(|()| check::lint()),
         ["tools"] => browser::ensure().and_then(|_| tools::install()),

@@ -45,11 +45,21 @@ fn dir() -> PathBuf {
     root().join("target/tools")
 }
 
-/// Runs a script of an installed package with the pinned Node.js.
+/// The pinned Node.js.
+pub fn node_program() -> PathBuf {
+    dir().join("node_modules/node/bin/node")
+}
+
+pub fn node_program_with_modules() -> Command {
+    let mut node = command(node_program());
+    node.env("NODE_PATH", dir().join("node_modules"));
+    node
+}
+
+/// Runs a script of an installed package.
 pub fn node(script: &str) -> Command {
-    let modules = dir().join("node_modules");
-    let mut node = command(modules.join("node/bin/node"));
-    node.arg(modules.join(script)).env("NODE_PATH", modules);
+    let mut node = node_program_with_modules();
+    node.arg(dir().join("node_modules").join(script));
     node
 }
 

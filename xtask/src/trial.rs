@@ -49,3 +49,7 @@ impl Drop for Trial {
         let _ = std::fs::remove_dir_all(&self.home);
     }
 }
+
+pub fn release_binary() -> Result<PathBuf> {
+    Ok(Trial::new(Build::Release)?.binary.clone())
+}

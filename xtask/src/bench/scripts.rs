@@ -1,13 +1,13 @@
 //! Times loops of a million steps in a release build and in the machine's CPython.
 
+use super::client::Rig;
+use super::tool::Tool;
 use crate::run::command;
-use crate::trial::{Build, Trial};
 use novi_browser::bail;
 use novi_browser::base::Result;
 use std::process::Command;
 
 const RUNS: usize = 5;
-const MOST_TIMES_SLOWER: f64 = 3.0;
 
 /// Each leaves its answer in `result`.
 const LOOPS: [(&str, &str); 5] = [
@@ -17,30 +17,26 @@ const LOOPS: [(&str, &str); 5] = [
     ("Dict updates", "d = {}\nfor i in range(1000000): d[i % 1000] = d.get(i % 1000, 0) + 1\nresult = d[7]"),
     (
         "Building and indexing a non-ASCII string",
-        "def work():\n  s = ''\n  for i in range(500000): s += '가a'\n  n = 0\n  for i in range(500000): n += s[i] == 'a'\n  return n\nresult = work()",
+        "def work():\n  s = ''\n  for i in range(500000): s += '가a'\n  \
+         n = 0\n  for i in range(500000): n += s[i] == 'a'\n  return n\nresult = work()",
     ),
 ];
 
-pub fn run() -> Result<()> {
-    let trial = Trial::new(Build::Release)?;
-    println!("| Loop | novi-browser (ms) | CPython (ms) | Ratio |\n|---|---|---|---|");
-    let mut slowest: f64 = 0.0;
+pub fn measure(rig: &Rig) -> Result<String> {
+    let client = rig.start(Tool::Novi)?;
+    let mut table = "| Loop | novi-browser (ms) | CPython (ms) | Ratio |\n|---|---|---|---|".to_owned();
     for (name, code) in LOOPS {
         let timed = format!(
             "import time\nstart = time.perf_counter()\n{code}\nprint(result, (time.perf_counter() - start) * 1000)"
         );
-        let (our_answer, ours) = median(trial.program().args(["exec", "-c", &timed]))?;
+        let (our_answer, ours) = median(client.program(&rig.ours).args(["exec", "-c", &timed]))?;
         let (their_answer, theirs) = median(command("python3").args(["-c", &timed]))?;
         if our_answer != their_answer {
             bail!(Failed, "{name}: we got {our_answer} and CPython {their_answer}.");
         }
-        println!("| {name} | {ours:.0} | {theirs:.0} | {:.1} |", ours / theirs);
-        slowest = slowest.max(ours / theirs);
+        table += &format!("\n| {name} | {ours:.0} | {theirs:.0} | {:.1} |", ours / theirs);
     }
-    if slowest > MOST_TIMES_SLOWER {
-        bail!(Failed, "The slowest loop takes {slowest:.1} times CPython's time; the target is {MOST_TIMES_SLOWER}.");
-    }
-    Ok(())
+    Ok(table)
 }
 
 /// The answer, and the median of the times that the script itself measured.
