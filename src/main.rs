@@ -1,5 +1,6 @@
-//! Picks what this process is: a worker, the MCP server or one command.
+//! Picks what this process is: a worker, the extension's host, the MCP server or one command.
 
+use novi_browser::browser::extension;
 use novi_browser::client::relay;
 use novi_browser::{cli, mcp, sys, worker};
 use std::ffi::OsString;
@@ -16,6 +17,9 @@ fn main() -> ExitCode {
     }
     if arguments.get(1).is_some_and(|command| command == relay::COMMAND) {
         return relay::far::main();
+    }
+    if arguments.get(1).is_some_and(|origin| extension::is_origin(origin)) {
+        return extension::serve_as_host();
     }
     let program = arguments.drain(..arguments.len().min(1)).next().unwrap_or_default();
     if Path::new(&program).file_stem().is_some_and(|name| name == "novi-browser-mcp") {

@@ -25,6 +25,8 @@ settings! {
     CHROME_ARGS: "More arguments for the browser, quoted as in a shell",
     ENGINE: "chrome, chromium, edge, or shell for the headless shell",
     PROXY: "A proxy server for the browser, or none to bypass the system's",
+    CDP_ENDPOINT: "The cdp provider's browser, where --cdp names none. It also makes cdp the guest's provider",
+    CDP_HEADERS: "Headers for that browser, as a JSON object",
     HEADED: "1 starts browsers with a window",
     IDLE_SECONDS: "Close an unused browser after this long. Default: 300, or 1800 with a window",
     MAX_WORKERS: "How many browsers may run at once. Default: 4",

@@ -21,10 +21,13 @@ pub struct Hello {
     pub token: Secret,
 }
 
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Welcome {
     pub protocol: u32,
     pub window: Window,
+    /// The mark of the provider that the worker was started with.
+    #[serde(default)]
+    pub provider: String,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -46,6 +49,7 @@ pub enum Request {
         session: String,
     },
     Stop(StopWhen),
+    Tabs,
     GetCookies,
     AddCookies(Vec<Cookie>),
 }
@@ -67,6 +71,8 @@ pub enum StopWhen {
 pub struct Run {
     pub session: String,
     pub isolated: bool,
+    /// Bring the session's tab to the front.
+    pub focus: bool,
     /// The exact name of the site that the caller named.
     pub site: Option<String>,
     /// The caller's folder, which relative paths start from.
@@ -86,6 +92,8 @@ pub enum Work {
     Helper(Call),
     /// Checks the login, leaves the site on show for a person if that fails, then makes the call, if any.
     Open(Option<Call>),
+    /// Takes a tab that no session owns, and shows it.
+    Adopt(String),
     Check,
     Login,
     Resume(Resume),
@@ -130,6 +138,7 @@ impl Work {
             Self::Script(_) => "exec",
             Self::Helper(call) => call.helper().name,
             Self::Open(_) => "open",
+            Self::Adopt(_) => "adopt",
             Self::Check => "check",
             Self::Login => "login",
             Self::Share(_) => "view",
@@ -181,6 +190,7 @@ pub enum Reply {
         stopped: bool,
     },
     Stopped,
+    Tabs(Vec<LooseTab>),
     Cookies(Vec<Cookie>),
     /// With the names of those that the browser refused.
     CookiesAdded(Vec<String>),
@@ -227,9 +237,20 @@ pub struct Page {
     pub title: String,
 }
 
+/// A tab that no session owns.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LooseTab {
+    pub id: String,
+    pub url: String,
+    pub title: String,
+}
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct WorkerStatus {
     pub pid: u32,
+    /// Without credentials. `None` for the default.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
     pub window: Window,
     pub sessions: Vec<SessionStatus>,
 }

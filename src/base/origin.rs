@@ -36,6 +36,10 @@ impl Origin {
     pub fn host(&self) -> &str {
         &self.host
     }
+
+    pub fn port(&self) -> u16 {
+        self.port
+    }
 }
 
 impl fmt::Display for Origin {

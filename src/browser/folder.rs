@@ -1,10 +1,11 @@
 //! Making Chrome's user data folder ready for a start. The caller holds the profile's lock.
 
 use super::flags::OURS;
+use super::installed;
 use crate::bail;
 use crate::base::Result;
 use crate::store;
-use crate::sys::{machine, process};
+use crate::sys::process;
 use serde_json::{Value, json};
 use std::fs;
 use std::path::Path;
@@ -37,12 +38,22 @@ pub fn prepare(folder: &Path) -> Result<()> {
     set_preferences(&profile.join("Preferences"))
 }
 
-/// Chrome's lock is a link to `host-pid`. It is removed only when that process is not a browser in this folder.
+/// For a folder that is not the profile's own, whose lock the profile's says nothing about.
+pub fn require_free(folder: &Path) -> Result<()> {
+    // One of ours that lost its worker is on its way out.
+    if let Some(ours) = installed::lock_holder(folder).filter(|holder| holder.arguments.concat().contains(OURS)) {
+        process::wait_until_gone(ours.pid, ORPHAN_PATIENCE);
+    }
+    if installed::is_in_use(folder) {
+        bail!(Busy, "Another browser has {} open. Close it, then try again.", folder.display());
+    }
+    Ok(())
+}
+
+/// Chrome's lock is removed only when its holder is not a browser in this folder.
 fn clear_lock(folder: &Path) -> Result<()> {
-    let Ok(holder) = fs::read_link(folder.join("SingletonLock")) else { return Ok(()) };
     // Another host's name is that of an earlier container: a live worker there would hold the profile's lock.
-    let here = holder.to_str().and_then(|holder| holder.strip_prefix(&format!("{}-", machine::host_name())));
-    if let Some(holder) = here.and_then(|pid| process::inspect(pid.parse().ok()?)) {
+    if let Some(holder) = installed::lock_holder(folder) {
         let (pid, line) = (holder.pid, holder.arguments.join(" "));
         if line.is_empty() {
             // It is on its way out, and has no command line any more.

@@ -29,37 +29,34 @@ const FIXES: &[(&str, &str)] = &[
     ("remote debugging is disallowed", "The RemoteDebuggingAllowed policy forbids it; use another browser."),
 ];
 
-/// A browser that we control.
-pub struct Browser {
+/// A browser that we started, and control.
+pub struct Launched {
     running: Running,
-    pub connection: Connection,
     pub brand: Brand,
     /// Set when the settings moved the profile away from the brand that made it.
     pub earlier_brand: Option<Brand>,
 }
 
-impl Browser {
-    pub fn launch(profile: &Profile, window: Window) -> Result<Self> {
+impl Launched {
+    pub(super) fn start(profile: &Profile, window: Window) -> Result<(Self, Connection)> {
         let plan = Plan::new(profile, window)?;
         let (child, pipe) = spawn::with_debug_pipe(plan.command(profile, window)?).map_err(|it| plan.not_run(&it))?;
         let mut running = Running::watch(child);
-        let connection = Connection::over_pipe(pipe.from_browser, pipe.to_browser)?;
+        let farewell = "The browser closed or crashed. The next call starts it again.";
+        let connection = Connection::over_pipe(pipe.from_browser, pipe.to_browser, farewell)?;
+        connection.attach_to_every_page();
         match connection.link().call(None, &GetVersion {}, &Budget::new(START_PATIENCE)) {
             Ok(answer) => plan.version.map(|kept| kept.correct(&answer.product, &plan.program, profile.home())),
             Err(error) => return Err(running.failure(&plan, error.kind == ErrorKind::Deadline)),
         };
-        Ok(Self { running, connection, brand: plan.brand, earlier_brand: plan.earlier_brand })
+        Ok((Self { running, brand: plan.brand, earlier_brand: plan.earlier_brand }, connection))
     }
 
-    /// All of its processes together. `None` where that cannot be measured.
-    pub fn used_mb(&self) -> Option<f64> {
+    pub(super) fn used_mb(&self) -> Option<f64> {
         process::group_members(self.running.child.id()).into_iter().filter_map(memory::used_mb).reduce(|a, b| a + b)
     }
 
-    /// Closing the pipe makes Chrome save its state and exit. Returns how many of its processes had to be killed
-    /// because it did not.
-    pub fn close(self) -> usize {
-        self.connection.close();
+    pub(super) fn await_exit(self) -> usize {
         self.running.await_exit()
     }
 }
@@ -87,7 +84,7 @@ impl PlainWindow {
         self.running.child.id()
     }
 
-    /// As [`Browser::close`].
+    /// As [`super::Browser::close`].
     pub fn close(self) -> usize {
         process::ask_to_quit(self.pid());
         self.running.await_exit()
@@ -104,7 +101,11 @@ struct Plan {
 
 impl Plan {
     fn new(profile: &Profile, window: Window) -> Result<Self> {
-        let record = profile.browser()?;
+        let mut record = profile.browser()?;
+        if profile.is_in_other_folder() {
+            // Under the mock keychain, Chrome would throw away the cookies that it cannot decrypt.
+            record.keychain = Some(Keychain::System);
+        }
         let made_with = record.brand.as_deref().and_then(Brand::parse);
         let is_guest = profile.name().is_guest();
         let found = super::find(profile.home(), made_with.filter(|_| !is_guest))?;
@@ -117,7 +118,7 @@ impl Plan {
         let earlier_brand = made_with.filter(|earlier| *earlier != brand && !is_guest);
         // The system's keychain would prompt, and session.json holds the same cookies under the file mode alone.
         let keychain = record.keychain.unwrap_or(Keychain::Mock);
-        if told.is_some() {
+        if told.is_some() && !profile.is_in_other_folder() {
             profile.record_browser(brand.name(), keychain)?;
         }
         Ok(Self { program: found.path, version, brand, earlier_brand, keychain })
@@ -126,6 +127,9 @@ impl Plan {
     fn command(&self, profile: &Profile, window: Window) -> Result<Command> {
         let flags = flags::flags(window, self.brand, self.version.as_ref().map(|it| it.major), self.keychain)?;
         let data = profile.chrome_dir();
+        if profile.is_in_other_folder() {
+            folder::require_free(&data)?;
+        }
         folder::prepare(&data)?;
         let mut data_flag = std::ffi::OsString::from("--user-data-dir=");
         data_flag.push(&data);

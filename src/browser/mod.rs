@@ -1,10 +1,15 @@
-//! Where a profile's browser comes from: finding Chrome, starting it, and seeing it gone.
+//! Where a profile's browser comes from: a Chrome that we start and end, or one that we borrow.
 
+pub mod extension;
 mod find;
 mod flags;
 mod folder;
+mod installed;
 mod launch;
+mod provider;
+mod remote;
 mod version;
 
 pub use find::{Brand, Program, find};
-pub use launch::{Browser, PlainWindow};
+pub use launch::PlainWindow;
+pub use provider::{Browser, check_provider, complete_provider, describe_provider, probe_provider};

@@ -14,7 +14,7 @@ method!("Browser.setDownloadBehavior", SetDownloadBehavior<'a> {
 } -> Empty);
 
 received!(DownloadWillBegin { frame_id: FrameId, guid: String, url: String, suggested_filename: String });
-received!(DownloadProgress { guid: String, state: DownloadState });
+received!(DownloadProgress { guid: String, state: DownloadState, file_path: Option<String> });
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,4 +25,8 @@ pub enum DownloadState {
 }
 
 method!("Browser.getVersion", GetVersion {} -> Version);
-received!(Version { product: String });
+received!(Version {
+    product: String,
+    #[serde(default)]
+    user_agent: String,
+});

@@ -1,13 +1,13 @@
-//! One browser's pipe, with the thread that reads it and the thread that writes it.
+//! One browser's pipe or socket, with the thread that reads it and the thread that writes it.
 
-use super::framing::{self, MAX_MESSAGE_BYTES};
+use super::framing::{self, Frame, MAX_MESSAGE_BYTES};
 use super::link::Mail;
 use super::router::Router;
-use super::target::{SessionId, SetAutoAttach};
+use super::target::{SessionId, SetAutoAttach, SetDiscoverTargets};
 use super::{Link, Method};
 use crate::base::{ErrorKind, Result};
 use std::io::{BufReader, Read, Write};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -16,31 +16,53 @@ use std::thread;
 pub struct Connection(Arc<Mutex<Router>>);
 
 impl Connection {
-    /// Every page that opens from now on is attached paused, so that its owner can set it up first.
+    /// `farewell` is what a call fails with once the other end has gone.
     pub fn over_pipe(
         from_chrome: impl Read + Send + 'static,
         mut to_chrome: impl Write + Send + 'static,
+        farewell: &str,
     ) -> Result<Self> {
-        let (outbox, queued) = mpsc::channel::<Vec<u8>>();
-        let connection = Self(Arc::new(Mutex::new(Router::new(outbox))));
-        spawn("cdp-writer", move || {
+        let write = move |queued: Receiver<Vec<u8>>| {
             for mut message in queued {
                 message.push(0);
                 if to_chrome.write_all(&message).is_err() {
                     break;
                 }
             }
-        })?;
-        let reading = connection.clone();
-        spawn("cdp-reader", move || {
+        };
+        Self::start(farewell.into(), write, move |deliver| {
             let mut source = BufReader::with_capacity(64 << 10, from_chrome);
             while let Ok(Some(frame)) = framing::read_frame(&mut source, MAX_MESSAGE_BYTES) {
-                reading.router().deliver(frame);
+                deliver(frame);
             }
+        })
+    }
+
+    /// The connection is closed when `read` returns.
+    pub(super) fn start(
+        farewell: String,
+        write: impl FnOnce(Receiver<Vec<u8>>) + Send + 'static,
+        read: impl FnOnce(&dyn Fn(Frame)) + Send + 'static,
+    ) -> Result<Self> {
+        let (outbox, queued) = mpsc::channel();
+        let connection = Self(Arc::new(Mutex::new(Router::new(outbox, farewell))));
+        spawn("cdp-writer", move || write(queued))?;
+        let reading = connection.clone();
+        spawn("cdp-reader", move || {
+            read(&|frame| reading.router().deliver(frame));
             reading.router().shut();
         })?;
-        connection.send(None, &SetAutoAttach::paused(&["page"]), None);
         Ok(connection)
+    }
+
+    /// For a browser of our own: every page is attached paused, so that its owner can set it up first.
+    pub fn attach_to_every_page(&self) {
+        self.send(None, &SetAutoAttach::paused(&["page"]), None);
+    }
+
+    /// For a borrowed browser: a page is attached only when asked for, or when one of ours opens it.
+    pub fn attach_to_own_popups(&self) {
+        self.send(None, &SetDiscoverTargets::pages(), None);
     }
 
     /// A new inbox, for one thread.
@@ -48,8 +70,8 @@ impl Connection {
         Link::new(self.clone())
     }
 
-    /// Closes our end once what is queued has been written. Chrome then saves its state and exits,
-    /// and every link hears that the connection is closed.
+    /// Closes our end once what is queued has been written. A Chrome on a pipe then saves its state and
+    /// exits, and every link hears that the connection is closed.
     pub fn close(&self) {
         self.router().stop_writing();
     }

@@ -20,6 +20,7 @@ method!("DOM.getFrameOwner", GetFrameOwner<'a> { frame_id: &'a FrameId } -> Fram
 received!(FrameOwner { backend_node_id: BackendNodeId });
 
 method!("DOM.setFileInputFiles", SetFileInputFiles<'a> { files: &'a [String], backend_node_id: BackendNodeId } -> Empty);
+method!("DOM.setFileInputFiles", SetFilesOfObject<'a> { files: [&'a str; 1], object_id: &'a ObjectId } -> Empty);
 
 method!("DOMDebugger.getEventListeners", GetEventListeners<'a> {
     object_id: &'a ObjectId,

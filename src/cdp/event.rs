@@ -41,6 +41,8 @@ events! {
     "Page.lifecycleEvent" => Lifecycle(page::Lifecycle),
     "Page.navigatedWithinDocument" => NavigatedWithinDocument(page::NavigatedWithinDocument),
     "Page.screencastFrame" => ScreencastFrame(page::ScreencastFrame),
+    "Page.windowOpen" => WindowOpen(page::WindowOpen),
     "Target.attachedToTarget" => Attached(target::AttachedToTarget),
     "Target.detachedFromTarget" => Detached(target::DetachedFromTarget),
+    "Target.targetCreated" => TargetCreated(target::OneTarget),
 }

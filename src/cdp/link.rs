@@ -103,6 +103,11 @@ impl Link {
         self.closed
     }
 
+    /// What a call fails with then.
+    pub fn browser_gone(&self) -> Error {
+        ErrorKind::Unavailable.error(&self.connection.router().farewell)
+    }
+
     /// Also receive the browser's own events, such as downloads.
     pub fn listen_to_browser(&self) {
         self.connection.router().listen(self.id);
@@ -120,6 +125,15 @@ impl Link {
     /// Whether any link has claimed the page.
     pub fn is_claimed(&self, target: &TargetId) -> bool {
         self.connection.router().is_owned(target)
+    }
+
+    /// Records that a page is a person's, so that whichever session has it last gives it back.
+    pub fn mark_lent(&self, target: &TargetId) {
+        self.connection.router().lent.insert(target.clone());
+    }
+
+    pub fn is_lent(&self, target: &TargetId) -> bool {
+        self.connection.router().lent.contains(target)
     }
 
     /// Sends a call without waiting. Its reply arrives through [`Link::next`].
@@ -161,7 +175,7 @@ impl Link {
         let ticket = self.send(session, method);
         loop {
             if self.closed {
-                return Err(browser_gone());
+                return Err(self.browser_gone());
             }
             budget.check().inspect_err(|_| self.forget(ticket.id))?;
             if let Some(Incoming::Reply(reply)) = self.next(budget.deadline())
@@ -178,8 +192,4 @@ impl Drop for Link {
     fn drop(&mut self) {
         self.connection.router().leave(self.id);
     }
-}
-
-pub fn browser_gone() -> Error {
-    ErrorKind::Unavailable.error("The browser closed or crashed. The next call starts it again.")
 }

@@ -5,10 +5,13 @@
 #[macro_use]
 mod method;
 mod connection;
+mod endpoint;
 mod event;
 pub mod framing;
 mod link;
 mod router;
+mod socket;
+mod websocket;
 
 pub mod accessibility;
 pub mod browser;
@@ -23,7 +26,8 @@ pub mod storage;
 pub mod target;
 
 pub use connection::Connection;
+pub use endpoint::Endpoint;
 pub use event::Event;
-pub use link::{Incoming, Link, Reply, Ticket, Waker, browser_gone};
+pub use link::{Incoming, Link, Reply, Ticket, Waker};
 pub use method::{Empty, Method, Rejected};
 pub use target::{SessionId, TargetId};

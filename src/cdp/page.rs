@@ -47,7 +47,7 @@ method!("Page.stopLoading", StopLoading {} -> Empty);
 
 method!("Page.getNavigationHistory", GetNavigationHistory {} -> History);
 received!(History { current_index: i64, entries: Vec<HistoryEntry> });
-received!(HistoryEntry { id: i64, url: String });
+received!(HistoryEntry { id: i64, url: String, transition_type: String });
 method!("Page.navigateToHistoryEntry", NavigateToHistoryEntry { entry_id: i64 } -> Empty);
 
 method!("Page.handleJavaScriptDialog", HandleDialog<'a> { accept: bool, prompt_text: &'a str } -> Empty);
@@ -85,6 +85,7 @@ received!(FrameRequestedNavigation { frame_id: FrameId, url: String, disposition
 received!(FrameStartedNavigating { frame_id: FrameId, url: String });
 received!(FrameStoppedLoading { frame_id: FrameId });
 received!(NavigatedWithinDocument { frame_id: FrameId, url: String });
+received!(WindowOpen { user_gesture: bool });
 received!(Lifecycle { frame_id: FrameId, name: String });
 received!(FileChooserOpened { frame_id: FrameId, mode: String, backend_node_id: Option<BackendNodeId> });
 received!(DialogOpening {

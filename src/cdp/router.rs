@@ -4,10 +4,10 @@ use super::Method;
 use super::framing::{Frame, MAX_MESSAGE_BYTES};
 use super::link::{Mail, Reply};
 use super::runtime::RunIfWaitingForDebugger;
-use super::target::{AttachedToTarget, DetachedFromTarget, SessionId, TargetId};
+use super::target::{AttachToTarget, AttachedToTarget, DetachedFromTarget, OneTarget, SessionId, TargetId};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::mpsc::Sender;
 
 /// Tells links apart.
@@ -22,6 +22,8 @@ pub(super) struct Router {
     attached: HashMap<SessionId, Attachment>,
     /// Links that want the events which name no session, such as downloads.
     listeners: Vec<LinkId>,
+    pub lent: HashSet<TargetId>,
+    pub farewell: String,
 }
 
 struct Attachment {
@@ -51,7 +53,7 @@ struct Envelope<'a> {
 }
 
 impl Router {
-    pub fn new(outbox: Sender<Vec<u8>>) -> Self {
+    pub fn new(outbox: Sender<Vec<u8>>, farewell: String) -> Self {
         Self {
             outbox: Some(outbox),
             shut: false,
@@ -60,6 +62,8 @@ impl Router {
             awaited: HashMap::new(),
             attached: HashMap::new(),
             listeners: Vec::new(),
+            lent: HashSet::new(),
+            farewell,
         }
     }
 
@@ -173,6 +177,7 @@ impl Router {
                 serde_json::from_str(params).ok().and_then(|new| self.attach(new, &session))
             }
             ("Target.detachedFromTarget", _) => serde_json::from_str(params).ok().and_then(|gone| self.detach(&gone)),
+            ("Target.targetCreated", None) => serde_json::from_str(params).ok().and_then(|new| self.discover(&new)),
             (_, Some(session)) => self.attached.get(session).and_then(|known| known.owner),
             (_, None) => None,
         };
@@ -195,6 +200,13 @@ impl Router {
         let attachment = Attachment { target: new.target_info.target_id, parent: parent.clone(), owner };
         self.attached.insert(new.session_id, attachment);
         owner
+    }
+
+    /// Of the pages that appear in a borrowed browser, only our own tabs' popups concern us.
+    fn discover(&mut self, new: &OneTarget) -> Option<LinkId> {
+        let owner = self.owner_of_target(new.target_info.opener_id.as_ref()?)?;
+        self.send(None, &AttachToTarget { target_id: &new.target_info.target_id, flatten: true }, None);
+        Some(owner)
     }
 
     fn detach(&mut self, gone: &DetachedFromTarget) -> Option<LinkId> {

@@ -30,8 +30,18 @@ impl SetAutoAttach {
     }
 }
 
+method!("Target.setDiscoverTargets", SetDiscoverTargets { discover: bool, filter: [Filter; 1] } -> Empty);
+
+impl SetDiscoverTargets {
+    pub fn pages() -> Self {
+        Self { discover: true, filter: [Filter { r#type: "page" }] }
+    }
+}
+
+method!("Target.createTarget", CreateHiddenTarget { url: &'static str, hidden: bool, background: bool } -> CreatedTarget);
 method!("Target.createTarget", CreateTarget<'a> {
     url: &'a str,
+    background: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     browser_context_id: Option<&'a BrowserContextId>,
 } -> CreatedTarget);
@@ -39,7 +49,9 @@ received!(CreatedTarget { target_id: TargetId });
 
 method!("Target.closeTarget", CloseTarget<'a> { target_id: &'a TargetId } -> Empty);
 method!("Target.detachFromTarget", DetachFromTarget<'a> { session_id: &'a SessionId } -> Empty);
-method!("Target.attachToTarget", AttachToTarget<'a> { target_id: &'a TargetId, flatten: bool } -> Empty);
+method!("Target.attachToTarget", AttachToTarget<'a> { target_id: &'a TargetId, flatten: bool } -> Attachment);
+received!(Attachment { session_id: SessionId });
+method!("Target.activateTarget", ActivateTarget<'a> { target_id: &'a TargetId } -> Empty);
 
 method!("Target.getTargets", GetTargets {} -> Targets);
 received!(Targets { target_infos: Vec<TargetInfo> });
@@ -59,6 +71,6 @@ received!(TargetInfo {
 received!(AttachedToTarget { session_id: SessionId, target_info: TargetInfo });
 received!(DetachedFromTarget { session_id: SessionId });
 
-method!("Target.createBrowserContext", CreateBrowserContext {} -> CreatedContext);
+method!("Target.createBrowserContext", CreateBrowserContext { dispose_on_detach: bool } -> CreatedContext);
 received!(CreatedContext { browser_context_id: BrowserContextId });
 method!("Target.disposeBrowserContext", DisposeBrowserContext<'a> { browser_context_id: &'a BrowserContextId } -> Empty);

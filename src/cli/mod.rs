@@ -2,6 +2,7 @@
 
 mod input;
 mod print;
+mod providers;
 mod remote;
 
 use crate::api::commands::{self, Invocation, Parsed};
@@ -53,6 +54,8 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         site: text(line, "site"),
         isolated: line.is_on("isolated"),
         headed: line.is_on("headed"),
+        focus: line.is_on("focus"),
+        provider: providers::change(line),
         timeout: number(line, "timeout")?,
     };
     if let Some(helper) = line.syntax.helper {
@@ -60,6 +63,7 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
     }
     Ok(match line.syntax.name {
         "list" => out.report(&ops::list(context)?),
+        "add" if scope.provider.is_given() => providers::add(line, context, scope, out)?,
         "add" => out.report(&ops::add(context, line.required("profile")?, &site_change(line)?)?),
         "remove" => {
             out.report(&ops::remove(context, line.required("profile")?, line.value("site"), line.is_on("yes"))?)
@@ -91,6 +95,9 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         "restart" => out.report(&ops::restart(context, scope)?),
         "close" => out.report(&ops::close(context, &what_to_close(line)?)?),
         "sessions" => out.report(&ops::sessions(context)?),
+        "tabs" => out.report(&ops::tabs(context, scope)?),
+        "adopt" => providers::adopt(line, context, scope, out)?,
+        "extension" => providers::extension(line, context, out)?,
         "ledger" => out.report(&ops::ledger(context, scope)?),
         "resolve" => out.report(&ops::resolve(
             context,

@@ -12,11 +12,11 @@ const BROWSER_MB: u64 = 500;
 const RESERVE_MB: u64 = 3072;
 
 /// Stops workers that have no session left until there is room, or fails with `NoRoom`.
-pub(super) fn admit(profile: &Profile) -> Result<()> {
+pub(super) fn admit(profile: &Profile, needs_memory: bool) -> Result<()> {
     let most = settings::MAX_WORKERS.count()?.unwrap_or(MOST_WORKERS);
     let reserve_mb = settings::MIN_FREE_MB.count()?;
     let mut running = super::running(profile.home())?;
-    while let Some(lack) = lack(running.len() as u64, most, memory::measure(), reserve_mb) {
+    while let Some(lack) = lack(running.len() as u64, most, memory::measure().filter(|_| needs_memory), reserve_mb) {
         let stop = |other: &Profile| super::ask_if_running(other, &Request::Stop(StopWhen::Unused)).is_ok();
         let Some(stopped) = running.iter().position(stop) else {
             let names: Vec<_> = running.iter().map(|other| other.name().as_str()).collect();

@@ -8,10 +8,12 @@ mod start;
 pub use line::{Cancel, Conversation};
 pub use start::Launch;
 
+use crate::api::settings;
 use crate::api::wire::{PROTOCOL, Reply, Request, StopWhen};
 use crate::bail;
 use crate::base::{Error, ErrorKind, Result};
-use crate::store::{Home, Profile, ProfileName};
+use crate::browser;
+use crate::store::{Home, Profile, ProfileName, Provider, ProviderKind};
 use crate::worker::is_running;
 use line::Line;
 use std::time::{Duration, Instant};
@@ -23,14 +25,18 @@ const ATTEMPTS: usize = 5;
 
 /// Sends the request to the profile's worker, which is started or restarted as `launch` needs.
 pub fn ask(profile: &Profile, request: &Request, launch: &Launch, conversation: &Conversation) -> Result<Reply> {
+    let provider = provider_of(profile, launch.session)?;
+    let launch = &launch.under(&provider)?;
     for _ in 0..ATTEMPTS {
         let line = match Line::open(profile, WORKER_PATIENCE) {
             Some(line) => line,
-            None => start::start(profile, launch)?,
+            None => start::start(profile, &provider, launch)?,
         };
         let replace = if line.welcome.protocol < PROTOCOL {
             Some(StopWhen::Idle)
-        } else if launch.window.is_some_and(|wanted| wanted != line.welcome.window) {
+        } else if line.welcome.provider != provider.mark()
+            || launch.window.is_some_and(|wanted| wanted != line.welcome.window)
+        {
             launch.check()?;
             Some(StopWhen::OnlyUsedBy(launch.session.into()))
         } else {
@@ -50,6 +56,19 @@ pub fn ask(profile: &Profile, request: &Request, launch: &Launch, conversation: 
         profile.name(),
         profile.home().worker_log_path().display()
     )
+}
+
+/// The profile's provider, or the one that this session chose for the guest.
+pub fn provider_of(profile: &Profile, session: &str) -> Result<Provider> {
+    let by_settings = || match settings::CDP_ENDPOINT.text() {
+        Some(_) => Provider { kind: ProviderKind::Cdp, ..Provider::default() },
+        None => Provider::default(),
+    };
+    let provider = browser::complete_provider(match profile.name().is_guest() {
+        true => profile.home().session_memory(session).guest_provider.unwrap_or_else(by_settings),
+        false => profile.account()?.provider,
+    });
+    browser::check_provider(&provider).map(|()| provider)
 }
 
 /// Sends the request to the profile's worker, if it has one.

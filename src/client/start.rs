@@ -6,7 +6,7 @@ use crate::api::settings;
 use crate::api::wire::{self, Window};
 use crate::bail;
 use crate::base::{ErrorKind, Result};
-use crate::store::Profile;
+use crate::store::{Profile, Provider};
 use crate::sys::{machine, spawn};
 use crate::worker::{self, FileLock, Orders};
 use std::io::BufReader;
@@ -29,23 +29,32 @@ impl Launch<'_> {
     pub fn check(&self) -> Result<()> {
         self.window.map_or(Ok(()), |_| require_display())
     }
+
+    /// A borrowed browser has a window or not, as its owner chose.
+    pub fn under(&self, provider: &Provider) -> Result<Self> {
+        if self.window == Some(Window::Plain) && !provider.kind.is_managed() {
+            bail!(Usage, "--plain needs a browser that we start, and this profile's provider is {}.", provider.kind);
+        }
+        Ok(Self { window: self.window.filter(|_| provider.kind.is_managed()), ..*self })
+    }
 }
 
-pub(super) fn start(profile: &Profile, launch: &Launch) -> Result<Line> {
+pub(super) fn start(profile: &Profile, provider: &Provider, launch: &Launch) -> Result<Line> {
     let _turn = take_turn(profile.dir())?;
     if let Some(line) = reach(profile, WORKER_PATIENCE)? {
         return Ok(line);
     }
     let by_default = if settings::HEADED.is_on()? { Window::Headed } else { Window::Headless };
     let window = launch.window.unwrap_or(by_default);
-    if window != Window::Headless {
+    if window != Window::Headless && provider.kind.is_managed() {
         require_display()?;
     }
     // Held until the worker is there to be counted.
     let _place = take_turn(profile.home().root())?;
-    admission::admit(profile)?;
+    admission::admit(profile, provider.kind.is_managed())?;
     let home = profile.home().root().to_owned();
-    run(profile, &Orders { home, profile: profile.name().clone(), window, page: launch.page.map(String::from) })?;
+    let (provider, page) = (provider.clone(), launch.page.map(String::from));
+    run(profile, Orders { home, profile: profile.name().clone(), provider, window, page })?;
     reach(profile, WORKER_PATIENCE)?.ok_or_else(|| ended(profile))
 }
 
@@ -67,11 +76,12 @@ pub(super) fn take_turn(folder: &Path) -> Result<FileLock> {
 }
 
 /// Returns when the worker's browser has started.
-fn run(profile: &Profile, orders: &Orders) -> Result<()> {
+fn run(profile: &Profile, mut orders: Orders) -> Result<()> {
     let not_run =
         |cause: &dyn std::fmt::Display| ErrorKind::Unavailable.error(format!("Cannot start a worker: {cause}."));
     let mut command = Command::new(spawn::own_program().map_err(|cause| not_run(&cause))?);
-    command.arg(worker::COMMAND).arg(serde_json::to_string(orders).map_err(|cause| not_run(&cause))?);
+    command.envs(orders.provider.cdp.take().map(|url| (settings::CDP_ENDPOINT.variable, url.expose().to_owned())));
+    command.arg(worker::COMMAND).arg(serde_json::to_string(&orders).map_err(|cause| not_run(&cause))?);
     command.stderr(profile.home().worker_log()?);
     // The worker asks each caller for a secret when it needs one, so neither it nor the browser holds the rest.
     for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with(settings::SECRET_PREFIX))

@@ -201,6 +201,7 @@ fn plan(context: &Context, scope: &Scope, site: Option<Site>, work: Work) -> Res
     Ok(Run {
         session: context.session.clone(),
         isolated: scope.isolated,
+        focus: scope.focus,
         site: site.map(|site| site.name),
         folder: context.folder.clone(),
         temporary,
@@ -225,6 +226,7 @@ fn origin_of(url: &str) -> Option<Origin> {
 /// The guest was not chosen, and it has no login where a profile has one.
 fn missed_login(context: &Context, scope: &Scope, profile: &Profile, going_to: Option<&Origin>) -> Option<String> {
     let origin = going_to.filter(|_| scope.profile.is_none() && profile.name().is_guest())?;
+    client::provider_of(profile, &context.session).ok().filter(|provider| provider.kind.is_managed())?;
     let owners = context.home.profiles_with_origin(origin).ok().filter(|owners| !owners.is_empty())?;
     let names: Vec<_> = owners.iter().map(|owner| owner.name().as_str()).collect();
     Some(format!("This is the guest, which has no logins. For this site's, name the profile {}.", names.join(" or ")))

@@ -106,6 +106,9 @@ fn registered(context: &Context, scope: &Scope) -> Result<Profile> {
     if profile.name().is_guest() {
         bail!(Usage, "The guest keeps no cookies. Name a profile.");
     }
+    if !profile.account()?.provider.kind.is_managed() {
+        bail!(Usage, "We did not start the browser of {}, so its cookies are never saved or replaced.", profile.name());
+    }
     Ok(profile)
 }
 

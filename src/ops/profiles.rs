@@ -3,7 +3,7 @@
 use super::workers::{RunningBrowser, running_browser, session_line, title};
 use super::{Context, Report};
 use crate::base::Result;
-use crate::store::{Auth, Entry, Profile, ProfileName, SiteChange};
+use crate::store::{Auth, Entry, Profile, ProfileName, ProviderKind, SiteChange};
 use crate::sys::memory;
 use crate::{bail, browser, client};
 use serde::Serialize;
@@ -29,6 +29,8 @@ pub struct Listed {
     pub identity: Option<String>,
     pub label: Option<String>,
     pub note: Option<String>,
+    /// Without credentials.
+    pub provider: String,
     pub sites: Vec<ListedSite>,
     pub running: Option<RunningBrowser>,
     pub open_intents: Vec<Entry>,
@@ -90,6 +92,7 @@ fn describe(profile: &Profile) -> Listed {
         identity: account.identity().map(String::from),
         label: account.label.clone(),
         note: account.note.clone(),
+        provider: browser::describe_provider(&account.provider),
         sites: sites.collect(),
         running: running_browser(profile),
         open_intents,
@@ -114,7 +117,9 @@ impl fmt::Display for Listing {
 impl fmt::Display for Listed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let running = self.running.as_ref().map(|running| format!("({})", running.summary()));
-        let about = [&self.identity, &self.label, &self.note, &running].into_iter().flatten();
+        let is_worth_saying = running.is_none() && self.provider != ProviderKind::Managed.to_string();
+        let provider = is_worth_saying.then(|| format!("({})", self.provider));
+        let about = [&self.identity, &self.label, &self.note, &provider, &running].into_iter().flatten();
         writeln!(f, "{}{}", title(&self.profile), about.map(|part| format!("  {part}")).collect::<String>())?;
         self.errors.iter().try_for_each(|error| writeln!(f, "  BROKEN: {error}"))?;
         for site in &self.sites {

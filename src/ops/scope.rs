@@ -15,6 +15,9 @@ pub struct Scope {
     pub site: Option<String>,
     pub isolated: bool,
     pub headed: bool,
+    pub focus: bool,
+    /// For the guest.
+    pub provider: super::ProviderChange,
     /// In seconds.
     pub timeout: Option<f64>,
 }
@@ -22,12 +25,23 @@ pub struct Scope {
 impl Scope {
     /// `going_to` is the origin that the call navigates to, which has the last word before the guest.
     pub(super) fn profile(&self, context: &Context, going_to: Option<&Origin>) -> Result<Profile> {
+        let profile = self.find_profile(context, going_to)?;
+        if self.provider.is_given() {
+            self.provider.choose_for_guest(context, &profile)?;
+        }
+        Ok(profile)
+    }
+
+    fn find_profile(&self, context: &Context, going_to: Option<&Origin>) -> Result<Profile> {
         let home = &context.home;
         if let Some(name) = &self.profile {
             return home.existing(&ProfileName::parse(name)?);
         }
         if let Some(site) = &self.site {
             return home.profile_with_site(site);
+        }
+        if self.provider.is_given() {
+            return Ok(home.profile(&ProfileName::guest()));
         }
         // A profile that has been removed since is no longer remembered.
         if let Some(Ok(last)) = home.session_memory(&context.session).profile.map(|name| home.existing(&name)) {

@@ -42,9 +42,10 @@ impl RunningBrowser {
         match &self.status {
             None => self.error.clone().unwrap_or_default(),
             Some(WorkerStatus { window: Window::Plain, .. }) => "open in a plain window".to_owned(),
-            Some(WorkerStatus { window, sessions, .. }) => {
+            Some(WorkerStatus { window, sessions, provider, .. }) => {
                 let how = if *window == Window::Headed { "with a window" } else { "headless" };
-                format!("running {how}, {}", counted(sessions.len(), "session"))
+                let provider = provider.as_ref().map(|provider| format!(", {provider}")).unwrap_or_default();
+                format!("running {how}{provider}, {}", counted(sessions.len(), "session"))
             }
         }
     }
@@ -128,10 +129,14 @@ pub fn close(context: &Context, what: &Close) -> Result<Closed> {
         closed.stopped.extend(stopped.then(|| profile.name().clone()));
     }
     if let Close::Session(only) = what
-        && !home.session_memory(session).places.is_empty()
+        && let memory = home.session_memory(session)
+        && (!memory.places.is_empty() || memory.guest_provider.is_some())
     {
         let is_kept = |name: &ProfileName| only.is_some() && profiles.iter().all(|closed| closed.name() != name);
-        home.edit_session_memory(session, |memory| memory.places.retain(|name, _| is_kept(name)))?;
+        home.edit_session_memory(session, |memory| {
+            memory.places.retain(|name, _| is_kept(name));
+            memory.guest_provider.take_if(|_| !is_kept(&ProfileName::guest()));
+        })?;
     }
     Ok(closed)
 }
@@ -154,6 +159,9 @@ impl fmt::Display for Closed {
 pub struct Restarted {
     pub profile: ProfileName,
     pub was_running: bool,
+    /// Set if the browser is borrowed: then only the connection to it is new.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub provider: Option<String>,
     pub window: Window,
 }
 
@@ -161,10 +169,16 @@ pub fn restart(context: &Context, scope: &Scope) -> Result<Restarted> {
     let profile = scope.profile(context, None)?;
     let needs_window = scope.headed || profile.account()?.default_site().is_some_and(|site| site.window);
     let launch = Launch { session: &context.session, window: needs_window.then_some(Window::Headed), page: None };
-    launch.check()?;
+    let provider = client::provider_of(&profile, &context.session)?;
+    launch.under(&provider)?.check()?;
     let was_running = client::ask_if_running(&profile, &Request::Stop(StopWhen::Now))?.is_some();
     match client::ask(&profile, &Request::Status, &launch, &context.conversation())? {
-        Reply::Status(status) => Ok(Restarted { profile: profile.name().clone(), was_running, window: status.window }),
+        Reply::Status(status) => Ok(Restarted {
+            profile: profile.name().clone(),
+            was_running,
+            provider: status.provider.filter(|_| !provider.kind.is_managed()),
+            window: status.window,
+        }),
         _ => Err(client::unexpected_reply()),
     }
 }
@@ -173,6 +187,9 @@ impl Report for Restarted {}
 
 impl fmt::Display for Restarted {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(provider) = &self.provider {
+            return write!(f, "Connected {} afresh, by {provider}.", title(&self.profile));
+        }
         let verb = if self.was_running { "Restarted" } else { "Started" };
         let how = if self.window == Window::Headless { "headless" } else { "with a window" };
         write!(f, "{verb} {} {how}.", title(&self.profile))

@@ -3,7 +3,7 @@
 use super::fault::{Attempt, Fault};
 use super::{Page, Tabs};
 use crate::base::{ErrorKind, Result};
-use crate::cdp::{Method, SessionId, Ticket, browser_gone};
+use crate::cdp::{Method, SessionId, Ticket};
 use serde::de::DeserializeOwned;
 use std::time::{Duration, Instant};
 
@@ -131,7 +131,7 @@ impl Page<'_> {
 
     pub(super) fn check_alive(&self) -> Result<()> {
         if self.tabs.link.is_closed() {
-            return Err(browser_gone());
+            return Err(self.tabs.link.browser_gone());
         }
         self.budget.check()
     }

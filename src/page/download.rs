@@ -61,7 +61,8 @@ fn file_error(path: &Path, cause: &io::Error) -> crate::base::Error {
 impl Tabs {
     pub(super) fn download_began(&mut self, began: DownloadWillBegin) {
         // Every session hears of every download. A tab that opened only for one may be gone already.
-        if self.frames.contains_key(&began.frame_id) || self.last_closed.as_ref() == Some(&began.frame_id) {
+        let passing = [&self.last_closed, &self.late_popups.announced];
+        if self.frames.contains_key(&began.frame_id) || passing.into_iter().flatten().any(|it| *it == began.frame_id) {
             if self.downloads.len() >= MOST_REMEMBERED {
                 self.downloads.retain(|download| download.saved.is_none());
             }
@@ -71,18 +72,27 @@ impl Tabs {
     }
 
     pub(super) fn download_progressed(&mut self, progress: &DownloadProgress) {
-        let known =
-            self.downloads.iter_mut().find(|download| download.guid == progress.guid && download.saved.is_none());
-        let Some(download) = known.filter(|_| progress.state != DownloadState::InProgress) else { return };
+        let is_ours = self.downloads.iter().any(|download| download.guid == progress.guid && download.saved.is_none());
+        match progress.state {
+            _ if !is_ours => {}
+            DownloadState::InProgress => {}
+            DownloadState::Canceled => self.download_ended(&progress.guid, Err("it was cut off or cancelled".into())),
+            DownloadState::Completed if self.is_borrowed() => {
+                self.collect(progress, self.options.downloads.join(safe_name(&progress.guid)));
+            }
+            DownloadState::Completed => self.download_ended(&progress.guid, Ok(())),
+        }
+    }
+
+    /// One that went well lies in our folder, under its id.
+    pub(super) fn download_ended(&mut self, guid: &str, outcome: Result<(), String>) {
+        let Some(download) = self.downloads.iter_mut().find(|download| download.guid == guid) else { return };
         let folder = &self.options.downloads;
         let rename = || {
             let (path, _) = create_unique(folder, &download.name)?;
-            fs::rename(folder.join(safe_name(&download.guid)), &path).map(|()| path)
+            fs::rename(folder.join(safe_name(guid)), &path).map(|()| path)
         };
-        let saved = match progress.state {
-            DownloadState::Completed => rename().map_err(|cause| cause.to_string()),
-            _ => Err("it was cut off or cancelled".into()),
-        };
+        let saved = outcome.and_then(|()| rename().map_err(|cause| cause.to_string()));
         let notice = match download.saved.insert(saved) {
             Ok(path) => downloaded(path),
             Err(why) => format!("The download of {} failed: {why}.", download.name),
@@ -209,15 +219,7 @@ fn name_for(url: &str, disposition: &str) -> String {
     }
     let encoded = parameter("filename*=").and_then(|value| value.rsplit('\'').next());
     let encoded = encoded.or_else(|| url.split(['?', '#']).next()?.rsplit('/').next()).unwrap_or_default();
-    let mut parts = encoded.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
-            Some(byte) => bytes.extend(std::iter::once(byte).chain(part[2..].bytes())),
-            None => bytes.extend(std::iter::once(b'%').chain(part.bytes())),
-        }
-    }
-    String::from_utf8_lossy(&bytes).into_owned()
+    String::from_utf8_lossy(&crate::base::text::percent_decode(encoded)).into_owned()
 }
 
 #[cfg(test)]

@@ -116,7 +116,10 @@ impl Tabs {
                 self.link.notify(None, &CloseTarget { target_id: &info.target_id });
                 self.notice(format!("A popup was closed: {MOST_TABS} tabs is the limit."));
             }
-            _ => self.add_tab(info.target_id, session, info.opener_id),
+            _ => {
+                self.add_tab(info.target_id.clone(), session.clone(), info.opener_id);
+                self.catch_up(info.target_id, &session);
+            }
         }
     }
 

@@ -76,6 +76,9 @@ impl Page<'_> {
     }
 
     pub fn set_cookies(&mut self, cookies: &[Cookie]) -> Result<()> {
+        if self.tabs.has_borrowed_cookies() {
+            bail!(Refused, "Refused: the cookies of a browser that we did not start are never overwritten.");
+        }
         self.current_tab()?;
         let session = self.input_session()?;
         self.tabs.touched = true;

@@ -5,6 +5,7 @@
 //! `js/` do what needs the DOM.
 
 mod action;
+mod borrowed;
 mod calls;
 mod capture;
 mod changes;
@@ -38,12 +39,14 @@ mod selector;
 mod settle;
 mod switch;
 mod tabs;
+mod transfer;
 mod upload;
 mod view;
 mod wait;
 mod watchdog;
 mod world;
 
+pub use borrowed::loose_tabs;
 pub use devices::{Gesture, Holding};
 pub use dialog::Dialog;
 pub use evaluate::Subject;

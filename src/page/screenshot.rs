@@ -94,7 +94,9 @@ impl Page<'_> {
     fn take_picture(&mut self, clip: Clip, capture_beyond_viewport: bool) -> Attempt<Vec<u8>> {
         let session = self.input_session()?;
         for seconds in [5, 15, 40] {
-            self.call_browser(Some(&session), &BringToFront {})?;
+            if !self.tabs.is_borrowed() {
+                self.call_browser(Some(&session), &BringToFront {})?;
+            }
             let taking = self.send(&session, &CaptureScreenshot { clip, capture_beyond_viewport });
             match self.receive(taking, Some(after(Duration::from_secs(seconds)))) {
                 Err(Fault::Slow) => {}

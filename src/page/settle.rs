@@ -72,6 +72,9 @@ impl Tabs {
                 brief_url(top.navigating().map_or(&top.url, |navigation| &navigation.url))
             ));
         }
+        if self.awaits_popup() {
+            return Some("a new tab".into());
+        }
         for (tab, since) in self.list.iter().filter_map(|tab| Some((tab, tab.arriving?))) {
             let frame = self.frames.get(&tab.main_frame());
             if since.elapsed() < POPUP_GRACE

@@ -7,7 +7,6 @@ use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Result, after};
 use crate::cdp::TargetId;
-use crate::cdp::browser::SetDownloadBehavior;
 use crate::cdp::emulation::SetDeviceMetricsOverride;
 use crate::cdp::target::{AttachToTarget, CreateTarget, DetachFromTarget, GetTargets, TargetInfo};
 use crate::snapshot::clean;
@@ -61,23 +60,19 @@ impl Page<'_> {
     }
 
     fn open_tab(&mut self) -> Result<TargetId> {
-        if self.all_pages()?.len() >= MOST_TABS {
+        if self.own_pages()?.len() >= MOST_TABS {
             bail!(
                 Refused,
                 "Refused: the browser has {MOST_TABS} tabs open, which is the limit. Close some with close_tab()."
             );
         }
         let context = self.tabs.options.context.clone();
-        let download_path = self.tabs.options.downloads.to_string_lossy().into_owned();
-        let browser_context_id = context.as_ref();
-        let downloads = SetDownloadBehavior {
-            behavior: "allowAndName",
-            browser_context_id,
-            download_path: &download_path,
-            events_enabled: true,
-        };
-        self.tabs.link.notify(None, &downloads);
-        let id = self.call_browser(None, &CreateTarget { url: BLANK, browser_context_id })?.target_id;
+        let (browser_context_id, background) = (context.as_ref(), self.tabs.is_borrowed());
+        self.tabs.direct_downloads();
+        let id = self.call_browser(None, &CreateTarget { url: BLANK, background, browser_context_id })?.target_id;
+        if self.tabs.is_borrowed() {
+            self.call_browser(None, &AttachToTarget { target_id: &id, flatten: true })?;
+        }
         self.take_tab(id)
     }
 
@@ -90,7 +85,11 @@ impl Page<'_> {
                 None => bail!(Failed, "The browser opened a tab but did not attach to it. Try again."),
             }
         };
-        self.tabs.add_tab(id.clone(), session.clone(), None);
+        // One that a tab of ours once opened has come as a popup.
+        match self.tabs.tab_mut(&id) {
+            Some(popup) => popup.arriving = None,
+            None => self.tabs.add_tab(id.clone(), session.clone(), None),
+        }
         self.tabs.current = Some(id.clone());
         // A navigation that overtakes the set-up takes it to a renderer that never had it, and its events are lost.
         self.call(&session, &crate::cdp::page::GetFrameTree {})?;
@@ -98,15 +97,22 @@ impl Page<'_> {
         Ok(id)
     }
 
-    fn all_pages(&mut self) -> Result<Vec<TargetInfo>> {
+    pub(super) fn all_pages(&mut self) -> Result<Vec<TargetInfo>> {
         let targets = self.call_browser(None, &GetTargets {})?.target_infos;
         Ok(targets.into_iter().filter(|target| target.r#type == "page").collect())
+    }
+
+    /// In a borrowed browser, its owner's tabs are neither counted nor shown.
+    fn own_pages(&mut self) -> Result<Vec<TargetInfo>> {
+        let mut pages = self.all_pages()?;
+        pages.retain(|page| !self.tabs.is_borrowed() || self.tabs.link.is_claimed(&page.target_id));
+        Ok(pages)
     }
 
     /// The tabs of other sessions that share this one's cookies, in a steady order.
     fn foreign_pages(&mut self) -> Result<Vec<TargetInfo>> {
         let own_jar = self.tabs.options.context.clone();
-        let mut pages = self.all_pages()?;
+        let mut pages = self.own_pages()?;
         let jar = own_jar
             .or_else(|| pages.iter().find(|page| self.tabs.tab(&page.target_id).is_some())?.browser_context_id.clone());
         pages.retain(|page| self.tabs.tab(&page.target_id).is_none() && page.browser_context_id == jar);
@@ -153,6 +159,11 @@ impl Page<'_> {
                 "Refused: tab {index} belongs to another session. use({index}, force=True) takes it from them."
             );
         }
+        self.take_over(page)
+    }
+
+    pub(super) fn take_over(&mut self, page: TargetInfo) -> Result<()> {
+        self.tabs.direct_downloads();
         // Attaching afresh tells the old owner that its tab is gone, and has Chrome announce the frames to us.
         if let Some(old) = self.tabs.link.session_of(&page.target_id) {
             self.call_browser(None, &DetachFromTarget { session_id: &old })?;
@@ -178,6 +189,11 @@ impl Page<'_> {
         let tab = index
             .map_or_else(|| self.tabs.current.clone(), |index| self.tabs.list.get(index).map(|tab| tab.id.clone()));
         let Some(tab) = tab else { bail!(Usage, "This session has no such tab to close. pages() lists them.") };
+        if self.tabs.link.is_lent(&tab) {
+            self.tabs.close(&tab);
+            self.tabs.notice("The tab was adopted, so it was given back instead of being closed.");
+            return Ok(());
+        }
         // Asking first lets the page warn of unsaved changes, and run its last handlers.
         self.tabs.follow(true);
         if let Some(open) = self.tabs.tab(&tab).filter(|_| self.tabs.dialog.is_none()) {

@@ -12,7 +12,7 @@ use crate::base::{Budget, id};
 use crate::cdp::input::DragData;
 use crate::cdp::network::RequestId;
 use crate::cdp::page::{FileChooserOpened, FrameId};
-use crate::cdp::target::{BrowserContextId, CloseTarget, SetAutoAttach};
+use crate::cdp::target::{BrowserContextId, CloseTarget, DetachFromTarget, SetAutoAttach};
 use crate::cdp::{Incoming, Link, Reply, SessionId, TargetId, emulation, network, page, runtime};
 use crate::snapshot::{DocumentId, Key, Refs};
 use std::collections::HashMap;
@@ -24,6 +24,7 @@ const MOST_NOTICES: usize = 30;
 
 #[derive(Debug, Clone)]
 pub struct Options {
+    pub provider: crate::store::ProviderKind,
     /// The cookie jar, if not the profile's own.
     pub context: Option<BrowserContextId>,
     /// Refs up to this number were given out by an earlier worker.
@@ -50,6 +51,8 @@ pub struct Tabs {
     pub(super) worlds: HashMap<DocumentId, World>,
     pub(super) requests: HashMap<RequestId, Request>,
     pub(super) downloads: Vec<Download>,
+    pub(super) arrivals: Vec<super::transfer::Arrival>,
+    pub(super) late_popups: super::borrowed::LatePopups,
     /// The top frame of the tab that closed last.
     pub(super) last_closed: Option<FrameId>,
     pub(super) replies: HashMap<u64, Reply>,
@@ -112,6 +115,8 @@ impl Tabs {
             worlds: HashMap::new(),
             requests: HashMap::new(),
             downloads: Vec::new(),
+            arrivals: Vec::new(),
+            late_popups: Default::default(),
             last_closed: None,
             replies: HashMap::new(),
             refs: Refs::after(options.highest_ref),
@@ -171,8 +176,12 @@ impl Tabs {
 
     fn receive(&mut self, incoming: Incoming) {
         match incoming {
-            Incoming::Reply(reply) => _ = self.replies.insert(reply.id(), reply),
+            Incoming::Reply(reply) => {
+                let unread = self.caught_up(reply);
+                self.replies.extend(unread.map(|reply| (reply.id(), reply)));
+            }
             Incoming::Event(session, event) => {
+                self.watch_for_popups(&event);
                 self.record(session.as_ref(), &event);
                 self.apply(session, event);
             }
@@ -182,6 +191,7 @@ impl Tabs {
 
     fn attend(&mut self) {
         self.reflect();
+        self.land_arrivals();
         self.expire_dialog();
         self.run_watchdog();
     }
@@ -247,8 +257,12 @@ impl Tabs {
 
     pub(super) fn close(&mut self, tab: &TargetId) {
         // One that was lost may be another session's by now.
-        if self.tab(tab).is_some_and(|tab| tab.broken != Some(Broken::Lost)) {
-            self.link.notify(None, &CloseTarget { target_id: tab });
+        match self.tab(tab).filter(|tab| tab.broken != Some(Broken::Lost)) {
+            Some(lent) if self.link.is_lent(tab) => {
+                self.link.notify(None, &DetachFromTarget { session_id: &lent.session })
+            }
+            Some(_) => self.link.notify(None, &CloseTarget { target_id: tab }),
+            None => {}
         }
         self.forget_tab(tab);
     }

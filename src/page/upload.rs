@@ -49,7 +49,12 @@ impl Page<'_> {
     pub(super) fn set_files(&mut self, beside: Key, input: BackendNodeId, files: &[String]) -> Result<DocumentId> {
         let session = self.world(beside.document)?.session.clone();
         self.js_on_nodes::<()>(beside.document, "watchFileInput", &[input])?;
-        self.act(Some(beside), |page| page.call(&session, &SetFileInputFiles { files, backend_node_id: input }))?;
+        if self.tabs.is_borrowed() {
+            self.send_files(beside.document, files)?;
+            self.act(Some(beside), |page| page.js_on_nodes::<()>(beside.document, "giveFiles", &[input]))?;
+        } else {
+            self.act(Some(beside), |page| page.call(&session, &SetFileInputFiles { files, backend_node_id: input }))?;
+        }
         Ok(beside.document)
     }
 
@@ -61,7 +66,13 @@ impl Page<'_> {
         }
         let point = self.aim(key, AimOrder::default())?.point;
         let data = DragData { items: Vec::new(), files: files.to_vec(), drag_operations_mask: ANY_DRAG_OPERATION };
+        if self.tabs.is_borrowed() {
+            self.send_files(key.document, files)?;
+        }
         let hold_over = |page: &mut Self| -> Attempt<bool> {
+            if page.tabs.is_borrowed() {
+                return page.js(key.document, "dropFiles", [key.node]);
+            }
             for kind in ["dragEnter", "dragOver"] {
                 page.drag_event(kind, point, &data)?;
                 page.js::<()>(key.document, "nextFrame", NO_ARGS)?;

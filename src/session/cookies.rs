@@ -2,8 +2,9 @@
 
 use super::lock;
 use crate::base::{Budget, ErrorKind, Result};
+use crate::browser::Browser;
+use crate::cdp::Link;
 use crate::cdp::storage::{self, ClearCookies, GetCookies, PartitionKey, SetCookies};
-use crate::cdp::{Connection, Link};
 use crate::store::{Cookie, Profile, SameSite};
 use crate::sys::clock;
 use std::sync::Mutex;
@@ -14,6 +15,8 @@ const PATIENCE: Duration = Duration::from_secs(15);
 
 pub struct CookieKeeper {
     profile: Profile,
+    /// The browser is not ours, so its cookies are neither saved nor replaced.
+    is_borrowed: bool,
     /// Held from reading the cookies to writing them, so that an older set never lands on a newer one.
     jar: Mutex<Jar>,
 }
@@ -25,9 +28,11 @@ struct Jar {
 
 impl CookieKeeper {
     /// Puts the saved set in place of the browser's own, which is stale after a kill. Returns what to tell the caller.
-    pub fn restore(profile: &Profile, connection: &Connection) -> Result<(Self, Vec<String>)> {
-        let (mut jar, mut notices) = (Jar { link: connection.link(), saved: None }, Vec::new());
+    pub fn restore(profile: &Profile, browser: &Browser) -> Result<(Self, Vec<String>)> {
+        let is_borrowed = !browser.provider.is_managed();
+        let (mut jar, mut notices) = (Jar { link: browser.connection.link(), saved: None }, Vec::new());
         match profile.saved_cookies() {
+            _ if is_borrowed => {}
             Ok(None) => {}
             Ok(Some(file)) => {
                 jar.link.call(None, &ClearCookies {}, &Budget::new(PATIENCE))?;
@@ -39,12 +44,12 @@ impl CookieKeeper {
             }
             Err(error) => notices.push(format!("The browser kept its own cookies. {error}")),
         }
-        Ok((Self { profile: profile.clone(), jar: Mutex::new(jar) }, notices))
+        Ok((Self { profile: profile.clone(), is_borrowed, jar: Mutex::new(jar) }, notices))
     }
 
     /// Writes the cookies if they changed.
     pub fn save(&self) -> Result<()> {
-        if self.profile.name().is_guest() {
+        if self.profile.name().is_guest() || self.is_borrowed {
             return Ok(());
         }
         let mut jar = lock(&self.jar);

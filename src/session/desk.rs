@@ -11,7 +11,7 @@ use crate::cdp::target::{BrowserContextId, CreateBrowserContext, DisposeBrowserC
 use crate::cdp::{Link, Waker};
 use crate::page::{Options, Tabs};
 use crate::script::Interpreter;
-use crate::store::SessionMemory;
+use crate::store::{ProviderKind, SessionMemory};
 use std::collections::{HashMap, HashSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
@@ -41,15 +41,16 @@ pub(super) struct Desk {
 
 pub(super) fn serve(shared: &Shared, board: &Mutex<Board>, link: Link, isolated: bool, memory: &SessionMemory) {
     let mut control = shared.connection.link();
-    let has_own_jar = isolated || shared.profile.name().is_guest();
-    let jar = has_own_jar.then(|| control.call(None, &CreateBrowserContext {}, &Budget::new(BROWSER_PATIENCE)));
+    let has_own_jar = isolated || (shared.profile.name().is_guest() && shared.provider != ProviderKind::Extension);
+    let create = CreateBrowserContext { dispose_on_detach: true };
+    let jar = has_own_jar.then(|| control.call(None, &create, &Budget::new(BROWSER_PATIENCE)));
     let jar = jar.transpose().map(|created| created.map(|created| created.browser_context_id));
     match &jar {
         Ok(jar) => {
             let mut desk = Desk::new(shared, link, jar.clone(), isolated, memory);
             // The page engine also runs between requests, where a panic must not leave callers waiting.
             let _ = catch_unwind(AssertUnwindSafe(|| desk.take_requests(shared, board, &mut control)));
-            if !matches!(lock(board).end, Some(End::WithBrowser)) {
+            if !matches!(lock(board).end, Some(End::WithBrowser)) || !shared.provider.is_managed() {
                 desk.tabs.close_all();
                 jar.iter().for_each(|id| control.notify(None, &DisposeBrowserContext { browser_context_id: id }));
             }
@@ -69,6 +70,7 @@ impl Desk {
         let settings = &shared.settings;
         let reopening = memory.places.get(shared.profile.name()).map(|place| Reopening::new(place, jar.is_none()));
         let options = Options {
+            provider: shared.provider,
             context: jar,
             highest_ref: memory.highest_ref,
             downloads: settings.downloads.clone(),

@@ -83,6 +83,8 @@ impl<'a> Job<'a> {
         (self.outcome.notices, self.outcome.notes) = (notices, notes);
         self.gate.unspent_intents = std::mem::take(&mut self.desk.unspent_intents);
         self.read_policy()?;
+        self.find_left_tab()?;
+        self.show_tab();
         if !matches!(run.work, Work::Share(_)) {
             self.wait_for_person(ErrorKind::Busy)?;
         }
@@ -103,9 +105,20 @@ impl<'a> Job<'a> {
             }
             Work::Open(then) => self.open(site.as_ref(), then.as_ref()),
             Work::Share(handover) => self.hand_over(site, handover),
+            Work::Adopt(id) => {
+                self.page().adopt(id)?;
+                self.skip_reopening();
+                self.command(&Call::bind(crate::api::helpers::named("snap")?, Vec::new(), Vec::new())?)
+            }
             Work::Check => self.report_login(&self.site(None)?, false),
             Work::Login => self.report_login(&self.site(None)?, true),
             Work::Resume(resume) => Err(crate::store::nothing_waits(&resume.id)),
+        }
+    }
+
+    fn show_tab(&self) {
+        if self.run.focus {
+            self.desk.tabs.bring_to_front();
         }
     }
 
@@ -131,6 +144,7 @@ impl<'a> Job<'a> {
     pub fn finish(mut self, worked: Result<()>) -> Outcome {
         self.outcome.error = worked.err();
         self.finish_reopening();
+        self.show_tab();
         let patience = Budget::new(LOCATION_PATIENCE);
         let location = self.desk.tabs.page(&patience, &mut self.gate).location();
         self.outcome.page = location.map(|at| Page { url: at.url, title: at.title });

@@ -30,6 +30,7 @@ use crate::api::wire::{Reply, Run, SessionStatus};
 use crate::bail;
 use crate::base::{ErrorKind, Result};
 use crate::cdp::Waker;
+use crate::store::ProviderKind;
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -59,7 +60,7 @@ struct Board {
 enum End {
     /// Close the tabs, then tell whoever asked.
     Release(Option<Arc<Caller>>),
-    /// The browser is about to close, tabs and all.
+    /// The worker is ending. A browser of ours closes with it, tabs and all.
     WithBrowser,
 }
 
@@ -68,6 +69,9 @@ impl Session {
         let memory = shared.profile.home().session_memory(&run.session);
         let was_isolated = memory.places.get(shared.profile.name()).is_some_and(|place| place.isolated);
         let isolated = run.isolated || was_isolated;
+        if isolated && shared.provider == ProviderKind::Extension {
+            bail!(Usage, "An extension cannot make a cookie jar, so --isolated needs the managed or cdp provider.");
+        }
         let board = Board {
             queue: VecDeque::new(),
             serving: None,

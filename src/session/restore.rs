@@ -8,12 +8,16 @@ use crate::store::Place;
 /// elsewhere neither waits for it nor requests it again.
 pub(super) struct Reopening {
     page: PageFate,
+    /// The tab that a dropped connection may have left open in a borrowed browser.
+    tab: Option<String>,
     has_cookies: bool,
 }
 
 enum PageFate {
     Waiting(String),
     Loaded(String),
+    /// Its tab was still open.
+    Found,
     Failed(String),
     /// There was none, or the call went elsewhere.
     Unwanted,
@@ -22,16 +26,21 @@ enum PageFate {
 impl Reopening {
     pub fn new(place: &Place, has_cookies: bool) -> Self {
         let page = if place.url.is_empty() { PageFate::Unwanted } else { PageFate::Waiting(place.url.clone()) };
-        Self { page, has_cookies }
+        Self { page, tab: place.tab.clone(), has_cookies }
     }
 
     fn notice(&self) -> String {
+        if matches!(self.page, PageFate::Found) {
+            return "The connection to the browser had ended and was made again. Restored: the session's tab, as it \
+                    was. Lost: variables and refs; `tabs` lists any other tab that it had."
+                .into();
+        }
         let (mut back, mut lost) = (Vec::new(), Vec::new());
         if self.has_cookies { &mut back } else { &mut lost }.push("cookies".to_owned());
         match &self.page {
             PageFate::Loaded(url) => back.push(format!("{url}, loaded afresh")),
             PageFate::Waiting(url) | PageFate::Failed(url) => lost.push(format!("the page {url}")),
-            PageFate::Unwanted => {}
+            PageFate::Found | PageFate::Unwanted => {}
         }
         lost.push("variables, refs, other tabs and unsent input".to_owned());
         let back = if back.is_empty() { String::new() } else { format!(" Restored: {}.", back.join("; ")) };
@@ -40,6 +49,16 @@ impl Reopening {
 }
 
 impl Job<'_> {
+    /// Call first in each request, so that no second tab is opened beside the one that is left.
+    pub(super) fn find_left_tab(&mut self) -> Result<()> {
+        if let Some(tab) = self.desk.reopening.as_mut().and_then(|reopening| reopening.tab.take())
+            && self.page().find_tab_again(&tab)?
+        {
+            self.set_fate(PageFate::Found);
+        }
+        Ok(())
+    }
+
     /// Call before anything that looks at the current tab. Loading is always a GET.
     pub(super) fn reopen_page(&mut self) -> Result<()> {
         let Some(Reopening { page: PageFate::Waiting(url), .. }) = &self.desk.reopening else { return Ok(()) };
@@ -82,7 +101,7 @@ impl Job<'_> {
             memory.profile = Some(profile.name().clone());
             memory.highest_ref = memory.highest_ref.max(highest_ref);
             let place = memory.places.entry(profile.name().clone()).or_default();
-            place.isolated = self.desk.isolated;
+            (place.isolated, place.tab) = (self.desk.isolated, self.desk.tabs.tab_to_find_again());
             if let Some(url) = &url {
                 place.url = url.clone().unwrap_or_default();
             }

@@ -7,7 +7,7 @@ use crate::api::wire::Window;
 use crate::base::Result;
 use crate::browser::Browser;
 use crate::cdp::Connection;
-use crate::store::{Cookie, Profile, Run};
+use crate::store::{Cookie, Profile, ProviderKind, Run};
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -33,6 +33,7 @@ impl PageSettings {
 
 pub struct Shared {
     pub profile: Profile,
+    pub provider: ProviderKind,
     pub window: Window,
     pub cookies: CookieKeeper,
     pub shares: super::share::Shares,
@@ -50,15 +51,17 @@ pub struct Shared {
 
 impl Shared {
     /// Restores the profile's cookies, before any session can run.
-    pub fn new(profile: &Profile, browser: &Browser, window: Window, settings: PageSettings) -> Result<Self> {
-        let (cookies, mut notices) = CookieKeeper::restore(profile, &browser.connection)?;
-        notices.extend(browser.earlier_brand.map(|earlier| {
-            let (earlier, now) = (earlier.name(), browser.brand.name());
+    pub fn new(profile: &Profile, browser: &Browser, settings: PageSettings) -> Result<Self> {
+        let window = browser.window;
+        let (cookies, mut notices) = CookieKeeper::restore(profile, browser)?;
+        notices.extend(browser.launched.as_ref().and_then(|launched| launched.earlier_brand).map(|earlier| {
+            let (earlier, now) = (earlier.name(), browser.engine());
             format!("The settings moved this profile from {earlier} to {now}, which may sign it out. Run `check`.")
         }));
         let tally = Run { account: profile.name().to_string(), headed: window != Window::Headless, ..Run::default() };
         Ok(Self {
             profile: profile.clone(),
+            provider: browser.provider,
             window,
             cookies,
             shares: Default::default(),

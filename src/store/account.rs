@@ -1,7 +1,7 @@
 //! `account.json`: who a profile is, and its sites.
 
 use super::site::{filled, null_as_default, update};
-use super::{Profile, ProfileName, Site, SiteChange, disk};
+use super::{Profile, ProfileName, Provider, Site, SiteChange, disk};
 use crate::bail;
 use crate::base::{Origin, Result};
 use crate::sys::clock;
@@ -23,6 +23,8 @@ pub struct Account {
     pub label: Option<String>,
     #[serde(default, deserialize_with = "filled", skip_serializing_if = "Option::is_none")]
     pub note: Option<String>,
+    #[serde(flatten)]
+    pub provider: Provider,
     #[serde(flatten)]
     unknown: Map<String, Value>,
 }
@@ -210,6 +212,21 @@ impl Profile {
         account.added_at.get_or_insert_with(|| clock::stamp(clock::now()));
         let added = account.apply(change)?;
         Ok((account, added))
+    }
+
+    /// Registers the profile if it is new. Another browser has other logins, so past checks no longer count.
+    pub fn set_provider(&self, provider: &Provider) -> Result<()> {
+        let lock = disk::edit_lock(self.dir())?;
+        let mut account = self.stored_account()?.unwrap_or_default();
+        if account.provider != *provider {
+            self.edit_state(&lock, |state| {
+                account.sites.iter().for_each(|site| state.forget_check(&site.name));
+                Ok(())
+            })?;
+        }
+        account.added_at.get_or_insert_with(|| clock::stamp(clock::now()));
+        account.provider = provider.clone();
+        disk::write_json(&self.account_path(), &account)
     }
 
     /// Removes the site that `query` means, with its state.

@@ -153,7 +153,9 @@ pub fn storage_state(cookies: &[Cookie]) -> String {
 
 impl Profile {
     fn cookies_path(&self) -> PathBuf {
-        self.dir().join("session.json")
+        // One folder's cookies must never replace another's.
+        let mark = self.elsewhere.as_ref().map(|folder| super::digest::short_digest(&folder.to_string_lossy()));
+        self.dir().join(mark.map_or_else(|| "session.json".into(), |mark| format!("session-{mark}.json")))
     }
 
     /// `None` if nothing was ever saved; an error if the file is broken. Expired cookies are still in it.

@@ -50,7 +50,7 @@ impl Home {
 
     /// The profile's place, whether it is registered or not.
     pub fn profile(&self, name: &ProfileName) -> Profile {
-        Profile { name: name.clone(), dir: self.root.join(name.as_str()), home: self.clone() }
+        Profile { name: name.clone(), dir: self.root.join(name.as_str()), home: self.clone(), elsewhere: None }
     }
 
     /// The guest or a registered profile; else `NotFound`.
@@ -136,6 +136,8 @@ pub struct Profile {
     name: ProfileName,
     dir: PathBuf,
     home: Home,
+    /// A user data folder that is not the profile's own.
+    pub(super) elsewhere: Option<PathBuf>,
 }
 
 impl Profile {
@@ -153,7 +155,16 @@ impl Profile {
 
     /// Chrome's user data folder.
     pub fn chrome_dir(&self) -> PathBuf {
-        self.dir.join("profile")
+        self.elsewhere.clone().unwrap_or_else(|| self.dir.join("profile"))
+    }
+
+    /// The profile with its browser in a folder that another Chrome made, and may use again.
+    pub fn in_folder(&self, folder: &Path) -> Self {
+        Self { elsewhere: Some(folder.into()), ..self.clone() }
+    }
+
+    pub fn is_in_other_folder(&self) -> bool {
+        self.elsewhere.is_some()
     }
 
     pub fn downloads_dir(&self) -> PathBuf {

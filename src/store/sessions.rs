@@ -3,7 +3,7 @@
 //! This is read and written on every call, so a session has a small file of its own, and nothing waits for the disk.
 
 use super::digest::short_digest;
-use super::{Home, ProfileName, disk};
+use super::{Home, ProfileName, Provider, disk};
 use crate::base::Result;
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,8 @@ pub struct SessionMemory {
     pub highest_ref: u64,
     /// Where it was in each profile.
     pub places: BTreeMap<ProfileName, Place>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub guest_provider: Option<Provider>,
     at: f64,
 }
 
@@ -33,6 +35,9 @@ pub struct SessionMemory {
 pub struct Place {
     pub url: String,
     pub isolated: bool,
+    /// Its tab in a borrowed browser, which outlives a dropped connection.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tab: Option<String>,
 }
 
 impl Home {

@@ -2,7 +2,7 @@
 
 use crate::bail;
 use crate::base::{ErrorKind, Result, Secret, id};
-use crate::store::{self, Profile};
+use crate::store::{self, Profile, Provider};
 use crate::sys::files;
 use fs4::{FileExt, TryLockError};
 use serde::{Deserialize, Serialize};
@@ -80,12 +80,14 @@ pub(super) struct Post {
     /// Callers wait in its backlog until the browser has started.
     pub socket: TcpListener,
     pub token: Secret,
+    /// The provider's mark.
+    pub provider: String,
     address_path: PathBuf,
     _lock: FileLock,
 }
 
 impl Post {
-    pub fn take(profile: &Profile) -> Result<Self> {
+    pub fn take(profile: &Profile, provider: &Provider) -> Result<Self> {
         let Some(_lock) = FileLock::take(&lock_path(profile), TAKE_PATIENCE)? else {
             bail!(Busy, "Another worker holds {}. Try again.", profile.name());
         };
@@ -95,7 +97,7 @@ impl Post {
         let address = Address { pid: std::process::id(), port, token: Secret::new(id::random_hex(24)?) };
         let address_path = address_path(profile);
         store::write_unsynced(&address_path, serde_json::json!(address).to_string().as_bytes())?;
-        Ok(Self { socket, token: address.token, address_path, _lock })
+        Ok(Self { socket, token: address.token, provider: provider.mark(), address_path, _lock })
     }
 }
 

@@ -45,7 +45,7 @@ impl Listener {
         let socket = post.socket.try_clone().map_err(failed)?;
         let door = Arc::new(Door {
             token: post.token.clone(),
-            welcome: Welcome { protocol: PROTOCOL, window },
+            welcome: Welcome { protocol: PROTOCOL, window, provider: post.provider.clone() },
             handle: Box::new(handle),
             visitors: Mutex::default(),
             left: Condvar::new(),

@@ -1,7 +1,7 @@
 //! The detached process that owns one profile's browser and serves its sessions.
 //!
-//! A worker lives exactly as long as its browser. Whatever ends one ends both, and the next call starts them again,
-//! so a crash, a kill and an idle close are all recovered from in the same way.
+//! A worker lives exactly as long as its connection to the browser. The next call starts another, so a crash, a kill,
+//! a dropped socket and an idle close are all recovered from in the same way. Only a managed browser ends with it.
 
 mod address;
 mod listener;
@@ -13,7 +13,7 @@ pub use address::{Address, FileLock, is_running};
 
 use crate::api::wire::{self, Window};
 use crate::base::{ErrorKind, Result};
-use crate::store::{Home, Profile, ProfileName};
+use crate::store::{Home, Profile, ProfileName, Provider};
 use address::Post;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -26,6 +26,8 @@ pub const COMMAND: &str = "_worker";
 pub struct Orders {
     pub home: PathBuf,
     pub profile: ProfileName,
+    /// Without its endpoint, which comes by the environment: anyone can read a command line.
+    pub provider: Provider,
     pub window: Window,
     /// What a plain window opens at.
     pub page: Option<String>,
@@ -46,10 +48,13 @@ fn serve(orders: &str) -> Result<()> {
     let orders: Orders = serde_json::from_str(orders)
         .map_err(|cause| ErrorKind::Usage.error(format!("{COMMAND} is not for people to run: {cause}.")))?;
     let profile = Home::locate(Some(&orders.home))?.existing(&orders.profile)?;
-    let post = Post::take(&profile)?;
+    let provider = crate::browser::complete_provider(orders.provider);
+    let folder = provider.user_data_dir.as_ref().filter(|_| provider.kind.is_managed());
+    let profile = folder.map(|folder| profile.in_folder(folder)).unwrap_or(profile);
+    let post = Post::take(&profile, &provider)?;
     match orders.window {
         Window::Plain => plain::serve(&profile, post, orders.page.as_deref().unwrap_or("about:blank")),
-        window => supervisor::serve(&profile, post, window),
+        window => supervisor::serve(&profile, &provider, post, window),
     }
 }
 

@@ -34,10 +34,10 @@ impl PersonWatch {
         let budget = Budget::new(PATIENCE);
         let mut now = HashMap::new();
         for tab in targets.target_infos.into_iter().filter(|target| target.r#type == "page") {
-            let counted = self.link.session_of(&tab.target_id).and_then(|session| {
-                let answer = self.link.call(Some(&session), &EvaluateInPage { expression: INPUTS }, &budget).ok()?;
-                answer.result.value?.get().parse().ok()
-            });
+            // What a person does in their own tabs of a borrowed browser is none of our business.
+            let Some(session) = self.link.session_of(&tab.target_id) else { continue };
+            let answer = self.link.call(Some(&session), &EvaluateInPage { expression: INPUTS }, &budget).ok();
+            let counted = answer.and_then(|answer| answer.result.value?.get().parse().ok());
             let earlier = || self.seen.get(&tab.target_id)?.inputs;
             now.insert(tab.target_id.clone(), Glimpse { url: tab.url, inputs: counted.or_else(earlier) });
         }

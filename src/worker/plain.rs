@@ -22,7 +22,8 @@ pub fn serve(profile: &Profile, post: Post, page: &str) -> Result<()> {
         Request::Stop(StopWhen::Now) => drop(stop.send(Some(caller))),
         Request::Release { .. } => caller.turn_away(Reply::Released { was_live: false, stopped: false }),
         Request::Status => {
-            let status = WorkerStatus { pid: std::process::id(), window: Window::Plain, sessions: Vec::new() };
+            let status =
+                WorkerStatus { pid: std::process::id(), provider: None, window: Window::Plain, sessions: Vec::new() };
             caller.turn_away(Reply::Status(status));
         }
         _ => caller.refuse(ErrorKind::Busy.error(format!(
@@ -59,7 +60,7 @@ fn hand_cookies_to_chrome(profile: &Profile) -> Result<()> {
         return Ok(());
     }
     let browser = Browser::launch(profile, Window::Headless)?;
-    CookieKeeper::restore(profile, &browser.connection)?;
+    CookieKeeper::restore(profile, &browser)?;
     if browser.close() > 0 {
         return Err(ErrorKind::Failed.error("The browser did not close cleanly, so no window was opened. Try again."));
     }

@@ -8,11 +8,12 @@ use crate::api::limits::SESSIONS_PER_WORKER;
 use crate::api::settings;
 use crate::api::wire::{Reply, Request, Run, StopWhen, Window, Work, WorkerStatus};
 use crate::bail;
-use crate::base::{Result, after};
-use crate::browser::Browser;
+use crate::base::{Budget, Result, after};
+use crate::browser::{Browser, describe_provider};
 use crate::cdp::Link;
+use crate::cdp::target::GetTargets;
 use crate::session::{Caller, PageSettings, Session, Shared};
-use crate::store::Profile;
+use crate::store::{Profile, Provider};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -32,6 +33,8 @@ const SESSION_END_PATIENCE: Duration = Duration::from_secs(5);
 struct Supervisor {
     shared: Arc<Shared>,
     browser: Browser,
+    /// How a provider that is not the default is shown.
+    provider: Option<String>,
     link: Link,
     requests: Receiver<(Request, Arc<Caller>)>,
     sessions: Vec<Session>,
@@ -51,13 +54,14 @@ struct Ending {
     waiting: Option<(Arc<Caller>, Reply)>,
 }
 
-pub fn serve(profile: &Profile, post: Post, window: Window) -> Result<()> {
+pub fn serve(profile: &Profile, provider: &Provider, post: Post, window: Window) -> Result<()> {
     let started = Instant::now();
-    let default_idle = if window == Window::Headless { HEADLESS_IDLE } else { HEADED_IDLE };
-    let idle_limit = settings::IDLE_SECONDS.seconds()?.unwrap_or(default_idle);
+    let idle_limit = settings::IDLE_SECONDS.seconds()?;
     let (logs_requests, page_settings) = (settings::LOG.is_on()?, PageSettings::read(profile)?);
-    let browser = Browser::launch(profile, window)?;
-    let shared = Arc::new(Shared::new(profile, &browser, window, page_settings)?);
+    let browser = Browser::open(profile, provider, window)?;
+    let window = browser.window;
+    let idle_limit = idle_limit.unwrap_or(if window == Window::Headless { HEADLESS_IDLE } else { HEADED_IDLE });
+    let shared = Arc::new(Shared::new(profile, &browser, page_settings)?);
     let (link, (sender, requests)) = (browser.connection.link(), mpsc::channel());
     let waker = link.waker();
     let listener = Listener::open(&post, window, move |request, caller| {
@@ -67,7 +71,7 @@ pub fn serve(profile: &Profile, post: Post, window: Window) -> Result<()> {
         waker.wake();
     })?;
     report_ready(profile);
-    log(profile, &format!("started {} ({window:?})", browser.brand.name()));
+    log(profile, &format!("started {} ({window:?})", browser.engine()));
 
     let (sessions, last_used, next_round) = (Vec::new(), Instant::now(), after(ROUND));
     let next_save = after(save_every(window));
@@ -75,6 +79,7 @@ pub fn serve(profile: &Profile, post: Post, window: Window) -> Result<()> {
     let mut supervisor = Supervisor {
         shared,
         browser,
+        provider: (!provider.is_default()).then(|| describe_provider(provider)),
         link,
         requests,
         sessions,
@@ -143,6 +148,7 @@ impl Supervisor {
             Request::Run(run) => self.dispatch(*run, caller)?,
             Request::Status => caller.turn_away(Reply::Status(WorkerStatus {
                 pid: std::process::id(),
+                provider: self.provider.clone(),
                 window: self.shared.window,
                 sessions: self.sessions.iter().map(Session::status).collect(),
             })),
@@ -157,6 +163,10 @@ impl Supervisor {
                 None => caller.turn_away(Reply::Released { was_live: false, stopped: false }),
             },
             Request::Stop(when) => return Ok(end_with(self.may_stop(&when)?, Reply::Stopped)),
+            Request::Tabs => match self.link.call(None, &GetTargets {}, &Budget::new(ROUND)) {
+                Err(_) if self.link.is_closed() => caller.turn_away(Reply::Closing),
+                all => caller.turn_away(Reply::Tabs(crate::page::loose_tabs(&self.link, all?.target_infos))),
+            },
             Request::GetCookies => caller.turn_away(Reply::Cookies(self.shared.cookies.all()?)),
             Request::AddCookies(cookies) => caller.turn_away(Reply::CookiesAdded(self.shared.add_cookies(&cookies)?)),
         }
@@ -250,10 +260,19 @@ impl Supervisor {
         self.sessions.drain(..).for_each(|session| session.await_end(deadline));
         self.save();
         self.shared.note_memory(self.browser.used_mb());
-        let engine = self.browser.brand.name().into();
+        let engine = self.browser.engine();
+        let has_flushed = !self.browser.connection.is_closed();
         let leftover = self.browser.close() as u64;
         let (closed, seconds) = (why.into(), (started.elapsed().as_secs_f64() * 10.0).round() / 10.0);
         let profile = &self.shared.profile;
+        // Another Chrome may use that folder next, and what is done there must not be undone by our older set.
+        if profile.is_in_other_folder()
+            && has_flushed
+            && leftover == 0
+            && let Err(error) = profile.discard_saved_cookies()
+        {
+            log(profile, &error.message);
+        }
         let recorded =
             profile.home().record_run(crate::store::Run { closed, seconds, engine, leftover, ..self.shared.tally() });
         log(profile, &format!("closed: {why}{}", recorded.err().map(|error| format!(". {error}")).unwrap_or_default()));

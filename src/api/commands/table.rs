@@ -22,11 +22,15 @@ const HEADED: Flag = Flag::switch("headed", "Show the browser's window");
 const FOR_PERSON: Flag = Flag::option("note", "TEXT", "What the person should do");
 const PUT: Flag =
     Flag { repeats: true, ..Flag::option("put", "FILE", "With NOVI_BROWSER_REMOTE: send this file along. Repeatable") };
+const PROVIDER: Flag = Flag::option("provider", "KIND", "The guest's browser: managed, cdp or extension");
+const CDP: Flag = Flag::option("cdp", "URL", "The cdp provider's http, ws or wss endpoint, or auto");
+const AUTO_FOLDER: Flag = Flag::option("user-data-dir", "DIR", "With --cdp auto: the running browser's folder");
+const FOCUS: Flag = Flag::switch("focus", "Bring the session's tab to the front");
 const NOTE_URL: Flag = Flag::option("url", "U", "The site, by a URL on its host");
 
 pub(super) const EVERYWHERE: &[Flag] =
     &[Flag { doc: "", ..SESSION }, Flag::switch("json", "Print one JSON object"), Flag { doc: "", ..PUT }];
-pub(super) const FOR_HELPERS: &[Flag] = &[PROFILE, SITE, SESSION, ISOLATED, TIMEOUT];
+pub(super) const FOR_HELPERS: &[Flag] = &[PROFILE, SITE, SESSION, ISOLATED, TIMEOUT, PROVIDER, CDP, AUTO_FOLDER, FOCUS];
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -61,6 +65,12 @@ pub const COMMANDS: &[Command] = &[
             Flag::option("user-field", "SELECTOR", "Saved login: the user name's field"),
             Flag::option("password-field", "SELECTOR", "Saved login: the password's field"),
             Flag::option("submit", "SELECTOR", "Saved login: the button. Default: press Enter"),
+            Flag { doc: "The profile's browser: managed, cdp or extension. Needs no --site", ..PROVIDER },
+            CDP,
+            Flag {
+                doc: "Run the managed browser in this existing folder, or look there for --cdp auto",
+                ..AUTO_FOLDER
+            },
         ],
         example: "No1 --site Shop --check https://shop.example/orders --signed-out /login",
     },
@@ -81,6 +91,10 @@ pub const COMMANDS: &[Command] = &[
             SESSION,
             ISOLATED,
             HEADED,
+            PROVIDER,
+            CDP,
+            AUTO_FOLDER,
+            FOCUS,
             Flag::switch("plain", "With --headed: a window that nothing controls, for sites that refuse sign-in"),
             Flag::switch("view", "Print a link to the live view, where a person can sign in without a window"),
             FOR_PERSON,
@@ -127,6 +141,10 @@ pub const COMMANDS: &[Command] = &[
             HEADED,
             TIMEOUT,
             PUT,
+            PROVIDER,
+            CDP,
+            AUTO_FOLDER,
+            FOCUS,
         ],
         example: "No1 -c \"goto('https://shop.example'); snap()\"",
     },
@@ -134,7 +152,7 @@ pub const COMMANDS: &[Command] = &[
         name: "restart",
         summary: "Save, stop and start a profile's browser, with the current settings.",
         operands: &[required("profile")],
-        flags: &[PROFILE, HEADED],
+        flags: &[PROFILE, HEADED, PROVIDER, CDP, AUTO_FOLDER],
         example: "No1",
     },
     Command {
@@ -154,6 +172,27 @@ pub const COMMANDS: &[Command] = &[
         operands: &[],
         flags: &[],
         example: "",
+    },
+    Command {
+        name: "tabs",
+        summary: "List the browser's tabs that no session owns.",
+        operands: &[optional("profile")],
+        flags: &[PROFILE, SESSION, PROVIDER, CDP, AUTO_FOLDER],
+        example: "--provider extension",
+    },
+    Command {
+        name: "adopt",
+        summary: "Hand one of those tabs to the session. `close` gives it back, open.",
+        operands: &[optional("profile"), required("id")],
+        flags: &[PROFILE, SESSION, PROVIDER, CDP, AUTO_FOLDER, FOCUS, Flag::switch("yes", "Really hand it over")],
+        example: "No1 3F9A61C2 --yes",
+    },
+    Command {
+        name: "extension",
+        summary: "Write out the extension and its host, through which your everyday Chrome can be used.",
+        operands: &[required("install")],
+        flags: &[Flag { doc: "The browser's folder, if it is not the usual one", ..AUTO_FOLDER }],
+        example: "install",
     },
     Command {
         name: "ledger",

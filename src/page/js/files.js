@@ -69,3 +69,50 @@ function acceptsDrop() {
       event.composedPath().some((node) => node instanceof Element && (isEditor(node) || isTextField(node))))
   );
 }
+
+/** @type {{ name: string, type: string, parts: Blob[] }[]} Files that come as bytes, to a browser without our disk. */
+let filesSent = [];
+
+/** @param {number} index @param {string} name @param {string} type */
+function beginFile(index, name, type) {
+  filesSent = [...filesSent.slice(0, index), { name, type, parts: [] }];
+}
+
+/** @param {string} base64 */
+function extendFile(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  filesSent.at(-1)?.parts.push(new Blob([bytes]));
+}
+
+function takeSentFiles() {
+  const transfer = new DataTransfer();
+  for (const { name, type, parts } of filesSent.splice(0)) transfer.items.add(new File(parts, name, { type }));
+  return transfer;
+}
+
+/** @param {HTMLInputElement} input */
+function giveFiles(input) {
+  input.files = takeSentFiles().files;
+  input.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  input.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/** Says whether the element took the drop. @param {number} id */
+async function dropFiles(id) {
+  const zone = elementOf(id);
+  const { left, top, width, height } = zone.getBoundingClientRect();
+  const [clientX, clientY] = [left + width / 2, top + height / 2];
+  // The listener may be on something inside the zone, where a pointer would be.
+  const under = /** @type {Document | ShadowRoot} */ (zone.getRootNode()).elementFromPoint(clientX, clientY);
+  const target = under && zone.contains(under) ? under : zone;
+  const init = { bubbles: true, cancelable: true, composed: true, clientX, clientY, dataTransfer: takeSentFiles() };
+  for (const kind of ["dragenter", "dragover"]) {
+    target.dispatchEvent(new DragEvent(kind, init));
+    await nextFrame();
+  }
+  const accepted = acceptsDrop();
+  target.dispatchEvent(new DragEvent(accepted ? "drop" : "dragleave", init));
+  return accepted;
+}

@@ -36,7 +36,9 @@ impl Job<'_> {
 
     fn list_cookies(&mut self, given: &Given) -> Result<Value> {
         let cookies = self.page().cookies(&given.texts("urls")?)?;
-        let is_free = self.shared.profile.name().is_guest() || cookies.is_empty();
+        // In a borrowed browser the guest may be in its owner's tab.
+        let is_free =
+            (self.shared.profile.name().is_guest() && self.shared.provider.is_managed()) || cookies.is_empty();
         let permission = if is_free { Permission::Allow } else { self.gate.policy.cookies };
         match permission {
             Permission::Allow => {}

@@ -1,0 +1,71 @@
+//! Where a profile's browser comes from. A registered profile keeps this in `account.json`, the guest in each
+//! session's memory.
+
+use super::digest::short_digest;
+use super::site::filled;
+use crate::bail;
+use crate::base::{Result, Secret};
+use serde::{Deserialize, Serialize};
+use std::fmt;
+use std::path::PathBuf;
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ProviderKind {
+    #[default]
+    Managed,
+    Cdp,
+    Extension,
+}
+
+impl ProviderKind {
+    pub fn parse(name: &str) -> Result<Self> {
+        let all = [Self::Managed, Self::Cdp, Self::Extension];
+        match all.into_iter().find(|kind| kind.to_string() == name.trim().to_lowercase()) {
+            Some(kind) => Ok(kind),
+            None => bail!(Usage, "There is no provider {name:?}. It is managed, cdp or extension."),
+        }
+    }
+
+    /// Whether we start the browser. Any other is borrowed: only our own tabs in it may be touched.
+    pub fn is_managed(&self) -> bool {
+        *self == Self::Managed
+    }
+}
+
+impl fmt::Display for ProviderKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Managed => "managed",
+            Self::Cdp => "cdp",
+            Self::Extension => "extension",
+        })
+    }
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Provider {
+    #[serde(rename = "provider", default, skip_serializing_if = "ProviderKind::is_managed")]
+    pub kind: ProviderKind,
+    /// A URL, which may hold credentials, or `auto`.
+    #[serde(default, deserialize_with = "filled_secret", skip_serializing_if = "Option::is_none")]
+    pub cdp: Option<Secret>,
+    /// The folder that a managed browser runs in, or that `auto` looks into.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub user_data_dir: Option<PathBuf>,
+}
+
+fn filled_secret<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Option<Secret>, D::Error> {
+    Ok(filled(from)?.map(Secret::new))
+}
+
+impl Provider {
+    pub fn is_default(&self) -> bool {
+        *self == Self::default()
+    }
+
+    /// Tells two providers apart without showing their credentials. Empty for the default.
+    pub fn mark(&self) -> String {
+        if self.is_default() { String::new() } else { short_digest(&serde_json::json!(self).to_string()) }
+    }
+}
