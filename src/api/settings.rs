@@ -34,6 +34,7 @@ settings! {
     ACTION_TIMEOUT_MS: "How long an action waits for its target to be ready. Default: 3000",
     SETTLE_TIMEOUT_MS: "How long an action waits for the work that it started. Default: 5000",
     DIALOG_TIMEOUT_MS: "How long a confirm or prompt dialog stays open. Default: 120000",
+    EVENT_ENTRIES: "How many console messages, errors and requests a tab keeps, of each. Default: 1000",
     DOWNLOAD_DIR: "Where downloads land. Default: the profile's downloads folder",
     HTTP_TOKEN: "The bearer token of `mcp --http`. Default: one is made and printed",
     AUDIT_PATH: "The audit log. Default: audit.jsonl in the data home",

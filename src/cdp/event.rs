@@ -1,6 +1,6 @@
 //! The events that we act on.
 
-use super::{Empty, browser, fetch, input, network, page, target};
+use super::{Empty, browser, console, fetch, input, network, page, target};
 
 macro_rules! events {
     ($($name:literal => $variant:ident($params:ty),)*) => {
@@ -21,9 +21,11 @@ macro_rules! events {
 events! {
     "Browser.downloadProgress" => DownloadProgress(browser::DownloadProgress),
     "Browser.downloadWillBegin" => DownloadWillBegin(browser::DownloadWillBegin),
+    "Console.messageAdded" => Printed(console::MessageAdded),
     "Fetch.requestPaused" => RequestPaused(fetch::RequestPaused),
     "Input.dragIntercepted" => DragIntercepted(input::DragIntercepted),
     "Inspector.targetCrashed" => Crashed(Empty),
+    "Log.entryAdded" => Logged(console::EntryAdded),
     "Network.loadingFailed" => LoadingFailed(network::LoadingFailed),
     "Network.loadingFinished" => LoadingFinished(network::LoadingFinished),
     "Network.requestWillBeSent" => RequestWillBeSent(network::RequestWillBeSent),

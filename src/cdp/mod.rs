@@ -15,6 +15,7 @@ mod websocket;
 
 pub mod accessibility;
 pub mod browser;
+pub mod console;
 pub mod dom;
 pub mod emulation;
 pub mod fetch;

@@ -22,18 +22,41 @@ pub enum ResourceType {
     #[serde(rename = "XHR")]
     Xhr,
     Fetch,
+    Image,
+    Media,
+    Font,
+    EventSource,
+    Ping,
     #[serde(other)]
     Other,
 }
 
-received!(RequestWillBeSent { request_id: RequestId, loader_id: String, request: Request, r#type: Option<ResourceType>, frame_id: Option<FrameId> });
+impl ResourceType {
+    pub fn is_code_or_data(self) -> bool {
+        matches!(self, Self::Document | Self::Stylesheet | Self::Script | Self::Xhr | Self::Fetch)
+    }
+}
+
+received!(RequestWillBeSent {
+    request_id: RequestId,
+    loader_id: String,
+    request: Request,
+    r#type: Option<ResourceType>,
+    frame_id: Option<FrameId>,
+    /// In seconds, as in the other events.
+    timestamp: f64,
+    redirect_response: Option<Redirect>,
+});
+received!(Redirect { status: u16 });
 received!(Request { url: String, method: String });
-received!(ResponseReceived { request_id: RequestId, response: Response });
+received!(ResponseReceived { request_id: RequestId, timestamp: f64, response: Response });
 received!(Response { url: String, status: u16, mime_type: String, headers: HashMap<String, String> });
-received!(LoadingFinished { request_id: RequestId });
+received!(LoadingFinished { request_id: RequestId, timestamp: f64, encoded_data_length: f64 });
 received!(LoadingFailed {
     request_id: RequestId,
+    timestamp: f64,
     error_text: String,
+    blocked_reason: Option<String>,
     #[serde(default)]
     canceled: bool,
 });

@@ -158,8 +158,14 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "inspect",
-        description: "List your tabs, or all sessions.",
-        params: &[required("kind", Kind::OneOf(&["tabs", "sessions"]))],
+        description: "Debug the tab, or list tabs or sessions. errors: why an action did nothing. Logs give what is \
+                      new (since=0: all). body takes a request's seq.",
+        params: &[
+            required("kind", Kind::OneOf(&["console", "errors", "network", "body", "perf", "tabs", "sessions"])),
+            optional("since", Kind::Count),
+            optional("limit", Kind::Count),
+            optional("seq", Kind::Count),
+        ],
         effect: Effect::Reads,
         is_in_session: true,
         run: tools::inspect,

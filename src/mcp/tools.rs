@@ -132,8 +132,12 @@ pub fn screenshot(it: &Use) -> Result<Answer> {
 }
 
 pub fn inspect(it: &Use) -> Result<Answer> {
-    if it.arguments.required("kind") == "tabs" {
-        return Ok(Answer::of(&call(it, "pages", Vec::new(), Vec::new())?));
+    let kind = it.arguments.required("kind");
+    if kind != "sessions" {
+        let helper = helpers::named(if kind == "tabs" { "pages" } else { kind })?;
+        // Clients that fill in every argument also send those of the other kinds.
+        let names: Vec<_> = helper.params.iter().map(|param| param.name).collect();
+        return Ok(Answer::of(&call(it, helper.name, Vec::new(), it.arguments.keywords(&names))?));
     }
     let mut running = ops::sessions(&it.context)?;
     running.browsers.retain(|browser| it.options.allows(&browser.profile));

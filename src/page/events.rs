@@ -257,7 +257,7 @@ impl Tabs {
         if began.loader_id.is_empty() {
             return;
         }
-        let (Some(kind), Some(id)) = (began.r#type.filter(|kind| *kind != ResourceType::Other), began.frame_id) else {
+        let (Some(kind), Some(id)) = (began.r#type.filter(|kind| kind.is_code_or_data()), began.frame_id) else {
             return;
         };
         let Some(frame) = self.frames.get_mut(&id).filter(|_| self.requests.len() < MOST_OPEN_REQUESTS) else { return };

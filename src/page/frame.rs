@@ -22,6 +22,7 @@ pub(super) struct Tab {
     /// Chrome has been told to treat it as focused and visible.
     pub kept_in_front: bool,
     pub views: Views,
+    pub log: super::Log,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]

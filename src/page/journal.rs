@@ -13,7 +13,7 @@ use crate::cdp::page::{FrameId, SetInterceptFileChooserDialog};
 use crate::cdp::{Event, SessionId, TargetId};
 use crate::snapshot::Key;
 use crate::store::Action;
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 
 const MOST_DIALOGS: usize = 50;
@@ -25,7 +25,6 @@ pub(super) struct Journal {
     /// All but dialogs is kept only while somebody listens.
     listeners: usize,
     entries: Vec<Happening>,
-    methods: HashMap<RequestId, String>,
 }
 
 #[derive(Debug, Clone)]
@@ -45,8 +44,8 @@ pub struct Response {
     pub status: u16,
     /// By lower-case name. Chrome leaves cookies out.
     pub headers: BTreeMap<String, String>,
-    session: SessionId,
-    id: RequestId,
+    pub(super) session: SessionId,
+    pub(super) id: RequestId,
 }
 
 #[derive(Debug, Clone)]
@@ -80,15 +79,13 @@ impl Tabs {
                     .dialogs
                     .push_back((tab.clone(), Dialog { kind: opening.r#type, message, default_text }));
             }
-            _ if !journal.is_heard() || journal.entries.len().max(journal.methods.len()) >= MOST_ENTRIES => return,
-            (Event::RequestWillBeSent(sent), _) => {
-                return drop(journal.methods.insert(sent.request_id.clone(), sent.request.method.clone()));
-            }
+            _ if !journal.is_heard() || journal.entries.len() >= MOST_ENTRIES => return,
             (Event::ResponseReceived(got), Some((session, tab))) if !got.response.url.starts_with("data:") => {
+                let log = self.list.iter_mut().find(|own| own.id == *tab).map(|own| &mut own.log);
                 Happening::Response(Response {
                     tab: tab.clone(),
                     url: got.response.url.clone(),
-                    method: journal.methods.remove(&got.request_id).unwrap_or_default(),
+                    method: log.and_then(|log| log.method_of(&got.request_id)).unwrap_or_default(),
                     status: got.response.status,
                     headers: got.response.headers.iter().map(|(name, it)| (name.to_lowercase(), it.clone())).collect(),
                     session: session.clone(),
@@ -131,7 +128,7 @@ impl Tabs {
     pub fn stop_listening(&mut self) {
         self.journal.listeners = self.journal.listeners.saturating_sub(1);
         if !self.journal.is_heard() {
-            (self.journal.entries, self.journal.methods) = Default::default();
+            self.journal.entries = Vec::new();
         }
     }
 
@@ -160,7 +157,7 @@ impl Page<'_> {
         let Some(body) = optional(self.call(&response.session, &GetResponseBody { request_id: &response.id }))? else {
             return Ok(None);
         };
-        Ok(Some(if body.base64_encoded { super::image::from_base64(&body.body)? } else { body.body.into_bytes() }))
+        Ok(Some(if body.base64_encoded { super::image::from_base64(&body.body)? } else { as_utf8(body.body) }))
     }
 
     /// `paths` are absolute.
@@ -179,4 +176,12 @@ impl Page<'_> {
         }
         Ok(())
     }
+}
+
+/// Chrome reads text that names no charset as Windows-1252, though the page's `fetch` read it as UTF-8.
+fn as_utf8(text: String) -> Vec<u8> {
+    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
+    let byte = |c: char| u8::try_from(c).ok().or_else(|| Some(0x80 + FROM_0X80.chars().position(|it| it == c)? as u8));
+    let sent: Option<Vec<u8>> = text.chars().map(byte).collect();
+    sent.filter(|bytes| str::from_utf8(bytes).is_ok()).unwrap_or(text.into_bytes())
 }

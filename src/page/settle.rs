@@ -43,7 +43,6 @@ struct Settled {
 struct Report {
     alerts: Vec<String>,
     invalid: Vec<Complaint>,
-    errors: Vec<String>,
     /// Whether the action changed anything in the document.
     changed: bool,
     /// Alerts that came and went unseen.
@@ -298,16 +297,13 @@ impl Page<'_> {
             reports.into_iter().filter_map(|(document, report)| Some((document, report.ok()?))).collect();
         let changed = navigated || reports.iter().any(|(_, report)| report.changed);
         let idle = reports.iter().all(|(_, report)| !report.looping && !report.streaming && report.later == 0.0);
-        for (at, (document, report)) in reports.into_iter().enumerate() {
+        for (document, report) in reports {
             for alert in report.alerts.iter().filter(|_| !visiting) {
                 self.tabs.notice(format!("Alert: {}", clean(alert)));
             }
             for Complaint { field, why } in report.invalid.iter().filter(|_| !visiting) {
                 let field = self.mention(document, field);
                 self.tabs.notice(format!("Invalid: {field}{}{}", if why.is_empty() { "" } else { ": " }, clean(why)));
-            }
-            for error in report.errors.iter().filter(|_| at == 0 || !navigated) {
-                self.tabs.notice(format!("Page error: {}", clean(error)));
             }
             self.tabs.note_missed_alerts(&report.missed);
             self.tabs.restyled |= report.restyled;

@@ -7,13 +7,13 @@ use super::events::Request;
 use super::frame::{Broken, Frame, Tab, main_frame_of};
 use super::pointer::Point;
 use super::watchdog::Watch;
-use super::world::{World, tracker_source};
+use super::world::{World, early_source};
 use crate::base::{Budget, id};
 use crate::cdp::input::DragData;
 use crate::cdp::network::RequestId;
 use crate::cdp::page::{FileChooserOpened, FrameId};
 use crate::cdp::target::{BrowserContextId, CloseTarget, DetachFromTarget, SetAutoAttach};
-use crate::cdp::{Incoming, Link, Reply, SessionId, TargetId, emulation, network, page, runtime};
+use crate::cdp::{Incoming, Link, Reply, SessionId, TargetId, console, emulation, network, page, runtime};
 use crate::snapshot::{DocumentId, Key, Refs};
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -37,6 +37,8 @@ pub struct Options {
     pub action_timeout: Duration,
     pub settle_timeout: Duration,
     pub dialog_timeout: Duration,
+    /// How many entries each of a tab's logs keeps.
+    pub event_entries: usize,
 }
 
 pub struct Tabs {
@@ -90,6 +92,7 @@ pub(super) struct Following {
     pub blind: bool,
     pub interrupted: bool,
     pub failed_requests: usize,
+    pub errors: usize,
 }
 
 /// [`Tabs`] at work under one request.
@@ -182,6 +185,7 @@ impl Tabs {
             }
             Incoming::Event(session, event) => {
                 self.watch_for_popups(&event);
+                session.iter().for_each(|session| self.write_log(session, &event));
                 self.record(session.as_ref(), &event);
                 self.apply(session, event);
             }
@@ -311,6 +315,7 @@ impl Tabs {
             broken: None,
             kept_in_front: false,
             views: Default::default(),
+            log: super::Log::new(self.options.event_entries),
         });
     }
 
@@ -329,9 +334,9 @@ impl Tabs {
                 max_post_data_size: 1,
             },
         );
-        if !self.options.untracked {
-            link.notify(to, &page::AddScriptOnNewDocument { source: &tracker_source(&self.channel) });
-        }
+        link.notify(to, &console::Enable {});
+        link.notify(to, &console::EnableLog {});
+        link.notify(to, &page::AddScriptOnNewDocument { source: &early_source(&self.channel, self.options.untracked) });
         if !self.options.headed {
             link.notify(to, &page::SetInterceptFileChooserDialog { enabled: true });
         }

@@ -33,14 +33,18 @@ const LIBRARY: &str = concat!(
     include_str!("js/capture.js"),
     include_str!("js/inspect.js"),
     include_str!("js/reach.js"),
+    include_str!("js/perf.js"),
     include_str!("js/entry.js"),
 );
 
 /// Handles in this group are released as soon as they have been used.
 pub(super) const SCRATCH: &str = "scratch";
 
-pub(super) fn tracker_source(channel: &str) -> String {
-    format!("(() => {{\n{}\ninstallTracker({channel:?});\n}})()", include_str!("js/tracker.js"))
+/// What runs in the page's own world, before its scripts.
+pub(super) fn early_source(channel: &str, untracked: bool) -> String {
+    let (errors, tracker) = (include_str!("js/errors.js"), include_str!("js/tracker.js"));
+    let tracking = if untracked { String::new() } else { format!("{tracker}\ninstallTracker({channel:?});") };
+    format!("(() => {{\n{errors}\nreportErrors({channel:?});\n{tracking}\n}})()")
 }
 
 pub(super) struct World {

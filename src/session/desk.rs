@@ -79,6 +79,7 @@ impl Desk {
             action_timeout: settings.action_timeout,
             settle_timeout: settings.settle_timeout,
             dialog_timeout: settings.dialog_timeout,
+            event_entries: settings.event_entries,
         };
         let (cut_output, noted, passed) = Default::default();
         Self {

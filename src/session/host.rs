@@ -124,6 +124,9 @@ impl Job<'_> {
         self.progress(helper.name);
         self.gate.trail.used(helper.name);
         self.has_waited |= helper.group == Group::Wait;
+        if helper.group == Group::Debug {
+            return self.debug_helper(call, place);
+        }
         if !matches!(helper.group, Group::Identity | Group::Ledger | Group::Script) {
             return self.page_helper(call, place);
         }

@@ -4,6 +4,7 @@ mod approval;
 mod browse;
 mod caller;
 mod cookies;
+mod debug;
 mod desk;
 mod gate;
 mod handover;
@@ -18,6 +19,7 @@ mod redact;
 mod restore;
 mod share;
 mod shared;
+mod tokens;
 mod trail;
 
 pub use caller::Caller;

@@ -18,6 +18,7 @@ pub struct PageSettings {
     pub(super) action_timeout: Duration,
     pub(super) settle_timeout: Duration,
     pub(super) dialog_timeout: Duration,
+    pub(super) event_entries: usize,
 }
 
 impl PageSettings {
@@ -27,6 +28,10 @@ impl PageSettings {
             action_timeout: settings::ACTION_TIMEOUT_MS.milliseconds()?.unwrap_or(Duration::from_secs(3)),
             settle_timeout: settings::SETTLE_TIMEOUT_MS.milliseconds()?.unwrap_or(Duration::from_secs(5)),
             dialog_timeout: settings::DIALOG_TIMEOUT_MS.milliseconds()?.unwrap_or(Duration::from_secs(120)),
+            event_entries: match settings::EVENT_ENTRIES.count()?.unwrap_or(1000) {
+                entries @ 1..=100_000 => entries as usize,
+                _ => return Err(settings::EVENT_ENTRIES.invalid("from 1 to 100000")),
+            },
         })
     }
 }

@@ -19,6 +19,7 @@ pub enum Group {
     Wait,
     Capture,
     Tabs,
+    Debug,
     Identity,
     Ledger,
     Script,

@@ -1,11 +1,13 @@
 //! The helpers that read and drive pages.
 
-use super::Group::{Act, Capture, Navigate, Read, Tabs, Wait};
+use super::Group::{Act, Capture, Debug, Navigate, Read, Tabs, Wait};
 use super::Kind::{Any, Bool, Count, Map, Number, Pattern, Target, Text, Texts, Typed};
 use super::{Group, Helper, Param};
 
 const T: Param = Param::required("t", Target);
 const MAYBE_T: Param = Param::optional("t", Target);
+const SINCE: Param = Param::optional("since", Count);
+const NEWEST: Param = Param::count("limit", 50);
 
 /// A helper that is also a command, with the arguments of its example there.
 const fn helper(
@@ -98,4 +100,18 @@ pub const HELPERS: &[Helper] = &[
         "Make a tab current. force takes another session's.", "use(0)", "0"),
     helper(Tabs, "new_tab", &[Param::optional("url", Text)], "Open a tab and make it current.", "new_tab('example.com')", "example.com"),
     helper(Tabs, "close_tab", &[Param::optional("index", Count)], "Close a tab; by default the current one.", "close_tab()", ""),
+
+    helper(Debug, "console", &[SINCE, NEWEST],
+        "What the tab and its frames printed since the last call. since=0 gives all; limit keeps the newest.", "console()", "--since 0"),
+    helper(Debug, "errors", &[SINCE, NEWEST],
+        "Exceptions, console errors and failed requests since the last call, in one list.", "errors()", ""),
+    helper(Debug, "network", &[Param::optional("filter", Text), SINCE, NEWEST],
+        "Requests since the last call, without headers or tokens. filter is text in the method, status, URL or type.",
+        "network('/api/')", "/api/"),
+    helper(Debug, "body", &[Param::required("seq", Count), Param::count("limit", 10_000)],
+        "The text of a response from the page's own site, by its number in network() or errors().", "body(12)", "12"),
+    helper(Debug, "perf", &[], "FCP, LCP, CLS, INP, load timings and the five slowest resources.", "perf()", ""),
+    helper(Debug, "evidence", &[Param::optional("name", Text)],
+        "Save the snapshot, a screenshot, the errors, the console and the requests in one folder. Returns its path.",
+        "evidence('bug-17')", "bug-17"),
 ];

@@ -65,6 +65,7 @@ const operations = {
   markListening,
   matchOptions,
   mayBeDropZone,
+  measurePerformance,
   mentionAll,
   missedAlerts,
   nearMisses,

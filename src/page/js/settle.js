@@ -9,7 +9,7 @@ const PAINT_ONLY = /color$|^(background|box-shadow|outline|filter|text-|fill|str
 
 /**
  * @typedef {{jobs: string[], following: boolean, reads: number, started: number, untraced: boolean, looping: boolean,
- * later: number, errors: string[]}} Tracked
+ * later: number}} Tracked
  */
 
 /** @type {Tracked | null} */
@@ -264,7 +264,6 @@ function endAction() {
       !!tracked &&
       (tracked.reads > 0 ||
         (tracked.looping && generation > actionGeneration && performance.now() - lastChangeAt < 300)),
-    errors: tracked?.errors ?? [],
     changed: generation > actionGeneration,
     looping: !!tracked?.looping,
     later: tracked?.later ?? 0,

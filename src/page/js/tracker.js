@@ -24,8 +24,7 @@ function installTracker(channel) {
 
   // The page may replace any of these later, or hide them behind a `const` of its own.
   const { apply, getOwnPropertyDescriptor } = Reflect;
-  const { CustomEvent, Error, ErrorEvent, Map, Math, MessagePort, Number, Proxy, Request, String, UIEvent, URL } =
-    window;
+  const { CustomEvent, Map, Math, MessagePort, Number, Proxy, Request, String, UIEvent, URL } = window;
   const { parseFloat, XMLHttpRequest } = window;
   const stringify = JSON.stringify;
   const now = performance.now.bind(performance);
@@ -58,8 +57,6 @@ function installTracker(channel) {
 
   /** @param {number} epoch @param {number} until */
   function newAction(epoch, until) {
-    /** @type {string[]} */
-    const errors = [];
     return {
       epoch,
       until,
@@ -69,7 +66,6 @@ function installTracker(channel) {
       untraced: false,
       looping: false,
       later: 0,
-      errors,
     };
   }
 
@@ -306,15 +302,6 @@ function installTracker(channel) {
     return promise.finally(() => reader.reads--);
   });
 
-  /** @param {string} message */
-  function noteError(message) {
-    if (following() && action.errors.length < 5) action.errors.push(message.slice(0, 300));
-  }
-  window.addEventListener("error", (event) => event instanceof ErrorEvent && noteError(event.message));
-  window.addEventListener("unhandledrejection", ({ reason }) => {
-    noteError(`Uncaught (in promise) ${reason instanceof Error || typeof reason === "string" ? reason : ""}`);
-  });
-
   window.addEventListener(channel, (event) => {
     const [order, amount] = /** @type {CustomEvent<string>} */ (event).detail.split(" ");
     if (order === "changed") changes++;
@@ -327,7 +314,7 @@ function installTracker(channel) {
       action.longestTimer = Number(amount);
       for (const job of jobs) if (job.delay > action.longestTimer && jobs.delete(job)) action.later ||= job.delay;
     } else {
-      const { started, reads, untraced, looping, later, errors } = action;
+      const { started, reads, untraced, looping, later } = action;
       tell(
         stringify({
           jobs: [...jobs].slice(0, 5).map((job) => job.what),
@@ -337,7 +324,6 @@ function installTracker(channel) {
           untraced,
           looping,
           later,
-          errors,
         }),
       );
     }

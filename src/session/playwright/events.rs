@@ -4,7 +4,7 @@ use super::Thing;
 use super::given::Given;
 use super::waiting::{fits_url, load_state};
 use crate::bail;
-use crate::base::{ErrorKind, Origin, Result};
+use crate::base::{ErrorKind, Result};
 use crate::cdp::TargetId;
 use crate::page::{Chooser, Download, Happening, Landing, LoadState, Response};
 use crate::script::{self, Access, Class, Host, Object, Outcome, Value};
@@ -13,8 +13,6 @@ use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
-
-const BODY_PATIENCE: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Kind {
@@ -198,17 +196,6 @@ impl Job<'_> {
             _ => landing_member(&Landing { url: response.url.clone(), status: Some(response.status) }, given)?,
         })
     }
-
-    fn body(&mut self, response: &Response) -> Outcome<String> {
-        if !is_own_site(&self.url_in(&response.tab)?, &response.url) {
-            bail!(Refused, "Refused: a body is given only if it came from the page's own site.");
-        }
-        self.page().allow_body(&response.url)?;
-        let Some(bytes) = self.poll(BODY_PATIENCE, |job| Ok(job.page().body_of(response)?))? else {
-            bail!(Failed, "The browser does not hold this body: it is over 1 MB, has not ended, or its page is gone.");
-        };
-        Ok(self.shared.redacted(&String::from_utf8_lossy(&bytes)))
-    }
 }
 
 pub fn landing_member(landing: &Landing, given: &Given) -> Result<Value> {
@@ -221,12 +208,5 @@ pub fn landing_member(landing: &Landing, given: &Given) -> Result<Value> {
         name => {
             bail!(Usage, "A navigation's response has no {name}. Use page.content(), or expect_response() around it.")
         }
-    })
-}
-
-/// The page's host, but for `www.`, and the hosts below it.
-fn is_own_site(page: &str, other: &str) -> bool {
-    Origin::of(page).zip(Origin::of(other)).is_some_and(|(page, other)| {
-        format!(".{}", other.host()).ends_with(&format!(".{}", page.host().trim_start_matches("www.")))
     })
 }

@@ -91,7 +91,7 @@ impl Job<'_> {
     }
 
     /// Unlike all else, this leaves the current tab as it is.
-    pub(super) fn url_in(&mut self, tab: &TargetId) -> Result<String> {
+    pub(in crate::session) fn url_in(&mut self, tab: &TargetId) -> Result<String> {
         self.reopen_page()?;
         self.desk.tabs.drain();
         match self.desk.tabs.url_of(tab) {

@@ -19,7 +19,7 @@ const NETWORK_QUIET: Duration = Duration::from_millis(100);
 
 impl Job<'_> {
     /// `None` if `look` has found nothing when the time is up.
-    pub(super) fn poll<T>(
+    pub(in crate::session) fn poll<T>(
         &mut self,
         allowed: Duration,
         mut look: impl FnMut(&mut Self) -> Outcome<Option<T>>,

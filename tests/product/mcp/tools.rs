@@ -66,6 +66,14 @@ fn a_page_is_read_acted_on_and_pictured() {
     holds(mcp.ok("snap", json!({ "find": "very end" })), "The very end");
     holds(mcp.ok("inspect", json!({ "kind": "tabs" })), "Form");
     holds(mcp.ok("inspect", json!({ "kind": "sessions" })), "session mcp-");
+    mcp.ok("exec", json!({ "code": "page.evaluate('console.log(`one`); console.error(`two`)')" }));
+    assert!(!mcp.ok("inspect", json!({ "kind": "console", "limit": 1 })).contains("log: one"));
+    holds(mcp.ok("inspect", json!({ "kind": "console", "since": 0, "seq": 0 })), "log: one");
+    holds(mcp.ok("inspect", json!({ "kind": "errors" })), "error: two");
+    holds(mcp.ok("inspect", json!({ "kind": "network" })), "#1 GET 200");
+    holds(mcp.ok("inspect", json!({ "kind": "body", "seq": 1 })), "<h1>Tall page</h1>");
+    holds(mcp.ok("inspect", json!({ "kind": "perf" })), "cls 0");
+    mcp.fails("inspect", json!({ "kind": "body" }), "seq");
 
     for (action, target, value) in [
         ("fill", "#a", ""),

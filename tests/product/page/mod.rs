@@ -2,6 +2,7 @@
 //! the tests believe.
 
 mod clicks;
+mod debugging;
 mod fields;
 mod files;
 mod long_pages;
