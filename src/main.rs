@@ -1,8 +1,8 @@
-//! Picks what this process is: a worker, the extension's host, the MCP server or one command.
+//! Picks what this process is: a worker, the extension's host, the daily update check, the MCP server or one command.
 
 use novi_browser::browser::extension;
 use novi_browser::client::relay;
-use novi_browser::{cli, mcp, sys, worker};
+use novi_browser::{cli, mcp, ops, sys, worker};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::ExitCode;
@@ -20,6 +20,10 @@ fn main() -> ExitCode {
     }
     if arguments.get(1).is_some_and(|origin| extension::is_origin(origin)) {
         return extension::serve_as_host();
+    }
+    if arguments.len() == 2 && arguments[1] == ops::DAILY_COMMAND {
+        ops::daily_check();
+        return ExitCode::SUCCESS;
     }
     let program = arguments.drain(..arguments.len().min(1)).next().unwrap_or_default();
     if Path::new(&program).file_stem().is_some_and(|name| name == "novi-browser-mcp") {

@@ -44,6 +44,11 @@ settings! {
     IN_AGENT: "Set by `agent` for the program that it starts, which then cannot run `agent`",
     SHARE_CMD: "A command that tells a person of `open --headed` or `--view`. It may hold {url}, {note} and more",
     DOWNLOAD_BASE: "A mirror to download Chrome for Testing from",
+    NO_GUIDE_INSTALL: "1 keeps the guide from being written under ~/.claude and ~/.codex",
+    NO_UPDATE_CHECK: "1 turns off the daily look for a new release",
+    AUTO_UPDATE: "0 only announces a new release",
+    VERSION_URL: "The URL of the release manifest. Default: the one built into a release",
+    UPDATE_SOURCE: "The URL of the folder with the release archives, or of one archive. Default: beside the manifest",
 }
 
 /// The start of the name of each variable that holds a secret.

@@ -4,6 +4,7 @@ mod budget;
 mod error;
 pub mod id;
 mod origin;
+pub mod release;
 mod secret;
 pub mod text;
 

@@ -55,7 +55,8 @@ pub struct Program {
     pub brand: Option<Brand>,
 }
 
-/// The program that the settings name; else the brand that the profile was `made_with`; else the first installed.
+/// The program that the settings name; else the brand that the profile was `made_with`; else the one that `setup`
+/// was told to prefer; else the first installed.
 pub fn find(home: &Home, made_with: Option<Brand>) -> Result<Program> {
     let read = |name: String| {
         Brand::parse(&name.to_lowercase()).ok_or_else(|| settings::ENGINE.invalid("chrome, chromium, edge or shell"))
@@ -73,7 +74,8 @@ pub fn find(home: &Home, made_with: Option<Brand>) -> Result<Program> {
         Some(brand) => brand.installed(home),
         None => {
             let all = [Brand::Chrome, Brand::Chromium, Brand::Edge].map(|brand| brand.installed(home));
-            all.into_iter().flatten().min_by_key(|program| program.path == home.downloaded_browser())
+            let preferred = home.setup()?.browser.as_deref().and_then(Brand::parse);
+            all.into_iter().flatten().min_by_key(|it| (it.brand != preferred, it.path == home.downloaded_browser()))
         }
     };
     match (found, chosen, made_with) {
@@ -91,7 +93,7 @@ pub fn find(home: &Home, made_with: Option<Brand>) -> Result<Program> {
         ),
         (None, None, None) => bail!(
             Unavailable,
-            "No Chrome, Chromium or Edge was found. Install one, or set {program_variable} to its program."
+            "No Chrome, Chromium or Edge was found. Run `novi-browser setup` to download one, or set {program_variable} to its program."
         ),
     }
 }

@@ -55,7 +55,7 @@ const HEADLESS: &[&str] = &[
 const LISTS: &[&str] = &["--disable-features=", "--enable-features=", "--disable-blink-features=", "--blink-settings="];
 
 /// Renderers crash when shared memory runs out, and containers get 64 MB of it.
-const ENOUGH_SHARED_MB: u64 = 512;
+pub const ENOUGH_SHARED_MB: u64 = 512;
 
 pub fn flags(window: Window, brand: Brand, major: Option<u32>, keychain: Keychain) -> Result<Vec<String>> {
     let mut fixed = [ALWAYS, machine::BROWSER_FLAGS].concat();

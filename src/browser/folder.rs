@@ -51,7 +51,7 @@ pub fn require_free(folder: &Path) -> Result<()> {
 }
 
 /// Chrome's lock is removed only when its holder is not a browser in this folder.
-fn clear_lock(folder: &Path) -> Result<()> {
+pub fn clear_lock(folder: &Path) -> Result<()> {
     // Another host's name is that of an earlier container: a live worker there would hold the profile's lock.
     if let Some(holder) = installed::lock_holder(folder) {
         let (pid, line) = (holder.pid, holder.arguments.join(" "));

@@ -59,6 +59,12 @@ impl Version {
     }
 }
 
+impl std::fmt::Display for Version {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{} {}", self.product, self.major)
+    }
+}
+
 fn cache_path(home: &Home) -> PathBuf {
     home.root().join("_browsers").join("versions.json")
 }

@@ -10,7 +10,7 @@ use crate::api::helpers::Helper;
 use crate::api::limits::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT};
 use crate::api::wire::{Consent, Resume};
 use crate::base::Result;
-use crate::ops::{self, Close, Context, Ended, Open, Recall, Scope};
+use crate::ops::{self, Close, Context, Download, Ended, Open, Recall, Scope};
 use crate::store::SiteChange;
 use print::Printer;
 use std::cell::RefCell;
@@ -41,6 +41,11 @@ pub fn run(line: &Invocation) -> ExitCode {
     let (call, profile, error) = (line.syntax.name, line.value("profile"), printed.error.as_ref());
     if let Err(error) = context.audit(&Ended { call, profile, began, chars_in, chars_out: printed.chars, error }) {
         print::warning(&error);
+    }
+    // These change nothing unasked, or run at a shell's start, where a notice would be lost.
+    if !["doctor", "completions", "update"].contains(&call) && !line.is_on("dry-run") {
+        context.home.take_update_notice().inspect(|notice| print::remark(notice));
+        ops::upkeep(&context.home);
     }
     code
 }
@@ -111,6 +116,14 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         "stats" => out.report(&ops::stats(context, number(line, "days")?)?),
         "cookies" => cookies(line, context, scope, out)?,
         "secret" => secret(line, context, out)?,
+        "setup" => out.report(&ops::setup(context, line.value("browser"), download(line)?)?),
+        "doctor" => out.report(&ops::doctor(context, line.is_on("live"), line.is_on("repair"))),
+        "install" => {
+            let client = line.required(line.syntax.operands[0].name)?;
+            out.report(&ops::install(context, client, line.is_on("stateless"), line.is_on("dry-run"))?)
+        }
+        "update" => out.report(&ops::update(context)?),
+        "completions" => out.report(&ops::completions(line.required(line.syntax.operands[0].name)?)?),
         _ => return Err(line.mistake("cannot be run from here")),
     })
 }
@@ -181,6 +194,15 @@ fn what_to_close(line: &Invocation) -> Result<Close> {
         (true, ..) => Err(line.mistake("takes --all alone, with no profile or session")),
         (false, Some(profile), None) => Ok(Close::Profile(profile)),
         (false, profile, _) => Ok(Close::Session(profile)),
+    }
+}
+
+fn download(line: &Invocation) -> Result<Download> {
+    match (line.is_on("no-browser"), line.is_on("download")) {
+        (true, true) => Err(line.mistake("takes --no-browser or --download, not both")),
+        (true, false) => Ok(Download::Never),
+        (false, true) => Ok(Download::Always),
+        (false, false) => Ok(Download::IfNoBrowser),
     }
 }
 

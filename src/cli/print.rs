@@ -50,6 +50,11 @@ impl Printer<'_> {
     }
 }
 
+/// A line that is no part of the result.
+pub fn remark(line: &str) {
+    let _ = writeln!(io::stderr(), "{line}");
+}
+
 pub fn text(text: &str) -> ExitCode {
     let mut out = io::stdout().lock();
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {

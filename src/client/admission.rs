@@ -8,7 +8,7 @@ use crate::store::Profile;
 use crate::sys::memory::{self, Memory};
 
 const MOST_WORKERS: u64 = 4;
-const BROWSER_MB: u64 = 500;
+pub const BROWSER_MB: u64 = 500;
 const RESERVE_MB: u64 = 3072;
 
 /// Stops workers that have no session left until there is room, or fails with `NoRoom`.

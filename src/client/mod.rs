@@ -5,6 +5,7 @@ mod line;
 pub mod relay;
 mod start;
 
+pub use admission::BROWSER_MB;
 pub use line::{Cancel, Conversation};
 pub use start::Launch;
 
@@ -118,6 +119,19 @@ pub fn while_stopped<T>(profile: &Profile, work: impl FnOnce() -> Result<T>) -> 
         bail!(Busy, "The browser of {0} is running. Stop it first: close {0}", profile.name());
     }
     work()
+}
+
+/// Waits, however long, until no profile has a worker, and does `work` while none can start.
+pub fn once_none_runs<T>(home: &Home, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    loop {
+        while !running(home)?.is_empty() {
+            std::thread::sleep(Duration::from_millis(500));
+        }
+        let _place = start::take_turn(home.root())?;
+        if running(home)?.is_empty() {
+            return work();
+        }
+    }
 }
 
 /// For a reply that does not belong to its request.

@@ -14,7 +14,7 @@ pub fn supported_versions() -> Vec<&'static str> {
 }
 
 pub fn server_info() -> Value {
-    json!({ "name": "novi-browser", "version": env!("CARGO_PKG_VERSION") })
+    json!({ "name": "novi-browser", "version": crate::base::release::Version::own() })
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

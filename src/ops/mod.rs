@@ -8,6 +8,7 @@ mod audit;
 mod browse;
 mod cookies;
 mod default_session;
+mod doctor;
 mod ledger;
 mod notes;
 mod policy;
@@ -15,8 +16,10 @@ mod profiles;
 mod providers;
 mod scope;
 mod secrets;
+mod setup;
 mod share;
 mod stats;
+mod update;
 mod workers;
 
 pub use crate::client::Cancel;
@@ -25,6 +28,7 @@ pub use audit::{Ended, audit};
 pub use browse::{Answer, Open, call, check, exec, login, open, resume};
 pub use cookies::{export_cookies, import_cookies};
 pub use default_session::default_session;
+pub use doctor::doctor;
 pub use ledger::{ledger, resolve};
 pub use notes::{Recall, memory, remember};
 pub use policy::{approve, policy, require_yes};
@@ -32,8 +36,10 @@ pub use profiles::{add, list, remove};
 pub use providers::{ProviderChange, add_provider, adopt, install_extension, tabs};
 pub use scope::Scope;
 pub use secrets::{list_secrets, remove_secret, set_secret};
+pub use setup::{Download, completions, install, setup};
 pub use share::view;
 pub use stats::stats;
+pub use update::{DAILY_COMMAND, daily_check, update, upkeep};
 pub use workers::{Close, close, restart, sessions};
 
 use crate::api::limits::SESSION_ID_CHARS;
@@ -46,6 +52,11 @@ use serde::Serialize;
 use std::cell::Cell;
 use std::fmt::Display;
 use std::path::PathBuf;
+
+/// The data home that the settings name.
+pub fn home() -> Result<Home> {
+    Home::locate(std::env::var_os(settings::HOME.variable).map(PathBuf::from).as_deref())
+}
 
 /// Who is calling, for one call.
 pub struct Context<'a> {
@@ -66,7 +77,7 @@ impl Context<'_> {
         if !(1..=SESSION_ID_CHARS).contains(&session.chars().count()) || session.chars().any(char::is_control) {
             bail!(Usage, "A session's id must be 1 to {SESSION_ID_CHARS} characters on one line.");
         }
-        let home = Home::locate(std::env::var_os(settings::HOME.variable).map(PathBuf::from).as_deref())?;
+        let home = home()?;
         let folder = std::env::current_dir().map_err(|cause| {
             ErrorKind::File.error(format!("The current folder cannot be used: {cause}. Change to another."))
         })?;

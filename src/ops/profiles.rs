@@ -67,7 +67,7 @@ pub fn list(context: &Context) -> Result<Listing> {
     })
 }
 
-fn describe(profile: &Profile) -> Listed {
+pub(super) fn describe(profile: &Profile) -> Listed {
     fn or_flag<T: Default>(read: Result<T>, errors: &mut Vec<String>) -> T {
         read.map_err(|error| errors.push(error.message)).unwrap_or_default()
     }

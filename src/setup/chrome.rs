@@ -2,13 +2,17 @@
 
 use super::archive;
 use super::fetch::{Progress, fetch};
+use super::progress::ProgressBar;
+use crate::api::settings::DOWNLOAD_BASE;
 use crate::bail;
 use crate::base::{ErrorKind, Result, id};
 use crate::store::{Home, create_dir, file_error};
 use crate::sys::files;
 use std::env::consts::{ARCH, OS};
+use std::ffi::OsString;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 const VERSIONS_FILE: &str = "last-known-good-versions.json";
 
@@ -30,7 +34,7 @@ impl Source {
 
     fn stable_version(&self) -> Result<String> {
         let mut body = Vec::new();
-        fetch(&self.versions, 1 << 20, &mut body, &mut |_, _| {})?;
+        fetch(&self.versions, 1 << 20, DOWNLOAD_BASE.variable, &mut body, &mut |_, _| {})?;
         let list: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
         match list["channels"]["Stable"]["version"].as_str() {
             Some(version) if version.split('.').all(|number| number.parse::<u32>().is_ok()) => Ok(version.into()),
@@ -57,6 +61,22 @@ fn platform() -> Result<&'static str> {
     })
 }
 
+/// [`install_chrome`] for a person: from the mirror that the settings name, with progress and a check of its libraries.
+pub fn download_chrome(home: &Home) -> Result<Installed> {
+    let (source, mut bar) = (Source::new(DOWNLOAD_BASE.text().as_deref()), ProgressBar::default());
+    eprintln!("Downloading Chrome for Testing from {}", source.archives);
+    let installed = install_chrome(home, &source, &mut |done, total| bar.show(done, total))?;
+    let (program, missing) = (installed.program.display(), missing_libraries(&installed.program).join(", "));
+    if !missing.is_empty() {
+        bail!(Unavailable, "{program} was installed, but needs system libraries: {missing}. Install their packages.");
+    }
+    // Only Windows's archive has this. It lets the sandboxed processes read the folder.
+    let (folder, mut configure) = (home.downloaded_browser_dir(), OsString::from("--configure-browser-in-directory="));
+    configure.push(&folder);
+    let _ = Command::new(folder.join("setup.exe")).arg(configure).output();
+    Ok(installed)
+}
+
 /// Installs the stable version as [`Home::downloaded_browser`]. On an error, whatever was there stays.
 pub fn install_chrome(home: &Home, source: &Source, progress: Progress) -> Result<Installed> {
     let (platform, version) = (platform()?, source.stable_version()?);
@@ -68,7 +88,7 @@ pub fn install_chrome(home: &Home, source: &Source, progress: Progress) -> Resul
     let path = scratch.0.join("chrome.zip");
     let file = files::private_options().read(true).write(true).create_new(true).open(&path);
     let mut file = file.map_err(|cause| file_error("create", &path, &cause))?;
-    fetch(&url, 2 << 30, &mut file, progress)?;
+    fetch(&url, 2 << 30, DOWNLOAD_BASE.variable, &mut file, progress)?;
     archive::unpack(file, &scratch.0.join("new"))
         .map_err(|cause| ErrorKind::Failed.error(format!("Cannot unpack {url}: {cause}. Nothing was installed.")))?;
     let unpacked = scratch.0.join(format!("new/chrome-{platform}"));
@@ -97,7 +117,7 @@ impl Drop for Scratch {
 
 /// The shared libraries that `program` needs and the system lacks, where there is an `ldd` to ask.
 pub fn missing_libraries(program: &Path) -> Vec<String> {
-    let report = std::process::Command::new("ldd").arg(program).output();
+    let report = Command::new("ldd").arg(program).output();
     report.map(|report| not_found_in(&String::from_utf8_lossy(&report.stdout))).unwrap_or_default()
 }
 

@@ -8,8 +8,8 @@ use std::io::{Read, Write};
 pub type Progress<'a> = &'a mut dyn FnMut(u64, Option<u64>);
 
 /// Copies the body at `url` into `to`. A body that is cut short, or longer than `limit`, is an error.
-pub fn fetch(url: &str, limit: u64, to: &mut dyn Write, progress: Progress) -> Result<()> {
-    let (mut body, total) = open(url)?;
+pub fn fetch(url: &str, limit: u64, mirror_variable: &str, to: &mut dyn Write, progress: Progress) -> Result<()> {
+    let (mut body, total) = open(url, mirror_variable)?;
     let (mut buffer, mut done) = (vec![0; 1 << 16], 0);
     loop {
         let count = match body.read(&mut buffer) {
@@ -29,7 +29,7 @@ pub fn fetch(url: &str, limit: u64, to: &mut dyn Write, progress: Progress) -> R
 }
 
 #[cfg(feature = "tls")]
-fn open(url: &str) -> Result<(impl Read + use<>, Option<u64>)> {
+fn open(url: &str, mirror_variable: &str) -> Result<(impl Read + use<>, Option<u64>)> {
     use std::time::Duration;
     // Only the first call of a process installs it.
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, which public downloads do not need")]
@@ -37,6 +37,7 @@ fn open(url: &str) -> Result<(impl Read + use<>, Option<u64>)> {
     let request = ureq::get(url)
         .config()
         .timeout_connect(Some(Duration::from_secs(30)))
+        .timeout_recv_response(Some(Duration::from_secs(3600)))
         .timeout_recv_body(Some(Duration::from_secs(3600)))
         .build();
     match request.call().map(|response| response.into_body()) {
@@ -46,13 +47,12 @@ fn open(url: &str) -> Result<(impl Read + use<>, Option<u64>)> {
         }
         Err(cause) => bail!(
             Unavailable,
-            "Cannot download {url}: {cause}. Check the network and HTTPS_PROXY, or set NOVI_BROWSER_DOWNLOAD_BASE \
-             to a mirror."
+            "Cannot download {url}: {cause}. Check the network and HTTPS_PROXY, or set {mirror_variable} to a mirror."
         ),
     }
 }
 
 #[cfg(not(feature = "tls"))]
-fn open(url: &str) -> Result<(std::io::Empty, Option<u64>)> {
+fn open(url: &str, _: &str) -> Result<(std::io::Empty, Option<u64>)> {
     bail!(Unavailable, "This build cannot download {url}. Build it with the default features.")
 }

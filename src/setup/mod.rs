@@ -1,9 +1,16 @@
-//! Getting a machine ready: downloading Chrome for Testing.
+//! Getting a machine ready and keeping it so: Chrome for Testing, the guide, MCP clients' entries and updates.
 
 mod archive;
 mod chrome;
+pub mod clients;
+pub mod feed;
 mod fetch;
+pub mod guide;
+mod handshake;
+mod jsonc;
 mod progress;
+pub mod swap;
+mod toml;
 
-pub use chrome::{Installed, Source, install_chrome, missing_libraries};
-pub use progress::ProgressBar;
+pub use chrome::{Installed, Source, download_chrome, install_chrome, missing_libraries};
+pub use handshake::handshake;

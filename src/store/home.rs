@@ -116,7 +116,10 @@ impl Home {
 
     /// Opens `worker.log` for appending. Past 1 MB it first becomes `worker.log.1`.
     pub fn worker_log(&self) -> Result<File> {
-        let path = self.worker_log_path();
+        self.capped_log(self.worker_log_path())
+    }
+
+    pub(super) fn capped_log(&self, path: PathBuf) -> Result<File> {
         disk::create_dir(&self.root)?;
         if path.metadata().is_ok_and(|file| file.len() > LOG_LIMIT) {
             // Another worker may have been quicker.

@@ -21,6 +21,7 @@ mod provider;
 mod runs;
 mod secrets;
 mod sessions;
+mod setup;
 mod site;
 mod state;
 
@@ -29,7 +30,9 @@ pub use approvals::{APPROVAL_LIFETIME, Approval, Approvals, nothing_waits};
 pub use audit::{AuditLine, OK as AUDIT_OK};
 pub use cookies::{Cookie, CookieFile, SameSite, storage_state};
 pub use digest::{fingerprint, sha256, short_digest};
-pub use disk::{create_dir, failure as file_error, read_json, write_atomic, write_json, write_unsynced};
+pub use disk::{
+    broken, create_dir, failure as file_error, read, read_json, remove, write_atomic, write_json, write_unsynced,
+};
 pub use extension::{Announcement, HostAddress};
 pub use file_access::{Checked, FileAccess, Places};
 pub use home::{Home, Profile};

@@ -1,11 +1,13 @@
 //! Files and folders that only their owner can read. On Windows they inherit that from the user's folder.
 
+pub use super::os::files::*;
+
 use std::fs::{DirBuilder, OpenOptions};
 use std::io;
 use std::path::Path;
 
 #[cfg(unix)]
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 
 /// Makes the folder and its missing parents, with mode 700.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
@@ -36,26 +38,22 @@ pub fn sync_dir(path: &Path) -> io::Result<()> {
     }
 }
 
-#[cfg(unix)]
-pub fn make_executable(path: &Path) -> io::Result<()> {
-    std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o700))
-}
-
-#[cfg(windows)]
-pub fn make_executable(_path: &Path) -> io::Result<()> {
-    Ok(())
-}
-
-pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    return std::os::unix::fs::symlink(target, link);
-    #[cfg(windows)]
-    return std::os::windows::fs::symlink_file(target, link);
+/// Puts `new` in the place of a program that may be running.
+pub fn replace_program(new: &Path, program: &Path) -> io::Result<()> {
+    if cfg!(unix) {
+        std::fs::rename(new, program)?;
+        return program.parent().map_or(Ok(()), sync_dir);
+    }
+    // Windows lets a running program be renamed, but not replaced.
+    let aside = new.with_extension("old");
+    std::fs::rename(program, &aside)?;
+    std::fs::rename(new, program).inspect_err(|_| drop(std::fs::rename(&aside, program)))
 }
 
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
+    use std::os::unix::fs::PermissionsExt;
 
     #[test]
     fn new_folders_and_files_are_the_owners_alone() {

@@ -3,6 +3,7 @@
 //! `unix/` and `windows/` offer the same names, and the modules here pass them on.
 
 pub mod clock;
+pub mod confinement;
 pub mod files;
 pub mod machine;
 pub mod memory;

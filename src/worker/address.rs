@@ -29,7 +29,7 @@ impl Address {
     }
 }
 
-fn address_path(profile: &Profile) -> PathBuf {
+pub fn address_path(profile: &Profile) -> PathBuf {
     profile.dir().join("lock.json")
 }
 

@@ -2,10 +2,9 @@
 
 use crate::packages::{self, Need};
 use novi_browser::api::settings;
-use novi_browser::bail;
 use novi_browser::base::Result;
-use novi_browser::setup::{self, ProgressBar, Source};
-use novi_browser::store::Home;
+use novi_browser::ops::home;
+use novi_browser::setup;
 use std::path::PathBuf;
 
 const CHROMIUM: Need = Need { what: "a browser", is_met: || find().is_some(), apt: "chromium", dnf: "chromium" };
@@ -13,10 +12,6 @@ const CHROMIUM: Need = Need { what: "a browser", is_met: || find().is_some(), ap
 pub struct Browser {
     pub path: PathBuf,
     pub is_downloaded: bool,
-}
-
-fn home() -> Result<Home> {
-    Home::locate(std::env::var_os(settings::HOME.variable).map(PathBuf::from).as_deref())
 }
 
 fn find() -> Option<PathBuf> {
@@ -39,16 +34,7 @@ pub fn ensure() -> Result<Browser> {
 }
 
 pub fn download() -> Result<PathBuf> {
-    let source = Source::new(settings::DOWNLOAD_BASE.text().as_deref());
-    eprintln!("==> Downloading Chrome for Testing");
-    let mut bar = ProgressBar::default();
-    let installed = setup::install_chrome(&home()?, &source, &mut |done, total| bar.show(done, total));
-    drop(bar);
-    let installed = installed?;
+    let installed = setup::download_chrome(&home()?)?;
     println!("Chrome for Testing {} is at {}", installed.version, installed.program.display());
-    let missing = setup::missing_libraries(&installed.program);
-    if !missing.is_empty() {
-        bail!(Unavailable, "It needs system libraries that are not installed: {}.", missing.join(", "));
-    }
     Ok(installed.program)
 }

@@ -15,7 +15,8 @@ pub fn check() -> Result<()> {
     for target in [WINDOWS, MACOS] {
         let mut clippy = cargo_at(toolchain.join("bin/cargo"));
         clippy.env("PATH", &path).args(["clippy", "--workspace", "--locked", "--target", target]);
-        clippy.args(["--target-dir", "target/cross"]);
+        // `cargo run` points this at its own toolchain, whose compiler would be loaded instead.
+        clippy.env_remove("LD_LIBRARY_PATH").args(["--target-dir", "target/cross"]);
         // Replaces ring's build script, which would need the target's C compiler. Nothing is linked.
         clippy.args(["--config", &format!("target.{target}.{ring}.rustc-link-lib=[]")]);
         if target == MACOS {

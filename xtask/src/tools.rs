@@ -15,7 +15,9 @@ const PYTHON: Need = Need {
     apt: "python3 python3-venv",
     dnf: "python3",
 };
-const ON_LINUX: [Need; 9] = [
+const ON_LINUX: &[Need] = &[
+    Need { what: "zsh", is_met: || on_path("zsh"), apt: "zsh", dnf: "zsh" },
+    Need { what: "fish", is_met: || on_path("fish"), apt: "fish", dnf: "fish" },
     Need { what: "ps", is_met: || on_path("ps"), apt: "procps", dnf: "procps-ng" },
     Need {
         what: "OpenSSH",
@@ -65,7 +67,7 @@ pub fn node(script: &str) -> Command {
 
 pub fn install() -> Result<()> {
     if std::env::consts::OS == "linux" {
-        packages::ensure(&ON_LINUX)?;
+        packages::ensure(ON_LINUX)?;
     }
     install_node_packages()?;
     install_python_packages()

@@ -42,8 +42,12 @@ impl Syntax {
         format!("novi-browser {} {}", self.name, self.example).trim_end().to_owned()
     }
 
+    pub fn listed_flags(&self) -> impl Iterator<Item = &Flag> {
+        self.flags.iter().filter(|flag| !flag.doc.is_empty())
+    }
+
     pub fn help(&self) -> String {
-        let flags = columns(self.flags.iter().filter(|flag| !flag.doc.is_empty()).map(|flag| (flag.label(), flag.doc)));
+        let flags = columns(self.listed_flags().map(|flag| (flag.label(), flag.doc)));
         format!("{}\n\nUsage: {}\n\n{flags}\nExample: {}\n", self.summary, self.usage(), self.example())
     }
 }
@@ -59,14 +63,18 @@ impl Operand {
 }
 
 impl Flag {
-    fn label(&self) -> String {
+    pub(super) fn long(&self) -> String {
+        format!("--{}", self.name.replace('_', "-"))
+    }
+
+    pub fn label(&self) -> String {
         let short = self.short.map(|short| format!("-{short}, ")).unwrap_or_default();
         let value = self.value.map(|value| format!(" {value}")).unwrap_or_default();
-        format!("{short}--{}{value}", self.name.replace('_', "-"))
+        format!("{short}{}{value}", self.long())
     }
 }
 
-fn first_sentence(text: &str) -> &str {
+pub(super) fn first_sentence(text: &str) -> &str {
     text.split_once(". ").map_or(text, |(first, _)| first).trim_end_matches('.')
 }
 

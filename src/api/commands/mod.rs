@@ -1,9 +1,11 @@
 //! The table of commands, and the parser and help that it feeds.
 
+mod completions;
 mod help;
 mod parse;
 mod table;
 
+pub use completions::completions;
 pub use help::overview;
 pub use parse::{Invocation, Parsed, parse};
 pub use table::COMMANDS;

@@ -4,6 +4,7 @@ use super::{Flag, Presence, Syntax, help, table};
 use crate::api::helpers::{Helper, Kind, Omitted};
 use crate::api::{Arg, Call};
 use crate::bail;
+use crate::base::release::Version;
 use crate::base::{Error, ErrorKind, Result, text};
 use std::ffi::OsString;
 
@@ -34,7 +35,7 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Parsed> {
         ("help", Some("variables")) => Parsed::Text(help::variables()),
         ("help", Some(topic)) if !topic.starts_with('-') => Parsed::Text(syntax_named(topic)?.help()),
         ("help" | "--help" | "-h", _) => Parsed::Text(help::overview()),
-        ("--version" | "-V", _) => Parsed::Text(format!("novi-browser {}\n", env!("CARGO_PKG_VERSION"))),
+        ("--version" | "-V", _) => Parsed::Text(format!("novi-browser {}\n", Version::own())),
         _ => Invocation { syntax: syntax_named(&name)?, values: Vec::new() }.read(arguments)?,
     })
 }

@@ -291,6 +291,45 @@ pub const COMMANDS: &[Command] = &[
         example: "--days 30",
     },
     Command {
+        name: "setup",
+        summary: "Install the guide for agents, and a browser if there is none.",
+        operands: &[],
+        flags: &[
+            Flag::option("browser", "chrome|chromium|edge", "The browser that new profiles get"),
+            Flag::switch("no-browser", "Download no browser"),
+            Flag::switch("download", "Download the current Chrome for Testing even if there is a browser"),
+        ],
+        example: "--browser chrome",
+    },
+    Command {
+        name: "doctor",
+        summary: "Check this machine and the data home, and name the next step for whatever is wrong.",
+        operands: &[],
+        flags: &[
+            Flag::switch("live", "Also start a browser, and connect to each profile's provider"),
+            Flag::switch("repair", "Fix permissions, stale locks and guides"),
+        ],
+        example: "--live",
+    },
+    Command {
+        name: "install",
+        summary: "Add the MCP server to a client's configuration. generic prints the entry.",
+        operands: &[required("claude|codex|cursor|opencode|generic")],
+        flags: &[
+            Flag::switch("dry-run", "Show the entry and change nothing"),
+            Flag::switch("stateless", "Have Codex use the protocol version 2026-07-28"),
+        ],
+        example: "claude",
+    },
+    Command { name: "update", summary: "Install the latest release now.", operands: &[], flags: &[], example: "" },
+    Command {
+        name: "completions",
+        summary: "Print a shell's completion script.",
+        operands: &[required("bash|zsh|fish|powershell")],
+        flags: &[],
+        example: "bash",
+    },
+    Command {
         name: "mcp",
         summary: "Serve the Model Context Protocol, on standard input and output or over HTTP.",
         operands: &[],

@@ -11,6 +11,27 @@ pub fn is_root() -> bool {
     unsafe { libc::geteuid() == 0 }
 }
 
+/// Whether the program is root's and has the setuid bit.
+pub(in crate::sys) fn runs_as_root(program: &Path) -> bool {
+    use std::os::unix::fs::MetadataExt;
+    program.metadata().is_ok_and(|file| file.uid() == 0 && file.mode() & 0o4000 != 0)
+}
+
+/// Tried in a child, because a container's refusal shows nowhere else.
+pub(in crate::sys) fn allows_user_namespaces() -> bool {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the child makes only async-signal-safe calls, and `status` is a live local.
+    unsafe {
+        let (child, mut status) = (libc::fork(), 1);
+        if child == 0 {
+            libc::_exit(libc::unshare(libc::CLONE_NEWUSER));
+        }
+        child > 0 && libc::waitpid(child, &mut status, 0) == child && status == 0
+    }
+    #[cfg(not(target_os = "linux"))]
+    false
+}
+
 /// Whether this process could open a window.
 pub fn has_display() -> bool {
     let is_set = |name| std::env::var_os(name).is_some_and(|value| !value.is_empty());

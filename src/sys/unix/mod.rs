@@ -1,6 +1,7 @@
 //! Linux and macOS.
 #![allow(unsafe_code)]
 
+pub mod files;
 pub mod keyring;
 pub mod machine;
 #[cfg_attr(not(target_os = "macos"), path = "linux_memory.rs")]

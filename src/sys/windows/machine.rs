@@ -24,6 +24,14 @@ pub fn is_root() -> bool {
     false
 }
 
+pub(in crate::sys) fn runs_as_root(_program: &Path) -> bool {
+    false
+}
+
+pub(in crate::sys) fn allows_user_namespaces() -> bool {
+    false
+}
+
 pub fn has_display() -> bool {
     true
 }

@@ -1,6 +1,7 @@
 //! Windows.
 #![allow(unsafe_code)]
 
+pub mod files;
 mod job;
 pub mod keyring;
 pub mod machine;

@@ -1,0 +1,98 @@
+//! The data home: its permissions, its files, its workers and their locks.
+
+use super::{Check, Finding};
+use crate::base::{ErrorKind, Result};
+use crate::ops::counted;
+use crate::ops::profiles::describe;
+use crate::ops::workers::{running_browser, title};
+use crate::store::{self, Home, Profile, ProfileName};
+use crate::sys::{files, process};
+use crate::worker::{self, Address};
+use crate::{browser, client};
+use std::path::{Path, PathBuf};
+
+/// The home, its profiles' folders, and their files. What lies deeper is covered by those folders.
+const LEVELS: usize = 2;
+
+pub(super) fn files(home: &Home, repair: bool) -> Vec<Finding> {
+    let (check, root) = (Check("home"), home.root());
+    let shown = root.display();
+    let nearest = root.ancestors().find(|folder| folder.exists()).unwrap_or(root);
+    if !nearest.is_dir() || nearest != root && !files::may_write(nearest) {
+        let cause = if nearest.is_dir() { "this user may not write in" } else { "a file is in the way at" };
+        let detail = format!("{shown} cannot be made: {cause} {}.", nearest.display());
+        return vec![check.problem(detail, "Set NOVI_BROWSER_HOME to another folder.")];
+    }
+    let all = entries(root, LEVELS);
+    let mut findings = Vec::new();
+    let (ours, foreign): (Vec<_>, Vec<_>) = all.into_iter().partition(|path| files::is_ours(path));
+    if !foreign.is_empty() {
+        let detail = format!("Another user owns {}.", some_of(&foreign));
+        findings.push(check.problem(detail, format!("Run as that user, or as root run: chown -R \"$USER\" {shown:?}")));
+    }
+    let exposed: Vec<_> = ours.into_iter().filter(|path| !files::is_private(path)).collect();
+    if !exposed.is_empty() {
+        let detail = format!("Folders must have mode 700 and files 600, unlike {}.", some_of(&exposed));
+        findings.push(check.mendable(detail, repair, || make_private(root, LEVELS)));
+    }
+    let profiles = home.profiles().map_err(|error| findings.push(check.failed(&error))).unwrap_or_default();
+    let broken = profiles.iter().flat_map(|profile| describe(profile).errors);
+    findings.extend(broken.map(|message| check.failed(&ErrorKind::File.error(message))));
+    if findings.is_empty() {
+        findings.push(check.ok(format!("{shown}, with {}", counted(profiles.len(), "profile"))));
+    }
+    findings
+}
+
+fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    // A link leads to something that the user keeps elsewhere.
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| !path.is_symlink())
+}
+
+fn entries(path: &Path, levels: usize) -> Vec<PathBuf> {
+    let below = children(path).filter(|_| levels > 0).flat_map(|child| entries(&child, levels - 1));
+    path.exists().then(|| path.to_owned()).into_iter().chain(below).collect()
+}
+
+/// From the top, because a folder may not be readable before.
+fn make_private(path: &Path, levels: usize) -> Result<()> {
+    if files::is_ours(path) && !files::is_private(path) {
+        files::make_private(path).map_err(|cause| store::file_error("change the mode of", path, &cause))?;
+    }
+    children(path).filter(|_| levels > 0).try_for_each(|child| make_private(&child, levels - 1))
+}
+
+fn some_of(paths: &[PathBuf]) -> String {
+    let more = if paths.len() > 1 { format!(" and {} more", paths.len() - 1) } else { String::new() };
+    format!("{}{more}", paths[0].display())
+}
+
+pub(super) fn workers(home: &Home, repair: bool) -> Vec<Finding> {
+    let profiles = home.profiles().unwrap_or_default().into_iter().chain([home.profile(&ProfileName::guest())]);
+    let findings: Vec<_> = profiles.filter_map(|profile| worker(&profile, repair)).collect();
+    if findings.is_empty() { vec![Check("workers").ok("None is running")] } else { findings }
+}
+
+fn worker(profile: &Profile, repair: bool) -> Option<Finding> {
+    let (check, name) = (Check("workers"), title(profile.name()));
+    if let Some(running) = running_browser(profile) {
+        return Some(match running.error {
+            Some(message) => check.failed(&ErrorKind::Busy.error(message)),
+            None => check.ok(format!("{name} is {}", running.summary())),
+        });
+    }
+    let holder = Address::of(profile).and_then(|address| process::inspect(address.pid));
+    // The Python tool's workers write the same file, and take no lock of the system's.
+    if let Some(other) = holder.filter(|it| it.arguments.concat().contains("python")) {
+        let detail = format!("The Python tool (process {}) seems to have {name} open.", other.pid);
+        return Some(check.problem(detail, "Close it with that tool, or end that process."));
+    }
+    let (address, browser_lock) = (worker::address_path(profile), profile.chrome_dir().join("SingletonLock"));
+    let stale = [&address, &browser_lock].into_iter().find(|lock| lock.symlink_metadata().is_ok())?;
+    let clear = || {
+        browser::clear_lock(&profile.chrome_dir())?;
+        store::remove(&address)
+    };
+    let detail = format!("{name} has no worker, but a stale lock: {}.", stale.display());
+    Some(check.mendable(detail, repair, || client::while_stopped(profile, clear)))
+}
