@@ -13,4 +13,5 @@ mod page;
 mod playwright;
 mod secrets;
 mod sessions;
+mod setup;
 mod windows;

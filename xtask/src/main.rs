@@ -5,6 +5,7 @@ mod browser;
 mod check;
 mod cross;
 mod demo;
+mod dist;
 mod packages;
 mod playwright;
 mod run;
@@ -25,6 +26,8 @@ Usage: cargo xtask COMMAND
   playwright Run the tests' browser scripts under real Playwright too; --bless takes its results as expected
   cross      Type-check and lint for Windows and macOS; needs micromamba
   bench      Measure calls, tokens, time and memory beside four other tools; --help has the options
+  dist       Build a release into target/dist; --feed URL names the folder where it will be published
+  rehearse   Install from the archive, git and the package (or one of them), and run the demo as an ordinary user
   chromium   Download Chrome for Testing into the data home";
 
 fn main() -> ExitCode {
@@ -47,6 +50,9 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["tools"] => browser::ensure().and_then(|_| tools::install()),
         ["playwright", flags @ ..] if matches!(flags, [] | ["--bless"]) => playwright::compare(flags),
         ["cross"] => cross::check(),
+        ["dist"] => dist::run(None),
+        ["dist", "--feed", folder] => dist::run(Some(folder)),
+        ["rehearse", way @ ..] if way.len() < 2 => dist::rehearse(way.first().copied()),
         ["chromium"] => browser::download().map(drop),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

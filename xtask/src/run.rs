@@ -3,12 +3,16 @@
 use novi_browser::bail;
 use novi_browser::base::Result;
 use std::ffi::OsStr;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("xtask is a folder of the repository")
+}
+
+pub fn target_dir() -> PathBuf {
+    root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()))
 }
 
 pub fn command(program: impl AsRef<OsStr>) -> Command {
@@ -44,6 +48,15 @@ pub fn step(title: &str, command: &mut Command) -> Result<()> {
         Err(cause) => bail!(Unavailable, "{title} needs {}: {cause}.", command.get_program().display()),
     }
     Ok(())
+}
+
+/// What a command that must succeed prints, trimmed.
+pub fn output(command: &mut Command) -> Result<String> {
+    match command.output() {
+        Ok(ran) if ran.status.success() => Ok(String::from_utf8_lossy(&ran.stdout).trim().into()),
+        Ok(ran) => bail!(Failed, "{command:?} failed: {}", String::from_utf8_lossy(&ran.stderr).trim()),
+        Err(cause) => bail!(Unavailable, "Cannot run {}: {cause}.", command.get_program().display()),
+    }
 }
 
 pub fn succeeds(command: &mut Command) -> bool {

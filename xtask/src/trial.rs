@@ -1,10 +1,11 @@
 //! The built binary, with a temporary home and a browser that resolves only loopback.
 
 use crate::browser;
-use crate::run::{cargo, command, root, step};
+use crate::run::{cargo, command, step, target_dir};
 use novi_browser::api::settings;
 use novi_browser::base::{Result, id};
-use std::path::PathBuf;
+use novi_browser::sys::machine;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 const LOOPBACK_ONLY: &str = "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'";
@@ -18,7 +19,9 @@ pub enum Build {
 pub struct Trial {
     binary: PathBuf,
     browser: PathBuf,
+    /// The user's folder, with the data home in it.
     home: PathBuf,
+    drops_root: bool,
 }
 
 impl Trial {
@@ -26,16 +29,29 @@ impl Trial {
         let browser = browser::ensure()?.path;
         let (profile, folder) = if build == Build::Release { ("release", "release") } else { ("dev", "debug") };
         step("Building", cargo().args(["build", "--locked", "--bin", "novi-browser", "--profile", profile]))?;
-        let target = root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or_else(|| "target".into()));
+        Self::of(target_dir().join(folder).join("novi-browser"), browser, false)
+    }
+
+    /// An installed binary. Root runs it as `nobody`, who must be able to reach it.
+    pub fn as_ordinary_user(binary: PathBuf) -> Result<Self> {
+        Self::of(binary, browser::ensure()?.path, machine::is_root())
+    }
+
+    fn of(binary: PathBuf, browser: PathBuf, drops_root: bool) -> Result<Self> {
         let home = std::env::temp_dir().join(format!("novi-trial-{}", id::random_hex(4)?));
-        Ok(Self { binary: target.join(folder).join("novi-browser"), browser, home })
+        Ok(Self { binary, browser, home, drops_root })
     }
 
     pub fn program(&self) -> Command {
         let arguments = format!("{LOOPBACK_ONLY} {}", settings::CHROME_ARGS.text().unwrap_or_default());
-        let mut program = command(&self.binary);
+        let mut program = command(if self.drops_root { Path::new("setpriv") } else { &self.binary });
+        if self.drops_root {
+            program.args(["--reuid=65534", "--regid=65534", "--clear-groups"]).arg(&self.binary);
+        }
         program
-            .env("NOVI_BROWSER_HOME", &self.home)
+            .current_dir(std::env::temp_dir())
+            .env("HOME", &self.home)
+            .env("NOVI_BROWSER_HOME", self.home.join("data"))
             .env("NOVI_BROWSER_SESSION", "trial")
             .env("NOVI_BROWSER_CHROME", &self.browser)
             .env("NOVI_BROWSER_CHROME_ARGS", arguments);

@@ -22,7 +22,7 @@ fn tool_call(id: impl Into<Value>, name: &str, arguments: Value) -> Value {
     request(id, "tools/call", json!({ "name": name, "arguments": arguments }))
 }
 
-fn initialize(version: &str) -> Value {
+pub fn initialize(version: &str) -> Value {
     let client = json!({ "name": "test", "version": "1" });
     request("init", "initialize", json!({ "protocolVersion": version, "capabilities": {}, "clientInfo": client }))
 }
@@ -45,7 +45,7 @@ fn text_of(reply: &Value, is_error: bool) -> String {
 }
 
 /// A server on standard input and output.
-struct Piped {
+pub struct Piped {
     process: Started,
     lines: mpsc::Receiver<String>,
 }
@@ -56,7 +56,7 @@ impl Piped {
     }
 
     /// The server makes its own session.
-    fn spawn(command: &mut Command) -> Self {
+    pub fn spawn(command: &mut Command) -> Self {
         let mut process = Started::new(command.env_remove("NOVI_BROWSER_SESSION").stdin(Stdio::piped()));
         let (stdout, (sender, lines)) = (process.child().stdout.take().unwrap(), mpsc::channel());
         std::thread::spawn(move || BufReader::new(stdout).lines().try_for_each(|line| sender.send(line.unwrap())));
@@ -74,7 +74,7 @@ impl Piped {
 
     /// The next message, which must answer this one.
     #[track_caller]
-    fn ask(&mut self, request: Value) -> Value {
+    pub fn ask(&mut self, request: Value) -> Value {
         self.send(&request);
         let reply = self.next();
         assert_eq!(reply["id"], request["id"], "{reply}");
@@ -82,7 +82,7 @@ impl Piped {
     }
 
     #[track_caller]
-    fn ok(&mut self, tool: &str, arguments: Value) -> String {
+    pub fn ok(&mut self, tool: &str, arguments: Value) -> String {
         text_of(&self.ask(tool_call(1, tool, arguments)), false)
     }
 

@@ -22,7 +22,11 @@ print(commit('#post', key, 'Post the book swap'))
 done(key)";
 
 pub fn run() -> Result<()> {
-    let demo = Demo(Trial::new(Build::Debug)?);
+    main_job(Trial::new(Build::Debug)?)
+}
+
+pub fn main_job(trial: Trial) -> Result<()> {
+    let demo = Demo(trial);
     let site = Site::start()?;
     let board = format!("{}/board", site.url);
 

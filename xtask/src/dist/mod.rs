@@ -1,0 +1,140 @@
+//! A release for this platform in `target/dist/`: the archive, its checksum and the signed manifest.
+
+mod man;
+mod rehearse;
+
+pub use rehearse::rehearse;
+
+use crate::run::{cargo, command, output, root, step, target_dir};
+use novi_browser::bail;
+use novi_browser::base::release::{Release, Version};
+use novi_browser::base::{Result, id};
+use novi_browser::setup::feed::{self, Manifest, Signer};
+use novi_browser::setup::swap::NAMES;
+use novi_browser::store::{self, file_error, sha256};
+use novi_browser::sys::files;
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
+use std::fs;
+use std::io::{self, Cursor, Write};
+use std::path::{Path, PathBuf};
+use zip::write::SimpleFileOptions;
+
+const MOST_BYTES: usize = 7_000_000;
+const KEY_VARIABLE: &str = "RELEASE_KEY";
+
+/// `feed` is the URL of the folder where the files will be published.
+pub fn run(feed: Option<&str>) -> Result<()> {
+    let (signer, version, platform) = (signer(feed.is_some())?, Version::own(), feed::platform());
+    let manifest_name = format!("latest-{platform}.json");
+    let feed = feed.map(|folder| format!("{}/{manifest_name}", folder.trim_end_matches('/')));
+    let program = released(&build()?, &Release { version, feed, public_key: signer.public_key() })?;
+    if OS == "linux" && program.len() > MOST_BYTES {
+        bail!(Failed, "The program has {} bytes, and the limit is {MOST_BYTES}.", program.len());
+    }
+    let archive = archive(&program).map_err(|cause| file_error("make", &archive_path(), &cause))?;
+    let name = archive_path().file_name().unwrap_or_default().to_string_lossy().into_owned();
+    let manifest = Manifest { version, platform, archive: name.clone(), sha256: sha256(&archive) };
+    let checksum = format!("{}  {name}\n", manifest.sha256);
+    let _ = fs::remove_dir_all(folder());
+    for (name, bytes) in
+        [(format!("{name}.sha256"), checksum.into()), (manifest_name, signer.sign(&manifest).into()), (name, archive)]
+    {
+        let path = folder().join(name);
+        fs::create_dir_all(folder())
+            .and_then(|()| fs::write(&path, bytes))
+            .map_err(|it| file_error("write", &path, &it))?;
+        println!("{}", path.display());
+    }
+    println!("The program has {} bytes.", program.len());
+    Ok(())
+}
+
+fn folder() -> PathBuf {
+    target_dir().join("dist")
+}
+
+fn archive_path() -> PathBuf {
+    folder().join(format!("novi-browser-{}-{}.zip", Version::own(), feed::platform()))
+}
+
+/// A release that names a feed must have the lasting key, or none of its successors could be installed.
+fn signer(has_feed: bool) -> Result<Signer> {
+    match std::env::var(KEY_VARIABLE).ok().filter(|seed| !seed.is_empty()) {
+        Some(seed) => Signer::new(&seed),
+        None if has_feed => {
+            bail!(Usage, "--feed needs the private key in {KEY_VARIABLE}. Make one: openssl rand -hex 32")
+        }
+        None => {
+            eprintln!("{KEY_VARIABLE} is not set, so this is signed with a key that is not kept.");
+            Signer::new(&id::random_hex(32)?)
+        }
+    }
+}
+
+/// As static as the system allows: macOS always links its own library.
+fn build() -> Result<PathBuf> {
+    let musl = format!("{ARCH}-unknown-linux-musl");
+    let musl_libraries = output(command("rustc").args(["--print", "target-libdir", "--target", &musl]));
+    let has_musl = OS == "linux" && musl_libraries.is_ok_and(|folder| Path::new(&folder).is_dir());
+    let target = if has_musl { musl } else { output(command("rustc").args(["--print", "host-tuple"]))? };
+    let mut flags = vec!["-Ctarget-feature=+crt-static".to_owned()];
+    // Panic messages name source files, and would carry the builder's folders.
+    let cargo_home =
+        std::env::var_os("CARGO_HOME").map(PathBuf::from).or(std::env::home_dir().map(|it| it.join(".cargo")));
+    let registries = cargo_home.and_then(|home| home.join("registry/src").read_dir().ok()).into_iter().flatten();
+    flags.extend(registries.flatten().map(|it| format!("--remap-path-prefix={}=", it.path().display())));
+    if target == "x86_64-unknown-linux-gnu" {
+        // Rust brings its own linker for this target, and glibc reads packed relocations from 2.36 on.
+        flags.push("-Clink-arg=-Wl,--icf=all,-O2".into());
+        if glibc_minor().is_some_and(|minor| minor >= 36) {
+            flags.push("-Clink-arg=-Wl,-z,pack-relative-relocs".into());
+        }
+    }
+    let mut build = cargo();
+    build.args(["build", "--release", "--locked", "--bin", NAMES[0], "--target", &target]);
+    build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1F")).env_remove(KEY_VARIABLE);
+    step(&format!("Building for {target}"), &mut build)?;
+    Ok(target_dir().join(target).join("release").join(format!("{}{EXE_SUFFIX}", NAMES[0])))
+}
+
+fn glibc_minor() -> Option<u32> {
+    output(command("getconf").arg("GNU_LIBC_VERSION")).ok()?.split('.').nth(1)?.parse().ok()
+}
+
+/// The bytes of the built program as this release, once they have been seen to run as it.
+fn released(built: &Path, release: &Release) -> Result<Vec<u8>> {
+    let read = |path: &Path| fs::read(path).map_err(|cause| file_error("read", path, &cause));
+    let (mut program, copy) = (read(built)?, built.with_file_name(format!("released{EXE_SUFFIX}")));
+    release.write_into(&mut program)?;
+    store::write_unsynced(&copy, &program)?;
+    files::make_executable(&copy).map_err(|cause| file_error("write", &copy, &cause))?;
+    if OS == "macos" {
+        // The change broke the linker's signature.
+        step("codesign", command("codesign").args(["--force", "--sign", "-"]).arg(&copy))?;
+    }
+    let doctor = command(&copy).arg("doctor").env("NOVI_BROWSER_HOME", built.with_file_name("home")).output();
+    if !doctor.is_ok_and(|it| String::from_utf8_lossy(&it.stdout).contains(&format!("{}, a release", release.version)))
+    {
+        bail!(Failed, "{} does not run as a release. Try its `doctor`.", copy.display());
+    }
+    read(&copy)
+}
+
+fn archive(program: &[u8]) -> io::Result<Vec<u8>> {
+    let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let with_mode = |mode| SimpleFileOptions::default().unix_permissions(mode);
+    let [main, second] = NAMES.map(|name| format!("{name}{EXE_SUFFIX}"));
+    let (manual, licence) = (man::page(), fs::read(root().join("LICENSE"))?);
+    let mut entries =
+        vec![(&*main, program, 0o755), ("novi-browser.1", manual.as_bytes(), 0o644), ("LICENSE", &licence, 0o644)];
+    if OS == "windows" {
+        entries.push((&second, program, 0o755));
+    } else {
+        zip.add_symlink(&second, &main, with_mode(0o777))?;
+    }
+    for (name, bytes, mode) in entries {
+        zip.start_file(name, with_mode(mode))?;
+        zip.write_all(bytes)?;
+    }
+    Ok(zip.finish()?.into_inner())
+}
