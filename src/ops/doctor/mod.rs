@@ -135,7 +135,7 @@ fn start_a_browser(context: &Context) -> Finding {
     let attempt = || {
         let session = format!("doctor-{}", id::random_hex(4)?);
         let own = Context { home: context.home.clone(), ..Context::new(session)? };
-        let answer = super::exec(&own, &Scope { profile: guest(), ..Scope::default() }, "title()".into());
+        let answer = super::exec(&own, &Scope { profile: guest(), ..Scope::default() }, "snap()".into());
         super::close(&own, &Close::Session(guest()))?;
         answer?.failure().cloned().map_or(Ok(()), Err)
     };
