@@ -11,8 +11,8 @@ mod remote;
 mod version;
 
 pub use find::{Brand, Program, find};
-pub use launch::PlainWindow;
-pub use provider::{Browser, check_provider, complete_provider, describe_provider, probe_provider};
 pub use flags::ENOUGH_SHARED_MB;
 pub use folder::clear_lock;
+pub use launch::PlainWindow;
+pub use provider::{Browser, check_provider, complete_provider, describe_provider, probe_provider};
 pub use version::Version;

@@ -1,10 +1,10 @@
-//! The data home: its permissions, its files, its workers and their locks.
+//! The data home: its permissions, its files, its providers, its workers and their locks.
 
 use super::{Check, Finding};
-use crate::base::{ErrorKind, Result};
-use crate::ops::counted;
+use crate::base::{Error, ErrorKind, Result};
 use crate::ops::profiles::describe;
 use crate::ops::workers::{running_browser, title};
+use crate::ops::{Context, counted};
 use crate::store::{self, Home, Profile, ProfileName};
 use crate::sys::{files, process};
 use crate::worker::{self, Address};
@@ -67,9 +67,35 @@ fn some_of(paths: &[PathBuf]) -> String {
     format!("{}{more}", paths[0].display())
 }
 
+fn profiles_and_guest(home: &Home) -> impl Iterator<Item = Profile> {
+    home.profiles().unwrap_or_default().into_iter().chain([home.profile(&ProfileName::guest())])
+}
+
+/// Connecting may raise a prompt in the user's browser, or start one that is paid for, so it needs `live`.
+pub(super) fn providers(context: &Context, live: bool) -> Vec<Finding> {
+    let check = Check("providers");
+    let finding = |profile: Profile| {
+        let name = title(profile.name());
+        let failed = |error: Error| check.failed(&error.kind.error(format!("{name}: {error}")));
+        let provider = match client::provider_of(&profile, &context.session) {
+            Ok(provider) => Some(provider).filter(|provider| !provider.kind.is_managed())?,
+            // A broken file has been named already.
+            Err(error) => return (error.kind != ErrorKind::File).then(|| failed(error)),
+        };
+        let uses = format!("{name} uses {}", browser::describe_provider(&provider));
+        Some(match (worker::is_running(&profile), live) {
+            (true, _) => check.ok(format!("{uses}, and is connected")),
+            (false, false) => check.note(format!("{uses}, which was not tried."), "Run: novi-browser doctor --live"),
+            (false, true) => browser::probe_provider(&context.home, &provider)
+                .map_or_else(failed, |()| check.ok(format!("{uses}, which answered"))),
+        })
+    };
+    let findings: Vec<_> = profiles_and_guest(&context.home).filter_map(finding).collect();
+    if findings.is_empty() { vec![check.ok("Every profile starts its own browser")] } else { findings }
+}
+
 pub(super) fn workers(home: &Home, repair: bool) -> Vec<Finding> {
-    let profiles = home.profiles().unwrap_or_default().into_iter().chain([home.profile(&ProfileName::guest())]);
-    let findings: Vec<_> = profiles.filter_map(|profile| worker(&profile, repair)).collect();
+    let findings: Vec<_> = profiles_and_guest(home).filter_map(|profile| worker(&profile, repair)).collect();
     if findings.is_empty() { vec![Check("workers").ok("None is running")] } else { findings }
 }
 

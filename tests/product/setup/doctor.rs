@@ -57,6 +57,11 @@ fn permissions_stale_locks_and_guides_are_repaired() {
     let checks = sandbox.json(&["doctor"])["checks"].take();
     assert!(checks.as_array().unwrap().iter().all(|it| it["status"] == "ok" || it["status"] == "note"), "{checks}");
 
+    let no_browser = crate::harness::Server::new().url("");
+    sandbox.ok(&["add", "No1", "--site", "Shop", "--provider", "cdp", "--cdp", &no_browser]);
+    assert_holds(&sandbox.ok(&["doctor"]), &["note     providers: No1 uses", "not tried"]);
+    check(&sandbox, &["--live"], &["PROBLEM  providers: No1:", "127.0.0.1", "-> "]);
+
     write(&account, "{");
     check(&sandbox, &["--repair"], &["PROBLEM  home:", "account.json is broken", "-> It was left as it is"]);
 }
