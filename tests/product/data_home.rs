@@ -4,7 +4,7 @@ use crate::harness::{Response, Sandbox, Server, Shop, assert_holds, python};
 use serde_json::{Value, json};
 use std::fs;
 
-fn browser_program(sandbox: &Sandbox) -> String {
+pub fn browser_program(sandbox: &Sandbox) -> String {
     sandbox.json(&["list"])["browser"].as_str().unwrap().to_owned()
 }
 

@@ -11,6 +11,7 @@ mod logins;
 mod mcp;
 mod page;
 mod playwright;
+mod remote;
 mod secrets;
 mod sessions;
 mod setup;

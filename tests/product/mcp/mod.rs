@@ -18,7 +18,7 @@ fn request(id: impl Into<Value>, method: &str, params: Value) -> Value {
     json!({ "jsonrpc": "2.0", "id": id.into(), "method": method, "params": params })
 }
 
-fn tool_call(id: impl Into<Value>, name: &str, arguments: Value) -> Value {
+pub fn tool_call(id: impl Into<Value>, name: &str, arguments: Value) -> Value {
     request(id, "tools/call", json!({ "name": name, "arguments": arguments }))
 }
 
@@ -51,7 +51,7 @@ pub struct Piped {
 }
 
 impl Piped {
-    fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
+    pub fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
         Self::spawn(&mut sandbox.command(&[&["mcp"], flags].concat()))
     }
 
@@ -87,13 +87,13 @@ impl Piped {
     }
 
     #[track_caller]
-    fn fails(&mut self, tool: &str, arguments: Value, words: &str) {
+    pub fn fails(&mut self, tool: &str, arguments: Value, words: &str) {
         let text = text_of(&self.ask(tool_call(1, tool, arguments)), true);
         assert!(text.contains(words), "{text}");
     }
 
     /// Ends the input, and gives what else the server said before it exited.
-    fn finish(mut self) -> Vec<Value> {
+    pub fn finish(mut self) -> Vec<Value> {
         drop(self.process.child().stdin.take());
         self.process.finish().ok();
         self.lines.iter().map(|line| serde_json::from_str(&line).unwrap()).collect()
