@@ -125,6 +125,7 @@
     else if (status.check.state !== earlier?.check.state || !earlier.has_tab) {
       showProblem(status.check.why ? `Not signed in yet. ${status.check.why}` : "");
     }
+    if (status.has_tab && earlier && status.url !== earlier.url) showProblem("");
     if (JSON.stringify(status.dialog) !== JSON.stringify(earlier?.dialog ?? null)) ask(status.dialog);
     if (!earlier?.has_control) fit();
   }

@@ -19,6 +19,8 @@ const PING_EVERY: Duration = Duration::from_secs(10);
 const SILENCE: Duration = Duration::from_secs(35);
 /// Time to fetch a code from another app, for a person whose connection dropped.
 const CONTROL_KEPT: Duration = Duration::from_secs(120);
+/// A page that was closed on purpose may only be reloading.
+const RELOAD: Duration = Duration::from_secs(15);
 
 struct Visit<'a> {
     shared: &'a Shared,
@@ -45,8 +47,9 @@ pub fn serve(shared: &Shared, share: &Share, stream: &TcpStream) {
         let has_said_goodbye = sending.is_ok() && visit.take_input(stream).is_ok();
         share.change(|state| {
             if state.viewer == number {
-                let is_kept = state.person_has_control() && !has_said_goodbye;
-                state.control = if is_kept { Control::KeptUntil(after(CONTROL_KEPT)) } else { Control::Agent };
+                if state.person_has_control() {
+                    state.control = Control::KeptUntil(after(if has_said_goodbye { RELOAD } else { CONTROL_KEPT }));
+                }
                 state.is_watched = false;
             }
         });
