@@ -15,7 +15,7 @@ const SIGN_IN: &str = r#"<title>{url} $(x)</title><body style="margin:0;height:3
 <style>input, button { display: block; box-sizing: border-box; margin: 0; width: 300px; height: 50px }</style>
 <form method=post><input name=user><input name=password type=password><input name=greeting></form>
 <button onclick="alert('Careful'); saw('asked ' + confirm('Sure?') + ' ' + prompt('Code?', '0'))">Ask</button>
-<button onclick="open('/popup')">Popup</button>
+<button onclick="window.open('/popup')">Popup</button>
 <input type=range value=0 onchange="saw('slid ' + (this.value > 50))">
 <script>
 const saw = (what) => fetch('/saw', { method: 'POST', body: what });
