@@ -15,8 +15,10 @@ fn main() -> ExitCode {
     {
         return worker::main(&orders.to_string_lossy());
     }
-    if arguments.get(1).is_some_and(|command| command == relay::COMMAND) {
-        return relay::far::main();
+    match arguments.get(1).and_then(|command| command.to_str()) {
+        Some(relay::COMMAND) => return relay::far::main(),
+        Some(mcp::remote::COMMAND) => return mcp::remote::main(),
+        _ => {}
     }
     if arguments.get(1).is_some_and(|origin| extension::is_origin(origin)) {
         return extension::serve_as_host();

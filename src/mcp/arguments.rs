@@ -7,7 +7,7 @@ use crate::base::{Result, text};
 use serde_json::{Map, Value};
 
 /// Each value is of its parameter's kind.
-#[derive(Debug, PartialEq)]
+#[derive(Debug, PartialEq, serde::Serialize)]
 pub struct Arguments(Map<String, Value>);
 
 impl Arguments {

@@ -2,13 +2,14 @@
 //! `input_required` result without one.
 
 use crate::base::Pending;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 const METHOD: &str = "elicitation/create";
 /// Names the question among a result's `inputRequests`.
 const KEY: &str = "approval";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Decision {
     Yes,
     No,
@@ -28,7 +29,7 @@ impl Decision {
 }
 
 /// What came of the question with this id.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Decided {
     pub id: String,
     pub decision: Decision,

@@ -4,12 +4,14 @@ use super::Options;
 use super::arguments::Arguments;
 use super::catalogue::Tool;
 use super::elicitation::{self, Decided, Decision};
+use super::remote::Errand;
 use super::server::Client;
 use crate::api::wire::{Consent, Resume};
 use crate::bail;
 use crate::base::{Error, Pending, Result};
 use crate::ops::{self, Cancel, Context, Ended, Report, Scope};
 use crate::store::{Approval, ProfileName, nothing_waits};
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::time::Instant;
 
@@ -86,6 +88,11 @@ impl Job {
         let began = Instant::now();
         let answer = Context::new(session.clone()).map(|context| {
             let context = Context { cancel, progress, ..context };
+            if let Some(remote) = &options.remote {
+                let (tool, options, session) = (self.tool.name.into(), options.clone(), session.clone());
+                let errand = Errand { tool, arguments: json!(arguments), options, session, decided: decided.cloned() };
+                return errand.send(remote, &context).unwrap_or_else(Answer::from);
+            }
             let scope = Scope { profile: self.profile(&context), site: arguments.owned("site"), ..Scope::default() };
             let it = &Use { arguments, options, context, scope };
             let answer = decided.map_or_else(|| (self.tool.run)(it), |decided| self.go_on(it, decided));
@@ -119,6 +126,8 @@ impl Job {
     /// `None` while the question is open.
     pub fn decided_elsewhere(&self, id: &str) -> Option<Decision> {
         match Context::new(self.session.clone()).and_then(|context| context.home.approvals().get(id)) {
+            // The approval is on the other machine, so only the client can answer.
+            _ if self.options.remote.is_some() => None,
             Ok(approval) => approval.approved.then_some(Decision::Yes),
             Err(_) => Some(Decision::Dismissed),
         }
@@ -134,6 +143,7 @@ impl Job {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 pub struct Answer {
     pub text: String,
     pub png: Option<Vec<u8>>,

@@ -9,6 +9,7 @@ mod catalogue;
 mod elicitation;
 mod job;
 mod options;
+pub mod remote;
 mod rpc;
 mod server;
 mod stdio;

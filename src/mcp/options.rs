@@ -4,10 +4,12 @@ use crate::api::commands::Invocation;
 use crate::api::settings;
 use crate::bail;
 use crate::base::{Result, id};
+use crate::client::relay::Remote;
 use crate::ops::Context;
 use crate::store::ProfileName;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Options {
     /// For calls that name none.
     pub profile: Option<String>,
@@ -15,6 +17,9 @@ pub struct Options {
     pub session: Option<String>,
     /// Calls may name no other profile or session.
     pub locked: bool,
+    /// Where the tools run, if not here.
+    #[serde(skip)]
+    pub remote: Option<Remote>,
 }
 
 impl Options {
@@ -28,10 +33,11 @@ impl Options {
         if locked && is_http && session.is_none() {
             bail!(Usage, "--locked with --http needs --session: the one session that every client uses.");
         }
-        let options = Self { profile: None, session, locked };
+        let options = Self { profile: None, session, locked, remote: Remote::configured()? };
         let home = Context::new(options.session_for_client()?)?.home;
-        let profile = line.value("profile").map(|name| home.existing(&ProfileName::parse(name)?)).transpose()?;
-        Ok(Self { profile: profile.map(|profile| profile.name().to_string()), ..options })
+        let profile = line.value("profile").map(ProfileName::parse).transpose()?;
+        profile.iter().filter(|_| options.remote.is_none()).try_for_each(|name| home.existing(name).map(drop))?;
+        Ok(Self { profile: profile.map(|name| name.to_string()), ..options })
     }
 
     pub fn session_for_client(&self) -> Result<String> {

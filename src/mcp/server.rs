@@ -105,8 +105,10 @@ impl Server {
     pub fn release(&self, client: &Client) {
         if self.options.session.is_none() {
             // If this fails, the session still ends with the browser's idle close.
-            let _ =
-                Context::new(client.session.clone()).and_then(|context| ops::close(&context, &Close::Session(None)));
+            let _ = Context::new(client.session.clone()).and_then(|context| match &self.options.remote {
+                Some(machine) => super::remote::release(machine, &context),
+                None => ops::close(&context, &Close::Session(None)).map(drop),
+            });
         }
     }
 

@@ -6,7 +6,8 @@ use crate::api::settings;
 use crate::api::wire::{Handover, Work};
 use crate::base::{Result, text};
 use crate::store::{Auth, Profile, Site};
-use crate::sys::spawn;
+use crate::sys::{process, spawn};
+use crate::worker::Address;
 use std::process::Command;
 use std::time::Duration;
 
@@ -72,16 +73,18 @@ pub(super) fn after_open(
         let handover = Handover { note: open.note.clone(), asks_for_help: true, to_sign_in, wants_link };
         answer.extend(run(context, scope, profile, site, Work::Share(handover))?);
     }
+    let Some(hook) = hook else { return Ok(()) };
+    let window = Address::of(profile).and_then(|worker| process::window_of_child(worker.pid)).unwrap_or(0).to_string();
     let outcome = &mut answer.outcome;
     let values = [
-        ("{hwnd}", "0"),
+        ("{hwnd}", window.as_str()),
         ("{title}", outcome.page.as_ref().map_or("", |page| &page.title)),
         ("{account}", profile.name().as_str()),
         ("{session}", &context.session),
         ("{note}", open.note.as_deref().unwrap_or_default()),
         ("{url}", outcome.view.as_deref().unwrap_or_default()),
     ];
-    let said = hook.and_then(|hook| hook.run(&values));
+    let said = hook.run(&values);
     outcome.notices.extend(said);
     Ok(())
 }

@@ -63,7 +63,7 @@ impl Tabs {
         self.reflect();
     }
 
-    pub(super) fn is_in_a_persons_hands(&self) -> bool {
+    pub fn is_in_a_persons_hands(&self) -> bool {
         self.mirror.as_ref().is_some_and(|mirror| mirror.audience.wishes().hands_on)
     }
 

@@ -59,6 +59,10 @@ impl Gate<'_> {
     ) -> Option<(Resume, Arc<Caller>)> {
         let until = after(APPROVAL_LIFETIME);
         while Instant::now() < until && !tabs.browser_is_gone() && !self.caller.budget.is_cancelled() {
+            // A person who takes over through the live view changes the page under the step.
+            if tabs.is_in_a_persons_hands() {
+                break;
+            }
             let mut board = lock(posted);
             let next = board.queue.pop_front_if(|(run, _)| matches!(run.work, Work::Resume(_)));
             if next.is_none() && (board.end.is_some() || !board.queue.is_empty()) {

@@ -10,7 +10,8 @@ pub struct FileAccess {
     permission: Permission,
     /// Where relative paths start from.
     folder: PathBuf,
-    downloads: PathBuf,
+    /// Open although they may lie in the data home: the downloads, and a relayed caller's folder.
+    own: Vec<PathBuf>,
     free: Vec<PathBuf>,
     /// The data home, and those of its files that may lie elsewhere.
     closed: Vec<PathBuf>,
@@ -40,12 +41,14 @@ impl FileAccess {
         // There the system's own is a folder for each user, which agents do not think of.
         free.extend((std::env::consts::OS == "macos").then(|| "/tmp".into()));
         let home = profile.home();
+        let relayed =
+            Some(places.folder).filter(|it| without_links(it).parent() == Some(&without_links(&home.relay_root())));
         let logs = [places.audit_log.into(), super::audit::older(places.audit_log)];
         let closed = [home.root().into(), home.policy_path(), profile.policy_path()].into_iter().chain(logs).collect();
         Self {
             permission: policy.files,
             folder: places.folder.into(),
-            downloads: places.downloads.into(),
+            own: [places.downloads].into_iter().chain(relayed).map(PathBuf::from).collect(),
             free,
             closed,
         }
@@ -60,11 +63,11 @@ impl FileAccess {
         if target.components().any(|part| part == Component::ParentDir) {
             bail!(File, "{} goes through a folder that does not exist.", path.display());
         }
-        let downloads = without_links(&self.downloads);
-        let is_download_in = |closed: &Path| {
-            target.starts_with(&downloads) && downloads.parent().is_some_and(|above| above.starts_with(closed))
+        let is_own_in = |closed: &Path| {
+            let mut own = self.own.iter().map(|folder| without_links(folder));
+            own.any(|own| target.starts_with(&own) && own.parent().is_some_and(|above| above.starts_with(closed)))
         };
-        if self.closed.iter().map(|it| without_links(it)).any(|it| target.starts_with(&it) && !is_download_in(&it)) {
+        if self.closed.iter().map(|it| without_links(it)).any(|it| target.starts_with(&it) && !is_own_in(&it)) {
             bail!(
                 Refused,
                 "{} lies in novi-browser's data home, where scripts can use only downloads.",

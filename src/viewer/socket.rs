@@ -1,7 +1,7 @@
 //! One person's connection: a thread that takes their input, and one that sends them what there is to see.
 
-use super::hands;
-use super::messages::{FromPerson, Status, ToPerson};
+use super::hands::Hands;
+use super::messages::{FromPerson, Input, Status, ToPerson};
 use crate::base::after;
 use crate::page::Size;
 use crate::session::{Check, Control, Share, ShareState, Shared};
@@ -101,7 +101,7 @@ impl Visit<'_> {
         stream.set_read_timeout(Some(SILENCE))?;
         let limits = WebSocketConfig::default().max_message_size(Some(MESSAGE_BYTES));
         let mut socket = WebSocket::from_raw_socket(ReadOnly(stream), Role::Server, Some(limits));
-        let mut link = self.shared.connection.link();
+        let mut hands = Hands::new(self.shared.connection.link());
         loop {
             let message = match socket.read()? {
                 Message::Close(_) => return Ok(()),
@@ -111,13 +111,13 @@ impl Visit<'_> {
             let input = message.and_then(|message| self.share.change(|state| self.note(message, state)));
             if let Some(input) = input {
                 let scene = self.share.state().scene.clone();
-                hands::perform(&mut link, &scene, &input);
+                hands.perform(&scene, &input);
             }
         }
     }
 
     /// Gives back the message if it is input for the tab.
-    fn note(&self, message: FromPerson, state: &mut ShareState) -> Option<super::messages::Input> {
+    fn note(&self, message: FromPerson, state: &mut ShareState) -> Option<Input> {
         match message {
             _ if !self.is_served(state) || state.ended.is_some() => {}
             FromPerson::Drawn => self.is_drawing.store(false, Ordering::SeqCst),

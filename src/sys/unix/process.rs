@@ -117,6 +117,11 @@ pub fn ask_to_quit(pid: u32) {
     signal(pid, 1, libc::SIGINT);
 }
 
+/// Only Windows has handles for windows.
+pub fn window_of_child(_parent: u32) -> Option<usize> {
+    None
+}
+
 pub fn kill(pid: u32) {
     signal(pid, 1, libc::SIGKILL);
 }

@@ -100,6 +100,25 @@ pub fn ask_to_quit(pid: u32) {
     unsafe { EnumWindows(Some(close_if_owned), pid as LPARAM) };
 }
 
+/// The handle of the front window that a child of this process shows.
+pub fn window_of_child(parent: u32) -> Option<usize> {
+    unsafe extern "system" fn note_if_shown(window: HWND, shown: LPARAM) -> BOOL {
+        let mut owner = 0;
+        // SAFETY: these calls take any window handle, and `shown` points at the list below, which nothing else uses.
+        unsafe {
+            GetWindowThreadProcessId(window, &mut owner);
+            if IsWindowVisible(window) != 0 {
+                (*(shown as *mut Vec<(u32, usize)>)).push((owner, window as usize));
+            }
+        }
+        1
+    }
+    let mut shown = Vec::<(u32, usize)>::new();
+    // SAFETY: the callback runs only during this call.
+    unsafe { EnumWindows(Some(note_if_shown), &raw mut shown as LPARAM) };
+    shown.into_iter().find(|(owner, _)| parent_of(*owner) == Some(parent)).map(|(_, window)| window)
+}
+
 pub fn kill(pid: u32) {
     if let Some(process) = open(pid, PROCESS_TERMINATE) {
         // SAFETY: the handle is open.

@@ -63,12 +63,12 @@ impl Piped {
         Self { process, lines }
     }
 
-    fn send(&mut self, line: impl std::fmt::Display) {
+    pub fn send(&mut self, line: impl std::fmt::Display) {
         self.process.child().stdin.as_ref().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
     }
 
     #[track_caller]
-    fn next(&self) -> Value {
+    pub fn next(&self) -> Value {
         serde_json::from_str(&self.lines.recv_timeout(PATIENCE).unwrap()).unwrap()
     }
 

@@ -82,13 +82,13 @@ fn commands_and_tools_run_on_the_far_side_and_their_files_come_back() {
     assert!(fs::read(near.path("page.png")).unwrap().starts_with(b"\x89PNG"));
     assert!(fs::read(near.path("job.py")).unwrap().starts_with(b"goto"));
 
-    let script = "for name, size in [('big.txt', 21), ('.hidden', 0), ('small.txt', 0)]:\n  \
+    let script = "for name, size in [('big.txt', 21), ('-rf', 0), ('small.txt', 0)]:\n  \
         with open(name, 'w') as file: file.write('x' * (size * 1024 * 1024 + 1))\n1 / 0";
     let failed = near.run_with_input(&["exec", "--json"], script.as_bytes());
     let answer: Value = serde_json::from_str(&failed.stdout).unwrap();
     assert_eq!((failed.code, &answer["error"]["kind"]), (Some(1), &json!("SCRIPT")));
     assert_eq!(answer["remote_files"]["copied"], json!(["small.txt"]));
-    assert_holds(&answer["remote_files"]["not_copied"].to_string(), &[".hidden", "plain", "big.txt", "20 MB"]);
+    assert_holds(&answer["remote_files"]["not_copied"].to_string(), &["-rf", "plain", "big.txt", "20 MB"]);
     assert!(near.path("small.txt").exists() && !near.path("big.txt").exists());
 
     near.run(&["check", "No7"]).fails(78, "no profile No7");
@@ -113,6 +113,14 @@ fn commands_and_tools_run_on_the_far_side_and_their_files_come_back() {
     assert_holds(&far.ok(&["sessions"]), &["mcp-"]);
     mcp.finish();
     assert!(!far.ok(&["sessions"]).contains("mcp-"));
+    fs::write(far.home().join("policy.json"), r#"{"javascript": "confirm"}"#).unwrap();
+    let mut asking = Piped::start(&near, &[]);
+    let client = json!({ "protocolVersion": "2025-11-25", "capabilities": { "elicitation": {} } });
+    asking.ask(json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": client }));
+    asking.send(crate::mcp::tool_call(1, "exec", json!({ "code": "page.evaluate('6 * 7')" })));
+    let (question, yes) = (asking.next(), json!({ "action": "accept", "content": { "approve": true } }));
+    asking.send(json!({ "jsonrpc": "2.0", "id": question["id"], "result": yes }));
+    assert!(asking.next()["result"]["content"][0]["text"].as_str().unwrap().starts_with("42"), "{question}");
     let mut held = Piped::start(&near, &["--profile", "No7", "--locked"]);
     assert_holds(&held.ok("list_profiles", json!({})), &["No7"]);
     held.fails("snap", json!({ "profile": "-" }), "held to one session of No7");

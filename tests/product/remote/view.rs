@@ -18,10 +18,10 @@ const SIGN_IN: &str = r#"<title>{url} $(x)</title><body style="margin:0;height:3
 <button onclick="window.open('/popup')">Popup</button>
 <input type=range value=0 onchange="saw('slid ' + (this.value > 50))">
 <script>
-const saw = (what) => fetch('/saw', { method: 'POST', body: what });
+var saw = (what) => fetch('/saw', { method: 'POST', body: what });
 onscroll = () => saw(scrollY ? 'scrolled' : 'at the top');
 addEventListener('compositionupdate', (event) => saw('composing ' + event.data));
-onkeydown = (event) => event.key === 'Enter' && document.forms[0].submit();
+addEventListener('keypress', (event) => event.key === 'Enter' && document.forms[0].submit());
 </script>"#;
 const POPUP: &str = r#"<body style="background:rgb(200,200,255)" onkeyup="opener.saw('popup ' + event.key)">"#;
 const GREEN: &str = "sees_tab_in([200, 255, 200])";
@@ -111,8 +111,10 @@ fn a_person_signs_in_from_a_laptop_and_takes_over_from_a_phone() {
     person.does(&format!("paste({}); page.mouse.click(*at(100, 125))", json!(PASSWORD)));
     person.does("compose('ㅎ', '하', '한'); compose('ㄱ', '그', '글'); page.keyboard.type(' A😀')");
     page_saw(&shop, "composing 하");
-    person.does("page.keyboard.press('Enter'); sees('/account')");
-    assert_eq!(shop.server.requests("POST", "/login")[0].field("greeting").unwrap(), "한글 A😀");
+    person.does("page.keyboard.press('Enter')");
+    wait_until("the form is sent", || shop.login_attempts() == 1);
+    let sent = ["user", "password", "greeting"].map(|name| shop.server.requests("POST", "/login")[0].field(name));
+    assert_eq!(sent.map(Option::unwrap), ["ann", PASSWORD, "한글 A😀"]);
     let saved = || fs::read_to_string(sandbox.home().join("No1/session.json")).unwrap_or_default();
     wait_until("the cookie is saved, before Done", || saved().contains("\"sid\""));
 
