@@ -32,6 +32,8 @@ pub fn run(remote: &Remote, line: &Invocation, context: &Context) -> Result<Exit
     let (session, files) = (context.session.clone(), relay::parcels(line.values("put"))?);
     let order = Order { arguments: line.words_without(read_from), stdin, session, files };
     let Relayed { code, stdout, stderr, files } = remote.run(&order, &context.folder, &context.cancel)?;
+    // The log that counts is the remote machine's.
+    context.is_audited.set(true);
     let printed = print::text(&match serde_json::from_str::<Map<String, Value>>(&stdout) {
         _ if files == Files::default() => stdout,
         Ok(mut object) if line.is_on("json") => {
