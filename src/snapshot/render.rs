@@ -6,6 +6,7 @@ use crate::base::text::clip;
 
 /// Indentation stops here; it would cost more than it says.
 const MAX_INDENT: usize = 24;
+const LONGEST_SIGN: usize = 20;
 
 #[derive(Debug, Clone, Copy)]
 pub struct Style {
@@ -221,11 +222,20 @@ impl<'a> Flow<'a> {
     /// A plain link reads `[name][ref=e5]` inside a sentence or a row.
     fn in_running_text(&self, element: &Element) -> Option<Vec<Piece>> {
         let item = &element.item;
-        let simple = says_only_its_name(element) && item.notes.is_empty() && item.facts.states.words().next().is_none();
+        let simple = item.notes.is_empty() && item.facts.states.words().next().is_none();
         if self.layout.style.interactive || !simple || !(item.inline || self.one_line) {
             return None;
         }
-        let name = clean(&item.facts.name);
+        let name = match &element.children[..] {
+            _ if says_only_its_name(element) => clean(&item.facts.name),
+            // A sign that its name explains: `[Jump up: ^]`.
+            [Node::Text { text, mark: Mark::None, .. }]
+                if text.len() <= LONGEST_SIGN && !item.facts.name.is_empty() =>
+            {
+                clean(&format!("{}: {text}", item.facts.name))
+            }
+            _ => return None,
+        };
         match element.role() {
             "link" if !name.is_empty() => Some(vec![
                 Piece::Text(format!("[{name}]")),

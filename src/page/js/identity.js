@@ -194,8 +194,8 @@ function compareIdentity(element, identity) {
   return toggled && withoutNumbers(label) !== withoutNumbers(identity.label) ? "same" : "recycled";
 }
 
-/** The row's text, to tell the element from others of its name. @param {Element} element */
-function contextOf(element) {
+/** The row's text, to tell the element from others of its name. */
+const contextOf = untilPageChanges((/** @type {Element} */ element) => {
   /** @param {Element} outer */
   const around = (outer) =>
     textsOf(outer).filter(
@@ -221,7 +221,7 @@ function contextOf(element) {
       60,
     )
   );
-}
+});
 
 /**
  * The id under which to show an element now. A recycled one gets a new id, and its old one goes stale.

@@ -195,8 +195,8 @@ function contentName(node, named, room = 300) {
 
 /** @param {Element} element @param {string} attribute @returns {Element[]} */
 function referenced(element, attribute) {
-  const root = /** @type {Document | ShadowRoot} */ (element.getRootNode());
-  return (element.getAttribute(attribute)?.split(/\s+/) ?? []).flatMap((id) => root.getElementById?.(id) ?? []);
+  const named = element.getAttribute(attribute)?.split(/\s+/) ?? [];
+  return named.flatMap((id) => /** @type {Document | ShadowRoot} */ (element.getRootNode()).getElementById?.(id) ?? []);
 }
 
 /** @param {Element} element @returns {Element[]} */
@@ -214,7 +214,9 @@ const labelsByControl = untilPageChanges((/** @type {Document | ShadowRoot} */ r
 function labelText(element) {
   /** @param {Element[]} sources */
   const from = (sources) =>
-    squash(sources.map((source) => source.getAttribute("aria-label") ?? contentName(source, element)).join(" "));
+    sources.length
+      ? squash(sources.map((source) => source.getAttribute("aria-label") ?? contentName(source, element)).join(" "))
+      : "";
   return (
     from(referenced(element, "aria-labelledby")) ||
     squash(element.getAttribute("aria-label") ?? "") ||

@@ -12,18 +12,29 @@ function inAllRoots(selector) {
     .filter((element) => !isShadowedForm(element));
 }
 
+/** As `inAllRoots`, for a selector that depends on the markup alone. @param {string} selector */
+function byMarkup(selector) {
+  const inRoot = untilPageChanges((/** @type {Document | ShadowRoot} */ root) =>
+    [...root.querySelectorAll(selector)].filter((element) => !isShadowedForm(element)),
+  );
+  return () => knownRoots().flatMap(inRoot);
+}
+
+const allDialogs = byMarkup("dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]");
+const allOutlined = byMarkup(OUTLINE_SELECTOR);
+const outlineEntry = untilPageChanges((/** @type {Element} */ element) => itemOf(element, roleOf(element), false));
+
 /** The dialog that keeps a person from the rest of the page. */
 function openModal() {
-  const atCentre = elementAt(innerWidth / 2, innerHeight / 2);
-  const dialogs = inAllRoots("dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]").filter(isLegible);
+  const dialogs = allDialogs().filter(isLegible);
+  const atCentre = dialogs.length ? elementAt(innerWidth / 2, innerHeight / 2) : null;
   /** @param {Element} dialog */
   const inFront = (dialog) => !!atCentre && encloses(dialog, atCentre);
   return dialogs.findLast(inFront) ?? dialogs.findLast((dialog) => dialog.matches(":modal, [aria-modal=true]")) ?? null;
 }
 
-/** The first element that is in view, if the page or its main box is scrolled. */
-function firstInView() {
-  const atCentre = elementAt(innerWidth / 2, innerHeight / 2);
+/** The first element that is in view, if the page or its main box is scrolled. @param {Element | null} atCentre */
+function firstInView(atCentre) {
   const box =
     lastScrolled?.isConnected && lastScrolled.scrollTop
       ? lastScrolled
@@ -51,21 +62,21 @@ function firstInView() {
 /** Where a view of a long page belongs, and the frame that may know better. */
 function attention() {
   const modal = openModal();
-  const start = modal ? null : firstInView();
   const atCentre = elementAt(innerWidth / 2, innerHeight / 2);
+  const start = modal ? null : firstInView(atCentre);
   const frame = atCentre?.matches("iframe, frame") ? atCentre : null;
   return { modal: modal && idOf(modal), start: start && idOf(start), frame: frame && idOf(frame) };
 }
 
 /** Landmarks and headings, for the parts that are not shown. */
 function outline() {
-  const all = inAllRoots(OUTLINE_SELECTOR);
+  const all = allOutlined();
   const chief = all.length > MOST_OUTLINE_ENTRIES ? all.filter((element) => !element.matches("h3, h4")) : all;
   const items = chief
     .slice(0, MOST_OUTLINE_ENTRIES)
     .filter((element) => element.checkVisibility({ visibilityProperty: true }));
   return {
-    items: items.map((element) => itemOf(element, roleOf(element), false)),
+    items: items.map((element) => ({ ...outlineEntry(element), id: idOf(element) })),
     unlisted: all.length - Math.min(chief.length, MOST_OUTLINE_ENTRIES),
   };
 }

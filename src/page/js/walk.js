@@ -88,17 +88,14 @@ function isPlain(element, role) {
   return !CONTROL_ROLES.has(role) && role !== "iframe" && element.localName !== "fieldset";
 }
 
-/** @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} around */
-function isClickable(element, style, around) {
+/** @param {Element} element @param {string} cursor @param {Surroundings} around */
+function isClickable(element, cursor, around) {
+  const grabs = cursor === "grab" || cursor === "move";
+  const invites = (cursor === "pointer" && !around.pointer) || grabs || element.getAttribute("draggable") === "true";
+  if (!invites && !listening.has(element)) return false;
   if (around.inControl || element === document.body || element === document.documentElement) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
-  const invites =
-    (style.cursor === "pointer" && !around.pointer) ||
-    /^(grab|move)$/.test(style.cursor) ||
-    element.getAttribute("draggable") === "true";
-  if (!invites && !listening.has(element)) return false;
-  if (/^(grab|move)$/.test(style.cursor) && getComputedStyle(parentOf(element) ?? element).cursor === style.cursor)
-    return false;
+  if (grabs && getComputedStyle(parentOf(element) ?? element).cursor === cursor) return false;
   // A listener on a large box serves the things inside it.
   return (
     invites ||
@@ -235,10 +232,19 @@ class Walk {
     this.passed.set(node, this.passed.size);
     if (around.mute) return;
     const { depth } = around;
-    if (!pre && node.length < TEXT_CHUNK && !node.data.trim()) return this.addBreak(depth, true);
-    for (let offset = from; offset < node.length && !this.stopsAt(node, depth, offset);) {
-      const text = node.substringData(offset, TEXT_CHUNK + 1).replace(/(?<=[^]{2000})[^\uDC00-\uDFFF]$/, "");
-      this.items.push({ depth, id: idOf(node), offset, text, pre: pre || undefined, mark: around.mark });
+    const { length } = node;
+    const whole = length < TEXT_CHUNK && !from ? node.data : null;
+    if (!pre && whole?.trim() === "") return this.addBreak(depth, true);
+    for (let offset = from; offset < length && !this.stopsAt(node, depth, offset);) {
+      const text = whole ?? node.substringData(offset, TEXT_CHUNK + 1).replace(/(?<=[^]{2000})[^\uDC00-\uDFFF]$/, "");
+      this.items.push({
+        depth,
+        id: idOf(node),
+        offset: offset || undefined,
+        text,
+        pre: pre || undefined,
+        mark: around.mark,
+      });
       this.spent += squash(text).length * this.order.textWeight;
       offset += text.length;
     }
@@ -257,7 +263,11 @@ class Walk {
     const style = getComputedStyle(element);
     const { display } = style;
     const tag = element.localName;
-    if (display === "none" || isCollapsed(element, style) || (around.clipped > 0 && isSlidAway(element))) return;
+    if (display === "none") return;
+    // Each look at a style costs about a microsecond, and most elements are inline ones that cannot overflow.
+    const apart = display !== "inline" && display !== "contents";
+    const clips = apart && style.overflow !== "visible";
+    if ((clips && isCollapsed(element, style)) || (apart && around.clipped > 0 && isSlidAway(element))) return;
     const faded = around.faded || isFaded(element, style);
     if (faded && !around.faded && style.pointerEvents === "none" && tag !== "input") return;
     if (this.stopsAt(element, around.depth)) return;
@@ -267,16 +277,18 @@ class Walk {
     const shown = style.visibility === "visible";
     const inline =
       /^(inline|contents|ruby|math)/.test(display) || (around.inRow && !element.matches("p, li, tr, article, section"));
-    const apart = display !== "inline" && display !== "contents";
-    const inner = { ...around, faded, pointer: style.cursor === "pointer" };
-    inner.clipped = clipsSideways(element, style) ? 2 : around.clipped - 1;
+    const { cursor } = style;
+    const inner = { ...around };
+    inner.faded = faded;
+    inner.pointer = cursor === "pointer";
+    inner.clipped = clips && clipsSideways(element, style) ? 2 : around.clipped - 1;
     if (style.textDecorationLine.includes("line-through")) inner.mark = "struck";
     else if (tag === "sup" && /^[\d+−-]+$/.test(element.textContent ?? "") && !element.querySelector("a"))
       inner.mark = "raised";
     if (display !== "contents") inner.inRow = /flex$/.test(display) && style.flexDirection.startsWith("row");
     if (apart) this.addBreak(around.depth, inline);
 
-    const item = shown ? this.itemFor(element, style, around) : null;
+    const item = shown ? this.itemFor(element, cursor, clips, around) : null;
     if (item && (!faded || CONTROL_ROLES.has(item.role))) {
       this.add(item, element, around.depth, inline);
       inner.depth++;
@@ -294,13 +306,15 @@ class Walk {
       LEAF_TAGS.has(tag) ||
       isEditor(element) ||
       (tag === "select" && item?.role === "combobox") ||
-      style.contentVisibility === "hidden";
+      (apart && style.contentVisibility === "hidden");
     if (!closed) {
       const pre = style.whiteSpaceCollapse !== "collapse";
-      const children = element.matches("details:not([open])")
-        ? element.querySelectorAll(":scope > summary")
-        : childrenOf(element);
-      for (let at = 0; at < children.length && !this.cut; at++) this.visit(children[at], inner, nesting + 1, pre);
+      const children =
+        tag === "details" && !element.hasAttribute("open")
+          ? element.querySelectorAll(":scope > summary")
+          : childrenOf(element);
+      for (let at = 0, count = children.length; at < count && !this.cut; at++)
+        this.visit(children[at], inner, nesting + 1, pre);
       this.lookForHiddenContent(
         element,
         inner,
@@ -310,12 +324,12 @@ class Walk {
     if (apart) this.addBreak(around.depth, inline);
   }
 
-  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} around */
-  itemFor(element, style, around) {
+  /** @param {Element} element @param {string} cursor @param {boolean} clips @param {Surroundings} around */
+  itemFor(element, cursor, clips, around) {
     let role = roleOf(element);
     if (/^(|list|listitem|paragraph)$/.test(role)) role = messageRoleOf(element) || role;
     const control = CONTROL_ROLES.has(role);
-    const scrollable = style.overflowY !== "visible" && !isTextField(element) && !isEditor(element) && scrolls(element);
+    const scrollable = clips && !isTextField(element) && !isEditor(element) && scrolls(element);
     const pictured =
       /^(img|canvas|video|audio|embed)$/.test(role) &&
       !around.inControl &&
@@ -325,7 +339,7 @@ class Walk {
       !control &&
       (scrollable ||
         pictured ||
-        isClickable(element, style, around) ||
+        isClickable(element, cursor, around) ||
         (!around.inControl && isItemOfListeningList(element)));
     // A custom element may have a role that only the accessibility tree knows.
     const custom = !role && element.localName.includes("-") && !around.inControl;
