@@ -64,6 +64,8 @@ pub fn flags(window: Window, brand: Brand, major: Option<u32>, keychain: Keychai
     }
     if window == Window::Headless {
         fixed.extend(HEADLESS);
+        // One process fewer to start. Only on Linux, where that process has no sandbox of its own to lose.
+        fixed.extend((std::env::consts::OS == "linux").then_some("--enable-features=NetworkServiceInProcess2"));
     }
     if keychain == Keychain::Mock {
         fixed.extend(["--password-store=basic", "--use-mock-keychain"]);

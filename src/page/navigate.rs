@@ -3,14 +3,13 @@
 use super::events::brief_url;
 use super::fault::{Attempt, Fault, optional};
 use super::frame::{BLANK, main_frame_of};
-use super::world::NO_ARGS;
 use super::{Page, Tabs};
 use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Origin, Result, after};
 use crate::cdp::page::{GetFrameTree, GetNavigationHistory, Navigate, NavigateToHistoryEntry, Reload, StopLoading};
 use crate::cdp::{SessionId, TargetId};
-use crate::snapshot::{DocumentId, clean};
+use crate::snapshot::DocumentId;
 use serde::Deserialize;
 use std::time::Duration;
 
@@ -22,12 +21,6 @@ const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 pub struct Landing {
     pub url: String,
     pub status: Option<u16>,
-}
-
-#[derive(Debug, Clone, PartialEq)]
-pub struct Location {
-    pub url: String,
-    pub title: String,
 }
 
 #[derive(Deserialize)]
@@ -235,31 +228,6 @@ impl Page<'_> {
                 .is_some_and(|top| top.is_loading())
         };
         self.wait_until(deadline, |tabs| tabs.is_frozen() || !is_loading(tabs)).map(drop)
-    }
-
-    /// The current tab's address and title, or `None` if no tab is open. It never waits for the page.
-    pub fn location(&mut self) -> Option<Location> {
-        let tab = self.tabs.current.clone()?;
-        let title = self.title_of(&tab);
-        Some(Location { url: self.tabs.url()?.into(), title })
-    }
-
-    /// Asks the page if it is free, since the browser's copy lags behind it.
-    pub(super) fn title_of(&mut self, tab: &TargetId) -> String {
-        let top = self
-            .tabs
-            .frames
-            .get(&main_frame_of(tab))
-            .filter(|top| top.navigation.is_none() && self.tabs.watch.is_none());
-        let asked = top.and_then(|top| top.document).and_then(|document| {
-            let running = self.start_js(document, "pageState", NO_ARGS, &[]).ok()?;
-            self.finish_js::<State>(running, Some(after(Duration::from_millis(200)))).ok()
-        });
-        let title = asked.map(|state| state.title).or_else(|| {
-            let info = self.call_browser(None, &crate::cdp::target::GetTargetInfo { target_id: tab }).ok()?.target_info;
-            Some(info.title).filter(|title| !info.url.contains(title.as_str()))
-        });
-        clip(&clean(&title.unwrap_or_default()), 200)
     }
 }
 

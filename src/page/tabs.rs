@@ -75,6 +75,7 @@ pub struct Tabs {
     pub(super) journal: super::journal::Journal,
     /// The last action changed how its target looks.
     pub(super) restyled: bool,
+    pub(super) last_title: super::location::LastTitle,
     pub(super) touched: bool,
     pub(super) settled: bool,
     notices: Vec<String>,
@@ -136,6 +137,7 @@ impl Tabs {
             fence: Default::default(),
             journal: Default::default(),
             restyled: false,
+            last_title: Default::default(),
             touched: false,
             settled: false,
             notices: Vec::new(),
@@ -178,6 +180,7 @@ impl Tabs {
     }
 
     fn receive(&mut self, incoming: Incoming) {
+        self.last_title.confirmed.take_if(|_| !matches!(incoming, Incoming::Wake));
         match incoming {
             Incoming::Reply(reply) => {
                 let unread = self.caught_up(reply);

@@ -6,7 +6,6 @@ use super::restore::Reopening;
 use super::{Board, Caller, End, Shared, lock};
 use crate::api::wire::{Outcome, Reply, Window};
 use crate::base::{Budget, ErrorKind, Result};
-use crate::cdp::browser::GetVersion;
 use crate::cdp::target::{BrowserContextId, CreateBrowserContext, DisposeBrowserContext};
 use crate::cdp::{Link, Waker};
 use crate::page::{Options, Tabs};
@@ -134,8 +133,8 @@ impl Desk {
 
     /// A browser that was just killed takes a moment to look dead. Asking it first means that the request goes to its
     /// successor untouched, instead of failing half-way.
-    fn admit(&self, caller: &Caller, control: &mut Link) -> bool {
-        match control.call(None, &GetVersion {}, &Budget::new(BROWSER_PATIENCE)) {
+    fn admit(&mut self, caller: &Caller, control: &mut Link) -> bool {
+        match self.tabs.check_browser(control, &Budget::new(BROWSER_PATIENCE)) {
             Ok(_) => return caller.take(Some(self.waker.clone())),
             Err(_) if control.is_closed() => caller.turn_away(Reply::Closing),
             Err(_) => caller.refuse(ErrorKind::Unavailable.error("The browser does not answer. Use `restart`.")),

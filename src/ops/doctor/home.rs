@@ -28,7 +28,9 @@ pub(super) fn files(home: &Home, repair: bool) -> Vec<Finding> {
     let (ours, foreign): (Vec<_>, Vec<_>) = all.into_iter().partition(|path| files::is_ours(path));
     if !foreign.is_empty() {
         let detail = format!("Another user owns {}.", some_of(&foreign));
-        findings.push(check.problem(detail, format!("Run as that user, or take it back: sudo chown -R \"$USER\" {shown:?}")));
+        findings.push(
+            check.problem(detail, format!("Run as that user, or take it back: sudo chown -R \"$USER\" {shown:?}")),
+        );
     }
     let exposed: Vec<_> = ours.into_iter().filter(|path| !files::is_private(path)).collect();
     if !exposed.is_empty() {

@@ -3,6 +3,20 @@
 use super::{Bench, EVERYWHERE, has, lacks};
 
 #[test]
+fn a_sign_stays_in_its_sentence_and_the_title_is_always_the_present_one() {
+    let bench = Bench::new();
+    let view = bench.open(
+        "<title>Old</title><p><a href=#top aria-label='Jump up'>^</a> A footnote.</p>
+        <script>setTimeout(() => note(document.title = 'New'), 1100)</script>",
+    );
+    has(&view, &["paragraph: [Jump up: ^][ref=e1] A footnote."]);
+    crate::harness::wait_until("the title has changed", || bench.notes() == ["New"]);
+    for (code, title) in [("1", "New"), ("2", "New"), ("page.evaluate('document.title = 3')", "3"), ("4", "3")] {
+        assert!(bench.exec(code).ends_with(&format!("] {title}\n")), "{code}");
+    }
+}
+
+#[test]
 fn a_snapshot_is_lean_and_complete() {
     let bench = Bench::new();
     let view = bench.open(

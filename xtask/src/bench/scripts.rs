@@ -8,6 +8,7 @@ use novi_browser::base::Result;
 use std::process::Command;
 
 const RUNS: usize = 5;
+const MOST_TIMES_SLOWER: f64 = 3.0;
 
 /// Each leaves its answer in `result`.
 const LOOPS: [(&str, &str); 5] = [
@@ -25,6 +26,7 @@ const LOOPS: [(&str, &str); 5] = [
 pub fn measure(rig: &Rig) -> Result<String> {
     let client = rig.start(Tool::Novi)?;
     let mut table = "| Loop | novi-browser (ms) | CPython (ms) | Ratio |\n|---|---|---|---|".to_owned();
+    let mut slowest: f64 = 0.0;
     for (name, code) in LOOPS {
         let timed = format!(
             "import time\nstart = time.perf_counter()\n{code}\nprint(result, (time.perf_counter() - start) * 1000)"
@@ -35,6 +37,10 @@ pub fn measure(rig: &Rig) -> Result<String> {
             bail!(Failed, "{name}: we got {our_answer} and CPython {their_answer}.");
         }
         table += &format!("\n| {name} | {ours:.0} | {theirs:.0} | {:.1} |", ours / theirs);
+        slowest = slowest.max(ours / theirs);
+    }
+    if slowest > MOST_TIMES_SLOWER {
+        bail!(Failed, "{table}\nA loop takes {slowest:.1} times CPython's time; the target is {MOST_TIMES_SLOWER}.");
     }
     Ok(table)
 }
