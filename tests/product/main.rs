@@ -12,6 +12,7 @@ mod mcp;
 mod page;
 mod playwright;
 mod remote;
+mod policy;
 mod secrets;
 mod sessions;
 mod setup;

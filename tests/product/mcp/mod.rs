@@ -1,5 +1,6 @@
 //! The MCP server, through its own binary: by hand-made messages, and by the official clients.
 
+mod approvals;
 mod clients;
 mod http;
 mod protocol;
