@@ -17,4 +17,4 @@ method!("Fetch.continueRequest", ContinueRequest<'a> { request_id: &'a str } -> 
 method!("Fetch.failRequest", FailRequest<'a> { request_id: &'a str, error_reason: &'static str } -> Empty);
 
 received!(HeldRequest { url: String });
-received!(RequestPaused { request_id: String, request: HeldRequest, frame_id: Option<FrameId> });
+received!(RequestPaused { request_id: String, request: HeldRequest, resource_type: String, frame_id: Option<FrameId> });

@@ -92,7 +92,7 @@ impl Page<'_> {
             let Some(parked) = &page.tabs.dialog else { bail!(Refused, "Refused: no dialog is open.") };
             let (session, dialog, caused) = (parked.session.clone(), parked.dialog.clone(), parked.caused);
             if accept {
-                let target = Control { role: "dialog".into(), name: clip(&dialog.message, 500), context: "".into() };
+                let target = Control { role: "dialog".into(), name: clip(&dialog.message, 500), ..Control::default() };
                 page.clear(page.input(Action::Dialog, target))?;
             }
             Ok((session, dialog, caused))

@@ -60,6 +60,9 @@ fn file_error(path: &Path, cause: &io::Error) -> crate::base::Error {
 
 impl Tabs {
     pub(super) fn download_began(&mut self, began: DownloadWillBegin) {
+        if self.refuses_download(&began) {
+            return;
+        }
         // Every session hears of every download. A tab that opened only for one may be gone already.
         let passing = [&self.last_closed, &self.late_popups.announced];
         if self.frames.contains_key(&began.frame_id) || passing.into_iter().flatten().any(|it| *it == began.frame_id) {
@@ -72,6 +75,7 @@ impl Tabs {
     }
 
     pub(super) fn download_progressed(&mut self, progress: &DownloadProgress) {
+        self.discard_if_refused(progress);
         let is_ours = self.downloads.iter().any(|download| download.guid == progress.guid && download.saved.is_none());
         match progress.state {
             _ if !is_ours => {}

@@ -6,11 +6,14 @@ use super::frame::{BLANK, main_frame_of};
 use super::{Page, Step, Tabs};
 use crate::bail;
 use crate::base::{Error, Origin, Result};
+use crate::cdp::browser::{DownloadProgress, DownloadState, DownloadWillBegin};
 use crate::cdp::fetch::{self, ContinueRequest, FailRequest, RequestPattern, RequestPaused};
 use crate::cdp::page::Navigate;
 use crate::cdp::{SessionId, TargetId};
 use crate::store::{Checked, FileAccess};
 use std::path::{Path, PathBuf};
+
+pub(super) const DOCUMENTS: RequestPattern = RequestPattern { url_pattern: "*", resource_type: Some("Document") };
 
 #[derive(Default)]
 pub(super) struct Fence {
@@ -22,6 +25,8 @@ pub(super) struct Fence {
     /// Only a `file:` page can ask for a file, so none is watched for until there has been one.
     has_shown_file: bool,
     held_back: Vec<RequestPattern>,
+    /// Downloads of files that are not open to the session.
+    unwanted: Vec<String>,
     /// Why a tab's last navigation was stopped.
     pub stopped: Option<Error>,
 }
@@ -32,26 +37,32 @@ impl Fence {
         files.check(path)
     }
 
-    fn check_host(&self, url: &str) -> Result<()> {
-        let Some(hosts) = self.hosts.as_ref().filter(|_| !url.starts_with("about:")) else { return Ok(()) };
-        let origin = Origin::of(url.strip_prefix("blob:").unwrap_or(url));
-        if origin.is_some_and(|origin| hosts.iter().any(|host| is_within(origin.host(), host))) {
-            return Ok(());
-        }
-        let listed =
-            if hosts.is_empty() { "none here; name a profile with that site".into() } else { hosts.join(", ") };
-        bail!(Refused, "Refused: {} is outside the policy's domains ({listed}), so it was not opened.", brief_url(url))
-    }
-
     /// For what the page asks for, where nobody can be asked.
     fn check_unasked(&self, url: &str, is_top: bool) -> Result<()> {
-        let Some(path) = path_in(url)? else { return if is_top { self.check_host(url) } else { Ok(()) } };
+        let Some(path) = path_in(url)? else {
+            return if is_top { check_host(self.hosts.as_deref(), url) } else { Ok(()) };
+        };
         let file = self.check_file(&path)?;
         if file.needs_yes && self.approved_file.as_ref() != Some(&file.target) {
             bail!(Refused, "Refused: {} is not in a free folder. goto() it, which asks a person.", brief_url(url));
         }
         Ok(())
     }
+}
+
+/// `None` allows any host.
+pub(super) fn check_host(hosts: Option<&[String]>, url: &str) -> Result<()> {
+    let Some(hosts) = hosts.filter(|_| !url.starts_with("about:")) else { return Ok(()) };
+    let origin = Origin::of(url.strip_prefix("blob:").unwrap_or(url));
+    if origin.is_some_and(|origin| hosts.iter().any(|host| is_within(origin.host(), host))) {
+        return Ok(());
+    }
+    let listed = if hosts.is_empty() { "none here; name a profile with that site".into() } else { hosts.join(", ") };
+    bail!(Refused, "Refused: {} is outside the policy's domains ({listed}), so it was not opened.", brief_url(url))
+}
+
+pub(super) fn blocked(refusal: &Error) -> String {
+    format!("Blocked by the policy: {}", refusal.message.trim_start_matches("Refused: "))
 }
 
 fn is_within(host: &str, domain: &str) -> bool {
@@ -94,9 +105,8 @@ impl Tabs {
 
     /// With any domain allowed and no file shown, Chrome holds nothing back.
     fn update_interception(&mut self) {
-        let documents = RequestPattern { url_pattern: "*", resource_type: Some("Document") };
         let files = RequestPattern { url_pattern: "file:*", resource_type: None };
-        let wanted = [self.fence.hosts.is_some().then_some(documents), self.fence.has_shown_file.then_some(files)];
+        let wanted = [self.fence.hosts.is_some().then_some(DOCUMENTS), self.fence.has_shown_file.then_some(files)];
         let wanted: Vec<_> = wanted.into_iter().flatten().collect();
         if std::mem::replace(&mut self.fence.held_back, wanted) == self.fence.held_back {
             return;
@@ -121,7 +131,8 @@ impl Tabs {
     }
 
     pub(super) fn request_paused(&mut self, tab: &TargetId, session: &SessionId, paused: &RequestPaused) {
-        let (request_id, is_top) = (&paused.request_id, paused.frame_id == Some(main_frame_of(tab)));
+        let request_id = &paused.request_id;
+        let is_top = paused.resource_type == "Document" && paused.frame_id == Some(main_frame_of(tab));
         let Err(refusal) = self.fence.check_unasked(&paused.request.url, is_top) else {
             return self.link.notify(Some(session), &ContinueRequest { request_id });
         };
@@ -144,11 +155,40 @@ impl Tabs {
         }
     }
 
+    /// Chrome copies a file that is downloaded without holding anything back, so the copy is removed instead.
+    pub(super) fn refuses_download(&mut self, began: &DownloadWillBegin) -> bool {
+        let checked = self.fence.has_shown_file.then(|| self.fence.check_unasked(&began.url, false));
+        let Some(Err(refusal)) = checked else { return false };
+        self.fence.unwanted.push(began.guid.clone());
+        self.report_stopped(refusal, false);
+        true
+    }
+
+    pub(super) fn discard_if_refused(&mut self, progress: &DownloadProgress) {
+        let has_ended = |guid: &mut String| *guid == progress.guid && progress.state != DownloadState::InProgress;
+        for guid in self.fence.unwanted.extract_if(.., has_ended) {
+            // A download that was cut off has left nothing.
+            let _ = std::fs::remove_file(self.options.downloads.join(guid));
+        }
+    }
+
+    /// For a tab that was not watched while it loaded: a `file:` page may have embedded any file by now.
+    pub(super) fn check_taking(&self, url: &str) -> Result<()> {
+        if has_scheme(url, "file") {
+            bail!(
+                Refused,
+                "Refused: a tab that shows a file cannot be taken. goto({:?}) shows it here.",
+                brief_url(url)
+            );
+        }
+        check_host(self.fence.hosts.as_deref(), url)
+    }
+
     fn report_stopped(&mut self, refusal: Error, is_top: bool) {
         if is_top && self.following.as_ref().is_some_and(|following| following.leaving) {
             self.fence.stopped = Some(refusal);
         } else {
-            self.notice(format!("Blocked by the policy: {}", refusal.message.trim_start_matches("Refused: ")));
+            self.notice(blocked(&refusal));
         }
     }
 }
@@ -177,7 +217,7 @@ impl Page<'_> {
             self.tabs.watch_files();
             return Ok(());
         }
-        self.tabs.fence.check_host(url)?;
+        check_host(self.tabs.fence.hosts.as_deref(), url)?;
         // The agent wrote that page, scripts and all.
         if has_scheme(url, "data") { self.allow(&Step::JavaScript { source: url }) } else { Ok(()) }
     }
@@ -189,13 +229,13 @@ mod tests {
 
     #[test]
     fn a_domain_covers_its_subdomains_and_no_lookalike() {
-        let fence = Fence { hosts: Some(vec!["shop.test".into()]), ..Fence::default() };
+        let check = |url| check_host(Some(&["shop.test".into()]), url);
         for url in ["https://shop.test/", "http://a.b.SHOP.test:81/x", "blob:https://shop.test/1", "about:blank"] {
-            assert_eq!(fence.check_host(url), Ok(()), "{url}");
+            assert_eq!(check(url), Ok(()), "{url}");
         }
         for url in ["https://myshop.test/", "https://shop.test.other.test/", "https://shop.test@other.test/", "data:,"]
         {
-            assert!(fence.check_host(url).is_err(), "{url}");
+            assert!(check(url).is_err(), "{url}");
         }
     }
 

@@ -66,6 +66,8 @@ pub struct Reach {
 pub struct Control {
     pub role: String,
     pub name: String,
+    /// What a button shows, if its name says something else.
+    pub text: Option<String>,
     /// What tells it from others of its name, such as its row.
     pub context: String,
 }
@@ -75,6 +77,9 @@ impl fmt::Display for Control {
         f.write_str(if self.role.is_empty() { "element" } else { &self.role })?;
         if !self.name.is_empty() {
             write!(f, " {:?}", self.name)?;
+        }
+        if let Some(text) = &self.text {
+            write!(f, " that shows {text:?}")?;
         }
         if self.context.is_empty() { Ok(()) } else { write!(f, " (in {:?})", self.context) }
     }

@@ -153,6 +153,7 @@ impl Page<'_> {
         let Some(page) = self.foreign_pages()?.into_iter().nth(index - self.tabs.list.len()) else {
             bail!(Usage, "There is no tab {index}. pages() lists them.");
         };
+        self.tabs.check_taking(&page.url)?;
         if !force && self.tabs.link.is_claimed(&page.target_id) {
             bail!(
                 Refused,

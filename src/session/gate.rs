@@ -168,7 +168,9 @@ impl<'a> Gate<'a> {
 fn covered(rules: &[Rule], input: &Input) -> Option<String> {
     let Input { action, target, page, files, reach, .. } = input;
     let applies = |action, name: &str| rules.iter().any(|rule| rule.covers(action, name));
-    if let Some(control) = reach.clicks.iter().find(|control| applies(Action::Click, &control.name)) {
+    if let Some(control) = reach.clicks.iter().find(|control| {
+        applies(Action::Click, &control.name) || control.text.as_ref().is_some_and(|it| applies(Action::Click, it))
+    }) {
         let by_key = if matches!(action, Action::Fill | Action::Press) { ", by a key" } else { "" };
         return Some(format!("click {control} on {page}{by_key}"));
     }
@@ -208,6 +210,10 @@ impl Job<'_> {
         let (folder, temporary, audit_log) = (&run.folder, &run.temporary, &run.audit_log);
         let places = Places { folder, temporary, audit_log, downloads: &shared.settings.downloads };
         let hosts = policy.domains.hosts(|| shared.profile.account())?;
+        // The other tabs of a browser that we did not start are a person's own.
+        if shared.provider.is_managed() {
+            shared.strays.confine(&shared.connection, hosts.clone())?;
+        }
         self.desk.tabs.set_fence(hosts, FileAccess::new(&policy, &shared.profile, &places));
         self.gate.policy = policy;
         Ok(())

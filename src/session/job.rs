@@ -151,6 +151,7 @@ impl<'a> Job<'a> {
         let url = self.outcome.page.as_ref().map(|page| page.url.clone());
         url.iter().for_each(|url| self.show_notes_at(url));
         self.outcome.notices.extend(self.desk.tabs.take_notices());
+        self.outcome.notices.extend(self.shared.strays.take_notices());
         self.save_cookies();
         self.remember_place(url);
         self.count();

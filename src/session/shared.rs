@@ -43,6 +43,7 @@ pub struct Shared {
     pub cookies: CookieKeeper,
     pub shares: super::share::Shares,
     pub connection: Connection,
+    pub(super) strays: crate::page::Strays,
     pub(super) settings: PageSettings,
     pub(super) redactor: Mutex<Redactor>,
     /// The sites that have been checked since the browser started.
@@ -71,6 +72,7 @@ impl Shared {
             cookies,
             shares: Default::default(),
             connection: browser.connection.clone(),
+            strays: Default::default(),
             settings,
             redactor: Mutex::default(),
             checked: Mutex::default(),

@@ -162,12 +162,35 @@ fn a_peer_without_the_token_is_dropped_and_a_silent_one_delays_nobody() {
     sandbox.exec("kept = 1");
     let address: Value = serde_json::from_slice(&std::fs::read(sandbox.home().join("-/lock.json")).unwrap()).unwrap();
     let connect = || TcpStream::connect(format!("127.0.0.1:{}", address["port"])).unwrap();
-    let _silent: Vec<_> = (0..20).map(|_| connect()).collect();
-    for words in ["{\"token\":\"guess\"}\n{\"stop\":\"now\"}\n", "GET / HTTP/1.1\r\n\r\n", &"x".repeat(5000)] {
+    let (silent, slow): (Vec<_>, _) = ((0..20).map(|_| connect()).collect(), connect());
+    let mut trickle = slow.try_clone().unwrap();
+    std::thread::spawn(move || {
+        wait_until("the trickle is cut off", || {
+            std::thread::sleep(std::time::Duration::from_millis(200));
+            trickle.write_all(b" ").is_err()
+        })
+    });
+    for words in [
+        "{\"token\":\"guess\"}\n{\"stop\":\"now\"}\n",
+        "{\"token\":\"\"}\n",
+        "{\"stop\":\"now\"}\n",
+        "GET / HTTP/1.1\r\n\r\n",
+        &"x".repeat(5000),
+    ] {
         let (mut peer, mut heard) = (connect(), Vec::new());
         peer.write_all(words.as_bytes()).unwrap();
         let _ = peer.read_to_end(&mut heard);
         assert_eq!(heard, b"");
     }
+    let (mut flooder, mut heard) = (connect(), String::new());
+    writeln!(flooder, "{{\"token\":{}}}", address["token"]).unwrap();
+    flooder.write_all(&vec![b' '; 64 << 20]).unwrap();
+    flooder.read_to_string(&mut heard).unwrap();
+    assert!(heard.contains("longer than 67108864 bytes"), "{heard}");
     assert_eq!(sandbox.exec("kept"), "1\n");
+    for mut peer in silent.into_iter().chain([slow]) {
+        peer.set_read_timeout(Some(crate::harness::PATIENCE)).unwrap();
+        let ending = peer.read(&mut [0]).map_err(|cause| cause.kind());
+        assert!(matches!(ending, Ok(0) | Err(std::io::ErrorKind::ConnectionReset)), "{ending:?}");
+    }
 }

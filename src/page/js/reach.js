@@ -6,7 +6,9 @@ const BUTTON_SELECTOR =
 /** An icon with no name goes by what it seems to be for. @param {Element} element */
 function controlOf(element) {
   const { role, name, context } = mention(element);
-  return { role, name: name || hintOf(element) || "", context };
+  const shown = element instanceof HTMLInputElement ? element.value : contentName(element, element, 80);
+  const text = element.matches(BUTTON_SELECTOR) ? shorten(squash(shown), 80) : "";
+  return { role, name: name || hintOf(element) || "", text: text && !name?.includes(text) ? text : null, context };
 }
 
 /** @param {Element} element */
@@ -72,7 +74,7 @@ function reachOfKeys(id, { enter, space, command }) {
   // Browsers do not submit on Control+Enter in an editor, but many sites do.
   if (enter && form && isField && (!isMultiline || command)) {
     const button = controlsIn(form).find((control) => /^(submit|image)$/.test(control.type));
-    clicks.push(button ? controlOf(button) : { role: "form", name: "Submit", context: undefined });
+    clicks.push(button ? controlOf(button) : { role: "form", name: "Submit", text: null, context: undefined });
   }
   return { clicks, isSensitive: isSensitive(element), isSignIn: isSignIn(form) };
 }

@@ -7,6 +7,7 @@ use crate::harness::BINARY;
 fn check(client: impl Fn(&Sandbox) -> Command, eras: &[&str]) {
     let (sandbox, site) = (Sandbox::new().with("NOVI_BROWSER_HTTP_TOKEN", TOKEN), Server::new());
     let (page, (_server, host, _)) = (search_page(&site), listen(&mut sandbox.program(BINARY)));
+    crate::policy::set_policy(&sandbox, json!({ "confirm": [{ "action": "click", "name_pattern": "search" }] }));
     // Another session keeps the one browser running.
     sandbox.ok(&["exec", "--session", "keeper", "-c", "1"]);
     for server in [BINARY, &format!("http://{host}/mcp")] {
@@ -17,6 +18,10 @@ fn check(client: impl Fn(&Sandbox) -> Command, eras: &[&str]) {
             assert_eq!(
                 (&seen["tools"][0], &seen["image"], &seen["failed"]),
                 (&json!("list_profiles"), &json!("image/png"), &json!(true))
+            );
+            assert_eq!(
+                seen["asked"],
+                json!([format!("The agent wants novi-browser to click button \"Search\" on {page}.")])
             );
             assert_eq!(seen["handed"], server != BINARY && Some(era) == eras.last(), "{era} at {server}");
         }

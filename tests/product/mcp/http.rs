@@ -107,10 +107,12 @@ fn silent_and_slow_peers_are_dropped_while_others_are_served() {
     let mcp = Endpoint::start(&sandbox);
     let silent: Vec<_> = (0..140).map(|_| mcp.connect("")).collect();
     let slow = mcp.connect("POST /mcp HTTP/1.1\r\nTrickle: ");
+    let whole = mcp.text("POST", "", &initialize("2025-11-25"));
+    let slow_body = mcp.connect(&whole[..whole.len() - 1]);
     assert_eq!(mcp.post(&mcp.shake_hands(), &request(1, "ping", json!({}))).status, 200);
     let mut trickle = slow.try_clone().unwrap();
     std::thread::spawn(move || wait_until("the trickle is cut off", || trickle.write_all(b"x").is_err()));
-    assert_eq!(Reply::read(slow).status, 408);
+    assert_eq!([slow, slow_body].map(|peer| Reply::read(peer).status), [408, 408]);
     for mut stream in silent {
         stream.read_to_end(&mut Vec::new()).unwrap();
     }

@@ -183,6 +183,15 @@ fn every_kind_of_message_fits_the_published_schemas() {
         mcp.ask(stateless("1", request(1, "tools/list", json!({}))))
     ]));
     cases.push(json!([new, "HeaderMismatchError", super::http::header_mismatch(&sandbox)]));
+    crate::policy::set_policy(&sandbox, json!({ "manage": "confirm" }));
+    let gated = tool_call(1, "ledger", json!({ "key": "k", "state": "failed" }));
+    let asked = mcp.ask(approvals::eliciting(stateless(new, gated.clone())));
+    cases.extend([json!([new, "InputRequiredResult", asked["result"]]), json!([new, "CallToolResultResponse", asked])]);
+    mcp.ask(approvals::eliciting(initialize(old)));
+    mcp.send(gated);
+    cases.push(json!([old, "ElicitRequest", mcp.next()]));
+    mcp.send(json!({ "jsonrpc": "2.0", "method": "notifications/cancelled", "params": { "requestId": 1 } }));
+    cases.push(json!([old, "CancelledNotification", mcp.next()]));
     let mut long = tool_call("long", "exec", endless_script(&site));
     long["params"]["_meta"] = json!({ "progressToken": 7 });
     mcp.send(long);

@@ -13,7 +13,13 @@ function sdk() {
 async function main() {
   const { Client, StdioClientTransport, StreamableHTTPClientTransport } = sdk();
   const options = era.startsWith("20") ? { versionNegotiation: { mode: { pin: era } } } : {};
-  const client = new Client({ name: "test", version: "1" }, options);
+  const client = new Client({ name: "test", version: "1" }, { ...options, capabilities: { elicitation: { form: {} } } });
+  const asked = [];
+  const question = era === "v1" ? require("@modelcontextprotocol/sdk/types.js").ElicitRequestSchema : "elicitation/create";
+  client.setRequestHandler(question, ({ params }) => {
+    asked.push(params.message);
+    return { action: "accept", content: { approve: true } };
+  });
   const headers = { Authorization: `Bearer ${process.env.NOVI_BROWSER_HTTP_TOKEN}` };
   await client.connect(
     server.startsWith("http")
@@ -33,7 +39,7 @@ async function main() {
   const failed = (await call("exec", { code: "1 / 0" })).isError;
   await call("close", {});
   await client.close();
-  console.log(JSON.stringify({ tools, handed: session !== undefined, diff, image, failed }));
+  console.log(JSON.stringify({ tools, handed: session !== undefined, diff, image, failed, asked }));
 }
 
 main();

@@ -12,6 +12,7 @@ import sys
 import httpx2
 from mcp import Client, StdioServerParameters
 from mcp.client.streamable_http import streamable_http_client
+from mcp.types import ElicitResult
 
 era, server, page = sys.argv[1:]
 
@@ -28,7 +29,13 @@ def text(result):
 
 
 async def main():
-    async with Client(transport(), mode=era) as client:
+    asked = []
+
+    async def approve(_context, params):
+        asked.append(params.message)
+        return ElicitResult(action="accept", content={"approve": True})
+
+    async with Client(transport(), mode=era, elicitation_callback=approve) as client:
         tools = [tool.name for tool in (await client.list_tools()).tools]
         view = text(await client.call_tool("open", {"url": page}))
         handed = re.search(r'session="(.+?)"', view)
@@ -44,7 +51,8 @@ async def main():
         image = next(part for part in (await call("screenshot")).content if part.type == "image").mime_type
         failed = (await call("exec", code="1 / 0")).is_error
         await call("close")
-    print(json.dumps({"tools": tools, "handed": bool(handed), "diff": diff, "image": image, "failed": failed}))
+    seen = {"tools": tools, "handed": bool(handed), "diff": diff, "image": image, "failed": failed, "asked": asked}
+    print(json.dumps(seen))
 
 
 asyncio.run(main())

@@ -54,7 +54,7 @@ fn a_full_log_is_rotated_and_still_summarised() {
     let path = sandbox.home().join("audit.jsonl");
     sandbox.ok(&["sessions"]);
     let mut old = lines(&path).remove(0);
-    old["at"] = "2001-01-01T00:00:00+0000".into();
+    old["at"] = "2001-01-01 00:00:00".into();
     let recent = fs::read_to_string(&path).unwrap();
     fs::write(&path, format!("{old}\n{recent}{{\"torn{}", " ".repeat(5 << 20))).unwrap();
     sandbox.ok(&["ledger"]);

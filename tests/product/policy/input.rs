@@ -8,6 +8,7 @@ const WAYS_TO_PAY: &[&str] = &[
     "click('#pay')",
     "click('#word')",
     "click('#label')",
+    "click('#other')",
     "click('#box')",
     "click('#icon')",
     "click('#inner')",

@@ -71,8 +71,8 @@ impl Till {
             &format!(
                 "<form method=post action=/paid><input id=note name=note aria-label=Note>
                 <button id=pay style='position: fixed; left: 600px; top: 300px; width: 200px; height: 50px'>
-                <span id=word>Pay</span> now</button></form>
-                <label id=label for=pay>Finish</label>
+                <span id=word>Pay</span> now</button><button id=other>Pay</button></form>
+                <label id=label for=other>Finish</label>
                 <button id=step onclick=\"fetch('/step', {{method: 'POST'}})\">Next</button>
                 <span id=box style='display: inline-block' aria-label=Actions role=group><span style='cursor: pointer'
                   onclick=\"fetch('/paid', {{method: 'POST'}})\">Pay <b id=icon>later</b></span></span>

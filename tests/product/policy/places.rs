@@ -130,6 +130,7 @@ fn no_page_shows_the_data_home() {
     let (home, work) = (sandbox.home().display().to_string(), sandbox.path("").display().to_string());
     fs::write(sandbox.home().join("private.txt"), "the private word").unwrap();
     fs::write(sandbox.home().join("private.js"), "document.title = 'the private word'").unwrap();
+    fs::write(sandbox.home().join("private.bin"), "\0the private word").unwrap();
     fs::write(sandbox.path("free.txt"), "a free word").unwrap();
     symlink(sandbox.home(), sandbox.path("door")).unwrap();
     let private = format!("file://{home}/private.txt");
@@ -137,7 +138,7 @@ fn no_page_shows_the_data_home() {
         "<h1>Local</h1><iframe src=free.txt></iframe><iframe src={private}></iframe><object data={private}></object>
         <script src=door/private.js></script><a id=link href={private}>Link</a>
         <a id=blank target=_blank href=door/private.txt>Blank</a><a id=source href=view-source:{private}>Source</a>
-        <a id=save download href={private}>Save</a><button id=popup onclick=\"window.open('{private}')\">Popup</button>"
+        <a id=data href=door/private.bin>Data</a><a id=save download href={private}>Save</a><button id=popup onclick=\"window.open('{private}')\">Popup</button>"
     );
     fs::write(sandbox.path("page.html"), markup).unwrap();
     for url in [
@@ -160,11 +161,16 @@ fn no_page_shows_the_data_home() {
         "click('#source')",
         "click('#save')",
         "click('#popup')",
+        "click('#link', modifiers=['Alt'])",
+        "click('#data', button='middle')",
         "click('#link', button='middle')",
     ] {
         said += &sandbox.exec(&format!("use(0); {way}; print([it.inner_text('body') for it in ctx.pages])"));
     }
-    said += &sandbox.ok(&["pages"]);
+    wait_until("the last tab has opened", || sandbox.ok(&["pages"]).contains("private.txt"));
+    refused(&sandbox, "use([it['index'] for it in pages() if 'private.txt' in it['url']][0])", "cannot be taken");
+    let downloads = || fs::read_dir(sandbox.home().join("-/downloads")).into_iter().flatten().count();
+    wait_until("no copy is left", || downloads() == 0);
     assert!(!said.contains("private word") && !said.contains("Downloaded"), "{said}");
     refused(&sandbox, "open('door/policy.json', 'w')", "data home");
 }
