@@ -76,6 +76,8 @@ impl Host for Job<'_> {
     }
 
     fn print(&mut self, text: &str) {
+        #[cfg(test)]
+        assert_ne!(text, super::tests::FAULT);
         self.desk.tabs.mark_shown(text);
         self.output.push(text);
     }

@@ -19,11 +19,14 @@ mod redact;
 mod restore;
 mod share;
 mod shared;
+#[cfg(test)]
+mod tests;
 mod tokens;
 mod trail;
 
 pub use caller::Caller;
 pub use cookies::CookieKeeper;
+pub use desk::without_panic;
 pub use notes::subject_of;
 pub use share::{Check, Control, Ended, Share, ShareState};
 pub use shared::{PageSettings, Shared};

@@ -12,7 +12,7 @@ use crate::base::{Budget, Result, after};
 use crate::browser::{Browser, describe_provider};
 use crate::cdp::Link;
 use crate::cdp::target::GetTargets;
-use crate::session::{Caller, PageSettings, Session, Shared};
+use crate::session::{Caller, PageSettings, Session, Shared, without_panic};
 use crate::store::{Profile, Provider};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
@@ -115,7 +115,7 @@ impl Supervisor {
                 return Ending { why: "browser exited", waiting: None };
             }
             while let Ok((request, caller)) = self.requests.try_recv() {
-                match self.handle(request, &caller) {
+                match without_panic(&self.shared.clone(), || self.handle(request, &caller)) {
                     Ok(Some(ending)) => return ending,
                     Ok(None) => {}
                     Err(error) => caller.refuse(error),

@@ -194,3 +194,11 @@ fn a_peer_without_the_token_is_dropped_and_a_silent_one_delays_nobody() {
         assert!(matches!(ending, Ok(0) | Err(std::io::ErrorKind::ConnectionReset)), "{ending:?}");
     }
 }
+
+#[test]
+fn the_fifty_first_tab_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.exec("page.evaluate('() => { for (let n = 0; n < 50; n++) window.open() }')");
+    wait_until("the popups have come", || sandbox.output("len(ctx.pages)") == "50");
+    sandbox.run(&["new_tab"]).fails(1, "50 tabs open, which is the limit");
+}
