@@ -35,7 +35,7 @@ impl fmt::Display for InForce {
         let files: Vec<_> = self.files.iter().map(|file| file.display().to_string()).collect();
         let source =
             if files.is_empty() { "the default; there is no policy.json".into() } else { files.join(", then ") };
-        let whose = self.profile.as_ref().map_or("the data home".into(), super::workers::title);
+        let whose = self.profile.as_ref().map_or("the data home", super::workers::title);
         write!(f, "Policy of {whose} ({source}):")?;
         let keys = serde_json::to_value(&self.policy).map_err(|_| fmt::Error)?;
         keys.as_object().into_iter().flatten().try_for_each(|(key, value)| match value.as_str() {

@@ -141,7 +141,7 @@ impl Tabs {
         if is_top && self.tab(tab).is_some_and(|tab| tab.arriving.is_some()) {
             self.close(tab);
         }
-        self.report_stopped(refusal, is_top);
+        self.report_stopped(refusal, is_top && self.current.as_ref() == Some(tab));
     }
 
     /// A page can arrive with no request: from a service worker, a prefetch or the back-forward cache.
@@ -151,7 +151,7 @@ impl Tabs {
         }
         if let Err(refusal) = self.fence.check_unasked(url, true) {
             self.link.notify(Some(session), &Navigate { url: BLANK });
-            self.report_stopped(refusal, true);
+            self.report_stopped(refusal, self.sessions.get(session) == self.current.as_ref());
         }
     }
 
@@ -184,8 +184,8 @@ impl Tabs {
         check_host(self.fence.hosts.as_deref(), url)
     }
 
-    fn report_stopped(&mut self, refusal: Error, is_top: bool) {
-        if is_top && self.following.as_ref().is_some_and(|following| following.leaving) {
+    fn report_stopped(&mut self, refusal: Error, is_current_page: bool) {
+        if is_current_page && self.following.as_ref().is_some_and(|following| following.leaving) {
             self.fence.stopped = Some(refusal);
         } else {
             self.notice(blocked(&refusal));

@@ -142,6 +142,7 @@ impl Page<'_> {
         };
         let before = moves(self.tabs);
         self.tabs.follow(true);
+        self.tabs.fence.stopped = None;
         (self.tabs.touched, self.tabs.acted_on, self.tabs.filled) = (true, None, None);
         let landed = start(self, &session).and_then(|going| {
             let began = std::time::Instant::now();

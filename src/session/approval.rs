@@ -47,7 +47,7 @@ impl Gate<'_> {
         if resume.consent == Consent::Declined {
             return Err(approval.declined());
         }
-        Ok(())
+        self.read_policy(tabs)
     }
 
     /// `None` once the step is dropped.

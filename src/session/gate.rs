@@ -98,6 +98,22 @@ impl<'a> Gate<'a> {
         }
     }
 
+    /// The files are read for each request, so that a change holds at once.
+    pub fn read_policy(&mut self, tabs: &mut Tabs) -> Result<()> {
+        let (shared, run) = (self.shared, self.run);
+        let policy = shared.profile.policy()?;
+        let (folder, temporary, audit_log) = (&run.folder, &run.temporary, &run.audit_log);
+        let places = Places { folder, temporary, audit_log, downloads: &shared.settings.downloads };
+        let hosts = policy.domains.hosts(|| shared.profile.account())?;
+        // The other tabs of a browser that we did not start are a person's own.
+        if shared.provider.is_managed() {
+            shared.strays.confine(&shared.connection, hosts.clone())?;
+        }
+        tabs.set_fence(hosts, FileAccess::new(&policy, &shared.profile, &places));
+        self.policy = policy;
+        Ok(())
+    }
+
     fn judge_input(&mut self, input: &Input, is_approved: bool) -> Result<Verdict> {
         let (reach, target) = (&input.reach, &input.target);
         if self.policy.secrets_only && input.is_plain_text && reach.is_sensitive {
@@ -203,22 +219,6 @@ impl Bound {
 }
 
 impl Job<'_> {
-    /// The files are read for each request, so that a change holds at once.
-    pub(super) fn read_policy(&mut self) -> Result<()> {
-        let (shared, run) = (self.shared, self.run);
-        let policy = shared.profile.policy()?;
-        let (folder, temporary, audit_log) = (&run.folder, &run.temporary, &run.audit_log);
-        let places = Places { folder, temporary, audit_log, downloads: &shared.settings.downloads };
-        let hosts = policy.domains.hosts(|| shared.profile.account())?;
-        // The other tabs of a browser that we did not start are a person's own.
-        if shared.provider.is_managed() {
-            shared.strays.confine(&shared.connection, hosts.clone())?;
-        }
-        self.desk.tabs.set_fence(hosts, FileAccess::new(&policy, &shared.profile, &places));
-        self.gate.policy = policy;
-        Ok(())
-    }
-
     /// Asks the caller for the value, once in each request.
     pub(super) fn secret(&mut self, name: &str) -> Result<Bound> {
         if let Some(known) = self.gate.secrets.iter().find(|bound| bound.name == name) {

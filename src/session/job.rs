@@ -82,7 +82,7 @@ impl<'a> Job<'a> {
         self.outcome.restored.extend(restored);
         (self.outcome.notices, self.outcome.notes) = (notices, notes);
         self.gate.unspent_intents = std::mem::take(&mut self.desk.unspent_intents);
-        self.read_policy()?;
+        self.gate.read_policy(&mut self.desk.tabs)?;
         self.find_left_tab()?;
         self.show_tab();
         if !matches!(run.work, Work::Share(_)) {

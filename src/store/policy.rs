@@ -247,6 +247,10 @@ impl TryFrom<String> for NamePattern {
         if source.contains('\u{8}') {
             return Err(r"a backslash in name_pattern must be doubled, as in \\b".into());
         }
+        // Pages write accents and Hangul composed, and text copied from a Mac's file name may not be.
+        if source.contains(|c| matches!(c, '\u{300}'..='\u{36F}' | '\u{1160}'..='\u{11FF}' | '\u{3099}'..='\u{309A}')) {
+            return Err(format!("{source:?} has decomposed letters, which no name would match. Type it again"));
+        }
         let regex = RegexBuilder::new(&source).case_insensitive(true).build();
         Ok(Self { regex: regex.map_err(|cause| format!("{source:?} is no regular expression: {cause}"))?, source })
     }

@@ -197,7 +197,9 @@ fn a_peer_without_the_token_is_dropped_and_a_silent_one_delays_nobody() {
 
 #[test]
 fn the_fifty_first_tab_is_refused() {
-    let sandbox = Sandbox::new();
+    let others = std::env::var("NOVI_BROWSER_CHROME_ARGS").unwrap_or_default();
+    let arguments = format!("{} {others} --disable-popup-blocking", crate::harness::LOOPBACK_ONLY);
+    let sandbox = Sandbox::new().with("NOVI_BROWSER_CHROME_ARGS", arguments);
     sandbox.exec("page.evaluate('() => { for (let n = 0; n < 50; n++) window.open() }')");
     wait_until("the popups have come", || sandbox.output("len(ctx.pages)") == "50");
     sandbox.run(&["new_tab"]).fails(1, "50 tabs open, which is the limit");

@@ -103,6 +103,7 @@ fn paths_outside_the_free_folders_fall_under_files() {
         "shot('../user/new.png')",
         "page.screenshot(path='../user/new.png')",
         "pdf('../user/new.pdf')",
+        "evidence('../user/new')",
         "download('/data', '../user/new.txt')",
         &show,
     ];
@@ -110,7 +111,10 @@ fn paths_outside_the_free_folders_fall_under_files() {
     set_policy(&sandbox, json!({ "files": "deny" }));
     ways.iter().for_each(|way| refused(&sandbox, way, "files: deny"));
     let made = |name: &str| outside.join(name).exists();
-    assert!(!["new.txt", "new.png", "new.pdf"].into_iter().any(made) && server.requests("GET", "/uploaded").is_empty());
+    assert!(
+        !["new", "new.txt", "new.png", "new.pdf"].into_iter().any(made)
+            && server.requests("GET", "/uploaded").is_empty()
+    );
 
     // The user's home is not free for being the caller's folder.
     let mut from_home = sandbox.command(&["exec", "-c", "open('diary.txt')"]);

@@ -17,7 +17,8 @@ fn javascript_bodies_and_cookies_are_allowed_asked_for_or_denied() {
         "page.wait_for_function('(window.n = (window.n ?? 0) + 1) > 2 && fetch(`/ran`).then(() => 1)')",
     ];
     let response = "with page.expect_response('**/data') as info:\n    click('button')\n";
-    let bodies = ["info.value.text()", "info.value.json()"].map(|read| format!("{response}{read}"));
+    let bodies = ["info.value.text()", "info.value.json()", "body(network('/data')[-1]['seq'])"]
+        .map(|read| format!("{response}{read}"));
     let cookie = "[it['value'] for it in ctx.cookies()][0]";
     let value = server.requests("GET", "/account")[0].cookie("sid").unwrap().to_owned();
 

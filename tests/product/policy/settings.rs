@@ -46,6 +46,7 @@ fn a_mistake_is_named_and_never_loosens_the_policy() {
         (r#"{"confirm": [{"action": "click", "name": "pay"}]}"#, "name_pattern"),
         (r#"{"confirm": [{"action": "click", "name_pattern": "("}]}"#, "regular expression"),
         (r#"{"confirm": [{"action": "click", "name_pattern": "\bpay"}]}"#, "doubled"),
+        (r#"{"confirm": [{"action": "click", "name_pattern": "lo\u0308schen"}]}"#, "decomposed"),
     ] {
         fs::write(&path, text).unwrap();
         assert_holds(&sandbox.run(&["policy"]).fails(1, "policy.json is broken").stderr, &[words]);
