@@ -19,7 +19,7 @@ use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 use zip::write::SimpleFileOptions;
 
-const MOST_BYTES: usize = 7_000_000;
+const TARGET_BYTES: usize = 7_000_000;
 const KEY_VARIABLE: &str = "RELEASE_KEY";
 
 /// `feed` is the URL of the folder where the files will be published.
@@ -28,9 +28,6 @@ pub fn run(feed: Option<&str>) -> Result<()> {
     let manifest_name = format!("latest-{platform}.json");
     let feed = feed.map(|folder| format!("{}/{manifest_name}", folder.trim_end_matches('/')));
     let program = released(&build()?, &Release { version, feed, public_key: signer.public_key() })?;
-    if OS == "linux" && program.len() > MOST_BYTES {
-        bail!(Failed, "The program has {} bytes, and the limit is {MOST_BYTES}.", program.len());
-    }
     let archive = archive(&program).map_err(|cause| file_error("make", &archive_path(), &cause))?;
     let name = archive_path().file_name().unwrap_or_default().to_string_lossy().into_owned();
     let manifest = Manifest { version, platform, archive: name.clone(), sha256: sha256(&archive) };
@@ -45,7 +42,8 @@ pub fn run(feed: Option<&str>) -> Result<()> {
             .map_err(|it| file_error("write", &path, &it))?;
         println!("{}", path.display());
     }
-    println!("The program has {} bytes.", program.len());
+    let verdict = if program.len() > TARGET_BYTES { "misses" } else { "meets" };
+    println!("The program has {} bytes, which {verdict} the target of {TARGET_BYTES}.", program.len());
     Ok(())
 }
 

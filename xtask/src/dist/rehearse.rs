@@ -53,10 +53,10 @@ fn from_package(folder: &Path) -> Result<PathBuf> {
     cargo_install(folder, &["--path", &folder.join(name).to_string_lossy()])
 }
 
-/// Unoptimised, and with one target folder for both ways, so that the dependencies are compiled once.
+/// Unoptimised, and in our own target folder, where the dependencies have been compiled already.
 fn cargo_install(folder: &Path, source: &[&str]) -> Result<PathBuf> {
     let mut install = cargo();
     install.args(["install", "--debug", "--locked"]).args(source).arg("--root").arg(folder);
-    step("cargo install", install.arg("--target-dir").arg(target_dir().join("installs")))?;
+    step("cargo install", install.arg("--target-dir").arg(target_dir()))?;
     Ok(folder.join("bin/novi-browser"))
 }
