@@ -50,8 +50,8 @@ pub struct Scene {
 pub(super) struct Mirror {
     audience: Arc<dyn Audience>,
     casting: Option<SessionId>,
-    /// The size of each tab that was pictured: its own, and the one that it has been given instead.
-    sizes: HashMap<SessionId, (Size, Option<Size>)>,
+    /// The tabs that have been given the person's size instead of their own.
+    fitted: HashMap<SessionId, Size>,
 }
 
 impl Tabs {
@@ -59,7 +59,7 @@ impl Tabs {
     pub fn mirror_to(&mut self, audience: Option<Arc<dyn Audience>>) {
         self.cast(None);
         self.fit(None);
-        self.mirror = audience.map(|audience| Mirror { audience, casting: None, sizes: HashMap::new() });
+        self.mirror = audience.map(|audience| Mirror { audience, casting: None, fitted: HashMap::new() });
         self.reflect();
     }
 
@@ -93,9 +93,7 @@ impl Tabs {
 
     pub(super) fn pictured(&mut self, session: SessionId, frame: ScreencastFrame) {
         self.link.notify(Some(&session), &ScreencastFrameAck { session_id: frame.session_id });
-        if let Some(mirror) = self.mirror.as_mut().filter(|mirror| mirror.casting.as_ref() == Some(&session)) {
-            let (width, height) = (frame.metadata.device_width as u32, frame.metadata.device_height as u32);
-            mirror.sizes.entry(session).or_insert((Size { width, height }, None));
+        if let Some(mirror) = self.mirror.as_ref().filter(|mirror| mirror.casting.as_ref() == Some(&session)) {
             mirror.audience.paint(frame);
         }
     }
@@ -112,8 +110,6 @@ impl Tabs {
         let Some(mirror) = self.mirror.as_mut().filter(|mirror| mirror.casting != tab) else { return };
         if let Some(earlier) = std::mem::replace(&mut mirror.casting, tab) {
             self.link.notify(Some(&earlier), &StopScreencast {});
-            // The agent may have resized it by the time that it is pictured again.
-            mirror.sizes.retain(|_, (_, given)| given.is_some());
         }
         if let Some(tab) = &mirror.casting {
             // A tab that another one hides gets no frames.
@@ -124,13 +120,20 @@ impl Tabs {
 
     fn fit(&mut self, wanted: Option<Size>) {
         let Some(mirror) = &mut self.mirror else { return };
-        for (tab, (own, given)) in mirror.sizes.iter_mut().filter(|(_, (_, given))| *given != wanted) {
-            *given = wanted;
-            // Zero gives a window its own size back.
-            let own = if self.options.headed { Size { width: 0, height: 0 } } else { *own };
-            let Size { width, height } = wanted.unwrap_or(own);
+        let resize = |tab: &SessionId, Size { width, height }| {
             let metrics = SetDeviceMetricsOverride { width, height, device_scale_factor: 0.0, mobile: false };
             self.link.notify(Some(tab), &metrics);
+        };
+        match (wanted, &mirror.casting) {
+            (Some(size), Some(tab)) if mirror.fitted.insert(tab.clone(), size) != Some(size) => resize(tab, size),
+            (Some(_), _) => {}
+            (None, _) => {
+                for tab in self.list.iter().filter(|tab| mirror.fitted.remove(&tab.session).is_some()) {
+                    // Zero gives a window its own size back.
+                    let (width, height) = tab.viewport.unwrap_or_default();
+                    resize(&tab.session, Size { width, height });
+                }
+            }
         }
     }
 }

@@ -229,6 +229,8 @@ impl Page<'_> {
         }
         self.act(None, |page| {
             let session = page.input_session()?;
+            let resized = page.tabs.list.iter_mut().filter(|tab| tab.session == session);
+            resized.for_each(|tab| tab.viewport = Some((width, height)));
             page.call(&session, &SetDeviceMetricsOverride { width, height, device_scale_factor: 0.0, mobile: false })
         })
         .map(drop)

@@ -302,8 +302,8 @@ impl Tabs {
         let frame = Frame::new(id.clone(), None, session.clone(), self.next_serial());
         self.frames.insert(main_frame_of(&id), frame);
         // A window has the size that a person gave it.
-        if !self.options.headed {
-            let (width, height) = DEFAULT_VIEWPORT;
+        let viewport = (!self.options.headed).then_some(DEFAULT_VIEWPORT);
+        if let Some((width, height)) = viewport {
             let metrics =
                 emulation::SetDeviceMetricsOverride { width, height, device_scale_factor: 0.0, mobile: false };
             self.link.notify(Some(&session), &metrics);
@@ -317,6 +317,7 @@ impl Tabs {
             arriving,
             broken: None,
             kept_in_front: false,
+            viewport,
             views: Default::default(),
             log: super::Log::new(self.options.event_entries),
         });

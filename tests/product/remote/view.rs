@@ -127,7 +127,7 @@ fn a_person_signs_in_from_a_laptop_and_takes_over_from_a_phone() {
     // A watcher holds nobody up until they take over, and then a running script stops at its next step.
     let link = link_in(&sandbox.ok(&["view"]));
     person.does(&format!("visit({link:?}, PHONE); sees('Watching the agent')"));
-    sandbox.ok(&["goto", "/login"]);
+    sandbox.exec("goto('/login'); viewport(1000, 700)");
     let script = "page.evaluate('saw(`began`)'); wait(url='/login#go', timeout=90); page.evaluate('innerWidth')";
     shop.server.page("/popup", "<script>opener.saw('tapped'); opener.location.hash = 'go'; close()</script>");
     let mut agent = sandbox.start(&["exec", "-c", script]);
@@ -142,7 +142,14 @@ fn a_person_signs_in_from_a_laptop_and_takes_over_from_a_phone() {
     wait_until("a swipe scrolls", || scrolls() > before);
     assert!(agent.child().try_wait().unwrap().is_none());
     person.does("press('Hand back'); sees('Watching the agent')");
-    assert_holds(&agent.finish().ok(), &["1440"]);
+    assert_holds(&agent.finish().ok(), &["1000"]);
+
+    let idle = || sandbox.json(&["sessions"])["browsers"][0]["sessions"][0]["idle_seconds"].as_u64().unwrap();
+    wait_until("the session is idle", || idle() >= 3);
+    wait_until("a person's input counts as use", || {
+        person.does("page.mouse.click(*at(350, 100))");
+        idle() < 3
+    });
     sandbox.ok(&["close", "No1"]);
     person.does("sees('The browser was closed')");
 }
