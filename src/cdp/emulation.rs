@@ -10,3 +10,4 @@ method!("Emulation.setDeviceMetricsOverride", SetDeviceMetricsOverride {
     device_scale_factor: f64,
     mobile: bool,
 } -> Empty);
+method!("Emulation.clearDeviceMetricsOverride", ClearDeviceMetricsOverride {} -> Empty);

@@ -3,7 +3,7 @@
 use super::{Dialog, Tabs};
 use crate::base::after;
 use crate::cdp::SessionId;
-use crate::cdp::emulation::{SetDeviceMetricsOverride, SetFocusEmulationEnabled};
+use crate::cdp::emulation::{ClearDeviceMetricsOverride, SetDeviceMetricsOverride, SetFocusEmulationEnabled};
 use crate::cdp::page::{ScreencastFrame, ScreencastFrameAck, StartScreencast, StopScreencast};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -129,9 +129,10 @@ impl Tabs {
             (Some(_), _) => {}
             (None, _) => {
                 for tab in self.list.iter().filter(|tab| mirror.fitted.remove(&tab.session).is_some()) {
-                    // Zero gives a window its own size back.
-                    let (width, height) = tab.viewport.unwrap_or_default();
-                    resize(&tab.session, Size { width, height });
+                    match tab.viewport {
+                        Some((width, height)) => resize(&tab.session, Size { width, height }),
+                        None => self.link.notify(Some(&tab.session), &ClearDeviceMetricsOverride {}),
+                    }
                 }
             }
         }
