@@ -77,7 +77,7 @@ fn commands_and_tools_run_on_the_far_side_and_their_files_come_back() {
     assert_holds(&far.ok(&["sessions"]), &["main", "/files"]);
 
     // A link of the same name is replaced, and not written through.
-    novi_browser::sys::files::symlink(&near.path("job.py"), &near.path("page.png")).unwrap();
+    novi_browser::sys::files::symlink(near.path("job.py"), near.path("page.png")).unwrap();
     assert_holds(&near.ok(&["shot", "page.png"]), &["! Copied to this folder: page.png", "] Received"]);
     assert!(fs::read(near.path("page.png")).unwrap().starts_with(b"\x89PNG"));
     assert!(fs::read(near.path("job.py")).unwrap().starts_with(b"goto"));
