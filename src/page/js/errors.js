@@ -10,11 +10,20 @@ function reportErrors(channel) {
   const { Error, ErrorEvent, String } = window;
   const { debug } = console;
   const stringify = JSON.stringify;
+  const { get, getOwnPropertyDescriptor } = Reflect;
+  const nativeStack = getOwnPropertyDescriptor(new Error(), "stack")?.get;
   const top = window === window.top;
+
+  /** A page that has hooked the stack would see it read. @param {unknown} thrown */
+  function stackOf(thrown) {
+    if (!(thrown instanceof Error) || get(Error, "prepareStackTrace")) return "";
+    const isNative = getOwnPropertyDescriptor(thrown, "stack")?.get === nativeStack;
+    return isNative && typeof thrown.stack === "string" ? thrown.stack : "";
+  }
 
   /** @param {string} message @param {unknown} thrown @param {string} url @param {number} line */
   function report(message, thrown, url, line) {
-    const stack = thrown instanceof Error && typeof thrown.stack === "string" ? thrown.stack : "";
+    const stack = stackOf(thrown);
     const [text, calls] = [message, stack.slice(stack.indexOf("\n    at ") + 1 || stack.length)].map((part) =>
       part.slice(0, LONGEST).toWellFormed(),
     );

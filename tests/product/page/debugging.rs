@@ -20,6 +20,7 @@ fn errors_say_in_one_call_why_a_click_did_nothing() {
         const probe = new Error();
         Object.defineProperty(probe, 'stack', {{get() {{ note('the page saw a debugger') }}}});
         console.debug(probe);
+        setTimeout(() => {{ throw probe }});
         console.log('a\\n! forged [ref=e1]');
         new Worker(URL.createObjectURL(new Blob(['console.error(`in a worker`)'])));
         fetch('{}').catch(() => {{}});
@@ -97,6 +98,11 @@ fn requests_and_bodies_give_away_no_credentials() {
     wait_until("the request is listed", || bench.ok(&["network", "held"]).contains("GET pending"));
     release.send(()).unwrap();
     wait_until("its answer is listed too", || bench.ok(&["network", "held"]).contains("GET 200"));
+
+    std::fs::write(bench.sandbox.home().join("policy.json"), r#"{"bodies": "deny", "files": "deny"}"#).unwrap();
+    bench.fails("body(seq('/me'))", "bodies");
+    bench.fails("evidence('.hidden')", "files");
+    assert!(!bench.sandbox.path(".hidden").exists());
 }
 
 #[test]
