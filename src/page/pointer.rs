@@ -326,7 +326,9 @@ impl Page<'_> {
 
     /// Says whether the destination took the drop, as far as that can be told.
     fn carry(&mut self, start: Aim, end: Key, held: Mouse, arrived: &mut bool) -> Attempt<bool> {
-        const STEPS: u32 = 6;
+        /// The end of the way, in pixels before the goal. Sortable lists swap items as they are passed, so the rest is
+        /// not walked; and they swap only once the pointer is beyond an item's middle.
+        const LAST_STEPS: [f64; 6] = [4.0, 2.0, -1.0, -3.0, 0.0, 0.0];
         self.mouse("mousePressed", start.point, held)?;
         let diverted =
             self.js::<AfterPress>(start.key.document, "afterPress", [start.local])?.outcome == Pressed::Diverted;
@@ -350,11 +352,9 @@ impl Page<'_> {
         }
         // The dragged thing itself may be what covers the destination.
         let goal = self.aim(end, AimOrder { force: true, ..AimOrder::default() })?.point;
-        // Sortable lists swap items as they are passed, so the way is not walked: only its end.
-        let from =
-            goal.towards(self.tabs.pointer, (4.0 / (goal.x - start.point.x).hypot(goal.y - start.point.y)).min(1.0));
-        for step in 1..=STEPS {
-            self.drag_over(from.towards(goal, f64::from(step) / f64::from(STEPS)), held)?;
+        let distance = (goal.x - start.point.x).hypot(goal.y - start.point.y).max(LAST_STEPS[0]);
+        for short in LAST_STEPS {
+            self.drag_over(goal.towards(start.point, short / distance), held)?;
             self.js::<()>(end.document, "nextFrame", NO_ARGS)?;
         }
         *arrived = true;

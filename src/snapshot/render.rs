@@ -219,12 +219,15 @@ impl<'a> Flow<'a> {
         }
     }
 
-    /// A plain link reads `[name][ref=e5]` inside a sentence or a row.
+    /// A plain link, or words that work as one, reads `[name][ref=e5]` inside a sentence or a row.
     fn in_running_text(&self, element: &Element) -> Option<Vec<Piece>> {
         let item = &element.item;
         let simple = item.notes.is_empty() && item.facts.states.words().next().is_none();
         if self.layout.style.interactive || !simple || !(item.inline || self.one_line) {
             return None;
+        }
+        if let Some(words) = bare_words(element).filter(|_| item.inline) {
+            return Some(vec![Piece::Text(format!("[{words}]")), Piece::Ref(element.key)]);
         }
         let name = match &element.children[..] {
             _ if says_only_its_name(element) => clean(&item.facts.name),
@@ -381,6 +384,17 @@ fn is_small_target(element: &Element) -> bool {
     element.item.clickable
         && !element.item.notes.iter().any(|note| note.starts_with("scrolled"))
         && !element.holds(&|inner| inner.item.facts.is_control())
+}
+
+/// The text of something to click that has no role, and holds a few words and nothing else.
+fn bare_words(element: &Element) -> Option<String> {
+    let is_bare = element.item.clickable && element.role().is_empty() && element.item.facts.name.is_empty();
+    match &element.children[..] {
+        [Node::Text { text, mark: Mark::None, .. }] if is_bare && text.trim() == text && text.len() < 200 => {
+            Some(clean(text))
+        }
+        _ => None,
+    }
 }
 
 fn is_spelt_out(element: &Element) -> bool {

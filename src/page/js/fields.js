@@ -13,7 +13,8 @@ const FORMATS = {
 };
 
 /**
- * @type {{field: Element, value: string, generation: number} | null} The field that still has the focus from a fill.
+ * @type {{field: Element, value: string, generation: number, blurred?: boolean} | null} The field that still has the
+ * focus from a fill.
  */
 let lastFilled = null;
 /** @type {{field: Element | undefined, strayed: boolean, until: number} | null} */
@@ -243,7 +244,13 @@ function needsBlur(id) {
   });
 }
 
+/** What a later action puts in the field, such as a chosen suggestion, is not the blur's doing. */
+function acceptFilledValue() {
+  if (lastFilled && !lastFilled.blurred) lastFilled.value = heldValue(lastFilled.field) ?? "";
+}
+
 function blurFilled() {
+  if (lastFilled) lastFilled.blurred = true;
   /** @type {HTMLElement | undefined} */ (lastFilled?.field)?.blur();
 }
 

@@ -170,7 +170,10 @@ function identityOf(element) {
     if (isExplicitRow(outer)) break;
   }
   if (!item || (FIELD_ROLES.has(role) && label)) return identity(null, [], false);
-  return identity(item, item === element || !label ? marksOf(item, null) : [], false);
+  const marks = item === element || !label ? marksOf(item, null) : [];
+  // With no twin around, a bare number beside a control is its reading, as beside a slider.
+  const isRow = item === element || isExplicitRow(item);
+  return identity(item, isRow ? marks : marks.filter(({ text }) => /[\p{L}\0]/u.test(text)), false);
 }
 
 /** @param {Element} element @param {Identity} identity @returns {"same" | "renamed" | "recycled"} */
@@ -207,7 +210,8 @@ const contextOf = untilPageChanges((/** @type {Element} */ element) => {
   const texts = rows
     .map((outer) =>
       around(outer).filter(
-        ({ text, holder }) => text !== label && (outer === row || !nearest(holder, (each) => each.matches("a"))),
+        ({ text, holder }) =>
+          text !== label && (outer === row || !nearest(holder, (each) => each.matches("a, textarea"))),
       ),
     )
     .find((found) => found.length);

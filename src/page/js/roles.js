@@ -154,7 +154,9 @@ function roleOf(element) {
 function messageRoleOf(element) {
   const classes = element.getAttribute("class") ?? "";
   const live = element.getAttribute("aria-live");
-  const error = live === "assertive" || (ERROR_CLASS.test(classes) && !/no-error|boundary/i.test(classes));
+  // Widgets tell screen readers of each suggestion through an assertive status.
+  const urgent = live === "assertive" && !element.matches("[role=status], [role=log], [role=timer]");
+  const error = urgent || (ERROR_CLASS.test(classes) && !/no-error|boundary/i.test(classes));
   if (!error && live !== "polite" && !STATUS_CLASS.test(classes)) return "";
   if (
     element.childElementCount > 20 ||
@@ -254,10 +256,12 @@ function hintOf(element) {
     address?.startsWith("data:") ? "" : /([^/#]+?)(\.\w+)?(\?.*)?$/.exec(address?.slice(-200) ?? "")?.[1];
   const dull =
     /^(btn|button|icon|icons|svg|fa[srlbd]?|bi|mdi|glyphicon|lucide|material-icons|(css|sc|jsx)-.*|.*\d.*|.{1,2})$/i;
+  // These say how a widget library dresses a control, and hide the class that says which control it is.
+  const dress = /icon-only$|^ui-(icon$|button|corner|state|widget)/;
   /** @param {Element} part @param {RegExp} wanted */
   const className = (part, wanted) =>
     [...part.classList]
-      .filter((name) => wanted.test(name) && !dull.test(name))
+      .filter((name) => wanted.test(name) && !dull.test(name) && !dress.test(name))
       .slice(0, 2)
       .join(" ");
   const hint =

@@ -256,6 +256,7 @@ function endAction() {
   // An action that was cut short must not leave its guards in a person's way.
   endGesture();
   endTyping();
+  acceptFilledValue();
   return {
     ...newProblems(),
     missed: missedAlerts(),

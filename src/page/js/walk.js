@@ -91,7 +91,11 @@ function isPlain(element, role) {
 /** @param {Element} element @param {string} cursor @param {Surroundings} around */
 function isClickable(element, cursor, around) {
   const grabs = cursor === "grab" || cursor === "move";
-  const invites = (cursor === "pointer" && !around.pointer) || grabs || element.getAttribute("draggable") === "true";
+  const invites =
+    (cursor === "pointer" && !around.pointer) ||
+    grabs ||
+    element.getAttribute("draggable") === "true" ||
+    isBareHandle(element);
   if (!invites && !listening.has(element)) return false;
   if (around.inControl || element === document.body || element === document.documentElement) return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
@@ -106,10 +110,24 @@ function isClickable(element, cursor, around) {
   );
 }
 
+/** An empty box that the Tab key stops at, such as a slider's thumb. Focus guards have no size. @param {Element} element */
+function isBareHandle(element) {
+  return (
+    !element.firstChild &&
+    element.getAttribute("tabindex") === "0" &&
+    Math.min(element.clientWidth, element.clientHeight) > 4
+  );
+}
+
 /** Sortable lists listen on the list, though it is the items that are dragged. @param {Element} element */
 function isItemOfListeningList(element) {
   const list = element.parentElement;
-  if (!list || !listening.has(list) || list === document.body || element.querySelector("a, button, input"))
+  if (
+    !list ||
+    !listening.has(list) ||
+    list === document.body ||
+    element.querySelector("a, button, input, [role^=menuitem], [role=option]")
+  )
     return false;
   return likeSiblings(element).length > 0 && element.localName !== "p" && (element.textContent ?? "").length < 300;
 }
@@ -162,6 +180,8 @@ function addValue(item, element) {
     notes.push(`${element.min || 0} to ${element.max || 100}`);
   if (element.matches("select[multiple], [aria-multiselectable=true]")) notes.push("multiple");
   if (element.matches("[aria-current]:not([aria-current=false])")) notes.push("current");
+  if (item.role === "menuitem" && element.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-expanded])"))
+    notes.push("submenu");
   if (element.getAttribute("aria-busy") === "true") notes.push("busy");
   if (notes.length) item.notes = notes;
   if (element instanceof HTMLSelectElement && item.role === "combobox") {
@@ -205,6 +225,9 @@ class Walk {
       );
       for (const [item, element] of twins)
         if (places.size > 1 || known.get(item.id)?.identity?.hasTwin) item.context = contextOf(element);
+      // Words that they all share tell none apart, unless from twins that are not shown.
+      if (twins.every(([item]) => item.context === twins[0][0].context && !known.get(item.id)?.identity?.hasTwin))
+        for (const [item] of twins) delete item.context;
     }
   }
 

@@ -7,6 +7,7 @@ mod fields;
 mod files;
 mod long_pages;
 mod navigation;
+mod older_widgets;
 mod reading;
 mod refs;
 mod settling;
