@@ -6,6 +6,7 @@ mod check;
 mod cross;
 mod demo;
 mod dist;
+mod miniwob;
 mod packages;
 mod playwright;
 mod run;
@@ -28,6 +29,7 @@ Usage: cargo xtask COMMAND
   bench      Measure calls, tokens, time and memory beside four other tools; --help has the options
   dist       Build a release into target/dist; --feed URL names the folder where it will be published
   rehearse   Install from the archive, git and the package (or one of them), and run the demo as an ordinary user
+  miniwob    Solve MiniWoB++ tasks from snapshots and refs: [TASK...] [--seeds N]
   chromium   Download Chrome for Testing into the data home";
 
 fn main() -> ExitCode {
@@ -53,6 +55,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["dist"] => dist::run(None),
         ["dist", "--feed", folder] => dist::run(Some(folder)),
         ["rehearse", way @ ..] if way.len() < 2 => dist::rehearse(way.first().copied()),
+        ["miniwob", arguments @ ..] => miniwob::run(arguments),
         ["chromium"] => browser::download().map(drop),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
