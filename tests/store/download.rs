@@ -61,12 +61,18 @@ fn run(home: &Scratch) -> String {
 #[test]
 fn the_stable_version_is_installed_and_replaces_an_earlier_one() {
     let home = Scratch::empty();
-    let installed = install(&home, archive(&[PROGRAM, ("TOP/now", "->v/9"), ("TOP/v/9/data", "x")]), 0).unwrap();
+    // As in macOS's framework: a link that leads through another, both before their targets.
+    let framework = [
+        ("TOP/Resources", "->Versions/Current/Resources"),
+        ("TOP/Versions/Current", "->9.0.1.2"),
+        ("TOP/Versions/9.0.1.2/Resources/data", "x"),
+    ];
+    let installed = install(&home, archive(&[&[PROGRAM], &framework[..]].concat()), 0).unwrap();
     assert_eq!((installed.version.as_str(), run(&home).as_str()), ("9.0.1.2", "first\n"));
-    assert!(home.path("_browsers/chrome/now/data").is_file());
+    assert!(home.path("_browsers/chrome/Resources/data").is_file());
     install(&home, archive(&[("TOP/chrome", "echo second")]), 0).unwrap();
     assert_eq!(run(&home), "second\n");
-    assert!(!home.path("_browsers/chrome/v").exists());
+    assert!(!home.path("_browsers/chrome/Versions").exists());
 }
 
 #[test]
