@@ -1,7 +1,7 @@
 # Plays one episode, and gives the solvers their only senses and hands: a snapshot's text, and actions on its refs.
 import re
 
-# The only JavaScript. It seeds the page's generator, and lifts the time limit of 7 to 30 seconds to an hour.
+# The only JavaScript. It seeds the page's generator, and lifts the time limit to an hour.
 START = "seed => { Math.seedrandom(seed); core.EPISODE_MAX_TIME = 3600000; core.startEpisodeReal() }"
 REWARD = "WOB_DONE_GLOBAL ? WOB_RAW_REWARD_GLOBAL : null"
 
