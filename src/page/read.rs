@@ -30,6 +30,19 @@ struct Grid {
 impl Page<'_> {
     /// The parts of the whole page, frames included, that show the text: as snapshot lines, with refs.
     pub fn find(&mut self, pattern: Pattern, role: Option<&str>) -> Result<String> {
+        if let Some(found) = self.blocks_with(pattern.clone(), role)? {
+            return Ok(found);
+        }
+        let others = role.map(|_| self.blocks_with(pattern.clone(), None)).transpose()?.flatten();
+        Ok(match role.zip(others) {
+            Some((role, others)) => {
+                format!("(Nothing visible matches {pattern} as a {role}. With any role:)\n{others}")
+            }
+            None => format!("(Nothing visible matches {pattern}.)"),
+        })
+    }
+
+    fn blocks_with(&mut self, pattern: Pattern, role: Option<&str>) -> Result<Option<String>> {
         let source = pattern.to_string();
         let step = match role {
             Some(role) => Filter::Role { role: role.to_lowercase(), name: Some(pattern), states: Default::default() },
@@ -43,16 +56,16 @@ impl Page<'_> {
                 (blocks, total) = page.search(&target, role.is_some())?;
             }
             if total == 0 {
-                return Ok(format!("(Nothing visible matches {target}.)"));
+                return Ok(None);
             }
             let style = Style { wrap: 1500, interactive: false, urls: false };
             let (lines, cut) = page.render_blocks(top, &blocks, style, DEFAULT_LIMIT, &Default::default())?;
             let text = Line::print_all(&lines, &mut page.tabs.refs);
-            Ok(if total > MOST_FOUND || cut > 0 {
+            Ok(Some(if total > MOST_FOUND || cut > 0 {
                 format!("{text}\n(The first of {total} matches. Ask for more exact text.)")
             } else {
                 text
-            })
+            }))
         })
     }
 

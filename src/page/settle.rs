@@ -43,6 +43,8 @@ struct Settled {
 struct Report {
     alerts: Vec<String>,
     invalid: Vec<Complaint>,
+    /// The browser's own validation turned a field down.
+    rejected: bool,
     /// Whether the action changed anything in the document.
     changed: bool,
     /// Alerts that came and went unseen.
@@ -115,12 +117,17 @@ impl Tabs {
             frame.newborn = false;
             frame.navigation.iter_mut().for_each(|navigation| navigation.caused = false);
         }
-        (self.chooser, self.restyled) = (None, false);
+        (self.chooser, self.restyled, self.rejected) = (None, false, false);
         self.following = Some(Following { leaving, tab: self.current.clone(), ..Following::default() });
     }
 }
 
 impl Page<'_> {
+    /// Whether the browser's own validation turned a field down during the last action.
+    pub fn was_rejected(&self) -> bool {
+        self.tabs.rejected
+    }
+
     pub(super) fn begin_following(&mut self, target: Option<Key>) -> Result<()> {
         self.top_document()?;
         let node_in = |document| [target.filter(|key| key.document == document).map(|key| key.node)];
@@ -307,6 +314,7 @@ impl Page<'_> {
             }
             self.tabs.note_missed_alerts(&report.missed);
             self.tabs.restyled |= report.restyled;
+            self.tabs.rejected |= report.rejected && !navigated;
             if report.streaming && changed && !navigated {
                 self.tabs
                     .notice("What the action started is still changing the page. wait(stable=1) waits for its end.");

@@ -75,6 +75,7 @@ pub struct Tabs {
     pub(super) journal: super::journal::Journal,
     /// The last action changed how its target looks.
     pub(super) restyled: bool,
+    pub(super) rejected: bool,
     pub(super) last_title: super::location::LastTitle,
     pub(super) touched: bool,
     pub(super) settled: bool,
@@ -137,6 +138,7 @@ impl Tabs {
             fence: Default::default(),
             journal: Default::default(),
             restyled: false,
+            rejected: false,
             last_title: Default::default(),
             touched: false,
             settled: false,

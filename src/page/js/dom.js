@@ -257,6 +257,12 @@ function isVisible(element) {
   return !nearest(element, (outer) => isCollapsed(outer, getComputedStyle(outer)) || isSlidAway(outer));
 }
 
+/** A cheaper test, for text: only that no style hides it. @param {Node} node */
+function isRendered(node) {
+  const box = nearest(node, (outer) => outer.checkVisibility() || getComputedStyle(outer).display !== "contents");
+  return !!box?.checkVisibility({ visibilityProperty: true });
+}
+
 /** Whether a person can read it. @param {Element} element */
 function isLegible(element) {
   return isVisible(element) && !nearest(element, (outer) => isFaded(outer, getComputedStyle(outer)));

@@ -199,11 +199,10 @@ function compareIdentity(element, identity) {
 
 /** The row's text, to tell the element from others of its name. */
 const contextOf = untilPageChanges((/** @type {Element} */ element) => {
+  /** @param {Element} each */
+  const isControl = (each) => each === element || each.matches("button, [role=button]");
   /** @param {Element} outer */
-  const around = (outer) =>
-    textsOf(outer).filter(
-      ({ holder }) => !nearest(holder, (each) => each === element || each.matches("button, [role=button]")),
-    );
+  const around = (outer) => textsOf(outer).filter(({ holder }) => isRendered(holder) && !nearest(holder, isControl));
   const label = labelOf(element);
   const row = known.get(ids.get(element) ?? 0)?.identity?.row;
   const rows = [...(row && row !== element ? [row] : []), ...[...lineage(element)].slice(1, 5)];

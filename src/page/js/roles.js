@@ -264,7 +264,9 @@ function hintOf(element) {
       .filter((name) => wanted.test(name) && !dull.test(name) && !dress.test(name))
       .slice(0, 2)
       .join(" ");
+  const before = element.previousElementSibling;
   const hint =
+    (before instanceof HTMLLabelElement && !before.control && squash(before.textContent ?? "")) ||
     first(
       (part) => part.getAttribute("title") ?? part.getAttribute("data-tooltip") ?? part.getAttribute("data-icon"),
     ) ||

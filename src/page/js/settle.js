@@ -208,6 +208,7 @@ function newProblems() {
       isNews(message, words(message)) && !quoted.some((source) => source.contains(message) || message.contains(source)),
   );
   return {
+    rejected: stillRejected.some((field) => field.isConnected),
     alerts: alerts.slice(0, 8).map(words),
     invalid: complaints.slice(0, 12).map(({ field, text }) => ({ field: mention(field), why: shorten(text, 200) })),
   };

@@ -136,7 +136,12 @@ function changedElsewhere(since, shown, end) {
 
 /** @param {number[]} found */
 function blocksAround(found) {
-  return outermost(found.flatMap((id) => blockOf(elementOf(id)) ?? [])).map(idOf);
+  /** Text inside a control comes with that control's ref. @param {Element} block */
+  const withControl = (block) =>
+    lineage(block)
+      .take(4)
+      .find((outer) => CONTROL_ROLES.has(roleOf(outer)) && roleOf(outer) !== "listbox") ?? block;
+  return outermost(found.flatMap((id) => blockOf(elementOf(id)) ?? []).map(withControl)).map(idOf);
 }
 
 /** The page's main content, for reading. */

@@ -176,6 +176,9 @@ function addValue(item, element) {
     /^(color|date|datetime-local|file|month|password|time|week)$/.test(element.type)
   )
     notes.push(`type=${element.type}`);
+  // Its name is then a sample, which would pass for its value.
+  if (value === "" && element.matches(":required") && item.name === element.getAttribute("placeholder"))
+    notes.push("empty");
   if (element instanceof HTMLInputElement && element.type === "range")
     notes.push(`${element.min || 0} to ${element.max || 100}`);
   if (element.matches("select[multiple], [aria-multiselectable=true]")) notes.push("multiple");

@@ -148,9 +148,13 @@ fn fill_form(page: &mut Page, call: &Call, context: &Context) -> Result<()> {
         (Some(None), None) => {
             Err(ErrorKind::Refused.error("Enter submits only from a one-line text field. Give submit= the button."))
         }
-        (None, _) => Ok(()),
+        (None, _) => return Ok(()),
     };
-    submitted.map_err(|error| stopped(&"the submit", fields.len(), error))
+    submitted.map_err(|error| stopped(&"the submit", fields.len(), error))?;
+    if page.was_rejected() {
+        bail!(Failed, "The fields were set and the submit was pressed, but the form's validation turned it down.");
+    }
+    Ok(())
 }
 
 /// Gives the kind of control that it was.

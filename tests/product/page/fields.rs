@@ -169,6 +169,27 @@ fn an_aria_combobox_is_opened_picked_and_verified() {
 }
 
 #[test]
+fn a_form_that_its_validation_turns_down_stops_the_script() {
+    let bench = Bench::new();
+    let view = bench.open(
+        "<form onsubmit=\"note('sent'); return false\"><input aria-label=Name><input placeholder=#c320f6 required>
+        <button>Save</button></form><label>Format</label><div role=combobox tabindex=0><div>Default</div></div>
+        <ul><li><span style='display:none'>No label</span> Tea <button>Open</button><li>Jam <button>Open</button></ul>",
+    );
+    has(&view, &["\"#c320f6\" [required] [empty]", "combobox [hint=\"Format\"]", "(in \"Tea\")"]);
+    for submit in ["'<Save>'", "True"] {
+        let code = format!("fill_form({{'<Name>': 'a'}}, submit={submit}); print('went', 'on')");
+        let answer = bench.fails(&code, "validation turned it down");
+        has(&answer, &["Invalid: textbox \"#c320f6\""]);
+        lacks(&answer, &["went on"]);
+    }
+    bench.noted(&[]);
+    bench.exec("fill_form({'<#c320f6>': '#000'}, submit='<Save>')");
+    bench.noted(&["sent"]);
+    has(&bench.exec("find('Default', role='menu')"), &["With any role", "combobox [hint=\"Format\"] [ref="]);
+}
+
+#[test]
 fn a_rejected_save_is_never_hidden() {
     let bench = Bench::new();
     bench.server.route("/save", |_| crate::harness::Response::html("no").status(422));
