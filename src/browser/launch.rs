@@ -1,7 +1,8 @@
 //! Starting a profile's browser, and ending it with nothing left behind.
 
 use super::version::Version;
-use super::{Brand, flags, folder};
+use super::{Brand, flags, folder, hints};
+use crate::api::settings;
 use crate::api::wire::Window;
 use crate::bail;
 use crate::base::{Budget, Error, ErrorKind, Result, text};
@@ -45,10 +46,16 @@ impl Launched {
         let farewell = "The browser closed or crashed. The next call starts it again.";
         let connection = Connection::over_pipe(pipe.from_browser, pipe.to_browser, farewell)?;
         connection.attach_to_every_page();
-        match connection.link().call(None, &GetVersion {}, &Budget::new(START_PATIENCE)) {
-            Ok(answer) => plan.version.map(|kept| kept.correct(&answer.product, &plan.program, profile.home())),
-            Err(error) => return Err(running.failure(&plan, error.kind == ErrorKind::Deadline)),
-        };
+        let answer = connection.link().call(None, &GetVersion {}, &Budget::new(START_PATIENCE));
+        let answer = answer.map_err(|error| running.failure(&plan, error.kind == ErrorKind::Deadline))?;
+        // A user agent of the user's own would not fit them.
+        if window == Window::Headless
+            && !settings::CHROME_ARGS.text().is_some_and(|arguments| arguments.contains("--user-agent"))
+            && let Some(hints) = hints::restored(plan.brand, &answer)
+        {
+            connection.set_user_agent(hints);
+        }
+        plan.version.into_iter().for_each(|kept| kept.correct(&answer.product, &plan.program, profile.home()));
         Ok((Self { running, brand: plan.brand, earlier_brand: plan.earlier_brand }, connection))
     }
 

@@ -4,6 +4,8 @@ pub mod extension;
 mod find;
 mod flags;
 mod folder;
+mod hints;
+pub mod import;
 mod installed;
 mod launch;
 mod provider;

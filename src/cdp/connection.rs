@@ -1,5 +1,6 @@
 //! One browser's pipe or socket, with the thread that reads it and the thread that writes it.
 
+use super::emulation::SetUserAgentOverride;
 use super::framing::{self, Frame, MAX_MESSAGE_BYTES};
 use super::link::Mail;
 use super::router::Router;
@@ -63,6 +64,11 @@ impl Connection {
     /// For a borrowed browser: a page is attached only when asked for, or when one of ours opens it.
     pub fn attach_to_own_popups(&self) {
         self.send(None, &SetDiscoverTargets::pages(), None);
+    }
+
+    /// For the pages and frames that are attached from now on.
+    pub fn set_user_agent(&self, user_agent: SetUserAgentOverride) {
+        self.router().user_agent = Some(user_agent.into());
     }
 
     /// A new inbox, for one thread.

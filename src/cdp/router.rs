@@ -1,6 +1,7 @@
 //! Who gets each message: a reply goes to its caller, an event to the owner of its CDP session.
 
 use super::Method;
+use super::emulation::SetUserAgentOverride;
 use super::framing::{Frame, MAX_MESSAGE_BYTES};
 use super::link::{Mail, Reply};
 use super::runtime::RunIfWaitingForDebugger;
@@ -8,6 +9,7 @@ use super::target::{AttachToTarget, AttachedToTarget, DetachedFromTarget, OneTar
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 /// Tells links apart.
@@ -24,6 +26,8 @@ pub(super) struct Router {
     listeners: Vec<LinkId>,
     pub lent: HashSet<TargetId>,
     pub farewell: String,
+    /// Sent to each page and frame before it runs.
+    pub user_agent: Option<Arc<SetUserAgentOverride>>,
 }
 
 struct Attachment {
@@ -64,6 +68,7 @@ impl Router {
             listeners: Vec::new(),
             lent: HashSet::new(),
             farewell,
+            user_agent: None,
         }
     }
 
@@ -194,6 +199,11 @@ impl Router {
             Some(parent) => self.attached.get(parent).and_then(|known| known.owner),
             None => new.target_info.opener_id.as_ref().and_then(|opener| self.owner_of_target(opener)),
         };
+        if let Some(user_agent) = self.user_agent.clone()
+            && matches!(new.target_info.r#type.as_str(), "page" | "iframe")
+        {
+            self.send(Some(&new.session_id), &*user_agent, None);
+        }
         if owner.is_none() {
             self.send(Some(&new.session_id), &RunIfWaitingForDebugger {}, None);
         }

@@ -100,6 +100,7 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         "restart" => out.report(&ops::restart(context, scope)?),
         "close" => out.report(&ops::close(context, &what_to_close(line)?)?),
         "sessions" => out.report(&ops::sessions(context)?),
+        "import" => providers::import(line, context, out)?,
         "tabs" => out.report(&ops::tabs(context, scope)?),
         "adopt" => providers::adopt(line, context, scope, out)?,
         "extension" => providers::extension(line, context, out)?,

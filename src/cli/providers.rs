@@ -40,3 +40,14 @@ pub fn extension(line: &Invocation, context: &Context, out: Printer) -> Result<E
         other => Err(line.mistake(&format!("can install, not {other:?}"))),
     }
 }
+
+pub fn import(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCode> {
+    let (directory, domain) = (line.value("profile-directory"), line.value("domain"));
+    match (line.is_on("list"), line.value("profile"), line.value("from")) {
+        (true, None, from) => Ok(out.report(&ops::list_chrome_profiles(context, from))),
+        (false, Some(name), Some(from)) => {
+            Ok(out.report(&ops::import_profile(context, name, from, directory, domain)?))
+        }
+        _ => Err(line.mistake("takes a new profile's name and --from DIR, or --list")),
+    }
+}

@@ -96,9 +96,11 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "open",
         description: "Go to url and show the page. Checks a registered site's login. For a person: headed shows a window, \
-                      view gives a link, note says what to do.",
+                      view gives a link, note says what to do. tab: adopt the user's tab by id; \
+                      \"?\" lists them.",
         params: &[
             optional("url", Kind::Text),
+            optional("tab", Kind::Text),
             optional("headed", Kind::Flag),
             optional("view", Kind::Flag),
             optional("note", Kind::Text),

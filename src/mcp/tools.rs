@@ -48,6 +48,17 @@ pub fn open(it: &Use) -> Result<Answer> {
     let scope = Scope { headed: it.arguments.flag("headed") == Some(true), ..it.scope.clone() };
     let (view, note) = (it.arguments.flag("view") == Some(true), it.arguments.owned("note"));
     let open = Open { url: it.arguments.owned("url"), view, note, ..Open::default() };
+    match it.arguments.text("tab") {
+        Some(_) if open.url.is_some() || open.view => bail!(Usage, "tab goes alone: adopt the tab first, then go on."),
+        Some("?") => return Ok(Answer::of(&ops::tabs(&it.context, &scope)?)),
+        Some(id) => {
+            return Ok(Answer::of(&ops::adopt(&it.context, &scope, id, |profile, tab| {
+                let what = format!("hand the tab {} ({:?} at {:?}) to the agent", tab.id, tab.title, tab.url);
+                ops::require_yes(&it.context, profile, &what)
+            })?));
+        }
+        None => {}
+    }
     Ok(Answer::of(&ops::open(&it.context, &scope, open)?))
 }
 

@@ -116,7 +116,7 @@ fn ask(context: &Context, profile: &Profile, request: &Request) -> Result<Reply>
     client::ask(profile, request, &Launch::default(), &context.conversation())
 }
 
-fn keep_domain(cookies: &mut Vec<Cookie>, domain: Option<&str>) {
+pub(super) fn keep_domain(cookies: &mut Vec<Cookie>, domain: Option<&str>) {
     let origin = domain.and_then(crate::base::Origin::of);
     if let Some(domain) = origin.as_ref().map(|origin| origin.host()).or(domain) {
         cookies.retain(|cookie| cookie.is_for(domain));

@@ -192,6 +192,15 @@ impl Profile {
         ))
     }
 
+    /// Makes a new profile out of sight, and keeps it only if `fill` succeeds.
+    pub fn create_whole<T>(&self, fill: impl FnOnce(&Profile) -> Result<T>) -> Result<T> {
+        let dir = self.dir.with_file_name(format!(".draft-{}", crate::base::id::random_hex(8)?));
+        let draft = Profile { dir, ..self.clone() };
+        let keep =
+            |made| fs::rename(&draft.dir, &self.dir).map(|()| made).map_err(|it| failure("make", &self.dir, &it));
+        fill(&draft).and_then(keep).inspect_err(|_| _ = fs::remove_dir_all(&draft.dir))
+    }
+
     /// Deletes everything of the profile. Its worker must not be running.
     pub fn delete(&self) -> Result<()> {
         let doomed = self.dir.with_file_name(format!(".removed-{}", crate::base::id::random_hex(8)?));

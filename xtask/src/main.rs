@@ -9,6 +9,7 @@ mod dist;
 mod miniwob;
 mod packages;
 mod playwright;
+mod providers;
 mod run;
 mod serve;
 mod tools;
@@ -25,6 +26,7 @@ Usage: cargo xtask COMMAND
   lint       Only the checks of format, lints and types
   tools      Only install the browser and the test tools
   playwright Run the tests' browser scripts under real Playwright too; --bless takes its results as expected
+  providers  Run all page tests on the cdp and extension providers, or on the one that is named
   cross      Type-check and lint for Windows and macOS; needs micromamba
   bench      Measure calls, tokens, time and memory beside four other tools; --help has the options
   dist       Build a release into target/dist; --feed URL names the folder where it will be published
@@ -51,6 +53,9 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["lint"] => tools::install_node_packages().and_then(|()| check::lint()),
         ["tools"] => browser::ensure().and_then(|_| tools::install()),
         ["playwright", flags @ ..] if matches!(flags, [] | ["--bless"]) => playwright::compare(flags),
+        ["providers", only @ ..] if matches!(only, [] | ["cdp" | "extension"]) => {
+            providers::test(only.first().copied())
+        }
         ["cross"] => cross::check(),
         ["dist"] => dist::run(None),
         ["dist", "--feed", folder] => dist::run(Some(folder)),

@@ -188,6 +188,19 @@ pub const COMMANDS: &[Command] = &[
         example: "No1 3F9A61C2 --yes",
     },
     Command {
+        name: "import",
+        summary: "Make a new profile with the logins of a closed Chrome profile.",
+        operands: &[optional("profile")],
+        flags: &[
+            Flag { doc: "The new profile", ..PROFILE },
+            Flag::option("from", "DIR", "Chrome's user data folder"),
+            Flag::option("profile-directory", "NAME", "The profile in it. Default: Default"),
+            Flag::option("domain", "D", "Only this site's cookies, and no storage"),
+            Flag::switch("list", "Show this machine's Chrome profiles"),
+        ],
+        example: "No1 --from ~/.config/google-chrome --domain shop.example",
+    },
+    Command {
         name: "extension",
         summary: "Write out the extension and its host, through which your everyday Chrome can be used.",
         operands: &[required("install")],

@@ -1,9 +1,11 @@
 //! What every product test needs: a home of its own, a server, and a way to wait.
 
+mod outside;
 mod sandbox;
 mod server;
 pub mod shop;
 
+pub use outside::{Gateway, Outside, PROVIDER_VARIABLE};
 pub use sandbox::{BINARY, LOOPBACK_ONLY, Ran, Sandbox, Started};
 pub use server::{Request, Response, Server};
 pub use shop::Shop;

@@ -151,3 +151,15 @@ fn endless_script(server: &Server) -> Value {
     let (began, after) = (server.page("/began", "Began"), server.page("/after", "After"));
     json!({ "code": format!("import time\ngoto('{began}')\nfor _ in range(2000): time.sleep(0.05)\ngoto('{after}')") })
 }
+
+/// Adopts a tab for the session `main` as an agent must: by asking, and again once a person has agreed.
+pub fn adopt_tab(sandbox: &Sandbox, id: &str) -> String {
+    let mut server = Piped::start(sandbox, &["--session", "main"]);
+    server.ask(initialize("2025-06-18"));
+    assert!(server.ok("open", json!({ "tab": "?" })).contains(id));
+    let refusal = text_of(&server.ask(tool_call(1, "open", json!({ "tab": id }))), true);
+    assert!(sandbox.ok(&["tabs"]).contains(id), "it was adopted unasked");
+    let approval = refusal.split_once("approve ").unwrap().1.split(|c: char| !c.is_alphanumeric()).next().unwrap();
+    sandbox.ok(&["approve", approval]);
+    server.ok("open", json!({ "tab": id }))
+}

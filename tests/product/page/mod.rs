@@ -8,13 +8,14 @@ mod files;
 mod long_pages;
 mod navigation;
 mod older_widgets;
+mod providers;
 mod reading;
 mod refs;
 mod settling;
 mod tabs;
 mod widgets;
 
-use crate::harness::{Ran, Response, Sandbox, Server};
+use crate::harness::{Outside, PROVIDER_VARIABLE, Ran, Response, Sandbox, Server};
 use std::cell::{Cell, RefCell};
 use std::time::Duration;
 
@@ -37,6 +38,8 @@ enum Place {
 const EVERYWHERE: [Place; 4] = [Place::Page, Place::CrossSiteFrame, Place::ClosedShadowRoot, Place::FarDown];
 
 struct Bench {
+    /// The browser that the test borrows, with the flags that lead to it.
+    borrowed: Option<(Outside, [String; 2])>,
     sandbox: Sandbox,
     server: Server,
     pages: Cell<usize>,
@@ -55,7 +58,25 @@ impl Bench {
         Self::of(Sandbox::new().with("NOVI_BROWSER_ACTION_TIMEOUT_MS", "1000"))
     }
 
+    /// On the provider that the environment names.
     fn of(sandbox: Sandbox) -> Self {
+        let borrowed = std::env::var(PROVIDER_VARIABLE).ok().map(|provider| match provider.as_str() {
+            "cdp" => {
+                let outside = Outside::start(&sandbox, &["about:blank"]);
+                let flags = ["--cdp".into(), outside.http()];
+                (outside, flags)
+            }
+            "extension" => (Outside::with_extension(&sandbox, &["about:blank"]), ["--provider".into(), provider]),
+            _ => panic!("{PROVIDER_VARIABLE} is cdp or extension"),
+        });
+        if let Some((_, [flag, value])) = &borrowed {
+            sandbox.ok(&["tabs", flag, value]);
+        }
+        Self { borrowed, ..Self::as_it_is(sandbox) }
+    }
+
+    /// For a test that chooses its provider itself.
+    fn as_it_is(sandbox: Sandbox) -> Self {
         let server = Server::new();
         server.route("/note", |_| Response::html(""));
         server.route("/after", |request| {
@@ -67,7 +88,14 @@ impl Bench {
                 std::thread::park();
             }
         });
-        Self { sandbox, server, pages: Cell::new(0), notes_read: Cell::new(0), seen: RefCell::default() }
+        Self {
+            borrowed: None,
+            sandbox,
+            server,
+            pages: Cell::new(0),
+            notes_read: Cell::new(0),
+            seen: RefCell::default(),
+        }
     }
 
     /// Serves markup after the prelude, and gives its path.
@@ -109,7 +137,9 @@ impl Bench {
     }
 
     fn run(&self, arguments: &[&str]) -> Ran {
-        let ran = self.sandbox.run(arguments);
+        // A profile gets the guest's provider.
+        let provider = self.borrowed.iter().filter(|_| arguments[0] == "add").flat_map(|(_, flags)| flags);
+        let ran = self.sandbox.run(&arguments.iter().copied().chain(provider.map(String::as_str)).collect::<Vec<_>>());
         println!("$ {}\n{}{}", arguments.join(" "), clipped(&ran.stdout), clipped(&ran.stderr));
         self.seen.borrow_mut().extend([ran.stdout.as_str(), ran.stderr.as_str()]);
         ran
