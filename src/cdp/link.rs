@@ -146,6 +146,11 @@ impl Link {
         self.connection.send(session, method, None);
     }
 
+    /// Lets a paused worker run, and leaves it alone from then on.
+    pub fn resume_and_detach(&self, session: &SessionId) {
+        self.connection.router().resume_and_detach(session);
+    }
+
     /// Gives up on a call, which Chrome may never answer.
     pub fn forget(&self, id: u64) {
         self.connection.router().forget(id);

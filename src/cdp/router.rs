@@ -5,7 +5,9 @@ use super::emulation::SetUserAgentOverride;
 use super::framing::{Frame, MAX_MESSAGE_BYTES};
 use super::link::{Mail, Reply};
 use super::runtime::RunIfWaitingForDebugger;
-use super::target::{AttachToTarget, AttachedToTarget, DetachedFromTarget, OneTarget, SessionId, TargetId};
+use super::target::{
+    AttachToTarget, AttachedToTarget, DetachFromTarget, DetachedFromTarget, OneTarget, SessionId, TargetId,
+};
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::collections::{HashMap, HashSet};
@@ -24,6 +26,8 @@ pub(super) struct Router {
     attached: HashMap<SessionId, Attachment>,
     /// Links that want the events which name no session, such as downloads.
     listeners: Vec<LinkId>,
+    /// Sessions to leave, by the call whose reply says that they run.
+    leaving: HashMap<u64, SessionId>,
     pub lent: HashSet<TargetId>,
     pub farewell: String,
     /// Sent to each page and frame before it runs.
@@ -66,6 +70,7 @@ impl Router {
             awaited: HashMap::new(),
             attached: HashMap::new(),
             listeners: Vec::new(),
+            leaving: HashMap::new(),
             lent: HashSet::new(),
             farewell,
             user_agent: None,
@@ -123,6 +128,13 @@ impl Router {
         id
     }
 
+    /// A service worker that is left before it has answered stays paused for good.
+    pub fn resume_and_detach(&mut self, session: &SessionId) {
+        let id = self.send(Some(session), &RunIfWaitingForDebugger {}, None);
+        self.leaving.retain(|_, earlier| self.attached.contains_key(earlier));
+        self.leaving.insert(id, session.clone());
+    }
+
     pub fn forget(&mut self, id: u64) {
         self.awaited.remove(&id);
     }
@@ -164,6 +176,10 @@ impl Router {
     }
 
     fn deliver_reply(&mut self, id: u64, text: String) {
+        if let Some(session) = self.leaving.remove(&id) {
+            let parent = self.attached.get(&session).and_then(|known| known.parent.clone());
+            self.send(parent.as_ref(), &DetachFromTarget { session_id: &session }, None);
+        }
         if let Some(inbox) = self.awaited.remove(&id) {
             let _ = inbox.send(Mail::Reply(Reply { id, text }));
         }

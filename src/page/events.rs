@@ -8,7 +8,7 @@ use crate::base::text::clip;
 use crate::cdp::network::{RequestId, RequestWillBeSent, ResourceType};
 use crate::cdp::page::{self, FrameId};
 use crate::cdp::runtime::RunIfWaitingForDebugger;
-use crate::cdp::target::{AttachedToTarget, CloseTarget, DetachFromTarget};
+use crate::cdp::target::{AttachedToTarget, CloseTarget};
 use crate::cdp::{Event, SessionId, TargetId};
 use crate::snapshot::clean;
 use std::time::Instant;
@@ -107,10 +107,7 @@ impl Tabs {
                 // It is about to commit. A srcdoc frame does so before our set-up, and we would never hear of it.
                 frame.navigation.iter_mut().for_each(|navigation| navigation.requested = Some(Instant::now()));
             }
-            _ if info.r#type != "page" => {
-                self.link.notify(Some(&session), &RunIfWaitingForDebugger {});
-                self.link.notify(parent.as_ref(), &DetachFromTarget { session_id: &session });
-            }
+            _ if info.r#type != "page" => self.link.resume_and_detach(&session),
             _ if self.list.len() >= MOST_TABS => {
                 self.link.notify(Some(&session), &RunIfWaitingForDebugger {});
                 self.link.notify(None, &CloseTarget { target_id: &info.target_id });
