@@ -69,6 +69,7 @@ pub struct Clip {
 }
 
 method!("Page.startScreencast", StartScreencast { format: &'static str, quality: u8 } -> Empty);
+method!("Page.startScreencast", StartUnseenScreencast { max_width: u32, max_height: u32, every_nth_frame: i32 } -> Empty);
 method!("Page.stopScreencast", StopScreencast {} -> Empty);
 method!("Page.screencastFrameAck", ScreencastFrameAck { session_id: i64 } -> Empty);
 received!(ScreencastFrame { data: String, metadata: ScreencastMetadata, session_id: i64 });

@@ -119,7 +119,7 @@ impl Page<'_> {
         let Ok([page]) = <[_; 1]>::try_from(pages) else {
             bail!(Failed, "There is no free tab {id:?}: it has closed, or a session has it. `tabs` lists them.");
         };
-        self.allow_address(&page.url)?;
+        self.tabs.check_taking(&page.url)?;
         self.tabs.link.mark_lent(&page.target_id);
         self.resume_in(page)
     }

@@ -4,7 +4,7 @@ use super::{Dialog, Tabs};
 use crate::base::after;
 use crate::cdp::SessionId;
 use crate::cdp::emulation::{ClearDeviceMetricsOverride, SetDeviceMetricsOverride, SetFocusEmulationEnabled};
-use crate::cdp::page::{ScreencastFrame, ScreencastFrameAck, StartScreencast, StopScreencast};
+use crate::cdp::page::{ScreencastFrame, ScreencastFrameAck, StartScreencast, StartUnseenScreencast, StopScreencast};
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
@@ -55,6 +55,14 @@ pub(super) struct Mirror {
 }
 
 impl Tabs {
+    /// A tab behind another draws once a second, even under focus emulation, unless something records it.
+    pub(super) fn keep_drawing(&self, tab: &SessionId) {
+        if self.is_borrowed() && self.mirror.as_ref().is_none_or(|mirror| mirror.casting.as_ref() != Some(tab)) {
+            let unseen = StartUnseenScreencast { max_width: 8, max_height: 8, every_nth_frame: i32::MAX };
+            self.link.notify(Some(tab), &unseen);
+        }
+    }
+
     /// `None` ends the mirroring, and puts the tabs back as they were.
     pub fn mirror_to(&mut self, audience: Option<Arc<dyn Audience>>) {
         self.cast(None);
@@ -108,14 +116,17 @@ impl Tabs {
 
     fn cast(&mut self, tab: Option<SessionId>) {
         let Some(mirror) = self.mirror.as_mut().filter(|mirror| mirror.casting != tab) else { return };
-        if let Some(earlier) = std::mem::replace(&mut mirror.casting, tab) {
-            self.link.notify(Some(&earlier), &StopScreencast {});
+        let earlier = std::mem::replace(&mut mirror.casting, tab);
+        if let Some(earlier) = &earlier {
+            self.link.notify(Some(earlier), &StopScreencast {});
         }
         if let Some(tab) = &mirror.casting {
             // A tab that another one hides gets no frames.
             self.link.notify(Some(tab), &SetFocusEmulationEnabled { enabled: true });
+            self.link.notify(Some(tab), &StopScreencast {});
             self.link.notify(Some(tab), &StartScreencast { format: "jpeg", quality: JPEG_QUALITY });
         }
+        earlier.iter().for_each(|earlier| self.keep_drawing(earlier));
     }
 
     fn fit(&mut self, wanted: Option<Size>) {

@@ -68,7 +68,7 @@ fn the_managed_browser_says_of_itself_what_one_that_nobody_drives_says() {
     let (server, url) = serve();
     let outside = Outside::start(&sandbox, &[&url]);
     wait_until("the page has loaded", || {
-        outside.urls() == [url.as_str()] && outside.evaluate(&url, "document.readyState") == "complete"
+        outside.urls() == [url.as_str()] && outside.evaluate(&url, "self.go && document.readyState") == "complete"
     });
     outside.evaluate(&url, "setTimeout(() => go.click())");
     let ordinary = facts(&server);

@@ -14,8 +14,9 @@ use std::time::Duration;
 /// Names the provider that page tests run on: `cdp` or `extension`. Unset, it is the managed one.
 pub const PROVIDER_VARIABLE: &str = "NOVI_BROWSER_TEST_PROVIDER";
 
-/// Only what a server needs. The flags that keep our own browser's background tabs awake are left out on purpose.
-const FLAGS: [&str; 9] = [
+/// Only what a server needs, and what saves processes.
+/// The flags that keep our own browser's background tabs awake are left out on purpose.
+const FLAGS: [&str; 12] = [
     "--no-sandbox",
     "--no-first-run",
     "--no-proxy-server",
@@ -24,6 +25,9 @@ const FLAGS: [&str; 9] = [
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-gpu-compositing",
+    "--disable-default-apps",
+    "--disable-component-extensions-with-background-pages",
+    "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
     "--window-size=1440,900",
 ];
 

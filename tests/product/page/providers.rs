@@ -32,7 +32,8 @@ fn borrow(bench: &Bench, start: fn(&Sandbox, &[&str]) -> Outside) -> (Outside, S
 /// Typing and clicking in a cross-site frame, with the outcome in the click's own answer.
 fn act(bench: &Bench) {
     let markup = "<input aria-label=Name><button onclick=\"setTimeout(() => note(this.textContent = 'Hi ' + $('input').value), 50)\">Go</button>";
-    bench.open_in(Place::CrossSiteFrame, markup, "");
+    // On a busy machine a frame's new process may be too slow for the first view.
+    wait_until("the frame is shown", || bench.open_in(Place::CrossSiteFrame, markup, "").contains("Name"));
     has(&bench.exec("fill('<Name>', '가😀'); click('<Go>')"), &["Hi 가😀"]);
     bench.noted(&["Hi 가😀"]);
 }
