@@ -110,7 +110,7 @@ function isClickable(element, cursor, around) {
   );
 }
 
-/** An empty box that the Tab key stops at, such as a slider's thumb. Focus guards have no size. @param {Element} element */
+/** An empty box that Tab stops at, such as a slider's thumb. Focus guards have no size. @param {Element} element */
 function isBareHandle(element) {
   return (
     !element.firstChild &&
