@@ -1,7 +1,7 @@
 //! What CI runs.
 
 use crate::run::{cargo, step};
-use crate::{browser, tools};
+use crate::{browser, chaos, tools};
 use novi_browser::base::Result;
 
 pub fn everything() -> Result<()> {
@@ -14,7 +14,8 @@ pub fn everything() -> Result<()> {
     if browser.is_downloaded {
         tests.env("NOVI_BROWSER_CHROME", browser.path);
     }
-    step("Tests", &mut tests)
+    step("Tests", &mut tests)?;
+    chaos::run(chaos::Plan::SHORT)
 }
 
 pub fn lint() -> Result<()> {

@@ -2,6 +2,7 @@
 
 mod bench;
 mod browser;
+mod chaos;
 mod check;
 mod cross;
 mod demo;
@@ -32,6 +33,7 @@ Usage: cargo xtask COMMAND
   dist       Build a release into target/dist; --feed URL names the folder where it will be published
   rehearse   Install from the archive, git and the package (or one of them), and run the demo as an ordinary user
   miniwob    Solve MiniWoB++ tasks from snapshots and refs: [TASK...] [--seeds N]
+  chaos      Kill processes under working sessions; --seed N, --actions N, --kills N
   chromium   Download Chrome for Testing into the data home";
 
 fn main() -> ExitCode {
@@ -61,6 +63,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["dist", "--feed", folder] => dist::run(Some(folder)),
         ["rehearse", way @ ..] if way.len() < 2 => dist::rehearse(way.first().copied()),
         ["miniwob", arguments @ ..] => miniwob::run(arguments),
+        ["chaos", flags @ ..] => chaos::run(chaos::Plan::parse(flags)?),
         ["chromium"] => browser::download().map(drop),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

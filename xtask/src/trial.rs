@@ -42,6 +42,10 @@ impl Trial {
         Ok(Self { binary, browser, home, drops_root })
     }
 
+    pub fn data_home(&self) -> PathBuf {
+        self.home.join("data")
+    }
+
     pub fn program(&self) -> Command {
         let arguments = format!("{LOOPBACK_ONLY} {}", settings::CHROME_ARGS.text().unwrap_or_default());
         let mut program = command(if self.drops_root { Path::new("setpriv") } else { &self.binary });
@@ -51,7 +55,7 @@ impl Trial {
         program
             .current_dir(std::env::temp_dir())
             .env("HOME", &self.home)
-            .env("NOVI_BROWSER_HOME", self.home.join("data"))
+            .env("NOVI_BROWSER_HOME", self.data_home())
             .env("NOVI_BROWSER_SESSION", "trial")
             .env("NOVI_BROWSER_CHROME", &self.browser)
             .env("NOVI_BROWSER_CHROME_ARGS", arguments);
