@@ -62,6 +62,11 @@ pub fn clear_lock(folder: &Path) -> Result<()> {
             end_orphan(pid, &line, folder)?;
         }
     }
+    // A browser that was killed leaves the temporary folder of its socket behind.
+    if let Some(litter) = fs::read_link(folder.join("SingletonSocket")).ok().as_deref().and_then(Path::parent) {
+        let _ = ["SingletonSocket", "SingletonCookie"].map(|name| fs::remove_file(litter.join(name)));
+        let _ = fs::remove_dir(litter);
+    }
     for name in ["SingletonLock", "SingletonSocket", "SingletonCookie"] {
         let _ = fs::remove_file(folder.join(name));
     }

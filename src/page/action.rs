@@ -78,6 +78,7 @@ impl Page<'_> {
             );
         }
         (self.tabs.touched, self.tabs.acted_on) = (true, target);
+        self.tabs.given_input.insert(tab.clone());
         let sent = match input(self) {
             Ok(value) => Ok(Some(value)),
             Err(Fault::Gone(_) | Fault::Dialog(_) | Fault::Loading(_)) => Ok(None),
@@ -112,7 +113,7 @@ impl Page<'_> {
 }
 
 /// Once input has gone out, nothing may read as if it had not.
-pub(super) fn after_input(error: Error) -> Error {
+pub fn after_input(error: Error) -> Error {
     match error.kind {
         ErrorKind::Failed | ErrorKind::Uncertain => error,
         ErrorKind::Deadline | ErrorKind::Cancelled => {

@@ -53,6 +53,7 @@ mod world;
 
 pub use borrowed::loose_tabs;
 pub use debug::{Exchange, KEPT_CHARS, Log, Message};
+pub use action::after_input;
 pub use devices::{Gesture, Holding};
 pub use dialog::Dialog;
 pub use evaluate::Subject;

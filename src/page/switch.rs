@@ -56,7 +56,19 @@ impl Page<'_> {
             (false, false) => "was replaced by a blank one",
         };
         self.tabs.notice(format!("The tab at {} {what} and {outcome}.", brief_url(&url)));
-        if reopen { self.goto(&url).map(drop) } else { Ok(()) }
+        if !reopen {
+            return Ok(());
+        }
+        self.goto(&url)?;
+        // The page looks as it did, and the script's next step would send its form empty.
+        if self.tabs.given_input.remove(&tab) {
+            bail!(
+                Uncertain,
+                "The tab {what} after this call had sent it input, so the call stopped. Check what took effect before \
+                 you repeat it."
+            );
+        }
+        Ok(())
     }
 
     fn open_tab(&mut self) -> Result<TargetId> {

@@ -15,7 +15,7 @@ use crate::cdp::page::{FileChooserOpened, FrameId};
 use crate::cdp::target::{BrowserContextId, CloseTarget, DetachFromTarget, SetAutoAttach};
 use crate::cdp::{Incoming, Link, Reply, SessionId, TargetId, console, emulation, network, page, runtime};
 use crate::snapshot::{DocumentId, Key, Refs};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
@@ -78,6 +78,8 @@ pub struct Tabs {
     pub(super) rejected: bool,
     pub(super) last_title: super::location::LastTitle,
     pub(super) touched: bool,
+    /// The tabs that the current request has sent input to.
+    pub(super) given_input: HashSet<TargetId>,
     pub(super) settled: bool,
     notices: Vec<String>,
     serial: u64,
@@ -141,6 +143,7 @@ impl Tabs {
             rejected: false,
             last_title: Default::default(),
             touched: false,
+            given_input: HashSet::new(),
             settled: false,
             notices: Vec::new(),
             serial: 0,
@@ -211,6 +214,10 @@ impl Tabs {
 
     pub fn highest_ref(&self) -> u64 {
         self.refs.highest()
+    }
+
+    pub fn begin_request(&mut self) {
+        self.given_input.clear();
     }
 
     /// Whether input was sent, a page loaded or JavaScript run since this was last asked.

@@ -35,6 +35,7 @@ pub(super) struct Job<'a> {
 impl<'a> Job<'a> {
     pub fn new(desk: &'a mut Desk, gate: Gate<'a>) -> Self {
         let Gate { shared, run, caller, .. } = gate;
+        desk.tabs.begin_request();
         let restored = std::mem::take(&mut *lock(&shared.start_notices));
         let outcome = Outcome { restored, ..Outcome::default() };
         Self {
@@ -180,10 +181,9 @@ impl<'a> Job<'a> {
         let may_have_changed = self.desk.tabs.take_touched() || self.has_waited;
         if may_have_changed
             && !self.desk.isolated
-            && !self.desk.tabs.browser_is_gone()
             && let Err(error) = self.shared.cookies.save()
         {
-            self.notice(format!("The cookies were not saved, so a crash could lose a login. {error}"));
+            self.notice(format!("The cookies were not saved, so a login made in this call could be lost. {error}"));
         }
     }
 

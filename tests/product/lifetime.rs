@@ -30,6 +30,7 @@ fn check_survives(kill: impl Fn(u32, u32)) {
     assert_eq!((process::group_members(browser), process::inspect(worker)), (vec![], None));
     sandbox.ok(&["close", "No1"]);
     wait_until("no orphan is left", || sandbox.processes().is_empty());
+    assert_eq!(fs::read_dir(sandbox.path("../tmp")).unwrap().flatten().map(|it| it.path()).next(), None);
 }
 
 #[test]
@@ -53,6 +54,16 @@ fn a_frozen_orphan_is_ended_before_its_lock_is_cleared() {
         assert!(std::process::Command::new("kill").args(["-STOP", &browser.to_string()]).status().unwrap().success());
         process::kill(worker);
     });
+}
+
+#[test]
+fn an_answer_says_so_when_the_browser_died_before_its_cookies_were_saved() {
+    let (shop, sandbox) = Shop::registered();
+    let script = format!("{}; open('signed-in', 'w'); wait(seconds=100)", shop.sign_in());
+    let caller = sandbox.start(&["exec", "No1", "-c", &script]);
+    wait_until("the script has signed in", || sandbox.path("signed-in").exists());
+    process::kill(sandbox.browser_pid("No1"));
+    assert_holds(&caller.finish().fails(69, "closed or crashed").stdout, &["! The cookies were not saved"]);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::{Context, optional_target, target, unbound};
 use crate::api::{Arg, Call, helpers::FromArg, helpers::Kind};
 use crate::bail;
 use crate::base::{Error, ErrorKind, Result};
-use crate::page::{Button, Choice, Click, FieldKind, Page, Point, Scroll, Target, Text};
+use crate::page::{Button, Choice, Click, FieldKind, Page, Point, Scroll, Target, Text, after_input};
 use std::time::Duration;
 
 pub fn call(page: &mut Page, call: &Call, context: &Context) -> Result<String> {
@@ -36,7 +36,7 @@ pub fn call(page: &mut Page, call: &Call, context: &Context) -> Result<String> {
         "dismiss" => page.dismiss()?,
         _ => return unbound(call),
     }
-    page.outcome()
+    page.outcome().map_err(after_input)
 }
 
 fn click(call: &Call) -> Result<Click> {

@@ -90,6 +90,15 @@ fn a_crashed_tab_is_rebuilt_with_a_notice_and_no_form_is_sent_twice() {
     bench.exec("click('text=Order')");
     crash();
     has(&bench.ok(&["snap"]), &["never sent twice"]);
+
+    // A script that has typed into the page must not go on in the fresh one.
+    bench.open("<form method=post action=/order><input name=amount><button>Order</button></form>");
+    let script = "fill('input', '5'); open('typed', 'w')\nwhile not open('typed').read(): pass\nclick('button')";
+    let caller = bench.sandbox.start(&["exec", "-c", script]);
+    wait_until("the script has typed", || bench.sandbox.path("typed").exists());
+    crash();
+    std::fs::write(bench.sandbox.path("typed"), "go on").unwrap();
+    caller.finish().fails(1, "The tab crashed after this call had sent it input");
     assert_eq!(bench.server.requests("POST", "/order").len(), 1);
 }
 

@@ -70,10 +70,8 @@ impl<'a> Agent<'a> {
         self.act(&["fill", &field, &note]).ok()?;
         match self.act(&["click", &button]) {
             Ok(_) => self.require(Check::AnswersTrue, self.run.site.has(&note), "was told of a click in vain"),
-            Err(Some(ErrorKind::Refused | ErrorKind::StaleRef)) => {
-                self.require(Check::AnswersTrue, !self.run.site.has(&note), "was refused a click that was sent");
-            }
-            Err(_) => {}
+            Err(None | Some(ErrorKind::Uncertain)) => {}
+            Err(_) => self.require(Check::AnswersTrue, !self.run.site.has(&note), "was not told that a click was sent"),
         }
         Some(())
     }
