@@ -44,7 +44,7 @@ impl Request {
         scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
     }
 
-    pub(super) fn read_head(from: &mut impl BufRead) -> Result<Self, Refusal> {
+    pub fn read_head(from: &mut impl BufRead) -> Result<Self, Refusal> {
         let (mut head, mut from) = (Vec::new(), from.take(HEAD_BYTES));
         while !head.ends_with(b"\n\r\n") && !head.ends_with(b"\n\n") {
             if from.read_until(b'\n', &mut head)? == 0 {
@@ -81,7 +81,7 @@ impl Request {
         }
     }
 
-    pub(super) fn read_body(&mut self, from: &mut impl BufRead) -> Result<(), Refusal> {
+    pub fn read_body(&mut self, from: &mut impl BufRead) -> Result<(), Refusal> {
         if let Some(length) = self.body_length()? {
             return self.read_part(from, length);
         }

@@ -38,7 +38,7 @@ impl Status {
 
 /// Why a request never reached its handler.
 #[derive(Debug)]
-pub(super) struct Refusal(pub Status, pub &'static str);
+pub struct Refusal(pub Status, pub &'static str);
 
 /// Writes report no error: a peer that stopped listening shows in [`Responder::peer_is_gone`].
 pub struct Responder<'a> {

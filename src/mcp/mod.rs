@@ -10,7 +10,7 @@ mod elicitation;
 mod job;
 mod options;
 pub mod remote;
-mod rpc;
+pub mod rpc;
 mod server;
 mod stdio;
 mod streamable;

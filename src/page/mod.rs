@@ -51,9 +51,9 @@ mod wait;
 mod watchdog;
 mod world;
 
+pub use action::after_input;
 pub use borrowed::loose_tabs;
 pub use debug::{Exchange, KEPT_CHARS, Log, Message};
-pub use action::after_input;
 pub use devices::{Gesture, Holding};
 pub use dialog::Dialog;
 pub use evaluate::Subject;

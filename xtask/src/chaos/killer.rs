@@ -37,17 +37,17 @@ pub fn kill(run: &Run, kills: usize, actions: usize, mut random: Random) {
             sleep(POLL);
         }
         run.verdict.count(format!("kills: {name}"));
-        remains::read_files(run, run.trial.home());
+        remains::read_files(run, &run.home);
     }
 }
 
 fn kill_part(run: &Run, role: Role, random: &mut Random) -> Option<()> {
     let profile = PROFILES[random.below(PROFILES.len())];
-    let mut found = processes::of_home(run.trial.home());
+    let mut found = processes::of_home(&run.home);
     found.retain(|it| it.role() == role && it.serves(profile));
     let pid = found.get(random.below(found.len()))?.pid;
     // The list took time to make, and a number can pass to another process.
-    process::inspect(pid).filter(|it| it.arguments.join(" ").contains(&*run.trial.home().to_string_lossy()))?;
+    process::inspect(pid).filter(|it| it.arguments.join(" ").contains(&*run.home.to_string_lossy()))?;
     strike(run, pid, &profile_sessions(profile), &format!("a {role:?} of {profile}"));
     Some(())
 }

@@ -56,6 +56,7 @@ impl Plan {
 /// What the sessions and the killer share.
 struct Run {
     trial: Trial,
+    home: PathBuf,
     site: Site,
     verdict: Arc<Verdict>,
     /// Calls of the binary that sessions have begun.
@@ -71,7 +72,8 @@ pub fn run(plan: Plan) -> Result<()> {
     eprintln!("==> Chaos with seed {}: {} actions, {} kills", plan.seed, plan.actions, plan.kills);
     let (start, verdict) = (Instant::now(), Arc::new(Verdict::new()?));
     let (actions, upsets, callers) = Default::default();
-    let run = Run { trial, site: Site::start(verdict.clone())?, verdict, actions, upsets, callers };
+    let run =
+        Run { home: trial.data_home(), trial, site: Site::start(verdict.clone())?, verdict, actions, upsets, callers };
     novi_browser::store::create_dir(&run.temporary_folder())?;
     PROFILES.iter().try_for_each(|profile| run.sign_in(profile))?;
     let mut random = Random(plan.seed);
@@ -88,7 +90,7 @@ pub fn run(plan: Plan) -> Result<()> {
         let end = run.actions.load(SeqCst) + actions;
         work(&mut agents, || run.actions.load(SeqCst) < end);
         thread::scope(|scope| agents.iter_mut().for_each(|agent| drop(scope.spawn(|| agent.come_back()))));
-        PROFILES.map(|profile| processes::worker_kb(run.trial.home(), profile))
+        PROFILES.map(|profile| processes::worker_kb(&run.home, profile))
     };
     let (warm, last) = (sizes_after(calm / 4), sizes_after(calm - calm / 4));
     for (profile, sizes) in PROFILES.iter().zip(warm.into_iter().zip(last)) {
@@ -115,7 +117,7 @@ fn work(agents: &mut [Agent], goes_on: impl Fn() -> bool + Sync) {
 
 impl Run {
     fn temporary_folder(&self) -> PathBuf {
-        self.trial.home().join("_tmp")
+        self.home.join("_tmp")
     }
 
     /// Once only. There is no saved login, which would cover up a lost one.

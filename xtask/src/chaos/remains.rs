@@ -22,7 +22,7 @@ pub fn examine(run: &Run) {
     close(run);
     let litter: Vec<_> = fs::read_dir(run.temporary_folder()).into_iter().flatten().flatten().collect();
     run.verdict.require(Check::NoOrphan, litter.is_empty(), || format!("temporary files are left: {litter:?}"));
-    read_files(run, run.trial.home());
+    read_files(run, &run.home);
 }
 
 /// Every JSON file but Chrome's own must parse at any moment.
@@ -52,7 +52,7 @@ fn count_tabs(run: &Run) {
 fn close(run: &Run) {
     let closed = run.ask(&["close", "--all"]);
     run.verdict.require(Check::OnlyKillsFail, closed.is_ok(), || format!("close --all: {closed:?}"));
-    let mut left = processes::of_home(run.trial.home());
+    let mut left = processes::of_home(&run.home);
     left.retain(|it| !process::wait_until_gone(it.pid, EXIT_PATIENCE));
     left.iter().for_each(|orphan| process::kill(orphan.pid));
     run.verdict.require(Check::NoOrphan, left.is_empty(), || format!("still running: {}", left[0].command));
@@ -60,7 +60,7 @@ fn close(run: &Run) {
 
 /// What is done has arrived, and what has arrived is blocked.
 fn compare_ledger(run: &Run, profile: &str) {
-    let read = || Home::locate(Some(run.trial.home()))?.profile(&ProfileName::parse(profile)?).ledger().entries();
+    let read = || Home::locate(Some(&run.home))?.profile(&ProfileName::parse(profile)?).ledger().entries();
     let entries = read();
     run.verdict.require(Check::FilesReadable, entries.is_ok(), || format!("{entries:?}"));
     let entries = entries.unwrap_or_default();

@@ -1,7 +1,7 @@
 //! What must hold, what did not, and a log of all that happened.
 
 use super::lock;
-use crate::run::root;
+use crate::run::target_dir;
 use novi_browser::bail;
 use novi_browser::base::Result;
 use novi_browser::store;
@@ -11,7 +11,7 @@ use std::io::Write;
 use std::sync::Mutex;
 use std::time::Instant;
 
-const LOG: &str = "target/chaos.log";
+const LOG: &str = "chaos.log";
 const FAULTS_SHOWN: usize = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,8 +41,7 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn new() -> Result<Self> {
-        let path = root().join(LOG);
-        store::create_dir(&root().join("target"))?;
+        let path = target_dir().join(LOG);
         let log = Mutex::new(File::create(&path).map_err(|cause| store::file_error("create", &path, &cause))?);
         Ok(Self { scores: Mutex::default(), counts: Mutex::default(), log, start: Instant::now() })
     }
@@ -73,7 +72,7 @@ impl Verdict {
             faults.iter().take(FAULTS_SHOWN).for_each(|fault| println!("    {fault}"));
         }
         if scores.values().any(|score| !score.faults.is_empty()) {
-            bail!(Failed, "The chaos run failed. {LOG} has every call and kill.");
+            bail!(Failed, "The chaos run failed. {} has every call and kill.", target_dir().join(LOG).display());
         }
         Ok(())
     }
