@@ -9,11 +9,13 @@ use serde::de::DeserializeOwned;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// Locks are held for one read and one write, so a longer wait means that their holder is stuck.
 const LOCK_PATIENCE: Duration = Duration::from_secs(30);
+/// No write takes this long, so an older draft has no writer.
+const DRAFT_LIFE: Duration = Duration::from_secs(120);
 
 pub fn failure(verb: &str, path: &Path, cause: &io::Error) -> Error {
     let advice = match cause.kind() {
@@ -93,6 +95,26 @@ fn replace(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
     write().map_err(|cause| {
         let _ = fs::remove_file(&draft);
         failure("write", path, &cause)
+    })
+}
+
+/// Deletes the drafts that killed writers left. They may hold cookies or secrets that have since been removed.
+pub fn remove_old_drafts(folder: &Path) {
+    let is_draft = |name: &str| {
+        let id = name.strip_prefix('.').and_then(|name| name.strip_suffix(".tmp"));
+        id.is_some_and(|id| id.bytes().all(|digit| digit.is_ascii_hexdigit()))
+    };
+    for path in older_than(folder, DRAFT_LIFE) {
+        if path.file_name().is_some_and(|name| is_draft(&name.to_string_lossy())) {
+            let _ = remove(&path);
+        }
+    }
+}
+
+pub fn older_than(folder: &Path, limit: Duration) -> impl Iterator<Item = PathBuf> + use<> {
+    folder.read_dir().into_iter().flatten().flatten().filter_map(move |entry| {
+        let age = entry.metadata().and_then(|file| file.modified()).ok()?.elapsed().ok()?;
+        (age > limit).then(|| entry.path())
     })
 }
 

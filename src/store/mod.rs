@@ -31,7 +31,8 @@ pub use audit::{AuditLine, OK as AUDIT_OK};
 pub use cookies::{Cookie, CookieFile, SameSite, storage_state};
 pub use digest::{fingerprint, sha256, short_digest};
 pub use disk::{
-    broken, create_dir, failure as file_error, read, read_json, remove, write_atomic, write_json, write_unsynced,
+    broken, create_dir, failure as file_error, read, read_json, remove, remove_old_drafts, write_atomic, write_json,
+    write_unsynced,
 };
 pub use extension::{Announcement, HostAddress};
 pub use file_access::{Checked, FileAccess, Places};

@@ -8,7 +8,7 @@ use crate::base::Result;
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
 const KEPT: Duration = Duration::from_secs(24 * 3600);
@@ -81,23 +81,16 @@ impl Home {
         let folder = self.relay_root().join(short_digest(session));
         // Writing in a folder is the way to set its time on every system.
         disk::write_unsynced(&folder.join(".used"), b"")?;
-        older_than(&self.relay_root(), RELAY_KEPT).for_each(|unused| drop(std::fs::remove_dir_all(unused)));
+        disk::older_than(&self.relay_root(), RELAY_KEPT).for_each(|unused| drop(std::fs::remove_dir_all(unused)));
         Ok(folder)
     }
 
     /// Deletes the records that are over a day old.
     pub fn forget_old_sessions(&self) {
-        for path in older_than(&self.sessions_dir(), KEPT) {
+        for path in disk::older_than(&self.sessions_dir(), KEPT) {
             if path.extension().is_some_and(|kind| kind != "lock") {
                 let _ = disk::remove(&path);
             }
         }
     }
-}
-
-fn older_than(folder: &Path, limit: Duration) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().filter_map(move |entry| {
-        let age = entry.metadata().and_then(|file| file.modified()).ok()?.elapsed().ok()?;
-        (age > limit).then(|| entry.path())
-    })
 }

@@ -101,6 +101,7 @@ pub fn serve(profile: &Profile, provider: &Provider, post: Post, window: Window)
     }
     listener.see_out();
     profile.home().forget_old_sessions();
+    [profile.dir(), profile.home().root()].into_iter().for_each(crate::store::remove_old_drafts);
     Ok(())
 }
 

@@ -28,9 +28,14 @@ fn check_survives(kill: impl Fn(u32, u32)) {
     sandbox.run(&["exec", "-c", "draft"]).fails(1, "NameError");
     assert!(!sandbox.exec("1").contains("had closed"));
     assert_eq!((process::group_members(browser), process::inspect(worker)), (vec![], None));
+    // As a kill in the middle of a write leaves them: one long ago, and one that may still have its writer.
+    let drafts = ["No1/.0a.tmp", "No1/.0b.tmp"].map(|name| sandbox.home().join(name));
+    let [old, _] = drafts.each_ref().map(|path| fs::File::create(path).unwrap());
+    old.set_modified(std::time::UNIX_EPOCH).unwrap();
     sandbox.ok(&["close", "No1"]);
     wait_until("no orphan is left", || sandbox.processes().is_empty());
     assert_eq!(fs::read_dir(sandbox.path("../tmp")).unwrap().flatten().map(|it| it.path()).next(), None);
+    assert_eq!(drafts.map(|path| path.exists()), [false, true]);
 }
 
 #[test]
