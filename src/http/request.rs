@@ -72,7 +72,8 @@ impl Request {
     pub(super) fn body_length(&self) -> Result<Option<u64>, Refusal> {
         match (self.header("transfer-encoding"), self.header("content-length")) {
             (Some(encoding), None) if encoding.eq_ignore_ascii_case("chunked") => Ok(None),
-            (None, length) => match length.unwrap_or("0").parse() {
+            // Rust would also read "+3".
+            (None, length) if length.is_none_or(|text| !text.starts_with('+')) => match length.unwrap_or("0").parse() {
                 Ok(length) if length > MESSAGE_BYTES => Err(LONG_BODY),
                 Ok(length) => Ok(Some(length)),
                 Err(_) => Err(MALFORMED),

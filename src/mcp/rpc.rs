@@ -95,7 +95,8 @@ pub struct Packet {
 
 impl Packet {
     pub fn parse(bytes: &[u8]) -> Self {
-        match serde_json::from_slice(bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes)) {
+        let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
+        match serde_json::from_slice(bytes) {
             Ok(Value::Array(list)) if !list.is_empty() => {
                 Self { messages: list.into_iter().map(Message::from).collect(), is_batch: true }
             }

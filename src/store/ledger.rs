@@ -7,7 +7,6 @@ use crate::bail;
 use crate::base::Result;
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
 use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -68,13 +67,6 @@ impl Entry {
     fn described(&self) -> String {
         if self.what.is_empty() { format!("{:?}", self.key) } else { format!("{:?} ({})", self.key, self.what) }
     }
-}
-
-/// As much of a line as it takes to pass over it.
-#[derive(Deserialize)]
-struct Keyed<'a> {
-    #[serde(borrow)]
-    key: Cow<'a, str>,
 }
 
 #[derive(Debug, Clone)]
@@ -167,9 +159,6 @@ impl Ledger {
     fn fold(&self, bytes: &[u8], only: Option<&str>) -> Result<Vec<Entry>> {
         let (mut entries, mut places) = (Vec::<Entry>::new(), HashMap::new());
         for (number, line) in lines::split(bytes) {
-            if only.is_some_and(|key| serde_json::from_slice::<Keyed>(line).is_ok_and(|other| other.key != key)) {
-                continue;
-            }
             let entry: Entry = match serde_json::from_slice(line) {
                 Ok(entry) => entry,
                 // A write that was cut short never returned, so nobody acted on it.
@@ -179,6 +168,9 @@ impl Ledger {
                 // Any other damage could hide a key that is blocked.
                 Err(_) => return Err(disk::broken(&self.path, format_args!("line {number} is not a ledger entry"))),
             };
+            if only.is_some_and(|key| key != entry.key) {
+                continue;
+            }
             match *places.entry(entry.key.clone()).or_insert(entries.len()) {
                 place if place == entries.len() => entries.push(entry),
                 place => entries[place].follow_with(entry),
