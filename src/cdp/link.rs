@@ -122,6 +122,11 @@ impl Link {
         self.connection.router().session_of(target)
     }
 
+    /// Of all links, and of none.
+    pub fn attached_pages(&self) -> usize {
+        self.connection.router().attached_pages()
+    }
+
     /// Whether any link has claimed the page.
     pub fn is_claimed(&self, target: &TargetId) -> bool {
         self.connection.router().is_owned(target)

@@ -114,6 +114,10 @@ impl Router {
         self.attached.iter().find(|(_, known)| known.target == *target).map(|(session, _)| session.clone())
     }
 
+    pub fn attached_pages(&self) -> usize {
+        self.attached.values().filter(|attachment| attachment.parent.is_none()).count()
+    }
+
     pub fn is_owned(&self, target: &TargetId) -> bool {
         self.owner_of_target(target).is_some()
     }

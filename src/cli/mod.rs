@@ -79,6 +79,7 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
             Open {
                 url: None,
                 plain: line.is_on("plain"),
+                by_agent: false,
                 view: line.is_on("view"),
                 note: text(line, "note"),
                 no_remote: line.is_on("no-remote"),

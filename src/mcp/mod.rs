@@ -36,6 +36,7 @@ pub fn main(line: &Invocation) -> ExitCode {
 fn serve(line: &Invocation) -> Result<()> {
     let server = server::Server::new(Options::read(line)?);
     crate::ops::upkeep(&crate::ops::home()?);
+    crate::ops::end_with_agent();
     match line.value("http") {
         Some(address) => streamable::serve(&server, address),
         None => stdio::serve(&server),

@@ -47,7 +47,7 @@ pub fn add_site(Use { arguments, context, .. }: &Use) -> Result<Answer> {
 pub fn open(it: &Use) -> Result<Answer> {
     let scope = Scope { headed: it.arguments.flag("headed") == Some(true), ..it.scope.clone() };
     let (view, note) = (it.arguments.flag("view") == Some(true), it.arguments.owned("note"));
-    let open = Open { url: it.arguments.owned("url"), view, note, ..Open::default() };
+    let open = Open { url: it.arguments.owned("url"), view, note, by_agent: true, ..Open::default() };
     match it.arguments.text("tab") {
         Some(_) if open.url.is_some() || open.view => bail!(Usage, "tab goes alone: adopt the tab first, then go on."),
         Some("?") => return Ok(Answer::of(&ops::tabs(&it.context, &scope)?)),

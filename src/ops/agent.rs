@@ -1,11 +1,12 @@
 //! `agent`: hands a task to `claude`, which gets our MCP server and no other tool.
 
 use super::{Context, Report, Scope, counted};
+use crate::api::limits::LONGEST_TIMEOUT;
 use crate::api::settings;
 use crate::bail;
 use crate::base::{Error, ErrorKind, Result, id, text};
 use crate::store::{Profile, ProfileName, Site};
-use crate::sys::{machine, spawn};
+use crate::sys::{machine, process, spawn};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::fmt;
@@ -69,6 +70,16 @@ pub fn refuse_nesting() -> Result<()> {
     Ok(())
 }
 
+/// In the MCP server of a delegated task: ends it, and so its calls, when the `agent` command is killed.
+pub fn end_with_agent() {
+    if let Some(pid) = settings::IN_AGENT.text().and_then(|pid| pid.parse().ok()) {
+        std::thread::spawn(move || {
+            while !process::wait_until_gone(pid, LONGEST_TIMEOUT) {}
+            std::process::exit(1)
+        });
+    }
+}
+
 pub fn agent(context: &Context, scope: &Scope, delegation: Delegation) -> Result<Delegated> {
     refuse_nesting()?;
     let Delegation { task, model, resume } = delegation;
@@ -123,16 +134,20 @@ fn claude(context: &Context, profile: &Profile, site: Option<&Site>) -> Result<C
     };
     let own = spawn::own_program()
         .map_err(|cause| ErrorKind::Unavailable.error(format!("Cannot find this program's own file: {cause}.")))?;
+    let own_pid = std::process::id().to_string();
     let servers = json!({ "mcpServers": { SERVER: {
         "command": own.to_string_lossy(),
         "args": ["mcp", "--profile", profile.name(), "--session", context.session, "--locked"],
-        "env": { settings::HOME.variable: context.home.root().to_string_lossy() },
+        "env": {
+            settings::HOME.variable: context.home.root().to_string_lossy(),
+            settings::IN_AGENT.variable: own_pid,
+        },
     } } });
     let start = site.map_or(String::new(), |site| {
         format!("\nThe site is {:?}, at {}. Begin with open(site={:?}).", site.name, site.home_url(), site.name)
     });
     let mut claude = Command::new(program);
-    claude.env(settings::IN_AGENT.variable, "1").args(["-p", "--output-format", "json"]);
+    claude.env(settings::IN_AGENT.variable, own_pid).args(["-p", "--output-format", "json"]);
     claude.args(["--mcp-config", &servers.to_string(), "--strict-mcp-config", "--no-chrome"]);
     claude.args(["--tools", "", "--allowedTools", &format!("mcp__{SERVER}"), "--permission-mode", "dontAsk"]);
     // The user's own settings may hold their sign-in. Those of the folder could run hooks.

@@ -130,6 +130,8 @@ pub struct Open {
     /// Go there afterwards, and answer with its first view.
     pub url: Option<String>,
     pub plain: bool,
+    /// Over MCP.
+    pub by_agent: bool,
     pub view: bool,
     /// What the person should do.
     pub note: Option<String>,
@@ -144,6 +146,9 @@ pub fn open(context: &Context, scope: &Scope, open: Open) -> Result<Answer> {
     let hook = share::Hook::read(scope, &open)?;
     let going_to = open.url.as_deref().and_then(origin_of);
     let profile = scope.profile(context, going_to.as_ref())?;
+    if open.view && open.by_agent && profile.policy()?.has_input_rules() {
+        super::require_yes(context, profile.name(), "have a live view's link, whose holder is bound by no rule")?;
+    }
     let account = profile.account()?;
     let site = match (scope.named_site(&profile)?, &open.url) {
         (Some(site), _) => Some(site),
@@ -157,7 +162,9 @@ pub fn open(context: &Context, scope: &Scope, open: Open) -> Result<Answer> {
         run(context, scope, &profile, site.clone(), Work::Open(goto.transpose()?))?
     };
     answer.outcome.notices.extend(missed_login(context, scope, &profile, going_to.as_ref()));
-    if answer.failure().is_none_or(|error| !error.kind.ends_request()) {
+    if answer.failure().is_none_or(|error| !error.kind.ends_request() && error.kind != ErrorKind::ConfirmationRequired)
+    {
+        // Any other call would drop a step that waits for its approval.
         share::after_open(context, scope, (&profile, site), &open, hook, &mut answer)?;
     }
     let note = open.note.filter(|_| !open.view);

@@ -24,7 +24,7 @@ mod update;
 mod workers;
 
 pub use crate::client::Cancel;
-pub use agent::{Delegation, agent, refuse_nesting};
+pub use agent::{Delegation, agent, end_with_agent, refuse_nesting};
 pub use audit::{Ended, audit};
 pub use browse::{Answer, Open, call, check, exec, login, open, resume};
 pub use cookies::{export_cookies, import_cookies};

@@ -3,7 +3,7 @@
 use super::fault::{Attempt, Fault};
 use super::locate::Pick;
 use super::world::{NO_ARGS, SCRATCH, raw};
-use super::{Page, Property, Step, Target};
+use super::{Page, Property, Target};
 use crate::bail;
 use crate::base::Result;
 use crate::base::text::clip;
@@ -26,7 +26,7 @@ pub enum Subject<'a> {
 impl Page<'_> {
     /// Evaluates `source`. If that gives a function, it is called with the subject and `argument`.
     pub fn evaluate(&mut self, source: &str, argument: &Value, subject: Subject) -> Result<Value> {
-        self.allow(&Step::JavaScript { source })?;
+        self.allow_javascript(source, argument)?;
         let (document, handles) = match subject {
             Subject::Page => self.reading(|page, top| page.handles_in_page(top, &[]))?,
             Subject::Beside(target) => {

@@ -3,7 +3,7 @@
 
 use super::events::brief_url;
 use super::frame::{BLANK, main_frame_of};
-use super::{Page, Step, Tabs};
+use super::{Page, Tabs};
 use crate::bail;
 use crate::base::{Error, Origin, Result};
 use crate::cdp::browser::{DownloadProgress, DownloadState, DownloadWillBegin};
@@ -219,7 +219,7 @@ impl Page<'_> {
         }
         check_host(self.tabs.fence.hosts.as_deref(), url)?;
         // The agent wrote that page, scripts and all.
-        if has_scheme(url, "data") { self.allow(&Step::JavaScript { source: url }) } else { Ok(()) }
+        if has_scheme(url, "data") { self.allow_javascript(url, &serde_json::Value::Null) } else { Ok(()) }
     }
 }
 

@@ -21,6 +21,7 @@ pub(super) struct Tab {
     pub broken: Option<Broken>,
     /// Chrome has been told to treat it as focused and visible.
     pub kept_in_front: bool,
+    pub kept_drawing: bool,
     /// The width and height that it was given, if it does not follow a window.
     pub viewport: Option<(u32, u32)>,
     pub views: Views,

@@ -24,7 +24,7 @@ pub trait Guard {
 #[derive(Debug)]
 pub enum Step<'a> {
     Input { input: &'a Input, is_approved: bool },
-    JavaScript { source: &'a str },
+    JavaScript { source: &'a str, argument: &'a serde_json::Value, page: &'a str },
     Body { url: &'a str },
 }
 

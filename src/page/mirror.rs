@@ -56,10 +56,19 @@ pub(super) struct Mirror {
 
 impl Tabs {
     /// A tab behind another draws once a second, even under focus emulation, unless something records it.
-    pub(super) fn keep_drawing(&self, tab: &SessionId) {
-        if self.is_borrowed() && self.mirror.as_ref().is_none_or(|mirror| mirror.casting.as_ref() != Some(tab)) {
-            let unseen = StartUnseenScreencast { max_width: 8, max_height: 8, every_nth_frame: i32::MAX };
-            self.link.notify(Some(tab), &unseen);
+    /// That costs a copy of each frame, so it waits until there is another tab to be behind.
+    pub(super) fn keep_drawing(&mut self) {
+        let shares_window = self.options.context.is_none() && self.link.attached_pages() > 1;
+        if !(self.is_borrowed() || shares_window || self.list.len() > 1) {
+            return;
+        }
+        let casting = self.mirror.as_ref().and_then(|mirror| mirror.casting.as_ref());
+        for tab in self.list.iter_mut().filter(|tab| tab.kept_in_front) {
+            let is_cast = casting == Some(&tab.session);
+            if !std::mem::replace(&mut tab.kept_drawing, !is_cast) && !is_cast {
+                let unseen = StartUnseenScreencast { max_width: 8, max_height: 8, every_nth_frame: i32::MAX };
+                self.link.notify(Some(&tab.session), &unseen);
+            }
         }
     }
 
@@ -126,7 +135,7 @@ impl Tabs {
             self.link.notify(Some(tab), &StopScreencast {});
             self.link.notify(Some(tab), &StartScreencast { format: "jpeg", quality: JPEG_QUALITY });
         }
-        earlier.iter().for_each(|earlier| self.keep_drawing(earlier));
+        self.keep_drawing();
     }
 
     fn fit(&mut self, wanted: Option<Size>) {

@@ -2,6 +2,7 @@
 
 use super::events::brief_url;
 use super::fault::{Attempt, Fault};
+use super::frame::BLANK;
 use super::guard::{Control, Input, Reach};
 use super::keys::{CONTROL, KeyPress, META};
 use super::world::NO_ARGS;
@@ -11,6 +12,7 @@ use crate::base::{Result, after};
 use crate::snapshot::{Item, Key};
 use crate::store::Action;
 use serde::Serialize;
+use serde_json::Value;
 use std::time::Duration;
 
 /// What the input that is being prepared has been granted. It ends when input goes out, or with the helper.
@@ -39,6 +41,8 @@ pub(super) struct Stroke<'a> {
     space: bool,
     /// Control or Meta is down.
     command: bool,
+    #[serde(skip)]
+    copies: bool,
 }
 
 impl<'a> Stroke<'a> {
@@ -50,14 +54,25 @@ impl<'a> Stroke<'a> {
     /// One character of `text`.
     pub fn typing(c: char, text: Text<'a>) -> Self {
         let enter = matches!(c, '\n' | '\r');
-        Self { text: (!enter && c != '\t').then_some(text), enter, space: c == ' ', command: false }
+        Self { text: (!enter && c != '\t').then_some(text), enter, space: c == ' ', ..Self::default() }
     }
 
     pub fn pressing(key: &'a KeyPress, modifiers: u8) -> Self {
         let (enter, command) = (key.key == "Enter", modifiers & (CONTROL | META) != 0);
         let pastes = if command { key.key.eq_ignore_ascii_case("v") } else { key.key == "Insert" };
         let types = !command && !enter && !key.text.is_empty();
-        Self { text: (pastes || types).then_some(Text::Plain(&key.key)), enter, space: key.text == " ", command }
+        let copies = match key.key.to_lowercase().as_str() {
+            "c" | "x" | "insert" => command,
+            "delete" => modifiers != 0,
+            _ => false,
+        };
+        Self {
+            text: (pastes || types).then_some(Text::Plain(&key.key)),
+            enter,
+            space: key.text == " ",
+            command,
+            copies,
+        }
     }
 
     pub fn action(self) -> Action {
@@ -70,6 +85,9 @@ impl Page<'_> {
     /// answer is `Fault::Again`: the element has to be found and checked anew.
     pub(super) fn permit(&mut self, action: Action, key: Key, means: Means) -> Attempt<bool> {
         let item: Item = self.js(key.document, "check", [key.node])?;
+        if matches!(means, Means::Keys(Stroke { copies: true, .. })) {
+            self.refuse_near_secrets()?;
+        }
         let text = if let Means::Keys(stroke) = means { stroke.text } else { None };
         let mut input =
             self.input(action, Control { role: item.facts.role, name: item.facts.name, ..Control::default() });
@@ -148,6 +166,16 @@ impl Page<'_> {
     /// Asks the guard about a step that is not input.
     pub fn allow(&mut self, step: &Step) -> Result<()> {
         self.guard.before(step)?.question.map_or(Ok(()), |question| self.wait_for_yes(&question))
+    }
+
+    /// A yes holds only for the page that it was asked about.
+    pub fn allow_javascript(&mut self, source: &str, argument: &Value) -> Result<()> {
+        let url = self.tabs.url().map(String::from);
+        self.allow(&Step::JavaScript { source, argument, page: &brief_url(url.as_deref().unwrap_or(BLANK)) })?;
+        if self.tabs.url() != url.as_deref() {
+            bail!(StaleRef, "The page is not the one that was approved. Nothing was run. Look again with snap().");
+        }
+        Ok(())
     }
 
     /// Call before a response's body is given out.

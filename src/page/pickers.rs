@@ -3,7 +3,7 @@
 use super::action::{after_input, quote};
 use super::fault::{Attempt, Fault, optional};
 use super::keys::KeyPress;
-use super::permit::Means;
+use super::permit::{Means, Stroke};
 use super::{Click, FieldKind, Page, Target};
 use crate::bail;
 use crate::base::{Result, after};
@@ -153,6 +153,8 @@ impl Page<'_> {
         typing: bool,
     ) -> Result<Option<PickerOption>> {
         if typing {
+            let keys = Means::Keys(Stroke::inserting(super::Text::Plain(text)));
+            self.until_cleared(|page| page.permit(Action::Fill, picker, keys))?;
             self.act(Some(picker), |page| {
                 page.js::<()>(picker.document, "focusOn", (picker.node, "all"))?;
                 page.insert_text(text)

@@ -153,6 +153,7 @@ impl Tabs {
 
     pub fn page<'a>(&'a mut self, budget: &'a Budget, guard: &'a mut dyn Guard) -> Page<'a> {
         self.drain();
+        self.keep_drawing();
         (self.following, self.settled) = (None, false);
         Page { tabs: self, budget, guard, clearance: Default::default() }
     }
@@ -326,6 +327,7 @@ impl Tabs {
             arriving,
             broken: None,
             kept_in_front: false,
+            kept_drawing: false,
             viewport,
             views: Default::default(),
             log: super::Log::new(self.options.event_entries),

@@ -155,7 +155,7 @@ impl Page<'_> {
             return Ok(());
         };
         tab.kept_in_front = true;
-        self.tabs.keep_drawing(session);
+        self.tabs.keep_drawing();
         self.call(session, &crate::cdp::emulation::SetFocusEmulationEnabled { enabled: true }).map(drop)
     }
 

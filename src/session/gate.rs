@@ -46,16 +46,17 @@ impl Guard for Gate<'_> {
     fn before(&mut self, step: &Step) -> Result<Verdict> {
         let question = match *step {
             Step::Input { input, is_approved } => return self.judge_input(input, is_approved),
-            Step::JavaScript { source } if self.polled_source.as_deref() == Some(source) => None,
-            Step::JavaScript { source } => {
+            Step::JavaScript { source, .. } if self.polled_source.as_deref() == Some(source) => None,
+            Step::JavaScript { source, argument, page } => {
                 let needs_yes = self.policy.javascript.needs_yes("javascript", "run JavaScript")?;
-                if needs_yes && source.chars().count() > LONGEST_SOURCE_ASKED {
+                let given = if needs_yes && !argument.is_null() { format!(" with {argument}") } else { String::new() };
+                if needs_yes && source.chars().count() + given.chars().count() > LONGEST_SOURCE_ASKED {
                     bail!(
                         Refused,
                         "Refused: a person has to read this JavaScript, so keep it within {LONGEST_SOURCE_ASKED} characters."
                     );
                 }
-                needs_yes.then(|| format!("run the JavaScript {source:?}"))
+                needs_yes.then(|| format!("run the JavaScript {source:?}{given} on {page}"))
             }
             Step::Body { url } => {
                 let what = format!("read the response from {url}");

@@ -130,6 +130,10 @@ impl Site {
         update(&mut self.signed_in_text, change.signed_in_text.as_ref());
         update(&mut self.user, change.user.as_ref());
         update(&mut self.secret, change.secret.as_ref());
+        // A secret that no site names may be typed on any of the profile's.
+        if change.by_agent && before.secret.is_some() && self.secret != before.secret {
+            bail!(Refused, "Only a person can give {} another secret, with `add --secret NAME`.", self.name);
+        }
         update(&mut self.home, change.home.as_ref());
         self.home.get_or_insert_with(|| self.check_url.clone());
         self.window = change.window.unwrap_or(self.window);

@@ -138,6 +138,7 @@ fn nothing_can_read_a_field_back_while_it_holds_a_secret() {
         "page.wait_for_function('document.body.firstChild.value.length')",
         "len(page.locator('input').input_value())",
         "pdf('page.pdf')",
+        "press('Control+a', 'input'); press('Control+c')",
     ] {
         sandbox.run(&["exec", "-c", way]).fails(1, "secret");
     }

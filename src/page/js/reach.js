@@ -3,6 +3,8 @@
 const BUTTON_SELECTOR =
   "button, a[href], summary, input:is([type=submit], [type=image], [type=button], [type=reset]), [role=button]";
 
+const SIGN_IN_WORDS = /\b((sign|log) ?[io]n|submit|continue|next|verify|code|link)\b|로그인|다음/i;
+
 /** An icon with no name goes by what it seems to be for. @param {Element} element */
 function controlOf(element) {
   const { role, name, context } = mention(element);
@@ -26,8 +28,8 @@ function controlsIn(form) {
 }
 
 /**
- * It asks for one password or for a user name, and for little else. One that asks for the password in order to pay or
- * delete is told apart only by its buttons' words.
+ * It asks for one password or code, or for a user name, and for one thing more at most. One that asks for the password in
+ * order to pay or delete is told apart only by its buttons' words.
  * @param {HTMLFormElement | null} form
  */
 function isSignIn(form) {
@@ -36,11 +38,13 @@ function isSignIn(form) {
   const fields = controls.filter((control) => isTextField(control) && isVisible(control));
   const purposes = fields.map((field) => field.getAttribute("autocomplete") ?? "").join(" ");
   const passwords = fields.filter((field) => field.type === "password");
+  const submit = controls.find((control) => /^(submit|image)$/.test(control.type));
   return (
+    (!submit || SIGN_IN_WORDS.test(nameOf(submit))) &&
     (passwords.length === 1 || (!passwords.length && /username|one-time-code/.test(purposes))) &&
-    fields.length <= 3 &&
+    fields.length <= 2 &&
     !/new-password|cc-/.test(purposes) &&
-    !fields.some((field) => field.localName === "textarea") &&
+    !fields.some((field) => field.matches("textarea, [type=number], [inputmode=decimal]")) &&
     !controls.some((it) => it.matches(BUTTON_SELECTOR) && /\b(pay|buy|delete|post|transfer)\b/i.test(nameOf(it)))
   );
 }

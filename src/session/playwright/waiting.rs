@@ -122,7 +122,7 @@ impl Job<'_> {
 
     pub(super) fn wait_for_function(&mut self, document: &Locator, given: &Given) -> Outcome<Value> {
         let (source, patience) = (given.text("expression")?, self.patience(given)?);
-        self.page().allow(&crate::page::Step::JavaScript { source })?;
+        self.page().allow_javascript(source, &given.value("arg").to_json().unwrap_or_default())?;
         self.gate.polled_source = Some(source.into());
         let value = self.wait_for(patience, "the JavaScript to give a true value", |job| {
             let is_true =

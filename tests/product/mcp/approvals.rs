@@ -117,6 +117,13 @@ fn a_site_that_an_agent_adds_needs_a_yes_before_it_gets_a_secret() {
     assert!(question.contains("trust the site \"Shop\"") && text_of(&reply, false).contains("Hello, ann"));
     assert!(mcp.ok("exec", sign_in).contains("Hello, ann"));
 
+    sandbox.ok(&["add", "No1", "--site", "Shop", "--secret", "shop"]);
+    let unbind = json!({ "profile": "No1", "site": "Shop", "check": shop.url("/account"), "secret": "other" });
+    mcp.fails("add_site", unbind, "Only a person");
+    set_policy(&sandbox, json!({ "confirm": pay_rule() }));
+    let (question, reply) = mcp.decide(tool_call(1, "open", json!({ "profile": "No1", "view": true })), ticked(false));
+    assert!(question.contains("live view") && !text_of(&reply, true).contains("http://127"));
+
     set_policy(&sandbox, json!({ "manage": "deny" }));
     mcp.fails("add_site", site("No2"), "manage: deny");
     mcp.fails("ledger", json!({ "key": "k", "state": "failed" }), "manage: deny");
@@ -126,5 +133,5 @@ fn a_site_that_an_agent_adds_needs_a_yes_before_it_gets_a_secret() {
     let (question, reply) = mcp.decide(tool_call(1, "add_site", site("No2")), ticked(true));
     assert!(question.contains(&shop.url("/account")) && text_of(&reply, false).starts_with("Added Shop to No2"));
     assert!(!sandbox.ok(&["list"]).contains("not approved"));
-    assert_eq!(sandbox.json(&["audit"])["commands"]["add_site"], 6);
+    assert_eq!(sandbox.json(&["audit"])["commands"]["add_site"], 7);
 }

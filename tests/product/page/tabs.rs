@@ -39,7 +39,14 @@ fn a_tab_in_the_background_works_as_one_in_front() {
     has(&bench.exec("use(0); print(click('<Go>')); shot('back.png')"), &["visible", "back.png"]);
     bench.noted(&["visible"]);
     bench.try_exec("use(5)").fails(2, "no tab 5");
+    bench.exec(DRAW_100_FRAMES);
 }
+
+/// A tab that Chrome holds to a frame a second would run out of time.
+const DRAW_100_FRAMES: &str = "page.evaluate('''(function draw(frame) {
+    document.body.append(` Frame ${frame}`);
+    if (frame < 100) requestAnimationFrame(() => draw(frame + 1));
+})(1)'''); wait(text='Frame 100', timeout=60)";
 
 #[test]
 fn another_sessions_tab_is_taken_only_by_force() {
@@ -52,6 +59,7 @@ fn another_sessions_tab_is_taken_only_by_force() {
     let as_other = |code: &str| bench.ok(&["exec", "team", "--session", "other", "-c", code]);
     as_other(&format!("goto({url:?}); fill('input', 'theirs')"));
     has(&bench.ok(&["pages", "-p", "team"]), &["1 (another session's): [", "Draft"]);
+    as_other(DRAW_100_FRAMES);
     bench.fails("use(1)", "belongs to another session");
     has(&bench.exec("use(1, force=True)"), &["theirs", "Inner"]);
     bench.exec("click('<Inner>')");

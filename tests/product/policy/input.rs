@@ -44,6 +44,7 @@ fn however_it_is_made_a_gated_click_waits_for_a_yes_and_is_sent_once() {
         question(&sandbox, &["exec", "--resume", &id], "Pay");
         wait_until(way, || till.payments() > paid);
     }
+    asks(&sandbox, "select('#city', 'x\\n')", "Pay");
     refused(&sandbox, "press('Tab+Enter', '#note')", "one by one");
     sandbox.exec("click('#step'); hover('#pay'); click('#note'); type_text('pay or buy'); press('Tab')");
     assert_eq!((till.payments(), till.steps()), (WAYS_TO_PAY.len() + 3, 1));
@@ -130,4 +131,26 @@ fn the_strict_preset_signs_in_with_a_secret_and_asks_before_uploads_and_dialogs(
     assert!(answer.ends_with("/account] Account\n"), "{answer}");
     let closing = "<form method=post action=/closed><input type=password><button>Delete account</button></form>";
     refused(&sandbox, &format!("goto({:?}); click('button')", shop.server.page("/close", closing)), "open intent");
+    for fields in ["<input><input type=password><button>Send", "<input><input><input type=password><button>Submit"] {
+        let url = shop.server.page("/wire", &format!("<form method=post action=/closed>{fields}</button></form>"));
+        refused(&sandbox, &format!("goto({url:?}); click('button')"), "open intent");
+    }
+}
+
+#[test]
+fn a_rule_may_name_any_kind_of_input() {
+    let (till, sandbox) = Till::guarded();
+    for (action, way, words) in [
+        ("fill", "fill('#note', 'x')", "type into"),
+        ("press", "press('Home', '#note')", "press a key in"),
+        ("hover", "hover('#note')", "hover over"),
+        ("drag", "drag('#note', '#step')", "drag"),
+        ("focus", "page.focus('#note')", "focus"),
+        ("select", "select('#size', 'Large')", "choose in"),
+    ] {
+        set_policy(&sandbox, json!({ "confirm": [{ "action": action, "name_pattern": "note|size" }] }));
+        asks(&sandbox, way, words);
+    }
+    let untouched = "[note.value, size.value, document.activeElement.localName].join()";
+    assert_eq!((sandbox.output(&format!("page.evaluate({untouched:?})")), till.steps()), (",Small,body".into(), 0));
 }

@@ -71,7 +71,9 @@ impl Till {
             &format!(
                 "<form method=post action=/paid><input id=note name=note aria-label=Note>
                 <button id=pay style='position: fixed; left: 600px; top: 300px; width: 200px; height: 50px'>
-                <span id=word>Pay</span> now</button><button id=other>Pay</button></form>
+                <span id=word>Pay</span> now</button><button id=other>Pay</button>
+                <input id=city role=combobox aria-label=City></form>
+                <select id=size aria-label=Size><option>Small<option>Large</select>
                 <label id=label for=other>Finish</label>
                 <button id=step onclick=\"fetch('/step', {{method: 'POST'}})\">Next</button>
                 <span id=box style='display: inline-block' aria-label=Actions role=group><span style='cursor: pointer'

@@ -37,6 +37,7 @@ fn javascript_bodies_and_cookies_are_allowed_asked_for_or_denied() {
         allow(&sandbox, &id);
     }
     assert_eq!(runs(), scripts.len());
+    asks(&sandbox, "page.evaluate('url => fetch(url)', '/ran')", &format!("with \"/ran\" on {}", server.url("/")));
     bodies.iter().for_each(|way| assert_holds(&allow(&sandbox, &asks(&sandbox, way, "/data")), &["the body"]));
     assert_eq!(allow(&sandbox, &asks(&sandbox, cookie, "127.0.0.1")), value);
 

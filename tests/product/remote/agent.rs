@@ -1,7 +1,7 @@
 //! `agent`, with a stand-in for `claude`.
 
 use super::with_program;
-use crate::harness::{Shop, assert_holds, tool};
+use crate::harness::{Shop, assert_holds, tool, wait_until};
 use serde_json::{Value, json};
 use std::fs;
 
@@ -50,6 +50,12 @@ fn a_task_goes_to_claude_with_our_server_and_nothing_else() {
     let task = json!({ "calls": [["exec", { "code": "wait(seconds=100)" }]] }).to_string();
     let stopped = sandbox.run(&["agent", "No1", &task, "--timeout", "1"]).fails(1, "1 s time limit");
     assert_holds(&stopped.stdout, &["--resume "]);
+
+    let code = format!("goto({:?}); wait(seconds=1000)", shop.server.url("/begun"));
+    let task = json!({ "calls": [["exec", { "code": code, "timeout": 2000 }]] }).to_string();
+    let killed = sandbox.start(&["agent", "No1", &task]);
+    wait_until("the script runs", || !shop.server.requests("GET", "/begun").is_empty());
+    drop(killed);
     assert_eq!(sandbox.output("1 + 1"), "2", "its script ended with it");
     sandbox.run(&["agent", "No9", "Look"]).fails(78, "no profile No9");
 }
