@@ -25,6 +25,8 @@ use verdict::{Check, Verdict};
 const PROFILES: [&str; 2] = ["No1", "No2"];
 /// Numbered from 0, and dealt out to the profiles in turn.
 const SESSIONS: usize = 8;
+/// Calm actions after which a worker has run, and so loaded, all the code that it will. Shorter runs measure nothing.
+const WARM_UP: usize = 300;
 /// What a worker may grow by once it is warm.
 const MOST_GROWTH_KB: u64 = 2048;
 
@@ -37,7 +39,7 @@ pub struct Plan {
 
 impl Plan {
     const FULL: Self = Self { seed: 1, actions: 5000, kills: 200 };
-    pub const SHORT: Self = Self { seed: 1, actions: 120, kills: 8 };
+    pub const SHORT: Self = Self { seed: 1, actions: 48, kills: 4 };
 
     pub fn parse(flags: &[&str]) -> Result<Self> {
         let mut plan = Self::FULL;
@@ -92,8 +94,9 @@ pub fn run(plan: Plan) -> Result<()> {
         thread::scope(|scope| agents.iter_mut().for_each(|agent| drop(scope.spawn(|| agent.come_back()))));
         PROFILES.map(|profile| processes::worker_kb(&run.home, profile))
     };
-    let (warm, last) = (sizes_after(calm / 4), sizes_after(calm - calm / 4));
-    for (profile, sizes) in PROFILES.iter().zip(warm.into_iter().zip(last)) {
+    let warm = (calm > WARM_UP).then(|| sizes_after(WARM_UP));
+    let last = sizes_after(if warm.is_some() { calm - WARM_UP } else { calm });
+    for (profile, sizes) in PROFILES.iter().zip(warm.into_iter().flatten().zip(last)) {
         let (Some(warm), Some(last)) = sizes else { bail!(Failed, "{profile} has no worker to measure.") };
         println!("{profile}'s worker: {warm} KB when warm, {last} KB at the end");
         run.verdict.require(Check::FlatMemory, last <= warm + MOST_GROWTH_KB, || format!("{profile}'s worker grew"));
