@@ -71,7 +71,7 @@ fn a_closed_profiles_logins_are_carried_over_and_nothing_else() {
     assert!(!holds(&sandbox.home().join("in-place"), "other.test"), "a saved set would undo what is done there next");
 
     let link = source.join("Default/Local Storage/link");
-    novi_browser::sys::files::symlink(&source.join("Default/Login Data"), &link).unwrap();
+    novi_browser::sys::files::symlink(source.join("Default/Login Data"), &link).unwrap();
     import("No3", &[]).fails(1, "is a link");
     fs::remove_file(link).unwrap();
     // As if a keyring's key had sealed the values, which this browser cannot get.

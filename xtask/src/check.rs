@@ -3,13 +3,24 @@
 use crate::run::{cargo, step};
 use crate::{browser, chaos, tools};
 use novi_browser::base::Result;
+use std::process::Command;
+
+/// Tests wait for pages about as long as they compute.
+const TESTS_PER_CORE: usize = 2;
 
 pub fn everything() -> Result<()> {
-    let browser = browser::ensure()?;
-    tools::install()?;
-    lint()?;
-    let mut tests = cargo();
-    tests.args(["test", "--workspace", "--locked", "--no-fail-fast"]);
+    // Installing waits for the network, so the compiler works meanwhile.
+    let browser = std::thread::scope(|scope| {
+        let installing = scope.spawn(|| browser::ensure().and_then(|browser| tools::install().map(|()| browser)));
+        let compiled = lint_rust().and_then(|()| step("Building the tests", tests().arg("--no-run")));
+        compiled.and(installing.join().expect("installing does not panic"))
+    })?;
+    lint_scripts()?;
+    let mut tests = tests();
+    if std::env::var_os("RUST_TEST_THREADS").is_none() {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        tests.env("RUST_TEST_THREADS", (cores * TESTS_PER_CORE).min(8).to_string());
+    }
     // Tests use homes of their own, in which a downloaded browser would not be found.
     if browser.is_downloaded {
         tests.env("NOVI_BROWSER_CHROME", browser.path);
@@ -18,12 +29,25 @@ pub fn everything() -> Result<()> {
     chaos::run(chaos::Plan::SHORT)
 }
 
+fn tests() -> Command {
+    let mut tests = cargo();
+    tests.args(["test", "--workspace", "--locked", "--no-fail-fast"]);
+    tests
+}
+
 pub fn lint() -> Result<()> {
+    lint_scripts().and_then(|()| lint_rust())
+}
+
+fn lint_rust() -> Result<()> {
     step("rustfmt", cargo().args(["fmt", "--all", "--check"]))?;
+    step("clippy", cargo().args(["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]))
+}
+
+fn lint_scripts() -> Result<()> {
     let prettier = ["--check", "--print-width=120", "--object-wrap=collapse", "--log-level=warn", "src/**/*.js"];
     step("prettier", tools::node("prettier/bin/prettier.cjs").args(prettier))?;
     let eslint = ["--config", "tests/tools/eslint.config.cjs", "--max-warnings=0", "src/**/*.js", "tests/**/*.cjs"];
     step("eslint", tools::node("eslint/bin/eslint.js").args(eslint))?;
-    step("tsc", tools::node("typescript/bin/tsc").args(["--project", "tests/tools/tsconfig.json"]))?;
-    step("clippy", cargo().args(["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]))
+    step("tsc", tools::node("typescript/bin/tsc").args(["--project", "tests/tools/tsconfig.json"]))
 }

@@ -10,12 +10,6 @@ use std::process::Command;
 
 const LOOPBACK_ONLY: &str = "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'";
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Build {
-    Debug,
-    Release,
-}
-
 pub struct Trial {
     binary: PathBuf,
     browser: PathBuf,
@@ -25,11 +19,10 @@ pub struct Trial {
 }
 
 impl Trial {
-    pub fn new(build: Build) -> Result<Self> {
+    pub fn new() -> Result<Self> {
         let browser = browser::ensure()?.path;
-        let (profile, folder) = if build == Build::Release { ("release", "release") } else { ("dev", "debug") };
-        step("Building", cargo().args(["build", "--locked", "--bin", "novi-browser", "--profile", profile]))?;
-        Self::of(target_dir().join(folder).join("novi-browser"), browser, false)
+        step("Building", cargo().args(["build", "--locked", "--bin", "novi-browser"]))?;
+        Self::of(target_dir().join("debug/novi-browser"), browser, false)
     }
 
     /// An installed binary. Root runs it as `nobody`, who must be able to reach it.
@@ -68,8 +61,4 @@ impl Drop for Trial {
         let _ = self.program().args(["close", "--all"]).output();
         let _ = std::fs::remove_dir_all(&self.home);
     }
-}
-
-pub fn release_binary() -> Result<PathBuf> {
-    Ok(Trial::new(Build::Release)?.binary.clone())
 }

@@ -24,7 +24,10 @@ fn a_covered_target_is_refused_and_its_cover_is_named() {
 #[test]
 fn a_modal_or_a_cover_in_the_outer_page_refuses_too() {
     let bench = Bench::impatient();
-    bench.open(&format!("{BUY}<dialog aria-label=Offer><p>Delete it?</p><button onclick=\"note('ok')\">OK</button></dialog><script>$('dialog').showModal()</script>"));
+    bench.open(&format!(
+        "{BUY}<dialog aria-label=Offer><p>Delete it?</p><button onclick=\"note('ok')\">OK</button>\
+        </dialog><script>$('dialog').showModal()</script>"
+    ));
     bench.fails("click('<Buy>')", "covered by dialog \"Offer\"");
     has(&bench.exec("dismiss()"), &["Dismissed with Escape", "- dialog"]);
     bench.noted(&[]);
@@ -64,7 +67,10 @@ fn disabled_hidden_and_ambiguous_targets_are_refused() {
     bench.fails("click('e999')", "There is no ref e999");
     bench.try_exec("click('div[')").fails(2, "valid CSS");
     bench.noted(&[]);
-    bench.exec("click('text=Save'); click('li:has-text(\"Bo\") button'); click('role=button[name=\"and close\"]'); click('xpath=//li[1]/button')");
+    bench.exec(
+        "click('text=Save'); click('li:has-text(\"Bo\") button'); click('role=button[name=\"and close\"]'); \
+        click('xpath=//li[1]/button')",
+    );
     bench.noted(&["save", "5", "6", "4"]);
 }
 
@@ -106,12 +112,17 @@ fn awkward_shapes_are_hit() {
     let markup = "<p style='width:30ch;font-family:monospace' onclick=\"event.target === this && note('text')\">aaaaaaaaaaaaaaaaaaaaaaaa
         <a href=# onclick=\"note('link'); return false\">two words</a> bbbbbbbbbbbbbbbbbbbbbb</p>
         <input type=checkbox id=a style='display:none' onchange=\"note('a' + this.checked)\"><label for=a>Gone box</label>
-        <label style='position:relative'><input type=checkbox style='position:absolute;opacity:0;z-index:-1' onchange=\"note('b' + this.checked)\">
+        <label style='position:relative'><input type=checkbox style='position:absolute;opacity:0;z-index:-1' \
+        onchange=\"note('b' + this.checked)\">
         <span style='background:#ccc'>Behind box</span></label>
-        <div id=card style='width:300px;cursor:pointer;text-align:center' onclick=\"note(event.target.id)\">Card<br><button id=bin>Bin</button><br>End</div>";
+        <div id=card style='width:300px;cursor:pointer;text-align:center' onclick=\"note(event.target.id)\">Card<br>\
+        <button id=bin>Bin</button><br>End</div>";
     for place in EVERYWHERE {
         bench.open_in(place, markup, "");
-        bench.exec("click('<two words>'); set_checked('<Gone box>', True); click('<Behind box>'); set_checked('<Behind box>', True); click('#card')");
+        bench.exec(
+            "click('<two words>'); set_checked('<Gone box>', True); click('<Behind box>'); \
+            set_checked('<Behind box>', True); click('#card')",
+        );
         bench.noted(&["link", "atrue", "btrue", "card"]);
     }
 }
@@ -168,7 +179,8 @@ fn an_option_of_a_half_visible_list_is_double_clicked() {
     let bench = Bench::new();
     let options: String = (1..=40).map(|number| format!("<option>Item {number}.")).collect();
     bench.open(&format!(
-        "<div style='height:780px'></div><select multiple size=15 ondblclick=\"note(this.value)\">{options}</select><div style='height:900px'></div>"
+        "<div style='height:780px'></div><select multiple size=15 ondblclick=\"note(this.value)\">{options}</select>\
+        <div style='height:900px'></div>"
     ));
     bench.exec("click('<Item 3.>', count=2); click('<Item 33.>', count=2)");
     bench.noted(&["Item 3.", "Item 33."]);
@@ -193,7 +205,8 @@ fn buttons_modifiers_positions_and_hovering() {
 fn both_kinds_of_drag_work_and_no_button_stays_held() {
     let bench = Bench::impatient();
     let markup = "<div id=a draggable=true ondragstart=\"event.dataTransfer.setData('text/plain', 'cargo')\">Cargo</div>
-        <div id=dock style='margin:60px 0;height:60px' ondragover='event.preventDefault()' ondrop=\"note(event.dataTransfer.getData('text/plain'))\">Dock</div>
+        <div id=dock style='margin:60px 0;height:60px' ondragover='event.preventDefault()' \
+        ondrop=\"note(event.dataTransfer.getData('text/plain'))\">Dock</div>
         <div id=wall style='height:40px'>Wall</div><div id=knob style='user-select:none;width:80px'>Knob</div>
         <button onmousemove=\"this.dataset.held = event.buttons\" onclick=\"note('held ' + this.dataset.held)\">After</button>";
     let script = "let held = false, moves = 0; $('#knob').onpointerdown = () => held = true;
@@ -215,7 +228,8 @@ fn scrolling_moves_the_right_box_and_shows_the_new_rows() {
     let bench = Bench::new();
     let virtual_list = "<div id=box style='height:200px;overflow:auto'><div id=rows style='height:20000px;position:relative'></div></div>";
     let draw = "($('#box').onscroll = () => { const first = Math.floor($('#box').scrollTop / 20);
-        $('#rows').innerHTML = Array.from({length: 10}, (_, i) => `<div style='position:absolute;top:${(first + i) * 20}px'>Row ${first + i}.</div>`).join(''); })()";
+        $('#rows').innerHTML = Array.from({length: 10}, (_, i) => `<div style='position:absolute;top:${(first + i) * \
+            20}px'>Row ${first + i}.</div>`).join(''); })()";
     for place in EVERYWHERE {
         has(&bench.open_in(place, virtual_list, draw), &["[scrolled 0%]", "Row 0."]);
         has(&bench.exec("scroll('<scrolled>', by=2000)"), &["Row 100.", "Row 109."]);
@@ -225,7 +239,8 @@ fn scrolling_moves_the_right_box_and_shows_the_new_rows() {
     bench.open_in(Place::Page, virtual_list, draw);
     has(&bench.exec("scroll()"), &["Row 18."]);
 
-    let feed = "let count = 0; const more = () => { for (let i = 0; i < 30; i++) $('#end').insertAdjacentHTML('beforebegin', `<p style='height:90px'>Post ${++count}.</p>`); };
+    let feed = "let count = 0; const more = () => { for (let i = 0; i < 30; \
+        i++) $('#end').insertAdjacentHTML('beforebegin', `<p style='height:90px'>Post ${++count}.</p>`); };
         more(); new IntersectionObserver(([seen]) => seen.isIntersecting && fetch('/after?ms=150').then(more)).observe($('#end'))";
     lacks(&bench.open_in(Place::Page, "<div id=end>End</div>", feed), &["Post 31."]);
     has(&bench.exec("scroll(to='bottom')"), &["Post 31.", "Post 60."]);

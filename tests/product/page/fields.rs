@@ -7,8 +7,10 @@ fn fields_that_cannot_hold_the_text_are_errors() {
     let bench = Bench::impatient();
     let markup = "<input aria-label=Locked readonly value=kept><input aria-label=Off disabled><input aria-label=Short maxlength=3 value=old>
         <input aria-label=Stubborn value=mine oninput=\"setTimeout(() => this.value = 'mine', 50)\">
-        <input aria-label=Digits oninput=\"this.value = this.value.replace(/\\D/g, '')\"><input aria-label=Amount type=number><input aria-label=Day type=date>
-        <input aria-label=Upper oninput='this.value = this.value.toUpperCase()'><input aria-label=Late value=first onchange=\"this.value = 'first'\">
+        <input aria-label=Digits oninput=\"this.value = this.value.replace(/\\D/g, '')\">\
+        <input aria-label=Amount type=number><input aria-label=Day type=date>
+        <input aria-label=Upper oninput='this.value = this.value.toUpperCase()'>\
+        <input aria-label=Late value=first onchange=\"this.value = 'first'\">
         <input type=checkbox aria-label=Stuck onclick='return false'>
         <button onclick=\"note([...root.querySelectorAll('input')].slice(0, 3).map((field) => field.value))\">Report</button>";
     for place in EVERYWHERE {
@@ -54,7 +56,8 @@ fn a_derived_field_is_in_place_before_the_submit() {
     let markup =
         "<form onsubmit=\"note($('#slug').value); return false\"><input id=title aria-label=Title><div id=gap></div>
         <input id=slug aria-label=Slug><button>Save</button></form>";
-    let derive = "$('#title').onchange = async () => { await fetch('/after?ms=100'); $('#slug').value = $('#title').value.replace(' ', '-'); $('#gap').style.height = '40px'; }";
+    let derive = "$('#title').onchange = async () => { await fetch('/after?ms=100'); \
+        $('#slug').value = $('#title').value.replace(' ', '-'); $('#gap').style.height = '40px'; }";
     for place in EVERYWHERE {
         bench.open_in(place, markup, derive);
         bench.exec("fill('<Title>', 'my post'); click('<Save>')");
@@ -65,8 +68,10 @@ fn a_derived_field_is_in_place_before_the_submit() {
 #[test]
 fn enter_submits_once_and_suggestions_survive_a_fill() {
     let bench = Bench::new();
-    let markup = "<form onsubmit=\"note('sent ' + $('input').value); return false\"><input aria-label=City><button>Go</button></form><ul id=hints></ul>";
-    let suggest = "$('input').onkeyup = (event) => event.key !== 'Enter' && setTimeout(() => $('#hints').innerHTML = `<li onmousedown=\"note('picked')\">Seoul</li>`, 200);
+    let markup = "<form onsubmit=\"note('sent ' + $('input').value); return false\"><input aria-label=City>\
+        <button>Go</button></form><ul id=hints></ul>";
+    let suggest = "$('input').onkeyup = (event) => event.key !== 'Enter' && setTimeout(() => $('#hints').innerHTML = \
+        `<li onmousedown=\"note('picked')\">Seoul</li>`, 200);
         $('input').onblur = () => $('#hints').innerHTML = ''";
     for place in EVERYWHERE {
         bench.open_in(place, markup, suggest);
@@ -113,8 +118,10 @@ fn every_type_of_input_reaches_the_application() {
 #[test]
 fn editors_keep_exact_text_and_line_breaks() {
     let bench = Bench::new();
-    let markup = "<textarea aria-label=Plain>old</textarea><div contenteditable aria-label=Rich style='white-space:pre-wrap'><p>old <b>text</b></p><p>more</p></div>
-        <button onclick=\"note($('textarea').value); note([...$('[contenteditable]').children].map((line) => line.textContent).join('\\n'))\">Report</button>";
+    let markup = "<textarea aria-label=Plain>old</textarea>\
+        <div contenteditable aria-label=Rich style='white-space:pre-wrap'><p>old <b>text</b></p><p>more</p></div>
+        <button onclick=\"note($('textarea').value); note([...$('[contenteditable]').children].map((line) => \
+        line.textContent).join('\\n'))\">Report</button>";
     let text = "첫 줄 😀\n\n  둘째 줄 👩‍👩‍👧 <b>&amp;";
     for place in EVERYWHERE {
         bench.open_in(place, markup, "");
@@ -125,7 +132,10 @@ fn editors_keep_exact_text_and_line_breaks() {
         bench.noted(&[text, text]);
         assert_eq!(diff.matches(&text.replace('\n', "\\n")).count(), 2, "{diff}");
     }
-    bench.open("<iframe srcdoc='<body contenteditable>old</body>'></iframe><button onclick=\"note(frames[0].document.body.innerText)\">Report</button>");
+    bench.open(
+        "<iframe srcdoc='<body contenteditable>old</body>'></iframe>\
+        <button onclick=\"note(frames[0].document.body.innerText)\">Report</button>",
+    );
     bench.exec("fill('<textbox>', 'one\\ntwo'); click('<Report>')");
     bench.noted(&["one\ntwo"]);
     bench.exec("press('!', '<textbox>'); click('<Report>')");
@@ -135,8 +145,10 @@ fn editors_keep_exact_text_and_line_breaks() {
 #[test]
 fn options_are_picked_by_label_or_value_and_never_by_guess() {
     let bench = Bench::impatient();
-    let markup = "<select aria-label=Size onchange='note(this.value)'><option value=s>Small<option value=2>1<option value=1>Large<option disabled>Huge</select>
-        <select aria-label=Tags multiple onchange='note([...this.selectedOptions].map((o) => o.value))'><option selected>a<option>b<option>c</select>
+    let markup = "<select aria-label=Size onchange='note(this.value)'>\
+        <option value=s>Small<option value=2>1<option value=1>Large<option disabled>Huge</select>
+        <select aria-label=Tags multiple onchange='note([...this.selectedOptions].map((o) => o.value))'>\
+        <option selected>a<option>b<option>c</select>
         <select aria-label=Fixed onchange='this.selectedIndex = 0'><option>x<option>y</select>";
     for place in EVERYWHERE {
         has(&bench.open_in(place, markup, ""), &["Small (options: Small | 1 | Large | Huge)"]);
@@ -145,7 +157,10 @@ fn options_are_picked_by_label_or_value_and_never_by_guess() {
         bench.fails("select('<Size>', 'Huge')", "is disabled");
         bench.fails("select('<Size>', ['Small', 'Large'])", "takes one option");
         bench.fails("select('<Fixed>', 'y')", "did not keep the choice");
-        bench.exec("select('<Size>', 'large'); select('<Size>', 's'); select('<Size>', label='1'); select('<Size>', 1, by_value=True); select('<Tags>', ['b', 'c'])");
+        bench.exec(
+            "select('<Size>', 'large'); select('<Size>', 's'); select('<Size>', label='1'); \
+            select('<Size>', 1, by_value=True); select('<Tags>', ['b', 'c'])",
+        );
         bench.noted(&["1", "s", "2", "1", "b,c"]);
     }
 }
@@ -153,11 +168,14 @@ fn options_are_picked_by_label_or_value_and_never_by_guess() {
 #[test]
 fn an_aria_combobox_is_opened_picked_and_verified() {
     let bench = Bench::impatient();
-    let markup = "<div id=box role=combobox aria-label=Fruit aria-expanded=false aria-controls=list tabindex=0>None</div>
-        <ul id=list role=listbox hidden><li role=option>Apple<li role=option>Apple pie<li role=option>Pear tart<li role=option>Pear jam<li role=option>Broken</ul>";
+    let markup =
+        "<div id=box role=combobox aria-label=Fruit aria-expanded=false aria-controls=list tabindex=0>None</div>
+        <ul id=list role=listbox hidden><li role=option>Apple<li role=option>Apple pie<li role=option>Pear tart<li \
+        role=option>Pear jam<li role=option>Broken</ul>";
     let script = "const show = (on) => { $('#list').hidden = !on; $('#box').ariaExpanded = on; };
         $('#box').onclick = () => setTimeout(show, 100, $('#list').hidden);
-        $('#list').onclick = ({target}) => { if (target.textContent !== 'Broken') note($('#box').textContent = target.textContent); show(false); }";
+        $('#list').onclick = ({target}) => { if (target.textContent !== 'Broken') note($('#box').textContent = \
+            target.textContent); show(false); }";
     for place in EVERYWHERE {
         bench.open_in(place, markup, script);
         bench.exec("select('<Fruit>', 'Apple')");
@@ -207,7 +225,8 @@ fn a_rejected_save_is_never_hidden() {
     }
     let filler = "<p>Terms and conditions apply to everything on this page.</p>".repeat(600);
     let refusal = format!(
-        "{filler}<p class=errornote>Please correct the error below.</p><input aria-label=Name aria-invalid=true aria-describedby=e><ul id=e class=errorlist><li>Too short</ul>"
+        "{filler}<p class=errornote>Please correct the error below.</p>\
+        <input aria-label=Name aria-invalid=true aria-describedby=e><ul id=e class=errorlist><li>Too short</ul>"
     );
     bench.server.route("/form", move |_| crate::harness::Response::html(&refusal));
     bench.open("<form method=post action=/form><button>Save</button></form>");
@@ -222,7 +241,8 @@ fn a_half_done_form_is_no_refusal_and_enter_goes_to_a_one_line_field() {
     let bench = Bench::impatient();
     bench.open(
         "<form onsubmit=\"note([$('textarea').value, $('#all').checked, $('#all').indeterminate]); return false\"><input aria-label=Title>
-        <textarea aria-label=Body></textarea><input type=checkbox id=all aria-label=All><button>Go</button></form><script>all.indeterminate = true</script>",
+        <textarea aria-label=Body></textarea><input type=checkbox id=all aria-label=All><button>Go</button></form>\
+        <script>all.indeterminate = true</script>",
     );
     let half = bench.run(&["fill_form", r#"{"textarea": "a", "select": "b"}"#, "--json"]).stdout;
     has(&half, &["\"FAILED\"", "1 of 2 fields set"]);

@@ -10,10 +10,13 @@ fn files_are_uploaded_by_every_route() {
     fs::write(bench.sandbox.path("가 a.txt"), "one").unwrap();
     fs::write(bench.sandbox.path("b.txt"), "two").unwrap();
     let markup = "<input type=file aria-label=Plain onchange=take(this)><input type=file id=hidden multiple hidden onchange=take(this)>
-        <div style='position:relative'><input type=file aria-label=Covered onchange=take(this)><div style='position:absolute;inset:0;background:#fff'></div></div>
+        <div style='position:relative'><input type=file aria-label=Covered onchange=take(this)>\
+        <div style='position:absolute;inset:0;background:#fff'></div></div>
         <label>Labelled<input type=file style='display:none' onchange=take(this)></label>
-        <button onclick=\"const made = Object.assign(document.createElement('input'), {type: 'file'}); made.onchange = () => take(made); made.click()\">Choose</button>
-        <div id=zone style='height:80px' ondragover='event.preventDefault()' ondrop='event.preventDefault(); take(event.dataTransfer)'>Zone</div>
+        <button onclick=\"const made = Object.assign(document.createElement('input'), {type: 'file'}); \
+        made.onchange = () => take(made); made.click()\">Choose</button>
+        <div id=zone style='height:80px' ondragover='event.preventDefault()' ondrop='event.preventDefault(); \
+        take(event.dataTransfer)'>Zone</div>
         <p id=nothing ondragover='event.preventDefault()' ondrop='event.preventDefault()'>Nothing</p>";
     let take = "async function take(source) { const files = [...source.files]; source.value = '';
         note(await Promise.all(files.map(async (file) => file.name + '=' + await file.text()))); }";
@@ -46,7 +49,8 @@ fn downloads_land_under_safe_unique_names() {
     });
     bench.open(
         "<a href=/report>Report</a><a href=/report target=_blank>In a tab</a><img src=/dot.svg alt=Dot><button>Idle</button>
-        <button onclick=\"setTimeout(() => Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['made'])), download: 'made.txt'}).click(), 200)\">Make</button>
+        <button onclick=\"setTimeout(() => Object.assign(document.createElement('a'), {href: \
+        window.URL.createObjectURL(new Blob(['made'])), download: 'made.txt'}).click(), 200)\">Make</button>
         <script>document.cookie = 'who=ann'</script>",
     );
     let saved = |answer: String| {
@@ -105,7 +109,10 @@ fn screenshots_mask_what_must_not_be_seen() {
         <div id=public style='background:#00f;width:100px;height:50px'></div><button>Go</button>";
     for place in EVERYWHERE {
         bench.open_in(place, markup, "");
-        bench.exec("shot('part.png', target='#public'); shot('view.png', mask='#private'); shot('all.png', full_page=True, mask=['#private'], annotate=True)");
+        bench.exec(
+            "shot('part.png', target='#public'); shot('view.png', mask='#private'); \
+            shot('all.png', full_page=True, mask=['#private'], annotate=True)",
+        );
         let part = Pixels::of(&bench, "part.png");
         assert_eq!((part.width, part.height), (100, 50));
         assert!(part.count(BLUE) >= 100 * 49);

@@ -45,7 +45,8 @@ fn first_loss(part: &str, whole: &str) -> Option<String> {
 
 fn read_page_by_page(bench: &Bench, limit: usize) -> Vec<String> {
     let script = format!(
-        "import json\nviews = []\nwhile not views or 'More follows' in views[-1]: views.append(snap(limit={limit}, page=len(views) + 1).tree)\njson.dump(views, open('views.json', 'w'))"
+        "import json\nviews = []\nwhile not views or 'More follows' in views[-1]: views.append(snap(limit={limit}, \
+        page=len(views) + 1).tree)\njson.dump(views, open('views.json', 'w'))"
     );
     bench.ok(&["exec", "--timeout", "300", "-c", &script]);
     let views: Vec<String> = serde_json::from_slice(&std::fs::read(bench.sandbox.path("views.json")).unwrap()).unwrap();
@@ -98,8 +99,10 @@ fn reading_on_gives_the_same_content_as_reading_all() {
 fn changes_outside_the_view_are_shown_or_counted() {
     let bench = Bench::new();
     bench.open(&format!(
-        "<button onclick=\"far.textContent = 'Total 9'; near.textContent = 'Saved'\">Update</button><button onclick='doomed.remove()'>Remove</button>
-        <button onclick=\"$('dialog').showModal()\">Open</button><p id=near>Draft</p>{}<p id=doomed>Doomed</p><p id=far>Total 1</p><input aria-label=Coupon>
+        "<button onclick=\"far.textContent = 'Total 9'; near.textContent = 'Saved'\">Update</button>\
+        <button onclick='doomed.remove()'>Remove</button>
+        <button onclick=\"$('dialog').showModal()\">Open</button><p id=near>Draft</p>{}<p id=doomed>Doomed</p>\
+        <p id=far>Total 1</p><input aria-label=Coupon>
         <dialog aria-label=Confirm><p>Really?</p><button onclick='this.parentNode.close()'>Yes</button></dialog>",
         article(30)
     ));
@@ -159,7 +162,9 @@ fn a_table_of_50_000_rows_stays_bounded() {
     let rows: String =
         (0..50_000).map(|row| format!("<tr><td>Order {row}.<td>{}<td><button>Open</button>", row * 7)).collect();
     let url = bench.server.url(&bench.serve(&format!(
-        "<table style='table-layout:fixed;width:600px' onclick=\"note(event.target.closest('tr').cells[0].textContent); event.target.closest('tr').cells[1].append(' seen')\">{rows}</table><p>The end</p>"
+        "<table style='table-layout:fixed;width:600px' \
+        onclick=\"note(event.target.closest('tr').cells[0].textContent); \
+        event.target.closest('tr').cells[1].append(' seen')\">{rows}</table><p>The end</p>"
     )));
     let slow = |code: &str| bench.ok(&["exec", "--timeout", "600", "-c", code]);
     let view = slow(&format!("goto({url:?}); wait(text='The end', timeout=500); snap()"));
@@ -184,7 +189,8 @@ fn saved_articles_are_read_whole_and_start_with_a_short_useful_view() {
     assert!(!files.is_empty());
     for file in files {
         let html = std::fs::read_to_string(&file).unwrap();
-        let report = "<script>{ const r = new XMLHttpRequest(); r.open('POST', '/note', false); r.send(document.body.innerText); }</script>";
+        let report = "<script>{ const r = new XMLHttpRequest(); r.open('POST', '/note', false); \
+            r.send(document.body.innerText); }</script>";
         let view = bench.ok(&["goto", &bench.server.page("/article", &format!("{html}{report}"))]);
         let visible = bench.notes().remove(0);
         assert!(tokens(&bench, &view) <= 3500, "{}: {} tokens", file.display(), tokens(&bench, &view));

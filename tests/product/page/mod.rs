@@ -120,13 +120,15 @@ impl Bench {
             Place::CrossSiteFrame => {
                 let inner = self.server.url_on("other.test", &self.serve(&plain));
                 format!(
-                    "<div style='height:1200px'></div><iframe src='{inner}' style='width:900px;height:600px;border:9px solid;padding:5px'></iframe>"
+                    "<div style='height:1200px'></div><iframe src='{inner}' \
+                    style='width:900px;height:600px;border:9px solid;padding:5px'></iframe>"
                 )
             }
             Place::ClosedShadowRoot => {
                 let quoted = serde_json::to_string(markup).unwrap().replace("</", "<\\/");
                 format!(
-                    "<div id=host></div><script>root = host.attachShadow({{mode: 'closed'}}); root.innerHTML = {quoted};</script><script>{script}</script>"
+                    "<div id=host></div><script>root = host.attachShadow({{mode: 'closed'}}); \
+                    root.innerHTML = {quoted};</script><script>{script}</script>"
                 )
             }
         };

@@ -115,7 +115,8 @@ fn dialogs_never_hang_anything() {
     let bench = Bench::new();
     let markup = "<button onclick=\"alert('Hello'); note('after')\">Alert</button><p id=out></p>
         <button onclick=\"const yes = confirm('Sure?'); setTimeout(() => note($('#out').textContent = 'Got ' + yes), 100)\">Confirm</button>
-        <button onclick=\"note(prompt('Name?', 'Bo'))\">Prompt</button><button onclick=\"setTimeout(() => note(confirm('Later?')), 1100)\">Timer</button>";
+        <button onclick=\"note(prompt('Name?', 'Bo'))\">Prompt</button>\
+        <button onclick=\"setTimeout(() => note(confirm('Later?')), 1100)\">Timer</button>";
     for place in EVERYWHERE {
         bench.open_in(place, markup, "");
         has(&bench.exec("click('<Alert>')"), &["accepted: alert \"Hello\""]);
@@ -139,7 +140,10 @@ fn dialogs_never_hang_anything() {
 #[test]
 fn an_unanswered_dialog_is_dismissed_and_beforeunload_yields_to_goto() {
     let bench = Bench::of(Sandbox::new().with("NOVI_BROWSER_DIALOG_TIMEOUT_MS", "300"));
-    bench.open("<button onclick=\"note(confirm('Sure?'))\">Ask</button><script>onbeforeunload = (event) => event.preventDefault()</script>");
+    bench.open(
+        "<button onclick=\"note(confirm('Sure?'))\">Ask</button>\
+        <script>onbeforeunload = (event) => event.preventDefault()</script>",
+    );
     let asked = bench.exec("click('<Ask>')");
     wait_until("the dialog is dismissed", || bench.notes() == ["false"]);
     has(&(asked + &bench.open("<p>Next</p>")), &["Nobody answered", "unsaved changes", "Next"]);
@@ -152,7 +156,10 @@ fn a_spinning_page_is_interrupted_with_its_state_intact() {
     let quick =
         Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "1500").with("NOVI_BROWSER_ACTION_TIMEOUT_MS", "1000");
     let bench = Bench::of(quick);
-    bench.open("<input aria-label=Draft><button onclick='for (;;);'>Spin</button><button onclick=\"note($('input').value)\">Report</button>");
+    bench.open(
+        "<input aria-label=Draft><button onclick='for (;;);'>Spin</button>\
+        <button onclick=\"note($('input').value)\">Report</button>",
+    );
     has(&bench.fails("fill('<Draft>', 'kept'); click('<Spin>')", "had to be interrupted"), &["without a pause"]);
     bench.exec("click('<Report>')");
     bench.noted(&["kept"]);
@@ -171,8 +178,10 @@ fn a_spinning_page_is_interrupted_with_its_state_intact() {
 fn what_follows_a_dialog_is_waited_for_and_later_clicks_get_through() {
     let bench = Bench::new();
     bench.open(
-        "<button onclick=\"confirm('Now?')\">Ask</button><button style='position:fixed;left:300px;top:300px' onclick=\"note('raw')\">Other</button><p id=out></p>
-        <button onclick=\"setTimeout(async () => { confirm('Later?'); await fetch('/after?ms=400'); out.textContent = 'Saved'; }, 1100)\">Timer</button>",
+        "<button onclick=\"confirm('Now?')\">Ask</button>\
+        <button style='position:fixed;left:300px;top:300px' onclick=\"note('raw')\">Other</button><p id=out></p>
+        <button onclick=\"setTimeout(async () => { confirm('Later?'); await fetch('/after?ms=400'); \
+        out.textContent = 'Saved'; }, 1100)\">Timer</button>",
     );
     bench.exec("click('<Ask>'); dialog(True); page.mouse.click(310, 310)");
     bench.noted(&["raw"]);
@@ -184,7 +193,8 @@ fn what_follows_a_dialog_is_waited_for_and_later_clicks_get_through() {
 fn a_frame_that_is_written_anew_still_takes_clicks() {
     let bench = Bench::new();
     bench.open(
-        "<iframe></iframe><button onclick=write()>Write</button><script>const write = document.write = () => { const inner = frames[0].document;
+        "<iframe></iframe><button onclick=write()>Write</button>\
+        <script>const write = document.write = () => { const inner = frames[0].document;
         inner.open(); inner.write('<button onclick=parent.note(1)>Inner</button>'); inner.close(); }; write()</script>",
     );
     bench.exec("click('<Inner>'); click('<Write>'); click('text=Inner')");

@@ -4,8 +4,10 @@ use super::{Bench, EVERYWHERE, has, lacks};
 
 /// Draws `names` into the rows that are there, as a list with index keys does.
 const RECYCLING: &str = "var names = ['Invoice 17', 'Invoice 18', 'Invoice 19', 'Invoice 20'];
-    function draw() { [...$('#list').children].forEach((row, at) => names[at] ? row.querySelector('span').textContent = names[at] : row.remove()); }
-    function drop(button) { const name = button.parentNode.querySelector('span').textContent; note(name); names = names.filter((n) => n !== name); draw(); }
+    function draw() { [...$('#list').children].forEach((row, at) => names[at] ? row.querySelector('span').textContent \
+        = names[at] : row.remove()); }
+    function drop(button) { const name = button.parentNode.querySelector('span').textContent; note(name); \
+        names = names.filter((n) => n !== name); draw(); }
     draw();";
 
 /// The ref on the line that ends with the given row's text.
@@ -50,7 +52,8 @@ fn a_row_that_changes_unseen_is_stale_too() {
 #[test]
 fn a_redrawn_element_and_a_left_page_are_stale() {
     let bench = Bench::new();
-    let markup = "<div id=app><button onclick=\"note('go')\">Go</button></div><button onclick=\"$('#app').innerHTML += ''\">Redraw</button>";
+    let markup = "<div id=app><button onclick=\"note('go')\">Go</button></div>\
+        <button onclick=\"$('#app').innerHTML += ''\">Redraw</button>";
     for place in EVERYWHERE {
         bench.open_in(place, markup, "");
         let old = bench.ref_of("Go");
@@ -69,14 +72,16 @@ fn a_ref_outlives_changes_that_leave_it_the_same_thing() {
     let bench = Bench::new();
     let row = |name: &str| {
         format!(
-            "<li><span>{name}: 0</span> <i>open</i> <button onclick=\"bump(this)\">Add</button><input aria-label=Title value={name}x><input aria-label=Count>"
+            "<li><span>{name}: 0</span> <i>open</i> <button onclick=\"bump(this)\">Add</button>\
+            <input aria-label=Title value={name}x><input aria-label=Count>"
         )
     };
     let view = bench.open(&format!(
         "<button onclick=\"this.textContent = this.textContent === 'Play' ? 'Pause' : 'Play'; note(this.textContent)\">Play</button>
         <ul>{}{}{}</ul>
         <script>function bump(button) {{ const [label, state] = button.parentNode.children;
-        label.textContent = label.textContent.replace(/\\d+/, (n) => +n + 1); state.textContent = 'busy'; note(label.textContent); }}</script>",
+        label.textContent = label.textContent.replace(/\\d+/, (n) => +n + 1); state.textContent = 'busy'; \
+            note(label.textContent); }}</script>",
         row("Apples"), row("Pears"), row("Plums")
     ));
     let add = view.lines().find(|line| line.contains("\"Add\"") && line.contains("Pears")).unwrap();
@@ -91,7 +96,10 @@ fn a_ref_outlives_changes_that_leave_it_the_same_thing() {
 #[test]
 fn the_only_row_of_a_table_can_be_recycled_too() {
     let bench = Bench::new();
-    bench.open("<button onclick=\"who.textContent = 'Ann'\">Clear</button><table><tr><td><input type=checkbox aria-label=Pick onclick=note(1)><td id=who>Kim</table>");
+    bench.open(
+        "<button onclick=\"who.textContent = 'Ann'\">Clear</button><table><tr><td>\
+        <input type=checkbox aria-label=Pick onclick=note(1)><td id=who>Kim</table>",
+    );
     bench.fails("click('<Clear>'); set_checked('<Pick>', True)", "is stale");
     bench.noted(&[]);
 }

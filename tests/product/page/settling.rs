@@ -3,7 +3,8 @@
 use super::{Bench, EVERYWHERE, Place, has, lacks};
 use crate::harness::{Response, Sandbox};
 
-const MARKUP: &str = "<button id=go>Go</button><p id=out>Waiting</p><p id=clock></p><div id=bar style='width:10px;height:9px;transition:width .3s'></div>";
+const MARKUP: &str = "<button id=go>Go</button><p id=out>Waiting</p><p id=clock></p>\
+    <div id=bar style='width:10px;height:9px;transition:width .3s'></div>";
 
 /// Each of these ends by calling `done`.
 const DELAYS: &[&str] = &[
@@ -14,7 +15,8 @@ const DELAYS: &[&str] = &[
     "fetch('/after?ms=0').then((r) => r.text()).then(done)",
     "fetch('/after?ms=1500').then((r) => r.text()).then(done)",
     "fetch('/after?ms=100&say=unread').then(() => done())",
-    "clearTimeout(setTimeout(() => note('debounced'), 900)); setTimeout(() => fetch('/after?ms=100').then((r) => r.text()).then(done), 300)",
+    "clearTimeout(setTimeout(() => note('debounced'), 900)); \
+    setTimeout(() => fetch('/after?ms=100').then((r) => r.text()).then(done), 300)",
     "for (let step = 0; step < 6; step++) await (await fetch('/after?ms=40&step=' + step)).text(); done()",
     "$('#bar').ontransitionend = done; $('#bar').style.width = '200px'",
     "await $('#bar').animate({opacity: [0, 1]}, 300).finished; done()",
@@ -65,7 +67,8 @@ fn also_inside_a_closed_shadow_root() {
 #[test]
 fn work_that_is_handed_to_another_frame_is_followed() {
     let bench = Bench::new();
-    let inner = "<p id=out>Idle</p><script>onmessage = async () => { await sleep(200); await fetch('/after?ms=100'); out.textContent = 'Inner done'; parent.postMessage(1, '*'); }</script>";
+    let inner = "<p id=out>Idle</p><script>onmessage = async () => { await sleep(200); await fetch('/after?ms=100'); \
+        out.textContent = 'Inner done'; parent.postMessage(1, '*'); }</script>";
     let inner = bench.server.url_on("other.test", &bench.serve(inner));
     bench.open(&format!(
         "<button onclick=\"frames[0].postMessage(1, '*')\">Go</button><p id=out></p><iframe src='{inner}'></iframe>
@@ -95,7 +98,10 @@ fn an_answer_from_a_worker_is_waited_for_by_quiet() {
 #[test]
 fn slow_and_late_navigations_give_the_new_pages_first_view() {
     let bench = Bench::new();
-    let app = bench.serve("<div id=app>Loading…</div><script>setTimeout(() => fetch('/after?ms=200').then(() => app.innerHTML = '<h1>Inbox</h1>'), 300)</script>");
+    let app = bench.serve(
+        "<div id=app>Loading…</div><script>setTimeout(() => fetch('/after?ms=200').then(() => \
+        app.innerHTML = '<h1>Inbox</h1>'), 300)</script>",
+    );
     let slow = bench.server.url_on("other.test", "/after?ms=1500&say=Slow+page");
     for (work, words) in [
         (format!("location = '{slow}'"), "Slow page"),
@@ -167,7 +173,8 @@ fn what_is_not_waited_for_is_said() {
 #[test]
 fn wait_follows_the_page_and_shows_what_is_there_when_it_gives_up() {
     let bench = Bench::new();
-    let script = "$('#go').onclick = () => setTimeout(() => { $('#out').textContent = 'All  done'; history.pushState(0, '', '/jobs/7'); }, 1100)";
+    let script = "$('#go').onclick = () => setTimeout(() => { $('#out').textContent = 'All  done'; \
+        history.pushState(0, '', '/jobs/7'); }, 1100)";
     for place in EVERYWHERE {
         bench.open_in(place, MARKUP, script);
         has(
@@ -200,7 +207,8 @@ fn tracking_is_invisible_to_the_page() {
         const wrapped = [setTimeout, setInterval, requestAnimationFrame, fetch, XMLHttpRequest.prototype.send, Response.prototype.json];
         const order = []; setTimeout((a, b) => order.push(a + b), 0, 'x', 'y'); clearTimeout(setTimeout(() => order.push('cleared')));
         onunhandledrejection = () => order.push('unhandled'); fetch('bad://'); await sleep(100);
-        note([wrapped.every((f) => /\\[native code\\]/.test(Function.prototype.toString.call(f))), wrapped.map((f) => f.name + f.length), order.sort(),
+        note([wrapped.every((f) => /\\[native code\\]/.test(Function.prototype.toString.call(f))), wrapped.map((f) => \
+            f.name + f.length), order.sort(),
             Object.getOwnPropertyNames(window).sort(), Object.getOwnPropertySymbols(window).length].join(' '));
     })()</script>";
     let bench = Bench::new();

@@ -11,7 +11,8 @@ fn a_popup_becomes_current_and_hands_back_when_it_closes() {
     );
     let far = bench.server.url_on("other.test", &popup);
     let markup = format!(
-        "<button onclick=\"window.open('{far}', 'w', 'width=400,height=400')\">Sign in</button><a href='{popup}' target=_blank>Help</a><p id=out></p>
+        "<button onclick=\"window.open('{far}', 'w', 'width=400,height=400')\">Sign in</button>\
+        <a href='{popup}' target=_blank>Help</a><p id=out></p>
         <button onclick=\"const w = window.open(); setTimeout(() => w.location = '{far}', 500)\">Two steps</button>
         <button onclick=\"window.open().document.write('<h1>Written</h1>')\">Write</button>"
     );
@@ -33,7 +34,10 @@ fn a_popup_becomes_current_and_hands_back_when_it_closes() {
 #[test]
 fn a_tab_in_the_background_works_as_one_in_front() {
     let bench = Bench::new();
-    bench.open("<button onclick=\"requestAnimationFrame(() => setTimeout(() => note(this.textContent = document.visibilityState), 50))\">Go</button>");
+    bench.open(
+        "<button onclick=\"requestAnimationFrame(() => setTimeout(() => note(this.textContent = \
+        document.visibilityState), 50))\">Go</button>",
+    );
     has(&bench.exec(&format!("new_tab({:?})", bench.server.url(&bench.serve("<h1>Front</h1>")))), &["Front"]);
     has(&bench.ok(&["pages"]), &["0: [", "1 (current): ["]);
     has(&bench.exec("use(0); print(click('<Go>')); shot('back.png')"), &["visible", "back.png"]);
@@ -145,7 +149,10 @@ fn chromes_own_bubbles_never_cover_the_page() {
     bench.ok(&["add", "team", "--site", "Team", "--check", &bench.server.url("/after?ms=0"), "--signed-out", "/login"]);
     let french = "Bienvenue dans votre espace personnel, où vous retrouverez toutes vos commandes. ".repeat(20);
     let welcome = bench.serve(&format!("<html lang=fr style='background:#0f0;color:#0f0'><p>{french}"));
-    let form = bench.serve(&format!("<form method=post action={welcome}><input name=user><input name=password type=password><button>Go</button></form>"));
+    let form = bench.serve(&format!(
+        "<form method=post action={welcome}><input name=user>\
+        <input name=password type=password><button>Go</button></form>"
+    ));
     let sign_in = "fill_form({'[name=user]': 'ann', '[name=password]': 'long enough 1'}, submit='button')";
     // A bubble comes within a moment of the sign-in, and nothing tells that it has not.
     bench.ok(&["exec", "team", "-c", &format!("goto({:?}); {sign_in}; wait(seconds=2)", bench.server.url(&form))]);

@@ -142,7 +142,8 @@ fn no_page_shows_the_data_home() {
         "<h1>Local</h1><iframe src=free.txt></iframe><iframe src={private}></iframe><object data={private}></object>
         <script src=door/private.js></script><a id=link href={private}>Link</a>
         <a id=blank target=_blank href=door/private.txt>Blank</a><a id=source href=view-source:{private}>Source</a>
-        <a id=data href=door/private.bin>Data</a><a id=save download href={private}>Save</a><button id=popup onclick=\"window.open('{private}')\">Popup</button>"
+        <a id=data href=door/private.bin>Data</a><a id=save download href={private}>Save</a>\
+        <button id=popup onclick=\"window.open('{private}')\">Popup</button>"
     );
     fs::write(sandbox.path("page.html"), markup).unwrap();
     for url in [

@@ -61,7 +61,7 @@ pub fn run(arguments: &[&str]) -> Result<()> {
     if std::env::consts::OS != "linux" {
         bail!(Unavailable, "The benchmark reads memory from /proc, so it runs only on Linux.");
     }
-    let ours = options.binary.clone().map_or_else(crate::trial::release_binary, Ok)?;
+    let ours = options.binary.clone().map_or_else(crate::dist::build, Ok)?;
     let (rig, site) = (Rig::new(ours, &browser::ensure()?.path)?, Site::start(options.pages.as_deref())?);
     for part in PARTS.into_iter().filter(|part| options.parts.is_empty() || options.parts.contains(part)) {
         let text = match part {

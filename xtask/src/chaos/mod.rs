@@ -10,7 +10,7 @@ mod remains;
 mod site;
 mod verdict;
 
-use crate::trial::{Build, Trial};
+use crate::trial::Trial;
 use agent::Agent;
 use novi_browser::bail;
 use novi_browser::base::Result;
@@ -70,7 +70,7 @@ struct Run {
 }
 
 pub fn run(plan: Plan) -> Result<()> {
-    let trial = Trial::new(Build::Debug)?;
+    let trial = Trial::new()?;
     eprintln!("==> Chaos with seed {}: {} actions, {} kills", plan.seed, plan.actions, plan.kills);
     let (start, verdict) = (Instant::now(), Arc::new(Verdict::new()?));
     let (actions, upsets, callers) = Default::default();

@@ -2,7 +2,7 @@
 
 mod site;
 
-use crate::trial::{Build, Trial};
+use crate::trial::Trial;
 use novi_browser::bail;
 use novi_browser::base::{ErrorKind, Result};
 use site::Site;
@@ -22,7 +22,7 @@ print(commit('#post', key, 'Post the book swap'))
 done(key)";
 
 pub fn run() -> Result<()> {
-    main_job(Trial::new(Build::Debug)?)
+    main_job(Trial::new()?)
 }
 
 pub fn main_job(trial: Trial) -> Result<()> {

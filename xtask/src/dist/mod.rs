@@ -70,7 +70,7 @@ fn signer(has_feed: bool) -> Result<Signer> {
 }
 
 /// As static as the system allows: macOS always links its own library.
-fn build() -> Result<PathBuf> {
+pub fn build() -> Result<PathBuf> {
     let musl = format!("{ARCH}-unknown-linux-musl");
     let musl_libraries = output(command("rustc").args(["--print", "target-libdir", "--target", &musl]));
     let has_musl = OS == "linux" && musl_libraries.is_ok_and(|folder| Path::new(&folder).is_dir());

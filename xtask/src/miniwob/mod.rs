@@ -3,7 +3,7 @@
 use crate::run::{command, root, step};
 use crate::serve::{self, Response};
 use crate::tools;
-use crate::trial::{Build, Trial};
+use crate::trial::Trial;
 use novi_browser::bail;
 use novi_browser::base::{ErrorKind, Result, text};
 use std::path::PathBuf;
@@ -20,7 +20,7 @@ pub fn run(arguments: &[&str]) -> Result<()> {
     let (mut tasks, seeds) = parse(arguments)?;
     let pages = install()?;
     let site = serve::start(move |request| Response::file(&pages, &request.path))?;
-    let trial = Trial::new(Build::Debug)?;
+    let trial = Trial::new()?;
     let loaded = exec(&trial, &format!("{EPISODE}\n{SOLVERS}\nprint(*SOLVERS)"))?;
     let known: Vec<&str> = loaded.lines().next().unwrap_or_default().split(' ').collect();
     if let Some(unknown) = tasks.iter().find(|task| !known.contains(task)) {
