@@ -35,7 +35,10 @@ pub fn main(line: &Invocation) -> ExitCode {
 
 fn serve(line: &Invocation) -> Result<()> {
     let server = server::Server::new(Options::read(line)?);
-    crate::ops::upkeep(&crate::ops::home()?);
+    let home = crate::ops::home()?;
+    // Clients keep a server's standard error as its log.
+    home.take_update_notice().inspect(|notice| eprintln!("{notice}"));
+    crate::ops::upkeep(&home);
     crate::ops::end_with_agent();
     match line.value("http") {
         Some(address) => streamable::serve(&server, address),

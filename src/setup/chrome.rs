@@ -1,7 +1,7 @@
 //! Chrome for Testing: Google's versioned builds, which need no installer.
 
 use super::archive;
-use super::fetch::{Progress, fetch};
+use super::fetch::{Progress, Url, fetch};
 use super::progress::ProgressBar;
 use crate::api::settings::DOWNLOAD_BASE;
 use crate::bail;
@@ -17,19 +17,18 @@ use std::process::Command;
 const VERSIONS_FILE: &str = "last-known-good-versions.json";
 
 /// Where the list of versions and the archives are.
-#[derive(Debug, Clone)]
 pub struct Source {
-    versions: String,
-    archives: String,
+    versions: Url,
+    archives: Url,
 }
 
 impl Source {
     /// A mirror holds `last-known-good-versions.json` and `VERSION/PLATFORM/chrome-PLATFORM.zip`.
     pub fn new(mirror: Option<&str>) -> Self {
-        let mirror = mirror.map(|base| base.trim().trim_end_matches('/')).filter(|base| !base.is_empty());
+        let mirror = mirror.map(str::trim).filter(|base| !base.is_empty());
         let versions = mirror.unwrap_or("https://googlechromelabs.github.io/chrome-for-testing");
         let archives = mirror.unwrap_or("https://storage.googleapis.com/chrome-for-testing-public");
-        Self { versions: format!("{versions}/{VERSIONS_FILE}"), archives: archives.into() }
+        Self { versions: Url(versions.into()).join(VERSIONS_FILE), archives: Url(archives.into()) }
     }
 
     fn stable_version(&self) -> Result<String> {
@@ -80,7 +79,7 @@ pub fn download_chrome(home: &Home) -> Result<Installed> {
 /// Installs the stable version as [`Home::downloaded_browser`]. On an error, whatever was there stays.
 pub fn install_chrome(home: &Home, source: &Source, progress: Progress) -> Result<Installed> {
     let (platform, version) = (platform()?, source.stable_version()?);
-    let url = format!("{}/{version}/{platform}/chrome-{platform}.zip", source.archives);
+    let url = source.archives.join(&format!("{version}/{platform}/chrome-{platform}.zip"));
     let (destination, program) = (home.downloaded_browser_dir(), home.downloaded_browser());
     let scratch = Scratch(destination.with_file_name(format!(".download-{}", id::random_hex(8)?)));
     create_dir(&scratch.0)?;

@@ -91,19 +91,19 @@ impl Client {
         if file.get(&key(&["url"]))?.is_some() {
             return Err(format!("its {NAME} entry is that of a remote server"));
         }
+        let command = file.get(&key(&["command"]))?.unwrap_or_default();
         if self == Self::Opencode {
-            let earlier = file.get(&key(&["command"]))?.and_then(|it| it.as_array().cloned()).unwrap_or_default();
-            let flags = earlier.into_iter().skip_while(|word| word != "mcp").skip(1);
+            let earlier = command.as_array().and_then(|words| words.split_first());
+            let words = arguments(&command[0], earlier.map(|(_, words)| words.into()))?;
             file.set(&key(&["type"]), json!("local"))?;
-            file.set(&key(&["command"]), [json!(entry.program), json!("mcp")].into_iter().chain(flags).collect())?;
+            file.set(&key(&["command"]), [json!(entry.program)].into_iter().chain(words).collect())?;
         } else {
+            let words = arguments(&command, file.get(&key(&["args"]))?)?;
             if matches!(self, Self::Claude | Self::Cursor) {
                 file.set(&key(&["type"]), json!("stdio"))?;
             }
             file.set(&key(&["command"]), json!(entry.program))?;
-            if !file.get(&key(&["args"]))?.is_some_and(|earlier| earlier[0] == "mcp") {
-                file.set(&key(&["args"]), json!(["mcp"]))?;
-            }
+            file.set(&key(&["args"]), words.into())?;
         }
         if self == Self::Codex && file.get(&key(&["tool_timeout_sec"]))?.is_none() {
             file.set(&key(&["tool_timeout_sec"]), json!(CODEX_TOOL_SECONDS))?;
@@ -117,6 +117,17 @@ impl Client {
             file.set(&["features", "mcp_2026_07_28"], json!(true))?;
         }
         Ok(file.mark.to_owned() + &file.text)
+    }
+}
+
+/// The arguments with which this program does what an earlier entry did. Flags such as `--locked` must never be lost.
+fn arguments(program: &Value, earlier: Option<Value>) -> Result<Vec<Value>, String> {
+    let file = program.as_str().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default();
+    match (file.trim_end_matches(".exe"), earlier.unwrap_or(json!([]))) {
+        (_, Value::Array(words)) if words.is_empty() => Ok(vec![json!("mcp")]),
+        ("novi-browser-mcp", Value::Array(flags)) => Ok([vec![json!("mcp")], flags].concat()),
+        (name, Value::Array(words)) if name == NAME || words[0] == "mcp" => Ok(words),
+        _ => Err(format!("its {NAME} entry has arguments that cannot be carried over")),
     }
 }
 

@@ -1,6 +1,6 @@
 //! The feed of releases: for each platform, a signed manifest that names an archive and its hash.
 
-use super::fetch::fetch;
+use super::fetch::{Url, fetch};
 use crate::api::settings;
 use crate::bail;
 use crate::base::release::{Release, Version};
@@ -56,9 +56,8 @@ impl Signer {
     }
 }
 
-#[derive(Debug)]
 pub struct Feed {
-    pub url: String,
+    pub url: Url,
     /// A build from source has none. It believes a manifest only as far as to announce it.
     public_key: Option<String>,
 }
@@ -67,7 +66,7 @@ impl Feed {
     /// `None` if this build knows no feed and was given none.
     pub fn own() -> Option<Self> {
         let (built_in, public_key) = Release::own().map(|release| (release.feed, release.public_key)).unzip();
-        Some(Self { url: settings::VERSION_URL.text().or(built_in.flatten())?, public_key })
+        Some(Self { url: Url(settings::VERSION_URL.text().or(built_in.flatten())?), public_key })
     }
 
     pub fn latest(&self) -> Result<Manifest> {
@@ -91,11 +90,8 @@ impl Feed {
 
     /// The archive that `manifest` vouches for. It lies beside the manifest, unless the settings say otherwise.
     pub fn archive(&self, manifest: &Manifest) -> Result<Vec<u8>> {
-        let beside = || self.url.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
-        let url = match settings::UPDATE_SOURCE.text().unwrap_or_else(beside) {
-            whole if whole.ends_with(".zip") => whole,
-            folder => format!("{}/{}", folder.trim_end_matches('/'), manifest.archive),
-        };
+        let source = settings::UPDATE_SOURCE.text().map_or_else(|| self.url.folder(), Url);
+        let url = if source.without_query().ends_with(".zip") { source } else { source.join(&manifest.archive) };
         let archive = download(&url, 256 << 20, settings::UPDATE_SOURCE.variable)?;
         if sha256(&archive) != manifest.sha256 {
             bail!(Failed, "The hash of {url} is not the one that was signed. Nothing was installed; try again later.");
@@ -104,7 +100,7 @@ impl Feed {
     }
 }
 
-fn download(url: &str, limit: u64, mirror_variable: &str) -> Result<Vec<u8>> {
+fn download(url: &Url, limit: u64, mirror_variable: &str) -> Result<Vec<u8>> {
     let mut body = Vec::new();
     fetch(url, limit, mirror_variable, &mut body, &mut |_, _| {})?;
     Ok(body)

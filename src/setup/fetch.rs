@@ -2,14 +2,44 @@
 
 use crate::bail;
 use crate::base::Result;
+use std::fmt;
 use std::io::{Read, Write};
+
+/// It prints without its user, password and query, which may be a mirror's credentials.
+#[derive(Clone)]
+pub struct Url(pub(super) String);
+
+impl Url {
+    pub(super) fn without_query(&self) -> &str {
+        self.0.split(['?', '#']).next().unwrap_or_default()
+    }
+
+    /// A file under this folder. The query stays.
+    pub(super) fn join(&self, path: &str) -> Self {
+        let folder = self.without_query();
+        Self(format!("{}/{path}{}", folder.trim_end_matches('/'), &self.0[folder.len()..]))
+    }
+
+    pub(super) fn folder(&self) -> Self {
+        let file = self.without_query();
+        Self(format!("{}{}", file.rsplit_once('/').map_or("", |(folder, _)| folder), &self.0[file.len()..]))
+    }
+}
+
+impl fmt::Display for Url {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let whole = self.without_query();
+        let (scheme, rest) = whole.split_at(whole.find("://").map_or(0, |end| end + 3));
+        write!(f, "{scheme}{}", rest.rsplit('@').next().unwrap_or(rest))
+    }
+}
 
 /// Told the bytes so far, and the whole size if the server gave it.
 pub type Progress<'a> = &'a mut dyn FnMut(u64, Option<u64>);
 
 /// Copies the body at `url` into `to`. A body that is cut short, or longer than `limit`, is an error.
-pub fn fetch(url: &str, limit: u64, mirror_variable: &str, to: &mut dyn Write, progress: Progress) -> Result<()> {
-    let (mut body, total) = open(url, mirror_variable)?;
+pub fn fetch(url: &Url, limit: u64, mirror_variable: &str, to: &mut dyn Write, progress: Progress) -> Result<()> {
+    let (mut body, total) = open(url, limit, mirror_variable)?;
     let (mut buffer, mut done) = (vec![0; 1 << 16], 0);
     loop {
         let count = match body.read(&mut buffer) {
@@ -29,22 +59,24 @@ pub fn fetch(url: &str, limit: u64, mirror_variable: &str, to: &mut dyn Write, p
 }
 
 #[cfg(feature = "tls")]
-fn open(url: &str, mirror_variable: &str) -> Result<(impl Read + use<>, Option<u64>)> {
+fn open(url: &Url, limit: u64, mirror_variable: &str) -> Result<(impl Read + use<>, Option<u64>)> {
     use std::time::Duration;
     // Only the first call of a process installs it.
     #[allow(deprecated, reason = "ring lacks post-quantum key exchange, which public downloads do not need")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let request = ureq::get(url)
+    let request = ureq::get(&url.0)
         .config()
         .timeout_connect(Some(Duration::from_secs(30)))
-        .timeout_recv_response(Some(Duration::from_secs(3600)))
-        .timeout_recv_body(Some(Duration::from_secs(3600)))
+        .timeout_recv_response(Some(Duration::from_secs(60)))
+        .timeout_recv_body(Some(Duration::from_secs(if limit <= 1 << 20 { 60 } else { 3600 })))
         .build();
     match request.call().map(|response| response.into_body()) {
         Ok(body) => {
             let total = body.content_length();
             Ok((body.into_reader(), total))
         }
+        // Its own words would repeat the whole URL.
+        Err(ureq::Error::BadUri(_)) => bail!(Usage, "{url} is not an http or https URL. Check {mirror_variable}."),
         Err(cause) => bail!(
             Unavailable,
             "Cannot download {url}: {cause}. Check the network and HTTPS_PROXY, or set {mirror_variable} to a mirror."
@@ -53,6 +85,18 @@ fn open(url: &str, mirror_variable: &str) -> Result<(impl Read + use<>, Option<u
 }
 
 #[cfg(not(feature = "tls"))]
-fn open(url: &str, _: &str) -> Result<(std::io::Empty, Option<u64>)> {
+fn open(url: &Url, _: u64, _: &str) -> Result<(std::io::Empty, Option<u64>)> {
     bail!(Unavailable, "This build cannot download {url}. Build it with the default features.")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn credentials_are_sent_for_every_file_and_never_shown() {
+        let archive = Url("https://ann:p@ss@host:1/a/latest.json?token=x/y".into()).folder().join("b.zip");
+        assert_eq!(archive.0, "https://ann:p@ss@host:1/a/b.zip?token=x/y");
+        assert_eq!(archive.to_string(), "https://host:1/a/b.zip");
+    }
 }

@@ -5,10 +5,18 @@
 use serde_json::Value;
 use std::ops::Range;
 
-/// The value at `path`, if it is there: as JSON where it reads as that, else as its text.
+/// The value at `path`, if it is there. Null stands for one that is not a plain scalar or an array of plain strings.
 pub fn get(text: &str, path: &[&str]) -> Result<Option<Value>, String> {
-    let written = read(text)?.into_iter().find(|it| it.path == path).map(|it| &text[it.value]);
-    Ok(written.map(|written| serde_json::from_str(written).unwrap_or_else(|_| written.into())))
+    let value = |place: Place| {
+        let mut reader = Reader { text: &text[place.value], at: 0, places: Vec::new() };
+        if reader.eat("[") {
+            let mut items = Vec::new();
+            reader.items("]", &mut |reader| reader.plain_string().map(|item| items.push(item))).map(|()| items.into())
+        } else {
+            reader.plain_string().or_else(|| serde_json::from_str(reader.text).ok())
+        }
+    };
+    Ok(read(text)?.into_iter().find(|place| place.path == path).map(|place| value(place).unwrap_or_default()))
 }
 
 /// The names of `path` must be bare keys. `value` is a string, a number, a boolean or an array of those.
@@ -153,6 +161,13 @@ impl<'a> Reader<'a> {
         // A long string may end in quotes of its own.
         self.take(|letter| quote.len() == 3 && quote.starts_with(letter));
         Some(&rest[..end])
+    }
+
+    /// A string on one line, with only the escapes that JSON has too.
+    fn plain_string(&mut self) -> Option<Value> {
+        let is_literal = self.rest().starts_with('\'');
+        let written = self.string().filter(|written| !written.contains('\n'))?;
+        if is_literal { Some(written.into()) } else { serde_json::from_str(&format!("\"{written}\"")).ok() }
     }
 
     fn rest(&self) -> &'a str {

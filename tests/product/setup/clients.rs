@@ -102,6 +102,16 @@ fn an_earlier_entry_keeps_its_flags_and_the_file_its_link_and_mode() {
     sandbox.ok(&["install", "claude"]);
     assert_eq!(parsed(&sandbox, ".claude.json")["mcpServers"]["novi-browser"], entry(program()));
     assert!(link.is_symlink() && kept.metadata().unwrap().permissions().mode() & 0o777 == 0o640);
+
+    for earlier in [
+        "command = 'novi-browser'\nargs = [\n  'mcp', # held\n  \"--locked\", '-p', 'No1',\n]",
+        "command = '/bin/novi-browser-mcp'\nargs = ['--locked', '-p', 'No1']",
+    ] {
+        write(&user(&sandbox, ".codex/config.toml"), format!("[mcp_servers.novi-browser]\n{earlier}"));
+        sandbox.ok(&["install", "codex"]);
+        let now = parsed(&sandbox, ".codex/config.toml")["mcp_servers"]["novi-browser"].take();
+        assert_eq!((&now["command"], &now["args"]), (&json!(program()), &json!(["mcp", "--locked", "-p", "No1"])));
+    }
 }
 
 #[test]
@@ -111,6 +121,7 @@ fn a_file_that_cannot_take_the_entry_is_left_alone() {
         ("claude", ".claude.json", "{\n\"a\": 1\n\"b\": 2}", "line 3"),
         ("cursor", ".cursor/mcp.json", r#"{"mcpServers": []}"#, "mcpServers is not an object"),
         ("cursor", ".cursor/mcp.json", r#"{"mcpServers": {"novi-browser": {"url": "http://a"}}}"#, "remote server"),
+        ("codex", ".codex/config.toml", "[mcp_servers.novi-browser]\ncommand = 'ssh'\nargs = ['a']", "carried over"),
         ("codex", ".codex/config.toml", "a = 1\n[b\n", "line 2 is not TOML"),
     ] {
         write(&user(&sandbox, file), text);
