@@ -16,7 +16,7 @@ pub const PROVIDER_VARIABLE: &str = "NOVI_BROWSER_TEST_PROVIDER";
 
 /// Only what a server needs, and what saves processes.
 /// The flags that keep our own browser's background tabs awake are left out on purpose.
-const FLAGS: [&str; 12] = [
+const FLAGS: [&str; 13] = [
     "--no-sandbox",
     "--no-first-run",
     "--no-proxy-server",
@@ -28,6 +28,8 @@ const FLAGS: [&str; 12] = [
     "--disable-default-apps",
     "--disable-component-extensions-with-background-pages",
     "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
+    // Chrome lowers the priority of an extension's process, which a busy machine then starves.
+    "--disable-renderer-backgrounding",
     "--window-size=1440,900",
 ];
 
