@@ -50,6 +50,18 @@ pub fn require_free(folder: &Path) -> Result<()> {
     Ok(())
 }
 
+/// Nothing in a folder says which browser and keychain made it, and any other throws its cookies away. So the first
+/// start keeps a copy.
+pub fn back_up_cookies(folder: &Path) -> Result<()> {
+    for store in super::import::COOKIE_FILES.map(|name| folder.join("Default").join(name)) {
+        let copy = store.with_extension("before-novi-browser");
+        if store.is_file() && !copy.exists() {
+            fs::copy(&store, &copy).map_err(|cause| store::file_error("copy", &store, &cause))?;
+        }
+    }
+    Ok(())
+}
+
 /// Chrome's lock is removed only when its holder is not a browser in this folder.
 pub fn clear_lock(folder: &Path) -> Result<()> {
     // Another host's name is that of an earlier container: a live worker there would hold the profile's lock.

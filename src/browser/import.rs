@@ -15,7 +15,7 @@ use std::time::SystemTime;
 
 const LOCAL_STATE: &str = "Local State";
 /// Windows has them one folder down.
-const COOKIE_FILES: [&str; 2] = ["Cookies", "Network/Cookies"];
+pub(super) const COOKIE_FILES: [&str; 2] = ["Cookies", "Network/Cookies"];
 /// What SQLite may keep beside a database.
 const SIDE_FILES: [&str; 3] = ["", "-journal", "-wal"];
 const STORAGE: [&str; 2] = ["Local Storage", "IndexedDB"];

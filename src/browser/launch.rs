@@ -136,6 +136,7 @@ impl Plan {
         let data = profile.chrome_dir();
         if profile.is_in_other_folder() {
             folder::require_free(&data)?;
+            folder::back_up_cookies(&data)?;
         }
         folder::prepare(&data)?;
         let mut data_flag = std::ffi::OsString::from("--user-data-dir=");

@@ -50,8 +50,10 @@ pub(super) fn start(profile: &Profile, provider: &Provider, launch: &Launch) -> 
         require_display()?;
     }
     // Held until the worker is there to be counted.
-    let _place = take_turn(profile.home().root())?;
+    let place = take_turn(profile.home().root())?;
     admission::admit(profile, provider.kind.is_managed())?;
+    // A slow endpoint must not hold up other profiles, and its browser takes none of our memory.
+    let _place = provider.kind.is_managed().then_some(place);
     let home = profile.home().root().to_owned();
     let (provider, page) = (provider.clone(), launch.page.map(String::from));
     run(profile, Orders { home, profile: profile.name().clone(), provider, window, page })?;

@@ -128,15 +128,18 @@ pub fn close(context: &Context, what: &Close) -> Result<Closed> {
         closed.released.extend(released.then(|| profile.name().clone()));
         closed.stopped.extend(stopped.then(|| profile.name().clone()));
     }
+    let closes_guest = match what {
+        Close::All | Close::Session(None) => true,
+        Close::Profile(_) | Close::Session(Some(_)) => profiles.iter().any(|profile| profile.name().is_guest()),
+    };
+    if closes_guest && home.session_memory(session).guest_provider.is_some() {
+        home.edit_session_memory(session, |memory| memory.guest_provider = None)?;
+    }
     if let Close::Session(only) = what
-        && let memory = home.session_memory(session)
-        && (!memory.places.is_empty() || memory.guest_provider.is_some())
+        && !home.session_memory(session).places.is_empty()
     {
         let is_kept = |name: &ProfileName| only.is_some() && profiles.iter().all(|closed| closed.name() != name);
-        home.edit_session_memory(session, |memory| {
-            memory.places.retain(|name, _| is_kept(name));
-            memory.guest_provider.take_if(|_| !is_kept(&ProfileName::guest()));
-        })?;
+        home.edit_session_memory(session, |memory| memory.places.retain(|name, _| is_kept(name)))?;
     }
     Ok(closed)
 }

@@ -55,10 +55,14 @@ impl Tabs {
         !self.options.provider.is_managed()
     }
 
-    /// Whether the session works with the cookies of the browser's owner.
+    /// Whether the session may reach the cookies of the browser's owner. An adopted tab's popups have them too.
     pub fn has_borrowed_cookies(&self) -> bool {
-        let is_in_lent_tab = self.current.as_ref().is_some_and(|tab| self.link.is_lent(tab));
-        self.is_borrowed() && (self.options.context.is_none() || is_in_lent_tab)
+        self.is_borrowed() && (self.options.context.is_none() || self.has_adopted)
+    }
+
+    /// A network or an extension lies in between, and its delay must not pass for a frame that hangs.
+    pub(super) fn frame_patience(&self) -> Duration {
+        super::capture::FRAME_PATIENCE * if self.is_borrowed() { 4 } else { 1 }
     }
 
     /// The current tab, if it is one that we opened and that a dropped connection would leave behind.
@@ -120,6 +124,7 @@ impl Page<'_> {
             bail!(Failed, "There is no free tab {id:?}: it has closed, or a session has it. `tabs` lists them.");
         };
         self.tabs.check_taking(&page.url)?;
+        self.tabs.has_adopted = true;
         self.tabs.link.mark_lent(&page.target_id);
         self.resume_in(page)
     }

@@ -133,7 +133,8 @@ impl Page<'_> {
                 .get(&frame)
                 .map(|frame| (frame.stalled, frame.is_loading(), frame.answer.failure.is_some()));
             let (stalled, loading, failed) = state.unwrap_or_default();
-            let patience = Some(Instant::now() + if stalled { FRAME_PATIENCE / 20 } else { FRAME_PATIENCE });
+            let patience =
+                Some(Instant::now() + if stalled { FRAME_PATIENCE / 20 } else { self.tabs.frame_patience() });
             let inner = match self.enter_frame(owner, &frame, patience) {
                 Err(Fault::Gone(_) | Fault::Slow) => None,
                 entered => Some(entered?),

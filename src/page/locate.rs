@@ -1,6 +1,6 @@
 //! From a target to the element that it means, waiting briefly for it to be ready.
 
-use super::capture::{FRAME_PATIENCE, Reach, Scope};
+use super::capture::{Reach, Scope};
 use super::fault::{Attempt, Fault, optional};
 use super::{Filter, Page, Target};
 use crate::bail;
@@ -190,7 +190,8 @@ impl Page<'_> {
     ) -> Attempt<Vec<Matches>> {
         for document in self.shown_frames()? {
             let running = self.start_js(document, "query", (&target.steps, (), most), &[]);
-            let matches = running.and_then(|running| self.finish_js::<Matches>(running, Some(after(FRAME_PATIENCE))));
+            let matches =
+                running.and_then(|running| self.finish_js::<Matches>(running, Some(after(self.tabs.frame_patience()))));
             found.extend(optional(matches)?.map(|matches| Matches { document, ..matches }));
         }
         Ok(found)
@@ -242,7 +243,7 @@ impl Page<'_> {
         if self.tabs.frames.get(frame).is_none_or(|frame| frame.stalled || frame.navigating().is_some()) {
             return Ok(None);
         }
-        let document = self.document_in(frame, Some(after(FRAME_PATIENCE)));
+        let document = self.document_in(frame, Some(after(self.tabs.frame_patience())));
         if let Some(frame) = self.tabs.frames.get_mut(frame).filter(|_| matches!(document, Err(Fault::Slow))) {
             frame.stalled = true;
         }

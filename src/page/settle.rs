@@ -3,7 +3,6 @@
 //! Timers, requests and animations are followed inside each document (`js/tracker.js`, `js/settle.js`).
 //! Navigations, code, popups and downloads are followed here, from Chrome's events.
 
-use super::capture::FRAME_PATIENCE;
 use super::events::brief_url;
 use super::fault::{Fault, optional};
 use super::frame::main_frame_of;
@@ -156,7 +155,7 @@ impl Page<'_> {
         for document in &documents {
             running.extend(optional(self.start_js(*document, operation, args(*document), &[]))?);
         }
-        let patience = after(allowance + FRAME_PATIENCE / 4);
+        let patience = after(allowance + self.tabs.frame_patience() / 4);
         let mut results = Vec::new();
         for running in running {
             let document = running.document;

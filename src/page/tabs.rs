@@ -54,6 +54,7 @@ pub struct Tabs {
     pub(super) requests: HashMap<RequestId, Request>,
     pub(super) downloads: Vec<Download>,
     pub(super) arrivals: Vec<super::transfer::Arrival>,
+    pub(super) has_adopted: bool,
     pub(super) late_popups: super::borrowed::LatePopups,
     /// The top frame of the tab that closed last.
     pub(super) last_closed: Option<FrameId>,
@@ -123,6 +124,7 @@ impl Tabs {
             requests: HashMap::new(),
             downloads: Vec::new(),
             arrivals: Vec::new(),
+            has_adopted: false,
             late_popups: Default::default(),
             last_closed: None,
             replies: HashMap::new(),

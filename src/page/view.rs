@@ -1,6 +1,6 @@
 //! Snapshots: which part of a page is shown, how it is paged, and what the agent has seen of it.
 
-use super::capture::{FRAME_PATIENCE, Reach, Scope};
+use super::capture::{Reach, Scope};
 use super::fault::{Attempt, Fault};
 use super::locate::Pick;
 use super::world::NO_ARGS;
@@ -213,7 +213,7 @@ impl Page<'_> {
         let id = self.summary(frame)?.frame_id.ok_or_else(Fault::gone)?;
         let Some(document) = self.frame_document(&id)? else { return Ok(None) };
         let asked = self.start_js(document, "attention", NO_ARGS, &[])?;
-        let Attention { modal, start, frame } = self.finish_js(asked, Some(after(FRAME_PATIENCE)))?;
+        let Attention { modal, start, frame } = self.finish_js(asked, Some(after(self.tabs.frame_patience())))?;
         let inner = frame.map(|frame| self.attention_inside(Key::new(document, frame))).transpose()?;
         Ok(inner.flatten().or(modal.or(start).map(|node| Key::new(document, node))))
     }

@@ -7,6 +7,7 @@ use crate::cdp::Link;
 use crate::cdp::storage::{self, ClearCookies, GetCookies, PartitionKey, SetCookies};
 use crate::store::{Cookie, Profile, SameSite};
 use crate::sys::clock;
+use std::collections::HashSet;
 use std::sync::Mutex;
 use std::time::Duration;
 
@@ -34,8 +35,14 @@ impl CookieKeeper {
         match profile.saved_cookies() {
             _ if is_borrowed => {}
             Ok(None) => {}
-            Ok(Some(file)) => {
-                jar.link.call(None, &ClearCookies {}, &Budget::new(PATIENCE))?;
+            Ok(Some(mut file)) => {
+                if profile.is_in_other_folder() {
+                    // Another Chrome may have signed in there since, so the saved set only fills gaps.
+                    let own: HashSet<_> = jar.all()?.iter().map(place).collect();
+                    file.cookies.retain(|saved| !own.contains(&place(saved)));
+                } else {
+                    jar.link.call(None, &ClearCookies {}, &Budget::new(PATIENCE))?;
+                }
                 let refused = jar.add(&file.cookies)?;
                 if let count @ 1.. = refused.len() + file.skipped.len() {
                     let which = [refused, file.skipped].concat().into_iter().take(5).collect::<Vec<_>>().join("; ");
@@ -76,7 +83,6 @@ impl Jar {
     fn all(&mut self) -> Result<Vec<Cookie>> {
         let listed = self.link.call(None, &GetCookies {}, &Budget::new(PATIENCE))?.cookies;
         let mut cookies: Vec<_> = listed.into_iter().filter(|it| !it.partition_key_opaque).map(for_disk).collect();
-        let place = |it: &Cookie| (it.domain.clone(), it.path.clone(), it.name.clone(), it.partition_key.clone());
         cookies.sort_by_cached_key(place);
         Ok(cookies)
     }
@@ -105,6 +111,11 @@ impl Jar {
         }
         Ok(())
     }
+}
+
+/// A browser holds one cookie for each.
+fn place(cookie: &Cookie) -> (String, String, String, Option<String>) {
+    (cookie.domain.clone(), cookie.path.clone(), cookie.name.clone(), cookie.partition_key.clone())
 }
 
 pub(super) fn for_disk(cookie: storage::Cookie) -> Cookie {

@@ -194,8 +194,13 @@ impl Profile {
 
     /// Makes a new profile out of sight, and keeps it only if `fill` succeeds.
     pub fn create_whole<T>(&self, fill: impl FnOnce(&Profile) -> Result<T>) -> Result<T> {
-        let dir = self.dir.with_file_name(format!(".draft-{}", crate::base::id::random_hex(8)?));
-        let draft = Profile { dir, ..self.clone() };
+        let workshop = self.dir.with_file_name("_import");
+        let _lock = disk::edit_lock(&workshop)?;
+        let draft = Profile { dir: workshop.join("draft"), ..self.clone() };
+        // An import that was killed has left its own.
+        if draft.dir.exists() {
+            fs::remove_dir_all(&draft.dir).map_err(|cause| failure("remove", &draft.dir, &cause))?;
+        }
         let keep =
             |made| fs::rename(&draft.dir, &self.dir).map(|()| made).map_err(|it| failure("make", &self.dir, &it));
         fill(&draft).and_then(keep).inspect_err(|_| _ = fs::remove_dir_all(&draft.dir))

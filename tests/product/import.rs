@@ -68,6 +68,10 @@ fn a_closed_profiles_logins_are_carried_over_and_nothing_else() {
     assert_holds(&sandbox.ok(&["open", "in-place"]), &["Shop is READY"]);
     import("No3", &[]).fails(73, "Quit it");
     sandbox.ok(&["close", "in-place"]);
+    assert!(
+        fs::read(source.join("Default/Cookies.before-novi-browser")).unwrap()
+            == before[&source.join("Default/Cookies")]
+    );
     assert!(!holds(&sandbox.home().join("in-place"), "other.test"), "a saved set would undo what is done there next");
 
     let link = source.join("Default/Local Storage/link");
@@ -83,6 +87,5 @@ fn a_closed_profiles_logins_are_carried_over_and_nothing_else() {
     }
     fs::write(source.join("Default/Cookies"), sealed).unwrap();
     import("No3", &[]).fails(1, "system's encryption");
-    let names = sandbox.home().read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    assert_eq!(names.filter(|name| name == "No3" || name.starts_with(".draft")).count(), 0);
+    assert!(!sandbox.home().join("No3").exists() && !sandbox.home().join("_import/draft").exists());
 }

@@ -128,7 +128,13 @@ fn over_http_ws_and_wss() {
     assert_eq!((bench.sandbox.output("page.evaluate('document.cookie')").as_str(), outside.urls().len()), ("", 2));
     bench.run(&["snap", "--session", "other"]).fails(73, "has to restart");
     has(&bench.ok(&["tabs", "--cdp", "auto", "--user-data-dir", outside.folder.to_str().unwrap()]), &["Mine"]);
-    bench.ok(&["close"]);
+    bench.ok(&["adopt", bench.sandbox.json(&["tabs"])["tabs"][0]["id"].as_str().unwrap(), "--yes"]);
+    has(&bench.exec("page.evaluate(\"open('/after?ms=0') && 1\")"), &["new tab opened"]);
+    bench.fails("ctx.clear_cookies()", "never overwritten");
+    has(&bench.exec("close_tab(); close_tab()"), &["given back"]);
+    assert_eq!(outside.evaluate(&mine, "document.cookie"), "owner=ann");
+    bench.ok(&["close", "--all"]);
+    assert_eq!(bench.sandbox.json(&["tabs"])["tabs"], json!([]), "the guest is managed again");
 
     let gateway = Gateway::start(&bench.sandbox, outside.port(), "X-Key: s3cret-header");
     let url = format!("wss://ann:s3cret-word@localhost:{}{}?token=s3cret-query", gateway.port, outside.socket_path());

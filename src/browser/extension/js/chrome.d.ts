@@ -26,7 +26,7 @@ declare namespace chrome {
     type TargetInfo = { id: string; tabId?: number; title: string; url: string };
     type Session = { tabId?: number; sessionId?: string };
     const onEvent: Event<[Session, string, any]>;
-    const onDetach: Event<[Session]>;
+    const onDetach: Event<[Session, string]>;
     function getTargets(): Promise<TargetInfo[]>;
     function attach(to: Session, version: string): Promise<void>;
     function detach(from: Session): Promise<void>;

@@ -14,6 +14,17 @@ import { expectDownload } from "./downloads.js";
 const attached = new Map();
 let lastSession = 0;
 
+/** After a person presses Cancel on Chrome's bar, no tab is opened or taken for this long. */
+const CANCEL_MINUTES = 10;
+let cancelledAt = -Infinity;
+
+function respectCancel() {
+  if (Date.now() - cancelledAt > CANCEL_MINUTES * 60_000) return;
+  throw new Error(
+    `the user pressed Cancel. Ask them first; reloading the extension ends the ${CANCEL_MINUTES}-minute stop`,
+  );
+}
+
 /** @param {chrome.debugger.TargetInfo} target */
 function describe({ id, title, url }) {
   return { targetId: id, type: "page", title, url };
@@ -39,6 +50,7 @@ function ownTab(peer, wanted) {
 
 /** @param {Peer} peer @param {number} tabId @param {string} [openerId] */
 async function attach(peer, tabId, openerId) {
+  respectCancel();
   await chrome.debugger.attach({ tabId }, "1.3");
   const target = await findTab((target) => target.tabId === tabId);
   const sessionId = `tab-${++lastSession}`;
@@ -80,6 +92,7 @@ const browserMethods = {
     targetInfo: describe(await findTab((target) => target.id === targetId)),
   }),
   async "Target.createTarget"(_, { url, background }) {
+    respectCancel();
     const windows = await chrome.windows.getAll({ windowTypes: ["normal"] });
     const tab = windows.length
       ? await chrome.tabs.create({ url, active: !background })
@@ -134,7 +147,10 @@ chrome.debugger.onEvent.addListener((source, method, params) => {
   attachment.peer.send({ method, params, sessionId: source.sessionId ?? attachment.session });
 });
 
-chrome.debugger.onDetach.addListener((source) => detached(source.tabId));
+chrome.debugger.onDetach.addListener((source, reason) => {
+  if (reason === "canceled_by_user") cancelledAt = Date.now();
+  detached(source.tabId);
+});
 
 /** @type {Map<number, number[]>} By window id: the last two tabs in front, the latest first. */
 const inFront = new Map();
