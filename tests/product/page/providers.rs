@@ -129,12 +129,14 @@ fn over_http_ws_and_wss() {
     bench.run(&["snap", "--session", "other"]).fails(73, "has to restart");
     has(&bench.ok(&["tabs", "--cdp", "auto", "--user-data-dir", outside.folder.to_str().unwrap()]), &["Mine"]);
     bench.ok(&["adopt", bench.sandbox.json(&["tabs"])["tabs"][0]["id"].as_str().unwrap(), "--yes"]);
-    has(&bench.exec("page.evaluate(\"open('/after?ms=0') && 1\")"), &["new tab opened"]);
+    outside.evaluate(&mine, "draft.onclick = () => { open('/after?ms=0&say=Popup') }; 1");
+    has(&bench.exec("click('#draft')"), &["new tab opened"]);
     bench.fails("ctx.clear_cookies()", "never overwritten");
     has(&bench.exec("close_tab(); close_tab()"), &["given back"]);
     assert_eq!(outside.evaluate(&mine, "document.cookie"), "owner=ann");
     bench.ok(&["close", "--all"]);
     assert_eq!(bench.sandbox.json(&["tabs"])["tabs"], json!([]), "the guest is managed again");
+    wait_until("only the owner's tab is left", || outside.urls() == [mine.as_str()]);
 
     let gateway = Gateway::start(&bench.sandbox, outside.port(), "X-Key: s3cret-header");
     let url = format!("wss://ann:s3cret-word@localhost:{}{}?token=s3cret-query", gateway.port, outside.socket_path());
