@@ -10,6 +10,7 @@ use crate::cdp::browser::{DownloadProgress, DownloadState, DownloadWillBegin};
 use crate::cdp::network::{CloseStream, LoadOptions, LoadResource, ReadStream, StreamHandle};
 use crate::cdp::page::{FrameId, PrintToPdf};
 use crate::snapshot::DocumentId;
+use crate::store::ProviderKind;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -135,6 +136,9 @@ impl Page<'_> {
 
     fn save_address(&mut self, document: DocumentId, url: &str) -> Result<PathBuf> {
         if url.starts_with("blob:") || url.starts_with("data:") {
+            if self.tabs.options.provider == ProviderKind::Extension {
+                return self.read_address(document, url);
+            }
             self.act(None, |page| page.js::<()>(document, "saveAddress", [url]))?;
             return self.finished_download("The page was asked for the file");
         }
@@ -160,6 +164,25 @@ impl Page<'_> {
         let folder = self.tabs.options.downloads.clone();
         let (path, mut file) = create_unique(&folder, &name).map_err(|cause| file_error(&folder, &cause))?;
         self.copy_stream(&session, &stream, &mut file, &path).inspect_err(|_| _ = fs::remove_file(&path))?;
+        self.tabs.notice(downloaded(&path));
+        Ok(path)
+    }
+
+    /// An everyday Chrome holds back repeated downloads that no click asked for, so the bytes come from the page.
+    fn read_address(&mut self, document: DocumentId, url: &str) -> Result<PathBuf> {
+        let mut bytes = Vec::new();
+        let media_type = loop {
+            let range = (url, bytes.len(), bytes.len() + (1 << 20));
+            let (chunk, media_type): (String, String) = self.js(document, "readAddress", range)?;
+            if chunk.is_empty() {
+                break media_type;
+            }
+            bytes.extend(super::image::from_base64(&chunk)?);
+        };
+        let extension = media_type.split(['/', ';', '+']).nth(1).unwrap_or("bin").replace("plain", "txt");
+        let (folder, name) = (self.tabs.options.downloads.clone(), safe_name(&format!("download.{extension}")));
+        let (path, mut file) = create_unique(&folder, &name).map_err(|cause| file_error(&folder, &cause))?;
+        file.write_all(&bytes).map_err(|cause| file_error(&path, &cause))?;
         self.tabs.notice(downloaded(&path));
         Ok(path)
     }

@@ -80,6 +80,24 @@ function saveAddress(url) {
   Object.assign(document.createElement("a"), { href: url, download: "" }).click();
 }
 
+/** @type {Blob | undefined} */
+let beingRead;
+
+/** A part of a `blob:` or `data:` address in base64, with its media type. @param {string} url @param {number} start @param {number} end */
+async function readAddress(url, start, end) {
+  if (!start)
+    beingRead = await fetch(url)
+      .then((answer) => answer.blob())
+      .catch(() => undefined);
+  if (!beingRead) throw new Problem("refused", "the page cannot read that address");
+  const [reader, { type, size }] = [new FileReader(), beingRead];
+  reader.readAsDataURL(beingRead.slice(start, end));
+  if (start >= size) beingRead = undefined;
+  await new Promise((resolve) => (reader.onloadend = resolve));
+  if (reader.error) throw reader.error;
+  return [String(reader.result).split(",")[1] ?? "", type];
+}
+
 /** @param {string} url */
 function absoluteAddress(url) {
   return URL.parse(url, document.baseURI)?.href ?? null;

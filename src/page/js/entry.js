@@ -86,6 +86,7 @@ const operations = {
   query,
   reachOfKeys,
   reachOfPress,
+  readAddress,
   readBack,
   saveAddress,
   scrollBox,

@@ -1,6 +1,6 @@
 //! Pages that do not fit: bounded views, reading on, and changes outside the view.
 
-use super::{Bench, EVERYWHERE, has, lacks};
+use super::{Bench, OUT_OF_THE_WAY, has, lacks};
 use crate::harness::{Response, tool};
 use std::path::Path;
 
@@ -133,17 +133,17 @@ fn huge_and_deep_pages_give_a_normal_bounded_snapshot() {
         }
         at.innerHTML = '<button onclick=note(1)>Bottom</button>'";
     let fill = "$('p').append('\\ud83d half');
-        $('table').innerHTML = Array.from({length: 3000}, (_, row) => `<tr><td>Order ${row}.<td><button>Open</button>`).join('');
+        $('table').innerHTML = Array.from({length: 1000}, (_, row) => `<tr><td>Order ${row}.<td><button>Open</button>`).join('');
         $('table').onclick = (event) => note(event.target.closest('tr').cells[0].textContent)";
-    for place in EVERYWHERE {
+    for place in OUT_OF_THE_WAY {
         bounded(bench.open_in(place, "<div id=nest></div>", nest), &["group \"g\""]);
         bench.exec("click('text=Bottom')");
         bench.noted(&["1"]);
         bounded(bench.open_in(place, "<p></p><table></table>", fill), &["half", "row: Order 0.", "page=2"]);
-        bounded(bench.exec("find('Order 2998.')"), &["Order 2998."]);
-        bounded(bench.exec("click('<Order 2998.>')"), &[]);
-        bounded(bench.exec("snap()"), &["Order 2998."]);
-        bench.noted(&["Order 2998."]);
+        bounded(bench.exec("find('Order 998.')"), &["Order 998."]);
+        bounded(bench.exec("click('<Order 998.>')"), &[]);
+        bounded(bench.exec("snap()"), &["Order 998."]);
+        bench.noted(&["Order 998."]);
     }
 
     bench

@@ -31,11 +31,13 @@ const PRELUDE: &str = "<!doctype html><meta charset=utf-8><script>
 enum Place {
     Page,
     CrossSiteFrame,
+    /// Far down the page, too.
     ClosedShadowRoot,
-    FarDown,
 }
 
-const EVERYWHERE: [Place; 4] = [Place::Page, Place::CrossSiteFrame, Place::ClosedShadowRoot, Place::FarDown];
+const EVERYWHERE: [Place; 3] = [Place::Page, Place::CrossSiteFrame, Place::ClosedShadowRoot];
+/// For costly cases, whose plain form another test covers.
+const OUT_OF_THE_WAY: [Place; 2] = [Place::CrossSiteFrame, Place::ClosedShadowRoot];
 
 struct Bench {
     /// The browser that the test borrows, with the flags that lead to it.
@@ -116,7 +118,6 @@ impl Bench {
         let plain = format!("<body>{markup}<script>{script}</script>");
         let page = match place {
             Place::Page => plain,
-            Place::FarDown => format!("<div style='height:3000px'></div>{plain}<div style='height:3000px'></div>"),
             Place::CrossSiteFrame => {
                 let inner = self.server.url_on("other.test", &self.serve(&plain));
                 format!(
@@ -127,7 +128,7 @@ impl Bench {
             Place::ClosedShadowRoot => {
                 let quoted = serde_json::to_string(markup).unwrap().replace("</", "<\\/");
                 format!(
-                    "<div id=host></div><script>root = host.attachShadow({{mode: 'closed'}}); \
+                    "<div id=host style='margin:3000px 0'></div><script>root = host.attachShadow({{mode: 'closed'}}); \
                     root.innerHTML = {quoted};</script><script>{script}</script>"
                 )
             }

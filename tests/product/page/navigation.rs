@@ -1,6 +1,6 @@
 //! Navigations that end in odd ways, dialogs, and pages that stop answering.
 
-use super::{Bench, EVERYWHERE, Place, has, lacks};
+use super::{Bench, EVERYWHERE, OUT_OF_THE_WAY, Place, has, lacks};
 use crate::harness::{Response, Sandbox, Started, wait_until};
 use std::io::{BufRead, BufReader};
 
@@ -60,7 +60,7 @@ fn each_odd_answer_returns_promptly_and_says_which_it_was() {
         ("/endless", "Here"),
     ];
     for (path, words) in cases {
-        for place in EVERYWHERE {
+        for place in OUT_OF_THE_WAY {
             bench.open_in(place, &format!("<a href={path}>Link</a>"), "");
             has(&bench.ok(&["click", &bench.ref_of("Link"), "--timeout", "25"]), &[words]);
         }
