@@ -35,6 +35,8 @@ const CONTROLLED: &[&str] = &[
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     "--disable-hang-monitor",
+    // After the default 4 frames a busy machine draws, and captures, a cross-site frame as blank.
+    "--deadline-to-synchronize-surfaces=30",
     // Going back then loads a document, as every other navigation does.
     "--disable-features=BackForwardCache",
     // Each of these starts a renderer that no page needs.

@@ -71,7 +71,7 @@ impl Page<'_> {
                 let (metrics, zones) =
                     (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?, page.hidden_zones(top, &shot.mask)?);
                 let (clip, beyond) = page.frame_shot(shot, subject, &metrics)?;
-                let taken = page.take_picture(clip, beyond)?;
+                let taken = page.take_steady_picture(clip, beyond)?;
                 if zones.is_empty()
                     || (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?.y == metrics.y
                         && page.hidden_zones(top, &shot.mask)? == zones)
@@ -88,6 +88,18 @@ impl Page<'_> {
                 "No screenshot was taken: the fields that must be masked keep moving. Try again when the page is still."
             )
         })
+    }
+
+    /// Frames are drawn by processes of their own, which may be late. Two pictures alike show that they were not.
+    fn take_steady_picture(&mut self, clip: Clip, beyond: bool) -> Attempt<Vec<u8>> {
+        let mut last = self.take_picture(clip, beyond)?;
+        for _ in 0..if self.shown_frames()?.is_empty() { 0 } else { 2 } {
+            let next = self.take_picture(clip, beyond)?;
+            if std::mem::replace(&mut last, next) == last {
+                break;
+            }
+        }
+        Ok(last)
     }
 
     /// Chrome draws a picture only of the tab in front, and another session may take the front meanwhile.
