@@ -18,7 +18,7 @@ const JOBS: [(&str, usize, Job); 6] = [
     ("Open a page in each of several sessions", 3, sessions),
     ("Click, each time on a new element, and print the diff", 500, actions),
     ("`intent()` in a ledger of lines", 10_000, ledger),
-    ("A site's notes, from a file of lines", 10_000, |client, site, lines| notes(client, site, lines, json!({}))),
+    ("List the notes in a file of lines", 10_000, |client, site, lines| notes(client, site, lines, json!({}))),
     ("Search those notes", 10_000, |client, site, lines| notes(client, site, lines, json!({"search": "number 77."}))),
 ];
 
@@ -101,10 +101,9 @@ fn ledger(client: &mut Client, _: &Site, lines: usize) -> Result<f64> {
     blocked.map(|_| median(times).unwrap_or_default())
 }
 
-/// One note in a thousand is about the open page.
 fn notes(client: &mut Client, _: &Site, lines: usize, arguments: serde_json::Value) -> Result<f64> {
     fill(client, "memory.jsonl", lines, |at| {
-        let host = if at % 1000 == 77 { "127.0.0.1".into() } else { format!("host{}.example", at % 1000) };
+        let host = format!("host{}.example", at % 1000);
         let body = format!("Invoices are under Billing, in tab number {at}.");
         json!({"key": format!("{at:024x}"), "title": host, "body": body, "line": body, "host": host, "kind": "site", "at": at})
     })?;
