@@ -125,6 +125,8 @@ impl Page<'_> {
         };
         self.allow_address(&entry.url)?;
         self.navigate(&entry.url, |page, session| {
+            // The step may lie within a frame's document.
+            page.begin_in_every_frame(None)?;
             page.call_browser(Some(session), &NavigateToHistoryEntry { entry_id: entry.id }).map(|_| true)
         })
     }

@@ -129,10 +129,14 @@ impl Page<'_> {
 
     pub(super) fn begin_following(&mut self, target: Option<Key>) -> Result<()> {
         self.top_document()?;
-        let node_in = |document| [target.filter(|key| key.document == document).map(|key| key.node)];
-        self.in_every_frame::<(), _>("beginAction", node_in, Duration::ZERO, target)?;
+        self.begin_in_every_frame(target)?;
         self.tabs.follow(false);
         Ok(())
+    }
+
+    pub(super) fn begin_in_every_frame(&mut self, target: Option<Key>) -> Result<()> {
+        let node_in = |document| [target.filter(|key| key.document == document).map(|key| key.node)];
+        self.in_every_frame::<(), _>("beginAction", node_in, Duration::ZERO, target).map(drop)
     }
 
     /// Lets text into this field and into no other, in any frame, until the action ends.
