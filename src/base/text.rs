@@ -90,7 +90,7 @@ pub fn percent_decode(encoded: &str) -> Vec<u8> {
     let mut parts = encoded.split('%');
     let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
     for part in parts {
-        match part.get(..2).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
+        match part.get(..2).filter(|hex| !hex.starts_with('+')).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
             Some(byte) => bytes.extend(std::iter::once(byte).chain(part[2..].bytes())),
             None => bytes.extend(std::iter::once(b'%').chain(part.bytes())),
         }

@@ -3,6 +3,7 @@
 use super::modules::Module;
 use super::record::{Record, Shape};
 use super::{collections, text_or};
+use crate::base::text::percent_decode;
 use crate::script::error::raise;
 use crate::script::eval::Vm;
 use crate::script::value::{Dict, List};
@@ -187,16 +188,7 @@ fn quote(bytes: &[u8], safe: &str, plus: bool) -> Outcome<String> {
 }
 
 fn unquote(text: &str, plus: bool) -> String {
-    let (mut bytes, mut rest) = (Vec::new(), text.as_bytes());
-    while let Some(&byte) = rest.split_off_first() {
-        let digit = |at: usize| char::from(*rest.get(at)?).to_digit(16);
-        if let (b'%', Some(high), Some(low)) = (byte, digit(0), digit(1)) {
-            bytes.push((high * 16 + low) as u8);
-            rest = &rest[2..];
-        } else {
-            bytes.push(if plus && byte == b'+' { b' ' } else { byte });
-        }
-    }
+    let bytes = if plus { percent_decode(&text.replace('+', " ")) } else { percent_decode(text) };
     String::from_utf8_lossy(&bytes).into_owned()
 }
 

@@ -198,7 +198,7 @@ from urllib.parse import urljoin
 for link in ("d", "../d", "/d/./e", "//o.test/x", "?z=1", "#f", "", "..", "../../../d/", "http://o.test", "mailto:x", "./"): print(urljoin("https://h.test/a/b/c?q", link), urljoin("https://h.test", link))
 
 from urllib import parse
-print(parse.quote("a b/é&"), parse.quote("a/b", safe=""), parse.quote_plus("a b+"), parse.unquote("%C3%A9%zz+%ff"), parse.unquote_plus("a+b"))
+print(parse.quote("a b/é&"), parse.quote("a/b", safe=""), parse.quote_plus("a b+"), parse.unquote("%C3%A9%zz+%ff"), parse.unquote_plus("a+b"), parse.unquote("%+5"))
 
 from urllib.parse import (urlencode, parse_qs, parse_qsl, quote)
 print(urlencode({"q": "a b", "n": [1, 2]}, doseq=True), urlencode([("a", "x y")], quote_via=quote), parse_qs("a=1&a=2&b=&c=x+y"), parse_qsl("a=&b", keep_blank_values=True))
