@@ -163,11 +163,11 @@ impl Invocation {
                 Some(_) => return Err(self.mistake(&format!("takes only true or false after {written}="))),
             },
         };
-        if !flag.repeats && self.value(flag.name).is_some_and(|earlier| earlier != value) {
-            return Err(self.mistake(&format!("was given {written} twice")));
+        match self.value(flag.name).filter(|_| !flag.repeats) {
+            None => self.values.push((flag.name, value)),
+            Some(earlier) if earlier == value => {}
+            Some(_) => return Err(self.mistake(&format!("was given {written} twice"))),
         }
-        self.values.push((flag.name, value));
-        self.values.dedup_by(|later, earlier| !flag.repeats && later.0 == flag.name && later == earlier);
         Ok(())
     }
 
@@ -233,6 +233,8 @@ mod tests {
         let invocation = read(&["--card", "s1", "--json", "-p", "No1", "goto", "a.example"]).unwrap();
         assert_eq!((invocation.value("session"), invocation.value("profile")), (Some("s1"), Some("No1")));
         assert!(invocation.is_on("json"));
+        let repeated = read(&["snap", "--limit", "5", "--json", "--limit", "5"]).unwrap();
+        assert_eq!(repeated.call(repeated.syntax.helper.unwrap()).unwrap().get("limit"), Ok(5_usize));
         assert_eq!(invocation.call(invocation.syntax.helper.unwrap()).unwrap().get("url"), Ok("a.example"));
     }
 
