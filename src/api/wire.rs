@@ -274,10 +274,14 @@ pub fn send(mut to: impl Write, message: &impl Serialize) -> io::Result<()> {
 
 /// Reads one message of at most `most` bytes.
 pub fn receive<T: DeserializeOwned>(from: &mut impl BufRead, most: u64) -> io::Result<T> {
+    Ok(serde_json::from_slice(&read_line(from, most)?)?)
+}
+
+fn read_line(from: &mut dyn BufRead, most: u64) -> io::Result<Vec<u8>> {
     let mut line = Vec::new();
     from.take(most).read_until(b'\n', &mut line)?;
     if line.last() == Some(&b'\n') {
-        Ok(serde_json::from_slice(&line)?)
+        Ok(line)
     } else if line.len() as u64 == most {
         Err(io::Error::new(io::ErrorKind::InvalidData, format!("a message is longer than {most} bytes")))
     } else {

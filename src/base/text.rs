@@ -57,10 +57,13 @@ pub fn split_words(line: &str) -> Option<Vec<String>> {
 
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest_of(word, &mut candidates.into_iter())
+}
+
+fn nearest_of<'a>(word: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     let word: Vec<char> = prefix(word, 64).to_lowercase().chars().collect();
     let tolerated = (word.len() / 3).max(1);
     candidates
-        .into_iter()
         .map(|candidate| (edit_distance(&word, &candidate.to_lowercase().chars().collect::<Vec<_>>()), candidate))
         .filter(|(distance, _)| *distance <= tolerated)
         .min()

@@ -1,7 +1,7 @@
 //! The arguments of a call, and how native code binds them to its parameters.
 
-use super::error::{did_you_mean, raise};
-use super::{Outcome, Value};
+use super::error::{Class, did_you_mean, raise};
+use super::{Outcome, Raise, Value};
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -43,25 +43,13 @@ impl Args {
         optional: [&str; O],
     ) -> Outcome<([Value; R], [Option<Value>; O])> {
         if self.positional.len() > R + O {
-            raise!(TypeError, "{function}() takes at most {} argument(s) ({} given)", R + O, self.positional.len());
+            return Err(too_many(function, R + O, self.positional.len()));
         }
         let mut positional = self.positional.into_iter();
         let mut needed = required.map(|_| positional.next());
         let mut extra = optional.map(|_| positional.next());
-        for (key, value) in self.keywords {
-            let names = || required.iter().chain(&optional).copied();
-            match names().zip(needed.iter_mut().chain(&mut extra)).find(|(name, _)| **name == *key) {
-                Some((_, Some(_))) => raise!(TypeError, "{function}() got multiple values for argument '{key}'"),
-                Some((_, place)) => *place = Some(value),
-                None => raise!(
-                    TypeError,
-                    "{function}() got an unexpected keyword argument '{key}'{}",
-                    did_you_mean(&key, names())
-                ),
-            }
-        }
-        if let Some(missing) = needed.iter().position(Option::is_none) {
-            raise!(TypeError, "{function}() missing required argument '{}'", required[missing]);
+        if !self.keywords.is_empty() || needed.iter().any(Option::is_none) {
+            bind_by_name(function, self.keywords, (&required, &mut needed), (&optional, &mut extra))?;
         }
         Ok((needed.map(Option::unwrap_or_default), extra))
     }
@@ -95,4 +83,34 @@ impl Args {
             None => Ok(self.positional),
         }
     }
+}
+
+#[cold]
+fn too_many(function: &str, most: usize, given: usize) -> Raise {
+    Class::TypeError.raise(format!("{function}() takes at most {most} argument(s) ({given} given)"))
+}
+
+/// The part of [`Args::bind`] that is not copied into each caller. Each pair is the names and their places.
+#[inline(never)]
+fn bind_by_name(
+    function: &str,
+    keywords: Vec<(Rc<str>, Value)>,
+    (required, needed): (&[&str], &mut [Option<Value>]),
+    (optional, extra): (&[&str], &mut [Option<Value>]),
+) -> Outcome<()> {
+    let names = || required.iter().chain(optional).copied();
+    for (key, value) in keywords {
+        match names().zip(needed.iter_mut().chain(extra.iter_mut())).find(|(name, _)| **name == *key) {
+            Some((_, Some(_))) => raise!(TypeError, "{function}() got multiple values for argument '{key}'"),
+            Some((_, place)) => *place = Some(value),
+            None => {
+                let hint = did_you_mean(&key, names());
+                raise!(TypeError, "{function}() got an unexpected keyword argument '{key}'{hint}")
+            }
+        }
+    }
+    if let Some(missing) = needed.iter().position(Option::is_none) {
+        raise!(TypeError, "{function}() missing required argument '{}'", required[missing]);
+    }
+    Ok(())
 }

@@ -234,8 +234,7 @@ pub(super) fn did_you_mean<'a>(name: &str, known: impl IntoIterator<Item = &'a s
     text::nearest(name, known).map(|near| format!(". Did you mean '{near}'?")).unwrap_or_default()
 }
 
-pub(super) fn no_attribute<'a>(owner: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> Raise {
-    let known: Vec<&str> = known.into_iter().collect();
+pub(super) fn no_attribute(owner: &str, name: &str, known: &[&str]) -> Raise {
     let mut hint = did_you_mean(name, known.iter().copied());
     if name == "length" {
         hint = ". Use len(value).".into();

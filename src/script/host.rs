@@ -88,6 +88,6 @@ impl Object {
 
     /// The `AttributeError` for `name`, which suggests the nearest of the `known` names.
     pub fn lacks<'a>(&self, name: &str, known: impl IntoIterator<Item = &'a str>) -> super::Raise {
-        super::error::no_attribute(&format!("'{}' object", self.type_name), name, known)
+        super::error::no_attribute(&format!("'{}' object", self.type_name), name, &Vec::from_iter(known))
     }
 }

@@ -56,11 +56,14 @@ impl Call {
 
     /// The argument, or its default.
     pub fn get<'a, T: FromArg<'a>>(&'a self, param: &str) -> Result<T> {
-        let helper = self.helper;
-        let Some(slot) = self.slot(param) else { bail!(Usage, "{helper} has no argument {param}.") };
-        T::from_arg(&slot.value).ok_or_else(|| {
-            let (name, value) = (helper.name, slot.value.describe());
-            ErrorKind::Usage.error(format!("{name}() cannot take {value} as {param}. Example: {}", helper.example))
+        self.slot(param).and_then(|slot| T::from_arg(&slot.value)).ok_or_else(|| self.unreadable(param))
+    }
+
+    fn unreadable(&self, param: &str) -> Error {
+        let helper @ Helper { name, example, .. } = self.helper;
+        ErrorKind::Usage.error(match self.slot(param) {
+            Some(slot) => format!("{name}() cannot take {} as {param}. Example: {example}", slot.value.describe()),
+            None => format!("{helper} has no argument {param}."),
         })
     }
 

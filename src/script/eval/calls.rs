@@ -164,5 +164,6 @@ fn lacks(owner: &Value, name: &str) -> Raise {
         _ if matches!(owner.type_name(), "module" | "type") => format!("{owner:?}"),
         _ => format!("'{}' object", owner.type_name()),
     };
-    no_attribute(&described, name, library::methods(owner).split_whitespace().filter(|name| *name != CONSTRUCTOR))
+    let known: Vec<_> = library::methods(owner).split_whitespace().filter(|name| *name != CONSTRUCTOR).collect();
+    no_attribute(&described, name, &known)
 }

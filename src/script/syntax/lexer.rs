@@ -25,6 +25,20 @@ pub enum Kind {
     End,
 }
 
+impl Kind {
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Name(name) => format!("'{}'", crate::base::text::clip(name, 40)),
+            Self::Symbol(symbol) => format!("'{symbol}'"),
+            Self::Number(_) => "a number".into(),
+            Self::Text(_) | Self::Bytes(_) | Self::FieldStart => "a string".into(),
+            Self::FieldSpec { .. } | Self::FieldEnd => "the end of an f-string's field".into(),
+            Self::Indent => "an indent".into(),
+            Self::Newline | Self::Dedent | Self::End => "the end of the line".into(),
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Token {
     pub kind: Kind,

@@ -110,15 +110,7 @@ impl<'a> Parser<'a> {
     }
 
     pub fn unexpected<T>(&self, wanted: &str) -> Parsed<T> {
-        let found = match &self.peek().kind {
-            Kind::Name(name) => format!("'{}'", crate::base::text::clip(name, 40)),
-            Kind::Symbol(symbol) => format!("'{symbol}'"),
-            Kind::Number(_) => "a number".into(),
-            Kind::Text(_) | Kind::Bytes(_) | Kind::FieldStart => "a string".into(),
-            Kind::FieldSpec { .. } | Kind::FieldEnd => "the end of an f-string's field".into(),
-            Kind::Indent => "an indent".into(),
-            Kind::Newline | Kind::Dedent | Kind::End => "the end of the line".into(),
-        };
+        let found = self.peek().kind.describe();
         self.reject(format!("invalid syntax: expected {wanted}, found {found}"))
     }
 

@@ -31,7 +31,7 @@ pub trait Native: Any {
 
     /// `this` is the value that holds `self`, and `name` is one of `methods`.
     fn call(&self, _this: &Value, _vm: &mut Vm, name: &str, _args: Args) -> Outcome<Value> {
-        Err(no_attribute(self.type_name(), name, []))
+        Err(no_attribute(self.type_name(), name, &[]))
     }
 
     fn attribute(&self, _name: &str) -> Option<Value> {
