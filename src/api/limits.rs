@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-pub const SCRIPT_BYTES: usize = 1 << 20;
+pub const SCRIPT_BYTES: usize = crate::script::MAX_SOURCE;
 /// One MCP line or HTTP body.
 pub const MESSAGE_BYTES: u64 = 32 << 20;
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(120);

@@ -117,11 +117,7 @@ impl Native for Bytes {
 
     fn repr(&self) -> Outcome<String> {
         limits::reserve(4 * self.bytes.len())?;
-        let mut out = String::from("b");
-        for letter in repr::quote(&Encoding::Latin1.decode(&self.bytes, "")?).chars() {
-            if letter.is_ascii() { out.push(letter) } else { repr::push_escape(&mut out, letter) }
-        }
-        Ok(out)
+        Ok(format!("b{}", repr::ascii(&repr::quote(&Encoding::Latin1.decode(&self.bytes, "")?))))
     }
 
     fn methods(&self) -> &'static str {

@@ -202,13 +202,7 @@ pub fn convert(value: Value, conversion: Option<char>) -> Outcome<Value> {
         None => value,
         Some('s') => value.to_str()?.into(),
         Some('r') => value.repr()?.into(),
-        Some('a') => {
-            let mut ascii = String::new();
-            for letter in value.repr()?.chars() {
-                if letter.is_ascii() { ascii.push(letter) } else { repr::push_escape(&mut ascii, letter) }
-            }
-            ascii.into()
-        }
+        Some('a') => repr::ascii(&value.repr()?).into(),
         Some(other) => raise!(ValueError, "Unknown conversion specifier {other}"),
     })
 }

@@ -9,12 +9,21 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
-pub const IGNORECASE: i64 = 2;
-pub const MULTILINE: i64 = 8;
-pub const DOTALL: i64 = 16;
+const IGNORECASE: i64 = 2;
+const MULTILINE: i64 = 8;
+const DOTALL: i64 = 16;
 pub const UNICODE: i64 = 32;
-pub const VERBOSE: i64 = 64;
+const VERBOSE: i64 = 64;
 pub const ASCII: i64 = 256;
+/// Each with its name in `re` and its letter.
+pub const FLAGS: [(&str, char, i64); 6] = [
+    ("IGNORECASE", 'i', IGNORECASE),
+    ("MULTILINE", 'm', MULTILINE),
+    ("DOTALL", 's', DOTALL),
+    ("UNICODE", 'u', UNICODE),
+    ("VERBOSE", 'x', VERBOSE),
+    ("ASCII", 'a', ASCII),
+];
 
 /// Moving on to the next starting point counts too, so this must be well above the length of a large page.
 const MAX_BACKTRACKS: usize = 10_000_000;
@@ -203,9 +212,8 @@ fn translate(source: &str, mut flags: i64, final_newline: bool) -> String {
     out
 }
 
-pub fn flag_named(letter: char) -> Option<i64> {
-    let flags = [('i', IGNORECASE), ('m', MULTILINE), ('s', DOTALL), ('u', UNICODE), ('x', VERBOSE), ('a', ASCII)];
-    flags.into_iter().find(|(known, _)| *known == letter).map(|(_, flag)| flag)
+fn flag_named(letter: char) -> Option<i64> {
+    FLAGS.iter().find(|(_, short, _)| *short == letter).map(|(.., flag)| *flag)
 }
 
 fn escape(out: &mut String, letter: Option<char>, in_class: bool, ascii: bool) {

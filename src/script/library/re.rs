@@ -3,7 +3,7 @@
 use super::collections::clamped;
 use super::int_or;
 use super::modules::Module;
-use super::pattern::{self, Anchor, Groups, Pattern};
+use super::pattern::{self, Anchor, FLAGS, Groups, Pattern};
 use crate::script::error::{Class, raise};
 use crate::script::eval::Vm;
 use crate::script::limits::{self, Charge};
@@ -14,8 +14,6 @@ use std::ops::Range;
 use std::rc::Rc;
 
 const PATTERN_METHODS: &str = "search match fullmatch findall finditer sub subn split";
-const FLAGS: [(&str, char); 6] =
-    [("IGNORECASE", 'i'), ("MULTILINE", 'm'), ("DOTALL", 's'), ("UNICODE", 'u'), ("VERBOSE", 'x'), ("ASCII", 'a')];
 
 pub static MODULE: Module = Module {
     name: "re",
@@ -23,9 +21,9 @@ pub static MODULE: Module = Module {
     call,
     constant: |name| match FLAGS
         .iter()
-        .find(|(long, short)| *long == name || name.parse() == Ok(short.to_ascii_uppercase()))
+        .find(|(long, short, _)| *long == name || name.parse() == Ok(short.to_ascii_uppercase()))
     {
-        Some((_, short)) => pattern::flag_named(*short).map(Value::Int),
+        Some((.., flag)) => Some(Value::Int(*flag)),
         None => (name == "error").then_some(Value::Class(Class::PatternError)),
     },
 };
@@ -138,9 +136,8 @@ impl Native for Pattern {
     }
 
     fn repr(&self) -> Outcome<String> {
-        let is_set = |short| pattern::flag_named(short).is_some_and(|flag| self.flags() & flag != 0);
-        let flags: Vec<String> =
-            FLAGS.iter().filter(|(_, short)| is_set(*short)).map(|(long, _)| format!("re.{long}")).collect();
+        let set = FLAGS.iter().filter(|(.., flag)| self.flags() & flag != 0);
+        let flags: Vec<String> = set.map(|(long, ..)| format!("re.{long}")).collect();
         Ok(format!(
             "re.compile({}{}{})",
             repr::quote(self.source()),

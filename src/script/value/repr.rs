@@ -174,7 +174,16 @@ pub fn quote(text: &str) -> String {
     out
 }
 
-pub fn push_escape(out: &mut String, letter: char) {
+/// Escapes what is not ASCII, as Python's `ascii()` does to a repr.
+pub fn ascii(text: &str) -> String {
+    let mut out = String::new();
+    for letter in text.chars() {
+        if letter.is_ascii() { out.push(letter) } else { push_escape(&mut out, letter) }
+    }
+    out
+}
+
+fn push_escape(out: &mut String, letter: char) {
     let _ = match u32::from(letter) {
         code @ ..0x100 => write!(out, "\\x{code:02x}"),
         code @ ..0x10000 => write!(out, "\\u{code:04x}"),
