@@ -1,4 +1,4 @@
-//! The product's surface as data: commands, helpers, settings, and what the worker is asked and answers.
+//! The product's surface as data: commands, helpers, Playwright's objects, settings and the worker's messages.
 
 pub mod commands;
 pub mod helpers;

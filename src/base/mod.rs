@@ -1,4 +1,4 @@
-//! What every other room needs: errors, budgets, secrets, ids and text.
+//! What every other room needs: errors, budgets, secrets, ids, origins, text, and which release this is.
 
 mod budget;
 mod error;

@@ -16,7 +16,7 @@ pub use args::Args;
 pub use error::{Class, Failure, Outcome, Raise, Rejection, Uncaught};
 pub use host::{Access, Host, Object};
 pub use library::Pattern;
-pub use limits::{MAX_DEPTH, MAX_MEMORY, MAX_SOURCE, STACK_SIZE};
+pub use limits::{MAX_SOURCE, STACK_SIZE};
 pub use value::Value;
 
 use eval::{Globals, Vm};

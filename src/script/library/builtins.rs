@@ -80,10 +80,9 @@ pub fn call_builtin(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
             }
             (name == "all").into()
         }
-        "bin" | "oct" | "hex" => {
-            let spec = ["#b", "#o", "#x"][usize::from(name == "oct") + 2 * usize::from(name == "hex")];
-            format::with_spec(&args.one(name)?.int()?.into(), spec)?.into()
-        }
+        "bin" => format::with_spec(&args.one(name)?.int()?.into(), "#b")?.into(),
+        "oct" => format::with_spec(&args.one(name)?.int()?.into(), "#o")?.into(),
+        "hex" => format::with_spec(&args.one(name)?.int()?.into(), "#x")?.into(),
         "callable" => args.one(name)?.is_callable().into(),
         "chr" => match u32::try_from(args.one(name)?.int()?).ok().and_then(char::from_u32) {
             Some(letter) => letter.into(),
@@ -197,6 +196,7 @@ fn adapt(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
             let mut rows = Rows::new(vm, &args.rest(name)?, strict)?;
             Lazy::value("zip", move |vm| Ok(rows.next(vm)?.map(Value::tuple)))
         }
+        // `reversed`
         _ => {
             let sequence = match args.one(name)? {
                 it @ (Value::Set(_) | Value::Iterator(_)) => {

@@ -96,7 +96,7 @@ pub fn round(number: &Value, digits: Option<Value>) -> Outcome<Value> {
 }
 
 /// `divisor` is positive.
-pub fn divide_to_even(number: i128, divisor: i128) -> i128 {
+fn divide_to_even(number: i128, divisor: i128) -> i128 {
     let (floor, twice_rest) = (number.div_euclid(divisor), 2 * number.rem_euclid(divisor));
     floor + i128::from(twice_rest > divisor || (twice_rest == divisor && floor % 2 != 0))
 }

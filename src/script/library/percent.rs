@@ -42,7 +42,7 @@ fn parse(rest: &mut &str, next: &mut impl FnMut() -> Outcome<Value>) -> Outcome<
     flags.extend((width < 0).then_some('-'));
     let precision = take_char(rest, ".").map(|_| number(rest)).transpose()?;
     take_char(rest, "hlL");
-    let Some(kind) = take_char(rest, "srac diuoxXeEfFgG").filter(|kind| *kind != ' ') else {
+    let Some(kind) = take_char(rest, "sracdiuoxXeEfFgG") else {
         raise!(ValueError, "incomplete format or unsupported format character. Write %% for a percent sign.");
     };
     Ok(Spec {

@@ -13,7 +13,7 @@ pub const METHODS: &str = "strip split join lower upper replace startswith endsw
     swapcase center ljust rjust zfill encode isdigit isdecimal isnumeric isalpha isalnum isspace islower isupper \
     istitle isascii isprintable isidentifier translate maketrans format_map";
 
-pub fn is_space(letter: char) -> bool {
+fn is_space(letter: char) -> bool {
     letter.is_whitespace() || ('\x1C'..='\x1F').contains(&letter)
 }
 

@@ -1,7 +1,8 @@
 //! Source text as tokens, with indentation made explicit.
 
 use super::Parsed;
-use crate::script::{MAX_DEPTH, Rejection, Value};
+use crate::script::limits::MAX_DEPTH;
+use crate::script::{Rejection, Value};
 use std::rc::Rc;
 
 #[derive(Clone)]

@@ -4,8 +4,8 @@ use super::Parsed;
 use super::ast::{Expr, Layout, Script, Statement, Stmt};
 use super::lexer::{Kind, Token};
 use super::scope::{Binding, Scope, ScopeKind};
-use crate::script::MAX_DEPTH;
 use crate::script::eval::Globals;
+use crate::script::limits::MAX_DEPTH;
 use std::rc::Rc;
 
 /// Chains such as `a + b + c` and `a.b().c()` make the tree taller without looking nested, so they get more room.

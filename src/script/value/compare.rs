@@ -94,7 +94,7 @@ fn is_within(part: &Dict, whole: &Dict, depth: usize) -> Outcome<bool> {
 }
 
 /// A set, or a view that acts as one.
-pub fn as_set(value: &Value) -> Outcome<Option<Rc<Dict>>> {
+fn as_set(value: &Value) -> Outcome<Option<Rc<Dict>>> {
     match value {
         Value::Set(set) => Ok(Some(set.clone())),
         Value::View(part @ (Part::Keys | Part::Items), dict) => Dict::set_of(dict.collect(*part)).map(Some),

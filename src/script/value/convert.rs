@@ -46,10 +46,6 @@ impl Value {
         if let Self::Str(text) = self { Some(text) } else { None }
     }
 
-    pub fn as_bool(&self) -> Option<bool> {
-        if let Self::Bool(flag) = self { Some(*flag) } else { None }
-    }
-
     /// An int, or a bool as 0 or 1.
     #[inline]
     pub fn as_int(&self) -> Option<i64> {
