@@ -44,7 +44,7 @@ pub fn check(bytes: &[u8]) {
         0 => items.truncate(moved),
         1 => items.rotate_left(moved),
         2 => items.retain(|item| item.id as usize != moved),
-        _ => items.iter_mut().skip(moved).step_by(3).for_each(|item| item.facts.states.checked ^= true),
+        _ => items.iter_mut().skip(moved).step_by(3).for_each(|item| item.states.checked ^= true),
     }
     let new = view(&items, style, &mut refs);
     diff_is_exact(&old, &new);
@@ -64,8 +64,8 @@ fn item((id, bytes): (u32, &[u8])) -> Option<Item> {
         [0, 1, 2, 3, 4, 5, 7].map(on);
     match ROLES.get(usize::from(kind % 24)) {
         Some(role) => {
-            item.facts.role = if *role == "?" { texts.next()? } else { (*role).into() };
-            (item.facts.name, item.facts.states.level) = (texts.next().unwrap_or_default(), more >> 4);
+            item.role = if *role == "?" { texts.next()? } else { (*role).into() };
+            (item.name, item.states.level) = (texts.next().unwrap_or_default(), more >> 4);
             let mut given = || texts.next().filter(|text| !text.is_empty());
             [item.value, item.url, item.hint, item.context, item.options] = [(); 5].map(|()| given());
             item.notes = texts.collect();
@@ -96,7 +96,7 @@ fn view(items: &[Item], style: Style, refs: &mut Refs) -> Vec<Line> {
     let named = |piece: &Piece| if let Piece::Ref(key) = piece { Some(key.node) } else { None };
     let named: Vec<_> = lines.iter().flat_map(|line| &line.pieces).filter_map(named).collect();
     assert_eq!(printed.matches("[ref=").count(), named.len(), "{printed}");
-    for control in items.iter().filter(|item| item.facts.is_control()) {
+    for control in items.iter().filter(|item| item.is_control()) {
         assert_eq!(named.iter().filter(|node| **node == control.id).count(), 1, "{control:?} in\n{printed}");
     }
     lines

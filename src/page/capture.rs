@@ -120,7 +120,7 @@ impl Page<'_> {
         self.ask_accessibility(document, &mut walked.items)?;
         for mut item in walked.items {
             let known = self.world(document)?.nodes.get(&item.id);
-            let frame = known.and_then(|known| known.frame.clone()).filter(|_| item.facts.role == "iframe");
+            let frame = known.and_then(|known| known.frame.clone()).filter(|_| item.role == "iframe");
             let Some(frame) = frame.filter(|_| !reading.builder.is_cut()) else {
                 reading.builder.push(document, depth, item);
                 continue;
@@ -213,7 +213,7 @@ impl Page<'_> {
         let world = self.world(document)?;
         let mut roots = Vec::new();
         for (node, summary) in strangers.iter().zip(summaries).filter_map(|(node, summary)| Some((*node, summary?))) {
-            let new = Known { backend: summary.backend_node_id, frame: None, closed_root_adopted: false, facts: None };
+            let new = Known { backend: summary.backend_node_id, frame: None, closed_root_adopted: false, role_and_name: None };
             let known = world.nodes.entry(node).or_insert(new);
             known.frame = summary.frame_id;
             // Chrome reports the insides of its own controls as closed roots too.
@@ -247,16 +247,17 @@ impl Page<'_> {
                 answer => answer?.nodes.into_iter().next().filter(|node| !node.ignored),
             };
             let Some(known) = self.world(document)?.nodes.get_mut(&item.id) else { continue };
-            match (node, &known.facts) {
+            match (node, &known.role_and_name) {
                 (Some(node), _) => {
-                    let by_markup = item.facts.clone();
-                    item.facts.adopt(&node);
+                    let (role, name, states) = (item.role.clone(), item.name.clone(), item.states.clone());
+                    item.adopt(&node);
                     if item.own_name {
-                        item.facts.name.clone_from(&by_markup.name);
+                        item.name.clone_from(&name);
                     }
-                    known.facts = (item.facts != by_markup).then(|| item.facts.clone());
+                    let differs = item.role != role || item.name != name || item.states != states;
+                    known.role_and_name = differs.then(|| (item.role.clone(), item.name.clone()));
                 }
-                (None, Some(last)) => (item.facts.role, item.facts.name) = (last.role.clone(), last.name.clone()),
+                (None, Some(last)) => (item.role, item.name) = last.clone(),
                 (None, None) => {}
             }
         }

@@ -158,7 +158,7 @@ impl Page<'_> {
 
     fn scope_of(&mut self, key: Key) -> Attempt<Scope> {
         let item: Item = self.js(key.document, "check", [key.node])?;
-        Ok(if item.facts.role == "heading" {
+        Ok(if item.role == "heading" {
             Scope { root: None, start: Some(key) }
         } else {
             Scope { root: Some(key), start: None }
@@ -301,9 +301,9 @@ impl Page<'_> {
         let items = items.into_iter().filter(|item| !on_show.contains(&Key::new(top, item.id)));
         let entries: Vec<(u8, Line)> = items
             .filter_map(|mut item| {
-                let level = item.facts.states.level;
-                (item.clickable, item.facts.name) = (true, crate::base::text::clip(&item.facts.name, 60));
-                item.facts.states.level = 0;
+                let level = item.states.level;
+                (item.clickable, item.name) = (true, crate::base::text::clip(&item.name, 60));
+                item.states.level = 0;
                 let mut builder = TreeBuilder::default();
                 builder.push(top, 0, item);
                 let line =

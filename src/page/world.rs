@@ -10,7 +10,7 @@ use crate::cdp::runtime::{
     Argument, CallFunctionOn, ContextId, Evaluate, Evaluated, NodeSummary, ObjectId, ReleaseObjectGroup, Returns,
 };
 use crate::cdp::{SessionId, framing};
-use crate::snapshot::{DocumentId, Facts, Item, Key, NodeId, Piece, clean, describe};
+use crate::snapshot::{DocumentId, Item, Key, NodeId, Piece, clean, describe};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
@@ -66,7 +66,7 @@ pub(super) struct Known {
     pub frame: Option<FrameId>,
     pub closed_root_adopted: bool,
     /// Chrome says nothing of what lies behind a modal, so its last word is kept.
-    pub facts: Option<Facts>,
+    pub role_and_name: Option<(String, String)>,
 }
 
 /// An operation of `js/entry.js` in flight.

@@ -22,8 +22,9 @@ pub struct Item {
     pub mark: Mark,
     /// A break that separates, but does not start a line.
     pub soft: bool,
-    #[serde(flatten)]
-    pub facts: Facts,
+    pub role: String,
+    pub name: String,
+    pub states: States,
     /// The markup leaves room for doubt, so Chrome's accessibility tree must be asked.
     pub ask: bool,
     /// Chrome's name for it would give away a hidden value.
@@ -70,15 +71,6 @@ impl Mark {
     }
 }
 
-/// What an element is.
-#[derive(Debug, Clone, Default, PartialEq, Deserialize)]
-#[serde(default)]
-pub struct Facts {
-    pub role: String,
-    pub name: String,
-    pub states: States,
-}
-
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub struct States {
@@ -115,7 +107,7 @@ impl States {
     }
 }
 
-impl Facts {
+impl Item {
     /// Takes Chrome's word for the role, the name and the states. The markup's reading stays where Chrome
     /// has only a role of its own (these are capitalised) or none.
     pub fn adopt(&mut self, node: &accessibility::Node) {

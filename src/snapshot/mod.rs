@@ -14,7 +14,7 @@ mod tree;
 
 pub use budget::{fitting, wrap_width};
 pub use diff::{Change, compare, print_changes};
-pub use item::{Facts, Item, Mark, NodeId, States};
+pub use item::{Item, Mark, NodeId, States};
 pub use line::{Line, Piece, clean};
 pub use prose::{Prose, prose};
 pub use refs::{DocumentId, Key, Ref, Refs};

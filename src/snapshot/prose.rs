@@ -61,7 +61,7 @@ impl Writer {
         match element.role() {
             "row" if !element.holds(&|inner| inner.role() == "row") => self.row(element),
             "heading" if self.markdown => {
-                self.mark = format!("{} ", "#".repeat(usize::from(item.facts.states.level.clamp(1, 6))));
+                self.mark = format!("{} ", "#".repeat(usize::from(item.states.level.clamp(1, 6))));
                 self.nodes(&element.children);
             }
             "listitem" if self.markdown => self.indented("- ", "  ", element),
@@ -77,15 +77,15 @@ impl Writer {
                     self.write(&format!("[{label}]({})", clean(item.url.as_deref().unwrap_or_default())));
                 }
             }
-            "img" if self.markdown && !item.facts.name.is_empty() && element.children.is_empty() => {
-                self.write(&format!("![{}]", clean(&item.facts.name)))
+            "img" if self.markdown && !item.name.is_empty() && element.children.is_empty() => {
+                self.write(&format!("![{}]", clean(&item.name)))
             }
             "checkbox" | "radio" if self.markdown && element.children.is_empty() => {
-                self.write(if item.facts.states.checked { "[x] " } else { "[ ] " });
+                self.write(if item.states.checked { "[x] " } else { "[ ] " });
             }
             "img" => self.nodes(&element.children),
             _ if element.children.is_empty() => {
-                let label = if item.facts.role == "button" { &item.facts.name } else { "" };
+                let label = if item.role == "button" { &item.name } else { "" };
                 self.space = true;
                 self.write(&item.value.as_deref().unwrap_or(label).replace(|c| is_unprintable(c) && c != '\n', ""));
                 self.space = true;

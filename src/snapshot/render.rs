@@ -68,19 +68,19 @@ impl Layout {
         let mut head = self.head(element, true);
         // A heading with a link in it is given once, as running text.
         if element.role() == "heading" && !self.style.interactive && is_spelt_out(element) {
-            head = vec![Piece::Text(format!("heading [level={}]", element.item.facts.states.level))];
+            head = vec![Piece::Text(format!("heading [level={}]", element.item.states.level))];
         }
         let mut below = if let Some(pieces) = self.row_on_one_line(element) {
             vec![Draft { line: Line { key: element.key, depth: 0, pieces }, bare: true }]
         } else if says_only_its_name(element) {
             Vec::new()
-        } else if element.item.facts.is_message() || element.item.facts.is_control() || is_small_target(element) {
+        } else if element.item.is_message() || element.item.is_control() || is_small_target(element) {
             Layout { style: Style { interactive: false, ..self.style }, start: self.start }.lines_of(&element.children)
         } else {
             self.lines_of(&element.children)
         };
         let starts_with_text = below.first().is_some_and(|first| first.bare);
-        let groups_nothing = below.is_empty() || (below.len() == 1 && !element.item.facts.is_message());
+        let groups_nothing = below.is_empty() || (below.len() == 1 && !element.item.is_message());
         if is_featureless(element) && !starts_with_text && (groups_nothing || element.role() == "paragraph") {
             return below;
         }
@@ -96,10 +96,10 @@ impl Layout {
     fn head(&self, element: &Element, with_context: bool) -> Vec<Piece> {
         let item = &element.item;
         let mut text = title(item);
-        if item.facts.role == "heading" && item.facts.states.level > 0 {
-            text += &format!(" [level={}]", item.facts.states.level);
+        if item.role == "heading" && item.states.level > 0 {
+            text += &format!(" [level={}]", item.states.level);
         }
-        for word in item.facts.states.words().map(String::from).chain(item.notes.iter().map(|note| clean(note))) {
+        for word in item.states.words().map(String::from).chain(item.notes.iter().map(|note| clean(note))) {
             text += &format!(" [{word}]");
         }
         let mut pieces = vec![Piece::Text(text)];
@@ -131,7 +131,7 @@ impl Layout {
 
     /// `a | b | c`, unless the row holds more than a line can say.
     fn row_on_one_line(&self, row: &Element) -> Option<Vec<Piece>> {
-        let is_structure = |inner: &Element| matches!(inner.role(), "row" | "iframe") || inner.item.facts.is_dialog();
+        let is_structure = |inner: &Element| matches!(inner.role(), "row" | "iframe") || inner.item.is_dialog();
         if row.role() != "row" || self.style.interactive || row.holds(&is_structure) {
             return None;
         }
@@ -222,7 +222,7 @@ impl<'a> Flow<'a> {
     /// A plain link, or words that work as one, reads `[name][ref=e5]` inside a sentence or a row.
     fn in_running_text(&self, element: &Element) -> Option<Vec<Piece>> {
         let item = &element.item;
-        let simple = item.notes.is_empty() && item.facts.states.words().next().is_none();
+        let simple = item.notes.is_empty() && item.states.words().next().is_none();
         if self.layout.style.interactive || !simple || !(item.inline || self.one_line) {
             return None;
         }
@@ -230,12 +230,12 @@ impl<'a> Flow<'a> {
             return Some(vec![Piece::Text(format!("[{words}]")), Piece::Ref(element.key)]);
         }
         let name = match &element.children[..] {
-            _ if says_only_its_name(element) => clean(&item.facts.name),
+            _ if says_only_its_name(element) => clean(&item.name),
             // A sign that its name explains: `[Jump up: ^]`.
             [Node::Text { text, mark: Mark::None, .. }]
-                if text.len() <= LONGEST_SIGN && !item.facts.name.is_empty() =>
+                if text.len() <= LONGEST_SIGN && !item.name.is_empty() =>
             {
-                clean(&format!("{}: {text}", item.facts.name))
+                clean(&format!("{}: {text}", item.name))
             }
             _ => return None,
         };
@@ -322,40 +322,39 @@ fn joined(mut left: Vec<Piece>, right: Vec<Piece>) -> Vec<Piece> {
 }
 
 fn title(item: &Item) -> String {
-    let role = clean(if item.facts.role.is_empty() { "generic" } else { &item.facts.role });
+    let role = clean(if item.role.is_empty() { "generic" } else { &item.role });
     match &item.hint {
-        _ if !clean(&item.facts.name).is_empty() => format!("{role} {}", quoted(&clip(&item.facts.name, 500))),
+        _ if !clean(&item.name).is_empty() => format!("{role} {}", quoted(&clip(&item.name, 500))),
         Some(hint) => format!("{role} [hint={}]", quoted(hint)),
         None => role,
     }
 }
 
 fn has_ref(element: &Element) -> bool {
-    let facts = &element.item.facts;
-    element.item.clickable
-        || facts.is_control()
-        || facts.is_dialog()
-        || facts.is_landmark()
+    let item = &element.item;
+    item.clickable || item.is_control()
+        || item.is_dialog()
+        || item.is_landmark()
         || matches!(element.role(), "iframe" | "table" | "grid")
 }
 
 fn is_interactive(element: &Element) -> bool {
-    let facts = &element.item.facts;
-    let operable = element.item.clickable && element.role() != "img";
+    let item = &element.item;
+    let operable = item.clickable && element.role() != "img";
     operable
-        || facts.is_control()
-        || facts.is_dialog()
-        || facts.is_message()
+        || item.is_control()
+        || item.is_dialog()
+        || item.is_message()
         || matches!(element.role(), "heading" | "iframe")
 }
 
 fn is_featureless(element: &Element) -> bool {
     let item = &element.item;
-    item.facts.name.is_empty()
+    item.name.is_empty()
         && !has_ref(element)
         && item.notes.is_empty()
         && item.value.is_none()
-        && item.facts.states.words().next().is_none()
+        && item.states.words().next().is_none()
 }
 
 /// Says nothing that its children do not.
@@ -376,19 +375,19 @@ fn is_wrapper(element: &Element) -> bool {
     is_featureless(element)
         && (meaningless
             || element.item.resumed && element.role() != "row"
-            || element.item.inline && !element.item.facts.is_message())
+            || element.item.inline && !element.item.is_message())
 }
 
 /// Something to click that has no name, so that only its text says what it is.
 fn is_small_target(element: &Element) -> bool {
     element.item.clickable
         && !element.item.notes.iter().any(|note| note.starts_with("scrolled"))
-        && !element.holds(&|inner| inner.item.facts.is_control())
+        && !element.holds(&|inner| inner.item.is_control())
 }
 
 /// The text of something to click that has no role, and holds a few words and nothing else.
 fn bare_words(element: &Element) -> Option<String> {
-    let is_bare = element.item.clickable && element.role().is_empty() && element.item.facts.name.is_empty();
+    let is_bare = element.item.clickable && element.role().is_empty() && element.item.name.is_empty();
     match &element.children[..] {
         [Node::Text { text, mark: Mark::None, .. }] if is_bare && text.trim() == text && text.len() < 200 => {
             Some(clean(text))
@@ -409,7 +408,7 @@ fn says_only_its_name(element: &Element) -> bool {
             Node::Break { .. } => true,
             Node::Element(inner) => {
                 let operable = has_ref(inner) && inner.role() != "img";
-                !operable && name.contains(&squeezed(&inner.item.facts.name)) && is_within(&inner.children, name)
+                !operable && name.contains(&squeezed(&inner.item.name)) && is_within(&inner.children, name)
             }
         })
     }
@@ -417,6 +416,6 @@ fn says_only_its_name(element: &Element) -> bool {
         text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
     }
     element.children.is_empty()
-        || !element.item.facts.name.is_empty()
-            && is_within(&element.children, &squeezed(&clip(&element.item.facts.name, 500)))
+        || !element.item.name.is_empty()
+            && is_within(&element.children, &squeezed(&clip(&element.item.name, 500)))
 }

@@ -28,7 +28,7 @@ pub struct Element {
 
 impl Element {
     pub fn role(&self) -> &str {
-        &self.item.facts.role
+        &self.item.role
     }
 
     /// Whether anything below satisfies `test`.
