@@ -21,6 +21,7 @@ const LIBRARY: &str = concat!(
     include_str!("js/dom.js"),
     include_str!("js/roles.js"),
     include_str!("js/identity.js"),
+    include_str!("js/items.js"),
     include_str!("js/walk.js"),
     include_str!("js/view.js"),
     include_str!("js/query.js"),

@@ -30,7 +30,8 @@ fn a_snapshot_is_lean_and_complete() {
         <div id=listener>Listens</div><span style="cursor:pointer">Points</span><div aria-hidden=true>Seen, though not announced</div>
         <p style="opacity:0">Faded</p><p style="visibility:hidden">Unseen <b style="visibility:visible">but this</b></p>
         <details><summary>Shipping</summary>Two days</details><pre>a
-  b</pre><my-switch></my-switch><div role=alert>Low stock</div></main>
+  b</pre><my-switch></my-switch><p style="font-size:0">Sizeless <b style="font-size:9px">and this</b></p>
+        <button style="font-size:0">Close</button><span style="cursor:pointer;font-size:0">Next</span><div role=alert>Low stock</div></main>
         <script>listener.addEventListener('click', () => {});
         customElements.define('my-switch', class extends HTMLElement { constructor() { super();
             Object.assign(this.attachInternals(), {role: 'switch', ariaLabel: 'Dark', ariaChecked: 'true'}); this.style.cssText = 'display:block;height:9px'; } });</script>"##,
@@ -59,6 +60,9 @@ fn a_snapshot_is_lean_and_complete() {
   - button "Shipping" [collapsed] [ref=e17]
   - code: a\n  b
   - switch "Dark" [checked] [ref=e18]
+  - paragraph: and this
+  - button "Close" [ref=e19]
+  - generic [ref=e20]: Next
   - alert: Low stock
 "#;
     assert_eq!(view.rsplit_once("[http").unwrap().0, expected);
