@@ -8,7 +8,7 @@ use super::{Page, Target};
 use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Error, ErrorKind, Result};
-use crate::cdp::SessionId;
+use crate::cdp::{SessionId, TargetId};
 use crate::snapshot::{Item, Key, clean};
 use serde::Deserialize;
 
@@ -66,6 +66,15 @@ impl Page<'_> {
         target: Option<Key>,
         input: impl FnOnce(&mut Self) -> Attempt<T>,
     ) -> Result<Option<T>> {
+        let tab = self.before_input(target)?;
+        match input(self) {
+            Ok(value) => self.follow_input(&tab, target, None).map(|()| Some(value)),
+            Err(fault) => self.follow_input(&tab, target, Some(fault)).map(|()| None),
+        }
+    }
+
+    /// Gives the tab that takes the input.
+    fn before_input(&mut self, target: Option<Key>) -> Result<TargetId> {
         self.check_alive()?;
         let tab = self.current_tab()?;
         self.begin_following(target)?;
@@ -79,17 +88,21 @@ impl Page<'_> {
         }
         (self.tabs.touched, self.tabs.acted_on) = (true, target);
         self.tabs.given_input.insert(tab.clone());
-        let sent = match input(self) {
-            Ok(value) => Ok(Some(value)),
-            Err(Fault::Gone(_) | Fault::Dialog(_) | Fault::Loading(_)) => Ok(None),
-            Err(fault) => Err(Error::from(fault)),
+        Ok(tab)
+    }
+
+    /// `fault` is what cut the input short, if anything did.
+    fn follow_input(&mut self, tab: &TargetId, target: Option<Key>, fault: Option<Fault>) -> Result<()> {
+        let sent = match fault {
+            None | Some(Fault::Gone(_) | Fault::Dialog(_) | Fault::Loading(_)) => Ok(()),
+            Some(fault) => Err(Error::from(fault)),
         };
         self.spend_clearance();
         let settled =
             if sent.as_ref().is_err_and(|error| error.kind.ends_request()) { Ok(()) } else { self.settle(target) };
         let interrupted = self.tabs.following.take().is_some_and(|following| following.interrupted);
-        let value = sent.and_then(|value| settled.map(|()| value)).map_err(after_input)?;
-        if self.tabs.tab(&tab).is_some_and(|tab| tab.broken.is_some()) {
+        sent.and(settled).map_err(after_input)?;
+        if self.tabs.tab(tab).is_some_and(|tab| tab.broken.is_some()) {
             bail!(
                 Uncertain,
                 "The input was sent, and then the tab crashed. Whether it took effect is unknown: check before you repeat it."
@@ -101,7 +114,7 @@ impl Page<'_> {
                 "The input was sent, and the page's script had to be interrupted. Check what took effect before you repeat it."
             );
         }
-        Ok(value)
+        Ok(())
     }
 
     /// Input goes to the tab, which routes it to the right frame.

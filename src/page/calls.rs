@@ -2,8 +2,8 @@
 
 use super::fault::{Attempt, Fault};
 use super::{Page, Tabs};
-use crate::base::{ErrorKind, Result};
-use crate::cdp::{Method, SessionId, Ticket};
+use crate::base::{Error, ErrorKind, Result};
+use crate::cdp::{Method, Reply, SessionId, Ticket};
 use serde::de::DeserializeOwned;
 use std::time::{Duration, Instant};
 
@@ -33,23 +33,27 @@ impl Page<'_> {
         pending: Pending<R>,
         patience: Option<Instant>,
     ) -> Attempt<R> {
-        let Pending { ticket, session } = pending;
+        let reply = self.reply_of_page(pending.ticket.id(), &pending.session, patience)?;
+        pending.ticket.read(&reply).map_err(|rejected| Fault::Gone(rejected.message))
+    }
+
+    fn reply_of_page(&mut self, id: u64, session: &SessionId, patience: Option<Instant>) -> Attempt<Reply> {
         let began = Instant::now();
         loop {
-            if let Some(reply) = self.tabs.replies.remove(&ticket.id()) {
-                self.tabs.stop_watching(&session);
-                return ticket.read(&reply).map_err(|rejected| Fault::Gone(rejected.message));
+            if let Some(reply) = self.tabs.replies.remove(&id) {
+                self.tabs.stop_watching(session);
+                return Ok(reply);
             }
             if let Err(fault) =
-                self.check_alive().map_err(Fault::from).and_then(|()| self.may_answer(&session, began, patience))
+                self.check_alive().map_err(Fault::from).and_then(|()| self.may_answer(session, began, patience))
             {
-                self.tabs.link.forget(ticket.id());
+                self.tabs.link.forget(id);
                 self.tabs.drain();
-                self.tabs.replies.remove(&ticket.id());
+                self.tabs.replies.remove(&id);
                 return Err(fault);
             }
             if patience.is_none() {
-                self.tabs.start_watching(&session);
+                self.tabs.start_watching(session);
             }
             self.tabs.pump(
                 patience.unwrap_or(self.budget.deadline()).min(self.budget.deadline()).min(Instant::now() + RECHECK),
@@ -61,9 +65,8 @@ impl Page<'_> {
     pub(super) fn receive_all<R: DeserializeOwned>(
         &mut self,
         pending: Vec<Pending<R>>,
-        patience: Option<Instant>,
+        mut patience: Option<Instant>,
     ) -> Vec<Attempt<R>> {
-        let mut patience = patience;
         let mut receive = |pending| {
             self.receive(pending, patience).inspect_err(|fault| {
                 if matches!(fault, Fault::Loading(_)) {
@@ -77,7 +80,7 @@ impl Page<'_> {
     fn may_answer(&self, session: &SessionId, began: Instant, patience: Option<Instant>) -> Attempt<()> {
         let tabs = &*self.tabs;
         let tab =
-            tabs.sessions.get(session).and_then(|tab| tabs.tab(tab)).ok_or_else(|| Fault::Gone("it closed".into()))?;
+            tabs.sessions.get(session).and_then(|tab| tabs.tab(tab)).ok_or_else(Fault::closed)?;
         if tab.broken.is_some() {
             return Err(Fault::Gone("its tab crashed or hung".into()));
         }
@@ -98,16 +101,18 @@ impl Page<'_> {
     /// A call that the browser process answers, whatever state the pages are in.
     pub(super) fn call_browser<M: Method>(&mut self, session: Option<&SessionId>, method: &M) -> Result<M::Reply> {
         let ticket = self.tabs.link.send(session, method);
-        let id = ticket.id();
+        let reply = self.reply_of_browser(ticket.id(), session, self.budget.deadline())?;
+        let reply = reply.ok_or_else(Fault::closed)?;
+        ticket.read(&reply).map_err(|why| refusal(M::NAME, &why.message))
+    }
+
+    /// `None` if the session has closed, or at `until`.
+    pub(super) fn reply_of_browser(&mut self, id: u64, session: Option<&SessionId>, until: Instant) -> Result<Option<Reply>> {
         let closed = |tabs: &Tabs| session.is_some_and(|session| !tabs.sessions.contains_key(session));
-        let waited = self.wait_until(self.budget.deadline(), |tabs| tabs.replies.contains_key(&id) || closed(tabs));
+        let waited = self.wait_until(until, |tabs| tabs.replies.contains_key(&id) || closed(tabs));
         self.tabs.link.forget(id);
         let reply = self.tabs.replies.remove(&id);
-        waited?;
-        let reply = reply.ok_or_else(|| Fault::Gone("it closed".into()))?;
-        ticket
-            .read(&reply)
-            .map_err(|why| ErrorKind::Failed.error(format!("The browser refused {}: {}.", M::NAME, why.message)))
+        waited.map(|_| reply)
     }
 
     /// Applies events until `condition` holds, and says whether it did by `until`.
@@ -135,6 +140,10 @@ impl Page<'_> {
         }
         self.budget.check()
     }
+}
+
+fn refusal(method: &str, why: &str) -> Error {
+    ErrorKind::Failed.error(format!("The browser refused {method}: {why}."))
 }
 
 impl Tabs {

@@ -164,7 +164,7 @@ impl Page<'_> {
 
     fn walk(&mut self, document: DocumentId, order: &WalkOrder, patience: Option<Instant>) -> Attempt<Walked> {
         if patience.is_some() {
-            let ping = self.start_js(document, "pageState", super::world::NO_ARGS, &[])?;
+            let ping = self.start_js(document, "pageState", super::world::NO_ARGS)?;
             self.finish_js::<IgnoredAny>(ping, patience)?;
         }
         if !order.reach.prose {

@@ -28,6 +28,10 @@ impl Fault {
     pub fn gone() -> Self {
         Self::Gone("its document was replaced".into())
     }
+
+    pub fn closed() -> Self {
+        Self::Gone("it closed".into())
+    }
 }
 
 impl From<Error> for Fault {

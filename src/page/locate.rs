@@ -47,24 +47,30 @@ impl Page<'_> {
         let mut deadline = after(self.tabs.options.action_timeout);
         let mut first_try = true;
         loop {
-            let found = self.locate(target, pick, first_try);
-            let missing = matches!(found, Ok(None));
-            let attempt =
-                found.and_then(|key| key.ok_or_else(|| Fault::NotYet(String::new()))).and_then(|key| work(self, key));
-            first_try = false;
-            match attempt {
-                Ok(value) => return Ok(value),
-                Err(Fault::Again) => deadline = after(self.tabs.options.action_timeout),
-                Err(Fault::Stale(why)) if target.as_ref().is_some() || self.root_is_stale(target)? => {
-                    return Err(self.stale(target, &why));
-                }
-                Err(Fault::NotYet(_) | Fault::Stale(_) | Fault::Gone(_)) if Instant::now() < deadline => {
-                    self.pause(deadline)?
-                }
-                Err(Fault::NotYet(_)) if missing => return Err(self.no_match(target)),
-                Err(Fault::Stale(_)) => bail!(Refused, "Refused: the page keeps replacing {target}."),
-                Err(fault) => return Err(fault.into()),
+            let found = self.locate(target, pick, std::mem::take(&mut first_try));
+            match found.and_then(|key| key.map(|key| work(self, key)).transpose()) {
+                Ok(Some(value)) => return Ok(value),
+                failed => self.before_next_try(target, failed.err(), &mut deadline)?,
             }
+        }
+    }
+
+    /// Fails unless another try may do better. With no `fault`, nothing matched.
+    fn before_next_try(&mut self, target: &Target, fault: Option<Fault>, deadline: &mut Instant) -> Result<()> {
+        match fault {
+            Some(Fault::Again) => {
+                *deadline = after(self.tabs.options.action_timeout);
+                Ok(())
+            }
+            Some(Fault::Stale(why)) if target.as_ref().is_some() || self.root_is_stale(target)? => {
+                Err(self.stale(target, &why))
+            }
+            None | Some(Fault::NotYet(_) | Fault::Stale(_) | Fault::Gone(_)) if Instant::now() < *deadline => {
+                self.pause(*deadline)
+            }
+            None => Err(self.no_match(target)),
+            Some(Fault::Stale(_)) => bail!(Refused, "Refused: the page keeps replacing {target}."),
+            Some(fault) => Err(fault.into()),
         }
     }
 
@@ -189,7 +195,7 @@ impl Page<'_> {
         mut found: Vec<Matches>,
     ) -> Attempt<Vec<Matches>> {
         for document in self.shown_frames()? {
-            let running = self.start_js(document, "query", (&target.steps, (), most), &[]);
+            let running = self.start_js(document, "query", (&target.steps, (), most));
             let matches =
                 running.and_then(|running| self.finish_js::<Matches>(running, Some(after(self.tabs.frame_patience()))));
             found.extend(optional(matches)?.map(|matches| Matches { document, ..matches }));

@@ -57,7 +57,7 @@ impl Page<'_> {
         let top = self.tabs.frames.get(&main_frame_of(tab));
         let top = top.filter(|top| top.navigation.is_none() && self.tabs.watch.is_none());
         let asked = top.and_then(|top| top.document).and_then(|document| {
-            let running = self.start_js(document, "pageState", NO_ARGS, &[]).ok()?;
+            let running = self.start_js(document, "pageState", NO_ARGS).ok()?;
             self.finish_js::<State>(running, Some(after(Duration::from_millis(200)))).ok()
         });
         let title = asked.map(|state| state.title).or_else(|| {

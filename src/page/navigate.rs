@@ -76,13 +76,7 @@ impl Page<'_> {
         self.allow_address(&url)?;
         self.navigate(&url, |page, session| {
             let ticket = page.tabs.link.send(Some(session), &Navigate { url: &url });
-            let id = ticket.id();
-            let answered = page.wait_until(after(ANSWER_TIMEOUT), |tabs| {
-                tabs.replies.contains_key(&id) || !tabs.sessions.contains_key(session)
-            });
-            page.tabs.link.forget(id);
-            let reply = page.tabs.replies.remove(&id);
-            answered?;
+            let reply = page.reply_of_browser(ticket.id(), Some(session), after(ANSWER_TIMEOUT))?;
             match reply.map(|reply| ticket.read(&reply)) {
                 Some(Err(rejected)) => bail!(Usage, "{url:?} cannot be opened: {}.", rejected.message),
                 Some(Ok(navigated)) if navigated.is_download => {
@@ -165,7 +159,7 @@ impl Page<'_> {
         });
         self.tabs.following = None;
         self.tabs.fence.stopped.take().map_or(landed, Err)?;
-        let frame = self.tabs.frames.get(&main_frame_of(&tab)).ok_or_else(|| Fault::Gone("it closed".into()))?;
+        let frame = self.tabs.frames.get(&main_frame_of(&tab)).ok_or_else(Fault::closed)?;
         if self.tabs.tab(&tab).is_some_and(|tab| tab.broken.is_some()) {
             bail!(Failed, "The tab crashed while it loaded {}.", brief_url(url));
         }

@@ -85,7 +85,6 @@ pub(super) struct AimOrder {
 
 #[derive(Deserialize)]
 struct Reached {
-    #[serde(flatten)]
     point: Point,
     scrolled: bool,
 }
@@ -199,7 +198,7 @@ impl Page<'_> {
         let (outcome, point) = pressed.inspect_err(|_| self.let_go(mouse))?;
         self.mouse("mouseReleased", point, mouse).inspect_err(|_| self.let_go(mouse))?;
         // A click that navigates takes this answer with it.
-        let asking = self.start_js(document, "endGesture", NO_ARGS, &[])?;
+        let asking = self.start_js(document, "endGesture", NO_ARGS)?;
         let released = optional(self.finish_js::<bool>(asking, Some(after(Duration::from_millis(250)))))?;
         if released == Some(false)
             && matches!(outcome, Pressed::Held | Pressed::Replaced)

@@ -157,7 +157,7 @@ impl Page<'_> {
         let mut running: Vec<Running> = Vec::new();
         let documents = self.followed_documents(target)?;
         for document in &documents {
-            running.extend(optional(self.start_js(*document, operation, args(*document), &[]))?);
+            running.extend(optional(self.start_js(*document, operation, args(*document)))?);
         }
         let patience = after(allowance + self.tabs.frame_patience() / 4);
         let mut results = Vec::new();

@@ -212,7 +212,7 @@ impl Page<'_> {
     fn attention_inside(&mut self, frame: Key) -> Attempt<Option<Key>> {
         let id = self.summary(frame)?.frame_id.ok_or_else(Fault::gone)?;
         let Some(document) = self.frame_document(&id)? else { return Ok(None) };
-        let asked = self.start_js(document, "attention", NO_ARGS, &[])?;
+        let asked = self.start_js(document, "attention", NO_ARGS)?;
         let Attention { modal, start, frame } = self.finish_js(asked, Some(after(self.tabs.frame_patience())))?;
         let inner = frame.map(|frame| self.attention_inside(Key::new(document, frame))).transpose()?;
         Ok(inner.flatten().or(modal.or(start).map(|node| Key::new(document, node))))

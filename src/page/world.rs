@@ -79,8 +79,8 @@ pub(super) struct Running {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
-enum Answer<T> {
-    Value(T),
+enum Answer {
+    Value(Box<RawValue>),
     Problem(Problem),
 }
 
@@ -171,8 +171,13 @@ impl Page<'_> {
         operation: &str,
         args: impl Serialize,
     ) -> Attempt<T> {
-        let running = self.start_js(document, operation, args, &[])?;
-        self.finish_js(running, None)
+        read_answer(self.run_operation(document, operation, raw(&args)))
+    }
+
+    /// Not generic, because `js` is compiled once for each pair of types.
+    fn run_operation(&mut self, document: DocumentId, operation: &str, args: Box<RawValue>) -> Attempt<Box<RawValue>> {
+        let running = self.start_operation(document, operation, &args, &[])?;
+        self.finish_operation(running, None)
     }
 
     pub(super) fn start_js(
@@ -180,10 +185,13 @@ impl Page<'_> {
         document: DocumentId,
         operation: &str,
         args: impl Serialize,
-        handles: &[ObjectId],
     ) -> Attempt<Running> {
-        let (name, args) = (raw(&operation), raw(&args));
-        let mut arguments = vec![Argument::Value(&name), Argument::Value(&args)];
+        self.start_operation(document, operation, &raw(&args), &[])
+    }
+
+    fn start_operation(&mut self, document: DocumentId, operation: &str, args: &RawValue, handles: &[ObjectId]) -> Attempt<Running> {
+        let name = raw(&operation);
+        let mut arguments = vec![Argument::Value(&name), Argument::Value(args)];
         arguments.extend(handles.iter().map(Argument::ObjectId));
         let pending =
             self.start_on_entry(document, "function (...all) { return this.call(...all) }", &arguments, Returns::JSON)?;
@@ -211,9 +219,11 @@ impl Page<'_> {
     }
 
     pub(super) fn finish_js<T: DeserializeOwned>(&mut self, running: Running, patience: Option<Instant>) -> Attempt<T> {
+        read_answer(self.finish_operation(running, patience))
+    }
+
+    fn finish_operation(&mut self, running: Running, patience: Option<Instant>) -> Attempt<Box<RawValue>> {
         let evaluated = self.receive(running.pending, patience)?;
-        let unreadable =
-            |cause: serde_json::Error| ErrorKind::Failed.error(format!("The page's answer cannot be read: {cause}."));
         let quoted = finished(evaluated)?.value.ok_or_else(Fault::gone)?;
         let json: String = serde_json::from_str(quoted.get()).map_err(unreadable)?;
         match serde_json::from_str(&framing::repair(json.into_bytes())).map_err(unreadable)? {
@@ -292,7 +302,7 @@ impl Page<'_> {
         let resolving = nodes.iter().map(|node| self.send(&session, &resolve(node))).collect();
         let handles: Vec<_> =
             self.receive_all(resolving, None).into_iter().filter_map(|found| found.ok()?.object.object_id).collect();
-        let running = self.start_js(document, operation, NO_ARGS, &handles)?;
+        let running = self.start_operation(document, operation, &raw(&NO_ARGS), &handles)?;
         let result = self.finish_js(running, None);
         self.release_scratch(document);
         result
@@ -356,6 +366,14 @@ impl Page<'_> {
         self.tabs.frames.get_mut(frame).into_iter().for_each(|frame| frame.owner = Some(owner));
         self.document_in(frame, patience)
     }
+}
+
+fn read_answer<T: DeserializeOwned>(answer: Attempt<Box<RawValue>>) -> Attempt<T> {
+    serde_json::from_str(answer?.get()).map_err(unreadable)
+}
+
+fn unreadable(cause: serde_json::Error) -> Fault {
+    ErrorKind::Failed.error(format!("The page's answer cannot be read: {cause}.")).into()
 }
 
 /// An exception here is a fault of our own scripts, or a page that broke the DOM under them.

@@ -119,7 +119,7 @@ function reach(element, position, recentre) {
     const point = points.find(
       ({ x, y }) => counts(element, elementAt(x, y)) || (position && encloses(element, elementAt(x, y) ?? document)),
     );
-    if (point) return { ...point, scrolled: !!block };
+    if (point) return { point, scrolled: !!block };
     if (block && points.length) inTheWay ??= elementAt(points[0].x, points[0].y);
   }
   if (!inTheWay) throw new Problem("not_yet", "{} cannot be scrolled into view", element);
@@ -167,16 +167,15 @@ function aim(id, how) {
   if (how.needsEnabled && !how.force) requireOperable(element);
   else if (!isVisible(surfaceOf(element))) throw new Problem("not_yet", "{} is not visible", element);
   if (how.force) surfaceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  const point = how.force
-    ? { ...pointsOn(surfaceOf(element), how.position)[0], scrolled: false }
+  const reached = how.force ? { point: pointsOn(surfaceOf(element), how.position)[0], scrolled: false }
     : reach(element, how.position, how.recentre);
-  if (point.x === undefined) throw new Problem("not_yet", "{} cannot be scrolled into view", element);
+  if (!reached.point) throw new Problem("not_yet", "{} cannot be scrolled into view", element);
   aimed = {
     element,
     box: boxOf(element),
     drawn: new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 100))),
   };
-  return point;
+  return reached;
 }
 
 /** @param {Element} element */
@@ -242,7 +241,7 @@ function afterPress(point) {
   const hit = elementAt(point.x, point.y);
   if (boxOf(element) === aimed?.box || counts(element, hit)) return { outcome: "held", point };
   try {
-    return { outcome: "held", point: reach(element, null, false) };
+    return { outcome: "held", point: reach(element, null, false).point };
   } catch {
     return { outcome: "replaced", point };
   }
@@ -339,7 +338,7 @@ function throughFrame(id, inner) {
       point = pointFromFrame(frame, inner);
     }
     const hit = elementAt(point.x, point.y);
-    if (hit === frame) return { ...point, scrolled: !!share };
+    if (hit === frame) return { point, scrolled: !!share };
     if (share) inTheWay ??= hit;
   }
   if (!inTheWay) throw new Problem("not_yet", "its frame {} cannot be scrolled into view", frame);
