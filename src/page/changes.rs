@@ -68,7 +68,7 @@ impl Page<'_> {
 
     /// What was done stays done: where the page cannot be read after it, the answer says why and is no error.
     fn answer_with(&mut self, read: impl FnOnce(&mut Self) -> Result<String>) -> Result<String> {
-        let Some(tab) = self.tabs.current.as_ref().and_then(|current| self.tabs.tab(current)) else {
+        let Some(tab) = self.tabs.current() else {
             return Ok("(no tab is open)".into());
         };
         if self.tabs.dialog.is_some() {

@@ -50,7 +50,7 @@ impl Parked {
 impl Tabs {
     pub(super) fn dialog_opened(&mut self, session: SessionId, opening: DialogOpening) {
         let dialog = Dialog { kind: opening.r#type, message: opening.message, default_text: opening.default_prompt };
-        let leaving = self.following.as_ref().is_some_and(|following| following.leaving);
+        let leaving = self.is_leaving();
         let (accept, notice) = match dialog.kind {
             DialogKind::Alert if !self.is_in_a_persons_hands() => (true, format!("Dialog, accepted: {dialog}")),
             DialogKind::BeforeUnload if leaving => {

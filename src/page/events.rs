@@ -128,7 +128,7 @@ impl Tabs {
             self.dialog.take_if(|parked| parked.session == *session);
             return self.tab_mut(&owner).into_iter().for_each(|tab| tab.broken = Some(Broken::Lost));
         }
-        let asked_for = self.following.as_ref().is_some_and(|following| following.leaving);
+        let asked_for = self.is_leaving();
         let was_current = self.current.as_ref() == Some(&owner) && tab.arriving.is_none() && !asked_for;
         self.forget_tab(&owner);
         if was_current {
@@ -224,7 +224,7 @@ impl Tabs {
     fn report_landing(&mut self, id: &FrameId) {
         let Some(frame) = self.frames.get(id) else { return };
         let url = brief_url(&frame.url);
-        let asked_for = self.following.as_ref().is_some_and(|following| following.leaving);
+        let asked_for = self.is_leaving();
         let notice = match (&frame.answer.failure, frame.answer.status) {
             (_, Some(401)) => format!("HTTP 401 for {url}: the server wants a sign-in."),
             (_, Some(status @ 400..)) => format!("HTTP {status} for {url}"),

@@ -185,7 +185,7 @@ impl Tabs {
     }
 
     fn report_stopped(&mut self, refusal: Error, is_current_page: bool) {
-        if is_current_page && self.following.as_ref().is_some_and(|following| following.leaving) {
+        if is_current_page && self.is_leaving() {
             self.fence.stopped = Some(refusal);
         } else {
             self.notice(blocked(&refusal));

@@ -109,10 +109,8 @@ impl Page<'_> {
     /// The top left and bottom right corners in the tab, unless the element is not drawn.
     pub fn bounding_box(&mut self, target: &Target) -> Result<Option<(Point, Point)>> {
         self.with_target(target, Pick::Only, |page, key| {
-            let mut corners: Vec<Point> = page.js(key.document, "visibleCorners", [key.node])?;
-            for owner in page.owners_of(key.document)? {
-                corners = page.js(owner.document, "pointsFromFrame", (owner.node, corners))?;
-            }
+            let corners = page.js(key.document, "visibleCorners", [key.node])?;
+            let corners = page.points_in_tab(key.document, corners)?;
             let extreme = |pick: fn(f64, f64) -> f64| {
                 corners.iter().copied().reduce(|a, b| Point { x: pick(a.x, b.x), y: pick(a.y, b.y) })
             };

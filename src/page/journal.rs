@@ -1,9 +1,7 @@
 //! What happened in the tabs, kept for scripts that expect it: dialogs, responses, downloads and file choosers.
 
-use super::action::after_input;
 use super::fault::{Fault, optional};
 use super::permit::Means;
-use super::world::NO_ARGS;
 use super::{Dialog, Page, Tabs};
 use crate::bail;
 use crate::base::Result;
@@ -170,8 +168,7 @@ impl Page<'_> {
         let document = Key::new(self.document_in(&chooser.frame, None)?, 0);
         self.until_cleared(|page| page.permit(Action::Upload, document, Means::Files(&files)))?;
         self.set_files(document, input, &files)?;
-        let taken = optional(self.js::<Option<Vec<String>>>(document.document, "takenFiles", NO_ARGS));
-        if taken.map_err(after_input)?.is_some_and(|taken| taken.is_none_or(|names| names.len() != files.len())) {
+        if self.turned_down(document.document, &files)? {
             bail!(Failed, "The chooser's input did not take the files.");
         }
         Ok(())

@@ -218,12 +218,7 @@ impl Page<'_> {
     pub(super) fn let_document_arrive(&mut self) -> Result<()> {
         let deadline = after(self.tabs.options.settle_timeout);
         self.pause(deadline)?;
-        let is_loading = |tabs: &Tabs| {
-            tabs.current
-                .as_ref()
-                .and_then(|tab| tabs.frames.get(&main_frame_of(tab)))
-                .is_some_and(|top| top.is_loading())
-        };
+        let is_loading = |tabs: &Tabs| tabs.top_frame().is_some_and(|top| top.is_loading());
         self.wait_until(deadline, |tabs| tabs.is_frozen() || !is_loading(tabs)).map(drop)
     }
 }

@@ -79,7 +79,6 @@ pub(super) struct Aim {
 pub(super) struct AimOrder {
     position: Option<Point>,
     pub force: bool,
-    recentre: bool,
     needs_enabled: bool,
 }
 
@@ -117,24 +116,11 @@ pub(super) struct Mouse {
 
 impl Page<'_> {
     pub fn click(&mut self, target: &Target, click: &Click) -> Result<()> {
-        self.click_where(target, click, |_, key| Ok(key))
-    }
-
-    /// `refine` may put another element in the target's place, such as the checkbox of a label.
-    pub(super) fn click_where(
-        &mut self,
-        target: &Target,
-        click: &Click,
-        mut refine: impl FnMut(&mut Self, Key) -> Attempt<Key>,
-    ) -> Result<()> {
         if !(1..=3).contains(&click.count) {
             bail!(Usage, "count is 1, 2 or 3, not {}.", click.count);
         }
         keys::modifiers(&click.modifiers)?;
-        self.prepare(target, |page, key| {
-            let key = refine(page, key)?;
-            page.click_on(key, click)
-        })?;
+        self.prepare(target, |page, key| page.click_on(key, click))?;
         if self.tabs.chooser.is_some() && !self.tabs.journal.is_heard() {
             self.tabs.notice("A file chooser opened. upload(target, path) on the same target fills it.");
         }
@@ -143,7 +129,7 @@ impl Page<'_> {
 
     /// Says "not yet" only if no press reached the page.
     pub(super) fn click_on(&mut self, key: Key, click: &Click) -> Attempt<()> {
-        let order = AimOrder { position: click.position, force: click.force, recentre: false, needs_enabled: true };
+        let order = AimOrder { position: click.position, force: click.force, needs_enabled: true };
         let mouse = Mouse { held: Some(click.button), modifiers: keys::modifiers(&click.modifiers)?, clicks: 1 };
         let aim = self.aim(key, order)?;
         self.permit(Action::Click, key, Means::Pointer(aim.point))?;

@@ -9,7 +9,7 @@ use super::{Page, Point, Target};
 use crate::bail;
 use crate::base::{Result, after};
 use crate::cdp::page::{BringToFront, CaptureScreenshot, Clip};
-use crate::snapshot::{DocumentId, Key, Line, Piece, Style, render};
+use crate::snapshot::{DocumentId, Key, Line, Style, render};
 use serde::Deserialize;
 use std::time::Duration;
 
@@ -189,11 +189,16 @@ impl Page<'_> {
         Ok(zones)
     }
 
-    /// Each four corners in a frame as a rectangle in the tab.
-    fn rects_in_tab(&mut self, document: DocumentId, mut corners: Vec<Point>) -> Attempt<Vec<Rect>> {
+    pub(super) fn points_in_tab(&mut self, document: DocumentId, mut points: Vec<Point>) -> Attempt<Vec<Point>> {
         for owner in self.owners_of(document)? {
-            corners = self.js(owner.document, "pointsFromFrame", (owner.node, corners))?;
+            points = self.js(owner.document, "pointsFromFrame", (owner.node, points))?;
         }
+        Ok(points)
+    }
+
+    /// Each four corners in a frame as a rectangle in the tab.
+    fn rects_in_tab(&mut self, document: DocumentId, corners: Vec<Point>) -> Attempt<Vec<Rect>> {
+        let corners = self.points_in_tab(document, corners)?;
         let bounds = |four: &[Point]| {
             let (xs, ys) = (four.iter().map(|corner| corner.x), four.iter().map(|corner| corner.y));
             Rect {
@@ -213,13 +218,7 @@ impl Page<'_> {
         let scope = Scope { root: attention.modal.map(key), start: attention.start.filter(|_| !full_page).map(key) };
         let tree = self.capture(top, scope, Reach::filling(ANNOTATED_CHARS))?.tree;
         let lines = render(&tree, scope.start, Style { wrap: 1500, interactive: true, urls: false });
-        let named = |line: &Line| {
-            line.pieces
-                .iter()
-                .filter_map(|piece| if let Piece::Ref(key) = piece { Some(*key) } else { None })
-                .collect::<Vec<_>>()
-        };
-        let keys: Vec<Key> = lines.iter().flat_map(named).collect();
+        let keys: Vec<Key> = lines.iter().flat_map(Line::refs).collect();
         let mut labels = Vec::new();
         for group in keys.chunk_by(|a, b| a.document == b.document) {
             let corners: Vec<Vec<Point>> =

@@ -100,7 +100,7 @@ impl Tabs {
 
     pub(super) fn is_frozen(&self) -> bool {
         self.dialog.is_some()
-            || self.current.as_ref().and_then(|tab| self.tab(tab)).is_none_or(|tab| tab.broken.is_some())
+            || self.current().is_none_or(|tab| tab.broken.is_some())
     }
 
     pub(super) fn note_missed_alerts(&mut self, alerts: &[String]) {
@@ -295,13 +295,13 @@ impl Page<'_> {
 
     /// Says whether the action left nothing running.
     fn report(&mut self, target: Option<Key>) -> Result<bool> {
-        let Some(tab) = self.tabs.current.as_ref().and_then(|tab| self.tabs.tab(tab)) else { return Ok(false) };
+        let Some(tab) = self.tabs.current() else { return Ok(false) };
         if self.tabs.awaited_url(&tab.session).is_some() {
             return Ok(false);
         }
         let navigated = self.tabs.frames.get(&tab.main_frame()).is_some_and(|frame| frame.newborn);
         // What a page says on arrival is in its first view. After a click it may be the refusal of a form.
-        let visiting = self.tabs.following.as_ref().is_some_and(|following| following.leaving);
+        let visiting = self.tabs.is_leaving();
         let reports = self.in_every_frame::<Report, _>("endAction", |_| NO_ARGS, Duration::ZERO, target)?;
         let reports: Vec<_> =
             reports.into_iter().filter_map(|(document, report)| Some((document, report.ok()?))).collect();

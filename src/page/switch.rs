@@ -37,7 +37,7 @@ impl Page<'_> {
     }
 
     pub(super) fn replace_broken_tab(&mut self, restore: bool) -> Result<()> {
-        let current = self.tabs.current.as_ref().and_then(|current| self.tabs.tab(current));
+        let current = self.tabs.current();
         let Some((tab, broken)) = current.and_then(|tab| Some((tab.id.clone(), tab.broken?))) else { return Ok(()) };
         let (url, posted) = (self.tabs.url().unwrap_or(BLANK).to_owned(), self.tabs.was_posted());
         let index = self.tabs.index_of(&tab).unwrap_or_default();
@@ -135,7 +135,7 @@ impl Page<'_> {
     /// The session's own tabs, then the others'. Indexes into this list name tabs.
     pub fn pages(&mut self) -> Result<Vec<TabInfo>> {
         let current = self.current_tab()?;
-        let own: Vec<TargetId> = self.tabs.list.iter().map(|tab| tab.id.clone()).collect();
+        let own = self.tabs.ids();
         let urls = self.tabs.urls();
         let describe = |(id, url): (TargetId, String)| TabInfo {
             url,
@@ -221,7 +221,7 @@ impl Page<'_> {
 
     /// Does `work` in a tab of its own, so that what the current one holds survives. Its notices are dropped.
     pub fn in_scratch_tab<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let kept: Vec<TargetId> = self.tabs.list.iter().map(|tab| tab.id.clone()).collect();
+        let kept = self.tabs.ids();
         let before = (self.tabs.current.clone(), self.tabs.dialog.take(), self.tabs.acted_on, self.tabs.filled);
         let notices = self.tabs.take_notices();
         let result = self.open_tab().and_then(|_| work(self));

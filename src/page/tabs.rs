@@ -257,15 +257,12 @@ impl Tabs {
 
     /// The address of the current tab, without asking the page.
     pub fn url(&self) -> Option<&str> {
-        Some(&self.frames.get(&main_frame_of(self.current.as_ref()?))?.url)
+        Some(&self.top_frame()?.url)
     }
 
     /// Whether showing the current tab's address again would repeat a POST.
-    pub fn was_posted(&self) -> bool {
-        self.current
-            .as_ref()
-            .and_then(|tab| self.frames.get(&main_frame_of(tab)))
-            .is_some_and(|frame| frame.answer.posted)
+    pub(super) fn was_posted(&self) -> bool {
+        self.top_frame().is_some_and(|top| top.answer.posted)
     }
 
     pub fn close_all(&mut self) {
@@ -293,6 +290,20 @@ impl Tabs {
 
     pub(super) fn tab(&self, id: &TargetId) -> Option<&Tab> {
         self.list.iter().find(|tab| tab.id == *id)
+    }
+
+    pub(super) fn current(&self) -> Option<&Tab> {
+        self.tab(self.current.as_ref()?)
+    }
+
+    /// The current tab's own frame.
+    pub(super) fn top_frame(&self) -> Option<&Frame> {
+        self.frames.get(&main_frame_of(self.current.as_ref()?))
+    }
+
+    /// Whether a navigation or a closing that we asked for is being followed.
+    pub(super) fn is_leaving(&self) -> bool {
+        self.following.as_ref().is_some_and(|following| following.leaving)
     }
 
     pub(super) fn tab_mut(&mut self, id: &TargetId) -> Option<&mut Tab> {

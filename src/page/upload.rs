@@ -39,11 +39,16 @@ impl Page<'_> {
             }
             _ => self.choose_files(key, &name, &files)?,
         };
-        let taken = optional(self.js::<Option<Vec<String>>>(document, "takenFiles", NO_ARGS)).map_err(after_input)?;
-        if taken.is_some_and(|taken| taken.is_none_or(|names| names.len() != files.len())) {
+        if self.turned_down(document, &files)? {
             bail!(Failed, "{name} did not take the files.");
         }
         Ok(())
+    }
+
+    /// Whether the page is known not to have taken all the files.
+    pub(super) fn turned_down(&mut self, document: DocumentId, files: &[String]) -> Result<bool> {
+        let taken = optional(self.js::<Option<Vec<String>>>(document, "takenFiles", NO_ARGS)).map_err(after_input)?;
+        Ok(taken.is_some_and(|taken| taken.is_none_or(|names| names.len() != files.len())))
     }
 
     pub(super) fn set_files(&mut self, beside: Key, input: BackendNodeId, files: &[String]) -> Result<DocumentId> {

@@ -282,7 +282,7 @@ impl Page<'_> {
     }
 
     fn remark_on_state(&self, empty: bool, snap: &Snap) -> Option<String> {
-        let frame = self.tabs.frames.get(&super::frame::main_frame_of(self.tabs.current.as_ref()?))?;
+        let frame = self.tabs.top_frame()?;
         let remark = match (frame.is_loading(), empty) {
             (true, _) => "Still loading: more may come. wait(text=…) waits for it.",
             (false, false) => return None,

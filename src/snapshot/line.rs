@@ -62,8 +62,11 @@ impl Line {
 
     /// The places that the line names: its start, and each element with a ref.
     pub fn keys(&self) -> impl Iterator<Item = Key> + '_ {
-        let named = self.pieces.iter().filter_map(|piece| if let Piece::Ref(key) = piece { Some(*key) } else { None });
-        std::iter::once(self.key).chain(named)
+        std::iter::once(self.key).chain(self.refs())
+    }
+
+    pub fn refs(&self) -> impl Iterator<Item = Key> + '_ {
+        self.pieces.iter().filter_map(|piece| if let Piece::Ref(key) = piece { Some(*key) } else { None })
     }
 }
 
@@ -73,7 +76,7 @@ pub(super) fn is_unprintable(c: char) -> bool {
         || matches!(c, '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}')
 }
 
-fn defuse(text: &str) -> String {
+pub(super) fn defuse(text: &str) -> String {
     text.replace("[ref=", "[ref:")
 }
 

@@ -1,6 +1,6 @@
 //! A tree as something to read: plain text, or Markdown.
 
-use super::line::{clean, is_unprintable};
+use super::line::{clean, defuse, is_unprintable};
 use super::{Element, Node, Tree};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -12,7 +12,7 @@ pub enum Prose {
 pub fn prose(tree: &Tree, form: Prose) -> String {
     let mut writer = Writer::new(form);
     writer.nodes(&tree.nodes);
-    writer.text.trim_end().replace("[ref=", "[ref:")
+    defuse(writer.text.trim_end())
 }
 
 struct Writer {

@@ -71,10 +71,6 @@ impl Refs {
         })
     }
 
-    pub fn existing(&self, key: Key) -> Option<Ref> {
-        self.by_key.get(&key).copied()
-    }
-
     pub fn key(&self, name: Ref) -> Option<Key> {
         self.by_ref.get(&name).copied()
     }

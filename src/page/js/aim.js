@@ -91,8 +91,13 @@ function coverOf(hit, element) {
 }
 
 /** @param {Element} element */
-function requireOperable(element) {
+function requireVisible(element) {
   if (!isVisible(surfaceOf(element))) throw new Problem("not_yet", "{} is not visible", element);
+}
+
+/** @param {Element} element */
+function requireOperable(element) {
+  requireVisible(element);
   if (isDisabled(element) || (element instanceof HTMLLabelElement && element.control && isDisabled(element.control))) {
     throw new Problem("not_yet", "{} is disabled", element);
   }
@@ -102,14 +107,13 @@ function requireOperable(element) {
  * Scrolls as needed, and gives a point where the element is on top.
  * @param {Element} element
  * @param {Point | null} position
- * @param {boolean} recentre
  */
-function reach(element, position, recentre) {
+function reach(element, position) {
   const surface = surfaceOf(element);
   /** @type {Element | null} */
   let inTheWay = null;
   /** @type {(ScrollLogicalPosition | null)[]} */
-  const alignments = recentre ? ["center", "end", "start"] : [null, "center", "end", "start"];
+  const alignments = [null, "center", "end", "start"];
   for (const block of alignments) {
     if (block) surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
     // Without scrolling, only the middle will do: a sliver at the edge of a bar is too easily lost.
@@ -151,7 +155,7 @@ function boxOf(element) {
 
 /**
  * @param {number} id
- * @param {{position: Point | null, force: boolean, recentre: boolean, needsEnabled: boolean}} how
+ * @param {{position: Point | null, force: boolean, needsEnabled: boolean}} how
  */
 function aim(id, how) {
   const element = elementOf(id);
@@ -165,10 +169,10 @@ function aim(id, how) {
     );
   }
   if (how.needsEnabled && !how.force) requireOperable(element);
-  else if (!isVisible(surfaceOf(element))) throw new Problem("not_yet", "{} is not visible", element);
+  else requireVisible(element);
   if (how.force) surfaceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   const reached = how.force ? { point: pointsOn(surfaceOf(element), how.position)[0], scrolled: false }
-    : reach(element, how.position, how.recentre);
+    : reach(element, how.position);
   if (!reached.point) throw new Problem("not_yet", "{} cannot be scrolled into view", element);
   aimed = {
     element,
@@ -241,7 +245,7 @@ function afterPress(point) {
   const hit = elementAt(point.x, point.y);
   if (boxOf(element) === aimed?.box || counts(element, hit)) return { outcome: "held", point };
   try {
-    return { outcome: "held", point: reach(element, null, false).point };
+    return { outcome: "held", point: reach(element, null).point };
   } catch {
     return { outcome: "replaced", point };
   }

@@ -14,7 +14,7 @@ function cornersOf(element) {
 /** @param {number} id @param {boolean} reveal */
 function locate(id, reveal) {
   const element = elementOf(id);
-  if (!isVisible(surfaceOf(element))) throw new Problem("not_yet", "{} is not visible", element);
+  requireVisible(element);
   if (reveal) surfaceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   return cornersOf(surfaceOf(element));
 }

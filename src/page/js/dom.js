@@ -1,5 +1,5 @@
 // The page as a person sees it: one flat tree through shadow roots and slots, and what has changed in it.
-// The files beside this one (but for tracker.js) share a scope, in an isolated world that the page cannot see.
+// The files that `world.rs` lists share a scope, in an isolated world that the page cannot see.
 
 /** @type {WeakMap<Element, ShadowRoot>} Closed roots, which only the protocol can hand us. */
 const closedRoots = new WeakMap();

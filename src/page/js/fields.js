@@ -13,7 +13,7 @@ const FORMATS = {
 };
 
 /**
- * @type {{field: Element, value: string, generation: number, blurred?: boolean} | null} The field that still has the
+ * @type {{field: Element, value: string, blurred?: boolean} | null} The field that still has the
  * focus from a fill.
  */
 let lastFilled = null;
@@ -117,7 +117,7 @@ function checkKeys(id, writes) {
  */
 function requireUncovered(field) {
   try {
-    reach(field, null, false);
+    reach(field, null);
   } catch (problem) {
     const cover = problem instanceof Problem && problem.nodes[1];
     const own =
@@ -211,7 +211,7 @@ function readBack(id) {
   generation++;
   logChange(field, "content");
   const value = heldValue(field) ?? "";
-  if (isTextField(field)) lastFilled = { field, value, generation };
+  if (isTextField(field)) lastFilled = { field, value };
   const scrolled = isEditor(field) && !!nearest(field, (outer) => outer.scrollTop);
   const chosen = field instanceof HTMLSelectElement ? [...field.selectedOptions].map((option) => option.index) : [];
   return {

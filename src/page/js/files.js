@@ -95,8 +95,7 @@ function takeSentFiles() {
 /** @param {HTMLInputElement} input */
 function giveFiles(input) {
   input.files = takeSentFiles().files;
-  input.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
-  input.dispatchEvent(new Event("change", { bubbles: true }));
+  announce(input);
 }
 
 /** Says whether the element took the drop. @param {number} id */
