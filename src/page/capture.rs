@@ -31,7 +31,7 @@ pub(super) struct Scope {
 /// How much to read, and for what.
 #[derive(Debug, Clone, Copy, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Reach {
+pub(super) struct Extent {
     pub budget: f64,
     pub text_weight: f64,
     pub urls: bool,
@@ -41,7 +41,7 @@ pub(super) struct Reach {
     pub is_view: bool,
 }
 
-impl Reach {
+impl Extent {
     /// Enough to fill `limit` characters and know the line that follows; everything for 0.
     pub fn filling(limit: usize) -> Self {
         let budget = if limit == 0 { f64::MAX } else { limit as f64 + crate::snapshot::wrap_width(limit) as f64 };
@@ -61,7 +61,7 @@ struct WalkOrder {
     start: Option<NodeId>,
     offset: u32,
     #[serde(flatten)]
-    reach: Reach,
+    extent: Extent,
 }
 
 #[derive(Deserialize)]
@@ -84,11 +84,11 @@ struct Reading {
 
 impl Page<'_> {
     /// `top` is the tab's own document. Fails as stale if the scope's root or start is gone.
-    pub(super) fn capture(&mut self, top: DocumentId, scope: Scope, reach: Reach) -> Attempt<Capture> {
+    pub(super) fn capture(&mut self, top: DocumentId, scope: Scope, extent: Extent) -> Attempt<Capture> {
         let mut reading =
             Reading { path: self.path_to(scope.start)?, builder: TreeBuilder::default(), generations: HashMap::new() };
         let document = scope.root.map_or(top, |root| root.document);
-        self.read_document(&mut reading, document, scope.root.map(|root| root.node), reach, 0, None)?;
+        self.read_document(&mut reading, document, scope.root.map(|root| root.node), extent, 0, None)?;
         Ok(Capture { tree: reading.builder.finish(), generations: reading.generations })
     }
 
@@ -105,13 +105,13 @@ impl Page<'_> {
         reading: &mut Reading,
         document: DocumentId,
         root: Option<NodeId>,
-        reach: Reach,
+        extent: Extent,
         depth: usize,
         patience: Option<Instant>,
     ) -> Attempt<()> {
         let start = reading.path.iter().find(|key| key.document == document);
         let order =
-            WalkOrder { root, start: start.map(|key| key.node), offset: start.map_or(0, |key| key.offset), reach };
+            WalkOrder { root, start: start.map(|key| key.node), offset: start.map_or(0, |key| key.offset), extent };
         let mut walked = self.walk(document, &order, patience)?;
         if walked.lost_start {
             return Err(Fault::Stale("the place to read on from is no longer on the page".into()));
@@ -126,7 +126,7 @@ impl Page<'_> {
                 continue;
             };
             let (owner, inner_depth) = (Key::new(document, item.id), depth + item.depth + 1);
-            let inner_reach = Reach { budget: (reach.budget - item.spent).max(1.0), ..reach };
+            let inner_extent = Extent { budget: (extent.budget - item.spent).max(1.0), ..extent };
             let state = self
                 .tabs
                 .frames
@@ -149,7 +149,7 @@ impl Page<'_> {
             reading.builder.push(document, depth, item);
             match inner
                 .filter(|_| !failed)
-                .map(|inner| self.read_document(reading, inner, None, inner_reach, inner_depth, patience))
+                .map(|inner| self.read_document(reading, inner, None, inner_extent, inner_depth, patience))
             {
                 Some(Err(Fault::Gone(_) | Fault::Slow)) => {
                     let text = Some("(this frame is busy or loading, and could not be read)".into());
@@ -167,12 +167,12 @@ impl Page<'_> {
             let ping = self.start_js(document, "pageState", super::world::NO_ARGS)?;
             self.finish_js::<IgnoredAny>(ping, patience)?;
         }
-        if !order.reach.prose {
+        if !order.extent.prose {
             self.mark_listeners(document)?;
         }
         let mut rounds = 0;
         loop {
-            let walked: Walked = self.js(document, "walk", (order, order.reach.is_view))?;
+            let walked: Walked = self.js(document, "walk", (order, order.extent.is_view))?;
             if !walked.forgotten.is_empty() {
                 self.world(document)?.nodes.retain(|node, _| !walked.forgotten.contains(node));
                 self.tabs.refs.forget(|key| key.document == document && walked.forgotten.contains(&key.node));

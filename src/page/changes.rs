@@ -1,6 +1,6 @@
 //! What has changed since the agent last looked: exact for what was shown, and in blocks for the rest.
 
-use super::capture::{Reach, Scope};
+use super::capture::{Extent, Scope};
 use super::fault::{Attempt, Fault};
 use super::view::{Offer, Seen};
 use super::{DEFAULT_LIMIT, Page, Snap};
@@ -103,13 +103,13 @@ impl Page<'_> {
     /// The same part of the page as it stands now, if its end can still be found.
     fn read_again(&mut self, old: &Seen) -> Attempt<Option<Seen>> {
         for factor in [1.0, 4.0] {
-            let reach = Reach { budget: (old.reach.budget * factor).min(f64::MAX), ..old.reach };
-            let capture = self.capture(old.top, old.scope, reach)?;
+            let extent = Extent { budget: (old.extent.budget * factor).min(f64::MAX), ..old.extent };
+            let capture = self.capture(old.top, old.scope, extent)?;
             let lines = render(&capture.tree, old.scope.start, old.style);
             let places: HashSet<Key> = lines.iter().skip(1).flat_map(Line::keys).chain(capture.tree.rest).collect();
             let next = old.after.iter().copied().find(|key| places.contains(key));
             if next.is_some() || capture.tree.rest.is_none() {
-                let mut seen = Seen { lines, reach, after: Vec::new(), generations: capture.generations, ..*old };
+                let mut seen = Seen { lines, extent, after: Vec::new(), generations: capture.generations, ..*old };
                 seen.cut_at(next);
                 return Ok(Some(seen));
             }
@@ -178,7 +178,7 @@ impl Page<'_> {
             if share < 100 {
                 return Ok((all, blocks.len() - done));
             }
-            let capture = match self.capture(top, Scope { root: Some(*block), start: None }, Reach::filling(share)) {
+            let capture = match self.capture(top, Scope { root: Some(*block), start: None }, Extent::filling(share)) {
                 Err(Fault::Stale(_)) => continue,
                 capture => capture?,
             };

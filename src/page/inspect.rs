@@ -92,7 +92,7 @@ impl Page<'_> {
         const TRIES: usize = 5;
         self.reading(|page, _| {
             let mut once = || {
-                let found = match target.as_ref() {
+                let found = match target.lone_ref() {
                     Some(name) => {
                         let key = page.key_of(name)?;
                         page.js::<Value>(key.document, "propertiesOf", ([key.node], Property::Visible))?;

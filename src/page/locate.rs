@@ -1,6 +1,6 @@
 //! From a target to the element that it means, waiting briefly for it to be ready.
 
-use super::capture::{Reach, Scope};
+use super::capture::{Extent, Scope};
 use super::fault::{Attempt, Fault, optional};
 use super::{Filter, Page, Target};
 use crate::bail;
@@ -62,7 +62,7 @@ impl Page<'_> {
                 *deadline = after(self.tabs.options.action_timeout);
                 Ok(())
             }
-            Some(Fault::Stale(why)) if target.as_ref().is_some() || self.root_is_stale(target)? => {
+            Some(Fault::Stale(why)) if target.lone_ref().is_some() || self.root_is_stale(target)? => {
                 Err(self.stale(target, &why))
             }
             None | Some(Fault::NotYet(_) | Fault::Stale(_) | Fault::Gone(_)) if Instant::now() < *deadline => {
@@ -129,7 +129,7 @@ impl Page<'_> {
     }
 
     fn locate(&mut self, target: &Target, pick: Pick, discover: bool) -> Attempt<Option<Key>> {
-        if let Some(name) = target.as_ref() {
+        if let Some(name) = target.lone_ref() {
             return self.key_of(name).map(Some);
         }
         let mut found = self.matches(target, MOST_LISTED)?;
@@ -143,7 +143,7 @@ impl Page<'_> {
     /// Only a walk finds closed shadow roots, and selectors see into those that are known.
     pub(super) fn discover_closed_roots(&mut self) -> Attempt<()> {
         let top = self.top_document()?;
-        self.capture(top, Scope::default(), Reach { prose: true, ..Reach::filling(DISCOVERY_CHARS) }).map(drop)
+        self.capture(top, Scope::default(), Extent { prose: true, ..Extent::filling(DISCOVERY_CHARS) }).map(drop)
     }
 
     fn choose(&mut self, target: &Target, found: &[Matches], pick: Pick) -> Attempt<Option<Key>> {

@@ -12,6 +12,7 @@ mod changes;
 mod debug;
 mod devices;
 mod dialog;
+mod dismiss;
 mod download;
 mod evaluate;
 mod events;

@@ -1,6 +1,6 @@
 //! Reading other than by snapshot: searching, plain text, Markdown, tables and the list of frames.
 
-use super::capture::{Reach, Scope};
+use super::capture::{Extent, Scope};
 use super::fault::Attempt;
 use super::locate::Pick;
 use super::world::NO_ARGS;
@@ -101,14 +101,14 @@ impl Page<'_> {
     /// At least `least` characters, or all there are.
     fn prose_of(&mut self, key: Key, form: Prose, least: usize) -> Attempt<String> {
         let top: DocumentId = self.top_document()?;
-        let mut reach = Reach { prose: true, urls: form == Prose::Markdown, ..Reach::filling(least) };
+        let mut extent = Extent { prose: true, urls: form == Prose::Markdown, ..Extent::filling(least) };
         loop {
-            let tree = self.capture(top, Scope { root: Some(key), start: None }, reach)?.tree;
+            let tree = self.capture(top, Scope { root: Some(key), start: None }, extent)?.tree;
             let text = prose(&tree, form);
             if tree.rest.is_none() || text.chars().count() > least {
                 return Ok(text);
             }
-            reach.budget *= 4.0;
+            extent.budget *= 4.0;
         }
     }
 

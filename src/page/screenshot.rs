@@ -1,6 +1,6 @@
 //! Screenshots, with what must not be seen painted out in every frame.
 
-use super::capture::{Reach, Scope};
+use super::capture::{Extent, Scope};
 use super::fault::{Attempt, Fault};
 use super::image::{Image, Rect, from_base64};
 use super::locate::Pick;
@@ -216,7 +216,7 @@ impl Page<'_> {
         let attention: super::view::Attention = self.js(top, "attention", NO_ARGS)?;
         let key = |node| Key::new(top, node);
         let scope = Scope { root: attention.modal.map(key), start: attention.start.filter(|_| !full_page).map(key) };
-        let tree = self.capture(top, scope, Reach::filling(ANNOTATED_CHARS))?.tree;
+        let tree = self.capture(top, scope, Extent::filling(ANNOTATED_CHARS))?.tree;
         let lines = render(&tree, scope.start, Style { wrap: 1500, interactive: true, urls: false });
         let keys: Vec<Key> = lines.iter().flat_map(Line::refs).collect();
         let mut labels = Vec::new();

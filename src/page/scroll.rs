@@ -1,14 +1,13 @@
-//! Getting things out of the way and into view: scrolling, and closing banners.
+//! Scrolling, and the view that follows it.
 
 use super::capture::Scope;
-use super::fault::{Attempt, optional};
+use super::fault::optional;
 use super::locate::Pick;
 use super::view::Attention;
 use super::world::NO_ARGS;
 use super::{Page, Snap, Target};
-use crate::bail;
 use crate::base::Result;
-use crate::snapshot::{Key, NodeId};
+use crate::snapshot::Key;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -34,12 +33,6 @@ struct Scrolled {
     stuck: bool,
     position: f64,
     range: f64,
-}
-
-#[derive(Deserialize)]
-struct Dismisser {
-    overlay: Option<NodeId>,
-    button: Option<NodeId>,
 }
 
 impl Page<'_> {
@@ -80,46 +73,5 @@ impl Page<'_> {
             }
             _ => self.outcome(),
         }
-    }
-
-    /// Closes the banner or dialog in front, declining where it offers a choice.
-    pub fn dismiss(&mut self) -> Result<()> {
-        let Some((overlay, button)) = self.reading(|page, top| page.find_dismisser(top))? else {
-            bail!(
-                Refused,
-                "Refused: there is no banner or dialog to dismiss. Click its button by ref, if you see one."
-            );
-        };
-        let name = self.name_of(overlay)?;
-        let how = match button {
-            Some(button) => {
-                let how = self.name_of(button)?;
-                self.click_when_ready(button)?;
-                how
-            }
-            None => self.press("Escape", None).map(|()| "Escape".into())?,
-        };
-        if optional(self.js::<bool>(overlay.document, "isShown", [overlay.node]))? == Some(true) {
-            bail!(Failed, "{name} is still there after {how}. Look at it with snap(), and click its button by ref.");
-        }
-        self.tabs.notice(format!("Dismissed with {how}."));
-        Ok(())
-    }
-
-    fn find_dismisser(&mut self, top: crate::snapshot::DocumentId) -> Attempt<Option<(Key, Option<Key>)>> {
-        let mut without_button = None;
-        for document in std::iter::once(top).chain(self.shown_frames()?) {
-            self.mark_listeners(document)?;
-            let Some(found) = self.js::<Option<Dismisser>>(document, "dismisser", NO_ARGS)? else { continue };
-            // A frame that is all banner goes away as a whole.
-            let Some(overlay) = found.overlay.map(|node| Key::new(document, node)).or(self.owner_of(document)?) else {
-                continue;
-            };
-            match found.button {
-                Some(button) => return Ok(Some((overlay, Some(Key::new(document, button))))),
-                None => without_button = without_button.or(Some((overlay, None))),
-            }
-        }
-        Ok(without_button)
     }
 }

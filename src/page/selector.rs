@@ -131,7 +131,7 @@ impl Target {
     }
 
     /// The ref, if that is all there is to it.
-    pub(super) fn as_ref(&self) -> Option<Ref> {
+    pub(super) fn lone_ref(&self) -> Option<Ref> {
         self.root.filter(|_| self.steps.is_empty())
     }
 }
@@ -301,9 +301,9 @@ mod tests {
     #[test]
     fn every_spelling_of_a_ref_is_the_same_ref() {
         for text in ["e12", "@e12", "ref=e12", "[ref=e12]", " e12 "] {
-            assert_eq!(Target::parse(text).unwrap().as_ref().map(|found| found.to_string()).as_deref(), Some("e12"));
+            assert_eq!(Target::parse(text).unwrap().lone_ref().map(|found| found.to_string()).as_deref(), Some("e12"));
         }
-        assert_eq!(Target::parse("e12x").unwrap().as_ref(), None);
+        assert_eq!(Target::parse("e12x").unwrap().lone_ref(), None);
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! Snapshots: which part of a page is shown, how it is paged, and what the agent has seen of it.
 
-use super::capture::{Reach, Scope};
+use super::capture::{Extent, Scope};
 use super::fault::{Attempt, Fault};
 use super::locate::Pick;
 use super::world::NO_ARGS;
@@ -57,7 +57,7 @@ pub(super) struct Views {
 pub(super) struct Seen {
     pub top: DocumentId,
     pub scope: Scope,
-    pub reach: Reach,
+    pub extent: Extent,
     pub style: Style,
     pub limit: usize,
     pub lines: Vec<Line>,
@@ -220,8 +220,8 @@ impl Page<'_> {
 
     fn draft(&mut self, top: DocumentId, snap: &Snap, scope: Scope) -> Attempt<Draft> {
         let text_weight = if snap.interactive { UNSHOWN_TEXT_WEIGHT } else { 1.0 };
-        let reach = Reach { text_weight, urls: snap.urls, is_view: true, ..Reach::filling(snap.limit) };
-        let capture = self.capture(top, scope, reach)?;
+        let extent = Extent { text_weight, urls: snap.urls, is_view: true, ..Extent::filling(snap.limit) };
+        let capture = self.capture(top, scope, extent)?;
         let style = Style { wrap: wrap_width(snap.limit), interactive: false, urls: snap.urls };
         let lines = render(&capture.tree, scope.start, style);
         let shown = if snap.interactive {
@@ -232,7 +232,7 @@ impl Page<'_> {
         let seen = Seen {
             top,
             scope,
-            reach,
+            extent,
             style,
             limit: snap.limit,
             lines,

@@ -27,6 +27,7 @@ const LIBRARY: &str = concat!(
     include_str!("js/query.js"),
     include_str!("js/aim.js"),
     include_str!("js/scroll.js"),
+    include_str!("js/dismiss.js"),
     include_str!("js/fields.js"),
     include_str!("js/pickers.js"),
     include_str!("js/files.js"),
