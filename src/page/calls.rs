@@ -79,8 +79,7 @@ impl Page<'_> {
 
     fn may_answer(&self, session: &SessionId, began: Instant, patience: Option<Instant>) -> Attempt<()> {
         let tabs = &*self.tabs;
-        let tab =
-            tabs.sessions.get(session).and_then(|tab| tabs.tab(tab)).ok_or_else(Fault::closed)?;
+        let tab = tabs.sessions.get(session).and_then(|tab| tabs.tab(tab)).ok_or_else(Fault::closed)?;
         if tab.broken.is_some() {
             return Err(Fault::Gone("its tab crashed or hung".into()));
         }
@@ -107,7 +106,12 @@ impl Page<'_> {
     }
 
     /// `None` if the session has closed, or at `until`.
-    pub(super) fn reply_of_browser(&mut self, id: u64, session: Option<&SessionId>, until: Instant) -> Result<Option<Reply>> {
+    pub(super) fn reply_of_browser(
+        &mut self,
+        id: u64,
+        session: Option<&SessionId>,
+        until: Instant,
+    ) -> Result<Option<Reply>> {
         let closed = |tabs: &Tabs| session.is_some_and(|session| !tabs.sessions.contains_key(session));
         let waited = self.wait_until(until, |tabs| tabs.replies.contains_key(&id) || closed(tabs));
         self.tabs.link.forget(id);

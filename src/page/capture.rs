@@ -213,7 +213,12 @@ impl Page<'_> {
         let world = self.world(document)?;
         let mut roots = Vec::new();
         for (node, summary) in strangers.iter().zip(summaries).filter_map(|(node, summary)| Some((*node, summary?))) {
-            let new = Known { backend: summary.backend_node_id, frame: None, closed_root_adopted: false, role_and_name: None };
+            let new = Known {
+                backend: summary.backend_node_id,
+                frame: None,
+                closed_root_adopted: false,
+                role_and_name: None,
+            };
             let known = world.nodes.entry(node).or_insert(new);
             known.frame = summary.frame_id;
             // Chrome reports the insides of its own controls as closed roots too.

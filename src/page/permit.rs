@@ -89,8 +89,7 @@ impl Page<'_> {
             self.refuse_near_secrets()?;
         }
         let text = if let Means::Keys(stroke) = means { stroke.text } else { None };
-        let mut input =
-            self.input(action, Control { role: item.role, name: item.name, ..Control::default() });
+        let mut input = self.input(action, Control { role: item.role, name: item.name, ..Control::default() });
         input.element = Some(key);
         input.is_plain_text = matches!(text, Some(Text::Plain(text)) if !text.is_empty());
         if let Some(name) = text.and_then(Text::secret_name) {

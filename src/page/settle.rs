@@ -99,8 +99,7 @@ impl Tabs {
     }
 
     pub(super) fn is_frozen(&self) -> bool {
-        self.dialog.is_some()
-            || self.current().is_none_or(|tab| tab.broken.is_some())
+        self.dialog.is_some() || self.current().is_none_or(|tab| tab.broken.is_some())
     }
 
     pub(super) fn note_missed_alerts(&mut self, alerts: &[String]) {

@@ -84,8 +84,7 @@ impl Page<'_> {
     fn unmet(&mut self, until: &Until, changed_at: Instant) -> Attempt<Option<String>> {
         if let Some(pattern) = &until.url {
             let url = self.tabs.url().unwrap_or_default();
-            let loading = self.tabs.top_frame()
-                .is_some_and(|top| top.parsing);
+            let loading = self.tabs.top_frame().is_some_and(|top| top.parsing);
             if !url_matches(pattern, url)? || loading {
                 return Ok(Some(format!("the address {pattern}")));
             }

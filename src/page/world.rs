@@ -181,16 +181,17 @@ impl Page<'_> {
         self.finish_operation(running, None)
     }
 
-    pub(super) fn start_js(
-        &mut self,
-        document: DocumentId,
-        operation: &str,
-        args: impl Serialize,
-    ) -> Attempt<Running> {
+    pub(super) fn start_js(&mut self, document: DocumentId, operation: &str, args: impl Serialize) -> Attempt<Running> {
         self.start_operation(document, operation, &raw(&args), &[])
     }
 
-    fn start_operation(&mut self, document: DocumentId, operation: &str, args: &RawValue, handles: &[ObjectId]) -> Attempt<Running> {
+    fn start_operation(
+        &mut self,
+        document: DocumentId,
+        operation: &str,
+        args: &RawValue,
+        handles: &[ObjectId],
+    ) -> Attempt<Running> {
         let name = raw(&operation);
         let mut arguments = vec![Argument::Value(&name), Argument::Value(args)];
         arguments.extend(handles.iter().map(Argument::ObjectId));

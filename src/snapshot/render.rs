@@ -232,9 +232,7 @@ impl<'a> Flow<'a> {
         let name = match &element.children[..] {
             _ if says_only_its_name(element) => clean(&item.name),
             // A sign that its name explains: `[Jump up: ^]`.
-            [Node::Text { text, mark: Mark::None, .. }]
-                if text.len() <= LONGEST_SIGN && !item.name.is_empty() =>
-            {
+            [Node::Text { text, mark: Mark::None, .. }] if text.len() <= LONGEST_SIGN && !item.name.is_empty() => {
                 clean(&format!("{}: {text}", item.name))
             }
             _ => return None,
@@ -332,7 +330,8 @@ fn title(item: &Item) -> String {
 
 fn has_ref(element: &Element) -> bool {
     let item = &element.item;
-    item.clickable || item.is_control()
+    item.clickable
+        || item.is_control()
         || item.is_dialog()
         || item.is_landmark()
         || matches!(element.role(), "iframe" | "table" | "grid")
@@ -416,6 +415,5 @@ fn says_only_its_name(element: &Element) -> bool {
         text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
     }
     element.children.is_empty()
-        || !element.item.name.is_empty()
-            && is_within(&element.children, &squeezed(&clip(&element.item.name, 500)))
+        || !element.item.name.is_empty() && is_within(&element.children, &squeezed(&clip(&element.item.name, 500)))
 }

@@ -171,7 +171,8 @@ function aim(id, how) {
   if (how.needsEnabled && !how.force) requireOperable(element);
   else requireVisible(element);
   if (how.force) surfaceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
-  const reached = how.force ? { point: pointsOn(surfaceOf(element), how.position)[0], scrolled: false }
+  const reached = how.force
+    ? { point: pointsOn(surfaceOf(element), how.position)[0], scrolled: false }
     : reach(element, how.position);
   if (!reached.point) throw new Problem("not_yet", "{} cannot be scrolled into view", element);
   aimed = {

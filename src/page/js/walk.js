@@ -94,7 +94,18 @@ class Walk {
     const pointer = getComputedStyle(parentOf(root) ?? root).cursor === "pointer";
     this.visit(
       root,
-      { depth: 0, mute: false, faded: false, pointer, inControl: false, inTarget: false, sizeless: false, inRow: false, mark: undefined, clipped: 0 },
+      {
+        depth: 0,
+        mute: false,
+        faded: false,
+        pointer,
+        inControl: false,
+        inTarget: false,
+        sizeless: false,
+        inRow: false,
+        mark: undefined,
+        clipped: 0,
+      },
       0,
       false,
     );
