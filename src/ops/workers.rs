@@ -65,6 +65,11 @@ pub(super) fn title(profile: &ProfileName) -> &str {
     if profile.is_guest() { "- (guest)" } else { profile.as_str() }
 }
 
+/// As `close` names it.
+fn browser_of(profile: &ProfileName) -> &str {
+    if profile.is_guest() { "the guest's browser" } else { profile.as_str() }
+}
+
 impl Report for Sessions {}
 
 impl fmt::Display for Sessions {
@@ -110,6 +115,9 @@ pub fn close(context: &Context, what: &Close) -> Result<Closed> {
     };
     let (request, nothing_to_do) = match what {
         Close::All => (Request::Stop(StopWhen::Now), "No browser is running.".into()),
+        Close::Profile(_) if profiles[0].name().is_guest() => {
+            (Request::Stop(StopWhen::Now), "The guest's browser is not running.".into())
+        }
         Close::Profile(name) => (Request::Stop(StopWhen::Now), format!("{name} is not running.")),
         Close::Session(_) => {
             (Request::Release { session: session.clone() }, format!("The session {session} has nothing open."))
@@ -152,8 +160,8 @@ impl Report for Closed {
 
 impl fmt::Display for Closed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let released = self.released.iter().map(|name| format!("Released the session in {}.", title(name)));
-        let stopped = self.stopped.iter().map(|name| format!("Stopped {}.", title(name)));
+        let released = self.released.iter().map(|name| format!("Released the session in {}.", browser_of(name)));
+        let stopped = self.stopped.iter().map(|name| format!("Stopped {}.", browser_of(name)));
         f.write_str(&lines_or(released.chain(stopped), if self.failure.is_some() { "" } else { &self.nothing_to_do }))
     }
 }

@@ -61,7 +61,7 @@ fn closing_leaves_no_process() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.ok(&["restart", "-"]), "Started - (guest) headless.\n");
     assert!(sandbox.processes().len() > 1);
-    assert_eq!(sandbox.ok(&["close", "--all"]), "Stopped - (guest).\n");
+    assert_eq!(sandbox.ok(&["close", "--all"]), "Stopped the guest's browser.\n");
     wait_until("no process is left", || sandbox.processes().is_empty());
-    assert_eq!(sandbox.ok(&["close", "-"]), "- is not running.\n");
+    assert_eq!(sandbox.ok(&["close", "-"]), "The guest's browser is not running.\n");
 }

@@ -77,7 +77,7 @@ fn closing_releases_one_session_and_the_last_one_stops_the_browser() {
     for session in ["main", "other"] {
         sandbox.ok(&["exec", "--session", session, "-c", &format!("kept = goto({url:?})")]);
     }
-    assert_eq!(sandbox.ok(&["close"]), "Released the session in - (guest).\n");
+    assert_eq!(sandbox.ok(&["close"]), "Released the session in the guest's browser.\n");
     assert_eq!(session_status(&sandbox, "main"), None);
     assert_eq!(sandbox.json(&["exec", "--session", "other", "-c", "text()"])["output"], "here");
     assert_holds(&sandbox.ok(&["close", "--card", "other"]), &["Released", "Stopped"]);
