@@ -2,8 +2,9 @@
 
 use crate::base::Error;
 use crate::ops::Report;
-use serde_json::json;
+use serde_json::{Value, json};
 use std::cell::RefCell;
+use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -22,14 +23,19 @@ pub struct Printed {
 
 impl Printer<'_> {
     pub fn report(self, report: &impl Report) -> ExitCode {
-        let printed = match (self.json, report.failure()) {
-            (true, None) => json!({ "ok": true, "result": report }).to_string(),
-            (true, Some(error)) => json!({ "ok": false, "error": error, "partial": report }).to_string(),
-            (false, _) => report.to_string(),
+        self.show(report, self.json.then(|| json!(report)), report.failure())
+    }
+
+    /// Not generic, because there are some thirty kinds of report.
+    fn show(self, report: &dyn Display, fields: Option<Value>, failure: Option<&Error>) -> ExitCode {
+        let printed = match (fields, failure) {
+            (Some(fields), None) => json!({ "ok": true, "result": fields }).to_string(),
+            (Some(fields), Some(error)) => json!({ "ok": false, "error": error, "partial": fields }).to_string(),
+            (None, _) => report.to_string(),
         };
-        self.printed.replace(Printed { chars: printed.chars().count(), error: report.failure().cloned() });
+        self.printed.replace(Printed { chars: printed.chars().count(), error: failure.cloned() });
         let code = if printed.is_empty() { ExitCode::SUCCESS } else { text(&(printed + "\n")) };
-        match report.failure() {
+        match failure {
             Some(error) if self.json => error.kind.exit_code().into(),
             Some(error) => self.error(error),
             None => code,

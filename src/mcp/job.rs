@@ -13,6 +13,7 @@ use crate::ops::{self, Cancel, Context, Ended, Report, Scope};
 use crate::store::{Approval, ProfileName, nothing_waits};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use std::fmt::Display;
 use std::time::Instant;
 
 pub struct Job {
@@ -151,11 +152,15 @@ pub struct Answer {
 }
 
 impl Answer {
-    /// What was printed before a failure is kept.
     pub fn of(report: &impl Report) -> Self {
-        let failure = report.failure().map(|error| format!("Error: {error}"));
+        Self::new(report, report.failure())
+    }
+
+    /// What was printed before a failure is kept.
+    fn new(report: &dyn Display, error: Option<&Error>) -> Self {
+        let failure = error.map(|error| format!("Error: {error}"));
         let parts: Vec<_> = [report.to_string()].into_iter().chain(failure).filter(|part| !part.is_empty()).collect();
-        Self { text: parts.join("\n"), png: None, error: report.failure().cloned() }
+        Self { text: parts.join("\n"), png: None, error: error.cloned() }
     }
 
     /// The question that stopped the tool, if one did.
