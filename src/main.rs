@@ -1,4 +1,5 @@
-//! Picks what this process is: a worker, the extension's host, the daily update check, the MCP server or one command.
+//! Picks what this process is: a worker, the far end of the relay or of a tool, the extension's host, the daily update
+//! check, the MCP server or one command.
 
 use novi_browser::browser::extension;
 use novi_browser::client::relay;
@@ -9,25 +10,20 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     sys::machine::use_built_in_name_lookup();
-    let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    if let [_, command, orders] = &arguments[..]
-        && command == worker::COMMAND
-    {
-        return worker::main(&orders.to_string_lossy());
-    }
-    match arguments.get(1).and_then(|command| command.to_str()) {
-        Some(relay::COMMAND) => return relay::far::main(),
-        Some(mcp::remote::COMMAND) => return mcp::remote::main(),
+    let mut words = std::env::args_os();
+    let program = words.next().unwrap_or_default();
+    let mut arguments: Vec<OsString> = words.collect();
+    match &arguments[..] {
+        [command, orders] if command == worker::COMMAND => return worker::main(&orders.to_string_lossy()),
+        [command, ..] if command == relay::COMMAND => return relay::far::main(),
+        [command, ..] if command == mcp::remote::COMMAND => return mcp::remote::main(),
+        [origin, ..] if extension::is_origin(origin) => return extension::serve_as_host(),
+        [command] if command == ops::DAILY_COMMAND => {
+            ops::daily_check();
+            return ExitCode::SUCCESS;
+        }
         _ => {}
     }
-    if arguments.get(1).is_some_and(|origin| extension::is_origin(origin)) {
-        return extension::serve_as_host();
-    }
-    if arguments.len() == 2 && arguments[1] == ops::DAILY_COMMAND {
-        ops::daily_check();
-        return ExitCode::SUCCESS;
-    }
-    let program = arguments.drain(..arguments.len().min(1)).next().unwrap_or_default();
     if Path::new(&program).file_stem().is_some_and(|name| name == "novi-browser-mcp") {
         arguments.insert(0, "mcp".into());
     }

@@ -60,6 +60,10 @@ impl Arguments {
         self.0.get(name).and_then(Value::as_bool)
     }
 
+    pub fn is_on(&self, name: &str) -> bool {
+        self.flag(name) == Some(true)
+    }
+
     pub fn number(&self, name: &str) -> Option<f64> {
         self.0.get(name).and_then(Value::as_f64)
     }

@@ -77,7 +77,8 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "add_site",
         description: "Register or update a site in a profile (No1, or a slug). check: a URL that needs the login. \
-                      Give signed_out (parts of the login page's URL) or signed_in_text. secret is a name, never a password.",
+                      Give signed_out (parts of the login page's URL) or signed_in_text. secret is a name, \
+                      never a password.",
         params: &[
             required("profile", Kind::Text),
             required("site", Kind::Text),
@@ -95,8 +96,8 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "open",
-        description: "Go to url and show the page. Checks a registered site's login. For a person: headed shows a window, \
-                      view gives a link, note says what to do. tab: adopt the user's tab by id; \
+        description: "Go to url and show the page. Checks a registered site's login. For a person: headed shows a \
+                      window, view gives a link, note says what to do. tab: adopt the user's tab by id; \
                       \"?\" lists them.",
         params: &[
             optional("url", Kind::Text),
@@ -138,8 +139,8 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: EXEC,
         description: "Run Python (no classes; json, re, time). Variables persist; the last expression is printed. \
-                      t: a ref such as 'e12', or a CSS, text= or role= selector. timeout: seconds. resume: the id of an \
-                      approved step, instead of code. Helpers:",
+                      t: a ref such as 'e12', or a CSS, text= or role= selector. timeout: seconds. resume: the id of \
+                      an approved step, instead of code. Helpers:",
         params: &[
             optional("code", Kind::Verbatim),
             optional("timeout", Kind::Number),

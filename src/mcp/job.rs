@@ -59,7 +59,7 @@ impl Job {
             (arguments.text("profile").map(ProfileName::parse).transpose()?, arguments.text("session"));
         let leaves = profile.is_some_and(|profile| !options.allows(&profile))
             || session.or(earlier_session).is_some_and(|session| session != client.session)
-            || arguments.flag("all") == Some(true);
+            || arguments.is_on("all");
         if options.locked && leaves {
             bail!(
                 Refused,
@@ -80,7 +80,7 @@ impl Job {
 
     /// The session whose earlier calls go first. Stopping a browser waits for nothing.
     pub fn waits_for(&self) -> Option<&str> {
-        let stops_browser = self.arguments.text("profile").is_some() || self.arguments.flag("all") == Some(true);
+        let stops_browser = self.arguments.text("profile").is_some() || self.arguments.is_on("all");
         (self.tool.is_in_session || (self.tool.name == "close" && !stops_browser)).then_some(&self.session)
     }
 
@@ -126,9 +126,11 @@ impl Job {
 
     /// `None` while the question is open.
     pub fn decided_elsewhere(&self, id: &str) -> Option<Decision> {
-        match Context::new(self.session.clone()).and_then(|context| context.home.approvals().get(id)) {
+        if self.options.remote.is_some() {
             // The approval is on the other machine, so only the client can answer.
-            _ if self.options.remote.is_some() => None,
+            return None;
+        }
+        match Context::new(self.session.clone()).and_then(|context| context.home.approvals().get(id)) {
             Ok(approval) => approval.approved.then_some(Decision::Yes),
             Err(_) => Some(Decision::Dismissed),
         }

@@ -45,8 +45,8 @@ pub fn add_site(Use { arguments, context, .. }: &Use) -> Result<Answer> {
 }
 
 pub fn open(it: &Use) -> Result<Answer> {
-    let scope = Scope { headed: it.arguments.flag("headed") == Some(true), ..it.scope.clone() };
-    let (view, note) = (it.arguments.flag("view") == Some(true), it.arguments.owned("note"));
+    let scope = Scope { headed: it.arguments.is_on("headed"), ..it.scope.clone() };
+    let (view, note) = (it.arguments.is_on("view"), it.arguments.owned("note"));
     let open = Open { url: it.arguments.owned("url"), view, note, by_agent: true, ..Open::default() };
     match it.arguments.text("tab") {
         Some(_) if open.url.is_some() || open.view => bail!(Usage, "tab goes alone: adopt the tab first, then go on."),
@@ -113,7 +113,7 @@ fn bind_action(helper: &'static Helper, target: Option<&str>, value: Option<&str
 }
 
 pub fn exec(it: &Use) -> Result<Answer> {
-    let consent = if it.arguments.flag("confirmed") == Some(true) { Consent::Confirmed } else { Consent::Recorded };
+    let consent = if it.arguments.is_on("confirmed") { Consent::Confirmed } else { Consent::Recorded };
     match (it.arguments.text("code"), it.arguments.owned("resume")) {
         (None | Some(""), Some(id)) => it.resume(Resume { id, consent, repeats_output: false }),
         (Some(_), Some(_)) => bail!(Usage, "Give resume without code: the script that waits goes on."),
@@ -163,8 +163,8 @@ pub fn inspect(it: &Use) -> Result<Answer> {
 pub fn close(Use { arguments, options, context, .. }: &Use) -> Result<Answer> {
     let what = match (arguments.owned("profile"), arguments.text("session")) {
         _ if options.locked => Close::Session(options.profile.clone()),
-        (None, None) if arguments.flag("all") == Some(true) => Close::All,
-        _ if arguments.flag("all") == Some(true) => {
+        (None, None) if arguments.is_on("all") => Close::All,
+        _ if arguments.is_on("all") => {
             bail!(Usage, "all stops every browser. Name no profile or session.")
         }
         (Some(profile), None) => Close::Profile(profile),

@@ -1,4 +1,4 @@
-//! The operations that run in a session: `exec`, helpers as commands, `open`, `check` and `login`.
+//! The operations that run in a session: `exec` and its resuming, helpers as commands, `open`, `check` and `login`.
 
 use super::{Context, Report, Scope, share};
 use crate::api::limits::SCRIPT_BYTES;

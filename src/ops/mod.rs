@@ -69,7 +69,7 @@ pub struct Context<'a> {
     pub cancel: Cancel,
     /// Told of each step of a script as it starts.
     pub progress: Option<&'a dyn Fn(&str)>,
-    /// A worker has written the call's line in the audit log.
+    /// A worker or the remote machine has written the call's line in the audit log.
     pub is_audited: Cell<bool>,
 }
 

@@ -175,7 +175,8 @@ impl fmt::Display for Registered {
         if self.unapproved {
             write!(
                 f,
-                " A person is asked before a secret is first typed there, unless they run: novi-browser add {profile} --site {site:?}"
+                " A person is asked before a secret is first typed there, unless they run: \
+                 novi-browser add {profile} --site {site:?}"
             )?;
         }
         Ok(())

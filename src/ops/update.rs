@@ -40,8 +40,6 @@ pub fn upkeep(home: &Home) {
 /// The detached process's whole life.
 pub fn daily_check() {
     let Ok(home) = super::home() else { return };
-    let log =
-        |what: &str| drop(home.update_log().map(|mut log| writeln!(log, "{} {what}", clock::stamp(clock::now()))));
     // Yesterday's may still be waiting for a browser to close.
     let Ok(Some(_alone)) = FileLock::take(&home.root().join(".update.lock"), Duration::ZERO) else { return };
     let tell = |line: String| home.leave_update_notice(&line).map(|()| line);
@@ -56,7 +54,7 @@ pub fn daily_check() {
             return tell(format!("{available} Install it: novi-browser update"));
         }
         let archive = feed.archive(&latest)?;
-        log(&format!("{} will be installed when no browser runs.", latest.version));
+        log(&home, &format!("{} will be installed when no browser runs.", latest.version));
         match client::once_none_runs(&home, || swap::install(&archive, latest.version)) {
             Ok(program) => {
                 refresh_guides_with(&program);
@@ -67,7 +65,11 @@ pub fn daily_check() {
             Err(error) => Err(error),
         }
     };
-    log(&check().unwrap_or_else(|error| error.message));
+    log(&home, &check().unwrap_or_else(|error| error.message));
+}
+
+fn log(home: &Home, what: &str) {
+    let _ = home.update_log().map(|mut file| writeln!(file, "{} {what}", clock::stamp(clock::now())));
 }
 
 #[derive(Debug, Serialize)]
@@ -93,7 +95,7 @@ pub fn update(context: &Context) -> Result<Updated> {
     let Some(latest) = newer(&feed)? else { return Ok(Updated { previous, version: previous, running: 0 }) };
     refresh_guides_with(&swap::install(&feed.archive(&latest)?, latest.version)?);
     let updated = Updated { previous, version: latest.version, running: client::running(&context.home)?.len() };
-    let _ = context.home.update_log().map(|mut log| writeln!(log, "{} {updated}", clock::stamp(clock::now())));
+    log(&context.home, &updated.to_string());
     // It would announce what has just been installed.
     context.home.take_update_notice();
     Ok(updated)

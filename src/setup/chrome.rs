@@ -1,7 +1,7 @@
 //! Chrome for Testing: Google's versioned builds, which need no installer.
 
 use super::archive;
-use super::fetch::{Progress, Url, fetch};
+use super::fetch::{Progress, Url, download, fetch};
 use super::progress::ProgressBar;
 use crate::api::settings::DOWNLOAD_BASE;
 use crate::bail;
@@ -32,8 +32,7 @@ impl Source {
     }
 
     fn stable_version(&self) -> Result<String> {
-        let mut body = Vec::new();
-        fetch(&self.versions, 1 << 20, DOWNLOAD_BASE.variable, &mut body, &mut |_, _| {})?;
+        let body = download(&self.versions, 1 << 20, DOWNLOAD_BASE.variable)?;
         let list: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
         match list["channels"]["Stable"]["version"].as_str() {
             Some(version) if version.split('.').all(|number| number.parse::<u32>().is_ok()) => Ok(version.into()),

@@ -1,6 +1,6 @@
 //! The feed of releases: for each platform, a signed manifest that names an archive and its hash.
 
-use super::fetch::{Url, fetch};
+use super::fetch::{Url, download};
 use crate::api::settings;
 use crate::bail;
 use crate::base::release::{Release, Version};
@@ -98,10 +98,4 @@ impl Feed {
         }
         Ok(archive)
     }
-}
-
-fn download(url: &Url, limit: u64, mirror_variable: &str) -> Result<Vec<u8>> {
-    let mut body = Vec::new();
-    fetch(url, limit, mirror_variable, &mut body, &mut |_, _| {})?;
-    Ok(body)
 }

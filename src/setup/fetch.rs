@@ -58,6 +58,13 @@ pub fn fetch(url: &Url, limit: u64, mirror_variable: &str, to: &mut dyn Write, p
     }
 }
 
+/// As [`fetch`], into memory.
+pub fn download(url: &Url, limit: u64, mirror_variable: &str) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    fetch(url, limit, mirror_variable, &mut body, &mut |_, _| {})?;
+    Ok(body)
+}
+
 #[cfg(feature = "tls")]
 fn open(url: &Url, limit: u64, mirror_variable: &str) -> Result<(impl Read + use<>, Option<u64>)> {
     use std::time::Duration;

@@ -27,12 +27,6 @@ pub enum State {
     Edited,
 }
 
-impl State {
-    pub fn needs_writing(self) -> bool {
-        matches!(self, Self::Missing | Self::Outdated)
-    }
-}
-
 /// Where the guide belongs.
 pub fn places() -> Vec<PathBuf> {
     let folders = [Client::Claude, Client::Codex].into_iter().filter_map(Client::folder);
@@ -50,7 +44,7 @@ pub fn state(path: &Path) -> Result<State> {
 /// Writes the guide if it is missing or outdated, and gives the state that it was found in.
 pub fn refresh(path: &Path) -> Result<State> {
     let found = state(path)?;
-    if found.needs_writing() {
+    if matches!(found, State::Missing | State::Outdated) {
         store::write_atomic(path, sealed(SKILL, Version::own()).as_bytes())?;
     }
     Ok(found)

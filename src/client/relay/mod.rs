@@ -56,7 +56,7 @@ impl Files {
     }
 }
 
-/// A file that `--put` names, which the far side will know by its last part.
+/// The files that `--put` names. The far side knows each by the last part of its path.
 pub fn parcels<'a>(paths: impl Iterator<Item = &'a str>) -> Result<Vec<Parcel>> {
     let (mut parcels, mut total) = (Vec::<Parcel>::new(), 0);
     for path in paths.map(Path::new) {
@@ -120,14 +120,14 @@ impl Remote {
     fn converse(&self, ssh: &mut Child, order: &Order, cancel: &Cancel) -> Result<Returned> {
         let (host, complaints) = (&self.0, read_aside(ssh.stderr.take()));
         let complaint = || brief(&complaints.recv_timeout(Duration::from_secs(2)).unwrap_or_default());
-        let (lines, stdout) = (mpsc::channel(), ssh.stdout.take());
+        let ((sender, lines), stdout) = (mpsc::channel(), ssh.stdout.take());
         thread::spawn(move || {
             let mut stdout = BufReader::new(stdout?);
             let mut login = stdout.by_ref().take(LOGIN_OUTPUT_BYTES).split(b'\n').map_while(|line| line.ok());
-            lines.0.send(login.find(|line| line.trim_ascii() == GREETING.as_bytes())?).ok()?;
-            lines.0.send(read_line(&mut stdout, LINE_BYTES)).ok()
+            sender.send(login.find(|line| line.trim_ascii() == GREETING.as_bytes())?).ok()?;
+            sender.send(read_line(&mut stdout, LINE_BYTES)).ok()
         });
-        if next_line(&lines.1, after(CONNECT_PATIENCE), cancel)?.is_none() {
+        if next_line(&lines, after(CONNECT_PATIENCE), cancel)?.is_none() {
             bail!(
                 Unavailable,
                 "Cannot reach novi-browser on {host}, so nothing ran. {} This must work with no prompt: ssh {host} \
@@ -137,7 +137,7 @@ impl Remote {
         }
         // A failure shows as a missing answer. The pipe stays open, because its end stops the command.
         let _ = ssh.stdin.as_ref().map(|pipe| wire::send(pipe, order));
-        match next_line(&lines.1, after(Duration::MAX), cancel)? {
+        match next_line(&lines, after(Duration::MAX), cancel)? {
             Some(line) if line.ends_with(b"\n") => Returned::parse(&line),
             _ => bail!(
                 Uncertain,
