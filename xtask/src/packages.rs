@@ -3,6 +3,7 @@
 use crate::run::{command, on_path, step};
 use novi_browser::bail;
 use novi_browser::base::Result;
+use novi_browser::sys::machine;
 use std::process::Command;
 
 /// Something that the tests need, with the packages that provide it.
@@ -14,8 +15,7 @@ pub struct Need {
 }
 
 pub fn can_install() -> bool {
-    let is_root = command("id").arg("-u").output().is_ok_and(|id| id.stdout.trim_ascii() == b"0");
-    is_root && (on_path("apt-get") || on_path("dnf"))
+    machine::is_root() && (on_path("apt-get") || on_path("dnf"))
 }
 
 /// Installs whichever of `needs` are not met.

@@ -1,6 +1,6 @@
 //! Shows that the browser scripts of the tests print the same here and under real Playwright for Python.
 
-use crate::run::{cargo, command, root, step};
+use crate::run::{cargo, step};
 use crate::{browser, tools};
 use novi_browser::base::Result;
 
@@ -8,7 +8,7 @@ use novi_browser::base::Result;
 pub fn compare(flags: &[&str]) -> Result<()> {
     let browser = browser::ensure()?;
     tools::install_python_packages()?;
-    let mut oracle = command(root().join("target/tools/venv/bin/python"));
+    let mut oracle = tools::python();
     step("Real Playwright", oracle.arg("tests/product/playwright/oracle.py").arg(&browser.path).args(flags))?;
     let mut tests = cargo();
     tests.args(["test", "--locked", "--test", "product", "playwright::scripts_"]);

@@ -2,6 +2,7 @@
 
 use novi_browser::bail;
 use novi_browser::base::Result;
+use novi_browser::sys::machine;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -64,5 +65,5 @@ pub fn succeeds(command: &mut Command) -> bool {
 }
 
 pub fn on_path(program: &str) -> bool {
-    std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).any(|folder| folder.join(program).is_file())
+    machine::find_program(program).is_some()
 }

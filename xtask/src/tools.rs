@@ -58,6 +58,11 @@ pub fn node_program_with_modules() -> Command {
     node
 }
 
+/// The Python that has the pinned packages.
+pub fn python() -> Command {
+    command(dir().join("venv/bin/python"))
+}
+
 /// Runs a script of an installed package.
 pub fn node(script: &str) -> Command {
     let mut node = node_program_with_modules();
@@ -89,11 +94,10 @@ pub fn install_node_packages() -> Result<()> {
 pub fn install_python_packages() -> Result<()> {
     when_changed("requirements.txt", "venv", || {
         packages::ensure(&[PYTHON])?;
-        let venv = dir().join("venv");
-        step("python3 -m venv", command("python3").args(["-m", "venv"]).arg(&venv))?;
+        step("python3 -m venv", command("python3").args(["-m", "venv"]).arg(dir().join("venv")))?;
         let pip =
             ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", "tests/tools/requirements.txt"];
-        step("pip install", command(venv.join("bin/python")).args(pip))
+        step("pip install", python().args(pip))
     })
 }
 

@@ -8,7 +8,7 @@ use novi_browser::sys::machine;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const LOOPBACK_ONLY: &str = "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'";
+pub const LOOPBACK_ONLY: &str = "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'";
 
 pub struct Trial {
     binary: PathBuf,

@@ -20,7 +20,8 @@ pub fn draw(samples: &Samples, articles: usize) -> String {
     ];
     let (width, height) = (2 * PANEL.0 + 20, 3 * PANEL.1 + 40);
     let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' font-family='sans-serif' font-size='13'>\n\
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' font-family='sans-serif' \
+         font-size='13'>\n\
          <rect width='100%' height='100%' fill='white'/>\n\
          <text x='20' y='{}' fill='#666'>Shorter is better. Medians; for the articles, their geometric mean.</text>\n",
         height - 14

@@ -3,6 +3,7 @@
 use super::memory::{self, Process};
 use super::tool::Tool;
 use crate::run::{command, step};
+use crate::trial::LOOPBACK_ONLY;
 use novi_browser::bail;
 use novi_browser::base::{ErrorKind, Result, id};
 use novi_browser::store::{create_dir, write_unsynced};
@@ -34,8 +35,8 @@ impl Rig {
         let launcher = folder.join("chrome");
         let program = browser.display().to_string().replace('\'', r"'\''");
         let sandbox = if machine::is_root() { "--no-sandbox" } else { "" };
-        let rules = "'--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'";
-        write_unsynced(&launcher, format!("#!/bin/sh\nexec '{program}' {sandbox} {rules} \"$@\"\n").as_bytes())?;
+        let script = format!("#!/bin/sh\nexec '{program}' {sandbox} {LOOPBACK_ONLY} \"$@\"\n");
+        write_unsynced(&launcher, script.as_bytes())?;
         step("chmod", command("chmod").arg("+x").arg(&launcher))?;
         Ok(Self { ours, folder, launcher })
     }
@@ -62,7 +63,8 @@ impl Rig {
             BufReader::new(output).lines().map_while(|it| it.ok()).try_for_each(|it| sender.send(it))
         });
         let mut client = Client { rig: self, tool, home, server, lines, sent: 0, instructions: String::new() };
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}});
+        let about = json!({"name": "bench", "version": "1"});
+        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about});
         client.instructions = client.request("initialize", hello)?["instructions"].as_str().unwrap_or_default().into();
         client.write(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         Ok(client)

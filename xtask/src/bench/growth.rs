@@ -4,7 +4,7 @@ use super::client::{Call, Client, Rig, timed};
 use super::report::number;
 use super::site::Site;
 use super::tool::Tool;
-use super::work::{median, open};
+use super::work::{median, open, warm};
 use novi_browser::bail;
 use novi_browser::base::Result;
 use novi_browser::store::write_unsynced;
@@ -27,7 +27,7 @@ pub fn measure(rig: &Rig, site: &Site) -> Result<String> {
     for (name, usual, job) in JOBS {
         eprintln!("==> {name}");
         let at = |size| -> Result<(f64, f64)> {
-            let mut client = warm(rig, site)?;
+            let mut client = warm(rig, site, Tool::Novi)?;
             let ms = job(&mut client, site, size)?;
             Ok((ms, client.processes().iter().filter(|it| !it.is_browser).map(|it| it.peak_mb()).sum()))
         };
@@ -44,16 +44,12 @@ pub fn measure(rig: &Rig, site: &Site) -> Result<String> {
     }
     let (one, eight) = (wait_side_by_side(rig, site, 1)?, wait_side_by_side(rig, site, 8)?);
     lines.push(format!(
-        "\nEight sessions that each wait 2 s on a slow server take {} ms, which is {:.2}× the time of one (target: 1.3×).",
+        "\nEight sessions that each wait 2 s on a slow server take {} ms, which is {:.2}× the time of one \
+         (target: 1.3×).",
         number(eight),
         eight / one
     ));
     Ok(lines.join("\n"))
-}
-
-fn warm<'a>(rig: &'a Rig, site: &Site) -> Result<Client<'a>> {
-    let mut client = rig.start(Tool::Novi)?;
-    open(&mut client, &format!("{}/delay?kind=none", site.url), "Waiting").map(|_| client)
 }
 
 /// The time of some calls whose answers hold `words`, `times` times in all.
@@ -105,14 +101,15 @@ fn notes(client: &mut Client, _: &Site, lines: usize, arguments: serde_json::Val
     fill(client, "memory.jsonl", lines, |at| {
         let host = format!("host{}.example", at % 1000);
         let body = format!("Invoices are under Billing, in tab number {at}.");
-        json!({"key": format!("{at:024x}"), "title": host, "body": body, "line": body, "host": host, "kind": "site", "at": at})
+        json!({"key": format!("{at:024x}"), "title": host, "body": body, "line": body,
+            "host": host, "kind": "site", "at": at})
     })?;
     let times = (0..9).map(|_| checked(client, vec![("memory", arguments.clone())], "77.", 1));
     Ok(median(times.collect::<Result<_>>()?).unwrap_or_default())
 }
 
 fn wait_side_by_side(rig: &Rig, site: &Site, count: usize) -> Result<f64> {
-    let mut client = warm(rig, site)?;
+    let mut client = warm(rig, site, Tool::Novi)?;
     sessions(&mut client, site, count)?;
     checked(&mut client, in_sessions(count, &format!("{}/after?ms=2000", site.url)), "Arrived", count)
 }

@@ -82,7 +82,7 @@ fn compare(rig: &Rig, site: &Site, options: &Options) -> Result<String> {
     let is_wanted = |tool: &Tool| *tool == Tool::Novi || tool.name().contains(options.only);
     let (tools, rounds) = (tool::ALL.into_iter().filter(is_wanted).collect::<Vec<_>>(), options.rounds.unwrap_or(3));
     let samples = work::measure(rig, site, &tools, rounds)?;
-    let chart = root().join(if options.write { "docs/performance.svg" } else { "target/peers/performance.svg" });
+    let chart = if options.write { root().join("docs") } else { tool::dir() }.join("performance.svg");
     write_unsynced(&chart, chart::draw(&samples, site.articles.len()).as_bytes())?;
     eprintln!("The chart is in {}.", chart.display());
     let table = report::Report { samples: &samples, articles: &site.articles, is_static: work::is_static(rig) }.table();

@@ -31,7 +31,7 @@ pub enum Tool {
 
 pub const ALL: [Tool; 5] = [Tool::Novi, Tool::AgentBrowser, Tool::Playwright, Tool::DevTools, Tool::Nexus];
 
-fn dir() -> PathBuf {
+pub fn dir() -> PathBuf {
     root().join("target/peers")
 }
 

@@ -70,7 +70,7 @@ impl Samples {
     }
 
     fn count_tokens(&mut self) -> Result<()> {
-        let (file, texts) = (crate::run::root().join("target/peers/texts.json"), std::mem::take(&mut self.texts));
+        let (file, texts) = (tool::dir().join("texts.json"), std::mem::take(&mut self.texts));
         write_unsynced(&file, json!(texts.iter().map(|it| &it.2).collect::<Vec<_>>()).to_string().as_bytes())?;
         let count = "const coder = require('js-tiktoken').getEncoding('cl100k_base');
             console.log(JSON.stringify(require(process.argv[1]).map((text) => coder.encode(text, 'all').length)))";
@@ -124,11 +124,14 @@ pub fn open(client: &mut Client, url: &str, words: &str) -> Result<(f64, String)
     Ok((ms, text))
 }
 
+/// Starts the tool, and opens a small page in it.
+pub fn warm<'a>(rig: &'a Rig, site: &Site, tool: Tool) -> Result<Client<'a>> {
+    let mut client = rig.start(tool)?;
+    open(&mut client, &format!("{}/delay?kind=none", site.url), "Waiting").map(|_| client)
+}
+
 fn start<'a>(rig: &'a Rig, site: &Site, tool: Tool, samples: &mut Samples) -> Result<Client<'a>> {
-    let (ms, client) = timed(|| {
-        let mut client = rig.start(tool)?;
-        open(&mut client, &format!("{}/delay?kind=none", site.url), "Waiting").map(|_| client)
-    })?;
+    let (ms, client) = timed(|| warm(rig, site, tool))?;
     samples.add(tool, Figure::Start, ms);
     Ok(client)
 }

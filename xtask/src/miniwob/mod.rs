@@ -1,6 +1,6 @@
 //! Solves MiniWoB++ tasks through the real binary, and counts the episodes that the pages themselves reward in full.
 
-use crate::run::{command, root, step};
+use crate::run::{root, step};
 use crate::serve::{self, Response};
 use crate::tools;
 use crate::trial::Trial;
@@ -64,7 +64,7 @@ fn install() -> Result<PathBuf> {
     let pages = folder.join("miniwob/html");
     if !pages.exists() {
         tools::install_python_packages()?;
-        let mut pip = command(root().join("target/tools/venv/bin/python"));
+        let mut pip = tools::python();
         pip.args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps", "--target"]);
         step("Installing MiniWoB++", pip.arg(&folder).arg(format!("miniwob=={VERSION}")))?;
     }
