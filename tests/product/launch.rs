@@ -5,7 +5,7 @@ use novi_browser::sys::files;
 use std::fs;
 
 /// A sandbox whose browser is this shell script.
-fn with_stub(script: &str) -> Sandbox {
+pub fn with_stub(script: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let stub = sandbox.path("stub-browser");
     // Written by another process: a file that any thread of ours has had open for writing may be busy.

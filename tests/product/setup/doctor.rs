@@ -1,7 +1,8 @@
 //! `doctor`, before states that are broken on purpose.
 
-use super::{CLAUDE_GUIDE, user, write, write_program};
+use super::{CLAUDE_GUIDE, user, write};
 use crate::harness::{Sandbox, Shop, assert_holds, wait_until};
+use crate::launch::with_stub;
 use novi_browser::sys::process;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
@@ -11,25 +12,18 @@ fn check(sandbox: &Sandbox, flags: &[&str], cause_and_fix: &[&str]) {
     assert_holds(&sandbox.run(&[&["doctor"], flags].concat()).fails(1, "problem").stdout, cause_and_fix);
 }
 
-fn with_browser(script: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    let stub = sandbox.path("browser");
-    write_program(&sandbox, &stub, format!("#!/bin/sh\n{script}\n"));
-    sandbox.with("NOVI_BROWSER_CHROME", stub)
-}
-
 #[test]
 fn a_broken_browser_or_setting_gets_its_cause_and_fix() {
     let with = |name, value| Sandbox::new().with(name, value);
     check(&with("NOVI_BROWSER_CHROME", "/gone"), &[], &["PROBLEM  browser:", "\"/gone\"", "-> Correct it"]);
     check(&with("NOVI_BROWSER_HEADED", "1"), &[], &["PROBLEM  display:", "DISPLAY", "-> Unset it"]);
     check(&with("NOVI_BROWSER_HOME", "/dev/null/a"), &[], &["PROBLEM  home:", "a file is in the way", "-> Set"]);
-    let snap = with_browser("echo Chromium 1.0 # exec /snap/bin/chromium");
+    let snap = with_stub("echo Chromium 1.0 # exec /snap/bin/chromium");
     check(&snap, &[], &["Chromium 1 at", "PROBLEM  snap:", "cannot reach", "-> Install"]);
     let home = user(&snap, "novi-browser");
     assert_holds(&snap.with("NOVI_BROWSER_HOME", home).run(&["doctor"]).stdout, &["ok       snap:", "can reach"]);
 
-    let broken = with_browser("echo \"$1\" >> \"$HOME/calls\"; echo 'No usable sandbox!' >&2; exit 1");
+    let broken = with_stub("echo \"$1\" >> \"$HOME/calls\"; echo 'No usable sandbox!' >&2; exit 1");
     check(&broken, &[], &["PROBLEM  browser:", "does not say its version", "doctor --live"]);
     assert_eq!(fs::read_to_string(user(&broken, "calls")).unwrap(), "--version\n", "nothing else is started");
     check(&broken, &["--live"], &["PROBLEM  live:", "No usable sandbox!", "-> Allow user namespaces"]);
