@@ -40,6 +40,7 @@ fn a_closed_profiles_logins_are_carried_over_and_nothing_else() {
 
     import("No1", &[]).fails(73, "Quit it");
     outside.quit();
+    wait_until("its other processes have stopped writing", || sandbox.processes().is_empty());
     for private in ["Login Data", "Web Data", "History", "IndexedDB/chrome-extension_a_0.indexeddb.leveldb"] {
         fs::write(source.join("Default").join(private), "not-for-copying").unwrap();
     }

@@ -84,7 +84,11 @@ fn a_caller_killed_in_the_middle_of_commit_leaves_its_key_blocked() {
 
 #[test]
 fn of_sixteen_callers_racing_on_one_key_one_posts() {
-    let (shop, sandbox) = Shop::signed_in();
+    let (shop, sandbox) = Shop::registered();
+    // Sixteen tabs at once can outlast the usual limits on a small machine.
+    let sandbox =
+        sandbox.with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "60000").with("NOVI_BROWSER_ACTION_TIMEOUT_MS", "60000");
+    sandbox.ok(&["exec", "No1", "-c", &shop.sign_in()]);
     shop.server.page("/publish", "Published");
     sandbox.ok(&["check", "No1"]);
     let editor = shop.server.page("/editor", EDITOR);

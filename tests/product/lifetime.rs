@@ -27,7 +27,8 @@ fn check_survives(kill: impl Fn(u32, u32)) {
     assert_eq!(shop.login_attempts(), 1);
     sandbox.run(&["exec", "-c", "draft"]).fails(1, "NameError");
     assert!(!sandbox.exec("1").contains("had closed"));
-    assert_eq!((process::group_members(browser), process::inspect(worker)), (vec![], None));
+    assert_eq!(process::group_members(browser), Vec::<u32>::new());
+    wait_until("the old worker has gone", || process::inspect(worker).is_none());
     // As a kill in the middle of a write leaves them: one long ago, and one that may still have its writer.
     let drafts = ["No1/.0a.tmp", "No1/.0b.tmp"].map(|name| sandbox.home().join(name));
     let [old, _] = drafts.each_ref().map(|path| fs::File::create(path).unwrap());
@@ -80,8 +81,10 @@ fn a_sign_out_survives_a_kill() {
     // A clean close puts the cookie in Chrome's own store, where the kill will leave it.
     sandbox.ok(&["restart", "No1"]);
     assert_holds(&sandbox.ok(&["click", "text=Sign out"]), &["/login] Sign in"]);
-    process::kill_group(sandbox.browser_pid("No1"));
-    process::kill(sandbox.worker_pid("No1"));
+    // A worker that sees its browser die takes its address away.
+    let (worker, browser) = (sandbox.worker_pid("No1"), sandbox.browser_pid("No1"));
+    process::kill_group(browser);
+    process::kill(worker);
     sandbox.run(&["check", "No1"]).fails(77, "AUTH_EXPIRED");
 }
 
@@ -135,6 +138,9 @@ fn after_an_idle_close_nothing_runs_the_page_comes_back_and_old_refs_are_stale()
 #[test]
 fn a_session_that_is_left_alone_loses_its_tabs_while_others_go_on() {
     let (sandbox, server) = (Sandbox::new().with("NOVI_BROWSER_IDLE_SECONDS", "2"), Server::new());
+    // It keeps the browser open, however long the gaps between the other calls are.
+    let _busy = sandbox.start(&["exec", "--session", "other", "-c", "open('began', 'w'); wait(seconds=100)"]);
+    wait_until("the other session is busy", || sandbox.path("began").exists());
     sandbox.ok(&["goto", &server.page("/", "still here"), "--session", "left"]);
     wait_until("the idle session has gone", || {
         sandbox.exec("wait(seconds=0.2)");

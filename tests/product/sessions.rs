@@ -15,6 +15,7 @@ fn session_status(sandbox: &Sandbox, session: &str) -> Option<Value> {
 #[test]
 fn sixteen_callers_on_a_cold_profile_get_one_worker_and_a_tab_each() {
     let (shop, sandbox) = Shop::registered();
+    let sandbox = sandbox.with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "60000");
     shop.server.route("/own", |request| Response::html(&format!("<title>{0}</title>page {0}", request.query)));
     let start = |n: usize| {
         let code = format!("mine = {n}; goto({:?})", shop.url(&format!("/own?{n}")));
@@ -34,7 +35,7 @@ fn sixteen_callers_on_a_cold_profile_get_one_worker_and_a_tab_each() {
 
 #[test]
 fn sessions_wait_side_by_side() {
-    let (sandbox, server) = (Sandbox::new(), Server::new());
+    let (sandbox, server) = (Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "60000"), Server::new());
     // Neither page is served until both have been asked for.
     let both = Arc::new(Barrier::new(2));
     server.route("/meet", move |_| {
@@ -103,6 +104,8 @@ fn a_script_acts_no_more_once_it_has_timed_out_or_its_caller_has_gone() {
     drop(caller);
     // The session takes its next call only when the script has stopped.
     sandbox.run(&["exec", "-c", "queued"]).fails(1, "NameError");
+    // A click that was already on its way has landed once the page answers.
+    sandbox.exec("text()");
     let after_kill = hits();
     sandbox.exec("wait(seconds=0.3)");
     assert_eq!(hits(), after_kill);

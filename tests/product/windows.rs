@@ -114,8 +114,8 @@ fn a_session_cookie_made_in_a_plain_window_survives_and_the_saved_set_does_not_u
 
     shop.server.page("/thanks", "<html style=height:100% onclick=window.close()>Click to close");
     assert_holds(&sandbox.ok(&["open", "No1", "--headed", "--plain"]), &["plain window"]);
-    assert!(!browser_line(&sandbox).contains("remote-debugging"));
     wait_until("the person has signed in", || !shop.server.requests("GET", "/thanks").is_empty());
+    assert!(!browser_line(&sandbox).contains("remote-debugging"));
     assert_eq!(shop.server.requests("GET", "/thanks")[0].cookie("other"), Some("kept"));
     shop.server.page("/login", "Sign in");
     sandbox.run(&["exec", "No1", "-c", "1"]).fails(73, "plain window");

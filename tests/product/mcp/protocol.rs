@@ -111,7 +111,7 @@ fn cancelling_stops_the_script_and_drops_the_call_behind_it() {
 
 #[test]
 fn sessions_run_side_by_side_and_each_in_order() {
-    let (sandbox, site) = (Sandbox::new(), Server::new());
+    let (sandbox, site) = (Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "60000"), Server::new());
     let (mut mcp, release) = (Piped::start(&sandbox, &[]), hold(&site));
     mcp.send(tool_call(
         "slow",

@@ -8,12 +8,22 @@ use serde_json::{Value, json};
 use std::fs;
 use std::net::{TcpListener, TcpStream};
 use std::process::Stdio;
+use std::sync::LazyLock;
 
 const FORM: &str = "<title>Send</title><form method=post enctype=multipart/form-data action=/files>\
     <input id=file name=file type=file><button>Send</button></form>";
 
 fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+/// Nothing listens there, and no other test's server can take it: it is the near end of a connection that stays open.
+fn closed_port() -> u16 {
+    static HELD: LazyLock<(TcpStream, TcpListener)> = LazyLock::new(|| {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        (TcpStream::connect(listener.local_addr().unwrap()).unwrap(), listener)
+    });
+    HELD.0.local_addr().unwrap().port()
 }
 
 /// The caller's sandbox, which reaches `far` as the host `far` and a closed port as `gone`.
@@ -40,7 +50,7 @@ fn connected_to(far: &Sandbox) -> (Sandbox, Started) {
     let client = format!(
         "Host gone\nPort {}\nHost *\nHostName 127.0.0.1\nPort {port}\nHostKeyAlias far\nIdentityFile {}\n\
          IdentitiesOnly yes\nIdentityAgent none\nUserKnownHostsFile {}\nGlobalKnownHostsFile none\n",
-        free_port(),
+        closed_port(),
         path("caller"),
         path("known")
     );
