@@ -4,7 +4,9 @@ mod gate;
 mod request;
 mod response;
 mod server;
+mod timed;
 
 pub use request::Request;
 pub use response::{Responder, Status};
 pub use server::{Address, Server};
+pub use timed::Timed;

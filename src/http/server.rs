@@ -2,16 +2,16 @@
 
 use super::gate::Gate;
 use super::response::Refusal;
-use super::{Request, Responder, Status};
+use super::{Request, Responder, Status, Timed};
 use crate::bail;
 use crate::base::{ErrorKind, Result, Secret, after};
 use crate::sys::machine;
 use std::collections::VecDeque;
-use std::io::{self, BufReader, Read, Write};
+use std::io::{self, BufReader, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 const HEAD_TIME: Duration = Duration::from_secs(5);
 const BODY_TIME: Duration = Duration::from_secs(30);
@@ -117,12 +117,12 @@ impl Server {
         }
         // Closing with input unread resets the connection, and the peer may then never see the answer.
         let _ = stream.shutdown(Shutdown::Write);
-        let _ = io::copy(&mut Timed { stream, deadline: after(LINGER) }, &mut io::sink());
+        let _ = io::copy(&mut Timed { stream, until: Some(after(LINGER)) }, &mut io::sink());
         self.remove_stranger(stream);
     }
 
     fn receive(&self, stream: &Arc<TcpStream>) -> Result<Request, Refusal> {
-        let mut reader = BufReader::new(Timed { stream, deadline: after(HEAD_TIME) });
+        let mut reader = BufReader::new(Timed { stream, until: Some(after(HEAD_TIME)) });
         let mut request = Request::read_head(&mut reader)?;
         self.gate.admit(&request)?;
         self.remove_stranger(stream);
@@ -130,25 +130,8 @@ impl Server {
         if request.header("expect").is_some() {
             (&**stream).write_all(b"HTTP/1.1 100 Continue\r\n\r\n")?;
         }
-        reader.get_mut().deadline = after(BODY_TIME);
+        reader.get_mut().until = Some(after(BODY_TIME));
         request.read_body(&mut reader)?;
         Ok(request)
-    }
-}
-
-/// Reads under one deadline, which a trickle of bytes does not put off.
-struct Timed<'a> {
-    stream: &'a TcpStream,
-    deadline: Instant,
-}
-
-impl Read for Timed<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let left = self.deadline.saturating_duration_since(Instant::now());
-        if left.is_zero() {
-            return Err(io::ErrorKind::TimedOut.into());
-        }
-        self.stream.set_read_timeout(Some(left))?;
-        self.stream.read(buffer)
     }
 }

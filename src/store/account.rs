@@ -1,7 +1,7 @@
 //! `account.json`: who a profile is, and its sites.
 
 use super::site::{filled, null_as_default, update};
-use super::{Profile, ProfileName, Provider, Site, SiteChange, disk};
+use super::{FileLock, Profile, ProfileName, Provider, Site, SiteChange, disk};
 use crate::bail;
 use crate::base::{Origin, Result};
 use crate::sys::clock;
@@ -187,7 +187,7 @@ impl Profile {
         }
         // Tried first without the lock, whose file would leave a folder behind for a refused change.
         self.account_after(change)?;
-        let lock = disk::edit_lock(self.dir())?;
+        let lock = FileLock::for_edit(self.dir())?;
         let (account, added) = self.account_after(change)?;
         if added.check_changed {
             self.edit_state(&lock, |state| {
@@ -216,7 +216,7 @@ impl Profile {
 
     /// Registers the profile if it is new. Another browser has other logins, so past checks no longer count.
     pub fn set_provider(&self, provider: &Provider) -> Result<()> {
-        let lock = disk::edit_lock(self.dir())?;
+        let lock = FileLock::for_edit(self.dir())?;
         let mut account = self.stored_account()?.unwrap_or_default();
         if account.provider != *provider {
             self.edit_state(&lock, |state| {
@@ -232,7 +232,7 @@ impl Profile {
     /// Removes the site that `query` means, with its state.
     pub fn remove_site(&self, query: &str) -> Result<Site> {
         self.account()?.site(Some(query))?;
-        let lock = disk::edit_lock(self.dir())?;
+        let lock = FileLock::for_edit(self.dir())?;
         let mut account = self.account()?;
         let site = account.site(Some(query))?.clone();
         self.edit_state(&lock, |state| {

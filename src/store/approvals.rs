@@ -1,7 +1,7 @@
 //! `_approvals/`: a file for each question that waits for a person. No script can reach the data home to answer one.
 
 use super::disk;
-use super::{Home, ProfileName};
+use super::{FileLock, Home, ProfileName};
 use crate::base::{Error, ErrorKind, Pending, Result, id, text};
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
@@ -102,14 +102,14 @@ impl Approvals {
     }
 
     pub fn approve(&self, id: &str) -> Result<Approval> {
-        let _lock = disk::edit_lock(&self.folder)?;
+        let _lock = FileLock::for_edit(&self.folder)?;
         let approval = Approval { approved: true, ..self.get(id)? };
         self.write(&approval).map(|()| approval)
     }
 
     /// Uses up a yes. Of callers that race for one, only one gets `true`.
     pub fn spend(&self, id: &str) -> Result<bool> {
-        let _lock = disk::edit_lock(&self.folder)?;
+        let _lock = FileLock::for_edit(&self.folder)?;
         if !self.get(id)?.approved {
             return Ok(false);
         }

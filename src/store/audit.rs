@@ -1,7 +1,7 @@
 //! `audit.jsonl`: a line for each call. It has no field that could hold a typed value, a body or an address.
 
 use super::lines::{self, Appender};
-use super::{Home, disk};
+use super::{FileLock, Home, disk};
 use crate::base::{Error, ErrorKind, Result};
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
@@ -41,7 +41,7 @@ impl AuditLine {
     fn write(&self, path: &Path) -> Result<()> {
         let is_full = || path.metadata().is_ok_and(|file| file.is_file() && file.len() > LOG_LIMIT);
         if is_full() {
-            let _lock = disk::edit_lock(disk::folder_of(path))?;
+            let _lock = FileLock::for_edit(disk::folder_of(path))?;
             // Another process may have been quicker.
             if is_full() {
                 std::fs::rename(path, older(path)).map_err(|cause| disk::failure("rotate", path, &cause))?;

@@ -1,19 +1,15 @@
-//! Reading, replacing and locking single files. Every error names its file.
+//! Reading and replacing single files. Every error names its file.
 
-use crate::bail;
 use crate::base::{Error, ErrorKind, Result, id, text};
 use crate::sys::files;
-use fs4::{FileExt, TryLockError};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fmt::Display;
-use std::fs::{self, File};
+use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-/// Locks are held for one read and one write, so a longer wait means that their holder is stuck.
-const LOCK_PATIENCE: Duration = Duration::from_secs(30);
 /// No write takes this long, so an older draft has no writer.
 const DRAFT_LIFE: Duration = Duration::from_secs(120);
 
@@ -124,44 +120,4 @@ pub fn remove(path: &Path) -> Result<()> {
         Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(failure("remove", path, &cause)),
         _ => Ok(()),
     }
-}
-
-/// An open file under the system's lock, until it is dropped.
-pub struct Locked(pub File);
-
-impl Locked {
-    pub fn exclusive(file: File, path: &Path) -> Result<Self> {
-        Self::wait(file, path, FileExt::try_lock)
-    }
-
-    pub fn shared(file: File, path: &Path) -> Result<Self> {
-        Self::wait(file, path, FileExt::try_lock_shared)
-    }
-
-    fn wait(file: File, path: &Path, attempt: fn(&File) -> Result<(), TryLockError>) -> Result<Self> {
-        let start = Instant::now();
-        loop {
-            match attempt(&file) {
-                Ok(()) => return Ok(Self(file)),
-                Err(TryLockError::Error(cause)) => return Err(failure("lock", path, &cause)),
-                Err(_) if start.elapsed() < LOCK_PATIENCE => std::thread::sleep(Duration::from_millis(2)),
-                Err(_) => bail!(Busy, "Another process keeps {} locked. End it, then try again.", path.display()),
-            }
-        }
-    }
-}
-
-impl Drop for Locked {
-    /// Closing alone would leave the lock with a child that another thread is starting.
-    fn drop(&mut self) {
-        let _ = FileExt::unlock(&self.0);
-    }
-}
-
-/// Held while a JSON file in this folder is read, changed and replaced.
-pub fn edit_lock(folder: &Path) -> Result<Locked> {
-    create_dir(folder)?;
-    let path = folder.join(".edit.lock");
-    let file = files::private_options().write(true).create(true).truncate(false).open(&path);
-    Locked::exclusive(file.map_err(|cause| failure("open", &path, &cause))?, &path)
 }

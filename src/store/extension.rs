@@ -1,10 +1,9 @@
 //! `_extension/`: the extension's files, and where each running native messaging host listens.
 
-use super::Home;
-use super::disk::{self, Locked, failure};
+use super::disk::{self, failure};
+use super::{FileLock, Home};
 use crate::base::{Result, Secret, id};
 use crate::sys::files;
-use fs4::{FileExt, TryLockError};
 use serde::{Deserialize, Serialize};
 use std::fs::File;
 use std::path::PathBuf;
@@ -18,7 +17,7 @@ pub struct HostAddress {
 /// A host counts as running for as long as it holds this.
 pub struct Announcement {
     path: PathBuf,
-    _lock: Locked,
+    _lock: FileLock,
 }
 
 impl Drop for Announcement {
@@ -42,7 +41,7 @@ impl Home {
         let path = folder.join(format!("{}.json", id::random_hex(8)?));
         let lock_path = path.with_extension("lock");
         let file = files::private_options().write(true).create_new(true).open(&lock_path);
-        let _lock = Locked::exclusive(file.map_err(|cause| failure("create", &lock_path, &cause))?, &lock_path)?;
+        let _lock = FileLock::exclusive(file.map_err(|cause| failure("create", &lock_path, &cause))?, &lock_path)?;
         disk::write_unsynced(&path, &disk::pretty(&path, address)?)?;
         Ok(Announcement { path, _lock })
     }
@@ -51,8 +50,7 @@ impl Home {
     pub fn running_hosts(&self) -> Vec<HostAddress> {
         let paths = self.extension_dir().join("hosts").read_dir().into_iter().flatten().flatten().map(|it| it.path());
         let read = |path: PathBuf| {
-            let lock = Locked(File::open(path.with_extension("lock")).ok()?);
-            if !matches!(FileExt::try_lock_shared(&lock.0), Err(TryLockError::WouldBlock)) {
+            if !FileLock::is_held(File::open(path.with_extension("lock")).ok()?) {
                 withdraw(&path);
             }
             disk::read_json(&path).ok()?

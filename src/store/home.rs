@@ -1,7 +1,7 @@
 //! The data home and the profiles in it.
 
 use super::disk::{self, failure};
-use super::{Account, ProfileName};
+use super::{Account, FileLock, ProfileName};
 use crate::bail;
 use crate::base::{ErrorKind, Origin, Result, text};
 use crate::sys::files;
@@ -195,7 +195,7 @@ impl Profile {
     /// Makes a new profile out of sight, and keeps it only if `fill` succeeds.
     pub fn create_whole<T>(&self, fill: impl FnOnce(&Profile) -> Result<T>) -> Result<T> {
         let workshop = self.dir.with_file_name("_import");
-        let _lock = disk::edit_lock(&workshop)?;
+        let _lock = FileLock::for_edit(&workshop)?;
         let draft = Profile { dir: workshop.join("draft"), ..self.clone() };
         // An import that was killed has left its own.
         if draft.dir.exists() {

@@ -1,6 +1,7 @@
 //! Append-only files with one JSON object to a line.
 
-use super::disk::{self, Locked, failure};
+use super::FileLock;
+use super::disk::{self, failure};
 use crate::base::Result;
 use crate::sys::files;
 use serde::Serialize;
@@ -11,7 +12,7 @@ use std::path::Path;
 /// The whole file, with no append half done. A missing file is empty.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     match File::open(path) {
-        Ok(file) => contents(&Locked::shared(file, path)?.0, path),
+        Ok(file) => contents(&FileLock::shared(file, path)?.0, path),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
         Err(cause) => Err(failure("read", path, &cause)),
     }
@@ -42,7 +43,7 @@ fn trim(line: &[u8]) -> &[u8] {
 
 /// Nobody else reads or writes the file while this lives.
 pub struct Appender<'a> {
-    locked: Locked,
+    locked: FileLock,
     path: &'a Path,
 }
 
@@ -51,7 +52,7 @@ impl<'a> Appender<'a> {
         disk::create_dir(disk::folder_of(path))?;
         // Not in append mode, in which Windows cannot take a failed write back.
         let file = files::private_options().read(true).write(true).create(true).truncate(false).open(path);
-        Ok(Self { locked: Locked::exclusive(file.map_err(|cause| failure("open", path, &cause))?, path)?, path })
+        Ok(Self { locked: FileLock::exclusive(file.map_err(|cause| failure("open", path, &cause))?, path)?, path })
     }
 
     pub fn contents(&self) -> Result<Vec<u8>> {

@@ -2,7 +2,7 @@
 
 use super::lines::{self, Appender};
 use super::site::null_as_default;
-use super::{Home, ProfileName, Site, disk};
+use super::{FileLock, Home, ProfileName, Site, disk};
 use crate::bail;
 use crate::base::{Origin, Result, Secret, id, text};
 use crate::sys::clock;
@@ -179,7 +179,7 @@ impl Notes {
         notes.truncate(SHOWN_AT_ONCE);
         // With nothing shown there is nothing to mark: browsing leaves no list of hosts behind.
         if !notes.is_empty() {
-            let _lock = disk::edit_lock(disk::folder_of(&self.shown_path))?;
+            let _lock = FileLock::for_edit(disk::folder_of(&self.shown_path))?;
             let (mut marks, now) = (shown()?, clock::now());
             marks.retain(|_, at| at.as_f64().is_none_or(|at| now - at < SHOWN_KEPT_SECONDS));
             marks.insert(mark, now.into());

@@ -1,7 +1,7 @@
 //! `policy.json`: what an agent may do by itself, what needs a person's yes, and what it may not do.
 
 use super::disk::{self, broken};
-use super::{Account, Home, Profile, Site};
+use super::{Account, FileLock, Home, Profile, Site};
 use crate::bail;
 use crate::base::{Origin, Result, text};
 use fancy_regex::{Regex, RegexBuilder};
@@ -284,7 +284,7 @@ impl Profile {
 
 pub fn write_preset(path: &Path, name: &str) -> Result<()> {
     let mut keys = Policy::preset(name)?;
-    let _lock = disk::edit_lock(disk::folder_of(path))?;
+    let _lock = FileLock::for_edit(disk::folder_of(path))?;
     Policy::default().overridden_by(path)?;
     keys.extend(keys_in(path)?.remove_entry("file_roots"));
     disk::write_json(path, &keys)

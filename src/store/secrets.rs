@@ -1,6 +1,6 @@
 //! Secrets: the environment, then the keyring, then `secrets.json`; and the origins that each is bound to.
 
-use super::{Account, Home, Site, disk};
+use super::{Account, FileLock, Home, Site, disk};
 use crate::bail;
 use crate::base::{Origin, Result, Secret};
 use crate::sys::keyring;
@@ -117,7 +117,7 @@ impl Secrets {
     /// Stores it in the keyring if there is one, else in `secrets.json`. With no `origins`, earlier ones stay.
     pub fn set(&self, name: &str, value: &Secret, origins: &[Origin]) -> Result<SecretSource> {
         check_name(name)?;
-        let _lock = disk::edit_lock(self.home.root())?;
+        let _lock = FileLock::for_edit(self.home.root())?;
         let (mut values, mut index) = (self.values()?, self.index()?);
         let entry = index.entry(name.into()).or_default();
         if !origins.is_empty() {
@@ -142,7 +142,7 @@ impl Secrets {
     /// Removes it from the keyring and the file. Whether either had it.
     pub fn remove(&self, name: &str) -> Result<bool> {
         check_name(name)?;
-        let _lock = disk::edit_lock(self.home.root())?;
+        let _lock = FileLock::for_edit(self.home.root())?;
         let (mut values, mut index) = (self.values()?, self.index()?);
         let entry = index.remove(name);
         let in_keyring = match keyring::remove(name) {

@@ -3,7 +3,7 @@
 //! This is read and written on every call, so a session has a small file of its own, and nothing waits for the disk.
 
 use super::digest::short_digest;
-use super::{Home, ProfileName, Provider, disk};
+use super::{FileLock, Home, ProfileName, Provider, disk};
 use crate::base::Result;
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
@@ -67,7 +67,7 @@ impl Home {
         if edited().is_none() {
             return Ok(());
         }
-        let (_lock, path) = (disk::edit_lock(&self.sessions_dir())?, self.session_path(session));
+        let (_lock, path) = (FileLock::for_edit(&self.sessions_dir())?, self.session_path(session));
         edited().map_or(Ok(()), |memory| disk::write_unsynced(&path, &disk::pretty(&path, &memory)?))
     }
 

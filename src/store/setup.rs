@@ -1,7 +1,7 @@
 //! `setup.json`, which `setup` leaves, and the files of the daily update check.
 
-use super::Home;
 use super::disk;
+use super::{FileLock, Home};
 use crate::base::Result;
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
@@ -40,7 +40,7 @@ impl Home {
 
     /// With no `browser`, an earlier choice stays.
     pub fn record_setup(&self, browser: Option<&str>) -> Result<()> {
-        let _lock = disk::edit_lock(self.root())?;
+        let _lock = FileLock::for_edit(self.root())?;
         let earlier = self.setup()?;
         disk::write_json(
             &self.setup_path(),

@@ -2,14 +2,11 @@
 
 use crate::bail;
 use crate::base::{ErrorKind, Result, Secret, id};
-use crate::store::{self, Profile, Provider};
-use crate::sys::files;
-use fs4::{FileExt, TryLockError};
+use crate::store::{self, FileLock, Profile, Provider};
 use serde::{Deserialize, Serialize};
 use std::fs::{self, File};
 use std::net::{Ipv4Addr, TcpListener};
-use std::path::{Path, PathBuf};
-use std::sync::mpsc;
+use std::path::PathBuf;
 use std::time::Duration;
 
 /// Only callers that test the lock are in a starting worker's way, each for an instant.
@@ -38,41 +35,7 @@ fn lock_path(profile: &Profile) -> PathBuf {
 }
 
 pub fn is_running(profile: &Profile) -> bool {
-    File::open(lock_path(profile)).is_ok_and(|file| {
-        let probe = FileLock(file);
-        matches!(FileExt::try_lock_shared(&probe.0), Err(TryLockError::WouldBlock))
-    })
-}
-
-/// The system's lock on a file, until it is dropped or its process ends.
-pub struct FileLock(File);
-
-impl FileLock {
-    /// `None` if another holds it for all of `patience`.
-    pub fn take(path: &Path, patience: Duration) -> Result<Option<Self>> {
-        path.parent().map_or(Ok(()), store::create_dir)?;
-        let file = files::private_options().write(true).create(true).truncate(false).open(path);
-        let file = file.map_err(|cause| store::file_error("open", path, &cause))?;
-        let taken = match FileExt::try_lock(&file) {
-            Ok(()) => Ok(Self(file)),
-            Err(TryLockError::Error(cause)) => Err(cause),
-            Err(TryLockError::WouldBlock) => {
-                // The system's wait has no time limit. A lock that comes too late is dropped with its message.
-                let (sender, granted) = mpsc::channel();
-                std::thread::spawn(move || sender.send(FileExt::lock(&file).map(|()| Self(file))).is_ok());
-                let Ok(taken) = granted.recv_timeout(patience) else { return Ok(None) };
-                taken
-            }
-        };
-        taken.map(Some).map_err(|cause| store::file_error("lock", path, &cause))
-    }
-}
-
-impl Drop for FileLock {
-    /// Closing alone would leave the lock with a child that another thread is starting.
-    fn drop(&mut self) {
-        let _ = FileExt::unlock(&self.0);
-    }
+    File::open(lock_path(profile)).is_ok_and(FileLock::is_held)
 }
 
 /// A worker's hold on its profile. Dropping it frees the profile for the next worker.

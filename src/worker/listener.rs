@@ -4,8 +4,9 @@ use super::address::Post;
 use crate::api::limits::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT};
 use crate::api::wire::{self, Hello, PROTOCOL, Reply, Request, Welcome, Window};
 use crate::base::{Budget, ErrorKind, Result, Secret};
+use crate::http::Timed;
 use crate::session::Caller;
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufReader};
 use std::net::TcpStream;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread;
@@ -129,22 +130,5 @@ impl Door {
                 }
             }
         }
-    }
-}
-
-/// A stream with one deadline for all reads, which a peer cannot stretch by dripping bytes.
-struct Timed<'a> {
-    stream: &'a TcpStream,
-    until: Option<Instant>,
-}
-
-impl Read for Timed<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let left = self.until.map(|until| until.saturating_duration_since(Instant::now()));
-        if left.is_some_and(|left| left.is_zero()) {
-            return Err(io::ErrorKind::TimedOut.into());
-        }
-        self.stream.set_read_timeout(left)?;
-        self.stream.read(buffer)
     }
 }

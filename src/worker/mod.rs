@@ -9,7 +9,7 @@ mod person;
 mod plain;
 mod supervisor;
 
-pub use address::{Address, FileLock, address_path, is_running};
+pub use address::{Address, address_path, is_running};
 
 use crate::api::wire::{self, Window};
 use crate::base::{ErrorKind, Result};

@@ -2,8 +2,8 @@
 
 use crate::harness::{Response, Sandbox, Server, Shop, Started, assert_holds, wait_until};
 use novi_browser::api::wire::{self, Hello, Request, StopWhen};
+use novi_browser::store::FileLock;
 use novi_browser::sys::process;
-use novi_browser::worker::FileLock;
 use serde_json::{Value, json};
 use std::fs;
 use std::io::BufReader;
