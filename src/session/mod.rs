@@ -27,7 +27,6 @@ mod trail;
 pub use caller::Caller;
 pub use cookies::CookieKeeper;
 pub use desk::without_panic;
-pub use notes::subject_of;
 pub use share::{Check, Control, Ended, Share, ShareState};
 pub use shared::{PageSettings, Shared};
 

@@ -2,15 +2,7 @@
 
 use super::job::Job;
 use crate::base::Origin;
-use crate::store::{Account, Site, Subject};
-
-/// The profile's site on the URL's host, else that host.
-pub fn subject_of(account: &Account, url: &str) -> Option<Subject> {
-    let origin = Origin::of(url)?;
-    let exact = account.sites.iter().find(|site| site.own_origins().any(|own| own == origin));
-    let on_host = || account.sites.iter().find(|site| site.origins().any(|own| own.host() == origin.host()));
-    exact.or_else(on_host).map(Subject::site).or_else(|| Subject::url(url))
-}
+use crate::store::{Site, Subject};
 
 impl Job<'_> {
     pub(super) fn show_notes_of(&mut self, site: &Site) {
@@ -19,7 +11,7 @@ impl Job<'_> {
 
     pub(super) fn show_notes_at(&mut self, url: &str) {
         if Origin::of(url).is_some_and(|origin| self.desk.noted.insert(origin.to_string()))
-            && let Some(subject) = subject_of(&self.account().unwrap_or_default(), url)
+            && let Some(subject) = Subject::at(&self.account().unwrap_or_default(), url)
         {
             self.show_notes(&subject);
         }

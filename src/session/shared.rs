@@ -7,7 +7,7 @@ use crate::api::wire::Window;
 use crate::base::Result;
 use crate::browser::Browser;
 use crate::cdp::Connection;
-use crate::store::{Cookie, Profile, ProviderKind, Run};
+use crate::store::{Cookie, Profile, ProviderKind, RunRecord};
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Mutex;
@@ -52,7 +52,7 @@ pub struct Shared {
     pub(super) signing_in: Mutex<()>,
     /// About the start, for the first answer.
     pub(super) start_notices: Mutex<Vec<String>>,
-    pub(super) tally: Mutex<Run>,
+    pub(super) tally: Mutex<RunRecord>,
 }
 
 impl Shared {
@@ -62,9 +62,15 @@ impl Shared {
         let (cookies, mut notices) = CookieKeeper::restore(profile, browser)?;
         notices.extend(browser.launched.as_ref().and_then(|launched| launched.earlier_brand).map(|earlier| {
             let (earlier, now) = (earlier.name(), browser.engine());
-            format!("The settings moved this profile from {earlier} to {now}, which may sign it out. Run `check`.")
+            format!(
+                "The settings moved this profile from {earlier} to {now}, which may sign it out. RunRecord `check`."
+            )
         }));
-        let tally = Run { account: profile.name().to_string(), headed: window != Window::Headless, ..Run::default() };
+        let tally = RunRecord {
+            account: profile.name().to_string(),
+            headed: window != Window::Headless,
+            ..RunRecord::default()
+        };
         Ok(Self {
             profile: profile.clone(),
             provider: browser.provider,
@@ -93,7 +99,7 @@ impl Shared {
         tally.peak_mb = tally.peak_mb.into_iter().chain(used_mb.map(f64::round)).reduce(f64::max);
     }
 
-    pub fn tally(&self) -> Run {
+    pub fn tally(&self) -> RunRecord {
         lock(&self.tally).clone()
     }
 

@@ -1,6 +1,7 @@
 //! `account.json`: who a profile is, and its sites.
 
-use super::site::{filled, null_as_default, update};
+use super::lenient::{filled, null_as_default};
+use super::site::update;
 use super::{FileLock, Profile, ProfileName, Provider, Site, SiteChange, disk};
 use crate::bail;
 use crate::base::{Origin, Result};
@@ -16,7 +17,7 @@ pub struct Account {
     #[serde(default, deserialize_with = "filled", skip_serializing_if = "Option::is_none")]
     default: Option<String>,
     #[serde(default, deserialize_with = "filled", skip_serializing_if = "Option::is_none")]
-    pub added_at: Option<String>,
+    added_at: Option<String>,
     #[serde(default, deserialize_with = "filled", skip_serializing_if = "Option::is_none")]
     identity: Option<String>,
     #[serde(default, deserialize_with = "filled", skip_serializing_if = "Option::is_none")]
@@ -149,7 +150,7 @@ pub struct Added {
     pub site: Site,
     pub is_new: bool,
     /// The site is checked in another way now, so its last result was dropped.
-    pub check_changed: bool,
+    check_changed: bool,
 }
 
 impl Profile {

@@ -82,8 +82,7 @@ impl Approvals {
     }
 
     fn write(&self, approval: &Approval) -> Result<()> {
-        let path = self.path(&approval.id);
-        disk::write_unsynced(&path, &disk::pretty(&path, approval)?)
+        disk::write_json_unsynced(&self.path(&approval.id), approval)
     }
 
     /// Oldest first. Those that have lapsed are removed, and one that cannot be read approves nothing.

@@ -1,6 +1,6 @@
 //! `session.json`, a profile's saved cookies, and the formats that cookies are imported and exported in.
 
-use super::site::null_as_default;
+use super::lenient::null_as_default;
 use super::{Profile, disk};
 use crate::bail;
 use crate::base::{ErrorKind, Result, text};

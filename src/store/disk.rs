@@ -47,9 +47,13 @@ pub fn read(path: &Path) -> Result<Option<Vec<u8>>> {
 }
 
 /// `None` if there is no such file.
+pub fn read_text(path: &Path) -> Result<Option<String>> {
+    read(path)?.map(|bytes| text::decode(&bytes).map_err(|cause| broken(path, cause))).transpose()
+}
+
+/// `None` if there is no such file.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
-    let Some(bytes) = read(path)? else { return Ok(None) };
-    let text = text::decode(&bytes).map_err(|cause| broken(path, cause))?;
+    let Some(text) = read_text(path)? else { return Ok(None) };
     serde_json::from_str(&text).map_err(|cause| broken(path, cause))
 }
 
@@ -57,7 +61,11 @@ pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
     write_atomic(path, &pretty(path, value)?)
 }
 
-pub fn pretty(path: &Path, value: &impl Serialize) -> Result<Vec<u8>> {
+pub fn write_json_unsynced(path: &Path, value: &impl Serialize) -> Result<()> {
+    write_unsynced(path, &pretty(path, value)?)
+}
+
+fn pretty(path: &Path, value: &impl Serialize) -> Result<Vec<u8>> {
     let mut bytes = serde_json::to_vec_pretty(value).map_err(|cause| failure("write", path, &cause.into()))?;
     bytes.push(b'\n');
     Ok(bytes)

@@ -42,7 +42,7 @@ impl Home {
         let lock_path = path.with_extension("lock");
         let file = files::private_options().write(true).create_new(true).open(&lock_path);
         let _lock = FileLock::exclusive(file.map_err(|cause| failure("create", &lock_path, &cause))?, &lock_path)?;
-        disk::write_unsynced(&path, &disk::pretty(&path, address)?)?;
+        disk::write_json_unsynced(&path, address)?;
         Ok(Announcement { path, _lock })
     }
 

@@ -1,7 +1,7 @@
 //! `ledger.jsonl`: what was about to be done, and how it ended, so that nothing irreversible is done twice.
 
+use super::lenient::null_as_default;
 use super::lines::{self, Appender};
-use super::site::null_as_default;
 use super::{Profile, ProfileName, disk};
 use crate::bail;
 use crate::base::Result;

@@ -1,8 +1,8 @@
 //! `memory.jsonl`, notes about sites and work logs, and `memory-shown.json`, which session has seen which site's.
 
+use super::lenient::null_as_default;
 use super::lines::{self, Appender};
-use super::site::null_as_default;
-use super::{FileLock, Home, ProfileName, Site, disk};
+use super::{Account, FileLock, Home, ProfileName, Site, disk};
 use crate::bail;
 use crate::base::{Origin, Result, Secret, id, text};
 use crate::sys::clock;
@@ -58,6 +58,14 @@ impl Subject {
     pub fn url(url: &str) -> Option<Self> {
         let origin = if url.contains("://") { Origin::of(url) } else { Origin::of(&format!("https://{url}")) }?;
         Some(Self { site: None, hosts: vec![origin.host().into()] })
+    }
+
+    /// The profile's site on the URL's host, else that host.
+    pub fn at(account: &Account, url: &str) -> Option<Self> {
+        let origin = Origin::of(url)?;
+        let exact = account.sites.iter().find(|site| site.own_origins().any(|own| own == origin));
+        let on_host = || account.sites.iter().find(|site| site.origins().any(|own| own.host() == origin.host()));
+        exact.or_else(on_host).map(Self::site).or_else(|| Self::url(url))
     }
 
     /// The site's name, else the host.

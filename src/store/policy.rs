@@ -130,11 +130,8 @@ impl Policy {
 
 /// Only a file that is not there has no keys: anything else that cannot be read would loosen the policy.
 fn keys_in(path: &Path) -> Result<Map<String, Value>> {
-    match disk::read(path)? {
-        Some(bytes) => {
-            let text = text::decode(&bytes).map_err(|cause| broken(path, cause))?;
-            serde_json::from_str(&text).map_err(|cause| broken(path, cause))
-        }
+    match disk::read_text(path)? {
+        Some(text) => serde_json::from_str(&text).map_err(|cause| broken(path, cause)),
         None if path.is_symlink() => Err(broken(path, "it is a link to nothing")),
         None => Ok(Map::new()),
     }

@@ -2,7 +2,7 @@
 //! session's memory.
 
 use super::digest::short_digest;
-use super::site::filled;
+use super::lenient::filled;
 use crate::bail;
 use crate::base::{Result, Secret};
 use serde::{Deserialize, Serialize};

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Run {
+pub struct RunRecord {
     /// The profile.
     pub account: String,
     /// The session that started the worker.
@@ -46,8 +46,8 @@ pub struct Stats {
 }
 
 impl Stats {
-    fn of(runs: &[Run]) -> Self {
-        let total = |count: fn(&Run) -> u64| runs.iter().map(count).fold(0, u64::saturating_add);
+    fn of(runs: &[RunRecord]) -> Self {
+        let total = |count: fn(&RunRecord) -> u64| runs.iter().map(count).fold(0, u64::saturating_add);
         let peaks: Vec<f64> = runs.iter().filter_map(|run| run.peak_mb).filter(|peak| *peak > 0.0).collect();
         Self {
             profile: runs[0].account.clone(),
@@ -66,11 +66,11 @@ impl Home {
         self.root().join("runs.jsonl")
     }
 
-    pub fn record_run(&self, run: Run) -> Result<()> {
-        Appender::open(&self.runs_path())?.append(&Run { at: clock::stamp(clock::now()), ..run })
+    pub fn record_run(&self, run: RunRecord) -> Result<()> {
+        Appender::open(&self.runs_path())?.append(&RunRecord { at: clock::stamp(clock::now()), ..run })
     }
 
-    fn runs(&self) -> Result<Vec<Run>> {
+    fn runs(&self) -> Result<Vec<RunRecord>> {
         Ok(lines::split(&lines::read(&self.runs_path())?).flat_map(|(_, line)| serde_json::from_slice(line)).collect())
     }
 

@@ -2,7 +2,7 @@
 
 use super::{Account, FileLock, Home, Site, disk};
 use crate::bail;
-use crate::base::{Origin, Result, Secret};
+use crate::base::{Error, ErrorKind, Origin, Result, Secret};
 use crate::sys::keyring;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 const VARIABLE_PREFIX: &str = "NOVI_BROWSER_SECRET_";
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum SecretSource {
     Environment,
@@ -69,6 +69,10 @@ fn check_name(name: &str) -> Result<()> {
     Ok(())
 }
 
+fn out_of_reach(name: &str, cause: &Error) -> Error {
+    ErrorKind::Unavailable.error(format!("The secret {name:?} is kept in the keyring. {cause}"))
+}
+
 impl Secrets {
     fn values_path(&self) -> PathBuf {
         self.home.root().join("secrets.json")
@@ -105,7 +109,7 @@ impl Secrets {
             (Some(Value::String(value)), _) => Ok(Secret::new(value)),
             (Some(_), _) => Err(disk::broken(&self.values_path(), format_args!("{name:?} needs its value in quotes"))),
             (None, Err(cause)) if self.index()?.get(name).is_some_and(|entry| entry.keyring) => {
-                bail!(Unavailable, "The secret {name:?} is kept in the keyring. {cause}")
+                Err(out_of_reach(name, &cause))
             }
             (None, _) => bail!(
                 Failed,
@@ -125,7 +129,7 @@ impl Secrets {
         }
         entry.keyring = match keyring::set(name, value) {
             // The keyring's older value would win over the file's as soon as it can be reached again.
-            Err(cause) if entry.keyring => bail!(Unavailable, "The secret {name:?} is kept in the keyring. {cause}"),
+            Err(cause) if entry.keyring => return Err(out_of_reach(name, &cause)),
             outcome => outcome.is_ok(),
         };
         let in_keyring = entry.keyring;
@@ -146,9 +150,7 @@ impl Secrets {
         let (mut values, mut index) = (self.values()?, self.index()?);
         let entry = index.remove(name);
         let in_keyring = match keyring::remove(name) {
-            Err(cause) if entry.as_ref().is_some_and(|entry| entry.keyring) => {
-                bail!(Unavailable, "The secret {name:?} is kept in the keyring. {cause}")
-            }
+            Err(cause) if entry.as_ref().is_some_and(|entry| entry.keyring) => return Err(out_of_reach(name, &cause)),
             outcome => outcome.unwrap_or(false),
         };
         let in_file = values.shift_remove(name).is_some();

@@ -68,7 +68,7 @@ impl Home {
             return Ok(());
         }
         let (_lock, path) = (FileLock::for_edit(&self.sessions_dir())?, self.session_path(session));
-        edited().map_or(Ok(()), |memory| disk::write_unsynced(&path, &disk::pretty(&path, &memory)?))
+        edited().map_or(Ok(()), |memory| disk::write_json_unsynced(&path, &memory))
     }
 
     /// Holds a folder for each session that calls through the SSH relay.

@@ -1,8 +1,9 @@
 //! One site of a profile, and what `add` does to it.
 
+use super::lenient::{filled, null_as_default};
 use crate::bail;
 use crate::base::{Origin, Result};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -48,17 +49,6 @@ pub struct SavedLogin {
     pub submit: Option<String>,
     #[serde(flatten)]
     unknown: Map<String, Value>,
-}
-
-pub(super) fn null_as_default<'de, D: Deserializer<'de>, T: Default + Deserialize<'de>>(
-    from: D,
-) -> Result<T, D::Error> {
-    Ok(Option::deserialize(from)?.unwrap_or_default())
-}
-
-/// An empty string and null both mean that the field is not set.
-pub(super) fn filled<'de, D: Deserializer<'de>>(from: D) -> Result<Option<String>, D::Error> {
-    Ok(Option::<String>::deserialize(from)?.filter(|text| !text.is_empty()))
 }
 
 /// The arguments of `add`. `None` keeps a field, and an empty string clears it.

@@ -1,7 +1,7 @@
 //! `state.json`: each site's last check and login attempt, and the browser that made the profile.
 
 use super::disk;
-use super::site::null_as_default;
+use super::lenient::null_as_default;
 use super::{FileLock, Profile};
 use crate::bail;
 use crate::base::Result;
@@ -57,7 +57,7 @@ impl SiteState {
     }
 
     /// The last attempt, if it was refused or cut short and no check has passed since.
-    pub fn failed_login(&self) -> Option<&LoginAttempt> {
+    fn failed_login(&self) -> Option<&LoginAttempt> {
         self.auto_login.as_ref().filter(|attempt| !attempt.ok)
     }
 }

@@ -7,7 +7,7 @@ use crate::api::wire::{Reply, Request, StopWhen, Window, WorkerStatus};
 use crate::base::{ErrorKind, Result};
 use crate::browser::{Browser, PlainWindow};
 use crate::session::CookieKeeper;
-use crate::store::{self, Profile};
+use crate::store::{Profile, RunRecord};
 use crate::sys::process;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -43,7 +43,7 @@ pub fn serve(profile: &Profile, post: Post, page: &str) -> Result<()> {
     let leftover = window.close() as u64;
     let (account, closed) = (profile.name().to_string(), "window closed".into());
     let seconds = started.elapsed().as_secs_f64().round();
-    let run = store::Run { account, headed: true, seconds, leftover, closed, engine, ..store::Run::default() };
+    let run = RunRecord { account, headed: true, seconds, leftover, closed, engine, ..RunRecord::default() };
     if let Err(error) = profile.home().record_run(run) {
         log(profile, &error.message);
     }

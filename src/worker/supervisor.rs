@@ -13,7 +13,7 @@ use crate::browser::{Browser, describe_provider};
 use crate::cdp::Link;
 use crate::cdp::target::GetTargets;
 use crate::session::{Caller, PageSettings, Session, Shared, without_panic};
-use crate::store::{Profile, Provider};
+use crate::store::{Profile, Provider, RunRecord};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -275,7 +275,7 @@ impl Supervisor {
             log(profile, &error.message);
         }
         let recorded =
-            profile.home().record_run(crate::store::Run { closed, seconds, engine, leftover, ..self.shared.tally() });
+            profile.home().record_run(RunRecord { closed, seconds, engine, leftover, ..self.shared.tally() });
         log(profile, &format!("closed: {why}{}", recorded.err().map(|error| format!(". {error}")).unwrap_or_default()));
         self.requests
     }

@@ -2,7 +2,7 @@
 
 use crate::Scratch;
 use novi_browser::base::ErrorKind;
-use novi_browser::store::{Auth, BrowserRecord, Keychain, Place, ProfileName, Refusal, Run};
+use novi_browser::store::{Auth, BrowserRecord, Keychain, Place, ProfileName, Refusal, RunRecord};
 use std::fs;
 use std::io::Write;
 use std::time::Duration;
@@ -46,7 +46,7 @@ fn a_chrome_folder_with_no_record_is_the_python_tools() {
 #[test]
 fn statistics_cover_the_days_asked_for() {
     let home = Scratch::python();
-    home.0.record_run(Run { account: "No3".into(), execs: 1, signed_out: 2, ..Run::default() }).unwrap();
+    home.0.record_run(RunRecord { account: "No3".into(), execs: 1, signed_out: 2, ..RunRecord::default() }).unwrap();
     let totals = |days| {
         let stats = home.0.stats(days).unwrap().remove(0);
         ([stats.runs, stats.execs, stats.errors, stats.signed_out], stats.mean_mb, stats.peak_mb)
