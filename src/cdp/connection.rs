@@ -1,14 +1,13 @@
 //! One browser's pipe or socket, with the thread that reads it and the thread that writes it.
 
+use super::Link;
 use super::emulation::SetUserAgentOverride;
 use super::framing::{self, Frame, MAX_MESSAGE_BYTES};
-use super::link::Mail;
 use super::router::Router;
-use super::target::{SessionId, SetAutoAttach, SetDiscoverTargets};
-use super::{Link, Method};
+use super::target::{SetAutoAttach, SetDiscoverTargets};
 use crate::base::{ErrorKind, Result};
 use std::io::{BufReader, Read, Write};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread;
 
@@ -58,12 +57,12 @@ impl Connection {
 
     /// For a browser of our own: every page is attached paused, so that its owner can set it up first.
     pub fn attach_to_every_page(&self) {
-        self.send(None, &SetAutoAttach::paused(&["page"]), None);
+        self.router().send(None, &SetAutoAttach::paused(&["page"]), None);
     }
 
     /// For a borrowed browser: a page is attached only when asked for, or when one of ours opens it.
     pub fn attach_to_own_popups(&self) {
-        self.send(None, &SetDiscoverTargets::pages(), None);
+        self.router().send(None, &SetDiscoverTargets::pages(), None);
     }
 
     /// For the pages and frames that are attached from now on.
@@ -85,15 +84,6 @@ impl Connection {
     /// Whether Chrome's end has closed.
     pub fn is_closed(&self) -> bool {
         self.router().is_shut()
-    }
-
-    pub(super) fn send<M: Method>(
-        &self,
-        session: Option<&SessionId>,
-        method: &M,
-        reply_to: Option<&Sender<Mail>>,
-    ) -> u64 {
-        self.router().send(session, method, reply_to)
     }
 
     pub(super) fn router(&self) -> MutexGuard<'_, Router> {

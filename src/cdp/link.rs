@@ -143,12 +143,12 @@ impl Link {
 
     /// Sends a call without waiting. Its reply arrives through [`Link::next`].
     pub fn send<M: Method>(&self, session: Option<&SessionId>, method: &M) -> Ticket<M::Reply> {
-        Ticket { id: self.connection.send(session, method, Some(&self.address)), reply: PhantomData }
+        Ticket { id: self.connection.router().send(session, method, Some(&self.address)), reply: PhantomData }
     }
 
     /// Sends a call whose reply nobody needs.
     pub fn notify<M: Method>(&self, session: Option<&SessionId>, method: &M) {
-        self.connection.send(session, method, None);
+        self.connection.router().send(session, method, None);
     }
 
     /// Lets a paused worker run, and leaves it alone from then on.
@@ -183,16 +183,20 @@ impl Link {
     /// arrive meanwhile are dropped.
     pub fn call<M: Method>(&mut self, session: Option<&SessionId>, method: &M, budget: &Budget) -> Result<M::Reply> {
         let ticket = self.send(session, method);
+        let reply = self.await_reply(ticket.id, budget)?;
+        ticket.read(&reply).map_err(|why| why.error(M::NAME))
+    }
+
+    fn await_reply(&mut self, id: u64, budget: &Budget) -> Result<Reply> {
         loop {
             if self.closed {
                 return Err(self.browser_gone());
             }
-            budget.check().inspect_err(|_| self.forget(ticket.id))?;
+            budget.check().inspect_err(|_| self.forget(id))?;
             if let Some(Incoming::Reply(reply)) = self.next(budget.deadline())
-                && reply.id == ticket.id
+                && reply.id == id
             {
-                let refused = |why: Rejected| format!("The browser refused {}: {}.", M::NAME, why.message);
-                return ticket.read(&reply).map_err(|why| ErrorKind::Failed.error(refused(why)));
+                return Ok(reply);
             }
         }
     }

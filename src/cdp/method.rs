@@ -1,5 +1,6 @@
 //! What makes a type a CDP method, and the macros that keep each one to a few lines.
 
+use crate::base::{Error, ErrorKind};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -16,6 +17,12 @@ pub struct Empty {}
 #[derive(Debug, Clone, Deserialize)]
 pub struct Rejected {
     pub message: String,
+}
+
+impl Rejected {
+    pub fn error(self, method: &str) -> Error {
+        ErrorKind::Failed.error(format!("The browser refused {method}: {}.", self.message))
+    }
 }
 
 /// Declares a method's parameters: `method!("Page.reload", Reload { ignore_cache: bool } -> Empty);`

@@ -18,11 +18,7 @@ received!(IsolatedWorld { execution_context_id: ContextId });
 
 method!("Page.getFrameTree", GetFrameTree {} -> Frames);
 received!(Frames { frame_tree: FrameTree });
-received!(FrameTree {
-    frame: Frame,
-    #[serde(default)]
-    child_frames: Vec<FrameTree>,
-});
+received!(FrameTree { frame: Frame });
 received!(Frame {
     id: FrameId,
     parent_id: Option<FrameId>,

@@ -42,10 +42,10 @@ struct Attachment {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-struct Call<'a, M> {
+struct Call<'a> {
     id: u64,
     method: &'static str,
-    params: &'a M,
+    params: &'a RawValue,
     #[serde(skip_serializing_if = "Option::is_none")]
     session_id: Option<&'a SessionId>,
 }
@@ -123,9 +123,20 @@ impl Router {
     }
 
     pub fn send<M: Method>(&mut self, session: Option<&SessionId>, method: &M, reply_to: Option<&Sender<Mail>>) -> u64 {
+        self.send_raw(session, M::NAME, serde_json::value::to_raw_value(method).ok(), reply_to)
+    }
+
+    fn send_raw(
+        &mut self,
+        session_id: Option<&SessionId>,
+        method: &'static str,
+        params: Option<Box<RawValue>>,
+        reply_to: Option<&Sender<Mail>>,
+    ) -> u64 {
         let id = self.next_id();
-        let call = Call { id, method: M::NAME, params: method, session_id: session };
-        if let (Some(outbox), Ok(message)) = (&self.outbox, serde_json::to_vec(&call)) {
+        let message =
+            params.and_then(|params| serde_json::to_vec(&Call { id, method, params: &params, session_id }).ok());
+        if let (Some(outbox), Some(message)) = (&self.outbox, message) {
             self.awaited.extend(reply_to.map(|inbox| (id, inbox.clone())));
             let _ = outbox.send(message);
         }

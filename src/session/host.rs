@@ -168,9 +168,7 @@ impl Job<'_> {
         self.outcome.files.append(&mut context.files);
         self.just_settled = self.desk.tabs.take_settled();
         let value = value?;
-        if let Some(url) = self.desk.tabs.url().map(String::from) {
-            self.show_notes_at(&url);
-        }
+        self.show_notes_here();
         if let Some(text) = value.as_str().filter(|_| call.given("limit")) {
             self.output.allow(text);
         }

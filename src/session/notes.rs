@@ -9,6 +9,12 @@ impl Job<'_> {
         self.show_notes(&Subject::site(site));
     }
 
+    pub(super) fn show_notes_here(&mut self) {
+        if let Some(url) = self.desk.tabs.url().map(String::from) {
+            self.show_notes_at(&url);
+        }
+    }
+
     pub(super) fn show_notes_at(&mut self, url: &str) {
         if Origin::of(url).is_some_and(|origin| self.desk.noted.insert(origin.to_string()))
             && let Some(subject) = Subject::at(&self.account().unwrap_or_default(), url)

@@ -191,7 +191,7 @@ impl Profile {
         let lock = FileLock::for_edit(self.dir())?;
         let (account, added) = self.account_after(change)?;
         if added.check_changed {
-            self.edit_state(&lock, |state| {
+            self.edit_state(&lock, &|state| {
                 state.forget_check(&added.site.name);
                 Ok(())
             })?;
@@ -220,7 +220,7 @@ impl Profile {
         let lock = FileLock::for_edit(self.dir())?;
         let mut account = self.stored_account()?.unwrap_or_default();
         if account.provider != *provider {
-            self.edit_state(&lock, |state| {
+            self.edit_state(&lock, &|state| {
                 account.sites.iter().for_each(|site| state.forget_check(&site.name));
                 Ok(())
             })?;
@@ -236,7 +236,7 @@ impl Profile {
         let lock = FileLock::for_edit(self.dir())?;
         let mut account = self.account()?;
         let site = account.site(Some(query))?.clone();
-        self.edit_state(&lock, |state| {
+        self.edit_state(&lock, &|state| {
             state.forget_site(&site.name);
             Ok(())
         })?;

@@ -61,15 +61,16 @@ impl<'a> Appender<'a> {
 
     /// The line is on disk when this returns. On an error the file is as it was.
     pub fn append(self, record: &impl Serialize) -> Result<()> {
-        self.write(record, true)
+        self.write(serde_json::to_vec(record), true)
     }
 
     /// Without waiting for the disk, for what a power cut may take.
     pub fn append_unsynced(self, record: &impl Serialize) -> Result<()> {
-        self.write(record, false)
+        self.write(serde_json::to_vec(record), false)
     }
 
-    fn write(self, record: &impl Serialize, sync: bool) -> Result<()> {
+    fn write(self, record: serde_json::Result<Vec<u8>>, sync: bool) -> Result<()> {
+        let record = record.map_err(|cause| failure("write", self.path, &cause.into()))?;
         let mut file = &self.locked.0;
         let length = file.seek(SeekFrom::End(0)).map_err(|cause| failure("write", self.path, &cause))?;
         let mut write = || {
@@ -80,7 +81,7 @@ impl<'a> Appender<'a> {
             }
             // A torn last line must not swallow this one.
             let mut line = if last == [b'\n'] { Vec::new() } else { vec![b'\n'] };
-            serde_json::to_writer(&mut line, record)?;
+            line.extend_from_slice(&record);
             line.push(b'\n');
             file.write_all(&line)?;
             if !sync {

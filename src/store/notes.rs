@@ -153,7 +153,7 @@ impl Notes {
     pub fn about(&self, subject: Option<&Subject>) -> Result<Vec<Note>> {
         let may_be =
             |line: &[u8]| subject.is_none_or(|it| serde_json::from_slice(line).is_ok_and(|head| it.covers(&head)));
-        self.select(may_be, |note| note.kind == SITE_NOTE)
+        self.select(&may_be, &|note| note.kind == SITE_NOTE)
     }
 
     /// Notes and work logs that hold every word of `query`, in any case; newest first.
@@ -163,12 +163,12 @@ impl Notes {
             let text = [&note.title, &note.body, &note.site, &note.host].map(String::as_str).join("\n").to_lowercase();
             query.split_whitespace().all(|word| text.contains(word))
         };
-        self.select(|_| true, |note| kind.is_none_or(|kind| note.kind == kind) && holds_words(note))
+        self.select(&|_| true, &|note| kind.is_none_or(|kind| note.kind == kind) && holds_words(note))
     }
 
     /// The note with this key, or the only one whose key starts so.
     pub fn read(&self, key: &str) -> Result<Note> {
-        let mut found = self.select(|_| true, |note| note.key.starts_with(key))?;
+        let mut found = self.select(&|_| true, &|note| note.key.starts_with(key))?;
         match found.iter().position(|note| note.key == key).or((found.len() == 1).then_some(0)) {
             Some(place) => Ok(found.swap_remove(place)),
             None if found.is_empty() => bail!(Failed, "No note has the key {key:?}. `memory` lists the keys."),
@@ -197,7 +197,7 @@ impl Notes {
     }
 
     /// A line that is no note is passed over: it hides only itself.
-    fn select(&self, may_be: impl Fn(&[u8]) -> bool, wanted: impl Fn(&Note) -> bool) -> Result<Vec<Note>> {
+    fn select(&self, may_be: &dyn Fn(&[u8]) -> bool, wanted: &dyn Fn(&Note) -> bool) -> Result<Vec<Note>> {
         let bytes = lines::read(&self.path)?;
         let parsed =
             lines::split(&bytes).filter(|(_, line)| may_be(line)).map(|(_, line)| serde_json::from_slice(line));

@@ -149,7 +149,7 @@ impl Profile {
         Ok(state)
     }
 
-    pub(super) fn edit_state(&self, _held: &FileLock, edit: impl FnOnce(&mut State) -> Result<()>) -> Result<()> {
+    pub(super) fn edit_state(&self, _held: &FileLock, edit: &dyn Fn(&mut State) -> Result<()>) -> Result<()> {
         let before = self.state()?;
         let mut state = before.clone();
         edit(&mut state)?;
@@ -158,7 +158,7 @@ impl Profile {
 
     /// A passing check re-arms the saved login.
     pub fn record_check(&self, site: &str, auth: Auth, url: &str) -> Result<()> {
-        self.edit_state(&FileLock::for_edit(self.dir())?, |state| {
+        self.edit_state(&FileLock::for_edit(self.dir())?, &|state| {
             let state = state.site_mut(site);
             (state.auth, state.checked_at, state.url) = (auth, Some(clock::stamp(clock::now())), Some(url.into()));
             state.auto_login.take_if(|attempt| auth == Auth::Ready && !attempt.ok);
@@ -169,7 +169,7 @@ impl Profile {
     /// Records an attempt as failed before it starts, so that one that is cut short counts. `AuthExpired` if the
     /// last one failed, unless this one is `explicit` and two minutes have passed: repeats lock accounts.
     pub fn begin_login(&self, site: &str, explicit: bool) -> Result<()> {
-        self.edit_state(&FileLock::for_edit(self.dir())?, |state| {
+        self.edit_state(&FileLock::for_edit(self.dir())?, &|state| {
             let (now, state) = (clock::now(), state.site_mut(site));
             if let Some(last) = state.failed_login() {
                 let wait = (RETRY_SECONDS - (now - last.at).abs()).ceil();
@@ -193,11 +193,11 @@ impl Profile {
     }
 
     pub fn finish_login(&self, site: &str, outcome: Result<(), Refusal>) -> Result<()> {
-        self.edit_state(&FileLock::for_edit(self.dir())?, |state| {
+        self.edit_state(&FileLock::for_edit(self.dir())?, &|state| {
             let now = clock::now();
             let fresh = || LoginAttempt { at: now, when: clock::stamp(now), ..LoginAttempt::default() };
             let attempt = state.site_mut(site).auto_login.get_or_insert_with(fresh);
-            (attempt.ok, attempt.page) = (outcome.is_ok(), outcome.err());
+            (attempt.ok, attempt.page) = (outcome.is_ok(), outcome.clone().err());
             Ok(())
         })
     }
@@ -215,7 +215,7 @@ impl Profile {
 
     /// Call before Chrome first writes to its folder.
     pub fn record_browser(&self, brand: &str, keychain: Keychain) -> Result<()> {
-        self.edit_state(&FileLock::for_edit(self.dir())?, |state| {
+        self.edit_state(&FileLock::for_edit(self.dir())?, &|state| {
             state.browser = Some(BrowserRecord { brand: Some(brand.into()), keychain: Some(keychain) });
             Ok(())
         })

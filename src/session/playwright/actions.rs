@@ -30,12 +30,12 @@ impl Typed {
 }
 
 impl Job<'_> {
-    pub(super) fn perform<T>(
+    pub(super) fn perform(
         &mut self,
         tab: &TargetId,
         given: &Given,
-        act: impl FnOnce(&mut Page) -> Result<T>,
-    ) -> Result<T> {
+        act: &mut dyn FnMut(&mut Page) -> Result<()>,
+    ) -> Result<()> {
         self.progress(given.name());
         self.page().turn_to(tab)?;
         self.prepare_to_browse(None)?;
@@ -47,10 +47,10 @@ impl Job<'_> {
         &mut self,
         tab: &TargetId,
         given: &Given,
-        act: impl FnOnce(&mut Page, &mut Holding) -> Result<()>,
+        act: &dyn Fn(&mut Page, &mut Holding) -> Result<()>,
     ) -> Result<()> {
         let mut holding = self.desk.objects.holding.clone();
-        let done = self.perform(tab, given, |page| act(page, &mut holding));
+        let done = self.perform(tab, given, &mut |page| act(page, &mut holding));
         self.desk.objects.holding = holding;
         done
     }
@@ -68,39 +68,46 @@ impl Job<'_> {
 
     pub(super) fn locator_action(&mut self, Locator { tab, target }: &Locator, given: &Given) -> Outcome<Value> {
         match given.name() {
-            "click" | "dblclick" => self.perform_holding(tab, given, |page, held| {
+            "click" | "dblclick" => self.perform_holding(tab, given, &|page, held| {
                 page.click(target, &click(given, held)?).map(|()| held.button = None)
             })?,
             "fill" => {
                 let typed = self.typed(given, "value")?;
-                self.perform(tab, given, |page| page.fill(target, typed.text()))?;
+                self.perform(tab, given, &mut |page| page.fill(target, typed.text()))?;
             }
-            "clear" => self.perform(tab, given, |page| page.fill(target, Text::Plain("")))?,
+            "clear" => self.perform(tab, given, &mut |page| page.fill(target, Text::Plain("")))?,
             "type" | "press_sequentially" => {
                 let (typed, pause) = (self.typed(given, "text")?, given.milliseconds("delay")?.unwrap_or_default());
-                self.perform(tab, given, |page| page.type_text(typed.text(), Some(target), || pause))?;
+                self.perform(tab, given, &mut |page| page.type_text(typed.text(), Some(target), || pause))?;
             }
-            "press" => self.perform_holding(tab, given, |page, held| page.press(&chord(given, held)?, Some(target)))?,
+            "press" => {
+                self.perform_holding(tab, given, &|page, held| page.press(&chord(given, held)?, Some(target)))?
+            }
             "check" | "uncheck" | "set_checked" => {
                 let on = given.name() == "check" || given.flag("checked")?;
-                self.perform(tab, given, |page| page.set_checked(target, on))?;
+                self.perform(tab, given, &mut |page| page.set_checked(target, on))?;
             }
             "select_option" => {
-                let chosen = self.perform(tab, given, |page| page.select(target, &choices(given)?))?;
+                let mut chosen = Vec::new();
+                self.perform(tab, given, &mut |page| {
+                    page.select(target, &choices(given)?).map(|values| chosen = values)
+                })?;
                 return self.acted(given, chosen);
             }
             // With a button held this is part of a drag, and the dragged thing may cover the target.
-            "hover" => self.perform_holding(tab, given, |page, held| match held.button {
+            "hover" => self.perform_holding(tab, given, &|page, held| match held.button {
                 Some(_) => page.reveal(target).and_then(|to| page.gesture(Gesture::Move { to, steps: 5 }, held)),
                 None => page.hover(target),
             })?,
-            "focus" | "blur" => self.perform(tab, given, |page| page.set_focus(target, given.name() == "focus"))?,
-            "drag_to" => self.perform(tab, given, |page| page.drag(target, &given.target("target")?))?,
+            "focus" | "blur" => {
+                self.perform(tab, given, &mut |page| page.set_focus(target, given.name() == "focus"))?
+            }
+            "drag_to" => self.perform(tab, given, &mut |page| page.drag(target, &given.target("target")?))?,
             "set_input_files" => {
                 let paths = self.files(given)?;
-                self.perform(tab, given, |page| page.upload(target, &paths))?;
+                self.perform(tab, given, &mut |page| page.upload(target, &paths))?;
             }
-            "scroll_into_view_if_needed" => self.perform(tab, given, |page| page.reveal(target).map(drop))?,
+            "scroll_into_view_if_needed" => self.perform(tab, given, &mut |page| page.reveal(target).map(drop))?,
             _ => return given.unbound(),
         }
         self.acted(given, ())
@@ -109,7 +116,7 @@ impl Job<'_> {
     pub(super) fn keyboard_member(&mut self, tab: &TargetId, given: &Given) -> Outcome<Value> {
         let typed = self.typed(given, "text")?;
         let pause = given.milliseconds("delay")?.unwrap_or_default();
-        self.perform_holding(tab, given, |page, held| match given.name() {
+        self.perform_holding(tab, given, &|page, held| match given.name() {
             "press" => page.press(&chord(given, held)?, None),
             "type" => page.type_text(typed.text(), None, || pause),
             "insert_text" => page.insert(typed.text()),
@@ -129,7 +136,7 @@ impl Job<'_> {
             "wheel" => Gesture::Wheel(given.point("delta_x", "delta_y")?),
             _ => return given.unbound(),
         };
-        self.perform_holding(tab, given, |page, held| page.gesture(gesture, held))?;
+        self.perform_holding(tab, given, &|page, held| page.gesture(gesture, held))?;
         self.acted(given, ())
     }
 

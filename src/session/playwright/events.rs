@@ -178,7 +178,7 @@ impl Job<'_> {
             return Ok(chooser.multiple.into());
         }
         let paths = self.files(given)?;
-        self.perform(&chooser.tab, given, |page| page.answer_chooser(chooser, &paths))?;
+        self.perform(&chooser.tab, given, &mut |page| page.answer_chooser(chooser, &paths))?;
         self.acted(given, ())
     }
 

@@ -15,7 +15,7 @@ use super::job::Job;
 use crate::api::helpers::{Group, Helper};
 use crate::api::objects::{self, Owner};
 use crate::bail;
-use crate::base::{ErrorKind, Result};
+use crate::base::{Error, ErrorKind, Result};
 use crate::cdp::TargetId;
 use crate::page::{self, Holding, Page, Target};
 use crate::script::{Args, Class, Object, Outcome, Raise, Value};
@@ -235,20 +235,23 @@ impl Job<'_> {
         let began = Instant::now();
         let value = self.on_tab(tab, work);
         let allowed = self.desk.tabs.replace_action_timeout(Some(usual));
-        value.map_err(|error| match error.kind {
-            ErrorKind::Refused if began.elapsed() >= allowed => {
-                ErrorKind::Timeout.error(format!("Timeout {}ms exceeded. {error}", allowed.as_millis()))
-            }
-            _ => error,
-        })
+        value.map_err(|error| as_timeout(error, began, allowed))
     }
 
     /// Ends an action: with what changed if that will be printed, and else with Playwright's own `value`.
     fn acted(&mut self, given: &Given, value: impl Into<Value>) -> Outcome<Value> {
         self.answer_dialogs()?;
-        if let Some(url) = self.desk.tabs.url().map(String::from) {
-            self.show_notes_at(&url);
-        }
+        self.show_notes_here();
         Ok(if given.is_final { self.page().outcome()?.into() } else { value.into() })
+    }
+}
+
+/// A refusal that took all the time allowed is a wait that ran out.
+fn as_timeout(error: Error, began: Instant, allowed: Duration) -> Error {
+    match error.kind {
+        ErrorKind::Refused if began.elapsed() >= allowed => {
+            ErrorKind::Timeout.error(format!("Timeout {}ms exceeded. {error}", allowed.as_millis()))
+        }
+        _ => error,
     }
 }

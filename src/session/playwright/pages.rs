@@ -71,7 +71,7 @@ impl Job<'_> {
             }
             "drag_and_drop" => {
                 let (source, end) = (document.within(given, "source")?, document.within(given, "target")?);
-                self.perform(tab, given, |page| page.drag(&source.target, &end.target))?;
+                self.perform(tab, given, &mut |page| page.drag(&source.target, &end.target))?;
                 return self.acted(given, ());
             }
             _ if given.takes_selector() => return self.locator_member(&document.within(given, "selector")?, given),

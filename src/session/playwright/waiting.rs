@@ -24,6 +24,15 @@ impl Job<'_> {
         allowed: Duration,
         mut look: impl FnMut(&mut Self) -> Outcome<Option<T>>,
     ) -> Outcome<Option<T>> {
+        let mut found = None;
+        self.poll_until(allowed, &mut |job| {
+            found = look(job)?;
+            Ok(found.is_some())
+        })?;
+        Ok(found)
+    }
+
+    fn poll_until(&mut self, allowed: Duration, look: &mut dyn FnMut(&mut Self) -> Outcome<bool>) -> Outcome<()> {
         let (deadline, mut nap) = (after(allowed), SHORTEST_NAP);
         self.has_waited = true;
         loop {
@@ -31,7 +40,7 @@ impl Job<'_> {
             let was_frozen = self.desk.tabs.open_dialog().is_some();
             let thawed = self.answer_dialogs()? && was_frozen;
             match seen {
-                Ok(Some(found)) => return Ok(Some(found)),
+                Ok(true) => return Ok(()),
                 // A page that is between documents may yet arrive.
                 Err(raise)
                     if !thawed
@@ -39,7 +48,7 @@ impl Job<'_> {
                 {
                     return Err(raise);
                 }
-                _ if Instant::now() >= deadline => return Ok(None),
+                _ if Instant::now() >= deadline => return Ok(()),
                 _ => self.page().sleep(nap.min(deadline.saturating_duration_since(Instant::now())))?,
             }
             nap = LONGEST_NAP.min(2 * nap);
@@ -57,15 +66,16 @@ impl Job<'_> {
         what: &str,
         look: impl FnMut(&mut Self) -> Outcome<Option<T>>,
     ) -> Outcome<T> {
-        let Some(found) = self.poll(allowed, look)? else {
-            let shown = self.page().outcome()?;
-            bail!(
-                Timeout,
-                "Timeout {}ms exceeded, waiting for {what}. Since you last looked:\n{shown}",
-                allowed.as_millis()
-            );
-        };
-        Ok(found)
+        self.poll(allowed, look)?.ok_or_else(|| self.timed_out(allowed, what).into())
+    }
+
+    fn timed_out(&mut self, allowed: Duration, what: &str) -> Error {
+        let ms = allowed.as_millis();
+        match self.page().outcome() {
+            Ok(shown) => ErrorKind::Timeout
+                .error(format!("Timeout {ms}ms exceeded, waiting for {what}. Since you last looked:\n{shown}")),
+            Err(error) => error,
+        }
     }
 
     /// Gives the element, for the states in which there is one.
