@@ -5,7 +5,7 @@ use crate::session::{Check, Ended, Share, ShareState};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Deserialize)]
-#[serde(rename_all = "snake_case", tag = "type")]
+#[serde(rename_all = "snake_case")]
 pub enum FromPerson {
     /// The last picture is on the screen, and another may come.
     Drawn,
@@ -17,13 +17,12 @@ pub enum FromPerson {
         take: bool,
     },
     Done,
-    #[serde(untagged)]
     Input(Input),
 }
 
 /// Places are in the tab's CSS pixels, and `modifiers` are CDP's bits.
 #[derive(Debug, Deserialize)]
-#[serde(rename_all = "snake_case", tag = "type")]
+#[serde(rename_all = "snake_case")]
 pub enum Input {
     Mouse {
         action: MouseAction,

@@ -45,7 +45,12 @@
 
   /** @param {string} type @param {object} [fields] */
   function send(type, fields) {
-    if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ type, ...fields }));
+    if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ [type]: fields ?? null }));
+  }
+
+  /** @param {string} type @param {object} [fields] */
+  function sendInput(type, fields) {
+    send("input", { [type]: fields ?? null });
   }
 
   /** The link's token with a secret of this browser's own, kept so that a reload gets back in. */
@@ -184,7 +189,7 @@
   function sendMouse(action, event, instead) {
     const { buttons, detail: clicks } = event;
     const button = Math.max(event.button, 0);
-    send("mouse", { action, ...inTab(event), button, buttons, clicks, modifiers: modifiersOf(event), ...instead });
+    sendInput("mouse", { action, ...inTab(event), button, buttons, clicks, modifiers: modifiersOf(event), ...instead });
   }
 
   /** A press ends the tab's composition, so ours has to end first or its text would come twice. @param {ViewPoint} at */
@@ -220,7 +225,7 @@
       event.preventDefault();
       const unit = [1, LINE_PIXELS, tabSize.height][event.deltaMode];
       const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];
-      send("wheel", { ...inTab(event), dx, dy, modifiers: modifiersOf(event) });
+      sendInput("wheel", { ...inTab(event), dx, dy, modifiers: modifiersOf(event) });
     };
     picture.addEventListener("wheel", turn, { passive: false });
   }
@@ -247,7 +252,7 @@
       }
       const [from, to] = [inTab(last), inTab(event)];
       if (finger.as === "drag") sendMouse("move", event, held);
-      else send("wheel", { ...inTab(start), dx: from.x - to.x, dy: from.y - to.y, modifiers: 0 });
+      else sendInput("wheel", { ...inTab(start), dx: from.x - to.x, dy: from.y - to.y, modifiers: 0 });
       finger.last = event;
     });
     const lift = (/** @type {PointerEvent} */ event) => {
@@ -275,13 +280,13 @@
     const isCharacter = [...key].length === 1 && !isShortcut && !(event.altKey && /[a-z\d]/i.test(key));
     const text = !down ? "" : isCharacter ? key : key === "Enter" ? "\r" : "";
     // The AltGr or Option that made a character is spent.
-    send("key", { down, key, code, number, text, modifiers: modifiersOf(event) & (isCharacter ? 8 : 15) });
+    sendInput("key", { down, key, code, number, text, modifiers: modifiersOf(event) & (isCharacter ? 8 : 15) });
   }
 
   /** @param {string} key @param {number} number @param {string} text */
   function tapKey(key, number, text) {
-    send("key", { down: true, key, code: key, number, text, modifiers: 0 });
-    send("key", { down: false, key, code: key, number, text: "", modifiers: 0 });
+    sendInput("key", { down: true, key, code: key, number, text, modifiers: 0 });
+    sendInput("key", { down: false, key, code: key, number, text: "", modifiers: 0 });
   }
 
   function listenToKeys() {
@@ -293,13 +298,13 @@
     typing.addEventListener("keyup", passKey);
     typing.addEventListener("paste", (event) => {
       event.preventDefault();
-      send("text", { text: event.clipboardData?.getData("text/plain") ?? "" });
+      sendInput("text", { text: event.clipboardData?.getData("text/plain") ?? "" });
     });
     typing.addEventListener("compositionstart", () => (isComposing = true));
-    typing.addEventListener("compositionupdate", (event) => send("composing", { text: event.data }));
+    typing.addEventListener("compositionupdate", (event) => sendInput("composing", { text: event.data }));
     typing.addEventListener("compositionend", (event) => {
       isComposing = false;
-      send(event.data ? "text" : "composing", { text: event.data });
+      sendInput(event.data ? "text" : "composing", { text: event.data });
       // In Korean the next syllable begins at once, and changing the field now would break it off.
       setTimeout(refill);
     });
@@ -309,7 +314,7 @@
       event.preventDefault();
       if (event.inputType.startsWith("delete")) tapKey("Backspace", 8, "");
       else if (["insertLineBreak", "insertParagraph"].includes(event.inputType)) tapKey("Enter", 13, "\r");
-      else if (event.data) send("text", { text: event.data });
+      else if (event.data) sendInput("text", { text: event.data });
     });
     for (const type of ["focus", "blur"]) {
       typing.addEventListener(type, () => part("keyboard").setAttribute("aria-pressed", String(type === "focus")));
@@ -320,13 +325,13 @@
     // The keys stay with the tab.
     for (const id of ["back", "keyboard", "control"]) part(id).onmousedown = (event) => event.preventDefault();
     done.onclick = () => send("done");
-    part("back").onclick = () => send("back");
+    part("back").onclick = () => sendInput("back");
     part("control").onclick = () => send("control", { take: !shown?.has_control });
     part("keyboard").onclick = () => (document.activeElement === typing ? typing.blur() : typing.focus());
-    part("dismiss").onclick = () => send("dialog", { accept: false, text: "" });
+    part("dismiss").onclick = () => sendInput("dialog", { accept: false, text: "" });
     part("question").addEventListener("submit", (event) => {
       event.preventDefault();
-      send("dialog", { accept: true, text: reply.value });
+      sendInput("dialog", { accept: true, text: reply.value });
     });
   }
 
