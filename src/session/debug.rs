@@ -1,6 +1,6 @@
 //! The Debug helpers. A script gets lists and dicts; a value that is only printed comes as lines.
 
-use super::host::Place;
+use super::host::CalledAs;
 use super::job::Job;
 use super::tokens::hide_tokens;
 use super::{Shared, browse};
@@ -35,9 +35,9 @@ struct Listing {
 }
 
 impl Job<'_> {
-    pub(super) fn debug_helper(&mut self, call: &Call, place: Place) -> Result<Value> {
+    pub(super) fn debug_helper(&mut self, call: &Call, called_as: CalledAs) -> Result<Value> {
         self.prepare_to_browse(None)?;
-        let as_text = place != Place::Script;
+        let as_text = called_as != CalledAs::Step;
         let value = match call.helper().name {
             "body" => self.body_by_number(call.get::<usize>("seq")? as u64, call.get("limit")?)?.into(),
             "perf" => self.perf(as_text)?,

@@ -1,6 +1,7 @@
 //! Handing a session to a person, standing back while they work, and taking it back.
 
 use super::desk::Desk;
+use super::gate::Gate;
 use super::job::Job;
 use super::share::{Check, Ended, Share};
 use super::{Caller, Shared};
@@ -59,7 +60,7 @@ impl Desk {
             let (share, run) = (sharing.share.clone(), sharing.run.clone());
             share.change(|state| state.check = Check::Running);
             let caller = Caller::nobody(Budget::new(DEFAULT_TIMEOUT));
-            match Job::new(self, super::gate::Gate::new(shared, None, &run, &caller)).check_for_person(&share) {
+            match Job::new(self, Gate::new(shared, None, &run, &caller)).check_for_person(&share) {
                 Ok(ended) => self.end_sharing(ended),
                 Err(error) => share.change(|state| state.check = Check::Failed(shared.redacted(&error.message))),
             }

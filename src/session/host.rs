@@ -20,10 +20,11 @@ const LONGEST_NEEDLESS_SLEEP: Duration = Duration::from_secs(5);
 
 /// Where a call was made, which decides whether its value will be printed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Place {
+pub(super) enum CalledAs {
     Command,
     FinalExpression,
-    Script,
+    /// Anywhere else in a script.
+    Step,
 }
 
 /// The payload of what `secret()` returns.
@@ -71,8 +72,8 @@ impl Host for Job<'_> {
         let positional = args.positional.iter().map(|value| to_arg(value, 0)).collect::<Result<_>>()?;
         let keywords = args.keywords.iter().map(|(key, value)| Ok((key.to_string(), to_arg(value, 0)?)));
         let call = Call::bind(helpers::named(name)?, positional, keywords.collect::<Result<_>>()?)?;
-        let place = if args.is_final { Place::FinalExpression } else { Place::Script };
-        self.among_objects(call.helper(), &args, |job| job.helper(&call, place))
+        let called_as = if args.is_final { CalledAs::FinalExpression } else { CalledAs::Step };
+        self.among_objects(call.helper(), &args, |job| job.helper(&call, called_as))
     }
 
     fn print(&mut self, text: &str) {
@@ -119,7 +120,7 @@ impl Host for Job<'_> {
 }
 
 impl Job<'_> {
-    pub(super) fn helper(&mut self, call: &Call, place: Place) -> Result<Value> {
+    pub(super) fn helper(&mut self, call: &Call, called_as: CalledAs) -> Result<Value> {
         self.caller.budget.check()?;
         self.wait_for_person(ErrorKind::Deadline)?;
         let helper = call.helper();
@@ -127,10 +128,10 @@ impl Job<'_> {
         self.gate.trail.used(helper.name);
         self.has_waited |= helper.group == Group::Wait;
         if helper.group == Group::Debug {
-            return self.debug_helper(call, place);
+            return self.debug_helper(call, called_as);
         }
         if !matches!(helper.group, Group::Identity | Group::Ledger | Group::Script) {
-            return self.page_helper(call, place);
+            return self.page_helper(call, called_as);
         }
         Ok(match helper.name {
             "sites" => self.sites()?,
@@ -143,7 +144,7 @@ impl Job<'_> {
             "intent" => self.intent(call)?.into(),
             "done" => self.done(call)?.into(),
             "failed" => self.free_key(call)?.into(),
-            "commit" => self.commit(call, place)?,
+            "commit" => self.commit(call, called_as)?,
             "more" => {
                 let part = output::next_part(&mut self.desk.cut_output);
                 self.output.allow(&part);
@@ -153,14 +154,14 @@ impl Job<'_> {
         })
     }
 
-    fn page_helper(&mut self, call: &Call, place: Place) -> Result<Value> {
+    fn page_helper(&mut self, call: &Call, called_as: CalledAs) -> Result<Value> {
         let mut secrets = Vec::new();
         call.helper().params.iter().try_for_each(|param| self.secrets_in(call.get(param.name)?, &mut secrets))?;
         let going_to = (call.helper().name == "goto").then(|| call.get::<&str>("url")).transpose()?;
         self.prepare_to_browse(going_to)?;
         let context = &mut browse::Context {
-            as_command: place == Place::Command,
-            is_final: place != Place::Script,
+            as_command: called_as == CalledAs::Command,
+            is_final: called_as != CalledAs::Step,
             secrets: &secrets,
             files: Vec::new(),
         };

@@ -125,7 +125,7 @@ impl<'a> Job<'a> {
 
     /// A helper called by itself, not from a script.
     pub fn command(&mut self, call: &Call) -> Result<()> {
-        let value = self.helper(call, super::host::Place::Command)?;
+        let value = self.helper(call, super::host::CalledAs::Command)?;
         self.show(&value)
     }
 

@@ -1,6 +1,6 @@
 //! The helpers that keep anything irreversible from being done twice.
 
-use super::host::Place;
+use super::host::CalledAs;
 use super::job::Job;
 use crate::api::{Arg, Call, helpers};
 use crate::base::{ErrorKind, Result};
@@ -44,12 +44,12 @@ impl Job<'_> {
     }
 
     /// The key is freed only when it is certain that no input was sent.
-    pub(super) fn commit(&mut self, call: &Call, place: Place) -> Result<Value> {
+    pub(super) fn commit(&mut self, call: &Call, called_as: CalledAs) -> Result<Value> {
         let click = Call::bind(helpers::named("click")?, vec![call.get::<&Arg>("t")?.clone()], Vec::new())?;
         let key = call.get("key")?;
         self.intent(call)?;
         let inputs_before = self.gate.inputs_allowed;
-        self.helper(&click, place).or_else(|mut error| {
+        self.helper(&click, called_as).or_else(|mut error| {
             let is_unsent = matches!(error.kind, ErrorKind::Refused | ErrorKind::StaleRef);
             if is_unsent || self.gate.inputs_allowed == inputs_before {
                 self.failed(key, &format!("nothing was sent: {error}"))?;

@@ -1,8 +1,8 @@
 //! Checking whether a site is signed in, and trying its saved login.
 
-use super::gate::Bound;
 use super::job::Job;
 use super::lock;
+use super::secrets::Bound;
 use crate::api::Call;
 use crate::api::wire::{LoginState, Window};
 use crate::bail;

@@ -17,6 +17,7 @@ mod output;
 mod playwright;
 mod redact;
 mod restore;
+mod secrets;
 mod share;
 mod shared;
 #[cfg(test)]

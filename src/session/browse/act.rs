@@ -40,12 +40,8 @@ pub fn call(page: &mut Page, call: &Call, context: &Context) -> Result<String> {
 }
 
 fn click(call: &Call) -> Result<Click> {
-    let button = match call.get("button")? {
-        "left" => Button::Left,
-        "right" => Button::Right,
-        "middle" => Button::Middle,
-        other => bail!(Usage, "button is 'left', 'right' or 'middle', not {other:?}."),
-    };
+    let name = call.get("button")?;
+    let Some(button) = button_named(name) else { bail!(Usage, "button is 'left', 'right' or 'middle', not {name:?}.") };
     Ok(Click {
         button,
         count: u32::try_from(call.get::<usize>("count")?).unwrap_or(u32::MAX),
@@ -54,6 +50,15 @@ fn click(call: &Call) -> Result<Click> {
         force: call.get("force")?,
         by_hand: false,
     })
+}
+
+pub fn button_named(name: &str) -> Option<Button> {
+    match name {
+        "left" => Some(Button::Left),
+        "right" => Some(Button::Right),
+        "middle" => Some(Button::Middle),
+        _ => None,
+    }
 }
 
 fn number(arg: &Arg) -> Option<f64> {

@@ -4,6 +4,7 @@ mod act;
 mod capture;
 mod read;
 
+pub(super) use act::button_named;
 pub(super) use capture::write;
 
 use crate::api::helpers::Group;

@@ -8,7 +8,7 @@ use crate::base::{Result, Secret};
 use crate::cdp::TargetId;
 use crate::page::{Button, Choice, Click, Gesture, Holding, Page, Point, Text};
 use crate::script::{Access, Host, Outcome, Value};
-use crate::session::{host, job::Job};
+use crate::session::{browse, host, job::Job};
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -158,12 +158,7 @@ impl Job<'_> {
 }
 
 fn button(given: &Given) -> Result<Button> {
-    let named = |value: &Value| match value.as_str()? {
-        "left" => Some(Button::Left),
-        "right" => Some(Button::Right),
-        "middle" => Some(Button::Middle),
-        _ => None,
-    };
+    let named = |value: &Value| browse::button_named(value.as_str()?);
     Ok(given.read("button", "'left', 'right' or 'middle'", named)?.unwrap_or_default())
 }
 
