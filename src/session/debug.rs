@@ -3,7 +3,7 @@
 use super::host::CalledAs;
 use super::job::Job;
 use super::tokens::hide_tokens;
-use super::{Shared, browse};
+use super::{Shared, files};
 use crate::api::{Call, settings};
 use crate::bail;
 use crate::base::text::{clip, prefix};
@@ -167,7 +167,7 @@ impl Job<'_> {
         match content {
             Ok(bytes) => {
                 let path = Host::open(self, &Path::new(folder).join(name).to_string_lossy(), Access::Write)?;
-                browse::write(&path, |path| std::fs::write(path, bytes))?;
+                files::write(&path, &bytes)?;
             }
             Err(error) if error.kind.ends_request() => return Err(error),
             Err(error) => self.notice(format!("The evidence has no {name}. {error}")),

@@ -6,6 +6,7 @@ mod caller;
 mod cookies;
 mod debug;
 mod desk;
+mod files;
 mod gate;
 mod handover;
 mod host;

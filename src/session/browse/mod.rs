@@ -5,7 +5,6 @@ mod capture;
 mod read;
 
 pub(super) use act::button_named;
-pub(super) use capture::write;
 
 use crate::api::helpers::Group;
 use crate::api::{Arg, Call};

@@ -8,7 +8,7 @@ use crate::base::{ErrorKind, Result};
 use crate::cdp::TargetId;
 use crate::page::{Chooser, Download, Happening, Landing, LoadState, Response};
 use crate::script::{self, Access, Class, Host, Object, Outcome, Value};
-use crate::session::{browse, job::Job};
+use crate::session::{files, job::Job};
 use std::cell::{Cell, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -156,10 +156,7 @@ impl Job<'_> {
             "save_as" => {
                 let saved = self.end_of(download)?.map_err(failed)?;
                 let wanted = Host::open(self, given.text("path")?, Access::Write)?;
-                // Copying a file onto itself would empty it.
-                if wanted.canonicalize().ok() != saved.canonicalize().ok() {
-                    browse::write(&wanted, |path| std::fs::copy(&saved, path).map(drop))?;
-                }
+                files::copy(&saved, &wanted)?;
                 if given.is_final { shown(wanted) } else { Value::None }
             }
             _ => return given.unbound(),

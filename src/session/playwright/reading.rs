@@ -6,7 +6,7 @@ use crate::bail;
 use crate::base::{ErrorKind, Result};
 use crate::page::{Property, Shot, Subject};
 use crate::script::{Access, Host, Outcome, Value};
-use crate::session::{browse, job::Job};
+use crate::session::{files, job::Job};
 use serde_json::Value as Json;
 
 impl Job<'_> {
@@ -100,7 +100,8 @@ impl Job<'_> {
         };
         let png = self.on_element(&this.tab, given, |page| page.screenshot(&shot))?.png;
         if let Some(name) = name {
-            let path = browse::write(&Host::open(self, name, Access::Write)?, |path| std::fs::write(path, &png))?;
+            let path = Host::open(self, name, Access::Write)?;
+            files::write(&path, &png)?;
             if given.is_final {
                 return Ok(path.to_string_lossy().as_ref().into());
             }

@@ -71,6 +71,10 @@ fn downloads_land_under_safe_unique_names() {
     assert!(saved(bench.exec("download('<Dot>')")).1.starts_with("<svg"));
     bench.exec("download('/report', 'out/mine.csv')");
     assert_eq!(fs::read_to_string(bench.sandbox.path("out/mine.csv")).unwrap(), "cookie=ann");
+    // The name that is asked for is the one that the download lands under.
+    let landing = bench.sandbox.home().join("-/downloads/made-2.txt");
+    bench.exec(&format!("download('<Make>', {landing:?})"));
+    assert_eq!(fs::read_to_string(landing).unwrap(), "made");
     bench.fails("download('/absent')", "HTTP 404");
 }
 
