@@ -2,7 +2,10 @@
 
 use super::dom::BackendNodeId;
 
-method!("Accessibility.getPartialAXTree", GetPartialTree { backend_node_id: BackendNodeId, fetch_relatives: bool } -> Nodes);
+method!("Accessibility.getPartialAXTree", GetPartialTree {
+    backend_node_id: BackendNodeId,
+    fetch_relatives: bool,
+} -> Nodes);
 received!(Nodes { nodes: Vec<Node> });
 
 received!(Node {

@@ -19,7 +19,10 @@ received!(Resolved { object: RemoteObject });
 method!("DOM.getFrameOwner", GetFrameOwner<'a> { frame_id: &'a FrameId } -> FrameOwner);
 received!(FrameOwner { backend_node_id: BackendNodeId });
 
-method!("DOM.setFileInputFiles", SetFileInputFiles<'a> { files: &'a [String], backend_node_id: BackendNodeId } -> Empty);
+method!("DOM.setFileInputFiles", SetFileInputFiles<'a> {
+    files: &'a [String],
+    backend_node_id: BackendNodeId,
+} -> Empty);
 method!("DOM.setFileInputFiles", SetFilesOfObject<'a> { files: [&'a str; 1], object_id: &'a ObjectId } -> Empty);
 
 method!("DOMDebugger.getEventListeners", GetEventListeners<'a> {

@@ -34,7 +34,12 @@ method!("Input.imeSetComposition", ImeSetComposition<'a> {
 } -> Empty);
 
 method!("Input.setInterceptDrags", SetInterceptDrags { enabled: bool } -> Empty);
-method!("Input.dispatchDragEvent", DispatchDragEvent<'a> { r#type: &'static str, x: f64, y: f64, data: &'a DragData } -> Empty);
+method!("Input.dispatchDragEvent", DispatchDragEvent<'a> {
+    r#type: &'static str,
+    x: f64,
+    y: f64,
+    data: &'a DragData,
+} -> Empty);
 received!(DragIntercepted { data: DragData });
 
 #[derive(Debug, Serialize, Deserialize)]

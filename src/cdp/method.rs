@@ -27,7 +27,10 @@ impl Rejected {
 
 /// Declares a method's parameters: `method!("Page.reload", Reload { ignore_cache: bool } -> Empty);`
 macro_rules! method {
-    ($name:literal, $type:ident $(<$life:lifetime>)? { $($(#[$meta:meta])* $field:ident: $kind:ty),* $(,)? } -> $reply:ty) => {
+    (
+        $name:literal,
+        $type:ident $(<$life:lifetime>)? { $($(#[$meta:meta])* $field:ident: $kind:ty),* $(,)? } -> $reply:ty
+    ) => {
         #[derive(Debug, serde::Serialize)]
         #[serde(rename_all = "camelCase")]
         pub struct $type $(<$life>)? { $($(#[$meta])* pub $field: $kind),* }

@@ -61,7 +61,11 @@ received!(LoadingFailed {
     canceled: bool,
 });
 
-method!("Network.loadNetworkResource", LoadResource<'a> { frame_id: &'a FrameId, url: &'a str, options: LoadOptions } -> Loaded);
+method!("Network.loadNetworkResource", LoadResource<'a> {
+    frame_id: &'a FrameId,
+    url: &'a str,
+    options: LoadOptions,
+} -> Loaded);
 
 #[derive(Debug, serde::Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -13,7 +13,10 @@ method!("Page.setLifecycleEventsEnabled", SetLifecycleEventsEnabled { enabled: b
 method!("Page.setInterceptFileChooserDialog", SetInterceptFileChooserDialog { enabled: bool } -> Empty);
 method!("Page.addScriptToEvaluateOnNewDocument", AddScriptOnNewDocument<'a> { source: &'a str } -> Empty);
 
-method!("Page.createIsolatedWorld", CreateIsolatedWorld<'a> { frame_id: &'a FrameId, world_name: &'a str } -> IsolatedWorld);
+method!("Page.createIsolatedWorld", CreateIsolatedWorld<'a> {
+    frame_id: &'a FrameId,
+    world_name: &'a str,
+} -> IsolatedWorld);
 received!(IsolatedWorld { execution_context_id: ContextId });
 
 method!("Page.getFrameTree", GetFrameTree {} -> Frames);
@@ -65,7 +68,11 @@ pub struct Clip {
 }
 
 method!("Page.startScreencast", StartScreencast { format: &'static str, quality: u8 } -> Empty);
-method!("Page.startScreencast", StartUnseenScreencast { max_width: u32, max_height: u32, every_nth_frame: i32 } -> Empty);
+method!("Page.startScreencast", StartUnseenScreencast {
+    max_width: u32,
+    max_height: u32,
+    every_nth_frame: i32,
+} -> Empty);
 method!("Page.stopScreencast", StopScreencast {} -> Empty);
 method!("Page.screencastFrameAck", ScreencastFrameAck { session_id: i64 } -> Empty);
 received!(ScreencastFrame { data: String, metadata: ScreencastMetadata, session_id: i64 });

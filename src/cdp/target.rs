@@ -38,7 +38,11 @@ impl SetDiscoverTargets {
     }
 }
 
-method!("Target.createTarget", CreateHiddenTarget { url: &'static str, hidden: bool, background: bool } -> CreatedTarget);
+method!("Target.createTarget", CreateHiddenTarget {
+    url: &'static str,
+    hidden: bool,
+    background: bool,
+} -> CreatedTarget);
 method!("Target.createTarget", CreateTarget<'a> {
     url: &'a str,
     background: bool,
@@ -73,4 +77,6 @@ received!(DetachedFromTarget { session_id: SessionId });
 
 method!("Target.createBrowserContext", CreateBrowserContext { dispose_on_detach: bool } -> CreatedContext);
 received!(CreatedContext { browser_context_id: BrowserContextId });
-method!("Target.disposeBrowserContext", DisposeBrowserContext<'a> { browser_context_id: &'a BrowserContextId } -> Empty);
+method!("Target.disposeBrowserContext", DisposeBrowserContext<'a> {
+    browser_context_id: &'a BrowserContextId,
+} -> Empty);

@@ -1,5 +1,5 @@
-//! Waiting for a person's yes. The request is answered, but its script stays where it is, on the session's thread, until
-//! the next request either resumes it or drops it. That is why no earlier step can run twice.
+//! Waiting for a person's yes. The request is answered, but its script stays where it is, on the session's thread,
+//! until the next request either resumes it or drops it. That is why no earlier step can run twice.
 
 use super::gate::Gate;
 use super::{Board, Caller, lock};

@@ -154,7 +154,8 @@ impl Desk {
 pub fn without_panic<T>(shared: &Shared, work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
         Err(ErrorKind::Uncertain.error(format!(
-            "A fault in novi-browser stopped the call part-way. Look at the page before repeating it. {} has the details.",
+            "A fault in novi-browser stopped the call part-way. Look at the page before repeating it. \
+             {} has the details.",
             shared.profile.home().worker_log_path().display()
         )))
     })

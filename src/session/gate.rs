@@ -45,7 +45,8 @@ impl Guard for Gate<'_> {
                 if needs_yes && source.chars().count() + given.chars().count() > LONGEST_SOURCE_ASKED {
                     bail!(
                         Refused,
-                        "Refused: a person has to read this JavaScript, so keep it within {LONGEST_SOURCE_ASKED} characters."
+                        "Refused: a person has to read this JavaScript, so keep it within \
+                         {LONGEST_SOURCE_ASKED} characters."
                     );
                 }
                 needs_yes.then(|| format!("run the JavaScript {source:?}{given} on {page}"))
@@ -112,7 +113,8 @@ impl<'a> Gate<'a> {
         if self.policy.secrets_only && input.is_plain_text && reach.is_sensitive {
             bail!(
                 Refused,
-                "Refused: the policy has secrets_only, so {target} takes only a secret(name). A person stores one with `secret set NAME`."
+                "Refused: the policy has secrets_only, so {target} takes only a secret(name). \
+                 A person stores one with `secret set NAME`."
             );
         }
         let is_sign_in = reach.is_sign_in || self.only_origin.is_some();

@@ -58,7 +58,8 @@ impl Gate<'_> {
         }
         if !is_approved {
             return Ok(Some(format!(
-                "type the secret {name:?} on {place}, and trust the site {site:?}, which an agent added, with secrets from now on"
+                "type the secret {name:?} on {place}, and trust the site {site:?}, which an agent added, \
+                 with secrets from now on"
             )));
         }
         profile.add_site(&SiteChange { site, ..SiteChange::default() })?;

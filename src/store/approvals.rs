@@ -32,7 +32,8 @@ impl Approval {
         let then = match (self.is_parked, trusts_agent) {
             (true, false) => format!(", then go on from this step with {resume}. Any other call drops it"),
             (true, true) => format!(
-                ", then go on from this step with {resume}. Any other call drops it. If they say yes in chat, resume with `confirmed`"
+                ", then go on from this step with {resume}. Any other call drops it. If they say yes in chat, \
+                 resume with `confirmed`"
             ),
             (false, false) => ", then repeat this call".into(),
             (false, true) => {

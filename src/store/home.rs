@@ -187,7 +187,8 @@ impl Profile {
         let others = self.home.profiles().unwrap_or_default();
         let known = if others.is_empty() { String::new() } else { format!(" Profiles: {}.", names(&others)) };
         ErrorKind::NotFound.error(format!(
-            "There is no profile {0}.{known} Register it: novi-browser add {0} --site NAME --check URL --signed-out /login",
+            "There is no profile {0}.{known} Register it: \
+             novi-browser add {0} --site NAME --check URL --signed-out /login",
             self.name
         ))
     }

@@ -108,7 +108,8 @@ impl Ledger {
             Some(open) if open.state == KeyState::Intent => bail!(
                 UnknownOutcome,
                 "UNKNOWN_OUTCOME: {} was begun at {} and never settled, so it may have happened. Do not repeat it. \
-                 Look on the site, then call done(key) or failed(key), or run `resolve {} --key KEY --state done|failed`.",
+                 Look on the site, then call done(key) or failed(key), or run \
+                 `resolve {} --key KEY --state done|failed`.",
                 open.described(),
                 open.at,
                 self.profile

@@ -113,7 +113,8 @@ impl Secrets {
             }
             (None, _) => bail!(
                 Failed,
-                "There is no secret {name:?}. A person can store it with `novi-browser secret set NAME`, or set {variable}."
+                "There is no secret {name:?}. A person can store it with `novi-browser secret set NAME`, \
+                 or set {variable}."
             ),
         }
     }

@@ -19,7 +19,8 @@ const FILES: [(&str, &str, &str); 3] = [
     ("/page.css", "text/css; charset=utf-8", include_str!("page.css")),
     ("/page.js", "text/javascript; charset=utf-8", include_str!("page.js")),
 ];
-const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; frame-ancestors 'none'";
+const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+    connect-src 'self'; img-src data:; frame-ancestors 'none'";
 /// A browser can put no header of its own on a socket, so there the pass travels as the protocol's name.
 const PROTOCOL_HEADER: &str = "sec-websocket-protocol";
 const SHORTEST_HOLDER: usize = 32;
