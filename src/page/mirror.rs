@@ -2,16 +2,18 @@
 
 use super::{Dialog, Tabs};
 use crate::base::after;
-use crate::cdp::SessionId;
 use crate::cdp::emulation::{ClearDeviceMetricsOverride, SetDeviceMetricsOverride, SetFocusEmulationEnabled};
 use crate::cdp::page::{ScreencastFrame, ScreencastFrameAck, StartScreencast, StartUnseenScreencast, StopScreencast};
+use crate::cdp::{Link, SessionId};
 use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const JPEG_QUALITY: u8 = 80;
 /// A popup that has loaded nothing by then was filled in by its opener.
 const BLANK_POPUP: Duration = Duration::from_millis(500);
+/// Longer than a caret takes to blink, since a tab that keeps drawing corrects its own picture.
+const STILL: Duration = Duration::from_millis(700);
 
 pub trait Audience: Send + Sync {
     fn wishes(&self) -> Wishes;
@@ -52,6 +54,21 @@ pub(super) struct Mirror {
     casting: Option<SessionId>,
     /// The tabs that have been given the person's size instead of their own.
     fitted: HashMap<SessionId, Size>,
+    last_picture: String,
+    /// Chrome drops frames around a resize and when it is busy, so the last one of a tab that then lies still may be
+    /// stale. The cast starts over at this time, until that brings the same picture again.
+    recast: Option<Instant>,
+    is_recast: bool,
+}
+
+impl Mirror {
+    pub fn due(&self) -> Option<Instant> {
+        self.recast
+    }
+
+    fn doubt_picture(&mut self) {
+        (self.recast, self.is_recast) = (self.casting.as_ref().map(|_| after(STILL)), false);
+    }
 }
 
 impl Tabs {
@@ -76,7 +93,14 @@ impl Tabs {
     pub fn mirror_to(&mut self, audience: Option<Arc<dyn Audience>>) {
         self.cast(None);
         self.fit(None);
-        self.mirror = audience.map(|audience| Mirror { audience, casting: None, fitted: HashMap::new() });
+        self.mirror = audience.map(|audience| Mirror {
+            audience,
+            casting: None,
+            fitted: HashMap::new(),
+            last_picture: String::new(),
+            recast: None,
+            is_recast: false,
+        });
         self.reflect();
     }
 
@@ -88,6 +112,7 @@ impl Tabs {
     pub(super) fn reflect(&mut self) {
         let Some(audience) = self.mirror.as_ref().map(|mirror| mirror.audience.clone()) else { return };
         let wishes = audience.wishes();
+        self.recast_if_still();
         if wishes.stay {
             return;
         }
@@ -110,9 +135,21 @@ impl Tabs {
 
     pub(super) fn pictured(&mut self, session: SessionId, frame: ScreencastFrame) {
         self.link.notify(Some(&session), &ScreencastFrameAck { session_id: frame.session_id });
-        if let Some(mirror) = self.mirror.as_ref().filter(|mirror| mirror.casting.as_ref() == Some(&session)) {
-            mirror.audience.paint(frame);
+        let Some(mirror) = self.mirror.as_mut().filter(|it| it.casting.as_ref() == Some(&session)) else { return };
+        if frame.data != mirror.last_picture {
+            mirror.last_picture.clone_from(&frame.data);
+            mirror.doubt_picture();
+        } else if mirror.is_recast {
+            mirror.recast = None;
         }
+        mirror.audience.paint(frame);
+    }
+
+    fn recast_if_still(&mut self) {
+        let is_due = |mirror: &&mut Mirror| mirror.recast.is_some_and(|due| due <= Instant::now());
+        let Some(mirror) = self.mirror.as_mut().filter(is_due) else { return };
+        (mirror.recast, mirror.is_recast) = (Some(after(STILL)), true);
+        mirror.casting.iter().for_each(|tab| start_cast(&self.link, tab));
     }
 
     fn follow_blank_popup(&mut self) {
@@ -132,9 +169,9 @@ impl Tabs {
         if let Some(tab) = &mirror.casting {
             // A tab that another one hides gets no frames.
             self.link.notify(Some(tab), &SetFocusEmulationEnabled { enabled: true });
-            self.link.notify(Some(tab), &StopScreencast {});
-            self.link.notify(Some(tab), &StartScreencast { format: "jpeg", quality: JPEG_QUALITY });
+            start_cast(&self.link, tab);
         }
+        mirror.doubt_picture();
         self.keep_drawing();
     }
 
@@ -145,7 +182,10 @@ impl Tabs {
             self.link.notify(Some(tab), &metrics);
         };
         match (wanted, &mirror.casting) {
-            (Some(size), Some(tab)) if mirror.fitted.insert(tab.clone(), size) != Some(size) => resize(tab, size),
+            (Some(size), Some(tab)) if mirror.fitted.insert(tab.clone(), size) != Some(size) => {
+                resize(tab, size);
+                mirror.doubt_picture();
+            }
             (Some(_), _) => {}
             (None, _) => {
                 for tab in self.list.iter().filter(|tab| mirror.fitted.remove(&tab.session).is_some()) {
@@ -157,4 +197,9 @@ impl Tabs {
             }
         }
     }
+}
+
+fn start_cast(link: &Link, tab: &SessionId) {
+    link.notify(Some(tab), &StopScreencast {});
+    link.notify(Some(tab), &StartScreencast { format: "jpeg", quality: JPEG_QUALITY });
 }

@@ -5,6 +5,7 @@ use super::dialog::Parked;
 use super::download::Download;
 use super::events::Request;
 use super::frame::{Broken, Frame, Tab, main_frame_of};
+use super::mirror::Mirror;
 use super::pointer::Point;
 use super::watchdog::Watch;
 use super::world::{World, early_source};
@@ -61,7 +62,7 @@ pub struct Tabs {
     pub(super) replies: HashMap<u64, Reply>,
     pub(super) refs: Refs,
     pub(super) dialog: Option<Parked>,
-    pub(super) mirror: Option<super::mirror::Mirror>,
+    pub(super) mirror: Option<Mirror>,
     pub(super) watch: Option<Watch>,
     pub(super) following: Option<Following>,
     pub(super) chooser: Option<FileChooserOpened>,
@@ -179,7 +180,11 @@ impl Tabs {
 
     /// Waits for one message and applies it. Says whether it was a wake-up.
     pub(super) fn pump(&mut self, until: Instant) -> bool {
-        let due = [self.watch.as_ref().map(|watch| watch.due), self.dialog.as_ref().map(|parked| parked.expires)];
+        let due = [
+            self.watch.as_ref().map(|watch| watch.due),
+            self.dialog.as_ref().map(|parked| parked.expires),
+            self.mirror.as_ref().and_then(Mirror::due),
+        ];
         let incoming = self.link.next(due.into_iter().flatten().fold(until, Instant::min));
         let woken = matches!(incoming, Some(Incoming::Wake));
         incoming.into_iter().for_each(|incoming| self.receive(incoming));
