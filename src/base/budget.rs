@@ -1,9 +1,9 @@
 //! How long a request may run, and whether its caller still wants it.
 
-use super::Result;
+use super::{Result, lock};
 use crate::bail;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 /// Clones share the clock and the cancel flag.
@@ -35,7 +35,7 @@ impl Budget {
     }
 
     fn whole(&self) -> MutexGuard<'_, Span> {
-        self.whole.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.whole)
     }
 
     /// A part of this budget, which ends with it and is cancelled with it.

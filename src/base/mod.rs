@@ -3,6 +3,7 @@
 mod budget;
 mod error;
 pub mod id;
+mod lock;
 mod origin;
 pub mod release;
 mod secret;
@@ -10,5 +11,6 @@ pub mod text;
 
 pub use budget::{Budget, after};
 pub use error::{Error, ErrorKind, Pending, Result};
+pub use lock::lock;
 pub use origin::Origin;
 pub use secret::Secret;

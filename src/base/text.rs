@@ -36,6 +36,11 @@ pub fn clip(text: &str, most: usize) -> String {
     if kept.len() == text.len() { kept.to_owned() } else { format!("{}…", kept.trim_end()) }
 }
 
+/// With each run of white space as one space, and none at the ends.
+pub fn one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
 /// Splits at spaces that are outside single or double quotes. A backslash is itself, as Windows paths need.
 /// `None` if a quote is left open.
 pub fn split_words(line: &str) -> Option<Vec<String>> {

@@ -31,9 +31,8 @@ pub struct ChromeProfile {
 
 /// Those in `only`, or else those of the everyday browsers.
 pub fn chrome_profiles(only: Option<PathBuf>) -> Vec<ChromeProfile> {
-    let everyday = || installed::everyday_folders().into_iter().map(|(_, folder)| folder).collect();
     let mut found = Vec::new();
-    for folder in only.map_or_else(everyday, |folder| vec![folder]) {
+    for folder in installed::named_or_everyday(only.as_deref()) {
         let state = store::read_json::<Value>(&folder.join(LOCAL_STATE)).ok().flatten().unwrap_or_default();
         found.extend(state["profile"]["info_cache"].as_object().into_iter().flatten().map(|(directory, about)| {
             ChromeProfile {

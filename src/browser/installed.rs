@@ -5,6 +5,11 @@ use crate::sys::{machine, process};
 use std::fs;
 use std::path::{Path, PathBuf};
 
+/// The one folder that was named, or else the default ones.
+pub(super) fn named_or_everyday(named: Option<&Path>) -> Vec<PathBuf> {
+    named.map_or_else(|| everyday_folders().into_iter().map(|(_, folder)| folder).collect(), |one| vec![one.into()])
+}
+
 /// The default user data folders of this system, whether they exist or not.
 pub fn everyday_folders() -> Vec<(Brand, PathBuf)> {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);

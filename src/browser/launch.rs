@@ -143,7 +143,6 @@ impl Plan {
         data_flag.push(&data);
         let mut command = Command::new(&self.program);
         command.arg(data_flag).args(flags).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-        // Crash dumps hold page memory, and would otherwise land in the user's everyday Chrome folder.
         // Under the C locale Chrome cannot open a file whose name is not ASCII, and uploads of one come up empty.
         let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
             .into_iter()
@@ -152,6 +151,7 @@ impl Plan {
         {
             command.env(locale.map_or("LC_CTYPE", |(name, _)| name), "C.UTF-8");
         }
+        // Crash dumps hold page memory, and would otherwise land in the user's everyday Chrome folder.
         command.env("BREAKPAD_DUMP_LOCATION", data.join("Crash Reports"));
         Ok(command)
     }

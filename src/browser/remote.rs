@@ -31,8 +31,7 @@ pub(super) fn endpoint(provider: &Provider) -> Result<Endpoint> {
 }
 
 fn discover(only: Option<&Path>) -> Result<Endpoint> {
-    let everyday = || installed::everyday_folders().into_iter().map(|(_, folder)| folder).collect();
-    let folders: Vec<PathBuf> = only.map_or_else(everyday, |folder| vec![folder.into()]);
+    let folders = installed::named_or_everyday(only);
     // The file outlives its browser, and the port may be another program's by now.
     let running = folders.iter().filter(|folder| installed::is_in_use(folder));
     let mut found: Vec<_> = running.filter_map(|folder| Some((folder, active_port(folder)?))).collect();

@@ -5,10 +5,10 @@ use super::emulation::SetUserAgentOverride;
 use super::framing::{self, Frame, MAX_MESSAGE_BYTES};
 use super::router::Router;
 use super::target::{SetAutoAttach, SetDiscoverTargets};
-use crate::base::{ErrorKind, Result};
+use crate::base::{ErrorKind, Result, lock};
 use std::io::{BufReader, Read, Write};
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 
 /// Cheap to clone. The pipe stays open until [`Connection::close`], or until Chrome goes.
@@ -87,7 +87,7 @@ impl Connection {
     }
 
     pub(super) fn router(&self) -> MutexGuard<'_, Router> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

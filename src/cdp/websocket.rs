@@ -3,11 +3,11 @@
 use super::framing::{self, Frame, MAX_MESSAGE_BYTES};
 use super::socket::{self, Socket};
 use super::{Connection, Endpoint};
-use crate::base::{ErrorKind, Result};
+use crate::base::{ErrorKind, Result, lock};
 use serde::Deserialize;
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 use tungstenite::client::IntoClientRequest;
 use tungstenite::http::HeaderName;
@@ -23,7 +23,7 @@ struct Shared(Mutex<WebSocket<Box<dyn Socket>>>);
 
 impl Shared {
     fn lock(&self) -> MutexGuard<'_, WebSocket<Box<dyn Socket>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -23,11 +23,23 @@ pub struct Printed {
 
 impl Printer<'_> {
     pub fn report(self, report: &impl Report) -> ExitCode {
-        self.show(report, self.json.then(|| json!(report)), report.failure())
+        self.show(report, self.json.then(|| serde_json::to_value(report)), report.failure())
     }
 
     /// Not generic, because there are some thirty kinds of report.
-    fn show(self, report: &dyn Display, fields: Option<Value>, failure: Option<&Error>) -> ExitCode {
+    fn show(
+        self,
+        report: &dyn Display,
+        fields: Option<serde_json::Result<Value>>,
+        failure: Option<&Error>,
+    ) -> ExitCode {
+        let fields = match fields.transpose() {
+            Ok(fields) => fields,
+            Err(cause) => {
+                let why = format!("The command ran, but JSON cannot hold its answer ({cause}). It is: {report}");
+                return self.error(&crate::base::ErrorKind::Failed.error(why));
+            }
+        };
         let printed = match (fields, failure) {
             (Some(fields), None) => json!({ "ok": true, "result": fields }).to_string(),
             (Some(fields), Some(error)) => json!({ "ok": false, "error": error, "partial": fields }).to_string(),

@@ -2,12 +2,12 @@
 
 use crate::api::wire::{self, Answer, FromWorker, Hello, Interim, Reply, Request, Welcome};
 use crate::bail;
-use crate::base::{ErrorKind, Result};
+use crate::base::{ErrorKind, Result, lock};
 use crate::store::{Home, Profile};
 use crate::worker::{Address, is_running};
 use std::io::{self, BufReader};
 use std::net::{Ipv4Addr, Shutdown, TcpStream};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 const WELCOME_BYTES: u64 = 1024;
@@ -39,7 +39,7 @@ impl Cancel {
     }
 
     fn state(&self) -> MutexGuard<'_, Cancelling> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

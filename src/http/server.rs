@@ -4,12 +4,12 @@ use super::gate::Gate;
 use super::response::Refusal;
 use super::{Request, Responder, Status, Timed};
 use crate::bail;
-use crate::base::{ErrorKind, Result, Secret, after};
+use crate::base::{ErrorKind, Result, Secret, after, lock};
 use crate::sys::machine;
 use std::collections::VecDeque;
 use std::io::{self, BufReader, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
@@ -91,7 +91,7 @@ impl Server {
     }
 
     fn add_stranger(&self, stream: &Arc<TcpStream>) {
-        let mut strangers = self.strangers.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut strangers = lock(&self.strangers);
         strangers.push_back(stream.clone());
         if strangers.len() > MOST_STRANGERS {
             strangers.pop_front().map(|oldest| oldest.shutdown(Shutdown::Both));
@@ -99,7 +99,7 @@ impl Server {
     }
 
     fn remove_stranger(&self, stream: &Arc<TcpStream>) {
-        self.strangers.lock().unwrap_or_else(PoisonError::into_inner).retain(|other| !Arc::ptr_eq(other, stream));
+        lock(&self.strangers).retain(|other| !Arc::ptr_eq(other, stream));
     }
 
     fn converse(&self, stream: &Arc<TcpStream>, handle: &impl Fn(&Request, &mut Responder)) {

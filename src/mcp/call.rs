@@ -5,13 +5,13 @@ use super::job::{Answer, Job};
 use super::rpc::{Code, Era, Fault, Request};
 use super::server::Peer;
 use super::turns::Turn;
-use crate::base::{ErrorKind, Pending};
+use crate::base::{ErrorKind, Pending, lock};
 use crate::ops::Cancel;
 use serde_json::Value;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -34,7 +34,7 @@ struct Switch {
 
 impl Switch {
     fn question(&self) -> MutexGuard<'_, Option<(String, Option<Decision>)>> {
-        self.question.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.question)
     }
 
     fn stop(&self) {
@@ -50,7 +50,7 @@ impl Switch {
 
 impl InFlight {
     fn calls(&self) -> MutexGuard<'_, HashMap<String, Arc<Switch>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     pub fn cancel(&self, id: &Value) {
@@ -151,7 +151,7 @@ impl Call {
                 self.work(step, decided)
             });
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                let step = step.lock().unwrap_or_else(PoisonError::into_inner).clone();
+                let step = lock(&step).clone();
                 self.keep_company(waiting, &step);
             }
             work.join()
@@ -200,7 +200,7 @@ impl Call {
                 return ErrorKind::Cancelled.error("The connection ended before this call began.").into();
             }
         }
-        let note = |text: &str| *step.lock().unwrap_or_else(PoisonError::into_inner) = text.into();
+        let note = |text: &str| *lock(&step) = text.into();
         let wants_progress = self.request.progress(0, "").is_some();
         self.job.run(self.switch.cancel.clone(), wants_progress.then_some(&note), decided)
     }

@@ -80,7 +80,8 @@ impl Job {
 
     /// The session whose earlier calls go first. Stopping a browser waits for nothing.
     pub fn waits_for(&self) -> Option<&str> {
-        let stops_browser = self.arguments.text("profile").is_some() || self.arguments.is_on("all");
+        let names = |what| self.arguments.text(what).is_some();
+        let stops_browser = (names("profile") && !names("session")) || self.arguments.is_on("all");
         (self.tool.is_in_session || (self.tool.name == "close" && !stops_browser)).then_some(&self.session)
     }
 

@@ -4,10 +4,10 @@ use super::rpc::{self, Code, Fault, Message, Packet};
 use super::server::{Client, Exchange, Peer, Server};
 use crate::api::settings;
 use crate::bail;
-use crate::base::{Result, Secret, id};
+use crate::base::{Result, Secret, id, lock};
 use crate::http::{self, Address, Request, Responder, Status};
 use serde_json::Value;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 const JSON: &str = "application/json";
@@ -93,7 +93,7 @@ impl Endpoint<'_> {
     }
 
     fn clients(&self) -> MutexGuard<'_, Vec<(String, Arc<Client>)>> {
-        self.clients.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.clients)
     }
 
     fn new_client(&self) -> Result<Client, (Status, Fault)> {

@@ -1,6 +1,7 @@
 //! Calls for one session run in the order in which they arrived, though each has a thread of its own.
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use crate::base::lock;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
 #[derive(Default)]
 pub struct Turns {
@@ -24,7 +25,7 @@ pub struct Turn {
 
 impl Turns {
     fn queue(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.queue)
     }
 
     pub fn take(self: &Arc<Self>, session: &str) -> Turn {

@@ -45,8 +45,7 @@ impl Hook {
     fn run(&self, values: &[(&str, &str)]) -> Option<String> {
         let mut command = Command::new(&self.0[0]);
         command.args(self.0[1..].iter().map(|word| fill(word, values)));
-        let brief =
-            |output: &str| text::clip(&output.split_whitespace().collect::<Vec<_>>().join(" "), HOOK_OUTPUT_CHARS);
+        let brief = |output: &str| text::clip(&text::one_line(output), HOOK_OUTPUT_CHARS);
         let said = match spawn::ask(&mut command, "", HOOK_TIME) {
             Err(cause) => format!("{:?} failed: {cause}.", self.0[0]),
             Ok(ran) if ran.code != Some(0) => format!("{:?} failed. {}", self.0[0], brief(&ran.stderr)),

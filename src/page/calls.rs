@@ -2,7 +2,7 @@
 
 use super::fault::{Attempt, Fault};
 use super::{Page, Tabs};
-use crate::base::{Error, ErrorKind, Result};
+use crate::base::Result;
 use crate::cdp::{Method, Reply, SessionId, Ticket};
 use serde::de::DeserializeOwned;
 use std::time::{Duration, Instant};
@@ -102,7 +102,7 @@ impl Page<'_> {
         let ticket = self.tabs.link.send(session, method);
         let reply = self.reply_of_browser(ticket.id(), session, self.budget.deadline())?;
         let reply = reply.ok_or_else(Fault::closed)?;
-        ticket.read(&reply).map_err(|why| refusal(M::NAME, &why.message))
+        ticket.read(&reply).map_err(|why| why.error(M::NAME))
     }
 
     /// `None` if the session has closed, or at `until`.
@@ -144,10 +144,6 @@ impl Page<'_> {
         }
         self.budget.check()
     }
-}
-
-fn refusal(method: &str, why: &str) -> Error {
-    ErrorKind::Failed.error(format!("The browser refused {method}: {why}."))
 }
 
 impl Tabs {

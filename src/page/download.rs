@@ -189,15 +189,14 @@ impl Page<'_> {
 
     /// Waits for the download that the last action started, for as long as the request allows.
     fn finished_download(&mut self, done: &str) -> Result<PathBuf> {
-        let known =
-            self.tabs.downloads.iter().position(|download| download.caused).unwrap_or(self.tabs.downloads.len());
-        let waited = self
-            .wait_until(after(self.tabs.options.settle_timeout), |tabs| tabs.downloads.len() > known)
+        let earlier = self.tabs.downloads.iter().filter(|download| !download.caused);
+        let earlier: Vec<_> = earlier.map(|download| download.guid.clone()).collect();
+        let started =
+            |tabs: &Tabs| tabs.downloads.iter().find(|it| !earlier.contains(&it.guid)).map(|it| it.guid.clone());
+        self.wait_until(after(self.tabs.options.settle_timeout), |tabs| started(tabs).is_some())
             .map_err(after_input)?;
-        if !waited {
-            bail!(Failed, "{done}, but no download began.");
-        }
-        let saved = |tabs: &Tabs| tabs.downloads.get(known).and_then(|download| download.saved.clone());
+        let Some(guid) = started(self.tabs) else { bail!(Failed, "{done}, but no download began.") };
+        let saved = |tabs: &Tabs| tabs.downloads.iter().find(|download| download.guid == guid)?.saved.clone();
         self.wait_until(self.budget.deadline(), |tabs| saved(tabs).is_some()).map_err(after_input)?;
         saved(self.tabs)
             .unwrap_or(Err("it did not finish".into()))

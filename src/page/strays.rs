@@ -1,11 +1,11 @@
 //! `domains` for tabs that no session owns. A Control-click or a middle click opens one: Chrome names no opener for it.
 
 use super::fence::{DOCUMENTS, blocked, check_host};
-use crate::base::{ErrorKind, Result, after};
+use crate::base::{ErrorKind, Result, after, lock};
 use crate::cdp::fetch::{self, ContinueRequest, FailRequest, RequestPaused};
 use crate::cdp::target::CloseTarget;
 use crate::cdp::{Connection, Event, Incoming, Link, TargetId};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 const MOST_NOTICES: usize = 5;
@@ -23,7 +23,7 @@ struct Watch {
 
 impl Strays {
     fn watch(&self) -> MutexGuard<'_, Watch> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 
     /// `None` allows any host.

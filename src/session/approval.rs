@@ -2,10 +2,10 @@
 //! until the next request either resumes it or drops it. That is why no earlier step can run twice.
 
 use super::gate::Gate;
-use super::{Board, Caller, lock};
+use super::{Board, Caller};
 use crate::api::wire::{Consent, Outcome, Page, Reply, Resume, Run, Work};
 use crate::bail;
-use crate::base::{Result, after};
+use crate::base::{Result, after, lock};
 use crate::page::Tabs;
 use crate::store::{APPROVAL_LIFETIME, Approval, nothing_waits};
 use std::sync::{Arc, Mutex};

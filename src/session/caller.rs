@@ -1,8 +1,7 @@
 //! The worker's end of one request's connection.
 
-use super::lock;
 use crate::api::wire::{self, Answer, FromWorker, Interim, Reply};
-use crate::base::{Budget, Error};
+use crate::base::{Budget, Error, lock};
 use crate::cdp::Waker;
 use std::net::{Shutdown, TcpStream};
 use std::sync::{Arc, Mutex};

@@ -1,7 +1,6 @@
 //! Keeps `session.json` level with the browser's cookies, so that a login outlives any kill.
 
-use super::lock;
-use crate::base::{Budget, ErrorKind, Result};
+use crate::base::{Budget, ErrorKind, Result, lock};
 use crate::browser::Browser;
 use crate::cdp::Link;
 use crate::cdp::storage::{self, ClearCookies, GetCookies, PartitionKey, SetCookies};

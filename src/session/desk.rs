@@ -3,9 +3,9 @@
 use super::gate::Gate;
 use super::job::Job;
 use super::restore::Reopening;
-use super::{Board, Caller, End, Shared, lock};
+use super::{Board, Caller, End, Shared};
 use crate::api::wire::{Outcome, Reply, Window};
-use crate::base::{Budget, ErrorKind, Result};
+use crate::base::{Budget, ErrorKind, Result, lock};
 use crate::cdp::target::{BrowserContextId, CreateBrowserContext, DisposeBrowserContext};
 use crate::cdp::{Link, Waker};
 use crate::page::{Options, Tabs};

@@ -232,10 +232,7 @@ pub(super) fn to_arg(value: &Value, depth: usize) -> Result<Arg> {
         _ if let Some(text) = value.as_str() => text.into(),
         _ if let Some(SecretName(name)) = value.payload() => Arg::Secret(name.clone()),
         _ if let Some(target) = playwright::packed(value) => Arg::Text(target),
-        _ if let Some(pattern) = value.as_pattern() => {
-            let flags = [(pattern.ignores_case(), "(?i)"), (pattern.multiline(), "(?m)"), (pattern.dot_all(), "(?s)")];
-            Arg::Regex(flags.iter().filter(|(on, _)| *on).map(|(_, flag)| *flag).chain([pattern.source()]).collect())
-        }
+        _ if let Some(pattern) = value.as_pattern() => Arg::Regex(pattern.portable()),
         _ if let Some(items) = value.items() => Arg::List(items.iter().map(inner).collect::<Result<_>>()?),
         _ if let Some(pairs) = value.entries() => {
             Arg::Map(pairs.iter().map(|(key, value)| Ok((inner(key)?, inner(value)?))).collect::<Result<_>>()?)

@@ -3,10 +3,10 @@
 use super::desk::Desk;
 use super::gate::Gate;
 use super::output::Output;
-use super::{Caller, Shared, lock};
+use super::{Caller, Shared};
 use crate::api::Call;
 use crate::api::wire::{Interim, Outcome, Page, Run, Work};
-use crate::base::{Budget, ErrorKind, Result};
+use crate::base::{Budget, ErrorKind, Result, lock};
 use crate::page;
 use crate::script::{Interpreter, Value};
 use crate::store::{Account, Site};

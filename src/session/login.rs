@@ -1,12 +1,12 @@
 //! Checking whether a site is signed in, and trying its saved login.
 
 use super::job::Job;
-use super::lock;
 use super::secrets::Bound;
 use crate::api::Call;
 use crate::api::wire::{LoginState, Window};
 use crate::bail;
-use crate::base::{ErrorKind, Origin, Result, after, text};
+use crate::base::text::one_line;
+use crate::base::{ErrorKind, Origin, Result, after, lock, text};
 use crate::page::{Click, Page, Shot, Target, Text};
 use crate::store::{self, Auth, Refusal, SavedLogin, Site};
 use std::sync::TryLockError;
@@ -333,8 +333,4 @@ fn submit_form(page: &mut Page, site: &Site, login: &SavedLogin, secret: &Bound)
 
 fn page_text(page: &mut Page) -> Result<String> {
     page.text(&Target::parse("body")?, 0)
-}
-
-fn one_line(text: &str) -> String {
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

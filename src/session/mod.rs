@@ -34,12 +34,12 @@ pub use shared::{PageSettings, Shared};
 
 use crate::api::wire::{Reply, Run, SessionStatus};
 use crate::bail;
-use crate::base::{ErrorKind, Result};
+use crate::base::{ErrorKind, Result, lock};
 use crate::cdp::Waker;
 use crate::store::ProviderKind;
 use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 /// The supervisor's handle on a session.
@@ -163,9 +163,4 @@ impl Board {
         self.serving.iter().for_each(|caller| caller.cancel());
         self.queue.drain(..).for_each(|(_, caller)| caller.turn_away(Reply::Closing));
     }
-}
-
-/// A panic fails one request, and what it held stays usable for the rest.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,11 +2,10 @@
 
 use super::gate::Gate;
 use super::job::Job;
-use super::lock;
 use crate::api::Arg;
 use crate::api::wire::{Answer, Interim};
 use crate::bail;
-use crate::base::{Error, ErrorKind, Origin, Result, Secret};
+use crate::base::{Error, ErrorKind, Origin, Result, Secret, lock};
 use crate::store::SiteChange;
 
 /// A secret with the origins that it is bound to.

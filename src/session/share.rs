@@ -1,7 +1,6 @@
 //! A session that is shared with a person: what its thread and the live view both see.
 
-use super::lock;
-use crate::base::{Result, Secret, id};
+use crate::base::{Result, Secret, id, lock};
 use crate::cdp::Waker;
 use crate::cdp::page::ScreencastFrame;
 use crate::page::{Audience, Scene, Size, Wishes};

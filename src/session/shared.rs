@@ -1,10 +1,10 @@
 //! What the sessions of one worker have in common.
 
+use super::CookieKeeper;
 use super::redact::Redactor;
-use super::{CookieKeeper, lock};
 use crate::api::settings;
 use crate::api::wire::Window;
-use crate::base::Result;
+use crate::base::{Result, lock};
 use crate::browser::Browser;
 use crate::cdp::Connection;
 use crate::store::{Cookie, Profile, ProviderKind, RunRecord};

@@ -3,12 +3,12 @@
 use super::address::Post;
 use crate::api::limits::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT};
 use crate::api::wire::{self, Hello, PROTOCOL, Reply, Request, Welcome, Window};
-use crate::base::{Budget, ErrorKind, Result, Secret};
+use crate::base::{Budget, ErrorKind, Result, Secret, lock};
 use crate::http::Timed;
 use crate::session::Caller;
 use std::io::{self, BufReader};
 use std::net::TcpStream;
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -78,7 +78,7 @@ impl Listener {
 
 impl Door {
     fn visitors(&self) -> std::sync::MutexGuard<'_, Visitors> {
-        self.visitors.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.visitors)
     }
 
     fn receive(&self, stream: &TcpStream) -> io::Result<()> {

@@ -2,7 +2,7 @@
 
 use super::native::{self, Message, Peer};
 use crate::api::wire::{self, Hello};
-use crate::base::{ErrorKind, Result, Secret, id};
+use crate::base::{ErrorKind, Result, Secret, id, lock};
 use crate::cdp::framing::{self, Frame, MAX_MESSAGE_BYTES};
 use crate::store::{Home, HostAddress};
 use std::collections::HashMap;
@@ -10,7 +10,7 @@ use std::ffi::OsStr;
 use std::io::{self, BufReader, Write};
 use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::Duration;
 
@@ -57,7 +57,7 @@ fn carry() -> Result<()> {
 
 impl Bridge {
     fn workers(&self) -> MutexGuard<'_, HashMap<Peer, Arc<TcpStream>>> {
-        self.workers.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.workers)
     }
 
     fn accept(self: Arc<Self>, socket: &TcpListener) {

@@ -101,12 +101,26 @@ impl Pattern {
         self.0.flags & IGNORECASE != 0
     }
 
-    pub fn multiline(&self) -> bool {
-        self.0.flags & MULTILINE != 0
-    }
-
-    pub fn dot_all(&self) -> bool {
-        self.0.flags & DOTALL != 0
+    /// For another engine: the flags `i`, `m` and `s` come first, and a verbose pattern's spaces and comments are gone.
+    pub fn portable(&self) -> String {
+        let (mut out, rest, flags) = hoist_flags(&self.0.source, self.0.flags);
+        let (mut letters, mut in_class) = (rest.chars(), false);
+        while let Some(letter) = letters.next() {
+            let is_free = flags & VERBOSE != 0 && !in_class;
+            match letter {
+                '\\' => match letters.next() {
+                    Some(plain @ (' ' | '#')) => out.push(plain),
+                    escaped => out.extend(['\\'].into_iter().chain(escaped)),
+                },
+                '#' if is_free => letters = letters.as_str().split_once('\n').unwrap_or_default().1.chars(),
+                _ if is_free && letter.is_ascii_whitespace() => {}
+                _ => {
+                    in_class = letter == '[' || (in_class && letter != ']');
+                    out.push(letter);
+                }
+            }
+        }
+        out
     }
 
     /// As `re.search`. Fails at the backtracking limit.
@@ -164,17 +178,20 @@ fn builder(translated: &str) -> RegexBuilder {
     builder
 }
 
-/// Rewrites what the two syntaxes read differently.
-fn translate(source: &str, mut flags: i64, final_newline: bool) -> String {
-    let mut rest = source;
-    while let Some((letters, after)) = rest.strip_prefix("(?").and_then(|inner| inner.split_once(')'))
+/// Gives the groups that set the flags which every engine knows, the source after its own such groups, and all flags.
+fn hoist_flags(mut source: &str, mut flags: i64) -> (String, &str, i64) {
+    while let Some((letters, after)) = source.strip_prefix("(?").and_then(|inner| inner.split_once(')'))
         && let Some(inline) = letters.chars().map(flag_named).sum::<Option<i64>>()
     {
-        (flags, rest) = (flags | inline, after);
+        (flags, source) = (flags | inline, after);
     }
-    let mut out: String = [(IGNORECASE, "(?i)"), (MULTILINE, "(?m)"), (DOTALL, "(?s)")]
-        .map(|(flag, text)| if flags & flag == 0 { "" } else { text })
-        .concat();
+    let groups = [(IGNORECASE, "(?i)"), (MULTILINE, "(?m)"), (DOTALL, "(?s)")];
+    (groups.map(|(flag, text)| if flags & flag == 0 { "" } else { text }).concat(), source, flags)
+}
+
+/// Rewrites what the two syntaxes read differently.
+fn translate(source: &str, flags: i64, final_newline: bool) -> String {
+    let (mut out, rest, flags) = hoist_flags(source, flags);
     let (mut letters, mut in_class) = (rest.chars(), false);
     while let Some(letter) = letters.next() {
         let ahead = letters.as_str();

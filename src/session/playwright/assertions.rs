@@ -4,6 +4,7 @@ use super::given::Given;
 use super::{Locator, Thing};
 use crate::bail;
 use crate::base::text::clip;
+use crate::base::text::one_line;
 use crate::page::Property;
 use crate::script::{Args, Class, Outcome, Value};
 use crate::session::job::Job;
@@ -132,7 +133,7 @@ fn fits(given: &Given, wanted: &Value, actual: &str) -> Outcome<bool> {
     }
     let is_prose = matches!(given.name(), "to_have_text" | "to_contain_text" | "to_have_title");
     let plain = |text: &str| {
-        let text = if is_prose { text.split_whitespace().collect::<Vec<_>>().join(" ") } else { text.to_owned() };
+        let text = if is_prose { one_line(text) } else { text.to_owned() };
         if ignores_case { text.to_lowercase() } else { text }
     };
     let (wanted, actual) = (plain(wanted.text()?), plain(actual));

@@ -1,12 +1,13 @@
 //! Job objects, which stand in for process groups. A job's processes end with ours, so no browser is orphaned.
 
 use super::{checked, owned};
+use crate::base::lock;
 use std::collections::BTreeMap;
 use std::io;
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::process::Child;
 use std::ptr::{null, null_mut};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard};
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
     JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicProcessIdList, JobObjectExtendedLimitInformation,
@@ -16,7 +17,7 @@ use windows_sys::Win32::System::JobObjects::{
 /// By the pid of the process that each was made for.
 fn jobs() -> MutexGuard<'static, BTreeMap<u32, OwnedHandle>> {
     static JOBS: Mutex<BTreeMap<u32, OwnedHandle>> = Mutex::new(BTreeMap::new());
-    JOBS.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&JOBS)
 }
 
 /// Puts the process, and all that it starts from now on, in a new job.

@@ -42,9 +42,10 @@ fn a_row_that_changes_unseen_is_stale_too() {
     let rows: String = ["Ann", "Bo", "Cy"]
         .map(|name| format!("<tr><td>1<td>{name}<td><a href=# onclick=\"note('edit')\">Edit</a>"))
         .concat();
-    bench.open(&format!(
-        "<table>{rows}</table><script>setTimeout(() => $('td + td').textContent = 'Zed', 1500)</script>"
-    ));
+    bench.server.page("/name", "Ann");
+    let follow = "setInterval(async () => $('td + td').firstChild.data = await (await fetch('/name')).text(), 200)";
+    bench.open(&format!("<table>{rows}</table><script>{follow}</script>"));
+    bench.server.page("/name", "Zed");
     bench.fails("while 'Zed' not in text('table'): wait(seconds=0.05)\nclick('<Ann>')", "is stale");
     bench.noted(&[]);
 }

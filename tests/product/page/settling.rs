@@ -182,7 +182,7 @@ fn wait_follows_the_page_and_shows_what_is_there_when_it_gives_up() {
             &["All done"],
         );
     }
-    bench.exec("import re\nwait(url='**/jobs/*'); wait(url=re.compile(r'JOBS/\\d', re.I))");
+    bench.exec("import re\nwait(url='**/jobs/*'); wait(url=re.compile(r'JOBS / \\d # any', re.I | re.X))");
     bench.open("<p>Queue is empty</p><script>setTimeout(() => $('p').append(' still'), 1100)</script>");
     let error =
         bench.fails("wait(text='still'); wait(text='Shipped', timeout=0.2)", "Waited 0.2 s for \"Shipped\" to appear");

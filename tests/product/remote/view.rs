@@ -85,7 +85,7 @@ fn a_person_signs_in_from_a_laptop_and_takes_over_from_a_phone() {
     person.does(&format!("visit({link:?}, LAPTOP); sees('Sign in as <b>ann</b>'); sees('/login'); {GREEN}"));
 
     // The agent waits, and Done does not take the person's word for it.
-    sandbox.run(&["exec", "-c", "goto('/never')", "--timeout", "0.3"]).fails(73, "A person still had control");
+    sandbox.run(&["exec", "-c", "goto('/never')", "--timeout", "1"]).fails(73, "A person still had control");
     let mut agent = sandbox.start(&["exec", "-c", "goto('/account'); text('h1'), page.evaluate('innerWidth')"]);
     person.does("press('Done'); sees('Not signed in yet')");
 
