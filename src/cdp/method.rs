@@ -21,7 +21,7 @@ pub struct Rejected {
 
 impl Rejected {
     pub fn error(self, method: &str) -> Error {
-        ErrorKind::Failed.error(format!("The browser refused {method}: {}.", self.message))
+        ErrorKind::Failed.error(format!("The browser refused {method}: {}.", self.message.trim_end_matches('.')))
     }
 }
 

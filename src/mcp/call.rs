@@ -151,7 +151,7 @@ impl Call {
                 self.work(step, decided)
             });
             while ended.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout) {
-                let step = lock(&step).clone();
+                let step = lock(step).clone();
                 self.keep_company(waiting, &step);
             }
             work.join()
@@ -200,7 +200,7 @@ impl Call {
                 return ErrorKind::Cancelled.error("The connection ended before this call began.").into();
             }
         }
-        let note = |text: &str| *lock(&step) = text.into();
+        let note = |text: &str| *lock(step) = text.into();
         let wants_progress = self.request.progress(0, "").is_some();
         self.job.run(self.switch.cancel.clone(), wants_progress.then_some(&note), decided)
     }

@@ -102,10 +102,11 @@ impl Page<'_> {
             if sent.as_ref().is_err_and(|error| error.kind.ends_request()) { Ok(()) } else { self.settle(target) };
         let interrupted = self.tabs.following.take().is_some_and(|following| following.interrupted);
         sent.and(settled).map_err(after_input)?;
-        if self.tabs.tab(tab).is_some_and(|tab| tab.broken.is_some()) {
+        if let Some(what) = self.tabs.mishap_of(tab) {
             bail!(
                 Uncertain,
-                "The input was sent, and then the tab crashed. Whether it took effect is unknown: check before you repeat it."
+                "The input was sent, and then the tab {what}. Whether it took effect is unknown: check before you \
+                 repeat it."
             );
         }
         if interrupted {

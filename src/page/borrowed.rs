@@ -2,7 +2,7 @@
 //!
 //! There we attach only to our own tabs. So nothing pauses a popup for us: it is waited for, and caught up with.
 
-use super::frame::{BLANK, main_frame_of};
+use super::frame::{BLANK, Broken, main_frame_of};
 use super::{Page, Tabs, complete_url};
 use crate::api::wire::LooseTab;
 use crate::bail;
@@ -14,6 +14,7 @@ use crate::cdp::page::{
 use crate::cdp::target::{ActivateTarget, TargetInfo};
 use crate::cdp::{Event, Link, Reply, SessionId, TargetId, Ticket};
 use crate::snapshot::clean;
+use crate::store::ProviderKind;
 use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
@@ -69,6 +70,20 @@ impl Tabs {
     pub fn tab_to_find_again(&self) -> Option<String> {
         let tab = self.current.as_ref().filter(|tab| self.has_borrowed_cookies() && !self.link.is_lent(tab))?;
         Some(tab.0.clone())
+    }
+
+    pub(super) fn is_through_extension(&self) -> bool {
+        self.options.provider == ProviderKind::Extension
+    }
+
+    /// Chrome shows a PDF in an extension of its own, and takes a tab that holds one away from ours.
+    pub(super) fn seal_if_barred(&mut self, committed: &FrameId) {
+        let Some(frame) = self.frames.get(committed).filter(|_| self.is_through_extension()) else { return };
+        let failure = frame.answer.failure.as_deref().filter(|_| frame.parent.is_none());
+        if frame.is_pdf() || failure.is_some_and(|failure| failure.starts_with("net::ERR_CERT_")) {
+            let tab = frame.tab.clone();
+            self.tab_mut(&tab).into_iter().for_each(|tab| tab.broken = Some(Broken::Sealed));
+        }
     }
 
     pub fn bring_to_front(&self) {

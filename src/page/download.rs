@@ -10,7 +10,6 @@ use crate::cdp::browser::{DownloadProgress, DownloadState, DownloadWillBegin};
 use crate::cdp::network::{CloseStream, LoadOptions, LoadResource, ReadStream, StreamHandle};
 use crate::cdp::page::{FrameId, PrintToPdf};
 use crate::snapshot::DocumentId;
-use crate::store::ProviderKind;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -136,7 +135,7 @@ impl Page<'_> {
 
     fn save_address(&mut self, document: DocumentId, url: &str) -> Result<PathBuf> {
         if url.starts_with("blob:") || url.starts_with("data:") {
-            if self.tabs.options.provider == ProviderKind::Extension {
+            if self.tabs.is_through_extension() {
                 return self.read_address(document, url);
             }
             self.act(None, |page| page.js::<()>(document, "saveAddress", [url]))?;

@@ -123,6 +123,9 @@ impl Tabs {
     fn detached(&mut self, session: &SessionId) {
         let Some(owner) = self.sessions.remove(session) else { return };
         let Some(tab) = self.tab(&owner).filter(|tab| tab.session == *session) else { return };
+        if tab.broken == Some(Broken::Sealed) {
+            return;
+        }
         if tab.opener.is_none() && self.following.is_none() {
             self.forget_document(&main_frame_of(&owner));
             self.dialog.take_if(|parked| parked.session == *session);
@@ -203,6 +206,7 @@ impl Tabs {
         } else if self.is_worth_a_notice(&id) {
             self.report_landing(&id);
         }
+        self.seal_if_barred(&id);
     }
 
     /// A frame's navigation counts when an action caused it, but not when it is part of a page that is arriving.
@@ -229,7 +233,7 @@ impl Tabs {
             (_, Some(401)) => format!("HTTP 401 for {url}: the server wants a sign-in."),
             (_, Some(status @ 400..)) => format!("HTTP {status} for {url}"),
             (Some(failure), _) if !asked_for => format!("Could not load {url}: {failure}"),
-            _ if frame.mime_type == "application/pdf" => {
+            _ if frame.is_pdf() => {
                 format!("{url} is a PDF, which has no snapshot. download(url) saves it.")
             }
             _ => return,

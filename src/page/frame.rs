@@ -34,6 +34,20 @@ pub(super) enum Broken {
     /// Discarded by Chrome, closed by a person, or taken by another session.
     Lost,
     Spinning,
+    /// It has arrived at a PDF or a certificate warning, where Chrome shuts an extension out.
+    Sealed,
+}
+
+impl Broken {
+    /// What the tab did, to follow "The tab".
+    pub fn what(self) -> &'static str {
+        match self {
+            Self::Crashed => "crashed",
+            Self::Lost => "was closed, discarded or taken by another session,",
+            Self::Spinning => "kept hanging",
+            Self::Sealed => "showed a page that Chrome keeps extensions out of",
+        }
+    }
 }
 
 impl Tab {
@@ -115,6 +129,10 @@ impl Frame {
         self.navigation
             .as_ref()
             .filter(|navigation| navigation.requested.is_none_or(|at| at.elapsed() < REQUEST_LAPSES))
+    }
+
+    pub fn is_pdf(&self) -> bool {
+        self.mime_type == "application/pdf"
     }
 
     pub fn is_loading(&self) -> bool {

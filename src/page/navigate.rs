@@ -78,7 +78,9 @@ impl Page<'_> {
             let ticket = page.tabs.link.send(Some(session), &Navigate { url: &url });
             let reply = page.reply_of_browser(ticket.id(), Some(session), after(ANSWER_TIMEOUT))?;
             match reply.map(|reply| ticket.read(&reply)) {
-                Some(Err(rejected)) => bail!(Usage, "{url:?} cannot be opened: {}.", rejected.message),
+                Some(Err(rejected)) => {
+                    bail!(Usage, "{url:?} cannot be opened: {}.", rejected.message.trim_end_matches('.'))
+                }
                 Some(Ok(navigated)) if navigated.is_download => {
                     page.wait_until(after(Duration::from_secs(2)), |tabs| {
                         tabs.downloads.iter().any(|download| download.caused)
@@ -160,8 +162,8 @@ impl Page<'_> {
         self.tabs.following = None;
         self.tabs.fence.stopped.take().map_or(landed, Err)?;
         let frame = self.tabs.frames.get(&main_frame_of(&tab)).ok_or_else(Fault::closed)?;
-        if self.tabs.tab(&tab).is_some_and(|tab| tab.broken.is_some()) {
-            bail!(Failed, "The tab crashed while it loaded {}.", brief_url(url));
+        if let Some(what) = self.tabs.mishap_of(&tab) {
+            bail!(Failed, "The tab {what} while it loaded {}.", brief_url(url));
         }
         match (&frame.answer.failure, frame.answer.status) {
             (Some(failure), _) if failure == "net::ERR_INVALID_AUTH_CREDENTIALS" => {

@@ -44,12 +44,8 @@ impl Page<'_> {
         self.open_tab()?;
         self.tabs.list[index..].rotate_right(1);
         self.tabs.close(&tab);
-        let what = match broken {
-            Broken::Crashed => "crashed",
-            Broken::Lost => "was closed, discarded or taken by another session,",
-            Broken::Spinning => "kept hanging",
-        };
-        let reopen = restore && broken != Broken::Spinning && !posted && url != BLANK;
+        let what = broken.what();
+        let reopen = restore && matches!(broken, Broken::Crashed | Broken::Lost) && !posted && url != BLANK;
         let outcome = match (reopen, posted) {
             (true, _) => "was opened again; what was typed into it is gone, and so are its refs",
             (false, true) => "was replaced by a blank one: its page answered a form, which is never sent twice",

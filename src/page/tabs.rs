@@ -311,6 +311,11 @@ impl Tabs {
         self.following.as_ref().is_some_and(|following| following.leaving)
     }
 
+    /// What has cut a tab's work short. One that is sealed did arrive.
+    pub(super) fn mishap_of(&self, id: &TargetId) -> Option<&'static str> {
+        self.tab(id)?.broken.filter(|broken| *broken != Broken::Sealed).map(Broken::what)
+    }
+
     pub(super) fn tab_mut(&mut self, id: &TargetId) -> Option<&mut Tab> {
         self.list.iter_mut().find(|tab| tab.id == *id)
     }

@@ -69,6 +69,10 @@ impl Tabs {
 
     fn interrupt(&mut self, session: &SessionId) {
         let Some(tab) = self.sessions.get(session).cloned() else { return };
+        if self.is_through_extension() {
+            // Chrome lets no extension stop a script.
+            return self.tab_mut(&tab).into_iter().for_each(|tab| tab.broken = Some(Broken::Spinning));
+        }
         self.link.notify(Some(session), &runtime::TerminateExecution {});
         self.following.iter_mut().for_each(|following| following.interrupted = true);
         let seconds = (self.tolerance() + PROBE_TIME).as_secs();

@@ -112,7 +112,10 @@ fn values_convert_to_and_from_rust() {
     with_session(|session| {
         let value = session.run("re.compile('^sign in', re.I)").unwrap();
         let pattern = value.as_pattern().unwrap();
-        assert_eq!((pattern.source(), pattern.ignores_case(), pattern.multiline()), ("^sign in", true, false));
+        assert_eq!(
+            (pattern.source(), pattern.ignores_case(), &*pattern.portable()),
+            ("^sign in", true, "(?i)^sign in")
+        );
         assert!(pattern.is_match("Sign In now").unwrap());
     });
 }

@@ -296,10 +296,18 @@ function shorten(text, most) {
 /** Resolves after the next frame's observers have run, or soon in a frame that Chrome does not draw. */
 function nextFrame() {
   return new Promise((resolve) => {
-    const late = setTimeout(resolve, 100);
+    const done = () => {
+      clearTimeout(late);
+      fence.disconnect();
+      setTimeout(resolve);
+    };
+    let late = setTimeout(done, 100);
+    // Intersections are reported in one task, some time after the frame, and a first one is always reported.
+    const fence = new IntersectionObserver(done);
     requestAnimationFrame(() => {
       clearTimeout(late);
-      setTimeout(resolve);
+      late = setTimeout(done, 100);
+      if (document.documentElement) fence.observe(document.documentElement);
     });
   });
 }

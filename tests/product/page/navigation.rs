@@ -1,7 +1,7 @@
 //! Navigations that end in odd ways, dialogs, and pages that stop answering.
 
 use super::{Bench, EVERYWHERE, OUT_OF_THE_WAY, Place, has, lacks};
-use crate::harness::{Response, Sandbox, Started, wait_until};
+use crate::harness::{PROVIDER_VARIABLE, Response, Sandbox, Started, wait_until};
 use std::io::{BufRead, BufReader};
 
 #[test]
@@ -160,9 +160,15 @@ fn a_spinning_page_is_interrupted_with_its_state_intact() {
         "<input aria-label=Draft><button onclick='for (;;);'>Spin</button>\
         <button onclick=\"note($('input').value)\">Report</button>",
     );
-    has(&bench.fails("fill('<Draft>', 'kept'); click('<Spin>')", "had to be interrupted"), &["without a pause"]);
-    bench.exec("click('<Report>')");
-    bench.noted(&["kept"]);
+    let spin = "fill('<Draft>', 'kept'); click('<Spin>')";
+    if std::env::var(PROVIDER_VARIABLE).is_ok_and(|provider| provider == "extension") {
+        lacks(&bench.fails(spin, "the tab kept hanging"), &["interrupted"]);
+        has(&bench.exec("snap()"), &["replaced by a blank one"]);
+    } else {
+        has(&bench.fails(spin, "had to be interrupted"), &["without a pause"]);
+        bench.exec("click('<Report>')");
+        bench.noted(&["kept"]);
+    }
 
     let spinner = bench.server.url_on(
         "other.test",

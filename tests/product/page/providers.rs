@@ -179,6 +179,10 @@ fn through_the_extension_in_a_browser_with_a_window() {
     bench.run(&["open", "--isolated"]).fails(2, "--isolated needs");
     act(&bench);
     move_files(&bench);
+    bench.server.route("/paper", |_| Response::new("application/pdf", "%PDF-1.1"));
+    has(&bench.ok(&["goto", &bench.server.url("/paper")]), &["is a PDF", "keeps extensions out"]);
+    has(&bench.open("<p>Free again</p>"), &["Free again"]);
+    wait_until("the PDF's tab is closed", || !outside.urls().iter().any(|url| url.ends_with("/paper")));
     assert_eq!(
         bench.sandbox.output("text = page.evaluate('\"a😀\".repeat(500000)'); print(text == 'a😀' * 500000)"),
         "True"

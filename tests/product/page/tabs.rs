@@ -83,7 +83,7 @@ fn a_crashed_tab_is_rebuilt_with_a_notice_and_no_form_is_sent_twice() {
                 .sandbox
                 .processes()
                 .into_iter()
-                .filter(|(_, line)| line.contains("--type=renderer"))
+                .filter(|(_, line)| line.contains("--type=renderer") && !line.contains("--extension-process"))
                 .map(|(pid, _)| pid)
         };
         let doomed: Vec<u32> = renderers().collect();

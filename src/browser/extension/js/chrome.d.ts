@@ -43,6 +43,7 @@ declare namespace chrome {
 
   namespace tabs {
     const onActivated: Event<[{ tabId: number; windowId: number }]>;
+    const onRemoved: Event<[number]>;
     function create(tab: { url: string; active: boolean }): Promise<Tab>;
     function get(id: number): Promise<Tab>;
     function query(filter: { active: boolean }): Promise<Tab[]>;

@@ -12,6 +12,8 @@ import { expectDownload } from "./downloads.js";
 
 /** @type {Map<number, Attachment>} By tab id. */
 const attached = new Map();
+/** @type {Map<string, { peer: Peer, tabId: number }>} By target id: tabs that Chrome shut us out of. They may be closed. */
+const barred = new Map();
 let lastSession = 0;
 
 /** After a person presses Cancel on Chrome's bar, no tab is opened or taken for this long. */
@@ -51,6 +53,8 @@ function ownTab(peer, wanted) {
 /** @param {Peer} peer @param {number} tabId @param {string} [openerId] */
 async function attach(peer, tabId, openerId) {
   respectCancel();
+  // An attachment outlives a crash of this extension's process. Only our own can be ended this way.
+  if (!attached.has(tabId)) await chrome.debugger.detach({ tabId }).catch(() => {});
   await chrome.debugger.attach({ tabId }, "1.3");
   const target = await findTab((target) => target.tabId === tabId);
   const sessionId = `tab-${++lastSession}`;
@@ -70,6 +74,13 @@ function detached(tabId = -1) {
   attachment?.peer.send({ method: "Target.detachedFromTarget", params: { sessionId: attachment.session } });
 }
 
+/** @param {number | undefined} tabId */
+function shutOut(tabId = -1) {
+  const attachment = attached.get(tabId);
+  if (attachment) barred.set(attachment.targetId, { peer: attachment.peer, tabId });
+  detached(tabId);
+}
+
 /** @param {number} tabId */
 function detach(tabId) {
   detached(tabId);
@@ -79,6 +90,7 @@ function detach(tabId) {
 /** Its tabs stay open. @param {Peer} peer */
 export function letGo(peer) {
   for (const [tabId, attachment] of attached) if (attachment.peer === peer) detach(tabId).catch(() => {});
+  for (const [targetId, tab] of barred) if (tab.peer === peer) barred.delete(targetId);
 }
 
 /** @type {Record<string, (peer: Peer, params: any) => Promise<object | void>>} */
@@ -103,8 +115,10 @@ const browserMethods = {
     sessionId: await attach(peer, (await findTab((target) => target.id === targetId)).tabId),
   }),
   "Target.detachFromTarget": async (peer, { sessionId }) => detach(ownTab(peer, (own) => own.session === sessionId)),
-  "Target.closeTarget": async (peer, { targetId }) =>
-    chrome.tabs.remove(ownTab(peer, (own) => own.targetId === targetId)),
+  async "Target.closeTarget"(peer, { targetId }) {
+    const tab = barred.get(targetId);
+    await chrome.tabs.remove(tab?.peer === peer ? tab.tabId : ownTab(peer, (own) => own.targetId === targetId));
+  },
   async "Target.activateTarget"(peer, { targetId }) {
     const tabId = ownTab(peer, (own) => own.targetId === targetId);
     const { windowId } = await chrome.tabs.update(tabId, { active: true });
@@ -121,7 +135,15 @@ export function call(peer, { method, params, sessionId }, done) {
     if (sessionId) {
       const tabId = ownTab(peer, (own) => own.session === sessionId || own.children.has(sessionId));
       const to = attached.get(tabId)?.session === sessionId ? { tabId } : { tabId, sessionId };
-      chrome.debugger.sendCommand(to, method, params, (result) => done(result, lastRefusal()));
+      chrome.debugger.sendCommand(to, method, params, (result) => {
+        const refusal = lastRefusal();
+        done(result, refusal);
+        // On a warning page every call is refused, even one to leave it.
+        if (refusal?.startsWith("Cannot attach")) {
+          shutOut(tabId);
+          chrome.debugger.detach({ tabId }).catch(() => {});
+        }
+      });
     } else if (Object.hasOwn(browserMethods, method)) {
       browserMethods[method](peer, params).then(done, (error) => done(undefined, error.message));
     } else {
@@ -149,7 +171,11 @@ chrome.debugger.onEvent.addListener((source, method, params) => {
 
 chrome.debugger.onDetach.addListener((source, reason) => {
   if (reason === "canceled_by_user") cancelledAt = Date.now();
-  detached(source.tabId);
+  (reason === "canceled_by_user" ? detached : shutOut)(source.tabId);
+});
+
+chrome.tabs.onRemoved.addListener((closed) => {
+  for (const [targetId, { tabId }] of barred) if (tabId === closed) barred.delete(targetId);
 });
 
 /** @type {Map<number, number[]>} By window id: the last two tabs in front, the latest first. */
