@@ -54,7 +54,11 @@ impl Outside {
             command.args(["--headless", &format!("--blink-settings={mouse}")]);
         }
         command.args(FLAGS).arg(format!("--user-data-dir={}", folder.display())).arg("--remote-debugging-port=0");
-        command.args(own).args(arguments).env("LC_ALL", "C.UTF-8").stdout(Stdio::null()).stderr(Stdio::null());
+        // Chrome heeds only the last of these flags.
+        let given = own.iter().map(String::as_str).chain(arguments.iter().copied());
+        let extensions: Vec<_> = given.clone().filter_map(|flag| flag.strip_prefix("--load-extension=")).collect();
+        command.args(given).args((extensions.len() > 1).then(|| format!("--load-extension={}", extensions.join(","))));
+        command.env("LC_ALL", "C.UTF-8").stdout(Stdio::null()).stderr(Stdio::null());
         let mut process = Started::new(&mut command);
         let outside = Self { folder, pid: process.child().id(), process };
         wait_until("the browser has a debug port", || outside.port_and_path().is_some());

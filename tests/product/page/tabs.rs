@@ -131,6 +131,8 @@ fn a_discarded_tab_is_rebuilt_with_a_notice() {
     let flags = format!("{} --load-extension={}", crate::harness::LOOPBACK_ONLY, extension.display());
     let bench = Bench::of(sandbox.with("NOVI_BROWSER_CHROME_ARGS", flags).with("NOVI_BROWSER_PROFILE", "team"));
     bench.ok(&["add", "team", "--site", "Team", "--check", &bench.server.url("/after?ms=0"), "--signed-out", "/login"]);
+    // An extension does not see the guest's tabs.
+    bench.ok(&["exec", "team", "-c", "1"]);
     bench.open("<title>Behind</title><button onclick=\"note('clicked')\">Go</button>");
     bench.ok(&["goto", &bench.server.url(&bench.serve("<title>Front</title>")), "--session", "other"]);
     wait_until("the tab is discarded", || bench.notes() == ["discarded true"]);
