@@ -60,6 +60,23 @@ method!("Target.activateTarget", ActivateTarget<'a> { target_id: &'a TargetId } 
 method!("Target.getTargets", GetTargets {} -> Targets);
 received!(Targets { target_infos: Vec<TargetInfo> });
 
+method!("Target.getTargets", GetTabStrip { filter: [Filter; 1] } -> TabStrip);
+received!(TabStrip { target_infos: Vec<StripTab> });
+received!(StripTab { target_id: TargetId, url: String, embedder_data: Option<StripPlace> });
+received!(StripPlace { tab_active: Option<bool> });
+
+impl GetTabStrip {
+    pub fn all() -> Self {
+        Self { filter: [Filter { r#type: "tab" }] }
+    }
+}
+
+impl StripTab {
+    pub fn is_in_front(&self) -> bool {
+        self.embedder_data.as_ref().is_some_and(|place| place.tab_active == Some(true))
+    }
+}
+
 method!("Target.getTargetInfo", GetTargetInfo<'a> { target_id: &'a TargetId } -> OneTarget);
 received!(OneTarget { target_info: TargetInfo });
 

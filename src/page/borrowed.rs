@@ -120,6 +120,7 @@ impl Tabs {
     /// Gives back a reply that is not for [`Tabs::catch_up`].
     pub(super) fn caught_up(&mut self, reply: Reply) -> Option<Reply> {
         let Some((tab, ticket)) = self.late_popups.catching_up.remove(&reply.id()) else { return Some(reply) };
+        self.check_front();
         let frame = ticket.read(&reply).ok()?.frame_tree.frame;
         let known = self.frames.get(&main_frame_of(&tab))?;
         if known.moves == 0 && complete_url(&frame.url).is_ok_and(|url| url != BLANK) {

@@ -20,6 +20,7 @@ mod fault;
 mod fence;
 mod fields;
 mod frame;
+mod front;
 mod guard;
 mod handles;
 mod image;

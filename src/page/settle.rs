@@ -109,6 +109,7 @@ impl Tabs {
     /// From here on, what Chrome reports is taken to be the action's.
     pub(super) fn follow(&mut self, leaving: bool) {
         self.drain();
+        self.note_front();
         self.requests.values_mut().for_each(|request| request.caused = false);
         self.downloads.iter_mut().for_each(|download| download.caused = false);
         for frame in self.frames.values_mut() {

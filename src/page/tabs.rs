@@ -62,6 +62,7 @@ pub struct Tabs {
     pub(super) replies: HashMap<u64, Reply>,
     pub(super) refs: Refs,
     pub(super) dialog: Option<Parked>,
+    pub(super) front: super::front::Front,
     pub(super) mirror: Option<Mirror>,
     pub(super) watch: Option<Watch>,
     pub(super) following: Option<Following>,
@@ -131,6 +132,7 @@ impl Tabs {
             replies: HashMap::new(),
             refs: Refs::after(options.highest_ref),
             dialog: None,
+            front: Default::default(),
             mirror: None,
             watch: None,
             following: None,
@@ -196,7 +198,7 @@ impl Tabs {
         self.last_title.confirmed.take_if(|_| !matches!(incoming, Incoming::Wake));
         match incoming {
             Incoming::Reply(reply) => {
-                let unread = self.caught_up(reply);
+                let unread = self.caught_up(reply).and_then(|reply| self.read_front(reply));
                 self.replies.extend(unread.map(|reply| (reply.id(), reply)));
             }
             Incoming::Event(session, event) => {

@@ -53,13 +53,14 @@ fn move_files(bench: &Bench) {
     assert_eq!(Pixels::of(bench, "seen.png").count([0, 0, 255]), 100 * 50);
 }
 
-fn follow_popup(bench: &Bench) {
+fn follow_popup(bench: &Bench, outside: &Outside, mine: &str) {
     let popup = bench.serve("<h1>Consent</h1><button onclick=\"note('allowed'); window.close()\">Allow</button>");
     bench.open(&format!(
         "<button onclick=\"window.open('{}')\">Sign in</button>",
         bench.server.url_on("other.test", &popup)
     ));
     has(&bench.exec("click('<Sign in>')"), &["new tab opened", "heading \"Consent\""]);
+    wait_until("the owner's tab is in front again", || outside.evaluate(mine, "document.hidden") == false);
     has(&bench.exec("click('<Allow>')"), &["The tab closed"]);
     bench.noted(&["allowed"]);
 }
@@ -117,7 +118,7 @@ fn over_http_ws_and_wss() {
     move_files(&bench);
     leave_the_owner_alone(&bench, &outside, &mine);
     bench.run(&["cookies", "export", "farm", "out.json"]).fails(2, "never saved");
-    follow_popup(&bench);
+    follow_popup(&bench, &outside, &mine);
     adopt_and_give_back(&bench, &outside, &mine, |bench, id| bench.ok(&["adopt", id, "--yes"]));
     assert_eq!(fs::read_to_string(bench.sandbox.home().join("farm/session.json")).unwrap(), stale);
 
@@ -188,8 +189,7 @@ fn through_the_extension_in_a_browser_with_a_window() {
         "True"
     );
     leave_the_owner_alone(&bench, &outside, &mine);
-    follow_popup(&bench);
-    wait_until("the owner's tab is in front again", || outside.evaluate(&mine, "document.hidden") == false);
+    follow_popup(&bench, &outside, &mine);
     let end_host = || novi_browser::sys::process::kill(outside.host_pid());
     survive_a_drop(&bench, end_host, "connection to the extension dropped");
     bench.ok(&["snap", "--focus"]);
