@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use std::fmt;
+use std::ops::{Deref, DerefMut};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -61,7 +62,13 @@ impl ErrorKind {
     }
 
     pub fn error(self, message: impl Into<String>) -> Error {
-        Error { kind: self, message: message.into(), approval: None }
+        self.saying(message.into())
+    }
+
+    /// Kept out of line, because some six hundred places make an error.
+    #[inline(never)]
+    fn saying(self, message: String) -> Error {
+        Error(Box::new(ErrorDetails { kind: self, message, approval: None }))
     }
 
     /// Whether the request itself is over, so that nothing more may be tried under it.
@@ -70,14 +77,19 @@ impl ErrorKind {
     }
 }
 
+/// One pointer wide, because every `?` copies it: unboxed, those copies are a large part of the program.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Error(Box<ErrorDetails>);
+
 /// `message` says what happened and what to do next.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Error {
+pub struct ErrorDetails {
     pub kind: ErrorKind,
     pub message: String,
     /// With `ConfirmationRequired`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub approval: Option<Box<Pending>>,
+    pub approval: Option<Pending>,
 }
 
 /// A question for a person.
@@ -85,6 +97,20 @@ pub struct Error {
 pub struct Pending {
     pub id: String,
     pub what: String,
+}
+
+impl Deref for Error {
+    type Target = ErrorDetails;
+
+    fn deref(&self) -> &ErrorDetails {
+        &self.0
+    }
+}
+
+impl DerefMut for Error {
+    fn deref_mut(&mut self) -> &mut ErrorDetails {
+        &mut self.0
+    }
 }
 
 impl fmt::Display for Error {

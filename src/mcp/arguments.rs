@@ -106,7 +106,7 @@ mod tests {
 
     fn check(tool: &str, given: Value) -> Result<Value, String> {
         let tool = TOOLS.iter().find(|listed| listed.name == tool).unwrap();
-        Arguments::check(tool, &given).map(|checked| checked.0.into()).map_err(|error| error.message)
+        Arguments::check(tool, &given).map(|checked| checked.0.into()).map_err(|error| error.to_string())
     }
 
     #[test]

@@ -168,7 +168,7 @@ impl Answer {
 
     /// The question that stopped the tool, if one did.
     pub fn pending(&self) -> Option<&Pending> {
-        self.error.as_ref()?.approval.as_deref()
+        self.error.as_ref()?.approval.as_ref()
     }
 
     pub fn into_result(self) -> Value {

@@ -133,7 +133,7 @@ impl Endpoint<'_> {
 }
 
 fn internal(error: crate::base::Error) -> (Status, Fault) {
-    (Status::ServerError, Code::Internal.fault(error.message))
+    (Status::ServerError, Code::Internal.fault(error.to_string()))
 }
 
 /// A gateway may route by the headers, so they must say what the body says.

@@ -69,7 +69,7 @@ pub fn list(context: &Context) -> Result<Listing> {
 
 pub(super) fn describe(profile: &Profile) -> Listed {
     fn or_flag<T: Default>(read: Result<T>, errors: &mut Vec<String>) -> T {
-        read.map_err(|error| errors.push(error.message)).unwrap_or_default()
+        read.map_err(|error| errors.push(error.to_string())).unwrap_or_default()
     }
     let mut errors = Vec::new();
     let (account, state) = (or_flag(profile.account(), &mut errors), or_flag(profile.state(), &mut errors));

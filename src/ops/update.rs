@@ -64,7 +64,7 @@ pub fn daily_check() {
             Err(error) => Err(error),
         }
     };
-    log(&home, &check().unwrap_or_else(|error| error.message));
+    log(&home, &check().unwrap_or_else(|error| error.to_string()));
 }
 
 fn log(home: &Home, what: &str) {

@@ -30,8 +30,8 @@ pub fn sessions(context: &Context) -> Result<Sessions> {
 pub(super) fn running_browser(profile: &Profile) -> Option<RunningBrowser> {
     let (status, error) = match client::ask_if_running(profile, &Request::Status).transpose()? {
         Ok(Reply::Status(status)) => (Some(status), None),
-        Ok(_) => (None, Some(client::unexpected_reply().message)),
-        Err(error) => (None, Some(error.message)),
+        Ok(_) => (None, Some(client::unexpected_reply().to_string())),
+        Err(error) => (None, Some(error.to_string())),
     };
     Some(RunningBrowser { profile: profile.name().clone(), status, error })
 }

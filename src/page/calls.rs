@@ -34,7 +34,7 @@ impl Page<'_> {
         patience: Option<Instant>,
     ) -> Attempt<R> {
         let reply = self.reply_of_page(pending.ticket.id(), &pending.session, patience)?;
-        pending.ticket.read(&reply).map_err(|rejected| Fault::Gone(rejected.message))
+        pending.ticket.read(&reply).map_err(|rejected| Fault::Gone(rejected.message.into()))
     }
 
     fn reply_of_page(&mut self, id: u64, session: &SessionId, patience: Option<Instant>) -> Attempt<Reply> {
@@ -84,14 +84,14 @@ impl Page<'_> {
             return Err(Fault::Gone("its tab crashed or hung".into()));
         }
         if let Some(parked) = &tabs.dialog {
-            return Err(Fault::Dialog(parked.dialog.to_string()));
+            return Err(Fault::Dialog(parked.dialog.to_string().into()));
         }
         if patience.is_some_and(|until| Instant::now() >= until) {
             return Err(Fault::Slow);
         }
         match tabs.awaited_url(session) {
             Some(url) if began.elapsed() >= tabs.options.settle_timeout => {
-                Err(Fault::Loading(super::events::brief_url(url)))
+                Err(Fault::Loading(super::events::brief_url(url).into()))
             }
             _ => Ok(()),
         }

@@ -2,26 +2,53 @@
 //! apart from [`Error`] until they leave the room.
 
 use crate::base::{Error, ErrorKind};
+use std::fmt;
+use std::ops::Deref;
 
 pub(super) type Attempt<T> = Result<T, Fault>;
 
 #[derive(Debug)]
 pub(super) enum Fault {
     /// The document, frame or tab went away under the call, or Chrome turned the call down.
-    Gone(String),
+    Gone(Why),
     /// A parked dialog has frozen the page. Says which.
-    Dialog(String),
+    Dialog(Why),
     /// The tab waits for this address, and Chrome holds back our calls until it answers.
-    Loading(String),
+    Loading(Why),
     /// No answer within the caller's patience.
     Slow,
     /// The element is gone, or stands for something else.
-    Stale(String),
+    Stale(Why),
     /// The element is not ready, and may be soon.
-    NotYet(String),
+    NotYet(Why),
     /// A person has agreed to the input. That took time, so the element must be found and checked anew.
     Again,
     Error(Error),
+}
+
+/// Text behind one pointer, so that a `Fault` fits in two registers.
+#[derive(Debug)]
+#[expect(clippy::box_collection, reason = "a thin pointer is the point")]
+pub(super) struct Why(Box<String>);
+
+impl<T: Into<String>> From<T> for Why {
+    fn from(text: T) -> Self {
+        Self(Box::new(text.into()))
+    }
+}
+
+impl Deref for Why {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Why {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
 }
 
 impl Fault {

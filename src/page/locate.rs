@@ -156,7 +156,7 @@ impl Page<'_> {
             return Ok(each(|matches| matches.last_visible).next_back());
         }
         if visible == 0 && (hidden > 1 || (hidden == 1 && pick == Pick::LastVisible)) {
-            return Err(Fault::NotYet(format!("what matches {target} is not visible")));
+            return Err(Fault::NotYet(format!("what matches {target} is not visible").into()));
         }
         if visible == 0 {
             return Ok(each(|matches| matches.all.first().copied()).next());

@@ -204,14 +204,14 @@ impl Page<'_> {
     pub(super) fn top_document(&mut self) -> Attempt<DocumentId> {
         let tab = self.current_tab()?;
         if let Some(parked) = &self.tabs.dialog {
-            return Err(Fault::Dialog(parked.dialog.to_string()));
+            return Err(Fault::Dialog(parked.dialog.to_string().into()));
         }
         let session = self.tabs.tab(&tab).ok_or_else(Fault::gone)?.session.clone();
         if self.tabs.awaited_url(&session).is_some() {
             self.let_document_arrive()?;
         }
         match self.tabs.awaited_url(&session) {
-            Some(url) => Err(Fault::Loading(brief_url(url))),
+            Some(url) => Err(Fault::Loading(brief_url(url).into())),
             None => self.document_in(&main_frame_of(&tab), None),
         }
     }

@@ -244,8 +244,8 @@ impl Page<'_> {
             message = format!("{message} {node}{gap}{}", clean(part)).trim_start().into();
         }
         match problem.kind {
-            ProblemKind::Stale => Fault::Stale(message),
-            ProblemKind::NotYet => Fault::NotYet(message),
+            ProblemKind::Stale => Fault::Stale(message.into()),
+            ProblemKind::NotYet => Fault::NotYet(message.into()),
             ProblemKind::Refused => ErrorKind::Refused.error(format!("Refused: {message}.")).into(),
             ProblemKind::Usage => ErrorKind::Usage.error(format!("Bad selector or pattern: {message}.")).into(),
         }

@@ -171,7 +171,7 @@ impl Job<'_> {
     fn record(&mut self, site: &Site, examined: Result<Finding>) -> Result<Finding> {
         let finding = match examined {
             Err(error) if error.kind.ends_request() || self.desk.tabs.browser_is_gone() => return Err(error),
-            Err(error) => Finding { auth: Auth::Unknown, url: site.check_url.clone(), why: error.message },
+            Err(error) => Finding { auth: Auth::Unknown, url: site.check_url.clone(), why: error.to_string() },
             Ok(finding) => finding,
         };
         if self.desk.isolated {
@@ -281,7 +281,7 @@ impl Shown {
     fn capture(page: &mut Page, stopped_by: Option<crate::base::Error>) -> Self {
         Self {
             url: page.location().map(|at| at.url).unwrap_or_default(),
-            text: stopped_by.map_or_else(|| page_text(page).unwrap_or_default(), |error| error.message),
+            text: stopped_by.map_or_else(|| page_text(page).unwrap_or_default(), |error| error.to_string()),
             png: page.screenshot(&Shot::default()).ok().map(|picture| picture.png),
         }
     }

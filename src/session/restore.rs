@@ -67,7 +67,7 @@ impl Job<'_> {
         self.set_fate(if loaded.is_ok() { PageFate::Loaded(url) } else { PageFate::Failed(url) });
         match loaded {
             Err(error) if error.kind.ends_request() => return Err(error),
-            Err(error) => self.notice(error.message),
+            Err(error) => self.notice(error.to_string()),
             Ok(_) => {}
         }
         Ok(())

@@ -44,7 +44,7 @@ impl Trail {
         let chars_out = texts.chain(error.iter().map(|it| &it.message)).map(|text| text.chars().count() as u64).sum();
         let line = AuditLine { chars_out, ..self.line.clone() }.ended(self.began, error.as_ref());
         if let Err(error) = line.append_to(&self.path) {
-            outcome.notices.push(error.message);
+            outcome.notices.push(error.to_string());
         }
         outcome
     }

@@ -40,11 +40,12 @@ impl Approval {
                 format!(", then repeat this call. If they say yes in chat, first run {resume} with `confirmed`")
             }
         };
-        let error = ErrorKind::ConfirmationRequired.error(format!(
+        let mut error = ErrorKind::ConfirmationRequired.error(format!(
             "CONFIRMATION_REQUIRED {id}: it takes a person's yes to {what}. That was not done. Ask them to run \
              `novi-browser approve {id}`{then}."
         ));
-        Error { approval: Some(Box::new(Pending { id: id.clone(), what: what.clone() })), ..error }
+        error.approval = Some(Pending { id: id.clone(), what: what.clone() });
+        error
     }
 
     pub fn declined(&self) -> Error {

@@ -153,7 +153,7 @@ mod tests {
     #[test]
     fn each_mistake_is_named_with_the_signature() {
         let check = |positional: &[Arg], keywords: &[(&str, Arg)], words: &str| {
-            let message = bind(positional, keywords).unwrap_err().message;
+            let message = bind(positional, keywords).unwrap_err().to_string();
             assert!(message.contains(words) && message.ends_with("Use send(t, limit=5, *paths)."), "{message}");
         };
         check(&[], &[], "needs t");

@@ -39,7 +39,7 @@ fn serve() -> Result<Returned> {
         let (path, name) = (folder.join(&name), name.to_string_lossy().into_owned());
         let objection =
             payload::objection(&name, bytes).or((bytes > room).then_some("the files are over 100 MB in all"));
-        let read = || fs::read(&path).map_err(|cause| file_error("read", &path, &cause).message);
+        let read = || fs::read(&path).map_err(|cause| file_error("read", &path, &cause).to_string());
         match objection.map_or_else(read, |why| Err(format!("{why}, and stays at {}", path.display()))) {
             Ok(content) => {
                 room -= bytes;

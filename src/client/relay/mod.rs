@@ -110,7 +110,7 @@ impl Remote {
                 Err(error) => {
                     code = code.max(1);
                     stderr += &format!("error: The command ran, but a file of its was not copied. {error}\n");
-                    files.not_copied.push(Left { name: parcel.name, why: error.message });
+                    files.not_copied.push(Left { name: parcel.name, why: error.to_string() });
                 }
             }
         }
