@@ -69,9 +69,18 @@ function shownOptions(picker) {
     );
   /** @param {Element[]} elements */
   const options = (elements) => elements.filter((inner) => inner.getAttribute("role") === "option" && isLegible(inner));
-  const own = options(lists.flatMap(within));
+  const marked = options(lists.flatMap(within));
+  // A listbox that marks no options offers its links and buttons.
+  const listboxes = marked.length ? [] : lists.filter((list) => list.getAttribute("role") === "listbox");
+  const unmarked = listboxes.flatMap(within).filter((inner) => inner.matches("a, button") && isLegible(inner));
+  const own = marked.length ? marked : outermost(unmarked).filter(labelOf);
   const mayBeOpen = picker.getAttribute("aria-expanded") !== "false" && encloses(picker, focusedElement() ?? document);
   return own.length || lists.length > 1 || !mayBeOpen ? own : options(descendants(document));
+}
+
+/** An option of a list of many that says so by its class alone. @param {Element} option */
+function isTicked(option) {
+  return option.getAttribute("role") !== "option" && option.classList.contains("checked");
 }
 
 /**
@@ -100,7 +109,7 @@ function pickerOption(id, text, byPart) {
   const option = found.map((each) => ({
     id: shownId(each),
     label: labelOf(each),
-    selected: each.getAttribute("aria-selected") === "true",
+    selected: each.getAttribute("aria-selected") === "true" || isTicked(each),
   }))[0];
   return { option, shown: labels(options), typeable: isTextField(picker) && !picker.readOnly };
 }
@@ -124,7 +133,8 @@ function isOpen(id) {
 
 /** @param {number} optionId */
 function takesMany(optionId) {
-  return !!nearest(elementOf(optionId), (outer) => outer.getAttribute("aria-multiselectable") === "true");
+  const option = elementOf(optionId);
+  return isTicked(option) || !!nearest(option, (outer) => outer.getAttribute("aria-multiselectable") === "true");
 }
 
 /**
@@ -139,19 +149,21 @@ function pickerHolds(id, optionId, label) {
   if (
     option instanceof Element &&
     labelOf(option) === label &&
-    option.matches("[aria-selected=true], [aria-checked=true]")
+    (option.matches("[aria-selected=true], [aria-checked=true]") || isTicked(option))
   )
     return true;
   const holds = matcher({ text: label, exact: false });
   /** @param {string} text */
   const agrees = (text) => holds(text) || (squash(text).length > 1 && matcher({ text, exact: false })(label));
-  const closed = !shownOptions(picker).length;
-  if (closed && agrees(heldValue(picker) ?? "")) return true;
+  const offered = shownOptions(picker);
+  if (!offered.length && agrees(heldValue(picker) ?? "")) return true;
   const box =
     [...lineage(picker)]
       .slice(0, 5)
       .findLast((outer) => outer !== document.body && outer.querySelectorAll("[role=combobox]").length < 2) ?? picker;
   return byText(box, { text: label, exact: false }).some(
-    (shown) => isLegible(shown) && !nearest(shown, (outer) => /^(option|log|status)$/.test(roleOf(outer))),
+    (shown) =>
+      isLegible(shown) &&
+      !nearest(shown, (outer) => offered.includes(outer) || /^(option|log|status)$/.test(roleOf(outer))),
   );
 }

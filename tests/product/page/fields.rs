@@ -184,6 +184,15 @@ fn an_aria_combobox_is_opened_picked_and_verified() {
         has(&bench.fails("select('<Fruit>', 'Kiwi')", "has no option"), &["Apple pie"]);
         bench.noted(&["Apple"]);
     }
+
+    bench.open(
+        "<div role=combobox tabindex=0 aria-label=Labels aria-controls=list onclick='list.hidden = false'>Labels
+        <div role=listbox id=list hidden><a href=#>inert</a>
+        <a href=# onclick=\"note(this.classList.toggle('checked'))\">urgent</a></div></div>",
+    );
+    bench.exec("select('<Labels>', 'urgent'); select('<Labels>', 'urgent')");
+    bench.fails("select('<Labels>', 'inert')", "does not show it as chosen");
+    bench.noted(&["true"]);
 }
 
 #[test]
