@@ -22,7 +22,7 @@ settings! {
     PROFILE: "The profile to use when none is named and the session has used none",
     SESSION: "The session to use when --session is not given",
     CHROME: "The browser's executable",
-    CHROME_ARGS: "More arguments for the browser, quoted as in a shell",
+    CHROME_ARGS: "More arguments for the browser. Quotes group words",
     ENGINE: "chrome, chromium, edge, or shell for the headless shell",
     PROXY: "A proxy server for the browser, or none to bypass the system's",
     CDP_ENDPOINT: "The cdp provider's browser, where --cdp names none. It also makes cdp the guest's provider",

@@ -1,6 +1,7 @@
 //! Making Chrome's user data folder ready for a start. The caller holds the profile's lock.
 
 use super::flags::OURS;
+use super::import::{COOKIE_FILES, LOCAL_STATE};
 use super::installed;
 use crate::bail;
 use crate::base::Result;
@@ -8,7 +9,7 @@ use crate::store;
 use crate::sys::process;
 use serde_json::{Value, json};
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// A browser whose pipe has closed needs about 0.1 s to save its state and go.
@@ -30,12 +31,19 @@ fn wanted_preferences() -> [(&'static str, Value); 6] {
 pub fn prepare(folder: &Path) -> Result<()> {
     store::create_dir(folder)?;
     clear_lock(folder)?;
-    let profile = folder.join("Default");
+    let profile = profile_in_use(folder);
     // Chrome would reopen these tabs by itself, and could repeat a POST.
     for tabs in ["Sessions", "Sessions_Encrypted"] {
         let _ = fs::remove_dir_all(profile.join(tabs));
     }
     set_preferences(&profile.join("Preferences"))
+}
+
+/// Chrome opens the profile that was used last, which in someone's own folder need not be the first.
+fn profile_in_use(folder: &Path) -> PathBuf {
+    let state = store::read_json::<Value>(&folder.join(LOCAL_STATE)).ok().flatten().unwrap_or_default();
+    let last_used = state["profile"]["last_used"].as_str().and_then(|name| Path::new(name).file_name());
+    folder.join(last_used.unwrap_or("Default".as_ref()))
 }
 
 /// For a folder that is not the profile's own, whose lock the profile's says nothing about.
@@ -51,9 +59,10 @@ pub fn require_free(folder: &Path) -> Result<()> {
 }
 
 /// Nothing in a folder says which browser and keychain made it, and any other throws its cookies away. So the first
-/// start keeps a copy.
+/// start keeps a copy, in each of its profiles.
 pub fn back_up_cookies(folder: &Path) -> Result<()> {
-    for store in super::import::COOKIE_FILES.map(|name| folder.join("Default").join(name)) {
+    let profiles = fs::read_dir(folder).into_iter().flatten().flatten();
+    for store in profiles.flat_map(|profile| COOKIE_FILES.map(|name| profile.path().join(name))) {
         let copy = store.with_extension("before-novi-browser");
         if store.is_file() && !copy.exists() {
             fs::copy(&store, &copy).map_err(|cause| store::file_error("copy", &store, &cause))?;
@@ -121,4 +130,23 @@ fn set_preferences(path: &Path) -> Result<()> {
         return Ok(());
     }
     store::write_unsynced(path, preferences.to_string().as_bytes())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_profile_that_chrome_will_open_is_prepared_and_backed_up() {
+        let folder = std::env::temp_dir().join(format!("novi-folder-{}", crate::base::id::random_hex(8).unwrap()));
+        let profile = folder.join("Profile 1");
+        fs::create_dir_all(profile.join("Sessions")).unwrap();
+        fs::write(profile.join("Cookies"), "logins").unwrap();
+        fs::write(folder.join(LOCAL_STATE), r#"{"profile": {"last_used": "Profile 1"}}"#).unwrap();
+        back_up_cookies(&folder).and_then(|()| prepare(&folder)).unwrap();
+        assert_eq!(fs::read_to_string(profile.join("Cookies.before-novi-browser")).unwrap(), "logins");
+        assert!(profile.join("Preferences").is_file());
+        assert!(!profile.join("Sessions").exists() && !folder.join("Default").exists());
+        fs::remove_dir_all(folder).unwrap();
+    }
 }

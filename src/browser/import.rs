@@ -13,7 +13,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-const LOCAL_STATE: &str = "Local State";
+pub(super) const LOCAL_STATE: &str = "Local State";
 /// Windows has them one folder down.
 pub(super) const COOKIE_FILES: [&str; 2] = ["Cookies", "Network/Cookies"];
 /// What SQLite may keep beside a database.

@@ -100,6 +100,9 @@ pub struct Closed {
     pub stopped: Vec<ProfileName>,
     /// Profiles in which the session was released.
     pub released: Vec<ProfileName>,
+    /// Those of `stopped` whose browser is borrowed, and so stays open.
+    #[serde(skip)]
+    borrowed: Vec<ProfileName>,
     #[serde(skip)]
     nothing_to_do: String,
     #[serde(skip)]
@@ -133,6 +136,8 @@ pub fn close(context: &Context, what: &Close) -> Result<Closed> {
                 continue;
             }
         };
+        let is_borrowed = stopped && client::provider_of(profile, session).is_ok_and(|it| !it.kind.is_managed());
+        closed.borrowed.extend(is_borrowed.then(|| profile.name().clone()));
         closed.released.extend(released.then(|| profile.name().clone()));
         closed.stopped.extend(stopped.then(|| profile.name().clone()));
     }
@@ -161,7 +166,10 @@ impl Report for Closed {
 impl fmt::Display for Closed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let released = self.released.iter().map(|name| format!("Released the session in {}.", browser_of(name)));
-        let stopped = self.stopped.iter().map(|name| format!("Stopped {}.", browser_of(name)));
+        let stopped = self.stopped.iter().map(|name| match self.borrowed.contains(name) {
+            true => format!("Disconnected from {}. The browser stays open.", browser_of(name)),
+            false => format!("Stopped {}.", browser_of(name)),
+        });
         f.write_str(&lines_or(released.chain(stopped), if self.failure.is_some() { "" } else { &self.nothing_to_do }))
     }
 }

@@ -187,6 +187,19 @@ impl Page<'_> {
 
     /// Clicks a checkbox, switch or radio button if it is not as wanted.
     pub fn set_checked(&mut self, target: &Target, on: bool) -> Result<()> {
+        self.toggle(target, on).map(drop)
+    }
+
+    /// As `set_checked`, and says so if there was nothing to do: no change would read as a failure.
+    pub fn set_checked_aloud(&mut self, target: &Target, on: bool) -> Result<()> {
+        if !self.toggle(target, on)? {
+            self.tabs.notice(format!("{target} was {} already.", if on { "checked" } else { "unchecked" }));
+        }
+        Ok(())
+    }
+
+    /// Says whether it took a click.
+    fn toggle(&mut self, target: &Target, on: bool) -> Result<bool> {
         let clicked = self.prepare(target, |page, key| {
             let field = page.field_of(key, &["toggle"])?;
             let key = field.key(key);
@@ -202,18 +215,18 @@ impl Page<'_> {
             }
             page.click_on(key, &Click::default()).map(|()| Some((key, name, field.checked.is_none())))
         })?;
-        let Some((key, name, was_mixed)) = clicked else { return Ok(()) };
+        let Some((key, name, was_mixed)) = clicked else { return Ok(false) };
         let state = if on { "checked" } else { "unchecked" };
         match self.read_back(key)? {
             Some(held) if held.checked == Some(on) => {}
             // A mixed box is checked by its first click, and unchecked by its second.
             Some(held) if was_mixed && held.checked.is_some() => {
-                return self.set_checked(target, on).map_err(after_input);
+                return self.toggle(target, on).map(|_| true).map_err(after_input);
             }
             Some(_) => bail!(Failed, "{name} was clicked, but it is not {state}: the page undid or ignored the click."),
             None => self.note_unread(&name),
         }
-        Ok(())
+        Ok(true)
     }
 }
 

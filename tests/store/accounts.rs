@@ -203,7 +203,7 @@ fn a_broken_secrets_file_is_named_and_not_quoted() {
     let home = Scratch::python();
     for text in ["\"hunter2\"", "{\"a\": hunter2}"] {
         fs::write(home.path("secrets.json"), text).unwrap();
-        let message = home.0.secrets().list().unwrap_err().message;
+        let message = home.0.secrets().list().unwrap_err().to_string();
         assert!(message.contains("secrets.json") && !message.contains("hunter2"), "{message}");
     }
 }

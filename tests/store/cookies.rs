@@ -9,7 +9,7 @@ const NETSCAPE: &str = "# Netscape HTTP Cookie File\n\n\
     shop.test\tTRUE\t/cart\tfalse\t4000000000\tempty\n";
 
 fn import(bytes: impl AsRef<[u8]>) -> Result<CookieFile, String> {
-    CookieFile::import(bytes.as_ref(), Path::new("jar.txt")).map_err(|error| error.message)
+    CookieFile::import(bytes.as_ref(), Path::new("jar.txt")).map_err(|error| error.to_string())
 }
 
 #[test]

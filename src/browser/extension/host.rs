@@ -2,8 +2,9 @@
 
 use super::native::{self, Message, Peer};
 use crate::api::wire::{self, Hello};
-use crate::base::{ErrorKind, Result, Secret, id, lock};
+use crate::base::{ErrorKind, Result, Secret, after, id, lock};
 use crate::cdp::framing::{self, Frame, MAX_MESSAGE_BYTES};
+use crate::http::Timed;
 use crate::store::{Home, HostAddress};
 use std::collections::HashMap;
 use std::ffi::OsStr;
@@ -73,13 +74,12 @@ impl Bridge {
     fn listen(&self, peer: Peer, stream: TcpStream) -> io::Result<()> {
         stream.set_nodelay(true)?;
         stream.set_write_timeout(Some(PEER_PATIENCE))?;
-        stream.set_read_timeout(Some(PEER_PATIENCE))?;
         let stream = Arc::new(stream);
-        let mut reader = BufReader::new(&*stream);
+        let mut reader = BufReader::new(Timed { stream: &stream, until: Some(after(PEER_PATIENCE)) });
         if !self.token.matches(wire::receive::<Hello>(&mut reader, HELLO_BYTES)?.token.expose()) {
             return Ok(());
         }
-        stream.set_read_timeout(None)?;
+        reader.get_mut().until = None;
         self.workers().insert(peer, stream.clone());
         while let Ok(Some(Frame::Message(text))) = framing::read_frame(&mut reader, MAX_MESSAGE_BYTES) {
             tell_extension(&Message::Cdp { peer, text, more: false })?;

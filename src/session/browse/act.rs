@@ -19,7 +19,7 @@ pub fn call(page: &mut Page, call: &Call, context: &Context) -> Result<String> {
         "human_type" => page.type_text(context.text(call.get("text")?)?, None, human_pause)?,
         "press" => press(page, call)?,
         "select" => drop(page.select(&target(call, "t")?, &choices(call)?)?),
-        "set_checked" => page.set_checked(&target(call, "t")?, call.get("on")?)?,
+        "set_checked" => page.set_checked_aloud(&target(call, "t")?, call.get("on")?)?,
         "hover" => page.hover(&target(call, "t")?)?,
         "drag" => page.drag(&target(call, "a")?, &target(call, "b")?)?,
         "scroll" => return page.scroll(optional_target(call, "t")?.as_ref(), distance(call)?),
@@ -139,7 +139,8 @@ fn fill_form(page: &mut Page, call: &Call, context: &Context) -> Result<()> {
         // A refusal says that nothing was sent, which is no longer so once a field has been set.
         let is_refusal = matches!(error.kind, ErrorKind::Refused | ErrorKind::StaleRef);
         let kind = if is_refusal && done > 0 { ErrorKind::Failed } else { error.kind };
-        kind.error(format!("fill_form stopped at {at}, with {done} of {} fields set. That step: {error}", fields.len()))
+        let why = error.message.trim_start_matches("Refused: ");
+        kind.error(format!("fill_form stopped at {at}, with {done} of {} fields set. That step: {why}", fields.len()))
     };
     let mut one_line = None;
     for (done, (target, value)) in fields.iter().enumerate() {

@@ -26,6 +26,7 @@ fn fields_that_cannot_hold_the_text_are_errors() {
         bench.fails("fill('<Upper>', 'a\\nb')", "holds one line");
         bench.fails("fill('<Stuck>', 'x')", "Use set_checked()");
         bench.fails("set_checked('<Stuck>', True)", "it is not checked");
+        has(&bench.exec("set_checked('<Stuck>', False)"), &["was unchecked already"]);
         has(&bench.exec("fill('<Upper>', 'abc')"), &["reformatted the text to \"ABC\""]);
         bench.fails("fill('<Late>', 'second'); click('<Report>')", "changed to \"first\"");
         bench.exec("click('<Report>')");

@@ -164,7 +164,7 @@ fn over_http_ws_and_wss() {
 
     bench.ok(&["add", "farm", "--cdp", &format!("https://localhost:{}?token=1", gateway.port)]);
     has(&bench.ok(&["restart", "farm"]), &["Connected farm"]);
-    bench.ok(&["close", "--all"]);
+    has(&bench.ok(&["close", "--all"]), &["Disconnected from farm"]);
     wait_until("only the owner's tab is left", || outside.urls() == [mine.as_str()]);
 }
 

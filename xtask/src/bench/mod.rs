@@ -87,7 +87,7 @@ fn compare(rig: &Rig, site: &Site, options: &Options) -> Result<String> {
     eprintln!("The chart is in {}.", chart.display());
     let table = report::Report { samples: &samples, articles: &site.articles, is_static: work::is_static(rig) }.table();
     let cores = std::thread::available_parallelism().map_or(0, usize::from);
-    Ok(format!("{}, {cores} cores, medians of {rounds} round(s).\n\n{table}", rig.browser_version()))
+    Ok(format!("{}, {cores} cores, rounds: {rounds}. Figures are medians.\n\n{table}", rig.browser_version()))
 }
 
 /// Replaces what stands between the part's two marks.
