@@ -251,6 +251,9 @@ pub struct WorkerStatus {
     /// Without credentials. `None` for the default.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub provider: Option<String>,
+    /// We did not start the browser, so it outlives the worker.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub borrowed: bool,
     pub window: Window,
     pub sessions: Vec<SessionStatus>,
 }

@@ -65,7 +65,7 @@ pub fn back_up_cookies(folder: &Path) -> Result<()> {
     for store in profiles.flat_map(|profile| COOKIE_FILES.map(|name| profile.path().join(name))) {
         let copy = store.with_extension("before-novi-browser");
         if store.is_file() && !copy.exists() {
-            fs::copy(&store, &copy).map_err(|cause| store::file_error("copy", &store, &cause))?;
+            store::write_atomic(&copy, &fs::read(&store).map_err(|cause| store::file_error("read", &store, &cause))?)?;
         }
     }
     Ok(())

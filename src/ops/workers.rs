@@ -100,7 +100,7 @@ pub struct Closed {
     pub stopped: Vec<ProfileName>,
     /// Profiles in which the session was released.
     pub released: Vec<ProfileName>,
-    /// Those of `stopped` whose browser is borrowed, and so stays open.
+    /// Profiles whose browser is borrowed, and so stays open.
     #[serde(skip)]
     borrowed: Vec<ProfileName>,
     #[serde(skip)]
@@ -128,6 +128,7 @@ pub fn close(context: &Context, what: &Close) -> Result<Closed> {
     };
     let mut closed = Closed { nothing_to_do, ..Closed::default() };
     for profile in &profiles {
+        let is_borrowed = running_browser(profile).and_then(|it| it.status).is_some_and(|status| status.borrowed);
         let (released, stopped) = match client::ask_if_running(profile, &request) {
             Ok(Some(Reply::Released { was_live, stopped })) => (was_live, stopped),
             Ok(reply) => (false, reply.is_some()),
@@ -136,7 +137,6 @@ pub fn close(context: &Context, what: &Close) -> Result<Closed> {
                 continue;
             }
         };
-        let is_borrowed = stopped && client::provider_of(profile, session).is_ok_and(|it| !it.kind.is_managed());
         closed.borrowed.extend(is_borrowed.then(|| profile.name().clone()));
         closed.released.extend(released.then(|| profile.name().clone()));
         closed.stopped.extend(stopped.then(|| profile.name().clone()));

@@ -132,6 +132,11 @@ impl Tabs {
 }
 
 impl Page<'_> {
+    /// Whether Chrome has shut us out of the page that the current tab arrived at.
+    pub fn is_sealed(&self) -> bool {
+        self.tabs.current().is_some_and(|tab| tab.broken == Some(Broken::Sealed))
+    }
+
     /// Makes a tab that no session owns the current one. It is never closed, only given back.
     pub fn adopt(&mut self, id: &str) -> Result<()> {
         let mut pages = self.all_pages()?;

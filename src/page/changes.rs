@@ -2,7 +2,6 @@
 
 use super::capture::{Extent, Scope};
 use super::fault::{Attempt, Fault};
-use super::frame::Broken;
 use super::view::{Offer, Seen};
 use super::{DEFAULT_LIMIT, Page, Snap};
 use crate::base::{ErrorKind, Result};
@@ -72,7 +71,7 @@ impl Page<'_> {
         let Some(tab) = self.tabs.current() else {
             return Ok("(no tab is open)".into());
         };
-        if tab.broken == Some(Broken::Sealed) {
+        if self.is_sealed() {
             return Ok("(Chrome keeps extensions out of this page. The next call starts from a blank tab.)".into());
         }
         if self.tabs.dialog.is_some() {

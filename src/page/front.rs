@@ -22,8 +22,9 @@ impl Tabs {
         overtaken.iter().for_each(|ticket| self.link.forget(ticket.id()));
     }
 
+    /// Only during an action: later on, the owner may have gone to another tab by choice.
     pub(super) fn check_front(&mut self) {
-        let asked = self.ask_for_strip();
+        let asked = self.following.as_ref().and_then(|_| self.ask_for_strip());
         let overtaken = std::mem::replace(&mut self.front.after_popup, asked);
         overtaken.iter().for_each(|ticket| self.link.forget(ticket.id()));
     }

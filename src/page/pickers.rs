@@ -118,8 +118,12 @@ impl Page<'_> {
             bail!(Failed, "{name} has no option {}. {offers}.", quote(text));
         };
         let holds = self.js::<Option<bool>>(picker.document, "pickerHolds", (picker.node, option.id, &option.label));
-        if optional(holds).map_err(after_input)?.flatten() == Some(false) {
-            bail!(Failed, "The option {} was clicked, but {name} does not show it as chosen.", quote(&option.label));
+        match optional(holds).map_err(after_input)?.flatten() {
+            Some(true) => {}
+            Some(false) => {
+                bail!(Failed, "The option {} was clicked, but {name} does not show it as chosen.", quote(&option.label))
+            }
+            None => self.note_unread(name),
         }
         if !option.label.eq_ignore_ascii_case(text.trim()) {
             self.tabs.notice(format!("{} was taken to mean the option {}.", quote(text), quote(&option.label)));

@@ -52,12 +52,11 @@ impl Page<'_> {
             (false, false) => "was replaced by a blank one",
         };
         self.tabs.notice(format!("The tab at {} {what} and {outcome}.", brief_url(&url)));
-        if !reopen {
-            return Ok(());
+        if reopen {
+            self.goto(&url)?;
         }
-        self.goto(&url)?;
-        // The page looks as it did, and the script's next step would send its form empty.
-        if self.tabs.given_input.remove(&tab) {
+        // The script's next step would send an empty form, or find on a blank page that what it waits for has gone.
+        if restore && self.tabs.given_input.remove(&tab) {
             bail!(
                 Uncertain,
                 "The tab {what} after this call had sent it input, so the call stopped. Check what took effect before \

@@ -301,6 +301,7 @@ fn examine(page: &mut Page, site: &Site) -> Result<Finding> {
             (Auth::Unknown, format!("{} gave no page to look at.", site.check_url))
         }
         (_, None) => match &site.signed_in_text {
+            Some(_) if page.is_sealed() => (Auth::Unknown, format!("Chrome keeps extensions out of {url}.")),
             Some(wanted) if !one_line(&page_text(page)?).contains(&one_line(wanted)) => {
                 (Auth::AuthExpired, format!("{url} does not show {wanted:?}."))
             }

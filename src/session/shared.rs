@@ -62,9 +62,7 @@ impl Shared {
         let (cookies, mut notices) = CookieKeeper::restore(profile, browser)?;
         notices.extend(browser.launched.as_ref().and_then(|launched| launched.earlier_brand).map(|earlier| {
             let (earlier, now) = (earlier.name(), browser.engine());
-            format!(
-                "The settings moved this profile from {earlier} to {now}, which may sign it out. RunRecord `check`."
-            )
+            format!("The settings moved this profile from {earlier} to {now}, which may sign it out. Run `check`.")
         }));
         let tally = RunRecord {
             account: profile.name().to_string(),

@@ -22,8 +22,13 @@ pub fn serve(profile: &Profile, post: Post, page: &str) -> Result<()> {
         Request::Stop(StopWhen::Now) => drop(stop.send(Some(caller))),
         Request::Release { .. } => caller.turn_away(Reply::Released { was_live: false, stopped: false }),
         Request::Status => {
-            let status =
-                WorkerStatus { pid: std::process::id(), provider: None, window: Window::Plain, sessions: Vec::new() };
+            let status = WorkerStatus {
+                pid: std::process::id(),
+                provider: None,
+                borrowed: false,
+                window: Window::Plain,
+                sessions: Vec::new(),
+            };
             caller.turn_away(Reply::Status(status));
         }
         _ => caller.refuse(ErrorKind::Busy.error(format!(

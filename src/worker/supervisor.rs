@@ -35,6 +35,7 @@ struct Supervisor {
     browser: Browser,
     /// How a provider that is not the default is shown.
     provider: Option<String>,
+    is_borrowed: bool,
     link: Link,
     requests: Receiver<(Request, Arc<Caller>)>,
     sessions: Vec<Session>,
@@ -80,6 +81,7 @@ pub fn serve(profile: &Profile, provider: &Provider, post: Post, window: Window)
         shared,
         browser,
         provider: (!provider.is_default()).then(|| describe_provider(provider)),
+        is_borrowed: !provider.kind.is_managed(),
         link,
         requests,
         sessions,
@@ -150,6 +152,7 @@ impl Supervisor {
             Request::Status => caller.turn_away(Reply::Status(WorkerStatus {
                 pid: std::process::id(),
                 provider: self.provider.clone(),
+                borrowed: self.is_borrowed,
                 window: self.shared.window,
                 sessions: self.sessions.iter().map(Session::status).collect(),
             })),

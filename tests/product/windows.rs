@@ -1,13 +1,7 @@
 //! Browsers with a window, on a display of their own.
 
-use crate::harness::{Response, Sandbox, Shop, Started, assert_holds, wait_until};
+use crate::harness::{Response, Sandbox, Shop, Started, assert_holds, wait_until, with_display};
 use novi_browser::sys::process;
-
-fn with_display(sandbox: Sandbox) -> (Sandbox, Started) {
-    let mut xvfb = sandbox.program("Xvfb");
-    let mut display = Started::new(xvfb.args(["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp"]));
-    (sandbox.with("DISPLAY", format!(":{}", display.first_line())), display)
-}
 
 /// As a person does, from outside the browser. It takes a quarter of a second.
 fn click_the_window(sandbox: &Sandbox) {

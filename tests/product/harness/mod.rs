@@ -56,3 +56,19 @@ pub fn python(sandbox: &Sandbox, script: &str, arguments: &[&str]) -> Started {
         sandbox.program(tool("venv/bin/python")).arg(script).args(arguments).stderr(std::process::Stdio::inherit()),
     )
 }
+
+/// With a screen of its own, whose pixels are in the file `Xvfb_screen0`. It lasts as long as the process.
+pub fn with_display(sandbox: Sandbox) -> (Sandbox, Started) {
+    let flags = ["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp", "-fbdir", "."];
+    let mut display = Started::new(sandbox.program("Xvfb").args(flags));
+    (sandbox.with("DISPLAY", format!(":{}", display.first_line())), display)
+}
+
+/// Writes `NAME.pem` and `NAME.key` for `localhost`, signed by nobody else.
+pub fn make_certificate(sandbox: &Sandbox, name: &str) {
+    let make = format!(
+        "req -x509 -newkey rsa:2048 -nodes -keyout {name}.key -out {name}.pem -subj /CN=localhost -days 1 \
+         -addext subjectAltName=DNS:localhost -addext basicConstraints=critical,CA:FALSE"
+    );
+    assert!(sandbox.program("openssl").args(make.split(' ')).output().unwrap().status.success());
+}

@@ -169,9 +169,7 @@ impl Gateway {
     /// It speaks TLS as `localhost`, with the certificate `gateway.pem`, and lets in only requests that hold `key`.
     pub fn start(sandbox: &Sandbox, behind: u16, key: &'static str) -> Self {
         use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
-        let make = "req -x509 -newkey rsa:2048 -nodes -keyout gateway.key -out gateway.pem -subj /CN=localhost -days 1 \
-                    -addext subjectAltName=DNS:localhost -addext basicConstraints=critical,CA:FALSE";
-        assert!(sandbox.program("openssl").args(make.split(' ')).output().unwrap().status.success());
+        super::make_certificate(sandbox, "gateway");
         let certificate = CertificateDer::from_pem_file(sandbox.path("gateway.pem")).unwrap();
         let private = PrivateKeyDer::from_pem_file(sandbox.path("gateway.key")).unwrap();
         #[allow(deprecated, reason = "ring is the one provider that is linked")]

@@ -163,3 +163,7 @@ pub fn adopt_tab(sandbox: &Sandbox, id: &str) -> String {
     sandbox.ok(&["approve", approval]);
     server.ok("open", json!({ "tab": id }))
 }
+
+pub fn count_tokens(sandbox: &Sandbox, text: &str) -> usize {
+    Started::new(node(sandbox, "count_tokens.cjs").arg(text)).finish().ok().trim().parse().unwrap()
+}

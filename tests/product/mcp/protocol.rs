@@ -83,8 +83,7 @@ fn the_catalogue_is_flat_and_small() {
     for helper in novi_browser::api::helpers::all() {
         assert!(paid_for.contains(&format!(" {}(", helper.name)), "{}", helper.name);
     }
-    let tokens: usize =
-        Started::new(node(&sandbox, "count_tokens.cjs").arg(paid_for)).finish().ok().trim().parse().unwrap();
+    let tokens = super::count_tokens(&sandbox, &paid_for);
     println!("The catalogue and instructions are {tokens} tokens.");
     assert!(tokens <= 2200);
 }

@@ -1,7 +1,8 @@
 //! Pages that do not fit: bounded views, reading on, and changes outside the view.
 
 use super::{Bench, OUT_OF_THE_WAY, has, lacks};
-use crate::harness::{Response, tool};
+use crate::harness::Response;
+use std::io::Write;
 use std::path::Path;
 
 fn article(sections: usize) -> String {
@@ -182,7 +183,8 @@ fn a_table_of_50_000_rows_stays_bounded() {
 #[test]
 fn saved_articles_are_read_whole_and_start_with_a_short_useful_view() {
     let Some(folder) = std::env::var_os("NOVI_BROWSER_TEST_PAGES") else {
-        return eprintln!("skipped: NOVI_BROWSER_TEST_PAGES names no folder of saved pages");
+        // The test runner would swallow `eprintln!`.
+        return writeln!(std::io::stderr(), "skipped: NOVI_BROWSER_TEST_PAGES names no folder of saved pages").unwrap();
     };
     let bench = Bench::new();
     let files: Vec<_> = std::fs::read_dir(Path::new(&folder)).unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -193,7 +195,12 @@ fn saved_articles_are_read_whole_and_start_with_a_short_useful_view() {
             r.send(document.body.innerText); }</script>";
         let view = bench.ok(&["goto", &bench.server.page("/article", &format!("{html}{report}"))]);
         let visible = bench.notes().remove(0);
-        assert!(tokens(&bench, &view) <= 3500, "{}: {} tokens", file.display(), tokens(&bench, &view));
+        assert!(
+            crate::mcp::count_tokens(&bench.sandbox, &view) <= 3500,
+            "{}: {} tokens",
+            file.display(),
+            crate::mcp::count_tokens(&bench.sandbox, &view)
+        );
         has(&view, &["[level=1]", "- paragraph: ", "page=2"]);
 
         let whole = bench.sandbox.output("snap(limit=0)");
@@ -224,12 +231,4 @@ fn near(line: &str, shown: &str) -> bool {
     let start: String = line.chars().take(3).collect();
     let within = |at: usize| &shown[at..shown.floor_char_boundary(at + 2 * line.len() + 300)];
     shown.match_indices(&start).any(|(at, _)| first_loss(line, within(at)).is_none())
-}
-
-fn tokens(bench: &Bench, text: &str) -> usize {
-    std::fs::write(bench.sandbox.path("view.txt"), text).unwrap();
-    let count = "console.log(require('js-tiktoken').getEncoding('cl100k_base').encode(require('fs').readFileSync('view.txt', 'utf8')).length)";
-    let mut node = bench.sandbox.program(tool("node_modules/node/bin/node"));
-    let output = node.env("NODE_PATH", tool("node_modules")).args(["-e", count]).output().unwrap();
-    String::from_utf8(output.stdout).unwrap().trim().parse().unwrap()
 }

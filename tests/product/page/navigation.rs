@@ -78,9 +78,8 @@ fn each_odd_answer_returns_promptly_and_says_which_it_was() {
 #[test]
 fn a_bad_certificate_is_named() {
     let bench = Bench::new();
-    let make = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=localhost -days 1";
-    assert!(bench.sandbox.program("openssl").args(make.split(' ')).output().unwrap().status.success());
-    let serve = "s_server -accept 127.0.0.1:0 -key key.pem -cert cert.pem -www";
+    crate::harness::make_certificate(&bench.sandbox, "site");
+    let serve = "s_server -accept 127.0.0.1:0 -key site.key -cert site.pem -www";
     let mut server = Started::new(bench.sandbox.program("openssl").args(serve.split(' ')));
     let mut lines = BufReader::new(server.child().stdout.take().unwrap()).lines();
     let address = lines.find_map(|line| line.unwrap().strip_prefix("ACCEPT ").map(String::from)).unwrap();

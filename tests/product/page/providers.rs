@@ -170,11 +170,8 @@ fn over_http_ws_and_wss() {
 
 #[test]
 fn through_the_extension_in_a_browser_with_a_window() {
-    let sandbox = Sandbox::new();
-    let mut xvfb = sandbox.program("Xvfb");
-    let mut display =
-        crate::harness::Started::new(xvfb.args(["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp"]));
-    let bench = Bench::as_it_is(sandbox.with("DISPLAY", format!(":{}", display.first_line())));
+    let (sandbox, _display) = crate::harness::with_display(Sandbox::new());
+    let bench = Bench::as_it_is(sandbox);
     bench.run(&["open", "--provider", "extension"]).fails(69, "extension install");
     let (outside, mine) = borrow(&bench, Outside::with_extension);
     bench.run(&["open", "--isolated"]).fails(2, "--isolated needs");
@@ -182,7 +179,8 @@ fn through_the_extension_in_a_browser_with_a_window() {
     move_files(&bench);
     bench.server.route("/paper", |_| Response::new("application/pdf", "%PDF-1.1"));
     has(&bench.ok(&["goto", &bench.server.url("/paper")]), &["is a PDF", "keeps extensions out"]);
-    has(&bench.open("<p>Free again</p>"), &["Free again"]);
+    bench.open("<a href=/paper>Paper</a>");
+    bench.fails("click('<Paper>'); wait(gone='Paper')", "so the call stopped");
     wait_until("the PDF's tab is closed", || !outside.urls().iter().any(|url| url.ends_with("/paper")));
     assert_eq!(
         bench.sandbox.output("text = page.evaluate('\"a😀\".repeat(500000)'); print(text == 'a😀' * 500000)"),

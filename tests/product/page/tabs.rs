@@ -142,12 +142,8 @@ fn a_discarded_tab_is_rebuilt_with_a_notice() {
 
 #[test]
 fn chromes_own_bubbles_never_cover_the_page() {
-    let sandbox = crate::harness::Sandbox::new();
-    let mut xvfb = sandbox.program("Xvfb");
-    xvfb.args(["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp", "-fbdir", "."]);
-    let mut display = crate::harness::Started::new(&mut xvfb);
-    let bench =
-        Bench::of(sandbox.with("DISPLAY", format!(":{}", display.first_line())).with("NOVI_BROWSER_HEADED", "1"));
+    let (sandbox, _display) = crate::harness::with_display(crate::harness::Sandbox::new());
+    let bench = Bench::of(sandbox.with("NOVI_BROWSER_HEADED", "1"));
     bench.ok(&["add", "team", "--site", "Team", "--check", &bench.server.url("/after?ms=0"), "--signed-out", "/login"]);
     let french = "Bienvenue dans votre espace personnel, où vous retrouverez toutes vos commandes. ".repeat(20);
     let welcome = bench.serve(&format!("<html lang=fr style='background:#0f0;color:#0f0'><p>{french}"));
