@@ -6,6 +6,7 @@
 let aimed = null;
 /** The watch lapses by itself, in case the caller goes away before the press. */
 const LONGEST_GESTURE_MS = 15000;
+const LONGEST_FLICKER_MS = 800;
 let guardedUntil = 0;
 /** What became of the pointer's events since the last aim. */
 let gesture = { guarded: false, hovered: false, pressed: false, diverted: false, released: false };
@@ -206,6 +207,20 @@ function isAnimated(element) {
   );
 }
 
+/** @type {{element: Element, since: number} | null} */
+let unhovered = null;
+
+/**
+ * An element that its hover style moves away loses the hover and comes back, and a press would move it again. That ends
+ * when its hover picture has loaded, say. Some never show as hovered, so this holds only for a while.
+ * @param {Element} hit
+ */
+function shedsHover(hit) {
+  if (hit.matches(":hover, iframe, embed, object")) return false;
+  if (unhovered?.element !== hit) unhovered = { element: hit, since: performance.now() };
+  return performance.now() - unhovered.since < LONGEST_FLICKER_MS;
+}
+
 /**
  * With the pointer in place: the element has not moved and is still on top.
  * @param {number} id
@@ -228,6 +243,7 @@ async function confirmAim(id, point, anywhereInside, pressing) {
     throw new Problem("not_yet", "{} is covered by {}", element, coverOf(hit ?? document.documentElement, element));
   }
   if (!pressing) return;
+  if (shedsHover(hit)) throw new Problem("not_yet", "{} keeps moving from under the pointer", element);
   if (window !== top && !gesture.hovered && !element.matches("iframe, :disabled"))
     throw new Problem("not_yet", "the pointer does not reach the frame of {}", element);
   gesture.guarded = !element.matches("iframe, embed");

@@ -245,3 +245,22 @@ fn scrolling_moves_the_right_box_and_shows_the_new_rows() {
     lacks(&bench.open_in(Place::Page, "<div id=end>End</div>", feed), &["Post 31."]);
     has(&bench.exec("scroll(to='bottom')"), &["Post 31.", "Post 60."]);
 }
+
+#[test]
+fn an_icon_that_collapses_while_its_hover_picture_loads_is_clicked_once_it_has() {
+    let bench = Bench::new();
+    bench.server.route("/icon", |request| {
+        std::thread::sleep(std::time::Duration::from_millis(request.field("ms").unwrap().parse().unwrap()));
+        let picture = "<svg xmlns='http://www.w3.org/2000/svg' width='20' height='20'><circle r='20'/></svg>";
+        crate::harness::Response::new("image/svg+xml", picture)
+    });
+    let icon = |number| {
+        format!(
+            "<style>#i{number} {{ content: url(/icon?ms=0) }} #i{number}:hover {{ content: url(/icon?ms={number}&hover) }}
+            </style><p><span id=i{number} style='height:20px' onclick='note({number})'></span></p>"
+        )
+    };
+    bench.open(&(0..12).map(icon).collect::<String>());
+    bench.exec("for number in range(12): click(f'#i{number}')");
+    assert_eq!(bench.notes(), (0..12).map(|number| number.to_string()).collect::<Vec<_>>());
+}
