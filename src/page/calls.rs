@@ -139,7 +139,8 @@ impl Page<'_> {
     }
 
     pub(super) fn check_alive(&self) -> Result<()> {
-        if self.tabs.link.is_closed() {
+        // Losing the browser cancels the request too, and that may come before our inbox has told us.
+        if self.tabs.link.is_closed() || (self.budget.is_cancelled() && self.tabs.link.connection().is_closed()) {
             return Err(self.tabs.link.browser_gone());
         }
         self.budget.check()

@@ -124,7 +124,10 @@ impl Desk {
             drop(posted);
             if let Some(mut outcome) = outcome {
                 if let Some(error) = outcome.error.as_mut().filter(|it| was_ended && it.kind == ErrorKind::Cancelled) {
-                    error.message += " Its session was released, or its browser closed.";
+                    match shared.connection.is_closed() {
+                        true => *error = control.browser_gone(),
+                        false => error.message += " Its session was released, or its browser closed.",
+                    }
                 }
                 caller.reply(Reply::Ran(Box::new(outcome)));
             }
