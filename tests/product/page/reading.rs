@@ -34,7 +34,8 @@ fn a_snapshot_is_lean_and_complete() {
         <button style="font-size:0">Close</button><span style="cursor:pointer;font-size:0">Next</span><div role=alert>Low stock</div></main>
         <script>listener.addEventListener('click', () => {});
         customElements.define('my-switch', class extends HTMLElement { constructor() { super();
-            Object.assign(this.attachInternals(), {role: 'switch', ariaLabel: 'Dark', ariaChecked: 'true'}); this.style.cssText = 'display:block;height:9px'; } });</script>"##,
+            Object.assign(this.attachInternals(), {role: 'switch', ariaLabel: 'Dark', ariaChecked: 'true'});
+            this.style.cssText = 'display:block;height:9px'; } });</script>"##,
     );
     let expected = r#"- navigation "Main" [ref=e1]
   - link "Home" [current] [ref=e2]
