@@ -65,6 +65,12 @@ impl ErrorKind {
         self.saying(message.into())
     }
 
+    /// For [`bail!`](crate::bail).
+    #[inline(never)]
+    pub fn formatted(self, message: fmt::Arguments) -> Error {
+        self.saying(fmt::format(message))
+    }
+
     /// Kept out of line, because some six hundred places make an error.
     #[inline(never)]
     fn saying(self, message: String) -> Error {
@@ -125,6 +131,6 @@ impl std::error::Error for Error {}
 #[macro_export]
 macro_rules! bail {
     ($kind:ident, $($message:tt)+) => {
-        return Err($crate::base::ErrorKind::$kind.error(format!($($message)+)).into())
+        return Err($crate::base::ErrorKind::$kind.formatted(format_args!($($message)+)).into())
     };
 }
