@@ -1,7 +1,7 @@
 //! The arguments of a call, and how native code binds them to its parameters.
 
-use super::error::{Class, did_you_mean, raise};
-use super::{Outcome, Raise, Value};
+use super::error::{did_you_mean, raise};
+use super::{Outcome, Value};
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -35,23 +35,55 @@ impl Args {
     }
 
     /// Matches the arguments to parameters, by position or by name.
-    #[inline]
     pub fn bind<const R: usize, const O: usize>(
         self,
         function: &str,
         required: [&str; R],
         optional: [&str; O],
     ) -> Outcome<([Value; R], [Option<Value>; O])> {
-        if self.positional.len() > R + O {
-            return Err(too_many(function, R + O, self.positional.len()));
+        let mut bound = ([const { Value::None }; R], [const { None }; O]);
+        self.fill(function, (&required, &mut bound.0), (&optional, &mut bound.1))?;
+        Ok(bound)
+    }
+
+    /// The part of [`Args::bind`] that is not copied into each caller. Each pair is the names and their places.
+    #[inline(never)]
+    fn fill(
+        mut self,
+        function: &str,
+        (required, needed): (&[&str], &mut [Value]),
+        (optional, extra): (&[&str], &mut [Option<Value>]),
+    ) -> Outcome<()> {
+        let (given, most) = (self.positional.len(), required.len() + optional.len());
+        if given > most {
+            raise!(TypeError, "{function}() takes at most {most} argument(s) ({given} given)");
         }
-        let mut positional = self.positional.into_iter();
-        let mut needed = required.map(|_| positional.next());
-        let mut extra = optional.map(|_| positional.next());
-        if !self.keywords.is_empty() || needed.iter().any(Option::is_none) {
-            bind_by_name(function, self.keywords, (&required, &mut needed), (&optional, &mut extra))?;
+        let mut put = |place: usize, value: &mut Value| match place.checked_sub(required.len()) {
+            Some(place) => extra[place] = Some(std::mem::take(value)),
+            None => std::mem::swap(&mut needed[place], value),
+        };
+        for (place, value) in self.positional.iter_mut().enumerate() {
+            put(place, value);
         }
-        Ok((needed.map(Option::unwrap_or_default), extra))
+        if self.keywords.is_empty() && given >= required.len() {
+            return Ok(());
+        }
+        let names = || required.iter().chain(optional).copied();
+        let mut is_filled: Vec<bool> = (0..most).map(|place| place < given).collect();
+        for (key, value) in &mut self.keywords {
+            let Some(place) = names().position(|name| *name == **key) else {
+                let hint = did_you_mean(key, names());
+                raise!(TypeError, "{function}() got an unexpected keyword argument '{key}'{hint}")
+            };
+            if std::mem::replace(&mut is_filled[place], true) {
+                raise!(TypeError, "{function}() got multiple values for argument '{key}'");
+            }
+            put(place, value);
+        }
+        match required.iter().zip(is_filled).find(|(_, is_filled)| !is_filled) {
+            Some((missing, _)) => raise!(TypeError, "{function}() missing required argument '{missing}'"),
+            None => Ok(()),
+        }
     }
 
     /// As [`Args::bind`], where passing `None` is the same as leaving an optional argument out.
@@ -83,34 +115,4 @@ impl Args {
             None => Ok(self.positional),
         }
     }
-}
-
-#[cold]
-fn too_many(function: &str, most: usize, given: usize) -> Raise {
-    Class::TypeError.raise(format!("{function}() takes at most {most} argument(s) ({given} given)"))
-}
-
-/// The part of [`Args::bind`] that is not copied into each caller. Each pair is the names and their places.
-#[inline(never)]
-fn bind_by_name(
-    function: &str,
-    keywords: Vec<(Rc<str>, Value)>,
-    (required, needed): (&[&str], &mut [Option<Value>]),
-    (optional, extra): (&[&str], &mut [Option<Value>]),
-) -> Outcome<()> {
-    let names = || required.iter().chain(optional).copied();
-    for (key, value) in keywords {
-        match names().zip(needed.iter_mut().chain(extra.iter_mut())).find(|(name, _)| **name == *key) {
-            Some((_, Some(_))) => raise!(TypeError, "{function}() got multiple values for argument '{key}'"),
-            Some((_, place)) => *place = Some(value),
-            None => {
-                let hint = did_you_mean(&key, names());
-                raise!(TypeError, "{function}() got an unexpected keyword argument '{key}'{hint}")
-            }
-        }
-    }
-    if let Some(missing) = needed.iter().position(Option::is_none) {
-        raise!(TypeError, "{function}() missing required argument '{}'", required[missing]);
-    }
-    Ok(())
 }

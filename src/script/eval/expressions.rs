@@ -9,16 +9,19 @@ use crate::script::value::{Dict, Iter};
 use crate::script::{Outcome, Value, limits};
 
 impl Vm<'_> {
-    /// Most nodes are leaves, and these cost no call.
-    #[inline]
     pub(super) fn eval(&mut self, expr: &Expr, frame: &mut Frame) -> Outcome<Value> {
         match expr {
             Expr::Constant(value) => Ok(value.clone()),
-            Expr::Name(slot) => frame.get(*slot).map_or_else(|| self.unassigned(*slot, frame), Ok),
+            Expr::Name(slot) => match frame.get(*slot) {
+                Some(value) => Ok(value),
+                None => self.unassigned(*slot, frame),
+            },
+            Expr::Binary(..) if let Some(number) = plain_int(expr, frame) => Ok(Value::Int(number)),
             _ => self.eval_operation(expr, frame),
         }
     }
 
+    #[inline(never)]
     fn eval_operation(&mut self, expr: &Expr, frame: &mut Frame) -> Outcome<Value> {
         match expr {
             Expr::Binary(op, operands) => {
@@ -136,6 +139,13 @@ impl Vm<'_> {
     }
 
     fn compare_chain(&mut self, first: &Expr, rest: &[(CompareOp, Expr)], frame: &mut Frame) -> Outcome<bool> {
+        if let [(op, second)] = rest
+            && let Some(left) = plain_int(first, frame)
+            && let Some(right) = plain_int(second, frame)
+            && let Some(holds) = operators::compare_integers(*op, left, right)
+        {
+            return Ok(holds);
+        }
         let mut left = self.eval(first, frame)?;
         for (op, right) in rest {
             let right = self.eval(right, frame)?;
@@ -159,5 +169,20 @@ impl Vm<'_> {
             }
         }
         Ok(text)
+    }
+}
+
+/// The value of arithmetic on names and constants, if all is in integers and nothing fails. Counting loops spend their
+/// time here, where no [`Value`] is made. It has no effects, so on `None` the expression can be evaluated in full.
+pub(super) fn plain_int(expr: &Expr, frame: &Frame) -> Option<i64> {
+    match expr {
+        Expr::Constant(Value::Int(number)) => Some(*number),
+        Expr::Name(slot) => frame.int(*slot),
+        Expr::Binary(op, operands) => {
+            // Chains lean left, so this gives up soonest.
+            let right = plain_int(&operands[1], frame)?;
+            operators::exact(*op, plain_int(&operands[0], frame)?, right)
+        }
+        _ => None,
     }
 }

@@ -1,13 +1,14 @@
 //! Where variables live.
 
 use super::Vm;
+use crate::base::sort;
 use crate::script::error::{did_you_mean, raise};
 use crate::script::limits::Charge;
 use crate::script::syntax::ast::{Capture, Layout, Slot};
 use crate::script::value::Named;
 use crate::script::{Outcome, Value, library};
 use std::cell::RefCell;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::rc::Rc;
 
 /// A variable that more than one frame can see: a global, or a local that a closure uses.
@@ -26,7 +27,7 @@ impl Variable {
 }
 
 #[derive(Default)]
-pub struct Globals(BTreeMap<String, Rc<Variable>>);
+pub struct Globals(HashMap<String, Rc<Variable>>);
 
 impl Globals {
     pub fn variable(&mut self, name: &str) -> Rc<Variable> {
@@ -36,7 +37,10 @@ impl Globals {
     }
 
     pub fn assigned(&self) -> Vec<(String, Value)> {
-        self.0.iter().filter_map(|(name, variable)| Some((name.clone(), variable.value.borrow().clone()?))).collect()
+        let held = |(name, variable): (&String, &Rc<Variable>)| Some((name.clone(), variable.value.borrow().clone()?));
+        let mut assigned: Vec<_> = self.0.iter().filter_map(held).collect();
+        sort::by(&mut assigned, |a, b| a.0.cmp(&b.0));
+        assigned
     }
 
     /// Drops the names that earlier scripts only mentioned.
@@ -103,6 +107,15 @@ impl Frame {
         match &self.places[slot] {
             Place::Own(value) => value.clone(),
             Place::Shared(variable) => variable.value.borrow().as_ref().or(variable.builtin.as_ref()).cloned(),
+        }
+    }
+
+    /// What the slot holds, if that is an integer.
+    pub fn int(&self, slot: Slot) -> Option<i64> {
+        match &self.places[slot] {
+            Place::Own(Some(Value::Int(number))) => Some(*number),
+            Place::Shared(variable) if let Some(Value::Int(number)) = *variable.value.borrow() => Some(number),
+            _ => None,
         }
     }
 

@@ -26,33 +26,56 @@ pub fn unary(op: UnaryOp, operand: &Value) -> Outcome<Value> {
     }
 }
 
-#[inline]
-pub fn integers(op: BinaryOp, a: i64, b: i64) -> Outcome<Value> {
-    let exact = match op {
+/// `None` if the result is no integer, does not fit, or is an error.
+pub(super) fn exact(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
+    match op {
         BinaryOp::Add => a.checked_add(b),
         BinaryOp::Subtract => a.checked_sub(b),
         BinaryOp::Multiply => a.checked_mul(b),
-        BinaryOp::Divide if b == 0 => raise!(ZeroDivisionError, "division by zero"),
-        BinaryOp::Divide => return Ok(Value::Float(divide(a, b))),
-        BinaryOp::FloorDivide if b == 0 => raise!(ZeroDivisionError, "integer division or modulo by zero"),
-        BinaryOp::FloorDivide => {
-            a.checked_div(b).map(|quotient| quotient - i64::from(a % b != 0 && (a < 0) != (b < 0)))
-        }
-        BinaryOp::Modulo if b == 0 => raise!(ZeroDivisionError, "integer modulo by zero"),
+        BinaryOp::Divide => None,
+        BinaryOp::FloorDivide => Some(a.checked_div(b)? - i64::from(a % b != 0 && (a < 0) != (b < 0))),
+        BinaryOp::Modulo if b == 0 => None,
         BinaryOp::Modulo => {
-            Some(a.wrapping_rem(b)).map(|rest| if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest })
+            let rest = a.wrapping_rem(b);
+            Some(if rest != 0 && (rest < 0) != (b < 0) { rest + b } else { rest })
         }
-        BinaryOp::Power if b < 0 => return power(a as f64, b as f64).map(Value::Float),
+        BinaryOp::Power | BinaryOp::ShiftLeft | BinaryOp::ShiftRight if b < 0 => None,
         // Past 64, only the exponent's parity matters to the bases that do not overflow.
         BinaryOp::Power => a.checked_pow(b.min(64 + b % 2) as u32),
-        BinaryOp::ShiftLeft | BinaryOp::ShiftRight if b < 0 => raise!(ValueError, "negative shift count"),
         BinaryOp::ShiftLeft => i64::try_from(i128::from(a) << b.min(64)).ok(),
         BinaryOp::ShiftRight => Some(a >> b.min(63)),
         BinaryOp::And => Some(a & b),
         BinaryOp::Or => Some(a | b),
         BinaryOp::Xor => Some(a ^ b),
-    };
-    exact.map(Value::Int).ok_or_else(overflow)
+    }
+}
+
+pub fn integers(op: BinaryOp, a: i64, b: i64) -> Outcome<Value> {
+    if let Some(number) = exact(op, a, b) {
+        return Ok(Value::Int(number));
+    }
+    match (op, b) {
+        (BinaryOp::Divide, 0) => raise!(ZeroDivisionError, "division by zero"),
+        (BinaryOp::Divide, _) => Ok(Value::Float(divide(a, b))),
+        (BinaryOp::FloorDivide, 0) => raise!(ZeroDivisionError, "integer division or modulo by zero"),
+        (BinaryOp::Modulo, 0) => raise!(ZeroDivisionError, "integer modulo by zero"),
+        (BinaryOp::Power, ..0) => power(a as f64, b as f64).map(Value::Float),
+        (BinaryOp::ShiftLeft | BinaryOp::ShiftRight, ..0) => raise!(ValueError, "negative shift count"),
+        _ => Err(overflow()),
+    }
+}
+
+/// `None` for `in` and `is`.
+pub(super) fn compare_integers(op: CompareOp, a: i64, b: i64) -> Option<bool> {
+    Some(match op {
+        CompareOp::Equal => a == b,
+        CompareOp::NotEqual => a != b,
+        CompareOp::Less => a < b,
+        CompareOp::LessOrEqual => a <= b,
+        CompareOp::Greater => a > b,
+        CompareOp::GreaterOrEqual => a >= b,
+        CompareOp::In | CompareOp::NotIn | CompareOp::Is | CompareOp::IsNot => return None,
+    })
 }
 
 /// Rounds once, also for integers that a float cannot hold.
@@ -171,9 +194,7 @@ impl Vm<'_> {
                 Value::Dict(merged)
             }
             (Value::Set(a), _, Value::Set(b)) if is_set_op => Value::Set(collections::combine(op, a, b)?),
-            (Value::View(Part::Keys | Part::Items, _), ..) | (.., Value::View(Part::Keys | Part::Items, _))
-                if is_set_op =>
-            {
+            _ if is_set_op && (left.is_set_view() || right.is_set_view()) => {
                 let (a, b) = (collections::to_set(self, left)?, collections::to_set(self, right)?);
                 Value::Set(collections::combine(op, &a, &b)?)
             }
@@ -201,17 +222,15 @@ impl Vm<'_> {
 
     #[inline]
     pub(super) fn compare(&mut self, op: CompareOp, left: &Value, right: &Value) -> Outcome<bool> {
-        let order = |symbol| match (left, right) {
-            (Value::Int(a), Value::Int(b)) => Ok(Some(a.cmp(b))),
-            _ => compare::order(left, right, symbol),
-        };
-        let equal = || match (left, right) {
-            (Value::Int(a), Value::Int(b)) => Ok(a == b),
-            _ => compare::equal(left, right),
-        };
+        if let (Value::Int(a), Value::Int(b)) = (left, right)
+            && let Some(holds) = compare_integers(op, *a, *b)
+        {
+            return Ok(holds);
+        }
+        let order = |symbol| compare::order(left, right, symbol);
         Ok(match op {
-            CompareOp::Equal => equal()?,
-            CompareOp::NotEqual => !equal()?,
+            CompareOp::Equal => compare::equal(left, right)?,
+            CompareOp::NotEqual => !compare::equal(left, right)?,
             CompareOp::Less => order("<")?.is_some_and(Ordering::is_lt),
             CompareOp::LessOrEqual => order("<=")?.is_some_and(Ordering::is_le),
             CompareOp::Greater => order(">")?.is_some_and(Ordering::is_gt),
@@ -232,7 +251,8 @@ impl Vm<'_> {
             (Value::Str(_), _) => {
                 raise!(TypeError, "'in <string>' requires string as left operand, not {}", wanted.type_name())
             }
-            (Value::Dict(dict) | Value::Set(dict) | Value::View(Part::Keys, dict), _) => dict.contains(wanted),
+            (Value::Dict(dict) | Value::Set(dict), _) => dict.contains(wanted),
+            (Value::View(view), _) if view.part == Part::Keys => view.dict.contains(wanted),
             (Value::Range(range), Value::Int(number)) => Ok(range.contains(*number)),
             _ if let (Some(bytes), Some(part)) = (container.as_native::<Bytes>(), wanted.as_bytes()) => {
                 bytes.contains(part)

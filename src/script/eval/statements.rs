@@ -1,7 +1,8 @@
 //! Running statements.
 
+use super::expressions::plain_int;
 use super::frame::Frame;
-use super::{Vm, subscript};
+use super::{Vm, operators, subscript};
 use crate::script::error::{Class, raise};
 use crate::script::library::File;
 use crate::script::syntax::ast::{BinaryOp, Block, Expr, Stmt, Try};
@@ -31,6 +32,10 @@ impl Vm<'_> {
     fn statement(&mut self, statement: &Stmt, frame: &mut Frame) -> Outcome<Flow> {
         match statement {
             Stmt::Expr(expr) => drop(self.eval(expr, frame)?),
+            Stmt::Assign(targets, value) if let [target] = &targets[..] => {
+                let value = self.eval(value, frame)?;
+                self.assign(target, value, frame)?;
+            }
             Stmt::Assign(targets, value) => {
                 let value = self.eval(value, frame)?;
                 targets.iter().try_for_each(|target| self.assign(target, value.clone(), frame))?;
@@ -144,6 +149,14 @@ impl Vm<'_> {
 
     fn update(&mut self, target: &Expr, op: BinaryOp, value: &Expr, in_place: bool, frame: &mut Frame) -> Outcome<()> {
         match target {
+            Expr::Name(slot)
+                if let Some(held) = frame.int(*slot)
+                    && let Some(change) = plain_int(value, frame)
+                    && let Some(number) = operators::exact(op, held, change) =>
+            {
+                frame.set(*slot, Some(Value::Int(number)));
+                Ok(())
+            }
             Expr::Index(parts) => {
                 let [container, index] = self.eval_each(parts, frame)?;
                 let (held, value) = (self.item(&container, &index)?, self.eval(value, frame)?);

@@ -47,7 +47,7 @@ impl Vm<'_> {
                 Ok(list.borrow()[position(container, list.len(), index)?].clone())
             }
             Value::Dict(dict) => dict.get(index)?.ok_or_else(|| Class::KeyError.with(vec![index.clone()])),
-            Value::Str(text) => position(container, text.chars_len(), index).map(|at| text.between(at, at + 1).into()),
+            Value::Str(text) => position(container, text.chars_len(), index).map(|at| text.char_at(at).into()),
             Value::Range(range) => position(container, range.len(), index).map(|at| range.at(at).into()),
             Value::Native(native) if let Some(item) = native.item(index) => item,
             other => self.subscripted(other).and_then(|contents| self.item(&contents, index)),

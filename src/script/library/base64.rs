@@ -1,6 +1,7 @@
 //! The `base64` module.
 
 use super::modules::Module;
+use crate::base::decode;
 use crate::script::error::raise;
 use crate::script::eval::Vm;
 use crate::script::{Args, Outcome, Value, limits};
@@ -27,11 +28,7 @@ fn call(_: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
     let (mut decoded, mut bits, mut pending) = (Vec::new(), 0u32, 0);
     for &byte in bytes {
         let digit = match byte {
-            b'A'..=b'Z' => byte - b'A',
-            b'a'..=b'z' => byte - b'a' + 26,
-            b'0'..=b'9' => byte - b'0' + 52,
-            b'+' => 62,
-            b'/' => 63,
+            _ if let Some(digit) = decode::base64_digit(byte) => digit,
             b'-' if url_safe => 62,
             b'_' if url_safe => 63,
             _ => continue,

@@ -137,9 +137,9 @@ pub fn call_dict(vm: &mut Vm, dict: &Rc<Dict>, name: &str, args: Args) -> Outcom
             Value::Dict(fresh)
         }
         _ => match args.none(name).map(|()| name)? {
-            "keys" => Value::View(Part::Keys, dict.clone()),
-            "values" => Value::View(Part::Values, dict.clone()),
-            "items" => Value::View(Part::Items, dict.clone()),
+            "keys" => Value::view(Part::Keys, dict),
+            "values" => Value::view(Part::Values, dict),
+            "items" => Value::view(Part::Items, dict),
             "copy" => Value::Dict(dict.copy()),
             "popitem" => {
                 let Some(key) = dict.last_key() else { raise!(KeyError, "popitem(): dictionary is empty") };

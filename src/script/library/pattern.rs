@@ -73,6 +73,10 @@ impl Pattern {
             raise!(PatternError, "patterns are limited to {} KB", MAX_PATTERN_BYTES >> 10);
         }
         let translated = translate(source, flags, false);
+        // A plain backslash has become `\x{5c}`.
+        if translated.contains("\\p") || translated.contains("\\P") {
+            raise!(PatternError, r"bad escape \p. Use [^\W\d_] for any letter, or a range such as [가-힣].");
+        }
         let build = |size| builder(&translated).delegate_size_limit(size).build().map(|regex| (regex, size));
         let [small, medium, large] = SIZES;
         let built = build(small).or_else(|_| build(medium)).or_else(|_| build(large));

@@ -6,7 +6,7 @@ use crate::script::error::raise;
 use crate::script::eval::Vm;
 use crate::script::value::{Dict, Str, repr};
 use crate::script::{Args, Outcome, Value, limits};
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 
 pub const METHODS: &str = "strip split join lower upper replace startswith endswith format find count index lstrip \
     rstrip rsplit splitlines rfind rindex partition rpartition removeprefix removesuffix title capitalize casefold \
@@ -24,7 +24,7 @@ pub fn call(vm: &mut Vm, this: &Str, name: &str, args: Args) -> Outcome<Value> {
     Ok(match name {
         "strip" | "lstrip" | "rstrip" => {
             let ([], [letters]) = args.take(name, [], ["chars"])?;
-            let letters = letters.map(|it| it.text().map(|it| it.chars().collect::<BTreeSet<_>>())).transpose()?;
+            let letters = letters.map(|it| it.text().map(|it| it.chars().collect::<HashSet<_>>())).transpose()?;
             let strips = |letter: char| letters.as_ref().map_or_else(|| is_space(letter), |it| it.contains(&letter));
             let text = if name == "rstrip" { text } else { text.trim_start_matches(strips) };
             if name == "lstrip" { text } else { text.trim_end_matches(strips) }.into()

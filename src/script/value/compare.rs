@@ -13,7 +13,7 @@ fn address(value: &Value) -> Option<usize> {
         Value::Str(it) => Rc::as_ptr(it).addr(),
         Value::List(it) | Value::Tuple(it) => Rc::as_ptr(it).addr(),
         Value::Dict(it) | Value::Set(it) => Rc::as_ptr(it).addr(),
-        Value::View(part, it) => Rc::as_ptr(it).addr() + 1 + *part as usize,
+        Value::View(view) => Rc::as_ptr(&view.dict).addr() + 1 + view.part as usize,
         Value::Range(it) => Rc::as_ptr(it).addr(),
         Value::Iterator(it) => Rc::as_ptr(it).addr(),
         Value::Function(it) => Rc::as_ptr(it).addr(),
@@ -66,8 +66,8 @@ fn equal_within(a: &Value, b: &Value, depth: usize) -> Outcome<bool> {
         (Value::Dict(a), Value::Dict(b)) => a.len() == b.len() && is_within(a, b, limits::deeper(depth)?)?,
         (Value::Range(a), Value::Range(b)) => a.identity() == b.identity(),
         (Value::Native(native), _) => same(a, b) || native.order(b) == Some(Ordering::Equal),
-        (Value::View(Part::Items, a), Value::View(Part::Items, b)) => {
-            a.len() == b.len() && is_within(a, b, limits::deeper(depth)?)?
+        (Value::View(a), Value::View(b)) if (a.part, b.part) == (Part::Items, Part::Items) => {
+            a.dict.len() == b.dict.len() && is_within(&a.dict, &b.dict, limits::deeper(depth)?)?
         }
         _ if a.as_float().is_some() => order_numbers(a, b) == Some(Ordering::Equal),
         _ => same(a, b) || order_sets(a, b)? == Some(Some(Ordering::Equal)),
@@ -97,7 +97,7 @@ fn is_within(part: &Dict, whole: &Dict, depth: usize) -> Outcome<bool> {
 fn as_set(value: &Value) -> Outcome<Option<Rc<Dict>>> {
     match value {
         Value::Set(set) => Ok(Some(set.clone())),
-        Value::View(part @ (Part::Keys | Part::Items), dict) => Dict::set_of(dict.collect(*part)).map(Some),
+        Value::View(view) if value.is_set_view() => Dict::set_of(view.collect()).map(Some),
         _ => Ok(None),
     }
 }
@@ -108,7 +108,7 @@ pub fn is_subset(part: &Dict, whole: &Dict) -> Outcome<bool> {
 
 /// The outer `None` is for values that are not both sets.
 fn order_sets(a: &Value, b: &Value) -> Outcome<Option<Option<Ordering>>> {
-    if !matches!((a, b), (Value::Set(_) | Value::View(..), Value::Set(_) | Value::View(..))) {
+    if !matches!((a, b), (Value::Set(_) | Value::View(_), Value::Set(_) | Value::View(_))) {
         return Ok(None);
     }
     let (Some(a), Some(b)) = (as_set(a)?, as_set(b)?) else { return Ok(None) };
@@ -196,7 +196,7 @@ fn hash_within(value: &Value, depth: usize) -> Outcome<u64> {
             let mix = |sum: u64, item| hash_within(item, depth).map(|hash| HASHER.hash_one((sum, hash)));
             items.borrow().iter().try_fold(0, mix)?
         }
-        Value::List(_) | Value::Dict(_) | Value::Set(_) | Value::View(..) => {
+        Value::List(_) | Value::Dict(_) | Value::Set(_) | Value::View(_) => {
             raise!(TypeError, "unhashable type: '{}'", value.type_name())
         }
         Value::Range(range) => HASHER.hash_one(range.identity()),

@@ -84,7 +84,7 @@ impl Value {
         match self {
             Self::List(list) | Self::Tuple(list) => Some(list.to_vec()),
             Self::Set(set) => Some(set.collect(super::Part::Keys)),
-            Self::View(part, dict) => Some(dict.collect(*part)),
+            Self::View(view) => Some(view.collect()),
             _ => None,
         }
     }

@@ -33,6 +33,18 @@ struct Entry {
     value: Value,
 }
 
+/// What `keys()`, `values()` and `items()` give.
+pub struct View {
+    pub part: Part,
+    pub dict: Rc<Dict>,
+}
+
+impl View {
+    pub fn collect(&self) -> Vec<Value> {
+        self.dict.collect(self.part)
+    }
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
     Keys,

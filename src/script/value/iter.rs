@@ -89,7 +89,7 @@ impl Iter {
             Value::List(list) | Value::Tuple(list) => Self::List(list.clone(), 0),
             Value::Str(text) => Self::Str(text.clone(), 0),
             Value::Dict(dict) | Value::Set(dict) => table(dict, Part::Keys),
-            Value::View(part, dict) => table(dict, *part),
+            Value::View(view) => table(&view.dict, view.part),
             Value::Iterator(lazy) => Self::Lazy(lazy.clone()),
             other => match vm.contents(other)? {
                 Some(contents) => return Self::over(vm, &contents),

@@ -9,7 +9,7 @@ mod native;
 pub mod repr;
 mod string;
 
-pub use dict::{Dict, Part};
+pub use dict::{Dict, Part, View};
 pub use iter::{Iter, Lazy, Range};
 pub use list::List;
 pub use native::Native;
@@ -22,6 +22,8 @@ use super::limits::{self, Charge};
 use std::rc::Rc;
 
 /// Cheap to clone. Clones of a list, dict or set are the same object, as in Python.
+// Behind a one-byte tag, a value is moved in overlapping pieces, which stalls the processor.
+#[repr(u64)]
 #[derive(Clone, Default)]
 pub enum Value {
     #[default]
@@ -35,7 +37,7 @@ pub enum Value {
     Dict(Rc<Dict>),
     /// A dict whose values are all `None`.
     Set(Rc<Dict>),
-    View(Part, Rc<Dict>),
+    View(Rc<View>),
     Range(Rc<Range>),
     Iterator(Rc<Lazy>),
     Function(Rc<Function>),
@@ -79,6 +81,15 @@ impl Value {
         Self::Named(Rc::new(named))
     }
 
+    pub(super) fn view(part: Part, dict: &Rc<Dict>) -> Self {
+        Self::View(Rc::new(View { part, dict: dict.clone() }))
+    }
+
+    /// Whether this is a dict's keys or items, which act as sets.
+    pub(super) fn is_set_view(&self) -> bool {
+        matches!(self, Self::View(view) if view.part != Part::Values)
+    }
+
     pub(super) fn native(native: impl Native) -> Self {
         Self::Native(Rc::new(Box::new(native)))
     }
@@ -99,7 +110,7 @@ impl Value {
             Self::Tuple(_) => "tuple",
             Self::Dict(_) => "dict",
             Self::Set(_) => "set",
-            Self::View(part, _) => part.view_name(),
+            Self::View(view) => view.part.view_name(),
             Self::Range(_) => "range",
             Self::Iterator(lazy) => lazy.type_name,
             Self::Function(_) => "function",
@@ -142,7 +153,8 @@ impl Value {
         match self {
             Self::Str(text) => Some(text.chars_len()),
             Self::List(list) | Self::Tuple(list) => Some(list.len()),
-            Self::Dict(dict) | Self::Set(dict) | Self::View(_, dict) => Some(dict.len()),
+            Self::Dict(dict) | Self::Set(dict) => Some(dict.len()),
+            Self::View(view) => Some(view.dict.len()),
             Self::Range(range) => Some(range.len()),
             Self::Native(native) => native.length(),
             _ => None,

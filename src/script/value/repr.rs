@@ -107,8 +107,8 @@ impl Printer {
             }),
             Value::Set(set) if set.len() == 0 => self.put("set()"),
             Value::Set(set) => self.each(value, ["{", "}"], &set.collect(Part::Keys), Self::repr),
-            Value::View(part, dict) => {
-                self.each(value, [&format!("{}([", part.view_name()), "])"], &dict.collect(*part), Self::repr)
+            Value::View(view) => {
+                self.each(value, [&format!("{}([", view.part.view_name()), "])"], &view.collect(), Self::repr)
             }
             Value::Exception(exception) => {
                 self.each(value, [&format!("{}(", exception.class.name()), ")"], &exception.args(), Self::repr)

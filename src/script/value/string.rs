@@ -50,13 +50,33 @@ impl Str {
         if index >= self.chars || self.chars == self.text.len() {
             return if index >= self.chars { self.text.len() } else { index };
         }
-        let advance = |from: usize, by: usize| self.text[from..].char_indices().nth(by).map_or(0, |(at, _)| from + at);
         let mut marks = self.marks.borrow_mut();
         while marks.len() <= index / STRIDE {
-            let next = marks.last().map_or(0, |&last| advance(last, STRIDE));
+            let next = marks.last().map_or(0, |&last| self.advance(last, STRIDE));
             marks.push(next);
         }
-        advance(marks[index / STRIDE], index % STRIDE)
+        self.advance(marks[index / STRIDE], index % STRIDE)
+    }
+
+    /// The offset that lies `chars` code points after `offset`.
+    fn advance(&self, mut offset: usize, mut chars: usize) -> usize {
+        while chars > 0
+            && let Some(first) = self.text.as_bytes().get(offset)
+        {
+            offset += match first {
+                ..0x80 => 1,
+                0x80..0xE0 => 2,
+                0xE0..0xF0 => 3,
+                _ => 4,
+            };
+            chars -= 1;
+        }
+        offset
+    }
+
+    pub fn char_at(&self, index: usize) -> &str {
+        let start = self.byte_offset(index);
+        &self.text[start..self.advance(start, 1)]
     }
 
     /// The number of code points before byte `offset`.

@@ -219,3 +219,15 @@ open("once.txt", "x").close(); open("once.txt", "x")  # raises
 
 with open("closed.txt", "w") as f: pass
 f.write("late")  # raises
+
+import math
+for x in (-1, -0.3, 0, 1e-9, 0.5, 1):
+    print([f"{f(x):.13g}" for f in (math.sin, math.cos, math.tan, math.asin, math.acos, math.atan)])
+print(f"{math.sin(1e22):.13g} {math.cos(-1e6):.13g} {math.atan2(-1, -2):.13g}", math.atan2(0.0, -0.0), math.atan(math.inf))
+
+import re
+for pattern in (r"(?i)é", r"\d", r"\b\w", r"\s", r"[^\W\d_]", r"[가-힣]", r"\\p", r"\B."):
+    print(re.findall(pattern, "É가\u2003 1٣ \\p"))
+
+import re
+re.compile(r"[\P{L}]")  # raises

@@ -225,3 +225,34 @@ x = 012  # raises
 def f(a=1, b): pass  # raises
 
 1 = x  # raises
+
+def each(a, b):
+    c = d = e = a
+    c += b
+    d -= b * 2
+    e *= b
+    return a + b, a - b, a * b, a & b, a | b, a ^ b, a < b, a <= b, a == b, a != b + 1, a > b - a, a >= b, c, d, e
+def divided(a, b):
+    c = d = e = a
+    c //= b
+    d %= b
+    e /= b
+    return a // b, a % b, a / b, a ** b, a >> b, a << b, c, d, e
+for a in (-7, 0, 7, True):
+    for b in (-2, 0, 3, False):
+        print(each(a, b), a + b * a - 1, [a % 2 == b for _ in "x"])
+        try:
+            print(divided(a, b))
+        except (ZeroDivisionError, ValueError) as error:
+            print(type(error).__name__)
+
+n = 1
+def bump():
+    global n
+    n = 10
+    return 5
+n += bump()
+print(n, n + bump() + n, n < bump() + n)
+n = 2
+n += 0.5
+print(n + 1, n < 3)
