@@ -3,10 +3,10 @@
 use super::installed;
 use crate::api::settings;
 use crate::bail;
-use crate::base::{ErrorKind, Result};
+use crate::base::{ErrorKind, Result, json};
 use crate::cdp::Endpoint;
 use crate::store::Provider;
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 /// In place of a URL: the running browser that has written down its port.
@@ -22,7 +22,7 @@ pub(super) fn endpoint(provider: &Provider) -> Result<Endpoint> {
     let mut endpoint = Endpoint::parse(url.expose())?;
     let mistake = |why: &str| ErrorKind::Usage.error(format!("{} is wrong. {why}", settings::CDP_HEADERS.variable));
     let json = settings::CDP_HEADERS.text().unwrap_or_else(|| "{}".into());
-    let headers: BTreeMap<String, String> = serde_json::from_str(json.trim_start_matches('\u{feff}'))
+    let headers: HashMap<String, String> = json::from_str(json.trim_start_matches('\u{feff}'))
         .map_err(|_| mistake(r#"It must be a JSON object of strings, such as {"Authorization": "Bearer …"}."#))?;
     for (name, value) in headers {
         endpoint.set_header(&name, &value).map_err(|error| mistake(&error.message))?;

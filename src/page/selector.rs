@@ -1,10 +1,9 @@
 //! Targets: refs and selectors, parsed into the steps that `js/query.js` follows.
 
 use crate::bail;
-use crate::base::Result;
+use crate::base::{Result, json};
 use crate::snapshot::Ref;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
 use std::fmt;
 
 /// What to act on or read.
@@ -20,7 +19,7 @@ pub struct Target {
 
 /// One step from a set of elements to the next.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "step", rename_all = "snake_case")]
+#[serde(rename_all = "snake_case")]
 pub enum Filter {
     Css {
         selector: String,
@@ -45,7 +44,7 @@ pub enum Filter {
     Role {
         role: String,
         name: Option<Pattern>,
-        states: BTreeMap<String, serde_json::Value>,
+        states: serde_json::Map<String, serde_json::Value>,
     },
     HasText {
         pattern: Pattern,
@@ -168,7 +167,7 @@ fn parse_part(part: &str, steps: &mut Vec<Filter>) -> Result<()> {
 fn parse_role(body: &str) -> Result<Filter> {
     let (role, mut rest) =
         body.split_at(body.find(|c: char| !c.is_ascii_alphabetic() && c != '-').unwrap_or(body.len()));
-    let (mut name, mut states) = (None, BTreeMap::new());
+    let (mut name, mut states) = (None, serde_json::Map::new());
     if let Some(text) = unquote(rest) {
         (name, rest) = (Some(Pattern::Text { text, exact: true }), "");
     }
@@ -177,7 +176,7 @@ fn parse_role(body: &str) -> Result<Filter> {
         rest = inside.get(attribute.len() + 1..).unwrap_or("[");
         let (key, value) =
             attribute.split_once('=').map_or((attribute.trim(), "true"), |(key, value)| (key.trim(), value.trim()));
-        match (key, serde_json::from_str::<serde_json::Value>(value)) {
+        match (key, json::from_str::<serde_json::Value>(value)) {
             ("name", _) => {
                 let exact = value.strip_suffix('s').and_then(unquote).map(|text| Pattern::Text { text, exact: true });
                 let loose = unquote(value.strip_suffix('i').unwrap_or(value)).map(|text| Pattern::part(&text));
@@ -308,21 +307,21 @@ mod tests {
 
     #[test]
     fn selectors_become_steps() {
-        check("a[href='x:y >> z']:not(.b)", r#"[{"step":"css","selector":"a[href='x:y >> z']:not(.b)"}]"#);
+        check("a[href='x:y >> z']:not(.b)", r#"[{"css":{"selector":"a[href='x:y >> z']:not(.b)"}}]"#);
         check(
             "text=Don't go >> nth=-1",
-            r#"[{"step":"text","pattern":{"text":"Don't go","exact":false}},{"step":"nth","index":-1}]"#,
+            r#"[{"text":{"pattern":{"text":"Don't go","exact":false}}},{"nth":{"index":-1}}]"#,
         );
-        check(r#"text="a \"b\"""#, r#"[{"step":"text","pattern":{"text":"a \"b\"","exact":true}}]"#);
-        check("text=/^a+$/i", r#"[{"step":"text","pattern":{"regex":"^a+$","flags":"i"}}]"#);
+        check(r#"text="a \"b\"""#, r#"[{"text":{"pattern":{"text":"a \"b\"","exact":true}}}]"#);
+        check("text=/^a+$/i", r#"[{"text":{"pattern":{"regex":"^a+$","flags":"i"}}}]"#);
         check(
             r#"role=heading[name="A [b]"][level=2]"#,
-            r#"[{"step":"role","role":"heading","name":{"text":"A [b]","exact":false},"states":{"level":2}}]"#,
+            r#"[{"role":{"role":"heading","name":{"text":"A [b]","exact":false},"states":{"level":2}}}]"#,
         );
         check(
             r#"tr:has-text("Bo: b").x > td:visible"#,
-            r#"[{"step":"css","selector":"tr.x"},{"step":"has_text","pattern":{"text":"Bo: b","exact":false},"wanted":true},
-                {"step":"css","selector":"> td"},{"step":"visible","wanted":true}]"#,
+            r#"[{"css":{"selector":"tr.x"}},{"has_text":{"pattern":{"text":"Bo: b","exact":false},"wanted":true}},
+                {"css":{"selector":"> td"}},{"visible":{"wanted":true}}]"#,
         );
     }
 

@@ -1,6 +1,7 @@
 //! What changed between two renderings of the same part of a page.
 
 use super::{Key, Line, Piece, Refs};
+use crate::base::sort;
 use crate::base::text::clip;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -70,7 +71,7 @@ fn common(before: &[usize], after: &[usize]) -> Vec<(usize, usize)> {
             pairs.extend(anchors);
         }
     }
-    pairs.sort_unstable();
+    sort::ascending(&mut pairs);
     pairs
 }
 

@@ -3,7 +3,7 @@
 use super::disk::{self, broken};
 use super::{Account, FileLock, Home, Profile, Site};
 use crate::bail;
-use crate::base::{Origin, Result, text};
+use crate::base::{Origin, Result, json, sort, text};
 use fancy_regex::{Regex, RegexBuilder};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -69,7 +69,7 @@ impl Default for Policy {
 impl Policy {
     /// The keys that a preset sets: all but `file_roots`, which are the person's own.
     fn preset(name: &str) -> Result<Map<String, Value>> {
-        let Ok(Value::Object(mut keys)) = serde_json::to_value(Self::default()) else { return Ok(Map::new()) };
+        let Ok(Value::Object(mut keys)) = json::to_value(&Self::default()) else { return Ok(Map::new()) };
         keys.shift_remove("file_roots");
         let strict = json!({
             "javascript": "deny", "bodies": "deny", "cookies": "deny", "manage": "confirm", "secrets_only": true,
@@ -98,7 +98,7 @@ impl Policy {
 
     fn set(&mut self, key: &str, value: Value) -> Result<(), String> {
         fn read<T: DeserializeOwned>(value: Value) -> Result<T, String> {
-            serde_json::from_value(value).map_err(|cause| text::clip(&cause.to_string(), 300))
+            json::from_value(&value).map_err(|cause| text::clip(&cause.to_string(), 300))
         }
         let permission = |value| read(value).map_err(|_| r#"it must be "allow", "confirm" or "deny""#);
         match key {
@@ -114,7 +114,7 @@ impl Policy {
             "confirm" => self.confirm = read(value)?,
             "irreversible" => self.irreversible = read(value)?,
             _ => {
-                let all = serde_json::to_value(Self::default()).unwrap_or_default();
+                let all = json::to_value(&Self::default()).unwrap_or_default();
                 let known: Vec<_> = all.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
                 return Err(format!("there is no such key. The keys: {}", known.join(", ")));
             }
@@ -131,7 +131,7 @@ impl Policy {
 /// Only a file that is not there has no keys: anything else that cannot be read would loosen the policy.
 fn keys_in(path: &Path) -> Result<Map<String, Value>> {
     match disk::read_text(path)? {
-        Some(text) => serde_json::from_str(&text).map_err(|cause| broken(path, cause)),
+        Some(text) => json::from_str(&text).map_err(|cause| broken(path, cause)),
         None if path.is_symlink() => Err(broken(path, "it is a link to nothing")),
         None => Ok(Map::new()),
     }
@@ -179,7 +179,7 @@ impl Domains {
             let sites = account()?.sites;
             hosts.extend(sites.iter().filter(|it| !it.unapproved).flat_map(Site::origins).map(|it| it.host().into()));
         }
-        hosts.sort();
+        sort::ascending(&mut hosts);
         hosts.dedup();
         Ok(Some(hosts))
     }

@@ -10,6 +10,7 @@
  *   | {step: "has", steps: Step[], wanted: boolean}
  *   | {step: "visible", wanted: boolean}
  *   | {step: "nth", index: number}} Step
+ * @typedef {Record<string, {steps?: SentStep[]}>} SentStep A step as it arrives: its fields under its name.
  */
 
 const SEPARATE_TAGS = /^(br|dd|div|dt|h[1-6]|li|option|p|td|th|tr)$/;
@@ -186,8 +187,15 @@ function evaluateSteps(steps, scope) {
   return found.filter((each) => each instanceof Element);
 }
 
-/** @param {Step[]} steps @param {number | null} within */
-function matching(steps, within) {
+/** @param {SentStep} sent @returns {Step} */
+function stepOf(sent) {
+  const [[step, fields]] = Object.entries(sent);
+  return /** @type {Step} */ ({ ...fields, step, steps: fields.steps?.map(stepOf) });
+}
+
+/** @param {SentStep[]} sent @param {number | null} within */
+function matching(sent, within) {
+  const steps = sent.map(stepOf);
   const found = evaluateSteps(steps, within ? elementOf(within) : document);
   const last = steps.at(-1);
   /** @param {Element} element */
@@ -200,7 +208,7 @@ function matching(steps, within) {
 
 /**
  * The matches, and which of them can be seen.
- * @param {Step[]} steps
+ * @param {SentStep[]} steps
  * @param {number | null} within
  * @param {number} most
  */
