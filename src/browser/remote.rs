@@ -3,7 +3,7 @@
 use super::installed;
 use crate::api::settings;
 use crate::bail;
-use crate::base::{ErrorKind, Result, json};
+use crate::base::{ErrorKind, Result, json, sort};
 use crate::cdp::Endpoint;
 use crate::store::Provider;
 use std::collections::HashMap;
@@ -24,6 +24,9 @@ pub(super) fn endpoint(provider: &Provider) -> Result<Endpoint> {
     let json = settings::CDP_HEADERS.text().unwrap_or_else(|| "{}".into());
     let headers: HashMap<String, String> = json::from_str(json.trim_start_matches('\u{feff}'))
         .map_err(|_| mistake(r#"It must be a JSON object of strings, such as {"Authorization": "Bearer …"}."#))?;
+    // Of two names that differ only in case, the same one must always win.
+    let mut headers = Vec::from_iter(headers);
+    sort::ascending(&mut headers);
     for (name, value) in headers {
         endpoint.set_header(&name, &value).map_err(|error| mistake(&error.message))?;
     }

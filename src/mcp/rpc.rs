@@ -103,8 +103,10 @@ impl Packet {
             }
             Ok(one) => Self { messages: vec![one.into()], is_batch: false },
             Err(cause) => {
-                // With its id the client hears of it at once. Half a surrogate pair in a string gets here.
-                let id = json::from_slice::<Identified>(bytes).ok().map(|it| it.id).filter(is_id);
+                // With its id the client hears of it at once. Half a surrogate pair in a string gets here,
+                // and so does text in another encoding.
+                let identified = json::from_str::<Identified>(&String::from_utf8_lossy(bytes));
+                let id = identified.ok().map(|it| it.id).filter(is_id);
                 let fault = Code::Parse.fault(format!("The message is not valid JSON: {cause}."));
                 Self { messages: vec![Message::Invalid { id, fault }], is_batch: false }
             }

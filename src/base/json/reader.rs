@@ -27,8 +27,11 @@ pub enum Token<'a> {
 
 impl<'a> Reader<'a> {
     pub fn checked(text: &'a str) -> Result<Self> {
-        serde_json::from_str::<IgnoredAny>(text)?;
-        Ok(Self::trusting(text))
+        match serde_json::from_str::<IgnoredAny>(text) {
+            Ok(_) => Ok(Self::trusting(text)),
+            // The full parser names a fault better, such as a trailing comma.
+            Err(cause) => Err(serde_json::from_slice::<serde_json::Value>(text.as_bytes()).err().unwrap_or(cause)),
+        }
     }
 
     /// For text that we wrote, or a part of checked text.

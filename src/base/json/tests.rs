@@ -95,7 +95,7 @@ fn an_error_says_what_and_where() {
     );
     assert_eq!(refusal::<Last>("{\n}"), "missing field `last` at line 2 column 1");
     assert_eq!(refusal::<Last>("[true]"), "invalid type: sequence, expected an object at line 1 column 1");
-    assert_eq!(refusal::<Last>("{\n\"last\": true,\n}"), "key must be a string at line 3 column 1");
+    assert_eq!(refusal::<Last>("{\n\"last\": true,\n}"), "trailing comma at line 3 column 1");
     assert_eq!(from_value::<Last>(&json!({})).unwrap_err().to_string(), "missing field `last`");
     assert_eq!(to_string(&HashMap::from([(1, 2)])).unwrap_err().to_string(), "key must be a string");
     assert!(from_slice::<String>(b"\"\xFF\"").is_err());

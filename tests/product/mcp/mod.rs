@@ -65,7 +65,11 @@ impl Piped {
     }
 
     pub fn send(&mut self, line: impl std::fmt::Display) {
-        self.process.child().stdin.as_ref().unwrap().write_all(format!("{line}\n").as_bytes()).unwrap();
+        self.send_bytes(format!("{line}\n").as_bytes());
+    }
+
+    pub fn send_bytes(&mut self, bytes: &[u8]) {
+        self.process.child().stdin.as_ref().unwrap().write_all(bytes).unwrap();
     }
 
     #[track_caller]

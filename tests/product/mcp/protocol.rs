@@ -56,6 +56,11 @@ fn a_malformed_line_gets_its_error_and_the_server_goes_on() {
         let reply = mcp.next();
         assert_eq!((&reply["id"], &reply["error"]["code"]), (&id, &json!(code)), "{reply}");
     }
+    mcp.send_bytes(
+        b"{\"jsonrpc\": \"2.0\", \"id\": \"latin\", \"method\": \"ping\", \"params\": {\"a\": \"caf\xE9\"}}\n",
+    );
+    let reply = mcp.next();
+    assert_eq!((&reply["id"], &reply["error"]["code"]), (&json!("latin"), &json!(-32700)), "{reply}");
     mcp.send(format!(
         "\r\n\u{FEFF}{}\r",
         json!([request(9, "ping", json!({})), cancellation("none"), tool_call(10, "memory", json!({}))])
