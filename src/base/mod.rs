@@ -9,6 +9,7 @@ pub mod json;
 mod lock;
 mod origin;
 mod packed;
+pub mod regex;
 pub mod release;
 mod secret;
 pub mod sort;

@@ -3,6 +3,7 @@
 use super::disk::{self, broken};
 use super::{Account, FileLock, Home, Profile, Site};
 use crate::bail;
+use crate::base::regex::complaint;
 use crate::base::{Origin, Result, json, sort, text};
 use fancy_regex::{Regex, RegexBuilder};
 use serde::de::DeserializeOwned;
@@ -249,7 +250,8 @@ impl TryFrom<String> for NamePattern {
             return Err(format!("{source:?} has decomposed letters, which no name would match. Type it again"));
         }
         let regex = RegexBuilder::new(&source).case_insensitive(true).build();
-        Ok(Self { regex: regex.map_err(|cause| format!("{source:?} is no regular expression: {cause}"))?, source })
+        let refuse = |cause| format!("{source:?} is no regular expression: {}", complaint(&source, &cause));
+        Ok(Self { regex: regex.map_err(refuse)?, source })
     }
 }
 

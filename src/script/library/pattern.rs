@@ -1,5 +1,6 @@
 //! Compiled regular expressions: Python's syntax, translated for fancy-regex.
 
+use crate::base::{regex, text};
 use crate::script::error::{Class, raise};
 use crate::script::limits::{self, Charge};
 use crate::script::{Outcome, Raise};
@@ -73,10 +74,6 @@ impl Pattern {
             raise!(PatternError, "patterns are limited to {} KB", MAX_PATTERN_BYTES >> 10);
         }
         let translated = translate(source, flags, false);
-        // A plain backslash has become `\x{5c}`.
-        if translated.contains("\\p") || translated.contains("\\P") {
-            raise!(PatternError, r"bad escape \p. Use [^\W\d_] for any letter, or a range such as [가-힣].");
-        }
         let build = |size| builder(&translated).delegate_size_limit(size).build().map(|regex| (regex, size));
         let [small, medium, large] = SIZES;
         let built = build(small).or_else(|_| build(medium)).or_else(|_| build(large));
@@ -173,7 +170,7 @@ impl Pattern {
 }
 
 fn invalid(source: &str, cause: &fancy_regex::Error) -> Raise {
-    Class::PatternError.raise(format!("bad pattern {}: {cause}", crate::base::text::clip(source, 80)))
+    Class::PatternError.raise(format!("bad pattern {}: {}", text::clip(source, 80), regex::complaint(source, cause)))
 }
 
 fn builder(translated: &str) -> RegexBuilder {
