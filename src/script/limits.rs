@@ -7,6 +7,7 @@ use super::error::{Outcome, raise};
 use crate::base::Budget;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 
 pub const MAX_SOURCE: usize = 1 << 20;
 /// For calls, for nesting in the source, and for nesting in values that are printed or compared.
@@ -128,6 +129,26 @@ impl Charge {
 impl Drop for Charge {
     fn drop(&mut self) {
         USED.set(USED.get() - self.0.get());
+    }
+}
+
+/// A value of a fixed size, for behind an `Rc`.
+pub struct Charged<T> {
+    value: T,
+    _charge: Charge,
+}
+
+impl<T> Charged<T> {
+    pub fn shared(value: T) -> Rc<Self> {
+        Rc::new(Self { value, _charge: Charge::new(0) })
+    }
+}
+
+impl<T> std::ops::Deref for Charged<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        &self.value
     }
 }
 

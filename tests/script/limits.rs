@@ -125,6 +125,8 @@ fn memory_is_limited_and_given_back() {
             "d = {}\nwhile True:\n  try: d[len(d)] = 'a' * 10**6\n  except BaseException: pass",
             "['a' * 10**6 for i in range(10**6)]",
             "full, s = 'a' * 255 * 2**20, []\nwhile True: s.append({'a': 1})",
+            "full, d = 'a' * 255 * 2**20, {}\n[d.keys() for i in range(20000)]",
+            "full = 'a' * 255 * 2**20\n[range(i) for i in range(20000)]",
             "[re.compile(str(i)) for i in range(10**6)]",
         ] {
             check(session, source, "limited to 256 MB");

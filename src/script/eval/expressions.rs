@@ -175,13 +175,19 @@ impl Vm<'_> {
 /// The value of arithmetic on names and constants, if all is in integers and nothing fails. Counting loops spend their
 /// time here, where no [`Value`] is made. It has no effects, so on `None` the expression can be evaluated in full.
 pub(super) fn plain_int(expr: &Expr, frame: &Frame) -> Option<i64> {
+    // A long chain that fails at its far end is tried again at each of its levels.
+    const DEEPEST: u8 = 8;
+    plain_int_within(expr, frame, DEEPEST)
+}
+
+fn plain_int_within(expr: &Expr, frame: &Frame, levels: u8) -> Option<i64> {
     match expr {
         Expr::Constant(Value::Int(number)) => Some(*number),
         Expr::Name(slot) => frame.int(*slot),
-        Expr::Binary(op, operands) => {
+        Expr::Binary(op, operands) if levels > 0 => {
             // Chains lean left, so this gives up soonest.
-            let right = plain_int(&operands[1], frame)?;
-            operators::exact(*op, plain_int(&operands[0], frame)?, right)
+            let right = plain_int_within(&operands[1], frame, levels - 1)?;
+            operators::exact(*op, plain_int_within(&operands[0], frame, levels - 1)?, right)
         }
         _ => None,
     }

@@ -4,7 +4,6 @@ use super::Vm;
 use crate::script::error::{Class, overflow, raise};
 use crate::script::value::Range;
 use crate::script::{Outcome, Value, limits};
-use std::rc::Rc;
 
 /// Where `index` points in a sequence of length `len`.
 #[inline]
@@ -82,7 +81,7 @@ pub fn slice(vm: &mut Vm, container: &Value, bounds: &[Value; 3]) -> Outcome<Val
             let sliced = || {
                 Some(Range { start: at(span.start)?, stop: at(span.stop)?, step: range.step.checked_mul(span.step)? })
             };
-            Value::Range(Rc::new(sliced().ok_or_else(overflow)?))
+            Value::Range(limits::Charged::shared(sliced().ok_or_else(overflow)?))
         }
         _ if let Some(bytes) = container.as_bytes() => {
             Value::bytes(positions(span(bytes.len(), bounds)?).map(|at| bytes[at]).collect())

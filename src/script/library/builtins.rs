@@ -6,7 +6,6 @@ use crate::script::eval::{Vm, operators};
 use crate::script::syntax::ast::BinaryOp;
 use crate::script::value::{Dict, Iter, Lazy, Named, Range, compare};
 use crate::script::{Args, Outcome, Value, limits};
-use std::rc::Rc;
 
 const FUNCTIONS: &str = "abs all any bin callable chr divmod enumerate filter format getattr hasattr help hex \
     isinstance iter len map max min next oct open ord pow print repr reversed round sorted sum zip";
@@ -286,7 +285,7 @@ pub fn range(bounds: &[Value]) -> Outcome<Value> {
     if step == 0 {
         raise!(ValueError, "range() arg 3 must not be zero");
     }
-    Ok(Value::Range(Rc::new(Range { start, stop, step })))
+    Ok(Value::Range(limits::Charged::shared(Range { start, stop, step })))
 }
 
 fn length(vm: &mut Vm, value: &Value) -> Outcome<Value> {

@@ -18,7 +18,7 @@ pub use string::Str;
 use super::Object;
 use super::error::{Class, Exception};
 use super::eval::Function;
-use super::limits::{self, Charge};
+use super::limits::{self, Charge, Charged};
 use std::rc::Rc;
 
 /// Cheap to clone. Clones of a list, dict or set are the same object, as in Python.
@@ -37,8 +37,8 @@ pub enum Value {
     Dict(Rc<Dict>),
     /// A dict whose values are all `None`.
     Set(Rc<Dict>),
-    View(Rc<View>),
-    Range(Rc<Range>),
+    View(Rc<Charged<View>>),
+    Range(Rc<Charged<Range>>),
     Iterator(Rc<Lazy>),
     Function(Rc<Function>),
     Method(Rc<Method>),
@@ -82,7 +82,7 @@ impl Value {
     }
 
     pub(super) fn view(part: Part, dict: &Rc<Dict>) -> Self {
-        Self::View(Rc::new(View { part, dict: dict.clone() }))
+        Self::View(Charged::shared(View { part, dict: dict.clone() }))
     }
 
     /// Whether this is a dict's keys or items, which act as sets.
