@@ -5,7 +5,7 @@
 
 use super::events::brief_url;
 use super::fault::{Fault, optional};
-use super::frame::main_frame_of;
+use super::frame::{Frame, main_frame_of};
 use super::tabs::Following;
 use super::world::{NO_ARGS, Running, World};
 use super::{Page, Tabs};
@@ -130,7 +130,26 @@ impl Page<'_> {
     pub(super) fn begin_following(&mut self, target: Option<Key>) -> Result<()> {
         self.top_document()?;
         self.begin_in_every_frame(target)?;
+        self.forewarn_opener()?;
         self.tabs.follow(false);
+        Ok(())
+    }
+
+    /// A popup may answer its opener and close. What the opener then does is the action's outcome.
+    fn forewarn_opener(&mut self) -> Result<()> {
+        let Some(opener) = self.tabs.current().and_then(|tab| tab.opener.clone()) else { return Ok(()) };
+        let mut running = Vec::new();
+        for frame in self.tabs.frames_of(&opener).iter().take(1 + MOST_FOLLOWED_FRAMES) {
+            let can_answer = |frame: &&Frame| !frame.stalled && self.tabs.awaited_url(&frame.session).is_none();
+            let Some(document) = self.tabs.frames.get(frame).filter(can_answer).and_then(|it| it.document) else {
+                continue;
+            };
+            running.extend(optional(self.start_js(document, "expectAnswer", NO_ARGS))?);
+        }
+        let patience = Some(after(self.tabs.frame_patience() / 4));
+        for running in running {
+            optional(self.finish_js::<()>(running, patience))?;
+        }
         Ok(())
     }
 

@@ -49,6 +49,7 @@ const operations = {
   endAction,
   endGesture,
   endTyping,
+  expectAnswer,
   expectsNativeDrag,
   extendFile,
   fieldOf,

@@ -67,11 +67,21 @@ function allAnimations() {
 /** From now on, new work is the action's. @param {number | null} id The element that is acted on. */
 function beginAction(id) {
   lastActedOn = /** @type {Element | undefined} */ (liveNode(id)) ?? null;
+  endTyping();
+  followFromNow("begin");
+}
+
+/** As `beginAction`, in the opener of the popup that is acted in. */
+function expectAnswer() {
+  followFromNow("expect");
+}
+
+/** @param {"begin" | "expect"} order */
+function followFromNow(order) {
   olderAnimations = new WeakSet(allAnimations());
   actionGeneration = generation;
   reportedWork = 0;
-  endTyping();
-  askTracker("begin");
+  askTracker(order);
 }
 
 /** The new animations that end soon, less the tints of hover and focus. */

@@ -305,8 +305,10 @@ function installTracker(channel) {
   window.addEventListener(channel, (event) => {
     const [order, amount] = /** @type {CustomEvent<string>} */ (event).detail.split(" ");
     if (order === "changed") changes++;
-    else if (order === "begin" || order === "end") {
-      action = newAction(action.epoch + 1, order === "begin" ? Infinity : 0);
+    else if (order === "begin" || order === "expect" || order === "end") {
+      // A popup's answer may never come, and nothing ties it to the action.
+      action = newAction(action.epoch + 1, order === "begin" ? Infinity : order === "expect" ? now() + LOAD_MS : 0);
+      action.untraced = order === "expect";
       running = undefined;
       jobs.clear();
       cancellable.clear();

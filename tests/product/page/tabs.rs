@@ -17,7 +17,7 @@ fn a_popup_becomes_current_and_hands_back_when_it_closes() {
         <button onclick=\"window.open().document.write('<h1>Written</h1>')\">Write</button>"
     );
     for place in EVERYWHERE {
-        bench.open_in(place, &markup, "onmessage = ({data}) => setTimeout(() => $('#out').textContent = data, 100)");
+        bench.open_in(place, &markup, "onmessage = ({data}) => setTimeout(() => $('#out').textContent = data, 600)");
         has(&bench.exec("click('<Sign in>')"), &["new tab opened", "heading \"Consent\""]);
         bench.fails("click('<Help>')", "use(0)");
         has(&bench.exec("click('<Allow>')"), &["The tab closed", "granted"]);
