@@ -100,14 +100,46 @@ impl Image {
         }
     }
 
+    /// Whether some of the zone is in the picture, and all of that has one colour.
+    pub fn is_flat(&self, zone: Rect) -> bool {
+        let (samples, across) = (self.color.samples(), span(zone.left, zone.right, self.width));
+        let row = |y: usize| &self.pixels[(y * self.width + across.start) * samples..][..across.len() * samples];
+        let mut rows = span(zone.top, zone.bottom, self.height).map(row);
+        rows.next().is_some_and(|first| {
+            !first.is_empty() && first[samples..] == first[..first.len() - samples] && rows.all(|row| row == first)
+        })
+    }
+
     fn fill(&mut self, zone: Rect, color: [u8; 3]) {
-        let span = |from: f64, to: f64, most: usize| (from.floor() as usize).min(most)..(to.ceil() as usize).min(most);
         let samples = self.color.samples();
         for y in span(zone.top, zone.bottom, self.height) {
             for x in span(zone.left, zone.right, self.width) {
                 let pixel = &mut self.pixels[(y * self.width + x) * samples..][..samples];
                 pixel.iter_mut().zip(color.into_iter().chain([0xFF])).for_each(|(sample, value)| *sample = value);
             }
+        }
+    }
+}
+
+/// The pixels from one edge to another that lie inside the picture.
+fn span(from: f64, to: f64, most: usize) -> std::ops::Range<usize> {
+    (from.floor() as usize).min(most)..(to.ceil() as usize).min(most)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_zone_is_flat_until_one_pixel_differs() {
+        let rect = |left, top, right, bottom| Rect { left, top, right, bottom };
+        for (x, y) in [(0.0, 0.0), (3.0, 0.0), (1.0, 1.0), (3.0, 2.0)] {
+            let mut image = Image { width: 4, height: 3, color: png::ColorType::Rgb, pixels: vec![7; 36] };
+            assert!(image.is_flat(rect(-5.0, -5.0, 9.0, 9.0)));
+            let dot = rect(x, y, x + 1.0, y + 1.0);
+            image.fill(dot, MARK);
+            assert!(image.is_flat(dot) && !image.is_flat(rect(0.0, 0.0, 4.0, 3.0)));
+            assert!(!image.is_flat(rect(4.0, 0.0, 9.0, 3.0)) && !image.is_flat(rect(0.0, 3.0, 4.0, 9.0)));
         }
     }
 }

@@ -4,6 +4,7 @@ use super::capture::{Extent, Scope};
 use super::fault::{Attempt, Fault};
 use super::image::{Image, Rect, from_base64};
 use super::locate::Pick;
+use super::navigate::State;
 use super::world::NO_ARGS;
 use super::{Page, Point, Target};
 use crate::bail;
@@ -18,6 +19,8 @@ const LARGEST_SIDE: f64 = 16_000.0;
 /// Below this, text cannot be read, so a tall page is cut rather than scaled further.
 const SMALLEST_SCALE: f64 = 0.5;
 const FRAMES_TO_DRAW: usize = 4;
+/// A frame may really be of one colour, so not many.
+const BLANK_RETRIES: usize = 3;
 /// Enough of a walk to cover what one picture can show.
 const ANNOTATED_CHARS: usize = 30_000;
 
@@ -71,7 +74,7 @@ impl Page<'_> {
                 let (metrics, zones) =
                     (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?, page.hidden_zones(top, &shot.mask)?);
                 let (clip, beyond) = page.frame_shot(shot, subject, &metrics)?;
-                let taken = page.take_steady_picture(clip, beyond)?;
+                let taken = page.take_drawn_picture(clip, beyond, &metrics)?;
                 if zones.is_empty()
                     || (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?.y == metrics.y
                         && page.hidden_zones(top, &shot.mask)? == zones)
@@ -88,6 +91,35 @@ impl Page<'_> {
                 "No screenshot was taken: the fields that must be masked keep moving. Try again when the page is still."
             )
         })
+    }
+
+    /// A picture beyond the viewport resizes the tab, so a frame can be late for several in a row.
+    fn take_drawn_picture(&mut self, clip: Clip, beyond: bool, metrics: &Metrics) -> Attempt<Vec<u8>> {
+        let frames = if beyond { self.filled_frames()? } else { Vec::new() };
+        let mut taken = self.take_steady_picture(clip, beyond)?;
+        for _ in 0..if frames.is_empty() { 0 } else { BLANK_RETRIES } {
+            let image = Image::decode(&taken)?;
+            if !frames.iter().any(|frame| image.is_flat(in_picture(frame, &image, clip, metrics))) {
+                break;
+            }
+            taken = self.take_picture(clip, beyond)?;
+        }
+        Ok(taken)
+    }
+
+    /// The insides of the shown frames that hold something, less a margin for a layout that shifts.
+    fn filled_frames(&mut self) -> Attempt<Vec<Rect>> {
+        const MARGIN: f64 = 16.0;
+        let mut insides = Vec::new();
+        for document in self.shown_frames()?.into_iter().take(FRAMES_TO_DRAW) {
+            let Metrics { width, height, .. } = self.js(document, "pageMetrics", NO_ARGS)?;
+            if width.min(height) > 4.0 * MARGIN && !self.js::<State>(document, "pageState", NO_ARGS)?.empty {
+                let (right, bottom) = (width - MARGIN, height - MARGIN);
+                let corners = [(MARGIN, MARGIN), (right, MARGIN), (right, bottom), (MARGIN, bottom)];
+                insides.extend(self.rects_in_tab(document, corners.map(|(x, y)| Point { x, y }).into())?);
+            }
+        }
+        Ok(insides)
     }
 
     /// Frames are drawn by processes of their own, which may be late. Two pictures alike show that they were not.
@@ -231,6 +263,13 @@ impl Page<'_> {
     }
 }
 
+/// From the viewport's coordinates to the picture's pixels.
+fn in_picture(zone: &Rect, image: &Image, clip: Clip, metrics: &Metrics) -> Rect {
+    let factor = image.width() / clip.width;
+    let (across, down) = (|x: f64| (x + metrics.x - clip.x) * factor, |y: f64| (y + metrics.y - clip.y) * factor);
+    Rect { left: across(zone.left), top: down(zone.top), right: across(zone.right), bottom: down(zone.bottom) }
+}
+
 fn paint(
     mut png: Vec<u8>,
     clip: Clip,
@@ -240,19 +279,15 @@ fn paint(
 ) -> Result<Picture> {
     if !zones.is_empty() || !labels.is_empty() {
         let mut image = Image::decode(&png)?;
-        let factor = image.width() / clip.width;
-        let (across, down) = (|x: f64| (x + metrics.x - clip.x) * factor, |y: f64| (y + metrics.y - clip.y) * factor);
-        let place = |zone: &Rect| Rect {
-            left: across(zone.left),
-            top: down(zone.top),
-            right: across(zone.right),
-            bottom: down(zone.bottom),
-        };
-        zones.iter().for_each(|zone| image.mask(place(zone)));
-        labels
-            .iter()
-            .filter(|(zone, _)| down(zone.bottom) > 0.0)
-            .for_each(|(zone, name)| image.label(place(zone), name));
+        for zone in zones {
+            image.mask(in_picture(zone, &image, clip, metrics));
+        }
+        for (zone, name) in labels {
+            let zone = in_picture(zone, &image, clip, metrics);
+            if zone.bottom > 0.0 {
+                image.label(zone, name);
+            }
+        }
         png = image.encode()?;
     }
     // The size is the first thing in a PNG's header.
