@@ -5,7 +5,7 @@
 //! they are how a new program replaces an old worker.
 
 use super::Call;
-use crate::base::{Error, Result, Secret, json};
+use crate::base::{Error, Result, Secret};
 use crate::store::{Auth, Cookie};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -150,7 +150,9 @@ impl Work {
     pub fn chars(&self) -> usize {
         match self {
             Self::Script(code) => code.chars().count(),
-            Self::Helper(call) | Self::Open(Some(call)) => json::to_string(call).map_or(0, |it| it.chars().count()),
+            Self::Helper(call) | Self::Open(Some(call)) => {
+                serde_json::to_string(call).map_or(0, |it| it.chars().count())
+            }
             _ => 0,
         }
     }
@@ -268,12 +270,14 @@ pub struct SessionStatus {
 
 /// Writes one message in a single call, so that it leaves as one packet.
 pub fn send(mut to: impl Write, message: &impl Serialize) -> io::Result<()> {
-    to.write_all((json::to_string(message)? + "\n").as_bytes())
+    let mut line = serde_json::to_vec(message)?;
+    line.push(b'\n');
+    to.write_all(&line)
 }
 
 /// Reads one message of at most `most` bytes.
 pub fn receive<T: DeserializeOwned>(from: &mut impl BufRead, most: u64) -> io::Result<T> {
-    Ok(json::from_slice(&read_line(from, most)?)?)
+    Ok(serde_json::from_slice(&read_line(from, most)?)?)
 }
 
 fn read_line(from: &mut dyn BufRead, most: u64) -> io::Result<Vec<u8>> {

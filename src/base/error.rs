@@ -62,19 +62,7 @@ impl ErrorKind {
     }
 
     pub fn error(self, message: impl Into<String>) -> Error {
-        self.saying(message.into())
-    }
-
-    /// For [`bail!`](crate::bail).
-    #[inline(never)]
-    pub fn formatted(self, message: fmt::Arguments) -> Error {
-        self.saying(fmt::format(message))
-    }
-
-    /// Kept out of line, because some six hundred places make an error.
-    #[inline(never)]
-    fn saying(self, message: String) -> Error {
-        Error(Box::new(ErrorDetails { kind: self, message, approval: None }))
+        Error(Box::new(ErrorDetails { kind: self, message: message.into(), approval: None }))
     }
 
     /// Whether the request itself is over, so that nothing more may be tried under it.
@@ -83,7 +71,7 @@ impl ErrorKind {
     }
 }
 
-/// One pointer wide, because every `?` copies it: unboxed, those copies are a large part of the program.
+/// Boxed, so that every `Result` stays small.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(transparent)]
 pub struct Error(Box<ErrorDetails>);
@@ -131,6 +119,6 @@ impl std::error::Error for Error {}
 #[macro_export]
 macro_rules! bail {
     ($kind:ident, $($message:tt)+) => {
-        return Err($crate::base::ErrorKind::$kind.formatted(format_args!($($message)+)).into())
+        return Err($crate::base::ErrorKind::$kind.error(format!($($message)+)).into())
     };
 }

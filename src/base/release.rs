@@ -4,7 +4,6 @@
 //! key into it. So a build from source has none of them, and nothing but a change to the file can give it a key.
 
 use super::{ErrorKind, Result};
-use crate::base::json;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -36,7 +35,7 @@ impl Release {
     /// `None` in a build from source.
     pub fn own() -> Option<Self> {
         let written = blank().1.split(|byte| *byte == 0).next().filter(|written| !written.is_empty())?;
-        json::from_slice(written).ok()
+        serde_json::from_slice(written).ok()
     }
 
     /// Makes these bytes of an executable this release.

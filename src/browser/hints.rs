@@ -2,7 +2,6 @@
 //! makes Chrome blank its detailed hints. So each page and frame is given those that it would have had.
 
 use super::Brand;
-use crate::base::sort;
 use crate::cdp::browser::Version;
 use crate::cdp::emulation::{BrandVersion, SetUserAgentOverride, UserAgentMetadata};
 use std::env::consts::{ARCH, OS};
@@ -47,7 +46,7 @@ fn brands(brand: Brand, major: usize, version: &str, made_up_suffix: &str) -> Ve
     };
     let real = real.iter().map(|brand| BrandVersion { brand: (*brand).into(), version: version.into() });
     let mut placed: Vec<_> = places.into_iter().zip(std::iter::once(made_up).chain(real)).collect();
-    sort::by_key(&mut placed, |(place, _)| *place);
+    placed.sort_by_key(|(place, _)| *place);
     placed.into_iter().map(|(_, brand)| brand).collect()
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Brand, installed};
 use crate::bail;
-use crate::base::{Result, sort};
+use crate::base::Result;
 use crate::snapshot::clean;
 use crate::store::{self, file_error};
 use crate::sys::files;
@@ -88,7 +88,7 @@ impl LoginFiles {
                 None => {}
             }
         }
-        sort::ascending(&mut files);
+        files.sort();
         Ok(Self { folder: folder.into(), directory: directory.into(), with_storage, files })
     }
 

@@ -5,7 +5,6 @@ use super::{Brand, flags, folder, hints};
 use crate::api::settings;
 use crate::api::wire::Window;
 use crate::bail;
-use crate::base::channel::{Receiver, channel};
 use crate::base::{Budget, Error, ErrorKind, Result, text};
 use crate::cdp::Connection;
 use crate::cdp::browser::GetVersion;
@@ -15,6 +14,7 @@ use std::collections::VecDeque;
 use std::io::{self, BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 const START_PATIENCE: Duration = Duration::from_secs(30);
@@ -171,7 +171,7 @@ struct Running {
 
 impl Running {
     fn watch(mut child: Child) -> Self {
-        let (sender, last_words) = channel();
+        let (sender, last_words) = mpsc::channel();
         let errors = child.stderr.take();
         std::thread::spawn(move || {
             let mut kept = VecDeque::new();

@@ -3,7 +3,7 @@
 use super::installed;
 use crate::api::settings;
 use crate::bail;
-use crate::base::{ErrorKind, Result, json, sort};
+use crate::base::{ErrorKind, Result};
 use crate::cdp::Endpoint;
 use crate::store::Provider;
 use std::collections::HashMap;
@@ -22,11 +22,11 @@ pub(super) fn endpoint(provider: &Provider) -> Result<Endpoint> {
     let mut endpoint = Endpoint::parse(url.expose())?;
     let mistake = |why: &str| ErrorKind::Usage.error(format!("{} is wrong. {why}", settings::CDP_HEADERS.variable));
     let json = settings::CDP_HEADERS.text().unwrap_or_else(|| "{}".into());
-    let headers: HashMap<String, String> = json::from_str(json.trim_start_matches('\u{feff}'))
+    let headers: HashMap<String, String> = serde_json::from_str(json.trim_start_matches('\u{feff}'))
         .map_err(|_| mistake(r#"It must be a JSON object of strings, such as {"Authorization": "Bearer …"}."#))?;
     // Of two names that differ only in case, the same one must always win.
     let mut headers = Vec::from_iter(headers);
-    sort::ascending(&mut headers);
+    headers.sort();
     for (name, value) in headers {
         endpoint.set_header(&name, &value).map_err(|error| mistake(&error.message))?;
     }

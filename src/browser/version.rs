@@ -1,11 +1,10 @@
 //! A browser's version, which its user agent needs before it starts. Asking costs 50 ms, so the answer is kept.
 
 use super::Brand;
-use crate::base::json;
 use crate::store::{self, Home};
 use crate::sys::{machine, process, spawn};
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -56,7 +55,7 @@ impl Version {
         let mut all = kept(home);
         all.insert(program.into(), self.clone());
         // Failing to keep it only means asking again.
-        let _ = json::to_string(&all).map(|text| store::write_unsynced(&cache_path(home), text.as_bytes()));
+        let _ = serde_json::to_vec(&all).map(|bytes| store::write_unsynced(&cache_path(home), &bytes));
     }
 }
 
@@ -70,7 +69,7 @@ fn cache_path(home: &Home) -> PathBuf {
     home.root().join("_browsers").join("versions.json")
 }
 
-fn kept(home: &Home) -> HashMap<PathBuf, Version> {
+fn kept(home: &Home) -> BTreeMap<PathBuf, Version> {
     store::read_json(&cache_path(home)).ok().flatten().unwrap_or_default()
 }
 

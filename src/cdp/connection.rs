@@ -5,9 +5,9 @@ use super::emulation::SetUserAgentOverride;
 use super::framing::{self, Frame, MAX_MESSAGE_BYTES};
 use super::router::Router;
 use super::target::{SetAutoAttach, SetDiscoverTargets};
-use crate::base::channel::{Receiver, channel};
 use crate::base::{ErrorKind, Result, lock};
 use std::io::{BufReader, Read, Write};
+use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 
@@ -44,7 +44,7 @@ impl Connection {
         write: impl FnOnce(Receiver<Vec<u8>>) + Send + 'static,
         read: impl FnOnce(&dyn Fn(Frame)) + Send + 'static,
     ) -> Result<Self> {
-        let (outbox, queued) = channel();
+        let (outbox, queued) = mpsc::channel();
         let connection = Self(Arc::new(Mutex::new(Router::new(outbox, farewell))));
         spawn("cdp-writer", move || write(queued))?;
         let reading = connection.clone();

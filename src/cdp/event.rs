@@ -1,7 +1,6 @@
 //! The events that we act on.
 
 use super::{Empty, browser, console, fetch, input, network, page, target};
-use crate::base::json;
 
 macro_rules! events {
     ($($name:literal => $variant:ident($params:ty),)*) => {
@@ -11,7 +10,7 @@ macro_rules! events {
         impl Event {
             pub(super) fn parse(method: &str, params: &str) -> Option<Self> {
                 match method {
-                    $($name => json::from_str(params).ok().map(Self::$variant),)*
+                    $($name => serde_json::from_str(params).ok().map(Self::$variant),)*
                     _ => None,
                 }
             }

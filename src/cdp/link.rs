@@ -3,11 +3,10 @@
 use super::router::LinkId;
 use super::target::{SessionId, TargetId};
 use super::{Connection, Event, Method, Rejected};
-use crate::base::channel::{Receiver, Sender, channel};
-use crate::base::json::Span;
-use crate::base::{Budget, Error, ErrorKind, Result, json};
+use crate::base::{Budget, Error, ErrorKind, Result};
 use serde::Deserialize;
 use std::marker::PhantomData;
+use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Instant;
 
 pub(super) enum Mail {
@@ -37,19 +36,6 @@ impl Reply {
     pub fn id(&self) -> u64 {
         self.id
     }
-
-    fn result(&self) -> Result<Span<'_>, Rejected> {
-        #[derive(Deserialize)]
-        struct Answer<'a> {
-            #[serde(borrow)]
-            result: Option<Span<'a>>,
-            error: Option<Rejected>,
-        }
-        match json::from_str(&self.text).map_err(unreadable)? {
-            Answer { result: Some(result), .. } => Ok(result),
-            Answer { error, .. } => Err(error.unwrap_or_else(|| Rejected { message: "the reply is empty".into() })),
-        }
-    }
 }
 
 /// Stands for a call in flight, and knows the type of its answer.
@@ -65,12 +51,18 @@ impl<R: for<'a> Deserialize<'a>> Ticket<R> {
     }
 
     pub fn read(self, reply: &Reply) -> Result<R, Rejected> {
-        reply.result()?.read().map_err(unreadable)
+        #[derive(Deserialize)]
+        struct Answer<R> {
+            result: Option<R>,
+            error: Option<Rejected>,
+        }
+        match serde_json::from_str::<Answer<R>>(&reply.text) {
+            Ok(Answer { result: Some(result), .. }) => Ok(result),
+            Ok(Answer { error: Some(error), .. }) => Err(error),
+            Ok(_) => Err(Rejected { message: "the reply is empty".into() }),
+            Err(cause) => Err(Rejected { message: format!("the reply cannot be read: {cause}") }),
+        }
     }
-}
-
-fn unreadable(cause: json::Error) -> Rejected {
-    Rejected { message: format!("the reply cannot be read: {cause}") }
 }
 
 /// Ends the wait of a link's thread, from any other thread.
@@ -93,7 +85,7 @@ pub struct Link {
 
 impl Link {
     pub(super) fn new(connection: Connection) -> Self {
-        let (address, inbox) = channel();
+        let (address, inbox) = mpsc::channel();
         let id = connection.router().join(address.clone());
         Self { connection, id, address, inbox, closed: false }
     }

@@ -8,12 +8,11 @@ use super::runtime::RunIfWaitingForDebugger;
 use super::target::{
     AttachToTarget, AttachedToTarget, DetachFromTarget, DetachedFromTarget, OneTarget, SessionId, TargetId,
 };
-use crate::base::channel::Sender;
-use crate::base::json;
-use crate::base::json::{Raw, Span};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 
 /// Tells links apart.
 pub(super) type LinkId = u64;
@@ -46,7 +45,7 @@ struct Attachment {
 struct Call<'a> {
     id: u64,
     method: &'static str,
-    params: Raw,
+    params: &'a RawValue,
     #[serde(skip_serializing_if = "Option::is_none")]
     session_id: Option<&'a SessionId>,
 }
@@ -57,7 +56,7 @@ struct Envelope<'a> {
     id: Option<u64>,
     method: Option<String>,
     #[serde(borrow)]
-    params: Option<Span<'a>>,
+    params: Option<&'a RawValue>,
     session_id: Option<SessionId>,
 }
 
@@ -124,21 +123,22 @@ impl Router {
     }
 
     pub fn send<M: Method>(&mut self, session: Option<&SessionId>, method: &M, reply_to: Option<&Sender<Mail>>) -> u64 {
-        self.send_raw(session, M::NAME, Raw::of(method).ok(), reply_to)
+        self.send_raw(session, M::NAME, serde_json::value::to_raw_value(method).ok(), reply_to)
     }
 
     fn send_raw(
         &mut self,
         session_id: Option<&SessionId>,
         method: &'static str,
-        params: Option<Raw>,
+        params: Option<Box<RawValue>>,
         reply_to: Option<&Sender<Mail>>,
     ) -> u64 {
         let id = self.next_id();
-        let message = params.and_then(|params| json::to_string(&Call { id, method, params, session_id }).ok());
+        let message =
+            params.and_then(|params| serde_json::to_vec(&Call { id, method, params: &params, session_id }).ok());
         if let (Some(outbox), Some(message)) = (&self.outbox, message) {
             self.awaited.extend(reply_to.map(|inbox| (id, inbox.clone())));
-            let _ = outbox.send(message.into_bytes());
+            let _ = outbox.send(message);
         }
         id
     }
@@ -201,17 +201,19 @@ impl Router {
     }
 
     fn deliver_other(&mut self, text: String) {
-        let Ok(envelope) = json::from_str::<Envelope>(&text) else { return };
+        let Ok(envelope) = serde_json::from_str::<Envelope>(&text) else { return };
         if let Some(id) = envelope.id {
             return self.deliver_reply(id, text);
         }
         let Some(method) = envelope.method else { return };
-        let params = envelope.params.map_or("{}", |params| params.text());
+        let params = envelope.params.map_or("{}", RawValue::get);
         let session = envelope.session_id;
         let owner = match (method.as_str(), &session) {
-            ("Target.attachedToTarget", _) => json::from_str(params).ok().and_then(|new| self.attach(new, &session)),
-            ("Target.detachedFromTarget", _) => json::from_str(params).ok().and_then(|gone| self.detach(&gone)),
-            ("Target.targetCreated", None) => json::from_str(params).ok().and_then(|new| self.discover(&new)),
+            ("Target.attachedToTarget", _) => {
+                serde_json::from_str(params).ok().and_then(|new| self.attach(new, &session))
+            }
+            ("Target.detachedFromTarget", _) => serde_json::from_str(params).ok().and_then(|gone| self.detach(&gone)),
+            ("Target.targetCreated", None) => serde_json::from_str(params).ok().and_then(|new| self.discover(&new)),
             (_, Some(session)) => self.attached.get(session).and_then(|known| known.owner),
             (_, None) => None,
         };

@@ -1,8 +1,8 @@
 //! The Runtime domain. `Runtime.enable` is left out on purpose: pages can detect it.
 
 use super::Empty;
-use crate::base::json::Raw;
 use serde::Serialize;
+use serde_json::value::RawValue;
 
 id!(ObjectId);
 
@@ -32,7 +32,7 @@ method!("Runtime.callFunctionOn", CallFunctionOn<'a> {
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Argument<'a> {
-    Value(&'a Raw),
+    Value(&'a RawValue),
     ObjectId(&'a ObjectId),
 }
 
@@ -60,7 +60,7 @@ impl Returns {
 received!(Evaluated { result: RemoteObject, exception_details: Option<ExceptionDetails> });
 received!(RemoteObject {
     object_id: Option<ObjectId>,
-    value: Option<Raw>,
+    value: Option<Box<RawValue>>,
     description: Option<String>,
     deep_serialized_value: Option<Deep<Vec<Deep<NodeSummary>>>>,
 });

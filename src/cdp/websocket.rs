@@ -3,7 +3,7 @@
 use super::framing::{self, Frame, MAX_MESSAGE_BYTES};
 use super::socket::{self, Socket};
 use super::{Connection, Endpoint};
-use crate::base::{ErrorKind, Result, json, lock};
+use crate::base::{ErrorKind, Result, lock};
 use serde::Deserialize;
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
@@ -140,7 +140,7 @@ fn advertised_socket(endpoint: &Endpoint) -> io::Result<Endpoint> {
             break body;
         }
     };
-    let version = json::from_slice::<Version>(&body).ok();
+    let version = serde_json::from_slice::<Version>(&body).ok();
     version.and_then(|version| Endpoint::parse(&version.web_socket_debugger_url).ok()).ok_or_else(not_devtools)
 }
 

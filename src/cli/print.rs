@@ -1,6 +1,6 @@
 //! Results go to standard output and errors to standard error. With `--json`, either is one object on standard output.
 
-use crate::base::{Error, json};
+use crate::base::Error;
 use crate::ops::Report;
 use serde_json::{Value, json};
 use std::cell::RefCell;
@@ -23,7 +23,7 @@ pub struct Printed {
 
 impl Printer<'_> {
     pub fn report(self, report: &impl Report) -> ExitCode {
-        self.show(report, self.json.then(|| json::to_value(report)), report.failure())
+        self.show(report, self.json.then(|| serde_json::to_value(report)), report.failure())
     }
 
     /// Not generic, because there are some thirty kinds of report.

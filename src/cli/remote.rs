@@ -2,7 +2,7 @@
 
 use super::{input, print};
 use crate::api::commands::Invocation;
-use crate::base::{Result, json};
+use crate::base::Result;
 use crate::client::relay::payload::Order;
 use crate::client::relay::{self, Files, Relayed, Remote};
 use crate::ops::Context;
@@ -34,7 +34,7 @@ pub fn run(remote: &Remote, line: &Invocation, context: &Context) -> Result<Exit
     let Relayed { code, stdout, stderr, files } = remote.run(&order, &context.folder, &context.cancel)?;
     // The log that counts is the remote machine's.
     context.is_audited.set(true);
-    let printed = print::text(&match json::from_str::<Map<String, Value>>(&stdout) {
+    let printed = print::text(&match serde_json::from_str::<Map<String, Value>>(&stdout) {
         _ if files == Files::default() => stdout,
         Ok(mut object) if line.is_on("json") => {
             object.insert("remote_files".into(), json!(files));

@@ -5,7 +5,7 @@ use super::{WORKER_PATIENCE, admission, reach};
 use crate::api::settings;
 use crate::api::wire::{self, Window};
 use crate::bail;
-use crate::base::{ErrorKind, Result, json};
+use crate::base::{ErrorKind, Result};
 use crate::store::{FileLock, Profile, Provider};
 use crate::sys::{machine, spawn};
 use crate::worker::{self, Orders};
@@ -83,7 +83,7 @@ fn run(profile: &Profile, mut orders: Orders) -> Result<()> {
         |cause: &dyn std::fmt::Display| ErrorKind::Unavailable.error(format!("Cannot start a worker: {cause}."));
     let mut command = Command::new(spawn::own_program().map_err(|cause| not_run(&cause))?);
     command.envs(orders.provider.cdp.take().map(|url| (settings::CDP_ENDPOINT.variable, url.expose().to_owned())));
-    command.arg(worker::COMMAND).arg(json::to_string(&orders).map_err(|cause| not_run(&cause))?);
+    command.arg(worker::COMMAND).arg(serde_json::to_string(&orders).map_err(|cause| not_run(&cause))?);
     command.stderr(profile.home().worker_log()?);
     // The worker asks each caller for a secret when it needs one, so neither it nor the browser holds the rest.
     for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with(settings::SECRET_PREFIX))

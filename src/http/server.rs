@@ -75,7 +75,7 @@ impl Server {
     }
 
     /// Gives `handle` each request that passed the gate, on a thread of its own.
-    pub fn serve(&self, handle: &(dyn Fn(&Request, &mut Responder) + Sync)) -> ! {
+    pub fn serve(&self, handle: impl Fn(&Request, &mut Responder) + Sync) -> ! {
         thread::scope(|scope| {
             loop {
                 let Ok((stream, _)) = self.listener.accept() else {
@@ -83,7 +83,7 @@ impl Server {
                     thread::sleep(Duration::from_millis(20));
                     continue;
                 };
-                let stream = Arc::new(stream);
+                let (stream, handle) = (Arc::new(stream), &handle);
                 self.add_stranger(&stream);
                 let _ = thread::Builder::new().spawn_scoped(scope, move || self.converse(&stream, handle));
             }
@@ -102,7 +102,7 @@ impl Server {
         lock(&self.strangers).retain(|other| !Arc::ptr_eq(other, stream));
     }
 
-    fn converse(&self, stream: &Arc<TcpStream>, handle: &dyn Fn(&Request, &mut Responder)) {
+    fn converse(&self, stream: &Arc<TcpStream>, handle: &impl Fn(&Request, &mut Responder)) {
         let _ = stream.set_nodelay(true);
         let _ = stream.set_write_timeout(Some(WRITE_TIME));
         let mut responder = Responder::new(stream);

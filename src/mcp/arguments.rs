@@ -3,7 +3,7 @@
 use super::catalogue::{Kind, Tool};
 use crate::api::Arg;
 use crate::bail;
-use crate::base::{Result, json, text};
+use crate::base::{Result, text};
 use serde_json::{Map, Value};
 
 /// Each value is of its parameter's kind.
@@ -76,7 +76,7 @@ impl Arguments {
 
 /// The value in its kind's own form, or what was wanted.
 fn admit(kind: Kind, value: &Value) -> Result<Value, String> {
-    let unquoted = || value.as_str().and_then(|text| json::from_str(text).ok()).unwrap_or_else(|| value.clone());
+    let unquoted = || value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| value.clone());
     let is_texts = |list: &Value| list.as_array().is_some_and(|items| items.iter().all(Value::is_string));
     let (admitted, wanted) = match kind {
         Kind::Text | Kind::Verbatim if value.is_string() => return Ok(value.clone()),

@@ -5,13 +5,12 @@ use super::job::{Answer, Job};
 use super::rpc::{Code, Era, Fault, Request};
 use super::server::Peer;
 use super::turns::Turn;
-use crate::base::channel::channel;
 use crate::base::{ErrorKind, Pending, lock};
 use crate::ops::Cancel;
 use serde_json::Value;
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::RecvTimeoutError;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -145,7 +144,7 @@ impl Call {
 
     fn attend(&self, waiting: &mut Waiting, decided: Option<&Decided>) -> thread::Result<Answer> {
         let step = &Mutex::new(String::from("Waiting for the browser"));
-        let (running, ended) = channel::<()>();
+        let (running, ended) = mpsc::channel::<()>();
         thread::scope(|scope| {
             let work = scope.spawn(move || {
                 let _running = running;

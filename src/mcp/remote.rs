@@ -6,7 +6,7 @@ use super::server::Client;
 use super::{Options, catalogue};
 use crate::api::wire;
 use crate::bail;
-use crate::base::{ErrorKind, Result, json, text};
+use crate::base::{ErrorKind, Result, text};
 use crate::client::relay::payload::{LINE_BYTES, Order};
 use crate::client::relay::{Relayed, Remote};
 use crate::ops::Context;
@@ -30,7 +30,7 @@ pub(super) struct Errand {
 impl Errand {
     pub fn send(&self, remote: &Remote, context: &Context) -> Result<Answer> {
         let Relayed { stdout, stderr, files, .. } = relay(remote, context, COMMAND, format!("{}\n", json!(self)))?;
-        let Ok(mut answer) = json::from_str::<Answer>(&stdout) else {
+        let Ok(mut answer) = serde_json::from_str::<Answer>(&stdout) else {
             let said = text::clip(stderr.trim(), 400);
             bail!(Uncertain, "The remote machine gave no answer to the tool, and said {said:?}.");
         };

@@ -1,6 +1,5 @@
 //! JSON-RPC 2.0, and how MCP's two eras mark a request.
 
-use crate::base::json;
 use serde_json::{Map, Value, json};
 
 /// Opened with `initialize`. Newest first.
@@ -97,7 +96,7 @@ pub struct Packet {
 impl Packet {
     pub fn parse(bytes: &[u8]) -> Self {
         let bytes = bytes.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(bytes);
-        match json::from_slice(bytes) {
+        match serde_json::from_slice(bytes) {
             Ok(Value::Array(list)) if !list.is_empty() => {
                 Self { messages: list.into_iter().map(Message::from).collect(), is_batch: true }
             }
@@ -105,7 +104,7 @@ impl Packet {
             Err(cause) => {
                 // With its id the client hears of it at once. Half a surrogate pair in a string gets here,
                 // and so does text in another encoding.
-                let identified = json::from_str::<Identified>(&String::from_utf8_lossy(bytes));
+                let identified = serde_json::from_str::<Identified>(&String::from_utf8_lossy(bytes));
                 let id = identified.ok().map(|it| it.id).filter(is_id);
                 let fault = Code::Parse.fault(format!("The message is not valid JSON: {cause}."));
                 Self { messages: vec![Message::Invalid { id, fault }], is_batch: false }

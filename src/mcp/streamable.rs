@@ -33,7 +33,7 @@ pub fn serve(server: &Server, address: &str) -> Result<()> {
     let shown = if is_made { token } else { format!("${variable}") };
     eprintln!("Serving MCP at http://{}/mcp\nClients must send: Authorization: Bearer {shown}", listener.socket());
     let endpoint = Endpoint { server, clients: Mutex::default() };
-    listener.serve(&|request, responder| endpoint.route(request, responder))
+    listener.serve(|request, responder| endpoint.route(request, responder))
 }
 
 impl Endpoint<'_> {
@@ -161,7 +161,7 @@ fn check_stateless(http: &Request, packet: &Packet) -> Result<(), Fault> {
 
 fn decoded(value: &str) -> Vec<u8> {
     let encoded = value.strip_prefix("=?base64?").and_then(|rest| rest.strip_suffix("?="));
-    encoded.and_then(crate::base::decode::base64).unwrap_or_else(|| value.into())
+    encoded.and_then(|text| data_encoding::BASE64.decode(text.as_bytes()).ok()).unwrap_or_else(|| value.into())
 }
 
 /// A call is answered as a stream of events if the client takes those, so that its progress can go first.

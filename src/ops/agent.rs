@@ -4,7 +4,7 @@ use super::{Context, Report, Scope, counted};
 use crate::api::limits::LONGEST_TIMEOUT;
 use crate::api::settings;
 use crate::bail;
-use crate::base::{Error, ErrorKind, Result, id, json, text};
+use crate::base::{Error, ErrorKind, Result, id, text};
 use crate::store::{Profile, ProfileName, Site};
 use crate::sys::{machine, process, spawn};
 use serde::{Deserialize, Serialize};
@@ -157,12 +157,11 @@ fn claude(context: &Context, profile: &Profile, site: Option<&Site>) -> Result<C
 }
 
 fn read_ending(ran: &spawn::Answer) -> (Ending, Option<Error>) {
-    let printed: Value = json::from_str(&ran.stdout).unwrap_or_default();
+    let printed: Value = serde_json::from_str(&ran.stdout).unwrap_or_default();
     // With its `verbose` setting it prints every message.
     let last = printed.as_array().and_then(|messages| messages.iter().rfind(|it| it["type"] == "result"));
-    let ending = Some(last.unwrap_or(&printed))
-        .filter(|it| it["type"] == "result")
-        .and_then(|it| json::from_value::<Ending>(it).ok());
+    let ending =
+        Some(last.unwrap_or(&printed)).filter(|it| it["type"] == "result").and_then(|it| Ending::deserialize(it).ok());
     let why = match &ending {
         Some(ending) if ran.code == Some(0) && !ending.is_error && ending.result.is_some() => None,
         Some(ending) if ending.subtype.starts_with("error") => Some(format!("claude ended with {}.", ending.subtype)),

@@ -2,7 +2,7 @@
 
 use super::{Context, Report, counted};
 use crate::api::settings;
-use crate::base::{Error, Result, sort};
+use crate::base::{Error, Result};
 use crate::store::{AUDIT_OK, AuditLine, ProfileName};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -94,7 +94,7 @@ impl fmt::Display for Summary {
         ];
         for (title, counts) in tables.into_iter().filter(|(_, counts)| !counts.is_empty()) {
             let mut counts: Vec<_> = counts.iter().collect();
-            sort::by_key(&mut counts, |(_, count)| std::cmp::Reverse(**count));
+            counts.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
             let counts: Vec<_> = counts.iter().map(|(name, count)| format!("{name} {count}")).collect();
             write!(f, "\n{title}: {}", counts.join(", "))?;
         }

@@ -1,7 +1,7 @@
 //! `policy` and `approve`, and asking for a person's yes outside a session.
 
 use super::{Context, Report, lines_or};
-use crate::base::{Result, json};
+use crate::base::Result;
 use crate::store::{self, Approval, Policy, ProfileName};
 use serde::Serialize;
 use std::fmt;
@@ -37,7 +37,7 @@ impl fmt::Display for InForce {
             if files.is_empty() { "the default; there is no policy.json".into() } else { files.join(", then ") };
         let whose = self.profile.as_ref().map_or("the data home", super::workers::title);
         write!(f, "Policy of {whose} ({source}):")?;
-        let keys = json::to_value(&self.policy).map_err(|_| fmt::Error)?;
+        let keys = serde_json::to_value(&self.policy).map_err(|_| fmt::Error)?;
         keys.as_object().into_iter().flatten().try_for_each(|(key, value)| match value.as_str() {
             Some(word) => write!(f, "\n{key:16} {word}"),
             None => write!(f, "\n{key:16} {value}"),

@@ -7,7 +7,7 @@ use super::{Page, Tabs, complete_url};
 use crate::api::wire::LooseTab;
 use crate::bail;
 use crate::base::text::clip;
-use crate::base::{Result, after, sort};
+use crate::base::{Result, after};
 use crate::cdp::page::{
     FrameId, FrameNavigated, Frames, GetFrameTree, GetNavigationHistory, SetLifecycleEventsEnabled,
 };
@@ -39,7 +39,7 @@ pub fn loose_tabs(link: &Link, targets: Vec<TargetInfo>) -> Vec<LooseTab> {
         url: clip(&clean(&tab.url), 500),
     };
     let mut tabs: Vec<_> = targets.into_iter().filter(|tab| is_loose(link, tab)).map(describe).collect();
-    sort::by(&mut tabs, |a, b| (&a.url, &a.id).cmp(&(&b.url, &b.id)));
+    tabs.sort_by(|a, b| (&a.url, &a.id).cmp(&(&b.url, &b.id)));
     tabs
 }
 

@@ -2,7 +2,6 @@
 
 use super::ring::Ring;
 use super::{Response, Tabs};
-use crate::base::json;
 use crate::base::text::{clip, prefix};
 use crate::cdp::network::{RequestId, RequestWillBeSent, ResourceType};
 use crate::cdp::{Event, SessionId, TargetId};
@@ -189,7 +188,7 @@ impl Tabs {
                 let Some(report) = it.text.strip_prefix(&self.channel) else {
                     return log.say(Message::new(&it.level, &it.text, it.url.as_deref(), it.line));
                 };
-                let Ok(thrown) = json::from_str::<Thrown>(report) else { return };
+                let Ok(thrown) = serde_json::from_str::<Thrown>(report) else { return };
                 let message = Message::new("exception", &thrown.text, Some(&thrown.url), Some(thrown.line));
                 log.say(Message { stack: kept(&thrown.calls), ..message });
                 let tab = tab.id.clone();

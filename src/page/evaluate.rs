@@ -49,7 +49,7 @@ impl Page<'_> {
             Subject::All(_) => "all",
         };
         let values = [raw(&source), raw(argument), raw(&leading)];
-        let mut arguments: Vec<Argument> = values.iter().map(Argument::Value).collect();
+        let mut arguments: Vec<Argument> = values.iter().map(|value| Argument::Value(value)).collect();
         arguments.extend(elements.iter().map(Argument::ObjectId));
         let function_declaration =
             &format!("function (...all) {{\n{}\nreturn evaluateSource(...all);\n}}", include_str!("js/evaluate.js"));
@@ -72,7 +72,7 @@ impl Page<'_> {
         if let Some(details) = evaluated.exception_details {
             let thrown = details
                 .exception
-                .and_then(|thrown| thrown.description.or(thrown.value.map(|value| value.text().into())));
+                .and_then(|thrown| thrown.description.or(thrown.value.map(|value| value.get().into())));
             let why = thrown.unwrap_or(details.text);
             bail!(
                 Failed,
@@ -80,7 +80,7 @@ impl Page<'_> {
                 clip(&clean(why.split("\n    at ").next().unwrap_or_default()), 500)
             );
         }
-        match evaluated.result.value.map(|value| value.read()) {
+        match evaluated.result.value.map(|value| serde_json::from_str(value.get())) {
             Some(Err(cause)) => bail!(Failed, "The JavaScript's result cannot be read: {cause}."),
             Some(Ok(value)) => Ok(value),
             None => Ok(Value::Null),

@@ -80,7 +80,14 @@ fn path_in(url: &str) -> Result<Option<PathBuf>> {
     }
     let address = url["file:".len()..].split(['?', '#']).next().unwrap_or_default();
     let local = address.strip_prefix("//localhost").or(address.strip_prefix("//")).unwrap_or(address);
-    match String::from_utf8(crate::base::text::percent_decode(local)) {
+    let (mut bytes, mut rest) = (Vec::new(), local.as_bytes());
+    while let [first, after @ ..] = rest {
+        let digits = after.get(..2).filter(|_| *first == b'%');
+        let escaped = digits.and_then(|digits| data_encoding::HEXLOWER_PERMISSIVE.decode(digits).ok());
+        rest = &after[if escaped.is_some() { 2 } else { 0 }..];
+        bytes.extend(escaped.unwrap_or(vec![*first]));
+    }
+    match String::from_utf8(bytes) {
         Ok(path) if path.starts_with('/') && !path.starts_with("//") => {
             // On Windows the drive follows the slash.
             Ok(Some(if Path::new(&path[1..]).is_absolute() { path[1..].into() } else { path.into() }))

@@ -1,6 +1,6 @@
 //! Painting over a screenshot's pixels, which leaves the page itself untouched.
 
-use crate::base::{ErrorKind, Result, decode};
+use crate::base::{ErrorKind, Result};
 
 /// The glyphs of `0` to `9` and `e`, three pixels wide and five high, row by row.
 const GLYPHS: [u16; 11] = [
@@ -41,7 +41,7 @@ fn broken(cause: impl std::fmt::Display) -> crate::base::Error {
 }
 
 pub(super) fn from_base64(text: &str) -> Result<Vec<u8>> {
-    decode::base64(text).ok_or_else(|| broken("it is not base64"))
+    data_encoding::BASE64.decode(text.as_bytes()).map_err(broken)
 }
 
 impl Image {

@@ -4,14 +4,14 @@ use super::fault::{Fault, optional};
 use super::permit::Means;
 use super::{Dialog, Page, Tabs};
 use crate::bail;
-use crate::base::{Result, sort};
+use crate::base::Result;
 use crate::cdp::dom::BackendNodeId;
 use crate::cdp::network::{GetResponseBody, RequestId};
 use crate::cdp::page::{FrameId, SetInterceptFileChooserDialog};
 use crate::cdp::{Event, SessionId, TargetId};
 use crate::snapshot::Key;
 use crate::store::Action;
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 
 const MOST_DIALOGS: usize = 50;
@@ -41,7 +41,7 @@ pub struct Response {
     pub method: String,
     pub status: u16,
     /// By lower-case name. Chrome leaves cookies out.
-    pub headers: Vec<(String, String)>,
+    pub headers: BTreeMap<String, String>,
     pub(super) session: SessionId,
     pub(super) id: RequestId,
 }
@@ -85,7 +85,7 @@ impl Tabs {
                     url: got.response.url.clone(),
                     method: log.and_then(|log| log.method_of(&got.request_id)).unwrap_or_default(),
                     status: got.response.status,
-                    headers: by_name(&got.response.headers),
+                    headers: got.response.headers.iter().map(|(name, it)| (name.to_lowercase(), it.clone())).collect(),
                     session: session.clone(),
                     id: got.request_id.clone(),
                 })
@@ -181,11 +181,4 @@ fn as_utf8(text: String) -> Vec<u8> {
     let byte = |c: char| u8::try_from(c).ok().or_else(|| Some(0x80 + FROM_0X80.chars().position(|it| it == c)? as u8));
     let sent: Option<Vec<u8>> = text.chars().map(byte).collect();
     sent.filter(|bytes| str::from_utf8(bytes).is_ok()).unwrap_or(text.into_bytes())
-}
-
-/// With the names in lower case.
-fn by_name(headers: &HashMap<String, String>) -> Vec<(String, String)> {
-    let mut headers: Vec<_> = headers.iter().map(|(name, value)| (name.to_lowercase(), value.clone())).collect();
-    sort::ascending(&mut headers);
-    headers
 }

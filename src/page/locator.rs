@@ -2,7 +2,7 @@
 
 use super::{Filter, Target};
 use crate::bail;
-use crate::base::{Result, json};
+use crate::base::Result;
 use crate::snapshot::Ref;
 use serde::{Deserialize, Serialize};
 
@@ -76,12 +76,12 @@ impl Target {
     pub fn pack(&self) -> String {
         let Self { root, steps, into_frames, source } = self.clone();
         let packed = Packed { root: root.map(|name| name.to_string()), steps, into_frames, source };
-        format!("locator={}", json::to_string(&packed).unwrap_or_default())
+        format!("locator={}", serde_json::to_string(&packed).unwrap_or_default())
     }
 
     pub fn unpack(text: &str) -> Option<Self> {
         let json = text.starts_with(PACKED).then(|| &text[PACKED.len() - 1..])?;
-        let Packed { root, steps, into_frames, source } = json::from_str(json).ok()?;
+        let Packed { root, steps, into_frames, source } = serde_json::from_str(json).ok()?;
         Some(Self { root: root.and_then(|name| Ref::parse(&name)), steps, into_frames, source })
     }
 }

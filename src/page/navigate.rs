@@ -136,7 +136,7 @@ impl Page<'_> {
                 .values()
                 .filter(|frame| frame.tab == tab)
                 .map(|frame| (frame.serial, frame.moves))
-                .collect::<std::collections::HashMap<_, _>>()
+                .collect::<std::collections::BTreeSet<_>>()
         };
         let before = moves(self.tabs);
         self.tabs.follow(true);

@@ -6,7 +6,7 @@ use super::keys::KeyPress;
 use super::permit::{Means, Stroke};
 use super::{Click, FieldKind, Page, Target};
 use crate::bail;
-use crate::base::{Result, after, sort};
+use crate::base::{Result, after};
 use crate::snapshot::{Key, NodeId, clean};
 use crate::store::Action;
 use serde::{Deserialize, Serialize};
@@ -78,7 +78,7 @@ impl Page<'_> {
             return self.close_picker(key).map(|()| labels).map_err(after_input);
         };
         let mut indexes: Vec<usize> = matched.iter().map(|option| option.index).collect();
-        sort::ascending(&mut indexes);
+        indexes.sort_unstable();
         indexes.dedup();
         self.act(Some(key), |page| page.js::<()>(key.document, "chooseOptions", (key.node, &indexes)))?;
         match self.read_back(key)? {

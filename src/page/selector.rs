@@ -1,9 +1,10 @@
 //! Targets: refs and selectors, parsed into the steps that `js/query.js` follows.
 
 use crate::bail;
-use crate::base::{Result, json};
+use crate::base::Result;
 use crate::snapshot::Ref;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::fmt;
 
 /// What to act on or read.
@@ -19,7 +20,7 @@ pub struct Target {
 
 /// One step from a set of elements to the next.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(tag = "step", rename_all = "snake_case")]
 pub enum Filter {
     Css {
         selector: String,
@@ -44,7 +45,7 @@ pub enum Filter {
     Role {
         role: String,
         name: Option<Pattern>,
-        states: serde_json::Map<String, serde_json::Value>,
+        states: BTreeMap<String, serde_json::Value>,
     },
     HasText {
         pattern: Pattern,
@@ -167,7 +168,7 @@ fn parse_part(part: &str, steps: &mut Vec<Filter>) -> Result<()> {
 fn parse_role(body: &str) -> Result<Filter> {
     let (role, mut rest) =
         body.split_at(body.find(|c: char| !c.is_ascii_alphabetic() && c != '-').unwrap_or(body.len()));
-    let (mut name, mut states) = (None, serde_json::Map::new());
+    let (mut name, mut states) = (None, BTreeMap::new());
     if let Some(text) = unquote(rest) {
         (name, rest) = (Some(Pattern::Text { text, exact: true }), "");
     }
@@ -176,7 +177,7 @@ fn parse_role(body: &str) -> Result<Filter> {
         rest = inside.get(attribute.len() + 1..).unwrap_or("[");
         let (key, value) =
             attribute.split_once('=').map_or((attribute.trim(), "true"), |(key, value)| (key.trim(), value.trim()));
-        match (key, json::from_str::<serde_json::Value>(value)) {
+        match (key, serde_json::from_str::<serde_json::Value>(value)) {
             ("name", _) => {
                 let exact = value.strip_suffix('s').and_then(unquote).map(|text| Pattern::Text { text, exact: true });
                 let loose = unquote(value.strip_suffix('i').unwrap_or(value)).map(|text| Pattern::part(&text));
@@ -307,21 +308,21 @@ mod tests {
 
     #[test]
     fn selectors_become_steps() {
-        check("a[href='x:y >> z']:not(.b)", r#"[{"css":{"selector":"a[href='x:y >> z']:not(.b)"}}]"#);
+        check("a[href='x:y >> z']:not(.b)", r#"[{"step":"css","selector":"a[href='x:y >> z']:not(.b)"}]"#);
         check(
             "text=Don't go >> nth=-1",
-            r#"[{"text":{"pattern":{"text":"Don't go","exact":false}}},{"nth":{"index":-1}}]"#,
+            r#"[{"step":"text","pattern":{"text":"Don't go","exact":false}},{"step":"nth","index":-1}]"#,
         );
-        check(r#"text="a \"b\"""#, r#"[{"text":{"pattern":{"text":"a \"b\"","exact":true}}}]"#);
-        check("text=/^a+$/i", r#"[{"text":{"pattern":{"regex":"^a+$","flags":"i"}}}]"#);
+        check(r#"text="a \"b\"""#, r#"[{"step":"text","pattern":{"text":"a \"b\"","exact":true}}]"#);
+        check("text=/^a+$/i", r#"[{"step":"text","pattern":{"regex":"^a+$","flags":"i"}}]"#);
         check(
             r#"role=heading[name="A [b]"][level=2]"#,
-            r#"[{"role":{"role":"heading","name":{"text":"A [b]","exact":false},"states":{"level":2}}}]"#,
+            r#"[{"step":"role","role":"heading","name":{"text":"A [b]","exact":false},"states":{"level":2}}]"#,
         );
         check(
             r#"tr:has-text("Bo: b").x > td:visible"#,
-            r#"[{"css":{"selector":"tr.x"}},{"has_text":{"pattern":{"text":"Bo: b","exact":false},"wanted":true}},
-                {"css":{"selector":"> td"}},{"visible":{"wanted":true}}]"#,
+            r#"[{"step":"css","selector":"tr.x"},{"step":"has_text","pattern":{"text":"Bo: b","exact":false},"wanted":true},
+                {"step":"css","selector":"> td"},{"step":"visible","wanted":true}]"#,
         );
     }
 

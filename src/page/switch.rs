@@ -5,7 +5,7 @@ use super::frame::{BLANK, Broken};
 use super::{Page, Tabs};
 use crate::bail;
 use crate::base::text::clip;
-use crate::base::{Result, after, sort};
+use crate::base::{Result, after};
 use crate::cdp::TargetId;
 use crate::cdp::emulation::SetDeviceMetricsOverride;
 use crate::cdp::target::{AttachToTarget, CreateTarget, DetachFromTarget, GetTargets, TargetInfo};
@@ -123,7 +123,7 @@ impl Page<'_> {
         let jar = own_jar
             .or_else(|| pages.iter().find(|page| self.tabs.tab(&page.target_id).is_some())?.browser_context_id.clone());
         pages.retain(|page| self.tabs.tab(&page.target_id).is_none() && page.browser_context_id == jar);
-        sort::by(&mut pages, |a, b| a.target_id.0.cmp(&b.target_id.0));
+        pages.sort_by(|a, b| a.target_id.0.cmp(&b.target_id.0));
         Ok(pages)
     }
 

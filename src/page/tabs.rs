@@ -9,7 +9,7 @@ use super::mirror::Mirror;
 use super::pointer::Point;
 use super::watchdog::Watch;
 use super::world::{World, early_source};
-use crate::base::{Budget, id, sort};
+use crate::base::{Budget, id};
 use crate::cdp::input::DragData;
 use crate::cdp::network::RequestId;
 use crate::cdp::page::{FileChooserOpened, FrameId};
@@ -329,7 +329,7 @@ impl Tabs {
     /// A tab's frames, the top one first.
     pub(super) fn frames_of(&self, tab: &TargetId) -> Vec<FrameId> {
         let mut frames: Vec<_> = self.frames.iter().filter(|(_, frame)| frame.tab == *tab).collect();
-        sort::by_key(&mut frames, |(_, frame)| frame.serial);
+        frames.sort_by_key(|(_, frame)| frame.serial);
         frames.into_iter().map(|(id, _)| id.clone()).collect()
     }
 

@@ -5,7 +5,6 @@ use super::image::from_base64;
 use super::world::raw;
 use super::{Page, Tabs};
 use crate::bail;
-use crate::base::channel::{Receiver, channel};
 use crate::base::{Budget, ErrorKind, Result};
 use crate::cdp::browser::{DownloadProgress, SetDownloadBehavior};
 use crate::cdp::dom::SetFilesOfObject;
@@ -18,7 +17,7 @@ use crate::sys::files;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc::TryRecvError;
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
 
 const CHUNK_BYTES: u64 = 3 << 19;
@@ -59,7 +58,7 @@ impl Tabs {
         }
         let own = self.far_folder().join(to.file_name().unwrap_or_default());
         let (reported, provider) = (progress.file_path.clone(), self.options.provider);
-        let (link, waker, (sender, done)) = (self.link.connection().link(), self.link.waker(), channel());
+        let (link, waker, (sender, done)) = (self.link.connection().link(), self.link.waker(), mpsc::channel());
         let bring = move || {
             to.parent().map_or(Ok(()), store::create_dir)?;
             match reported {
@@ -81,7 +80,7 @@ impl Tabs {
     pub(super) fn land_arrivals(&mut self) {
         for arrival in std::mem::take(&mut self.arrivals) {
             match arrival.done.try_recv() {
-                Err(TryRecvError::Empty) => self.arrivals.push(arrival),
+                Err(mpsc::TryRecvError::Empty) => self.arrivals.push(arrival),
                 Err(_) => self.download_ended(&arrival.guid, Err("it could not be fetched".into())),
                 Ok(brought) => {
                     let why = |error: crate::base::Error| error.message.trim_end_matches('.').to_owned();
@@ -130,7 +129,7 @@ fn read_in(link: &mut Link, target_id: &TargetId, path: &str, to: &Path) -> Resu
             returns: Returns::JSON,
         };
         let chunk = link.call(session, &call, &step())?.result.value;
-        let chunk: String = chunk.and_then(|json| json.read().ok()).ok_or_else(unread)?;
+        let chunk: String = chunk.and_then(|json| serde_json::from_str(json.get()).ok()).ok_or_else(unread)?;
         if chunk.is_empty() {
             break;
         }

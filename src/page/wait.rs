@@ -121,6 +121,6 @@ fn url_matches(pattern: &Pattern, url: &str) -> Result<bool> {
     };
     match fancy_regex::Regex::new(&source) {
         Ok(regex) => Ok(regex.is_match(url).unwrap_or(false)),
-        Err(cause) => bail!(Usage, "Bad pattern for url=: {}.", crate::base::regex::complaint(&source, &cause)),
+        Err(cause) => bail!(Usage, "Bad pattern for url=: {cause}."),
     }
 }

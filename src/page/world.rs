@@ -3,8 +3,7 @@
 use super::Page;
 use super::calls::Pending;
 use super::fault::{Attempt, Fault};
-use crate::base::json::{self, Raw};
-use crate::base::{ErrorKind, Packed, packed};
+use crate::base::ErrorKind;
 use crate::cdp::dom::{BackendNodeId, GetFrameOwner, ResolveNode};
 use crate::cdp::page::{CreateIsolatedWorld, FrameId};
 use crate::cdp::runtime::{
@@ -14,39 +13,38 @@ use crate::cdp::{SessionId, framing};
 use crate::snapshot::{DocumentId, Item, Key, NodeId, Piece, clean, describe};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::value::{RawValue, to_raw_value};
 use std::collections::{HashMap, HashSet};
-use std::sync::LazyLock;
 use std::time::Instant;
 
-const LIBRARY_FILES: &[Packed] = &[
-    packed!("src/page/js/dom.js"),
-    packed!("src/page/js/roles.js"),
-    packed!("src/page/js/identity.js"),
-    packed!("src/page/js/items.js"),
-    packed!("src/page/js/walk.js"),
-    packed!("src/page/js/view.js"),
-    packed!("src/page/js/query.js"),
-    packed!("src/page/js/aim.js"),
-    packed!("src/page/js/scroll.js"),
-    packed!("src/page/js/dismiss.js"),
-    packed!("src/page/js/fields.js"),
-    packed!("src/page/js/pickers.js"),
-    packed!("src/page/js/files.js"),
-    packed!("src/page/js/settle.js"),
-    packed!("src/page/js/capture.js"),
-    packed!("src/page/js/inspect.js"),
-    packed!("src/page/js/reach.js"),
-    packed!("src/page/js/perf.js"),
-    packed!("src/page/js/entry.js"),
-];
-static LIBRARY: LazyLock<String> = LazyLock::new(|| LIBRARY_FILES.iter().map(|file| file.text()).collect());
+const LIBRARY: &str = concat!(
+    include_str!("js/dom.js"),
+    include_str!("js/roles.js"),
+    include_str!("js/identity.js"),
+    include_str!("js/items.js"),
+    include_str!("js/walk.js"),
+    include_str!("js/view.js"),
+    include_str!("js/query.js"),
+    include_str!("js/aim.js"),
+    include_str!("js/scroll.js"),
+    include_str!("js/dismiss.js"),
+    include_str!("js/fields.js"),
+    include_str!("js/pickers.js"),
+    include_str!("js/files.js"),
+    include_str!("js/settle.js"),
+    include_str!("js/capture.js"),
+    include_str!("js/inspect.js"),
+    include_str!("js/reach.js"),
+    include_str!("js/perf.js"),
+    include_str!("js/entry.js"),
+);
 
 /// Handles in this group are released as soon as they have been used.
 pub(super) const SCRATCH: &str = "scratch";
 
 /// What runs in the page's own world, before its scripts.
 pub(super) fn early_source(channel: &str, untracked: bool) -> String {
-    let (errors, tracker) = (packed!("src/page/js/errors.js").text(), packed!("src/page/js/tracker.js").text());
+    let (errors, tracker) = (include_str!("js/errors.js"), include_str!("js/tracker.js"));
     let tracking = if untracked { String::new() } else { format!("{tracker}\ninstallTracker({channel:?});") };
     format!("(() => {{\n{errors}\nreportErrors({channel:?});\n{tracking}\n}})()")
 }
@@ -83,7 +81,7 @@ pub(super) struct Running {
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 enum Answer {
-    Value(Raw),
+    Value(Box<RawValue>),
     Problem(Problem),
 }
 
@@ -106,8 +104,8 @@ enum ProblemKind {
 /// For operations that take no arguments.
 pub(super) const NO_ARGS: [(); 0] = [];
 
-pub(super) fn raw(value: &impl Serialize) -> Raw {
-    Raw::of(value).unwrap_or_default()
+pub(super) fn raw(value: &impl Serialize) -> Box<RawValue> {
+    to_raw_value(value).unwrap_or_default()
 }
 
 impl Page<'_> {
@@ -121,7 +119,7 @@ impl Page<'_> {
         let creating = self.send(&session, &CreateIsolatedWorld { frame_id: frame, world_name: "reader" });
         let context = self.receive(creating, patience)?.execution_context_id;
         let expression =
-            format!("((channel) => {{\n\"use strict\";\n{}\nreturn entry;\n}})({:?})", *LIBRARY, self.tabs.channel);
+            format!("((channel) => {{\n\"use strict\";\n{LIBRARY}\nreturn entry;\n}})({:?})", self.tabs.channel);
         let installing = self.send(&session, &Evaluate { expression: &expression, context_id: context });
         let entry = finished(self.receive(installing, patience)?)?.object_id.ok_or_else(Fault::gone)?;
         self.keep_in_front(&session)?;
@@ -178,7 +176,7 @@ impl Page<'_> {
     }
 
     /// Not generic, because `js` is compiled once for each pair of types.
-    fn run_operation(&mut self, document: DocumentId, operation: &str, args: Raw) -> Attempt<Raw> {
+    fn run_operation(&mut self, document: DocumentId, operation: &str, args: Box<RawValue>) -> Attempt<Box<RawValue>> {
         let running = self.start_operation(document, operation, &args, &[])?;
         self.finish_operation(running, None)
     }
@@ -191,7 +189,7 @@ impl Page<'_> {
         &mut self,
         document: DocumentId,
         operation: &str,
-        args: &Raw,
+        args: &RawValue,
         handles: &[ObjectId],
     ) -> Attempt<Running> {
         let name = raw(&operation);
@@ -226,11 +224,11 @@ impl Page<'_> {
         read_answer(self.finish_operation(running, patience))
     }
 
-    fn finish_operation(&mut self, running: Running, patience: Option<Instant>) -> Attempt<Raw> {
+    fn finish_operation(&mut self, running: Running, patience: Option<Instant>) -> Attempt<Box<RawValue>> {
         let evaluated = self.receive(running.pending, patience)?;
         let quoted = finished(evaluated)?.value.ok_or_else(Fault::gone)?;
-        let json: String = quoted.read().map_err(unreadable)?;
-        match json::from_str(&framing::repair(json.into_bytes())).map_err(unreadable)? {
+        let json: String = serde_json::from_str(quoted.get()).map_err(unreadable)?;
+        match serde_json::from_str(&framing::repair(json.into_bytes())).map_err(unreadable)? {
             Answer::Value(value) => Ok(value),
             Answer::Problem(problem) => Err(self.fault_of(running.document, problem)),
         }
@@ -372,11 +370,11 @@ impl Page<'_> {
     }
 }
 
-fn read_answer<T: DeserializeOwned>(answer: Attempt<Raw>) -> Attempt<T> {
-    answer?.read().map_err(unreadable)
+fn read_answer<T: DeserializeOwned>(answer: Attempt<Box<RawValue>>) -> Attempt<T> {
+    serde_json::from_str(answer?.get()).map_err(unreadable)
 }
 
-fn unreadable(cause: json::Error) -> Fault {
+fn unreadable(cause: serde_json::Error) -> Fault {
     ErrorKind::Failed.error(format!("The page's answer cannot be read: {cause}.")).into()
 }
 

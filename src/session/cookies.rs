@@ -1,6 +1,6 @@
 //! Keeps `session.json` level with the browser's cookies, so that a login outlives any kill.
 
-use crate::base::{Budget, ErrorKind, Result, lock, sort};
+use crate::base::{Budget, ErrorKind, Result, lock};
 use crate::browser::Browser;
 use crate::cdp::Link;
 use crate::cdp::storage::{self, ClearCookies, GetCookies, PartitionKey, SetCookies};
@@ -82,7 +82,7 @@ impl Jar {
     fn all(&mut self) -> Result<Vec<Cookie>> {
         let listed = self.link.call(None, &GetCookies {}, &Budget::new(PATIENCE))?.cookies;
         let mut cookies: Vec<_> = listed.into_iter().filter(|it| !it.partition_key_opaque).map(for_disk).collect();
-        sort::by_key(&mut cookies, place);
+        cookies.sort_by_cached_key(place);
         Ok(cookies)
     }
 

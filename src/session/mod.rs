@@ -34,11 +34,11 @@ pub use shared::{PageSettings, Shared};
 
 use crate::api::wire::{Reply, Run, SessionStatus};
 use crate::bail;
-use crate::base::channel::{Receiver, channel};
 use crate::base::{ErrorKind, Result, lock};
 use crate::cdp::Waker;
 use crate::store::ProviderKind;
 use std::collections::VecDeque;
+use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -87,7 +87,7 @@ impl Session {
             end: None,
         };
         let (board, link) = (Arc::new(Mutex::new(board)), shared.connection.link());
-        let (alive, ended) = channel();
+        let (alive, ended) = mpsc::channel();
         let session = Self { id: run.session.clone(), isolated, board: board.clone(), waker: link.waker(), ended };
         let shared = shared.clone();
         let thread = std::thread::Builder::new().name("session".into()).stack_size(crate::script::STACK_SIZE);

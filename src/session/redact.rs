@@ -1,6 +1,6 @@
 //! Takes the secrets that were used out of text that leaves the worker.
 
-use crate::base::{Secret, sort};
+use crate::base::Secret;
 use data_encoding::{BASE64_NOPAD, BASE64URL_NOPAD};
 
 /// A shorter piece of base64 turns up by chance.
@@ -26,7 +26,7 @@ impl Redactor {
                 self.known.push(Known { name: name.to_owned(), characters });
             }
         }
-        sort::by_key(&mut self.known, |known| std::cmp::Reverse(known.characters.len()));
+        self.known.sort_by_key(|known| std::cmp::Reverse(known.characters.len()));
     }
 
     pub fn redact(&self, text: &mut String) {
@@ -59,7 +59,7 @@ impl Known {
                 break;
             }
             ends = ends.iter().flat_map(|end| lengths(ways, &text[*end..]).map(move |length| end + length)).collect();
-            sort::ascending(&mut ends);
+            ends.sort_unstable();
             ends.dedup();
         }
         ends.into_iter().max()

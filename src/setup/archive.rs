@@ -2,23 +2,15 @@
 
 use crate::sys::files;
 use std::fs::File;
-use std::io::{self, BufReader, Read, Seek};
+use std::io::{self, BufReader, Read};
 use std::path::{Component, Path};
 
 /// Far above any browser, and below a full disk.
 const MOST_BYTES: u64 = 4 << 30;
 
-pub trait Source: Read + Seek {}
-impl<T: Read + Seek> Source for T {}
-
-/// Boxed, so that the reader of archives is compiled once.
-pub fn open<'a>(source: impl Source + 'a) -> io::Result<zip::ZipArchive<Box<dyn Source + 'a>>> {
-    Ok(zip::ZipArchive::new(Box::new(source) as Box<dyn Source>)?)
-}
-
 /// Checks each entry's CRC. `folder` must be new, and is left for the caller to remove on an error.
 pub fn unpack(archive: File, folder: &Path) -> io::Result<()> {
-    let mut zip = open(BufReader::new(archive))?;
+    let mut zip = zip::ZipArchive::new(BufReader::new(archive))?;
     let (mut links, mut room) = (Vec::new(), MOST_BYTES);
     for index in 0..zip.len() {
         let mut entry = zip.by_index(index)?;

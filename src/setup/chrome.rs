@@ -5,7 +5,7 @@ use super::fetch::{Progress, Url, download, fetch};
 use super::progress::ProgressBar;
 use crate::api::settings::DOWNLOAD_BASE;
 use crate::bail;
-use crate::base::{ErrorKind, Result, id, json};
+use crate::base::{ErrorKind, Result, id};
 use crate::store::{Home, create_dir, file_error};
 use crate::sys::files;
 use std::env::consts::{ARCH, OS};
@@ -33,7 +33,7 @@ impl Source {
 
     fn stable_version(&self) -> Result<String> {
         let body = download(&self.versions, 1 << 20, DOWNLOAD_BASE.variable)?;
-        let list: serde_json::Value = json::from_slice(&body).unwrap_or_default();
+        let list: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
         match list["channels"]["Stable"]["version"].as_str() {
             Some(version) if version.split('.').all(|number| number.parse::<u32>().is_ok()) => Ok(version.into()),
             _ => bail!(Unavailable, "{} names no stable version. Check the proxy or the mirror.", self.versions),

@@ -3,13 +3,13 @@
 use super::fetch::{Url, download};
 use crate::api::settings;
 use crate::bail;
-use crate::base::json::Span;
 use crate::base::release::{Release, Version};
-use crate::base::{ErrorKind, Result, decode, json};
+use crate::base::{ErrorKind, Result};
 use crate::store::sha256;
-use data_encoding::HEXLOWER;
+use data_encoding::HEXLOWER_PERMISSIVE as HEX;
 use ring::signature::{ED25519, Ed25519KeyPair, KeyPair, UnparsedPublicKey};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use std::env::consts::{ARCH, OS};
 
 /// Such as `linux-x86_64`.
@@ -30,7 +30,7 @@ pub struct Manifest {
 #[derive(Deserialize)]
 struct Signed<'a> {
     #[serde(borrow)]
-    release: Span<'a>,
+    release: &'a RawValue,
     signature: String,
 }
 
@@ -40,18 +40,18 @@ pub struct Signer(Ed25519KeyPair);
 impl Signer {
     /// From 32 bytes in hex.
     pub fn new(seed: &str) -> Result<Self> {
-        let pair = decode::hex(seed.trim()).and_then(|it| Ed25519KeyPair::from_seed_unchecked(&it).ok());
+        let pair = HEX.decode(seed.trim().as_bytes()).ok().and_then(|it| Ed25519KeyPair::from_seed_unchecked(&it).ok());
         pair.map(Self).ok_or_else(|| ErrorKind::Usage.error("A release key is 64 hex digits."))
     }
 
     pub fn public_key(&self) -> String {
-        HEXLOWER.encode(self.0.public_key().as_ref())
+        HEX.encode(self.0.public_key().as_ref())
     }
 
     /// The text of the manifest's file.
     pub fn sign(&self, manifest: &Manifest) -> String {
         let release = serde_json::json!(manifest).to_string();
-        let signature = HEXLOWER.encode(self.0.sign(release.as_bytes()).as_ref());
+        let signature = HEX.encode(self.0.sign(release.as_bytes()).as_ref());
         format!("{{\"release\":{release},\"signature\":\"{signature}\"}}\n")
     }
 }
@@ -72,16 +72,16 @@ impl Feed {
     pub fn latest(&self) -> Result<Manifest> {
         let (url, body) = (&self.url, download(&self.url, 1 << 20, settings::VERSION_URL.variable)?);
         let unreadable = |cause| ErrorKind::Failed.error(format!("{url} is not a release manifest: {cause}."));
-        let signed: Signed = json::from_slice(&body).map_err(unreadable)?;
-        let bytes = |hex: &str| decode::hex(hex).unwrap_or_default();
+        let signed: Signed = serde_json::from_slice(&body).map_err(unreadable)?;
+        let bytes = |hex: &str| HEX.decode(hex.as_bytes()).unwrap_or_default();
         let verify = |key| {
             UnparsedPublicKey::new(&ED25519, bytes(key))
-                .verify(signed.release.text().as_bytes(), &bytes(&signed.signature))
+                .verify(signed.release.get().as_bytes(), &bytes(&signed.signature))
         };
         if self.public_key.as_deref().is_some_and(|key| verify(key).is_err()) {
             bail!(Failed, "The signature of {url} is not that of this program's releases. Nothing was installed.");
         }
-        let manifest: Manifest = json::from_str(signed.release.text()).map_err(unreadable)?;
+        let manifest: Manifest = serde_json::from_str(signed.release.get()).map_err(unreadable)?;
         if manifest.platform != platform() {
             bail!(Failed, "{url} is for {:?}, and this is {}. Nothing was installed.", manifest.platform, platform());
         }

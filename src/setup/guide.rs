@@ -4,16 +4,17 @@
 
 use super::clients::Client;
 use crate::base::release::Version;
-use crate::base::{Result, packed, text};
+use crate::base::{Result, text};
 use crate::store::{self, short_digest};
 use serde::Serialize;
 use std::io;
 use std::path::{Path, PathBuf};
 
-const FRONT_MATTER: &str = concat!(
+const SKILL: &str = concat!(
     "---\nname: novi-browser\n",
     "description: Use a real browser that keeps its logins, through the novi-browser command. For opening and reading ",
     "web pages, clicking, filling in forms, signing in, downloading files and testing web apps.\n---\n\n",
+    include_str!("../../AGENTS.md"),
 );
 const SEAL: &str = "\n<!-- Renewed until you edit it, by novi-browser ";
 
@@ -24,10 +25,6 @@ pub enum State {
     Missing,
     Outdated,
     Edited,
-}
-
-fn skill() -> String {
-    FRONT_MATTER.to_owned() + &packed!("AGENTS.md").text()
 }
 
 /// Where the guide belongs.
@@ -48,7 +45,7 @@ pub fn state(path: &Path) -> Result<State> {
 pub fn refresh(path: &Path) -> Result<State> {
     let found = state(path)?;
     if matches!(found, State::Missing | State::Outdated) {
-        store::write_atomic(path, sealed(&skill(), Version::own()).as_bytes())?;
+        store::write_atomic(path, sealed(SKILL, Version::own()).as_bytes())?;
     }
     Ok(found)
 }
@@ -60,7 +57,7 @@ fn sealed(body: &str, version: Version) -> String {
 fn judge(copy: &str, own: Version) -> State {
     let Some((body, seal)) = copy.rsplit_once(SEAL) else { return State::Edited };
     let [version, digest, "-->"] = seal.split_whitespace().collect::<Vec<_>>()[..] else { return State::Edited };
-    if body == skill() {
+    if body == SKILL {
         State::Current
     } else if short_digest(body) != digest {
         State::Edited
@@ -80,7 +77,7 @@ mod tests {
     fn only_an_untouched_older_copy_is_outdated() {
         let [old, own, new] = ["1.0.0", "1.1.0", "1.2.0"].map(|version| Version::parse(version).unwrap());
         for (copy, state) in [
-            (sealed(&skill(), old), State::Current),
+            (sealed(SKILL, old), State::Current),
             (sealed("other\n", old), State::Outdated),
             (sealed("other\n", own).trim_end().into(), State::Outdated),
             (sealed("other\n", new), State::Current),

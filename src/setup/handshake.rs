@@ -3,7 +3,7 @@
 use super::clients::{Entry, STATELESS_VERSION};
 use crate::api::settings;
 use crate::bail;
-use crate::base::{Result, json};
+use crate::base::Result;
 use crate::sys::spawn;
 use serde_json::{Value, json};
 use std::process::Command;
@@ -36,7 +36,7 @@ pub fn handshake(entry: &Entry) -> Result<usize> {
     let input: String = messages.iter().map(|message| format!("{message}\n")).collect();
     let said = match spawn::ask(&mut server, &input, PATIENCE) {
         Ok(answer) => {
-            let replies: Vec<Value> = answer.stdout.lines().flat_map(json::from_str).collect();
+            let replies: Vec<Value> = answer.stdout.lines().flat_map(serde_json::from_str).collect();
             let tools = replies.iter().find_map(|reply| reply["result"]["tools"].as_array());
             match tools.filter(|_| replies.iter().all(|reply| reply["result"].is_object())) {
                 Some(tools) => return Ok(tools.len()),

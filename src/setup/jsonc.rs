@@ -1,16 +1,15 @@
 //! Setting one value in JSON that may have comments and trailing commas. Every other byte stays.
 
-use crate::base::json;
-use crate::base::json::Span;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// The value at `path`. An error says why the text cannot be read.
 pub fn get(text: &str, path: &[&str]) -> Result<Option<Value>, String> {
     let plain = without_trailing_commas(&without_comments(text));
     let (span, rest) = descend(&plain, path)?;
-    Ok(json::from_str(&plain[span]).ok().filter(|_| rest.is_empty()))
+    Ok(serde_json::from_str(&plain[span]).ok().filter(|_| rest.is_empty()))
 }
 
 /// Objects on the way are made as needed.
@@ -55,15 +54,16 @@ fn spread(value: &Value, margin: &str, step: &str) -> String {
 
 /// The span of the deepest value that exists on `path`, and the names that are left.
 fn descend<'a>(plain: &str, mut path: &'a [&'a str]) -> Result<(Range<usize>, &'a [&'a str]), String> {
-    let mut value: Span = json::from_str(plain).map_err(|cause| cause.to_string())?;
+    let mut value: &RawValue = serde_json::from_str(plain).map_err(|cause| cause.to_string())?;
     let mut called = "the whole";
     while let Some((name, below)) = path.split_first() {
-        let mut members: HashMap<String, Span> = value.read().map_err(|_| format!("{called} is not an object"))?;
-        let Some(member) = members.remove(*name) else { break };
+        let members: BTreeMap<String, &RawValue> =
+            serde_json::from_str(value.get()).map_err(|_| format!("{called} is not an object"))?;
+        let Some(member) = members.get(*name) else { break };
         (value, called, path) = (member, name, below);
     }
-    let start = value.text().as_ptr().addr() - plain.as_ptr().addr();
-    Ok((start..start + value.text().len(), path))
+    let start = value.get().as_ptr().addr() - plain.as_ptr().addr();
+    Ok((start..start + value.get().len(), path))
 }
 
 fn without_comments(text: &str) -> String {

@@ -51,7 +51,7 @@ fn replace(program: &Path, archive: &[u8], version: Version) -> Result<()> {
 }
 
 fn unpack(archive: &[u8], draft: &Path, like: &Path) -> io::Result<()> {
-    let mut zip = super::archive::open(Cursor::new(archive))?;
+    let mut zip = zip::ZipArchive::new(Cursor::new(archive))?;
     let mut file = File::create_new(draft)?;
     io::copy(&mut zip.by_name(&format!("{}{EXE_SUFFIX}", NAMES[0]))?, &mut file)?;
     file.set_permissions(like.metadata()?.permissions())?;

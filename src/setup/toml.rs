@@ -2,7 +2,6 @@
 //!
 //! It reads just enough to know where each key's value starts and ends.
 
-use crate::base::json;
 use serde_json::Value;
 use std::ops::Range;
 
@@ -14,7 +13,7 @@ pub fn get(text: &str, path: &[&str]) -> Result<Option<Value>, String> {
             let mut items = Vec::new();
             reader.items("]", &mut |reader| reader.plain_string().map(|item| items.push(item))).map(|()| items.into())
         } else {
-            reader.plain_string().or_else(|| json::from_str(reader.text).ok())
+            reader.plain_string().or_else(|| serde_json::from_str(reader.text).ok())
         }
     };
     Ok(read(text)?.into_iter().find(|place| place.path == path).map(|place| value(place).unwrap_or_default()))
@@ -168,7 +167,7 @@ impl<'a> Reader<'a> {
     fn plain_string(&mut self) -> Option<Value> {
         let is_literal = self.rest().starts_with('\'');
         let written = self.string().filter(|written| !written.contains('\n'))?;
-        if is_literal { Some(written.into()) } else { json::from_str(&format!("\"{written}\"")).ok() }
+        if is_literal { Some(written.into()) } else { serde_json::from_str(&format!("\"{written}\"")).ok() }
     }
 
     fn rest(&self) -> &'a str {

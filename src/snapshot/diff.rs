@@ -1,7 +1,6 @@
 //! What changed between two renderings of the same part of a page.
 
 use super::{Key, Line, Piece, Refs};
-use crate::base::sort;
 use crate::base::text::clip;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -71,7 +70,7 @@ fn common(before: &[usize], after: &[usize]) -> Vec<(usize, usize)> {
             pairs.extend(anchors);
         }
     }
-    sort::ascending(&mut pairs);
+    pairs.sort_unstable();
     pairs
 }
 

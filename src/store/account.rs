@@ -1,10 +1,10 @@
 //! `account.json`: who a profile is, and its sites.
 
-use super::lenient::filled;
+use super::lenient::{filled, null_as_default};
 use super::site::update;
 use super::{FileLock, Profile, ProfileName, Provider, Site, SiteChange, disk};
 use crate::bail;
-use crate::base::{Origin, Result, json};
+use crate::base::{Origin, Result};
 use crate::sys::clock;
 use serde::{Deserialize, Serialize, Serializer};
 use serde_json::{Map, Value};
@@ -40,9 +40,7 @@ const SITE_KEYS: [&str; 8] = ["check_url", "signed_out", "signed_in_text", "user
 impl Account {
     fn parse(mut top: Map<String, Value>, profile: &ProfileName) -> Result<Self, String> {
         let sites: Map<String, Value> = match top.shift_remove("sites") {
-            Some(sites) => json::from_value::<Option<_>>(&sites)
-                .map_err(|cause| format!("in \"sites\", {cause}"))?
-                .unwrap_or_default(),
+            Some(sites) => null_as_default(sites).map_err(|cause| format!("in \"sites\", {cause}"))?,
             None if top.contains_key("check_url") => {
                 let name = top.shift_remove("site").and_then(|name| name.as_str().map(String::from));
                 let site = SITE_KEYS.iter().filter_map(|key| top.shift_remove_entry(*key)).collect();
@@ -50,9 +48,9 @@ impl Account {
             }
             None => Map::new(),
         };
-        let mut account = json::from_value::<Self>(&Value::Object(top)).map_err(|cause| cause.to_string())?;
+        let mut account = Self::deserialize(Value::Object(top)).map_err(|cause| cause.to_string())?;
         for (name, site) in sites {
-            let mut site = json::from_value::<Site>(&site).map_err(|cause| format!("in the site {name:?}, {cause}"))?;
+            let mut site = Site::deserialize(site).map_err(|cause| format!("in the site {name:?}, {cause}"))?;
             site.name = name;
             account.sites.push(site);
         }
@@ -174,7 +172,7 @@ impl Profile {
     pub fn registering(&self, change: &SiteChange) -> Result<String> {
         let (account, Added { mut site, .. }) = self.account_after(change)?;
         site.unapproved = false;
-        let mut settings = json::to_value(&site).unwrap_or_default();
+        let mut settings = serde_json::to_value(&site).unwrap_or_default();
         account.identity.into_iter().for_each(|identity| settings["identity"] = identity.into());
         Ok(format!("register the site {:?}, where secrets may then be typed: {settings}", site.name))
     }

@@ -2,7 +2,7 @@
 
 use super::disk;
 use super::{FileLock, Home, ProfileName};
-use crate::base::{Error, ErrorKind, Pending, Result, id, sort, text};
+use crate::base::{Error, ErrorKind, Pending, Result, id, text};
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -94,7 +94,7 @@ impl Approvals {
         let mut all: Vec<_> = files.filter_map(read).collect();
         let oldest = clock::now() - APPROVAL_LIFETIME.as_secs_f64();
         all.extract_if(.., |approval| approval.asked_at < oldest).for_each(|lapsed| self.withdraw(&lapsed.id));
-        sort::by(&mut all, |a, b| a.asked_at.total_cmp(&b.asked_at));
+        all.sort_by(|a, b| a.asked_at.total_cmp(&b.asked_at));
         all
     }
 

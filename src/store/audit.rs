@@ -2,7 +2,7 @@
 
 use super::lines::{self, Appender};
 use super::{FileLock, Home, disk};
-use crate::base::{Error, ErrorKind, Result, json};
+use crate::base::{Error, ErrorKind, Result};
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
 use std::path::{Path, PathBuf};
@@ -29,7 +29,7 @@ pub struct AuditLine {
 impl AuditLine {
     /// Fills in the time, the duration and the outcome.
     pub fn ended(self, began: Instant, error: Option<&Error>) -> Self {
-        let name = |kind: ErrorKind| json::to_value(&kind).ok()?.as_str().map(String::from);
+        let name = |kind: ErrorKind| serde_json::to_value(kind).ok()?.as_str().map(String::from);
         let outcome = error.and_then(|error| name(error.kind)).unwrap_or_else(|| OK.into());
         Self { at: clock::stamp(clock::now()), outcome, duration_ms: began.elapsed().as_millis() as u64, ..self }
     }
@@ -54,7 +54,7 @@ impl AuditLine {
     pub fn read(path: &Path, days: f64) -> Result<Vec<Self>> {
         let (since, mut found) = (clock::now() - days * 86_400.0, Vec::<Self>::new());
         for bytes in [lines::read(&older(path))?, lines::read(path)?] {
-            found.extend(lines::split(&bytes).flat_map(|(_, line)| json::from_slice(line)));
+            found.extend(lines::split(&bytes).flat_map(|(_, line)| serde_json::from_slice(line)));
         }
         found.retain(|line| clock::parse_stamp(&line.at).is_some_and(|at| at >= since));
         Ok(found)

@@ -3,7 +3,7 @@
 use super::lenient::null_as_default;
 use super::{Profile, disk};
 use crate::bail;
-use crate::base::{ErrorKind, Result, json, text};
+use crate::base::{ErrorKind, Result, text};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use std::path::{Path, PathBuf};
@@ -84,7 +84,7 @@ impl CookieFile {
         };
         let text = text::decode(bytes).map_err(|cause| unusable(&cause))?;
         let file = if text.trim_start().starts_with(['{', '[']) {
-            let json = json::from_str(&text).map_err(|cause| unusable(&cause))?;
+            let json = serde_json::from_str(&text).map_err(|cause| unusable(&cause))?;
             Self::from_json(&json).ok_or_else(|| unusable(&"it has no list of cookies"))?
         } else if text.trim().is_empty() {
             return Err(unusable(&"it is empty"));
@@ -101,7 +101,7 @@ impl CookieFile {
         let entries = json.get("cookies").unwrap_or(json).as_array()?;
         let mut file = Self { storage_origins: json["origins"].as_array().map_or(0, Vec::len), ..Self::default() };
         for (number, entry) in (1..).zip(entries) {
-            match json::from_value(entry) {
+            match Cookie::deserialize(entry) {
                 Ok(cookie) => file.cookies.push(cookie),
                 Err(_) => file.skipped.push(format!("cookie {number} has a missing or invalid field")),
             }

@@ -1,6 +1,6 @@
 //! Reading and replacing single files. Every error names its file.
 
-use crate::base::{Error, ErrorKind, Result, id, json, text};
+use crate::base::{Error, ErrorKind, Result, id, text};
 use crate::sys::files;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -54,19 +54,21 @@ pub fn read_text(path: &Path) -> Result<Option<String>> {
 /// `None` if there is no such file.
 pub fn read_json<T: DeserializeOwned>(path: &Path) -> Result<Option<T>> {
     let Some(text) = read_text(path)? else { return Ok(None) };
-    json::from_str(&text).map_err(|cause| broken(path, cause))
+    serde_json::from_str(&text).map_err(|cause| broken(path, cause))
 }
 
 pub fn write_json(path: &Path, value: &impl Serialize) -> Result<()> {
-    write_atomic(path, &pretty(path, json::to_value(value))?)
+    write_atomic(path, &pretty(path, value)?)
 }
 
 pub fn write_json_unsynced(path: &Path, value: &impl Serialize) -> Result<()> {
-    write_unsynced(path, &pretty(path, json::to_value(value))?)
+    write_unsynced(path, &pretty(path, value)?)
 }
 
-fn pretty(path: &Path, value: json::Result<serde_json::Value>) -> Result<Vec<u8>> {
-    Ok(format!("{:#}\n", value.map_err(|cause| failure("write", path, &cause.into()))?).into_bytes())
+fn pretty(path: &Path, value: &impl Serialize) -> Result<Vec<u8>> {
+    let mut bytes = serde_json::to_vec_pretty(value).map_err(|cause| failure("write", path, &cause.into()))?;
+    bytes.push(b'\n');
+    Ok(bytes)
 }
 
 /// Readers see the old content or the new, and so does the next boot.

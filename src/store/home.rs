@@ -3,7 +3,7 @@
 use super::disk::{self, failure};
 use super::{Account, FileLock, ProfileName};
 use crate::bail;
-use crate::base::{ErrorKind, Origin, Result, sort, text};
+use crate::base::{ErrorKind, Origin, Result, text};
 use crate::sys::files;
 use std::fs::{self, File};
 use std::io;
@@ -67,7 +67,7 @@ impl Home {
         };
         let mut names: Vec<_> =
             entries.flatten().filter_map(|entry| ProfileName::parse(entry.file_name().to_str()?).ok()).collect();
-        sort::ascending(&mut names);
+        names.sort();
         names.dedup();
         Ok(names.iter().map(|name| self.profile(name)).filter(Profile::is_registered).collect())
     }

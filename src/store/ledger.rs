@@ -4,7 +4,7 @@ use super::lenient::null_as_default;
 use super::lines::{self, Appender};
 use super::{Profile, ProfileName, disk};
 use crate::bail;
-use crate::base::{Result, json};
+use crate::base::Result;
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
 use std::collections::HashMap;
@@ -160,7 +160,7 @@ impl Ledger {
     fn fold(&self, bytes: &[u8], only: Option<&str>) -> Result<Vec<Entry>> {
         let (mut entries, mut places) = (Vec::<Entry>::new(), HashMap::new());
         for (number, line) in lines::split(bytes) {
-            let entry: Entry = match json::from_slice(line) {
+            let entry: Entry = match serde_json::from_slice(line) {
                 Ok(entry) => entry,
                 // A write that was cut short never returned, so nobody acted on it.
                 Err(_) if serde_json::from_slice::<serde_json::Value>(line).is_err_and(|cause| cause.is_eof()) => {

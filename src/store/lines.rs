@@ -2,7 +2,7 @@
 
 use super::FileLock;
 use super::disk::{self, failure};
-use crate::base::{Result, json};
+use crate::base::Result;
 use crate::sys::files;
 use serde::Serialize;
 use std::fs::File;
@@ -61,12 +61,12 @@ impl<'a> Appender<'a> {
 
     /// The line is on disk when this returns. On an error the file is as it was.
     pub fn append(self, record: &impl Serialize) -> Result<()> {
-        self.write(json::to_string(record).map(String::into_bytes), true)
+        self.write(serde_json::to_vec(record), true)
     }
 
     /// Without waiting for the disk, for what a power cut may take.
     pub fn append_unsynced(self, record: &impl Serialize) -> Result<()> {
-        self.write(json::to_string(record).map(String::into_bytes), false)
+        self.write(serde_json::to_vec(record), false)
     }
 
     fn write(self, record: serde_json::Result<Vec<u8>>, sync: bool) -> Result<()> {

@@ -3,11 +3,11 @@
 use super::disk::{self, failure};
 use crate::bail;
 use crate::base::Result;
-use crate::base::channel::channel;
 use crate::sys::files;
 use fs4::{FileExt, TryLockError};
 use std::fs::File;
 use std::path::Path;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 /// Data is locked for one read and one write, so a longer wait means that the holder is stuck.
@@ -25,7 +25,7 @@ impl FileLock {
             Err(TryLockError::Error(cause)) => Err(cause),
             Err(TryLockError::WouldBlock) => {
                 // The system's wait has no time limit. A lock that comes too late is dropped with its message.
-                let (sender, granted) = channel();
+                let (sender, granted) = mpsc::channel();
                 std::thread::spawn(move || sender.send(FileExt::lock(&file).map(|()| Self(file))).is_ok());
                 let Ok(taken) = granted.recv_timeout(patience) else { return Ok(None) };
                 taken

@@ -4,7 +4,7 @@ use super::lenient::null_as_default;
 use super::lines::{self, Appender};
 use super::{Account, FileLock, Home, ProfileName, Site, disk};
 use crate::bail;
-use crate::base::{Origin, Result, Secret, id, json, sort, text};
+use crate::base::{Origin, Result, Secret, id, text};
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -151,7 +151,8 @@ impl Notes {
 
     /// The subject's site notes, or everyone's; newest first.
     pub fn about(&self, subject: Option<&Subject>) -> Result<Vec<Note>> {
-        let may_be = |line: &[u8]| subject.is_none_or(|it| json::from_slice(line).is_ok_and(|head| it.covers(&head)));
+        let may_be =
+            |line: &[u8]| subject.is_none_or(|it| serde_json::from_slice(line).is_ok_and(|head| it.covers(&head)));
         self.select(&may_be, &|note| note.kind == SITE_NOTE)
     }
 
@@ -198,10 +199,11 @@ impl Notes {
     /// A line that is no note is passed over: it hides only itself.
     fn select(&self, may_be: &dyn Fn(&[u8]) -> bool, wanted: &dyn Fn(&Note) -> bool) -> Result<Vec<Note>> {
         let bytes = lines::read(&self.path)?;
-        let parsed = lines::split(&bytes).filter(|(_, line)| may_be(line)).map(|(_, line)| json::from_slice(line));
+        let parsed =
+            lines::split(&bytes).filter(|(_, line)| may_be(line)).map(|(_, line)| serde_json::from_slice(line));
         let mut notes: Vec<Note> = parsed.flatten().filter(wanted).collect();
         notes.reverse();
-        sort::by(&mut notes, |a, b| b.at.total_cmp(&a.at));
+        notes.sort_by(|a, b| b.at.total_cmp(&a.at));
         Ok(notes)
     }
 }

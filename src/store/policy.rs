@@ -3,8 +3,7 @@
 use super::disk::{self, broken};
 use super::{Account, FileLock, Home, Profile, Site};
 use crate::bail;
-use crate::base::regex::complaint;
-use crate::base::{Origin, Result, json, sort, text};
+use crate::base::{Origin, Result, text};
 use fancy_regex::{Regex, RegexBuilder};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -70,7 +69,7 @@ impl Default for Policy {
 impl Policy {
     /// The keys that a preset sets: all but `file_roots`, which are the person's own.
     fn preset(name: &str) -> Result<Map<String, Value>> {
-        let Ok(Value::Object(mut keys)) = json::to_value(&Self::default()) else { return Ok(Map::new()) };
+        let Ok(Value::Object(mut keys)) = serde_json::to_value(Self::default()) else { return Ok(Map::new()) };
         keys.shift_remove("file_roots");
         let strict = json!({
             "javascript": "deny", "bodies": "deny", "cookies": "deny", "manage": "confirm", "secrets_only": true,
@@ -99,7 +98,7 @@ impl Policy {
 
     fn set(&mut self, key: &str, value: Value) -> Result<(), String> {
         fn read<T: DeserializeOwned>(value: Value) -> Result<T, String> {
-            json::from_value(&value).map_err(|cause| text::clip(&cause.to_string(), 300))
+            serde_json::from_value(value).map_err(|cause| text::clip(&cause.to_string(), 300))
         }
         let permission = |value| read(value).map_err(|_| r#"it must be "allow", "confirm" or "deny""#);
         match key {
@@ -115,7 +114,7 @@ impl Policy {
             "confirm" => self.confirm = read(value)?,
             "irreversible" => self.irreversible = read(value)?,
             _ => {
-                let all = json::to_value(&Self::default()).unwrap_or_default();
+                let all = serde_json::to_value(Self::default()).unwrap_or_default();
                 let known: Vec<_> = all.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
                 return Err(format!("there is no such key. The keys: {}", known.join(", ")));
             }
@@ -132,7 +131,7 @@ impl Policy {
 /// Only a file that is not there has no keys: anything else that cannot be read would loosen the policy.
 fn keys_in(path: &Path) -> Result<Map<String, Value>> {
     match disk::read_text(path)? {
-        Some(text) => json::from_str(&text).map_err(|cause| broken(path, cause)),
+        Some(text) => serde_json::from_str(&text).map_err(|cause| broken(path, cause)),
         None if path.is_symlink() => Err(broken(path, "it is a link to nothing")),
         None => Ok(Map::new()),
     }
@@ -180,7 +179,7 @@ impl Domains {
             let sites = account()?.sites;
             hosts.extend(sites.iter().filter(|it| !it.unapproved).flat_map(Site::origins).map(|it| it.host().into()));
         }
-        sort::ascending(&mut hosts);
+        hosts.sort();
         hosts.dedup();
         Ok(Some(hosts))
     }
@@ -250,7 +249,7 @@ impl TryFrom<String> for NamePattern {
             return Err(format!("{source:?} has decomposed letters, which no name would match. Type it again"));
         }
         let regex = RegexBuilder::new(&source).case_insensitive(true).build();
-        let refuse = |cause| format!("{source:?} is no regular expression: {}", complaint(&source, &cause));
+        let refuse = |cause| format!("{source:?} is no regular expression: {cause}");
         Ok(Self { regex: regex.map_err(refuse)?, source })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::lines::{self, Appender};
 use super::{Home, Profile};
-use crate::base::{Result, json, sort};
+use crate::base::Result;
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -71,7 +71,7 @@ impl Home {
     }
 
     fn runs(&self) -> Result<Vec<RunRecord>> {
-        Ok(lines::split(&lines::read(&self.runs_path())?).flat_map(|(_, line)| json::from_slice(line)).collect())
+        Ok(lines::split(&lines::read(&self.runs_path())?).flat_map(|(_, line)| serde_json::from_slice(line)).collect())
     }
 
     /// Totals for each profile that ran in the last `days`.
@@ -79,7 +79,7 @@ impl Home {
         let since = clock::now() - days * 86_400.0;
         let mut runs = self.runs()?;
         runs.retain(|run| clock::parse_stamp(&run.at).is_some_and(|at| at >= since));
-        sort::by_key(&mut runs, |run| (super::ProfileName::parse(&run.account).ok(), run.account.clone()));
+        runs.sort_by_cached_key(|run| (super::ProfileName::parse(&run.account).ok(), run.account.clone()));
         Ok(runs.chunk_by(|a, b| a.account == b.account).map(Stats::of).collect())
     }
 }

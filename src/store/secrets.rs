@@ -2,11 +2,11 @@
 
 use super::{Account, FileLock, Home, Site, disk};
 use crate::bail;
-use crate::base::{Error, ErrorKind, Origin, Result, Secret, sort};
+use crate::base::{Error, ErrorKind, Origin, Result, Secret};
 use crate::sys::keyring;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 const VARIABLE_PREFIX: &str = "NOVI_BROWSER_SECRET_";
@@ -167,8 +167,8 @@ impl Secrets {
     /// Each secret with the source that wins. Of the keyring's, only those that `set` put there.
     pub fn list(&self) -> Result<Vec<ListedSecret>> {
         let index = self.index()?;
-        let mut sources = BTreeMap::new();
-        sources.extend(self.values()?.into_iter().map(|(name, _)| (name, SecretSource::File)));
+        let mut sources: BTreeMap<_, _> =
+            self.values()?.into_iter().map(|(name, _)| (name, SecretSource::File)).collect();
         let in_keyring = index.iter().filter(|(_, entry)| entry.keyring);
         sources.extend(in_keyring.map(|(name, _)| (name.clone(), SecretSource::Keyring)));
         for (suffix, _) in from_environment() {
@@ -210,10 +210,8 @@ impl Secrets {
     pub fn known(&self) -> Result<Vec<Secret>> {
         let mut known: Vec<Secret> = from_environment().map(|(_, value)| value).collect();
         known.extend(self.values()?.values().filter_map(Value::as_str).map(Secret::new));
-        let mut names: Vec<String> = self.all_sites()?.into_iter().filter_map(|site| site.secret).collect();
+        let mut names: BTreeSet<String> = self.all_sites()?.into_iter().filter_map(|site| site.secret).collect();
         names.extend(self.index()?.into_iter().filter(|(_, entry)| entry.keyring).map(|(name, _)| name));
-        sort::ascending(&mut names);
-        names.dedup();
         known.extend(names.iter().map_while(|name| keyring::get(name).ok()).flatten());
         Ok(known)
     }

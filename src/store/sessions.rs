@@ -7,7 +7,7 @@ use super::{FileLock, Home, ProfileName, Provider, disk};
 use crate::base::Result;
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -24,7 +24,7 @@ pub struct SessionMemory {
     /// Over all profiles, so that an old ref never names something new.
     pub highest_ref: u64,
     /// Where it was in each profile.
-    pub places: HashMap<ProfileName, Place>,
+    pub places: BTreeMap<ProfileName, Place>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub guest_provider: Option<Provider>,
     at: f64,

@@ -4,7 +4,7 @@ use super::disk;
 use super::lenient::null_as_default;
 use super::{FileLock, Profile};
 use crate::bail;
-use crate::base::{Result, json};
+use crate::base::Result;
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -143,7 +143,7 @@ impl Profile {
         {
             let keys = ["auth", "checked_at", "url", "auto_login"];
             let older = keys.iter().filter_map(|key| state.unknown.shift_remove_entry(*key)).collect();
-            let older = json::from_value(&Value::Object(older)).map_err(|cause| disk::broken(&path, cause))?;
+            let older = serde_json::from_value(Value::Object(older)).map_err(|cause| disk::broken(&path, cause))?;
             state.sites.entry(site.name).or_insert(older);
         }
         Ok(state)

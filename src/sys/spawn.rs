@@ -2,10 +2,10 @@
 
 pub use super::os::spawn::*;
 
-use crate::base::channel::{Receiver, channel};
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 /// Our ends of a browser's debugging pipe.
@@ -48,8 +48,8 @@ pub fn ask(command: &mut Command, input: &str, patience: Duration) -> io::Result
 }
 
 /// Reads to the end on a thread of its own.
-pub fn read_aside(pipe: Option<impl Read + Send + 'static>) -> Receiver<String> {
-    let (sender, receiver) = channel();
+pub fn read_aside(pipe: Option<impl Read + Send + 'static>) -> mpsc::Receiver<String> {
+    let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         let mut bytes = Vec::new();
         pipe.map(|mut pipe| pipe.read_to_end(&mut bytes));

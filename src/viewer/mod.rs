@@ -7,17 +7,17 @@ mod hands;
 mod messages;
 mod socket;
 
-use crate::base::{ErrorKind, Packed, Result, packed};
+use crate::base::{ErrorKind, Result};
 use crate::http::{Address, Request, Responder, Server, Status};
 use crate::session::{Share, Shared};
 use std::sync::Arc;
 use std::thread;
 
 /// Path, type and content.
-const FILES: [(&str, &str, Packed); 3] = [
-    ("/", "text/html; charset=utf-8", packed!("src/viewer/page.html")),
-    ("/page.css", "text/css; charset=utf-8", packed!("src/viewer/page.css")),
-    ("/page.js", "text/javascript; charset=utf-8", packed!("src/viewer/page.js")),
+const FILES: [(&str, &str, &str); 3] = [
+    ("/", "text/html; charset=utf-8", include_str!("page.html")),
+    ("/page.css", "text/css; charset=utf-8", include_str!("page.css")),
+    ("/page.js", "text/javascript; charset=utf-8", include_str!("page.js")),
 ];
 const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     connect-src 'self'; img-src data:; frame-ancestors 'none'";
@@ -36,13 +36,13 @@ pub fn listen(shared: &Arc<Shared>) -> Result<()> {
     let port = server.socket().port();
     thread::Builder::new()
         .name("viewer".into())
-        .spawn(move || server.serve(&|request, responder| answer(&served, request, responder)))
+        .spawn(move || server.serve(|request, responder| answer(&served, request, responder)))
         .map_err(|cause| ErrorKind::NoRoom.error(format!("Cannot start the live view: {cause}.")))?;
     shared.shares.port.get_or_init(|| port);
     Ok(())
 }
 
-fn file(request: &Request) -> Option<(&'static str, Packed)> {
+fn file(request: &Request) -> Option<(&'static str, &'static str)> {
     let found = FILES.iter().find(|(path, ..)| request.method == "GET" && *path == request.path);
     found.map(|(_, kind, content)| (*kind, *content))
 }
@@ -58,7 +58,7 @@ fn share_for(shared: &Shared, request: &Request) -> Option<Arc<Share>> {
 fn answer(shared: &Shared, request: &Request, responder: &mut Responder) {
     if let Some((kind, content)) = file(request) {
         responder.header("Content-Security-Policy", CONTENT_POLICY).header("X-Content-Type-Options", "nosniff");
-        return responder.send(Status::Ok, kind, &content.text());
+        return responder.send(Status::Ok, kind, content);
     }
     let handshake = request.header("sec-websocket-key").zip(request.header(PROTOCOL_HEADER));
     match (request.path.as_str(), share_for(shared, request), handshake) {

@@ -2,7 +2,7 @@
 
 use super::hands::Hands;
 use super::messages::{FromPerson, Input, Status, ToPerson};
-use crate::base::{after, json};
+use crate::base::after;
 use crate::page::Size;
 use crate::session::{Check, Control, Share, ShareState, Shared};
 use std::io::{self, Read, Write};
@@ -63,7 +63,7 @@ impl Visit<'_> {
 
     fn send_news(&self, stream: &TcpStream) -> tungstenite::Result<()> {
         let mut socket = WebSocket::from_raw_socket(stream, Role::Server, None);
-        let text = |message: &ToPerson| Message::text(json::to_string(message).unwrap_or_default());
+        let text = |message: &ToPerson| Message::text(serde_json::to_string(message).unwrap_or_default());
         socket.send(text(&ToPerson::welcome(self.shared.profile.name().as_str(), self.share)))?;
         let (mut told, mut next_ping) = (None, after(PING_EVERY));
         loop {
@@ -105,7 +105,7 @@ impl Visit<'_> {
         loop {
             let message = match socket.read()? {
                 Message::Close(_) => return Ok(()),
-                Message::Text(text) => json::from_str(&text).ok(),
+                Message::Text(text) => serde_json::from_str(&text).ok(),
                 _ => None,
             };
             let input = message.and_then(|message| self.share.change(|state| self.note(message, state)));

@@ -12,7 +12,7 @@ mod supervisor;
 pub use address::{Address, address_path, is_running};
 
 use crate::api::wire::{self, Window};
-use crate::base::{ErrorKind, Result, json};
+use crate::base::{ErrorKind, Result};
 use crate::store::{Home, Profile, ProfileName, Provider};
 use address::Post;
 use serde::{Deserialize, Serialize};
@@ -45,7 +45,7 @@ pub fn main(orders: &str) -> ExitCode {
 }
 
 fn serve(orders: &str) -> Result<()> {
-    let orders: Orders = json::from_str(orders)
+    let orders: Orders = serde_json::from_str(orders)
         .map_err(|cause| ErrorKind::Usage.error(format!("{COMMAND} is not for people to run: {cause}.")))?;
     let profile = Home::locate(Some(&orders.home))?.existing(&orders.profile)?;
     let provider = crate::browser::complete_provider(orders.provider);

@@ -37,7 +37,7 @@ impl PersonWatch {
             // What a person does in their own tabs of a borrowed browser is none of our business.
             let Some(session) = self.link.session_of(&tab.target_id) else { continue };
             let answer = self.link.call(Some(&session), &EvaluateInPage { expression: INPUTS }, &budget).ok();
-            let counted = answer.and_then(|answer| answer.result.value?.text().parse().ok());
+            let counted = answer.and_then(|answer| answer.result.value?.get().parse().ok());
             let earlier = || self.seen.get(&tab.target_id)?.inputs;
             now.insert(tab.target_id.clone(), Glimpse { url: tab.url, inputs: counted.or_else(earlier) });
         }

@@ -4,19 +4,19 @@ use super::address::Post;
 use super::listener::Listener;
 use super::{log, report_ready};
 use crate::api::wire::{Reply, Request, StopWhen, Window, WorkerStatus};
-use crate::base::channel::channel;
 use crate::base::{ErrorKind, Result};
 use crate::browser::{Browser, PlainWindow};
 use crate::session::CookieKeeper;
 use crate::store::{Profile, RunRecord};
 use crate::sys::process;
+use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 pub fn serve(profile: &Profile, post: Post, page: &str) -> Result<()> {
     let started = Instant::now();
     hand_cookies_to_chrome(profile)?;
     let window = PlainWindow::launch(profile, page)?;
-    let (pid, (closed, ending)) = (window.pid(), channel());
+    let (pid, (closed, ending)) = (window.pid(), mpsc::channel());
     let (stop, name) = (closed.clone(), profile.name().clone());
     let listener = Listener::open(&post, Window::Plain, move |request, caller| match request {
         Request::Stop(StopWhen::Now) => drop(stop.send(Some(caller))),

@@ -8,7 +8,6 @@ use crate::api::limits::SESSIONS_PER_WORKER;
 use crate::api::settings;
 use crate::api::wire::{Reply, Request, Run, StopWhen, Window, Work, WorkerStatus};
 use crate::bail;
-use crate::base::channel::{Receiver, channel};
 use crate::base::{Budget, Result, after};
 use crate::browser::{Browser, describe_provider};
 use crate::cdp::Link;
@@ -16,7 +15,7 @@ use crate::cdp::target::GetTargets;
 use crate::session::{Caller, PageSettings, Session, Shared, without_panic};
 use crate::store::{Profile, Provider, RunRecord};
 use std::sync::Arc;
-use std::sync::mpsc::SendError;
+use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
 
 const HEADLESS_IDLE: Duration = Duration::from_secs(5 * 60);
@@ -64,10 +63,10 @@ pub fn serve(profile: &Profile, provider: &Provider, post: Post, window: Window)
     let window = browser.window;
     let idle_limit = idle_limit.unwrap_or(if window == Window::Headless { HEADLESS_IDLE } else { HEADED_IDLE });
     let shared = Arc::new(Shared::new(profile, &browser, page_settings)?);
-    let (link, (sender, requests)) = (browser.connection.link(), channel());
+    let (link, (sender, requests)) = (browser.connection.link(), mpsc::channel());
     let waker = link.waker();
     let listener = Listener::open(&post, window, move |request, caller| {
-        if let Err(SendError((_, caller))) = sender.send((request, caller)) {
+        if let Err(mpsc::SendError((_, caller))) = sender.send((request, caller)) {
             Caller::turn_away(&caller, Reply::Closing);
         }
         waker.wake();

@@ -60,7 +60,6 @@ fn a_missing_name_or_method_suggests_another() {
         ("page.ulr", "'Page' object has no attribute 'ulr'. Did you mean 'url'?"),
         ("json.parse('1')", "It has: dumps loads"),
         ("open('a', 'wb')", "files are text"),
-        (r"re.compile(r'\p{L}')", r"Use [^\W\d_] for any letter"),
         ("2 ** 63", "OverflowError: integers are limited to 64 bits"),
     ];
     with_session(|session| {

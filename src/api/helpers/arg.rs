@@ -1,6 +1,5 @@
 //! An argument's value, whether it came from a script, a command line or an MCP tool.
 
-use crate::base::json;
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
@@ -86,7 +85,7 @@ impl Kind {
 
     /// Reads a word from a command line. One that does not fit stays text, for binding to refuse.
     pub fn parse(self, word: &str) -> Arg {
-        let json = || json::from_str::<Json>(word).ok();
+        let json = || serde_json::from_str::<Json>(word).ok();
         let read = match self {
             Self::Text | Self::Target | Self::Typed | Self::Pattern => None,
             Self::Bool => match word.to_ascii_lowercase().as_str() {

@@ -2,7 +2,7 @@
 
 use super::{HOST_NAME, host};
 use crate::bail;
-use crate::base::{ErrorKind, Packed, Result, packed};
+use crate::base::{ErrorKind, Result};
 use crate::browser::installed::everyday_folders;
 use crate::store::{self, Home};
 use crate::sys::spawn;
@@ -11,11 +11,11 @@ use serde_json::json;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-const FILES: [(&str, Packed); 4] = [
-    ("manifest.json", packed!("src/browser/extension/js/manifest.json")),
-    ("main.js", packed!("src/browser/extension/js/main.js")),
-    ("targets.js", packed!("src/browser/extension/js/targets.js")),
-    ("downloads.js", packed!("src/browser/extension/js/downloads.js")),
+const FILES: [(&str, &str); 4] = [
+    ("manifest.json", include_str!("js/manifest.json")),
+    ("main.js", include_str!("js/main.js")),
+    ("targets.js", include_str!("js/targets.js")),
+    ("downloads.js", include_str!("js/downloads.js")),
 ];
 
 /// Windows keeps a host's place in the registry, where the other systems have a folder.
@@ -55,7 +55,7 @@ pub fn install(home: &Home, user_data_dir: Option<&Path>) -> Result<Installed> {
     };
     let folder = unpacked_dir(home);
     store::write_json(&folder.join("settings.json"), &json!({ "host": HOST_NAME, "home": root }))?;
-    FILES.iter().try_for_each(|(name, file)| store::write_atomic(&folder.join(name), file.text().as_bytes()))?;
+    FILES.iter().try_for_each(|(name, text)| store::write_atomic(&folder.join(name), text.as_bytes()))?;
 
     let manifest = json!({
         "name": HOST_NAME,

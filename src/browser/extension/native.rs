@@ -3,7 +3,6 @@
 //! A frame is a 32-bit length in the machine's byte order, then that much JSON. Chrome takes at most 1 MB from a host
 //! and gives it at most 64 MB, so a CDP message travels as a run of pieces.
 
-use crate::base::json;
 use crate::cdp::framing::{self, MAX_MESSAGE_BYTES};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Read};
@@ -36,7 +35,7 @@ pub enum Message {
 /// The frames that carry a message.
 pub fn encode(message: &Message) -> Vec<u8> {
     let frame = |message: &Message| {
-        let json = json::to_string(message).unwrap_or_default().into_bytes();
+        let json = serde_json::to_vec(message).unwrap_or_default();
         [&(json.len() as u32).to_ne_bytes()[..], &json].concat()
     };
     let Message::Cdp { peer, text, .. } = message else { return frame(message) };
@@ -80,7 +79,7 @@ fn read_frame(source: &mut impl Read) -> io::Result<Option<Message>> {
     if length > LARGEST_FRAME_FROM_CHROME || source.take(length.into()).read_to_end(&mut json)? != length as usize {
         return Err(io::Error::new(io::ErrorKind::InvalidData, "a frame is too long or cut short"));
     }
-    Ok(Some(json::from_str(&framing::repair(json))?))
+    Ok(Some(serde_json::from_str(&framing::repair(json))?))
 }
 
 #[cfg(test)]

@@ -3,9 +3,10 @@
 use super::payload::{self, FILES_BYTES, GREETING, LINE_BYTES, Left, Order, Parcel, Returned};
 use super::{place, read_aside, read_line};
 use crate::api::{settings, wire};
-use crate::base::{ErrorKind, Result, sort};
+use crate::base::{ErrorKind, Result};
 use crate::store::{Home, file_error};
 use crate::sys::spawn;
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 use std::io::{self, Write};
@@ -34,7 +35,7 @@ fn serve() -> Result<Returned> {
         ErrorKind::Unavailable.error(format!("The remote machine cannot run the command: {cause}."))
     })?;
     let mut room = FILES_BYTES;
-    for (name, bytes, _) in listing(&folder).into_iter().filter(|now| !before.contains(now)) {
+    for (name, (bytes, _)) in listing(&folder).into_iter().filter(|(name, now)| before.get(name) != Some(now)) {
         let (path, name) = (folder.join(&name), name.to_string_lossy().into_owned());
         let objection =
             payload::objection(&name, bytes).or((bytes > room).then_some("the files are over 100 MB in all"));
@@ -78,11 +79,9 @@ fn run(order: &Order, home: &Home, folder: &Path) -> io::Result<Returned> {
     Ok(Returned { code, stdout, stderr, ..Returned::default() })
 }
 
-/// The size and time of each plain file directly in the folder, by name. Links are not followed.
-fn listing(folder: &Path) -> Vec<(OsString, u64, Option<SystemTime>)> {
+/// The size and time of each plain file directly in the folder. Links are not followed.
+fn listing(folder: &Path) -> BTreeMap<OsString, (u64, Option<SystemTime>)> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let files = entries.filter_map(|entry| Some((entry.file_name(), entry.metadata().ok().filter(|it| it.is_file())?)));
-    let mut listing: Vec<_> = files.map(|(name, file)| (name, file.len(), file.modified().ok())).collect();
-    sort::ascending(&mut listing);
-    listing
+    files.map(|(name, file)| (name, (file.len(), file.modified().ok()))).collect()
 }

@@ -6,7 +6,6 @@ pub mod payload;
 use super::Cancel;
 use crate::api::{settings, wire};
 use crate::bail;
-use crate::base::channel::{Receiver, channel};
 use crate::base::{ErrorKind, Result, after, id, text};
 use crate::store::file_error;
 use crate::sys::spawn::read_aside;
@@ -16,7 +15,7 @@ use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::RecvTimeoutError;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -121,7 +120,7 @@ impl Remote {
     fn converse(&self, ssh: &mut Child, order: &Order, cancel: &Cancel) -> Result<Returned> {
         let (host, complaints) = (&self.0, read_aside(ssh.stderr.take()));
         let complaint = || brief(&complaints.recv_timeout(Duration::from_secs(2)).unwrap_or_default());
-        let ((sender, lines), stdout) = (channel(), ssh.stdout.take());
+        let ((sender, lines), stdout) = (mpsc::channel(), ssh.stdout.take());
         thread::spawn(move || {
             let mut stdout = BufReader::new(stdout?);
             let mut login = stdout.by_ref().take(LOGIN_OUTPUT_BYTES).split(b'\n').map_while(|line| line.ok());

@@ -2,7 +2,7 @@
 //!
 //! The far side says [`GREETING`], the near side sends an [`Order`], and the far side answers with a [`Returned`].
 
-use crate::base::{ErrorKind, Result, decode, json};
+use crate::base::{ErrorKind, Result};
 use data_encoding::BASE64;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -97,7 +97,7 @@ pub fn is_plain_name(name: &str) -> bool {
 }
 
 fn read<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
-    json::from_slice(line)
+    serde_json::from_slice(line)
         .map_err(|cause| format!("not well-formed ({})", crate::base::text::clip(&cause.to_string(), 100)))
 }
 
@@ -106,7 +106,7 @@ fn to_base64<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
 }
 
 fn from_base64<'a, D: Deserializer<'a>>(from: D) -> Result<Vec<u8>, D::Error> {
-    decode::base64(&String::deserialize(from)?).ok_or_else(|| D::Error::custom("a file is not in base64"))
+    BASE64.decode(String::deserialize(from)?.as_bytes()).map_err(D::Error::custom)
 }
 
 #[cfg(test)]

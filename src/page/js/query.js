@@ -10,7 +10,6 @@
  *   | {step: "has", steps: Step[], wanted: boolean}
  *   | {step: "visible", wanted: boolean}
  *   | {step: "nth", index: number}} Step
- * @typedef {Record<string, {steps?: SentStep[]}>} SentStep A step as it arrives: its fields under its name.
  */
 
 const SEPARATE_TAGS = /^(br|dd|div|dt|h[1-6]|li|option|p|td|th|tr)$/;
@@ -187,15 +186,8 @@ function evaluateSteps(steps, scope) {
   return found.filter((each) => each instanceof Element);
 }
 
-/** @param {SentStep} sent @returns {Step} */
-function stepOf(sent) {
-  const [[step, fields]] = Object.entries(sent);
-  return /** @type {Step} */ ({ ...fields, step, steps: fields.steps?.map(stepOf) });
-}
-
-/** @param {SentStep[]} sent @param {number | null} within */
-function matching(sent, within) {
-  const steps = sent.map(stepOf);
+/** @param {Step[]} steps @param {number | null} within */
+function matching(steps, within) {
   const found = evaluateSteps(steps, within ? elementOf(within) : document);
   const last = steps.at(-1);
   /** @param {Element} element */
@@ -208,7 +200,7 @@ function matching(sent, within) {
 
 /**
  * The matches, and which of them can be seen.
- * @param {SentStep[]} steps
+ * @param {Step[]} steps
  * @param {number | null} within
  * @param {number} most
  */

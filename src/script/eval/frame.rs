@@ -1,7 +1,6 @@
 //! Where variables live.
 
 use super::Vm;
-use crate::base::sort;
 use crate::script::error::{did_you_mean, raise};
 use crate::script::limits::Charge;
 use crate::script::syntax::ast::{Capture, Layout, Slot};
@@ -39,7 +38,7 @@ impl Globals {
     pub fn assigned(&self) -> Vec<(String, Value)> {
         let held = |(name, variable): (&String, &Rc<Variable>)| Some((name.clone(), variable.value.borrow().clone()?));
         let mut assigned: Vec<_> = self.0.iter().filter_map(held).collect();
-        sort::by(&mut assigned, |a, b| a.0.cmp(&b.0));
+        assigned.sort_by(|a, b| a.0.cmp(&b.0));
         assigned
     }
 

@@ -1,7 +1,6 @@
 //! The `base64` module.
 
 use super::modules::Module;
-use crate::base::decode;
 use crate::script::error::raise;
 use crate::script::eval::Vm;
 use crate::script::{Args, Outcome, Value, limits};
@@ -28,7 +27,11 @@ fn call(_: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
     let (mut decoded, mut bits, mut pending) = (Vec::new(), 0u32, 0);
     for &byte in bytes {
         let digit = match byte {
-            _ if let Some(digit) = decode::base64_digit(byte) => digit,
+            b'A'..=b'Z' => byte - b'A',
+            b'a'..=b'z' => byte - b'a' + 26,
+            b'0'..=b'9' => byte - b'0' + 52,
+            b'+' => 62,
+            b'/' => 63,
             b'-' if url_safe => 62,
             b'_' if url_safe => 63,
             _ => continue,

@@ -1,6 +1,6 @@
 //! Compiled regular expressions: Python's syntax, translated for fancy-regex.
 
-use crate::base::{regex, text};
+use crate::base::text;
 use crate::script::error::{Class, raise};
 use crate::script::limits::{self, Charge};
 use crate::script::{Outcome, Raise};
@@ -170,7 +170,7 @@ impl Pattern {
 }
 
 fn invalid(source: &str, cause: &fancy_regex::Error) -> Raise {
-    Class::PatternError.raise(format!("bad pattern {}: {}", text::clip(source, 80), regex::complaint(source, cause)))
+    Class::PatternError.raise(format!("bad pattern {}: {cause}", text::clip(source, 80)))
 }
 
 fn builder(translated: &str) -> RegexBuilder {

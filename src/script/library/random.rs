@@ -60,7 +60,7 @@ fn call(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         "random" => args.none(name).map(|()| fraction())?.into(),
         "uniform" | "gauss" => {
             let ([a, b], []) = args.bind(name, if name == "gauss" { ["mu", "sigma"] } else { ["a", "b"] }, [])?;
-            let normal = || (-2.0 * (1.0 - fraction()).ln()).sqrt() * libm::cos(std::f64::consts::TAU * fraction());
+            let normal = || (-2.0 * (1.0 - fraction()).ln()).sqrt() * (std::f64::consts::TAU * fraction()).cos();
             let (a, b) = (a.float()?, b.float()?);
             (a + if name == "gauss" { b * normal() } else { (b - a) * fraction() }).into()
         }

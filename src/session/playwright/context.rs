@@ -3,11 +3,12 @@
 use super::Thing;
 use super::given::Given;
 use crate::bail;
-use crate::base::{ErrorKind, Origin, Result, json, sort};
+use crate::base::{ErrorKind, Origin, Result};
 use crate::script::{Outcome, Value};
 use crate::session::cookies::{for_browser, for_disk};
 use crate::session::job::Job;
 use crate::store::{Cookie, Permission, SameSite};
+use std::collections::BTreeSet;
 
 impl Job<'_> {
     pub(super) fn context_member(&mut self, given: &Given) -> Outcome<Value> {
@@ -42,9 +43,7 @@ impl Job<'_> {
         match permission {
             Permission::Allow => {}
             Permission::Confirm => {
-                let mut domains: Vec<_> = cookies.iter().map(|cookie| cookie.domain.as_str()).collect();
-                sort::ascending(&mut domains);
-                domains.dedup();
+                let domains: BTreeSet<_> = cookies.iter().map(|cookie| cookie.domain.as_str()).collect();
                 self.page()
                     .wait_for_yes(&format!("read the values of the cookies of {domains:?}, and so their logins"))?;
             }
@@ -106,5 +105,5 @@ fn read_cookie(value: &Value) -> Outcome<Cookie> {
         bail!(Usage, "This cookie's value was hidden, so setting it again would replace the real one.");
     }
     let advice = "A cookie is a dict with name, value, and url or domain";
-    Ok(json::from_value(&json).map_err(|cause| ErrorKind::Usage.error(format!("{advice}: {cause}.")))?)
+    Ok(serde_json::from_value(json).map_err(|cause| ErrorKind::Usage.error(format!("{advice}: {cause}.")))?)
 }

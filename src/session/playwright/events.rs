@@ -4,7 +4,7 @@ use super::Thing;
 use super::given::Given;
 use super::waiting::{fits_url, load_state};
 use crate::bail;
-use crate::base::{ErrorKind, Result, json};
+use crate::base::{ErrorKind, Result};
 use crate::cdp::TargetId;
 use crate::page::{Chooser, Download, Happening, Landing, LoadState, Response};
 use crate::script::{self, Access, Class, Host, Object, Outcome, Value};
@@ -185,7 +185,7 @@ impl Job<'_> {
             "request" => Thing::Request(response.clone()).into(),
             "method" => response.method.as_str().into(),
             "text" => self.body(response)?.into(),
-            "json" => json::from_str::<serde_json::Value>(&self.body(response)?)
+            "json" => serde_json::from_str::<serde_json::Value>(&self.body(response)?)
                 .map_err(|cause| {
                     Class::JSONDecodeError.raise(format!("The body is not JSON: {cause}. text() gives it."))
                 })?

@@ -4,6 +4,7 @@ use super::given::Given;
 use super::{Locator, Thing};
 use crate::base::Result;
 use crate::page::{Filter, Pattern, Target};
+use std::collections::BTreeMap;
 
 impl Locator {
     pub fn page(tab: &crate::cdp::TargetId) -> Self {
@@ -97,7 +98,7 @@ fn filtered(Locator { tab, mut target }: Locator, given: &Given) -> Result<Locat
 
 fn by_role(scope: &Locator, given: &Given) -> Result<Locator> {
     let (role, name) = (given.text("role")?.to_lowercase(), given.pattern("name", given.flag("exact")?)?);
-    let mut states = serde_json::Map::new();
+    let mut states = BTreeMap::<String, serde_json::Value>::new();
     for state in ["checked", "disabled", "expanded", "pressed", "selected"] {
         states.extend(given.maybe_flag(state)?.map(|on| (state.into(), on.into())));
     }

@@ -63,7 +63,7 @@ fn macos_password(report: &str) -> Option<String> {
     match value.strip_prefix("0x") {
         Some(rest) => {
             let hex = rest.split(' ').next()?;
-            String::from_utf8(crate::base::decode::hex(hex)?).ok()
+            String::from_utf8(data_encoding::HEXUPPER_PERMISSIVE.decode(hex.as_bytes()).ok()?).ok()
         }
         None => Some(value.trim_matches(' ').strip_prefix('"').and_then(|v| v.strip_suffix('"')).unwrap_or("").into()),
     }

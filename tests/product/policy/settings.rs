@@ -45,7 +45,6 @@ fn a_mistake_is_named_and_never_loosens_the_policy() {
         (r#"{"confirm": [{"action": "clik"}]}"#, "expected one of `click`"),
         (r#"{"confirm": [{"action": "click", "name": "pay"}]}"#, "name_pattern"),
         (r#"{"confirm": [{"action": "click", "name_pattern": "("}]}"#, "regular expression"),
-        (r#"{"confirm": [{"action": "click", "name_pattern": "\\p{L}"}]}"#, "for any letter"),
         (r#"{"confirm": [{"action": "click", "name_pattern": "\bpay"}]}"#, "doubled"),
         (r#"{"confirm": [{"action": "click", "name_pattern": "lo\u0308schen"}]}"#, "decomposed"),
     ] {

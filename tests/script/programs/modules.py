@@ -228,6 +228,3 @@ print(f"{math.sin(1e22):.13g} {math.cos(-1e6):.13g} {math.atan2(-1, -2):.13g}", 
 import re
 for pattern in (r"(?i)é", r"\d", r"\b\w", r"\s", r"[^\W\d_]", r"[가-힣]", r"\\p", r"\B."):
     print(re.findall(pattern, "É가\u2003 1٣ \\p"))
-
-import re
-re.compile(r"[\P{L}]")  # raises

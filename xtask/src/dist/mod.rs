@@ -20,16 +20,6 @@ use std::path::{Path, PathBuf};
 use zip::write::SimpleFileOptions;
 
 const TARGET_BYTES: usize = 7_000_000;
-/// Each was seen to make the program smaller on x86-64 Linux.
-const SIZE_FLAGS: [&str; 4] = [
-    // Without a frame pointer, the unwind tables describe every push and pop.
-    "-Cforce-frame-pointers=yes",
-    // The default for "z" leaves calls that are longer than the functions that they call.
-    "-Cllvm-args=-inline-threshold=15",
-    // What is lifted out of a loop or shared has to be kept somewhere, and that is mostly the stack.
-    "-Cllvm-args=-disable-machine-licm",
-    "-Cllvm-args=-disable-constant-hoisting",
-];
 const KEY_VARIABLE: &str = "RELEASE_KEY";
 
 /// `feed` is the URL of the folder where the files will be published.
@@ -91,9 +81,6 @@ pub fn build() -> Result<PathBuf> {
         std::env::var_os("CARGO_HOME").map(PathBuf::from).or(std::env::home_dir().map(|it| it.join(".cargo")));
     let registries = cargo_home.and_then(|home| home.join("registry/src").read_dir().ok()).into_iter().flatten();
     flags.extend(registries.flatten().map(|it| format!("--remap-path-prefix={}=", it.path().display())));
-    if OS == "linux" && ARCH == "x86_64" {
-        flags.extend(SIZE_FLAGS.map(String::from));
-    }
     if target == "x86_64-unknown-linux-gnu" {
         // Rust brings its own linker for this target, and glibc reads packed relocations from 2.36 on.
         flags.push("-Clink-arg=-Wl,--icf=all,-O2".into());
