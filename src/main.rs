@@ -1,5 +1,5 @@
-//! Picks what this process is: a worker, the far end of the relay or of a tool, the extension's host, the daily update
-//! check, the MCP server or one command.
+//! Picks what this process is: a worker, the far end of the relay or of a tool, the extension's
+//! host, the daily update check, the MCP server or one command.
 
 use novi_browser::browser::extension;
 use novi_browser::client::relay;
@@ -14,7 +14,9 @@ fn main() -> ExitCode {
     let program = words.next().unwrap_or_default();
     let mut arguments: Vec<OsString> = words.collect();
     match &arguments[..] {
-        [command, orders] if command == worker::COMMAND => return worker::main(&orders.to_string_lossy()),
+        [command, orders] if command == worker::COMMAND => {
+            return worker::main(&orders.to_string_lossy());
+        }
         [command, ..] if command == relay::COMMAND => return relay::far::main(),
         [command, ..] if command == mcp::remote::COMMAND => return mcp::remote::main(),
         [origin, ..] if extension::is_origin(origin) => return extension::serve_as_host(),

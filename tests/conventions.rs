@@ -49,15 +49,23 @@ fn files_under(path: PathBuf) -> Vec<PathBuf> {
     if path.is_dir() { entries(&path).flat_map(files_under).collect() } else { vec![path] }
 }
 
-/// Gives `fault` each Rust file's room and code, without comments, and fails with all that it finds.
+/// Gives `fault` each Rust file's room and code, without comments, and fails with all that it
+/// finds.
 fn check(fault: impl Fn(&str, &str) -> Option<String>) {
     let (source, mut faults) = (root().join("src"), Vec::new());
-    for path in files_under(source.clone()).iter().filter(|path| path.extension().is_some_and(|kind| kind == "rs")) {
+    for path in files_under(source.clone())
+        .iter()
+        .filter(|path| path.extension().is_some_and(|kind| kind == "rs"))
+    {
         let (name, text) = (path.strip_prefix(&source).unwrap(), fs::read_to_string(path).unwrap());
-        let code: Vec<&str> =
-            text.lines().map(|line| if line.trim_start().starts_with("//") { "" } else { line }).collect();
+        let code: Vec<&str> = text
+            .lines()
+            .map(|line| if line.trim_start().starts_with("//") { "" } else { line })
+            .collect();
         let room = name.iter().next().unwrap().to_str().unwrap();
-        faults.extend(fault(room, &code.join("\n")).map(|fault| format!("src/{}: {fault}", name.display())));
+        faults.extend(
+            fault(room, &code.join("\n")).map(|fault| format!("src/{}: {fault}", name.display())),
+        );
     }
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
 }
@@ -85,12 +93,17 @@ fn imported_rooms(code: &str) -> Vec<&str> {
             }
         }
     }
-    starts.into_iter().filter_map(|path| words(path).next()).filter(|name| row(name).is_some()).collect()
+    starts
+        .into_iter()
+        .filter_map(|path| words(path).next())
+        .filter(|name| row(name).is_some())
+        .collect()
 }
 
 #[test]
 fn imports_are_read_in_every_form() {
-    let code = "use crate::{bail, page::{cli, Tab},\n store}; crate::ops::run(); crate::bail!(); cdp::x();";
+    let code = "use crate::{bail, page::{cli, Tab},\n store}; crate::ops::run(); crate::bail!(); \
+         cdp::x();";
     assert_eq!(imported_rooms(code), ["page", "store", "ops"]);
 }
 
@@ -100,7 +113,8 @@ fn a_room_imports_only_from_the_rows_above_it() {
         None if ["lib.rs", "main.rs"].contains(&room) => None,
         None => Some("is in no room".into()),
         own => {
-            let lower = imported_rooms(code).into_iter().find(|other| *other != room && row(other) >= own);
+            let lower =
+                imported_rooms(code).into_iter().find(|other| *other != room && row(other) >= own);
             lower.map(|other| format!("imports {other}, which is not above {room}"))
         }
     });
@@ -110,9 +124,20 @@ fn a_room_imports_only_from_the_rows_above_it() {
 fn only_sys_is_unsafe_or_compiled_for_one_system() {
     let systems = ["unix", "windows", "target_os", "target_family", "target_env", "target_vendor"];
     check(|room, code| {
-        let is_for_one_system = |line: &str| line.contains("cfg") && words(line).any(|word| systems.contains(&word));
-        let marks = ["unsafe {", "unsafe fn", "unsafe impl", "unsafe extern", "unsafe_code", "libc::", "std::os::"];
-        let line = code.lines().find(|line| is_for_one_system(line) || marks.iter().any(|mark| line.contains(mark)));
+        let is_for_one_system =
+            |line: &str| line.contains("cfg") && words(line).any(|word| systems.contains(&word));
+        let marks = [
+            "unsafe {",
+            "unsafe fn",
+            "unsafe impl",
+            "unsafe extern",
+            "unsafe_code",
+            "libc::",
+            "std::os::",
+        ];
+        let line = code
+            .lines()
+            .find(|line| is_for_one_system(line) || marks.iter().any(|mark| line.contains(mark)));
         line.filter(|_| room != "sys").map(|line| format!("belongs in sys: {}", line.trim()))
     });
 }
@@ -120,14 +145,19 @@ fn only_sys_is_unsafe_or_compiled_for_one_system() {
 #[test]
 fn no_file_grows_past_one_job() {
     check(|_, code| {
-        Some(code.lines().count()).filter(|&lines| lines > LONGEST_FILE).map(|lines| format!("{lines} lines"))
+        Some(code.lines().count())
+            .filter(|&lines| lines > LONGEST_FILE)
+            .map(|lines| format!("{lines} lines"))
     });
 }
 
 #[test]
 fn the_top_level_holds_nothing_stray() {
-    let names = entries(root()).map(|path| path.file_name().unwrap().to_string_lossy().into_owned());
-    let stray: Vec<_> = names.filter(|name| !name.starts_with('.') && !TOP_LEVEL.contains(&name.as_str())).collect();
+    let names =
+        entries(root()).map(|path| path.file_name().unwrap().to_string_lossy().into_owned());
+    let stray: Vec<_> = names
+        .filter(|name| !name.starts_with('.') && !TOP_LEVEL.contains(&name.as_str()))
+        .collect();
     assert!(stray.is_empty(), "{stray:?}");
 }
 
@@ -137,15 +167,20 @@ fn the_page_offers_exactly_the_operations_that_are_called() {
     let folder = root().join("src/page");
     let entry = fs::read_to_string(folder.join("js/entry.js")).unwrap();
     let table = entry.split_once("const operations = {").unwrap().1.split_once('}').unwrap().0;
-    let offered: Vec<&str> = table.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
+    let offered: Vec<&str> =
+        table.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
     let rust: String = entries(&folder).filter_map(|path| fs::read_to_string(path).ok()).collect();
     for name in &offered {
         assert!(rust.contains(&format!("\"{name}\"")), "nothing calls {name}");
     }
     for callee in [".js(", ".js::<", ".start_js(", ".js_on_nodes", ".in_every_frame"] {
         for call in rust.split(callee).skip(1).filter_map(|rest| rest.split(';').next()) {
-            let name = call.split('"').nth(1).filter(|name| name.chars().all(|c| c.is_ascii_alphabetic()));
-            assert!(name.is_none_or(|name| offered.contains(&name)), "entry.js does not offer {name:?}");
+            let name =
+                call.split('"').nth(1).filter(|name| name.chars().all(|c| c.is_ascii_alphabetic()));
+            assert!(
+                name.is_none_or(|name| offered.contains(&name)),
+                "entry.js does not offer {name:?}"
+            );
         }
     }
 }

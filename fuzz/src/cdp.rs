@@ -20,7 +20,8 @@ pub fn check(bytes: &[u8]) {
         serde_json::from_str::<String>(&repaired).unwrap();
     }
 
-    let units: Vec<u16> = bytes.as_chunks().0.iter().take(16).copied().map(u16::from_be_bytes).collect();
+    let units: Vec<u16> =
+        bytes.as_chunks().0.iter().take(16).copied().map(u16::from_be_bytes).collect();
     let escaped: String = units.iter().map(|unit| format!("\\u{unit:04X}")).collect();
     let read: String = serde_json::from_str(&repair(format!("\"{escaped}\"").into())).unwrap();
     assert_eq!(read, String::from_utf16_lossy(&units));
@@ -31,7 +32,9 @@ fn frames_are_what_lies_between_the_nuls(bytes: &[u8]) {
     for piece in bytes.split_inclusive(|byte| *byte == 0) {
         let message = piece.strip_suffix(b"\0");
         let expected = match message {
-            _ if message.unwrap_or(piece).len() > LIMIT => Some(Frame::TooLarge(repair(piece[..64].into()))),
+            _ if message.unwrap_or(piece).len() > LIMIT => {
+                Some(Frame::TooLarge(repair(piece[..64].into())))
+            }
             message => message.map(|message| Frame::Message(repair(message.into()))),
         };
         assert_eq!(read_frame(&mut source, LIMIT).unwrap(), expected);

@@ -7,14 +7,22 @@ use std::path::Path;
 pub fn check(bytes: &[u8]) {
     let import = |bytes: &[u8]| CookieFile::import(bytes, Path::new("given.txt"));
     let imported = import(bytes);
-    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.contains(['\r', '\u{FEFF}'])) {
+    if let Some(text) = str::from_utf8(bytes).ok().filter(|text| !text.contains(['\r', '\u{FEFF}']))
+    {
         let from_windows = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
         assert_eq!(import(from_windows.as_bytes()), imported);
-        assert_eq!(import(&from_windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()), imported);
+        assert_eq!(
+            import(&from_windows.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>()),
+            imported
+        );
     }
     let file = match imported {
         Ok(file) => file,
-        Err(error) => return assert!(error.kind == ErrorKind::File && error.message.starts_with("given.txt")),
+        Err(error) => {
+            return assert!(
+                error.kind == ErrorKind::File && error.message.starts_with("given.txt")
+            );
+        }
     };
     let again = import(storage_state(&file.cookies).as_bytes()).unwrap();
     assert_eq!((again.cookies.len(), again.skipped.len()), (file.cookies.len(), 0));

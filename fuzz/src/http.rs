@@ -3,7 +3,8 @@
 use novi_browser::http::{Request, Status};
 use std::io::{BufRead, BufReader};
 
-const HEADERS: [&str; 5] = ["host", "origin", "authorization", "content-length", "transfer-encoding"];
+const HEADERS: [&str; 5] =
+    ["host", "origin", "authorization", "content-length", "transfer-encoding"];
 
 /// What a handler would see.
 #[derive(Debug, PartialEq)]
@@ -24,18 +25,34 @@ pub fn check(bytes: &[u8]) {
     any_body_survives_chunking(bytes);
     let mut rest = bytes;
     let whole = read(&mut rest);
-    assert_eq!(read(&mut BufReader::with_capacity(1, bytes)), whole, "it matters how the bytes arrive");
+    assert_eq!(
+        read(&mut BufReader::with_capacity(1, bytes)),
+        whole,
+        "it matters how the bytes arrive"
+    );
     let Ok(seen) = whole else { return };
 
-    assert!(!seen.line.iter().chain(seen.headers.iter().flatten()).any(|text| text.contains(['\r', '\n', '\0'])));
+    assert!(
+        !seen
+            .line
+            .iter()
+            .chain(seen.headers.iter().flatten())
+            .any(|text| text.contains(['\r', '\n', '\0']))
+    );
     if let [.., Some(length), encoding] = &seen.headers {
         // A proxy in front must not be able to read the body's end differently.
-        assert!(encoding.is_none() && length.bytes().all(|byte| byte.is_ascii_digit()), "{length:?}");
+        assert!(
+            encoding.is_none() && length.bytes().all(|byte| byte.is_ascii_digit()),
+            "{length:?}"
+        );
         assert_eq!(length.parse(), Ok(seen.body.len()));
     }
     let used = bytes.len() - rest.len();
     for cut in (used.saturating_sub(12)..used).chain([used / 2]) {
-        assert!(read(&mut &bytes[..cut]).ok().is_none_or(|short| short == seen), "a cut at {cut} is another request");
+        assert!(
+            read(&mut &bytes[..cut]).ok().is_none_or(|short| short == seen),
+            "a cut at {cut} is another request"
+        );
     }
 }
 

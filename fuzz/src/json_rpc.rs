@@ -14,16 +14,25 @@ pub fn check(bytes: &[u8]) {
     let sent = match serde_json::from_slice(bytes) {
         Ok(Value::Array(list)) if !list.is_empty() => list,
         Ok(one) => vec![one],
-        Err(_) => return assert!(matches!(packet.messages[..], [Message::Invalid { .. }]) && !packet.is_batch),
+        Err(_) => {
+            return assert!(
+                matches!(packet.messages[..], [Message::Invalid { .. }]) && !packet.is_batch
+            );
+        }
     };
     assert_eq!(packet.messages.len(), sent.len());
     for (sent, message) in sent.iter().zip(&packet.messages) {
         let id = sent.get("id").filter(|id| id.is_string() || id.is_i64() || id.is_u64());
         let reply = match message {
             Message::Request(request) => {
-                assert!(sent["jsonrpc"] == "2.0" && sent["method"] == request.method && id.is_some());
+                assert!(
+                    sent["jsonrpc"] == "2.0" && sent["method"] == request.method && id.is_some()
+                );
                 assert!(request.progress(1, "").is_none_or(|notice| notice.get("id").is_none()));
-                request.era().map_or_else(|fault| fault.reply(Some(&request.id)), |era| request.reply(era, json!({})))
+                request.era().map_or_else(
+                    |fault| fault.reply(Some(&request.id)),
+                    |era| request.reply(era, json!({})),
+                )
             }
             Message::Invalid { id, fault } => fault.reply(id.as_ref()),
             _ => {

@@ -1,4 +1,5 @@
-//! `ledger.jsonl`. Whatever the file holds, no key that is blocked may be claimed, and nothing may be lost.
+//! `ledger.jsonl`. Whatever the file holds, no key that is blocked may be claimed, and nothing may
+//! be lost.
 
 use novi_browser::base::ErrorKind;
 use novi_browser::store::{Home, KeyState, ProfileName};
@@ -19,13 +20,17 @@ pub fn check(bytes: &[u8]) {
         }
         ledger.intent(&fresh, "", "").unwrap();
         let mut now = ledger.entries().unwrap();
-        assert_eq!(now.pop().map(|entry| (entry.key, entry.state)), Some((fresh, KeyState::Intent)));
+        assert_eq!(
+            now.pop().map(|entry| (entry.key, entry.state)),
+            Some((fresh, KeyState::Intent))
+        );
         assert_eq!(now, entries);
 
         // A crash may cut the new line anywhere.
         let grown = fs::read(&path).unwrap();
         assert!(grown.starts_with(bytes));
-        let spot = bytes.iter().map(|byte| usize::from(*byte)).sum::<usize>() % (grown.len() - bytes.len() - 1);
+        let spot = bytes.iter().map(|byte| usize::from(*byte)).sum::<usize>()
+            % (grown.len() - bytes.len() - 1);
         fs::write(&path, &grown[..bytes.len() + spot]).unwrap();
         assert_eq!(ledger.entries().unwrap(), entries);
     } else {

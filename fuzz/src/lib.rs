@@ -1,7 +1,7 @@
 //! What must hold for any input to each of our parsers. A module's `check` panics if it does not.
 //!
-//! `seeds/` has a folder for each module: starting points for the fuzzer, and the inputs that once failed.
-//! An ordinary `cargo test` checks them all.
+//! `seeds/` has a folder for each module: starting points for the fuzzer, and the inputs that once
+//! failed. An ordinary `cargo test` checks them all.
 
 pub mod cdp;
 pub mod cookies;
@@ -14,7 +14,8 @@ pub mod script;
 pub mod script_library;
 pub mod snapshot;
 
-/// The whole of a program in `fuzz_targets/`. Built without cargo-fuzz, it checks the files that it is given.
+/// The whole of a program in `fuzz_targets/`. Built without cargo-fuzz, it checks the files that it
+/// is given.
 #[macro_export]
 macro_rules! target {
     ($name:ident) => {
@@ -23,7 +24,9 @@ macro_rules! target {
 
         #[cfg(not(fuzzing))]
         fn main() {
-            std::env::args_os().skip(1).for_each(|path| $crate::$name::check(&std::fs::read(path).unwrap()));
+            std::env::args_os()
+                .skip(1)
+                .for_each(|path| $crate::$name::check(&std::fs::read(path).unwrap()));
         }
     };
 }

@@ -6,13 +6,21 @@ pub fn check(bytes: &[u8]) {
     let framed = [&(bytes.len() as u32).to_ne_bytes(), bytes].concat();
     for mut stream in [bytes, &framed] {
         while let Ok(Some(message)) = decode(&mut stream) {
-            assert!(!matches!(message, Message::Cdp { more: true, .. }), "a piece passes for a message");
+            assert!(
+                !matches!(message, Message::Cdp { more: true, .. }),
+                "a piece passes for a message"
+            );
             survives(&message);
         }
     }
     // A few inputs are blown up, so that they have to be split.
-    let times = if bytes.starts_with(b"long") { LARGEST_FRAME_TO_CHROME / 5 / bytes.len() } else { 1 };
-    survives(&Message::Cdp { peer: 1, text: String::from_utf8_lossy(bytes).repeat(times), more: false });
+    let times =
+        if bytes.starts_with(b"long") { LARGEST_FRAME_TO_CHROME / 5 / bytes.len() } else { 1 };
+    survives(&Message::Cdp {
+        peer: 1,
+        text: String::from_utf8_lossy(bytes).repeat(times),
+        more: false,
+    });
 }
 
 fn survives(message: &Message) {

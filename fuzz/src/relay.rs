@@ -13,7 +13,10 @@ pub fn check(bytes: &[u8]) {
     let files = vec![Parcel { name: String::from_utf8_lossy(bytes).into(), bytes: bytes.into() }];
     let wrapped = serde_json::to_vec(&Returned { files, ..Returned::default() }).unwrap();
     let unwrapped = Returned::parse(&wrapped).unwrap();
-    assert_eq!(unwrapped.files.iter().filter(|file| file.bytes == bytes).count() + unwrapped.left.len(), 1);
+    assert_eq!(
+        unwrapped.files.iter().filter(|file| file.bytes == bytes).count() + unwrapped.left.len(),
+        1
+    );
     for returned in [Returned::parse(bytes), Ok(unwrapped)] {
         match returned {
             Ok(returned) => {
@@ -26,6 +29,12 @@ pub fn check(bytes: &[u8]) {
 }
 
 fn stays_in_its_folder(Parcel { name, .. }: &Parcel) {
-    assert_eq!(Path::new(name).components().collect::<Vec<_>>(), [Component::Normal(name.as_ref())]);
-    assert!(!name.starts_with('.') && !name.contains(['\\', ':']) && !name.contains(char::is_control), "{name:?}");
+    assert_eq!(
+        Path::new(name).components().collect::<Vec<_>>(),
+        [Component::Normal(name.as_ref())]
+    );
+    assert!(
+        !name.starts_with('.') && !name.contains(['\\', ':']) && !name.contains(char::is_control),
+        "{name:?}"
+    );
 }

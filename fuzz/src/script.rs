@@ -8,7 +8,8 @@ use std::time::Duration;
 
 const IMPORTS: &str = "import base64, csv, json, math, random, re, time, urllib.parse
 from datetime import date, datetime, timedelta, timezone";
-/// A loop that never ends then costs little. One that ignores its budget shows as the fuzzer's timeout.
+/// A loop that never ends then costs little. One that ignores its budget shows as the fuzzer's
+/// timeout.
 const SHORT: Duration = Duration::from_millis(50);
 const LONG: Duration = Duration::from_secs(60);
 
@@ -22,8 +23,12 @@ pub fn check(bytes: &[u8]) {
                 assert!(lines.contains(&rejection.line) && rejection.column > 0, "{rejection:?}");
                 assert!(!session.has_printed, "a part of a rejected script ran");
             }
-            Err(Failure::Uncaught(uncaught)) => assert!(lines.contains(&uncaught.line), "{uncaught:?}"),
-            Err(Failure::Stopped { line, .. }) => assert!(lines.contains(&line) && session.budget.check().is_err()),
+            Err(Failure::Uncaught(uncaught)) => {
+                assert!(lines.contains(&uncaught.line), "{uncaught:?}")
+            }
+            Err(Failure::Stopped { line, .. }) => {
+                assert!(lines.contains(&line) && session.budget.check().is_err())
+            }
         }
         // However it ended, the session goes on.
         assert_eq!(session.run("(lambda n: [n + 1])(1)[0]", LONG).unwrap().as_int(), Some(2));
@@ -39,7 +44,8 @@ pub(crate) struct Session {
 /// On a thread like a session's, with every module imported.
 pub(crate) fn with_session(work: impl FnOnce(&mut Session) + Send) {
     let run = || {
-        let mut session = Session { interpreter: None, budget: Budget::new(LONG), has_printed: false };
+        let mut session =
+            Session { interpreter: None, budget: Budget::new(LONG), has_printed: false };
         session.run(IMPORTS, LONG).unwrap();
         work(&mut session);
     };

@@ -1,4 +1,5 @@
-//! The product's surface as data: commands, helpers, Playwright's objects, settings and the worker's messages.
+//! The product's surface as data: commands, helpers, Playwright's objects, settings and the
+//! worker's messages.
 
 pub mod commands;
 pub mod helpers;

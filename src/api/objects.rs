@@ -1,4 +1,5 @@
-//! The table of Playwright's objects and their members. It feeds argument binding, `help()` and the reference page.
+//! The table of Playwright's objects and their members. It feeds argument binding, `help()` and the
+//! reference page.
 
 use Owner::*;
 use std::fmt;
@@ -28,7 +29,8 @@ pub const OWNERS: &[(Owner, &str, &str)] = &[
     (
         Locator,
         "Locator",
-        "From `locator`, `get_by_*`, `query_selector` or `ref(t)`. Any helper takes one as its target.",
+        "From `locator`, `get_by_*`, `query_selector` or `ref(t)`. Any helper takes one as its \
+         target.",
     ),
     (Frame, "Frame", "From `page.frames` or `page.frame()`."),
     (FrameLocator, "FrameLocator", "From `frame_locator` or a locator's `content_frame`."),
@@ -37,18 +39,24 @@ pub const OWNERS: &[(Owner, &str, &str)] = &[
     (
         Mouse,
         "Mouse",
-        "`page.mouse`. Places are CSS pixels from the top left of the view, and nothing checks what is there.",
+        "`page.mouse`. Places are CSS pixels from the top left of the view, and nothing checks \
+         what is there.",
     ),
     (EventInfo, "EventInfo", "What `with page.expect_download() as info:` and its kin give."),
     (Dialog, "Dialog", "What a handler of `page.on('dialog', handler)` is given."),
     (Download, "Download", "The value of `expect_download`."),
     (FileChooser, "FileChooser", "The value of `expect_file_chooser`."),
-    (Response, "Response", "From `expect_response`. `page.goto` gives one too, with only `url`, `status` and `ok`."),
+    (
+        Response,
+        "Response",
+        "From `expect_response`. `page.goto` gives one too, with only `url`, `status` and `ok`.",
+    ),
     (Request, "Request", "A response's `request`."),
     (
         LocatorAssertions,
         "LocatorAssertions",
-        "`expect(locator)`. Each waits 5 s at most, then raises `AssertionError`, and has a `not_` form.",
+        "`expect(locator)`. Each waits 5 s at most, then raises `AssertionError`, and has a \
+         `not_` form.",
     ),
     (PageAssertions, "PageAssertions", "`expect(page)`. Each has a `not_` form."),
 ];
@@ -58,12 +66,17 @@ pub const GLOBALS: &[(&str, &str, &str)] = &[
     (
         "page",
         "page",
-        "The tab that was current when this script first used it, or that use() or new_tab() chose since.",
+        "The tab that was current when this script first used it, or that use() or new_tab() \
+         chose since.",
     ),
     ("ctx", "ctx", "The session's tabs and cookies."),
     ("context", "context", "The same as ctx."),
     ("ref", "ref(t)", "A ref or a selector as a locator, as in ref('e12').inner_text()."),
-    ("expect", "expect(actual, message=None)", "Assertions about a locator or a page, which wait until they hold."),
+    (
+        "expect",
+        "expect(actual, message=None)",
+        "Assertions about a locator or a page, which wait until they hold.",
+    ),
 ];
 
 #[derive(Debug)]
@@ -77,7 +90,12 @@ pub struct Member {
     pub doc: &'static str,
 }
 
-const fn method(owners: &'static [Owner], name: &'static str, params: &'static str, doc: &'static str) -> Member {
+const fn method(
+    owners: &'static [Owner],
+    name: &'static str,
+    params: &'static str,
+    doc: &'static str,
+) -> Member {
     Member { owners, name, params: Some(params), by_selector: false, doc }
 }
 
@@ -115,7 +133,8 @@ pub const MEMBERS: &[Member] = &[
     method(&[Page], "go_back", LOADING, "Go back one page."),
     method(&[Page], "go_forward", LOADING, "Go forward one page."),
     method(DOCUMENTS, "evaluate", "expression, arg=None",
-        "Run JavaScript with the page's globals. A function is called with arg: JSON data, or one element."),
+        "Run JavaScript with the page's globals. A function is called with arg: JSON data, or one \
+         element."),
     method(&[Page], "screenshot", "*, path=None, full_page=False, mask=None, type='png', timeout=None",
         "A PNG's bytes, also saved to path. Password and payment fields are masked."),
     method(&[Page], "set_viewport_size", "viewport_size", "Resize the page to {'width': w, 'height': h}."),
@@ -135,7 +154,8 @@ pub const MEMBERS: &[Member] = &[
         "Drag one selector's element onto another's."),
 
     method(SEARCHABLE, "wait_for_selector", "selector, *, state='visible', timeout=None",
-        "Wait for a match to be visible, attached, hidden or detached. Returns the element, if there is one."),
+        "Wait for a match to be visible, attached, hidden or detached. Returns the element, if \
+         there is one."),
     method(&[Page], "wait_for_url", "url, *, wait_until=None, timeout=None",
         "Wait for the address to fit a glob, a pattern or a function."),
     method(DOCUMENTS, "wait_for_load_state", "state='load', *, timeout=None",
@@ -160,7 +180,8 @@ pub const MEMBERS: &[Member] = &[
 
     method(SCOPES, "locator", "selector, *, has_text=None, has_not_text=None, has=None, has_not=None",
         "What a selector matches: CSS, text=, role= or XPath."),
-    method(SCOPES, "get_by_role", "role, *, name=None, exact=False, checked=None, disabled=None, expanded=None, level=None, pressed=None, selected=None",
+    method(SCOPES, "get_by_role", "role, *, name=None, exact=False, checked=None, disabled=None, expanded=None, level=None, \
+         pressed=None, selected=None",
         "Elements by role, name and state."),
     method(SCOPES, "get_by_text", BY_TEXT, "The smallest elements that hold the text or match the pattern."),
     method(SCOPES, "get_by_label", BY_TEXT, "Controls by their label."),
@@ -185,9 +206,11 @@ pub const MEMBERS: &[Member] = &[
     method(&[Locator], "all", "", "A locator for each present match."),
     property(&[Locator], "content_frame", "The inside of this iframe."),
     property(&[Locator], "page", "The Page that it belongs to."),
-    on_element("click", "*, button='left', click_count=1, modifiers=None, position=None, delay=0, force=False, no_wait_after=None, timeout=None",
+    on_element("click", "*, button='left', click_count=1, modifiers=None, position=None, delay=0, force=False, \
+         no_wait_after=None, timeout=None",
         "As the helper click."),
-    on_element("dblclick", "*, button='left', modifiers=None, position=None, delay=0, force=False, no_wait_after=None, timeout=None",
+    on_element("dblclick", "*, button='left', modifiers=None, position=None, delay=0, force=False, \
+         no_wait_after=None, timeout=None",
         "Click twice."),
     on_element("fill", "value, *, force=False, no_wait_after=None, timeout=None",
         "As the helper fill. It takes a secret() too."),
@@ -218,7 +241,8 @@ pub const MEMBERS: &[Member] = &[
     on_element("inner_text", TIMEOUT, "Its text as it is drawn."),
     on_element("text_content", TIMEOUT, "All its text, hidden parts too."),
     on_element("inner_html", TIMEOUT, "Its markup, without the values of password fields."),
-    on_element("input_value", TIMEOUT, "A field's value. Refused for a password or payment field, and while a field holds a secret."),
+    on_element("input_value", TIMEOUT, "A field's value. Refused for a password or payment field, and while a field holds a \
+         secret."),
     on_element("get_attribute", "name, *, timeout=None", "An attribute, or None."),
     method(&[Locator], "all_inner_texts", "", "inner_text of each present match."),
     method(&[Locator], "all_text_contents", "", "text_content of each present match."),
@@ -299,10 +323,12 @@ const WAYS_ROUND: &[(&str, &str)] = &[
     ("route unroute route_from_har", "Requests cannot be intercepted. expect_response() reads an answer."),
     ("request", "Use download(url), or fetch in page.evaluate()."),
     ("wait_for_event expect_event wait_for_response wait_for_request expect_request",
-        "Use `with page.expect_response(url):`, or expect_download, expect_popup or expect_file_chooser."),
+        "Use `with page.expect_response(url):`, or expect_download, expect_popup or \
+         expect_file_chooser."),
     ("wait_for_navigation", "Actions wait for the navigation that they cause. Otherwise use wait_for_url()."),
     ("set_content", "Use page.goto('data:text/html,…')."),
-    ("add_init_script add_script_tag add_style_tag expose_function dispatch_event evaluate_handle get_property select_text",
+    ("add_init_script add_script_tag add_style_tag expose_function dispatch_event \
+         evaluate_handle get_property select_text",
         "Use evaluate()."),
     ("element_handle element_handles", "A locator does all that a handle does. query_selector() holds one element."),
     ("or_ and_", "Use a CSS list such as 'a, b', or filter()."),
@@ -313,7 +339,10 @@ const WAYS_ROUND: &[(&str, &str)] = &[
 ];
 
 pub fn way_round(name: &str) -> Option<&'static str> {
-    WAYS_ROUND.iter().find(|(names, _)| names.split(' ').any(|missing| missing == name)).map(|(_, way)| *way)
+    WAYS_ROUND
+        .iter()
+        .find(|(names, _)| names.split(' ').any(|missing| missing == name))
+        .map(|(_, way)| *way)
 }
 
 impl Owner {
@@ -322,8 +351,9 @@ impl Owner {
     }
 
     pub fn members(self) -> impl Iterator<Item = Owned> {
-        let has =
-            move |member: &&Member| member.owners.contains(&self) || (member.by_selector && DOCUMENTS.contains(&self));
+        let has = move |member: &&Member| {
+            member.owners.contains(&self) || (member.by_selector && DOCUMENTS.contains(&self))
+        };
         MEMBERS.iter().filter(has).map(move |member| Owned { owner: self, member })
     }
 
@@ -351,7 +381,8 @@ impl Owned {
 
     /// Each as it is written: `key`, `*`, `timeout=None`.
     pub fn params(&self) -> impl Iterator<Item = &'static str> {
-        let own = self.member.params.unwrap_or_default().split(", ").filter(|param| !param.is_empty());
+        let own =
+            self.member.params.unwrap_or_default().split(", ").filter(|param| !param.is_empty());
         self.takes_selector().then_some("selector").into_iter().chain(own)
     }
 }
@@ -360,13 +391,18 @@ impl Owned {
 impl fmt::Display for Owned {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.member.name)?;
-        if self.is_property() { Ok(()) } else { write!(f, "({})", self.params().collect::<Vec<_>>().join(", ")) }
+        if self.is_property() {
+            Ok(())
+        } else {
+            write!(f, "({})", self.params().collect::<Vec<_>>().join(", "))
+        }
     }
 }
 
 /// The answer to `help('Page.goto')`, `help('locator')` or `help('ref')`.
 pub fn help(topic: &str) -> Option<String> {
-    let (object, name) = topic.rsplit_once('.').map_or((topic, None), |(object, name)| (object, Some(name)));
+    let (object, name) =
+        topic.rsplit_once('.').map_or((topic, None), |(object, name)| (object, Some(name)));
     let object = match object.rsplit('.').next()? {
         "ctx" | "context" => BrowserContext.name(),
         other => other,
@@ -374,13 +410,22 @@ pub fn help(topic: &str) -> Option<String> {
     let owner = OWNERS.iter().find(|(_, known, _)| known.eq_ignore_ascii_case(object));
     let explain = |owned: Owned| format!("{}.{owned}\n{}", owned.owner.name(), owned.member.doc);
     match (owner, name) {
-        (Some((owner, ..)), Some(name)) if let Some(owned) = owner.member(name) => Some(explain(owned)),
+        (Some((owner, ..)), Some(name)) if let Some(owned) = owner.member(name) => {
+            Some(explain(owned))
+        }
         (Some((owner, known, about)), _) => {
             let names: Vec<_> = owner.members().map(|owned| owned.member.name).collect();
             let lack = name.map(|name| format!("{known} has no {name}. ")).unwrap_or_default();
-            Some(format!("{lack}{known}: {about}\n{}\nhelp('{known}.{}') explains one.", names.join(" "), names[0]))
+            Some(format!(
+                "{lack}{known}: {about}\n{}\nhelp('{known}.{}') explains one.",
+                names.join(" "),
+                names[0]
+            ))
         }
-        (None, _) => GLOBALS.iter().find(|(name, ..)| *name == topic).map(|(_, form, doc)| format!("{form}\n{doc}")),
+        (None, _) => GLOBALS
+            .iter()
+            .find(|(name, ..)| *name == topic)
+            .map(|(_, form, doc)| format!("{form}\n{doc}")),
     }
 }
 
@@ -392,7 +437,9 @@ mod tests {
     fn no_object_has_a_name_twice() {
         for (owner, ..) in OWNERS {
             let mut seen = std::collections::HashSet::new();
-            owner.members().for_each(|owned| assert!(seen.insert(owned.member.name), "{owner:?}.{owned}"));
+            owner
+                .members()
+                .for_each(|owned| assert!(seen.insert(owned.member.name), "{owner:?}.{owned}"));
             assert!(!seen.is_empty(), "{owner:?}");
         }
     }

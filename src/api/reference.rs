@@ -39,16 +39,29 @@ pub fn markdown() -> String {
     let mut page = OPENING.to_owned();
     let helpers: Vec<&Helper> = helpers::all().collect();
     for group in helpers.chunk_by(|a, b| a.group == b.group) {
-        page += &table(&format!("## {:?}", group[0].group), group.iter().map(|it| row(&it.to_string(), it.doc)));
+        page += &table(
+            &format!("## {:?}", group[0].group),
+            group.iter().map(|it| row(&it.to_string(), it.doc)),
+        );
     }
-    page += &table("## Playwright's objects", GLOBALS.iter().map(|(_, signature, doc)| row(signature, doc)));
+    page += &table(
+        "## Playwright's objects",
+        GLOBALS.iter().map(|(_, signature, doc)| row(signature, doc)),
+    );
     page += &format!("\n{DIFFERENCES}");
     for (owner, name, about) in OWNERS {
-        let (by_selector, own): (Vec<Owned>, Vec<Owned>) = owner.members().partition(Owned::takes_selector);
-        page += &table(&format!("### {name}\n\n{about}"), own.iter().map(|it| row(&it.to_string(), it.member.doc)));
+        let (by_selector, own): (Vec<Owned>, Vec<Owned>) =
+            owner.members().partition(Owned::takes_selector);
+        page += &table(
+            &format!("### {name}\n\n{about}"),
+            own.iter().map(|it| row(&it.to_string(), it.member.doc)),
+        );
         if !by_selector.is_empty() {
             let names: Vec<_> = by_selector.iter().map(|it| it.member.name).collect();
-            page += &format!("\nIt also has a locator's `{}`, each with a selector first.\n", names.join(" "));
+            page += &format!(
+                "\nIt also has a locator's `{}`, each with a selector first.\n",
+                names.join(" ")
+            );
         }
     }
     page
@@ -63,6 +76,9 @@ mod tests {
             std::fs::write(path, super::markdown()).unwrap();
         }
         let written = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-        assert!(written == super::markdown(), "docs/helpers.md is out of date: run BLESS=1 cargo test --lib reference");
+        assert!(
+            written == super::markdown(),
+            "docs/helpers.md is out of date: run BLESS=1 cargo test --lib reference"
+        );
     }
 }

@@ -25,12 +25,14 @@ settings! {
     CHROME_ARGS: "More arguments for the browser. Quotes group words",
     ENGINE: "chrome, chromium, edge, or shell for the headless shell",
     PROXY: "A proxy server for the browser, or none to bypass the system's",
-    CDP_ENDPOINT: "The cdp provider's browser, where --cdp names none. It also makes cdp the guest's provider",
+    CDP_ENDPOINT: "The cdp provider's browser, where --cdp names none. It also makes cdp the guest's \
+         provider",
     CDP_HEADERS: "Headers for that browser, as a JSON object",
     HEADED: "1 starts browsers with a window",
     IDLE_SECONDS: "Close an unused browser after this long. Default: 300, or 1800 with a window",
     MAX_WORKERS: "How many browsers may run at once. Default: 4",
-    MIN_FREE_MB: "Memory to leave free when starting a second browser. Default: 3072, or a quarter of RAM if less",
+    MIN_FREE_MB: "Memory to leave free when starting a second browser. Default: 3072, or a quarter of RAM \
+         if less",
     ACTION_TIMEOUT_MS: "How long an action waits for its target to be ready. Default: 3000",
     SETTLE_TIMEOUT_MS: "How long an action waits for the work that it started. Default: 5000",
     DIALOG_TIMEOUT_MS: "How long a confirm or prompt dialog stays open. Default: 120000",
@@ -42,13 +44,15 @@ settings! {
     REMOTE: "user@host: run every command and MCP tool on that machine, through ssh",
     AGENT_MODEL: "The model that `agent` uses. Default: sonnet",
     IN_AGENT: "Set by `agent` for the program that it starts, which then cannot run `agent`",
-    SHARE_CMD: "A command that tells a person of `open --headed` or `--view`. It may hold {url}, {note} and more",
+    SHARE_CMD: "A command that tells a person of `open --headed` or `--view`. It may hold {url}, {note} \
+         and more",
     DOWNLOAD_BASE: "A mirror to download Chrome for Testing from",
     NO_GUIDE_INSTALL: "1 keeps the guide from being written under ~/.claude and ~/.codex",
     NO_UPDATE_CHECK: "1 turns off the daily look for a new release",
     AUTO_UPDATE: "0 only announces a new release",
     VERSION_URL: "The URL of the release manifest. Default: the one built into a release",
-    UPDATE_SOURCE: "The URL of the folder with the release archives, or of one archive. Default: beside the manifest",
+    UPDATE_SOURCE: "The URL of the folder with the release archives, or of one archive. Default: beside the \
+         manifest",
 }
 
 /// The start of the name of each variable that holds a secret.
@@ -83,8 +87,12 @@ impl Setting {
     }
 
     pub fn seconds(&self) -> Result<Option<Duration>> {
-        let read = |text: String| Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|span| !span.is_zero());
-        self.text().map(|text| read(text).ok_or_else(|| self.invalid("a number of seconds above 0"))).transpose()
+        let read = |text: String| {
+            Duration::try_from_secs_f64(text.parse().ok()?).ok().filter(|span| !span.is_zero())
+        };
+        self.text()
+            .map(|text| read(text).ok_or_else(|| self.invalid("a number of seconds above 0")))
+            .transpose()
     }
 
     pub fn invalid(&self, wanted: &str) -> Error {

@@ -1,8 +1,9 @@
 //! What a caller and a worker say to each other, one JSON line at a time.
 //!
-//! A connection carries `Hello`, `Welcome`, one `Request`, any number of `Interim`s with their `Answer`s, and one
-//! `Reply`. The caller cancels by closing it. `Hello`, `Welcome` and `Request::Stop` must keep their form for good:
-//! they are how a new program replaces an old worker.
+//! A connection carries `Hello`, `Welcome`, one `Request`, any number of `Interim`s with their
+//! `Answer`s, and one `Reply`. The caller cancels by closing it. `Hello`, `Welcome` and
+//! `Request::Stop` must keep their form for good: they are how a new program replaces an old
+//! worker.
 
 use super::Call;
 use crate::base::{Error, Result, Secret};
@@ -90,7 +91,8 @@ pub struct Run {
 pub enum Work {
     Script(String),
     Helper(Call),
-    /// Checks the login, leaves the site on show for a person if that fails, then makes the call, if any.
+    /// Checks the login, leaves the site on show for a person if that fails, then makes the call,
+    /// if any.
     Open(Option<Call>),
     /// Takes a tab that no session owns, and shows it.
     Adopt(String),
@@ -286,7 +288,10 @@ fn read_line(from: &mut dyn BufRead, most: u64) -> io::Result<Vec<u8>> {
     if line.last() == Some(&b'\n') {
         Ok(line)
     } else if line.len() as u64 == most {
-        Err(io::Error::new(io::ErrorKind::InvalidData, format!("a message is longer than {most} bytes")))
+        Err(io::Error::new(
+            io::ErrorKind::InvalidData,
+            format!("a message is longer than {most} bytes"),
+        ))
     } else {
         Err(io::ErrorKind::UnexpectedEof.into())
     }

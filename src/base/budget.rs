@@ -31,7 +31,11 @@ const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
 
 impl Budget {
     pub fn new(allowed: Duration) -> Self {
-        Self { whole: Arc::new(Mutex::new(Span::from_now(allowed))), part: None, cancelled: Arc::default() }
+        Self {
+            whole: Arc::new(Mutex::new(Span::from_now(allowed))),
+            part: None,
+            cancelled: Arc::default(),
+        }
     }
 
     fn whole(&self) -> MutexGuard<'_, Span> {
@@ -43,7 +47,8 @@ impl Budget {
         Self { part: Some(Span::from_now(span.min(self.remaining()))), ..self.clone() }
     }
 
-    /// Takes over the time of the request that carries this one's work on. Parts start again with it.
+    /// Takes over the time of the request that carries this one's work on. Parts start again with
+    /// it.
     pub fn renew(&self, next: &Self) {
         let span = *next.whole();
         *self.whole() = span;
@@ -51,7 +56,10 @@ impl Budget {
 
     pub fn deadline(&self) -> Instant {
         let Span { began, allowed } = *self.whole();
-        self.part.iter().map(|part| part.began.max(began) + part.allowed).fold(began + allowed, Instant::min)
+        self.part
+            .iter()
+            .map(|part| part.began.max(began) + part.allowed)
+            .fold(began + allowed, Instant::min)
     }
 
     pub fn remaining(&self) -> Duration {

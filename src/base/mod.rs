@@ -1,4 +1,5 @@
-//! What every other room needs: errors, budgets, secrets, ids, origins, text, and which release this is.
+//! What every other room needs: errors, budgets, secrets, ids, origins, text, and which release
+//! this is.
 
 mod budget;
 mod error;

@@ -1,4 +1,5 @@
-//! The origin of a web address, read as Chrome reads it, because secrets and profiles are bound to origins.
+//! The origin of a web address, read as Chrome reads it, because secrets and profiles are bound to
+//! origins.
 
 use std::fmt;
 
@@ -57,7 +58,10 @@ fn ascii_host(host: &str) -> Option<String> {
     if let Some(inner) = host.strip_prefix('[') {
         return Some(format!("[{}]", inner.strip_suffix(']')?.parse::<std::net::Ipv6Addr>().ok()?));
     }
-    if host.is_empty() || host.len() > 1024 || !host.chars().all(|c| c.is_alphanumeric() || "-._".contains(c)) {
+    if host.is_empty()
+        || host.len() > 1024
+        || !host.chars().all(|c| c.is_alphanumeric() || "-._".contains(c))
+    {
         return None;
     }
     let label = |label: &str| if label.is_ascii() { label.to_owned() } else { punycode(label) };
@@ -129,7 +133,14 @@ mod tests {
 
     #[test]
     fn other_addresses_have_none() {
-        for url in ["work.example", "about:blank", "file:///etc", "https://", "http://a:99999", "http://a b/"] {
+        for url in [
+            "work.example",
+            "about:blank",
+            "file:///etc",
+            "https://",
+            "http://a:99999",
+            "http://a b/",
+        ] {
             assert_eq!(Origin::of(url), None, "{url}");
         }
     }

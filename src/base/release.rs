@@ -1,7 +1,8 @@
 //! Which release this program is.
 //!
-//! The compiler leaves a blank in the executable, and `cargo xtask dist` writes the version, the feed and the public
-//! key into it. So a build from source has none of them, and nothing but a change to the file can give it a key.
+//! The compiler leaves a blank in the executable, and `cargo xtask dist` writes the version, the
+//! feed and the public key into it. So a build from source has none of them, and nothing but a
+//! change to the file can give it a key.
 
 use super::{ErrorKind, Result};
 use serde::{Deserialize, Serialize};
@@ -34,7 +35,8 @@ pub struct Release {
 impl Release {
     /// `None` in a build from source.
     pub fn own() -> Option<Self> {
-        let written = blank().1.split(|byte| *byte == 0).next().filter(|written| !written.is_empty())?;
+        let written =
+            blank().1.split(|byte| *byte == 0).next().filter(|written| !written.is_empty())?;
         serde_json::from_slice(written).ok()
     }
 
@@ -42,11 +44,15 @@ impl Release {
     pub fn write_into(&self, program: &mut [u8]) -> Result<()> {
         let (mark, mut record) = (blank().0, serde_json::json!(self).to_string().into_bytes());
         if record.len() > ROOM - MARK_BYTES {
-            return Err(ErrorKind::Usage.error("The feed's URL is too long to be written into the program."));
+            return Err(ErrorKind::Usage
+                .error("The feed's URL is too long to be written into the program."));
         }
         record.resize(ROOM - MARK_BYTES, 0);
-        let found = program.windows(ROOM).position(|window| window[0] == mark[0] && window.starts_with(mark));
-        let start = found.ok_or_else(|| ErrorKind::Failed.error("The program has no blank for its release."))?;
+        let found = program
+            .windows(ROOM)
+            .position(|window| window[0] == mark[0] && window.starts_with(mark));
+        let start = found
+            .ok_or_else(|| ErrorKind::Failed.error("The program has no blank for its release."))?;
         program[start + MARK_BYTES..start + ROOM].copy_from_slice(&record);
         Ok(())
     }
@@ -59,12 +65,15 @@ pub struct Version([u32; 3]);
 
 impl Version {
     pub fn own() -> Self {
-        let compiled = || Self::parse(env!("CARGO_PKG_VERSION")).expect("the package's version is three numbers");
+        let compiled = || {
+            Self::parse(env!("CARGO_PKG_VERSION")).expect("the package's version is three numbers")
+        };
         Release::own().map_or_else(compiled, |release| release.version)
     }
 
     pub fn parse(text: &str) -> Option<Self> {
-        let numbers: Vec<u32> = text.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
+        let numbers: Vec<u32> =
+            text.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
         numbers.try_into().ok().map(Self)
     }
 }

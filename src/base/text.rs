@@ -10,19 +10,24 @@ impl std::fmt::Display for NotText {
     }
 }
 
-/// Reads a file that a person edited or piped in: UTF-8, or UTF-16 by its byte order mark, with CRLF made LF.
+/// Reads a file that a person edited or piped in: UTF-8, or UTF-16 by its byte order mark, with
+/// CRLF made LF.
 pub fn decode(bytes: &[u8]) -> Result<String, NotText> {
     let text = match bytes {
         [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
         [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => str::from_utf8(rest).map_err(|_| NotText)?.to_owned(),
+        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
+            str::from_utf8(rest).map_err(|_| NotText)?.to_owned()
+        }
     };
     Ok(if text.contains('\r') { text.replace("\r\n", "\n") } else { text })
 }
 
 fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, NotText> {
     let (pairs, []) = bytes.as_chunks::<2>() else { return Err(NotText) };
-    char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<_, _>>().map_err(|_| NotText)
+    char::decode_utf16(pairs.iter().copied().map(unit))
+        .collect::<Result<_, _>>()
+        .map_err(|_| NotText)
 }
 
 /// The first `most` characters.
@@ -41,8 +46,8 @@ pub fn one_line(text: &str) -> String {
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
-/// Splits at spaces that are outside single or double quotes. A backslash is itself, as Windows paths need.
-/// `None` if a quote is left open.
+/// Splits at spaces that are outside single or double quotes. A backslash is itself, as Windows
+/// paths need. `None` if a quote is left open.
 pub fn split_words(line: &str) -> Option<Vec<String>> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     for character in line.chars() {
@@ -69,7 +74,9 @@ fn nearest_of<'a>(word: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> 
     let word: Vec<char> = prefix(word, 64).to_lowercase().chars().collect();
     let tolerated = (word.len() / 3).max(1);
     candidates
-        .map(|candidate| (edit_distance(&word, &candidate.to_lowercase().chars().collect::<Vec<_>>()), candidate))
+        .map(|candidate| {
+            (edit_distance(&word, &candidate.to_lowercase().chars().collect::<Vec<_>>()), candidate)
+        })
         .filter(|(distance, _)| *distance <= tolerated)
         .min()
         .map(|(_, candidate)| candidate)
@@ -98,7 +105,11 @@ pub fn percent_decode(encoded: &str) -> Vec<u8> {
     let mut parts = encoded.split('%');
     let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
     for part in parts {
-        match part.get(..2).filter(|hex| !hex.starts_with('+')).and_then(|hex| u8::from_str_radix(hex, 16).ok()) {
+        match part
+            .get(..2)
+            .filter(|hex| !hex.starts_with('+'))
+            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
+        {
             Some(byte) => bytes.extend(std::iter::once(byte).chain(part[2..].bytes())),
             None => bytes.extend(std::iter::once(b'%').chain(part.bytes())),
         }
@@ -124,7 +135,10 @@ mod tests {
 
     #[test]
     fn quotes_keep_words_together() {
-        assert_eq!(split_words(r#" a --b="c 'd'" '' e\f"#).unwrap(), ["a", "--b=c 'd'", "", r"e\f"]);
+        assert_eq!(
+            split_words(r#" a --b="c 'd'" '' e\f"#).unwrap(),
+            ["a", "--b=c 'd'", "", r"e\f"]
+        );
         assert_eq!(split_words("a 'b"), None);
     }
 

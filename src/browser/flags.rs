@@ -21,7 +21,8 @@ const ALWAYS: &[&str] = &[
     "--disable-sync",
     "--window-size=1440,900",
     "--disable-features=Translate,MediaRouter,OptimizationHints,PasswordLeakDetection,AutofillServerCommunication",
-    // Chrome then keeps session-only cookies, which is all that carries a login out of a plain window.
+    // Chrome then keeps session-only cookies, which is all that carries a login out of a plain
+    // window.
     "--restore-last-session",
 ];
 
@@ -54,20 +55,34 @@ const HEADLESS: &[&str] = &[
 ];
 
 /// Flags whose values are lists. Chrome reads only the last of each, so they are merged.
-const LISTS: &[&str] = &["--disable-features=", "--enable-features=", "--disable-blink-features=", "--blink-settings="];
+const LISTS: &[&str] = &[
+    "--disable-features=",
+    "--enable-features=",
+    "--disable-blink-features=",
+    "--blink-settings=",
+];
 
 /// Renderers crash when shared memory runs out, and containers get 64 MB of it.
 pub const ENOUGH_SHARED_MB: u64 = 512;
 
-pub fn flags(window: Window, brand: Brand, major: Option<u32>, keychain: Keychain) -> Result<Vec<String>> {
+pub fn flags(
+    window: Window,
+    brand: Brand,
+    major: Option<u32>,
+    keychain: Keychain,
+) -> Result<Vec<String>> {
     let mut fixed = [ALWAYS, machine::BROWSER_FLAGS].concat();
     if window != Window::Plain {
         fixed.extend(CONTROLLED);
     }
     if window == Window::Headless {
         fixed.extend(HEADLESS);
-        // One process fewer to start. Only on Linux, where that process has no sandbox of its own to lose.
-        fixed.extend((std::env::consts::OS == "linux").then_some("--enable-features=NetworkServiceInProcess2"));
+        // One process fewer to start. Only on Linux, where that process has no sandbox of its own
+        // to lose.
+        fixed.extend(
+            (std::env::consts::OS == "linux")
+                .then_some("--enable-features=NetworkServiceInProcess2"),
+        );
     }
     if keychain == Keychain::Mock {
         fixed.extend(["--password-store=basic", "--use-mock-keychain"]);
@@ -79,13 +94,18 @@ pub fn flags(window: Window, brand: Brand, major: Option<u32>, keychain: Keychai
         fixed.push("--disable-dev-shm-usage");
     }
     let mut flags: Vec<String> = fixed.into_iter().map(String::from).collect();
-    flags.extend(major.filter(|_| window == Window::Headless).map(|major| user_agent(brand, major)));
+    flags
+        .extend(major.filter(|_| window == Window::Headless).map(|major| user_agent(brand, major)));
     flags.extend(settings::PROXY.text().map(|proxy| match proxy.to_lowercase().as_str() {
         "none" => "--no-proxy-server".to_owned(),
         _ => format!("--proxy-server={proxy}"),
     }));
     let extra = text::split_words(&settings::CHROME_ARGS.text().unwrap_or_default());
-    flags.extend(extra.ok_or_else(|| settings::CHROME_ARGS.invalid("arguments whose quotes are all closed"))?);
+    flags.extend(
+        extra.ok_or_else(|| {
+            settings::CHROME_ARGS.invalid("arguments whose quotes are all closed")
+        })?,
+    );
     Ok(merge_lists(flags))
 }
 
@@ -94,7 +114,8 @@ fn user_agent(brand: Brand, major: u32) -> String {
     let platform = machine::user_agent_platform();
     let edge = if brand == Brand::Edge { format!(" Edg/{major}.0.0.0") } else { String::new() };
     format!(
-        "--user-agent=Mozilla/5.0 ({platform}) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/{major}.0.0.0 Safari/537.36{edge}"
+        "--user-agent=Mozilla/5.0 ({platform}) AppleWebKit/537.36 (KHTML, like Gecko) \
+         Chrome/{major}.0.0.0 Safari/537.36{edge}"
     )
 }
 
@@ -102,7 +123,10 @@ fn merge_lists(mut flags: Vec<String>) -> Vec<String> {
     for list in LISTS {
         let items: Vec<_> = flags.extract_if(.., |flag| flag.starts_with(list)).collect();
         if !items.is_empty() {
-            flags.push(format!("{list}{}", items.iter().map(|flag| &flag[list.len()..]).collect::<Vec<_>>().join(",")));
+            flags.push(format!(
+                "{list}{}",
+                items.iter().map(|flag| &flag[list.len()..]).collect::<Vec<_>>().join(",")
+            ));
         }
     }
     flags
@@ -114,7 +138,9 @@ mod tests {
 
     #[test]
     fn a_repeated_list_keeps_all_its_items() {
-        let flags = ["--disable-features=A,B", "--headless", "--disable-features=C"].map(String::from).to_vec();
+        let flags = ["--disable-features=A,B", "--headless", "--disable-features=C"]
+            .map(String::from)
+            .to_vec();
         assert_eq!(merge_lists(flags), ["--headless", "--disable-features=A,B,C"]);
     }
 }

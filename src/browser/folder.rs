@@ -17,7 +17,8 @@ const ORPHAN_PATIENCE: Duration = Duration::from_secs(3);
 
 fn wanted_preferences() -> [(&'static str, Value); 6] {
     [
-        // "Continue where you left off". Without it Chrome deletes session-only cookies when its last tab closes.
+        // "Continue where you left off". Without it Chrome deletes session-only cookies when its
+        // last tab closes.
         ("session.restore_on_startup", 1.into()),
         // Chrome's own bubbles would cover a page or take its keys.
         ("credentials_enable_service", false.into()),
@@ -39,17 +40,22 @@ pub fn prepare(folder: &Path) -> Result<()> {
     set_preferences(&profile.join("Preferences"))
 }
 
-/// Chrome opens the profile that was used last, which in someone's own folder need not be the first.
+/// Chrome opens the profile that was used last, which in someone's own folder need not be the
+/// first.
 fn profile_in_use(folder: &Path) -> PathBuf {
-    let state = store::read_json::<Value>(&folder.join(LOCAL_STATE)).ok().flatten().unwrap_or_default();
-    let last_used = state["profile"]["last_used"].as_str().and_then(|name| Path::new(name).file_name());
+    let state =
+        store::read_json::<Value>(&folder.join(LOCAL_STATE)).ok().flatten().unwrap_or_default();
+    let last_used =
+        state["profile"]["last_used"].as_str().and_then(|name| Path::new(name).file_name());
     folder.join(last_used.unwrap_or("Default".as_ref()))
 }
 
 /// For a folder that is not the profile's own, whose lock the profile's says nothing about.
 pub fn require_free(folder: &Path) -> Result<()> {
     // One of ours that lost its worker is on its way out.
-    if let Some(ours) = installed::lock_holder(folder).filter(|holder| holder.arguments.concat().contains(OURS)) {
+    if let Some(ours) =
+        installed::lock_holder(folder).filter(|holder| holder.arguments.concat().contains(OURS))
+    {
         process::wait_until_gone(ours.pid, ORPHAN_PATIENCE);
     }
     if installed::is_in_use(folder) {
@@ -58,14 +64,17 @@ pub fn require_free(folder: &Path) -> Result<()> {
     Ok(())
 }
 
-/// Nothing in a folder says which browser and keychain made it, and any other throws its cookies away. So the first
-/// start keeps a copy, in each of its profiles.
+/// Nothing in a folder says which browser and keychain made it, and any other throws its cookies
+/// away. So the first start keeps a copy, in each of its profiles.
 pub fn back_up_cookies(folder: &Path) -> Result<()> {
     let profiles = fs::read_dir(folder).into_iter().flatten().flatten();
     for store in profiles.flat_map(|profile| COOKIE_FILES.map(|name| profile.path().join(name))) {
         let copy = store.with_extension("before-novi-browser");
         if store.is_file() && !copy.exists() {
-            store::write_atomic(&copy, &fs::read(&store).map_err(|cause| store::file_error("read", &store, &cause))?)?;
+            store::write_atomic(
+                &copy,
+                &fs::read(&store).map_err(|cause| store::file_error("read", &store, &cause))?,
+            )?;
         }
     }
     Ok(())
@@ -73,7 +82,8 @@ pub fn back_up_cookies(folder: &Path) -> Result<()> {
 
 /// Chrome's lock is removed only when its holder is not a browser in this folder.
 pub fn clear_lock(folder: &Path) -> Result<()> {
-    // Another host's name is that of an earlier container: a live worker there would hold the profile's lock.
+    // Another host's name is that of an earlier container: a live worker there would hold the
+    // profile's lock.
     if let Some(holder) = installed::lock_holder(folder) {
         let (pid, line) = (holder.pid, holder.arguments.join(" "));
         if line.is_empty() {
@@ -84,8 +94,11 @@ pub fn clear_lock(folder: &Path) -> Result<()> {
         }
     }
     // A browser that was killed leaves the temporary folder of its socket behind.
-    if let Some(litter) = fs::read_link(folder.join("SingletonSocket")).ok().as_deref().and_then(Path::parent) {
-        let _ = ["SingletonSocket", "SingletonCookie"].map(|name| fs::remove_file(litter.join(name)));
+    if let Some(litter) =
+        fs::read_link(folder.join("SingletonSocket")).ok().as_deref().and_then(Path::parent)
+    {
+        let _ =
+            ["SingletonSocket", "SingletonCookie"].map(|name| fs::remove_file(litter.join(name)));
         let _ = fs::remove_dir(litter);
     }
     for name in ["SingletonLock", "SingletonSocket", "SingletonCookie"] {
@@ -96,21 +109,29 @@ pub fn clear_lock(folder: &Path) -> Result<()> {
 
 fn end_orphan(pid: u32, command_line: &str, folder: &Path) -> Result<()> {
     if !command_line.contains(OURS) {
-        bail!(Busy, "Another browser (process {pid}) has {} open. Close it, then try again.", folder.display());
+        bail!(
+            Busy,
+            "Another browser (process {pid}) has {} open. Close it, then try again.",
+            folder.display()
+        );
     }
     if !process::wait_until_gone(pid, ORPHAN_PATIENCE) {
         process::kill_group(pid);
         process::kill(pid);
     }
     if !process::wait_until_gone(pid, ORPHAN_PATIENCE) {
-        bail!(Busy, "The profile's last browser (process {pid}) does not end. Try again when it has.");
+        bail!(
+            Busy,
+            "The profile's last browser (process {pid}) does not end. Try again when it has."
+        );
     }
     Ok(())
 }
 
 /// By the last two names of the path, because the home may have been reached through a link.
 fn uses_folder(command_line: &str, folder: &Path) -> bool {
-    let tail = folder.ancestors().nth(2).and_then(|home| folder.strip_prefix(home).ok()).unwrap_or(folder);
+    let tail =
+        folder.ancestors().nth(2).and_then(|home| folder.strip_prefix(home).ok()).unwrap_or(folder);
     command_line.contains(&*tail.to_string_lossy())
 }
 
@@ -138,13 +159,17 @@ mod tests {
 
     #[test]
     fn the_profile_that_chrome_will_open_is_prepared_and_backed_up() {
-        let folder = std::env::temp_dir().join(format!("novi-folder-{}", crate::base::id::random_hex(8).unwrap()));
+        let folder = std::env::temp_dir()
+            .join(format!("novi-folder-{}", crate::base::id::random_hex(8).unwrap()));
         let profile = folder.join("Profile 1");
         fs::create_dir_all(profile.join("Sessions")).unwrap();
         fs::write(profile.join("Cookies"), "logins").unwrap();
         fs::write(folder.join(LOCAL_STATE), r#"{"profile": {"last_used": "Profile 1"}}"#).unwrap();
         back_up_cookies(&folder).and_then(|()| prepare(&folder)).unwrap();
-        assert_eq!(fs::read_to_string(profile.join("Cookies.before-novi-browser")).unwrap(), "logins");
+        assert_eq!(
+            fs::read_to_string(profile.join("Cookies.before-novi-browser")).unwrap(),
+            "logins"
+        );
         assert!(profile.join("Preferences").is_file());
         assert!(!profile.join("Sessions").exists() && !folder.join("Default").exists());
         fs::remove_dir_all(folder).unwrap();

@@ -1,5 +1,6 @@
-//! Client hints for a headless browser. The `--user-agent` flag, which alone takes "Headless" out of every worker, also
-//! makes Chrome blank its detailed hints. So each page and frame is given those that it would have had.
+//! Client hints for a headless browser. The `--user-agent` flag, which alone takes "Headless" out
+//! of every worker, also makes Chrome blank its detailed hints. So each page and frame is given
+//! those that it would have had.
 
 use super::Brand;
 use crate::cdp::browser::Version;
@@ -31,10 +32,12 @@ pub(super) fn restored(brand: Brand, running: &Version) -> Option<SetUserAgentOv
     Some(SetUserAgentOverride { user_agent: running.user_agent.clone(), user_agent_metadata })
 }
 
-/// Chrome adds a made-up brand, and derives its spelling and the order of the list from the major version.
+/// Chrome adds a made-up brand, and derives its spelling and the order of the list from the major
+/// version.
 fn brands(brand: Brand, major: usize, version: &str, made_up_suffix: &str) -> Vec<BrandVersion> {
     const MARKS: [char; 11] = [' ', '(', ':', '-', '.', '/', ')', ';', '=', '?', '_'];
-    const PLACES: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
+    const PLACES: [[usize; 3]; 6] =
+        [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
     let made_up = BrandVersion {
         brand: format!("Not{}A{}Brand", MARKS[major % 11], MARKS[(major + 1) % 11]),
         version: format!("{}{made_up_suffix}", [8, 99, 24][major % 3]),
@@ -44,7 +47,8 @@ fn brands(brand: Brand, major: usize, version: &str, made_up_suffix: &str) -> Ve
         Brand::Edge => (&["Chromium", "Microsoft Edge"], PLACES[major % 6]),
         Brand::Chromium | Brand::Shell => (&["Chromium"], [major % 2, (major + 1) % 2, 2]),
     };
-    let real = real.iter().map(|brand| BrandVersion { brand: (*brand).into(), version: version.into() });
+    let real =
+        real.iter().map(|brand| BrandVersion { brand: (*brand).into(), version: version.into() });
     let mut placed: Vec<_> = places.into_iter().zip(std::iter::once(made_up).chain(real)).collect();
     placed.sort_by_key(|(place, _)| *place);
     placed.into_iter().map(|(_, brand)| brand).collect()
@@ -53,7 +57,13 @@ fn brands(brand: Brand, major: usize, version: &str, made_up_suffix: &str) -> Ve
 /// Always in three parts.
 fn macos_version() -> Option<String> {
     let facts = std::fs::read_to_string("/System/Library/CoreServices/SystemVersion.plist").ok()?;
-    let version = facts.split_once("<key>ProductVersion</key>")?.1.split_once("<string>")?.1.split_once('<')?.0;
+    let version = facts
+        .split_once("<key>ProductVersion</key>")?
+        .1
+        .split_once("<string>")?
+        .1
+        .split_once('<')?
+        .0;
     Some(version.split('.').chain(["0", "0"]).take(3).collect::<Vec<_>>().join("."))
 }
 
@@ -65,10 +75,22 @@ mod tests {
     fn brands_are_listed_as_released_browsers_list_them() {
         let header = |brand, major: usize| {
             let list = brands(brand, major, &major.to_string(), "");
-            list.iter().map(|it| format!("{:?};v={:?}", it.brand, it.version)).collect::<Vec<_>>().join(", ")
+            list.iter()
+                .map(|it| format!("{:?};v={:?}", it.brand, it.version))
+                .collect::<Vec<_>>()
+                .join(", ")
         };
-        assert_eq!(header(Brand::Chrome, 120), r#""Not_A Brand";v="8", "Chromium";v="120", "Google Chrome";v="120""#);
-        assert_eq!(header(Brand::Chrome, 124), r#""Chromium";v="124", "Google Chrome";v="124", "Not-A.Brand";v="99""#);
-        assert_eq!(header(Brand::Edge, 131), r#""Microsoft Edge";v="131", "Chromium";v="131", "Not_A Brand";v="24""#);
+        assert_eq!(
+            header(Brand::Chrome, 120),
+            r#""Not_A Brand";v="8", "Chromium";v="120", "Google Chrome";v="120""#
+        );
+        assert_eq!(
+            header(Brand::Chrome, 124),
+            r#""Chromium";v="124", "Google Chrome";v="124", "Not-A.Brand";v="99""#
+        );
+        assert_eq!(
+            header(Brand::Edge, 131),
+            r#""Microsoft Edge";v="131", "Chromium";v="131", "Not_A Brand";v="24""#
+        );
     }
 }

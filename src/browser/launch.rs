@@ -25,9 +25,15 @@ const LINES_KEPT: usize = 6;
 /// Words in a failed start's output, and the way out. Chrome has no other way of telling.
 const FIXES: &[(&str, &str)] = &[
     ("error while loading shared libraries", "Install the library that it names."),
-    ("No usable sandbox", "Allow user namespaces for it, or set NOVI_BROWSER_CHROME_ARGS=--no-sandbox."),
+    (
+        "No usable sandbox",
+        "Allow user namespaces for it, or set NOVI_BROWSER_CHROME_ARGS=--no-sandbox.",
+    ),
     ("Missing X server", "Set DISPLAY to a running display."),
-    ("remote debugging is disallowed", "The RemoteDebuggingAllowed policy forbids it; use another browser."),
+    (
+        "remote debugging is disallowed",
+        "The RemoteDebuggingAllowed policy forbids it; use another browser.",
+    ),
 ];
 
 /// A browser that we started, and control.
@@ -41,26 +47,35 @@ pub struct Launched {
 impl Launched {
     pub(super) fn start(profile: &Profile, window: Window) -> Result<(Self, Connection)> {
         let plan = Plan::new(profile, window)?;
-        let (child, pipe) = spawn::with_debug_pipe(plan.command(profile, window)?).map_err(|it| plan.not_run(&it))?;
+        let (child, pipe) = spawn::with_debug_pipe(plan.command(profile, window)?)
+            .map_err(|it| plan.not_run(&it))?;
         let mut running = Running::watch(child);
         let farewell = "The browser closed or crashed. The next call starts it again.";
         let connection = Connection::over_pipe(pipe.from_browser, pipe.to_browser, farewell)?;
         connection.attach_to_every_page();
         let answer = connection.link().call(None, &GetVersion {}, &Budget::new(START_PATIENCE));
-        let answer = answer.map_err(|error| running.failure(&plan, error.kind == ErrorKind::Deadline))?;
+        let answer =
+            answer.map_err(|error| running.failure(&plan, error.kind == ErrorKind::Deadline))?;
         // A user agent of the user's own would not fit them.
         if window == Window::Headless
-            && !settings::CHROME_ARGS.text().is_some_and(|arguments| arguments.contains("--user-agent"))
+            && !settings::CHROME_ARGS
+                .text()
+                .is_some_and(|arguments| arguments.contains("--user-agent"))
             && let Some(hints) = hints::restored(plan.brand, &answer)
         {
             connection.set_user_agent(hints);
         }
-        plan.version.into_iter().for_each(|kept| kept.correct(&answer.product, &plan.program, profile.home()));
+        plan.version
+            .into_iter()
+            .for_each(|kept| kept.correct(&answer.product, &plan.program, profile.home()));
         Ok((Self { running, brand: plan.brand, earlier_brand: plan.earlier_brand }, connection))
     }
 
     pub(super) fn used_mb(&self) -> Option<f64> {
-        process::group_members(self.running.child.id()).into_iter().filter_map(memory::used_mb).reduce(|a, b| a + b)
+        process::group_members(self.running.child.id())
+            .into_iter()
+            .filter_map(memory::used_mb)
+            .reduce(|a, b| a + b)
     }
 
     pub(super) fn await_exit(self) -> usize {
@@ -79,7 +94,8 @@ impl PlainWindow {
         let plan = Plan::new(profile, Window::Plain)?;
         let mut command = plan.command(profile, Window::Plain)?;
         command.args(["--", url]);
-        let mut running = Running::watch(spawn::in_group(command).map_err(|cause| plan.not_run(&cause))?);
+        let mut running =
+            Running::watch(spawn::in_group(command).map_err(|cause| plan.not_run(&cause))?);
         // With no channel, staying alive is the only sign of a good start.
         if process::wait_until_gone(running.child.id(), LAST_WORDS_PATIENCE) {
             return Err(running.failure(&plan, false));
@@ -120,10 +136,15 @@ impl Plan {
         let told = found.brand.or_else(|| Some(version.as_ref()?.brand(&found.path)));
         let brand = told.or(made_with).unwrap_or(Brand::Chromium);
         if brand == Brand::Shell && window != Window::Headless {
-            bail!(Unavailable, "The headless shell cannot open a window. Set NOVI_BROWSER_ENGINE to another browser.");
+            bail!(
+                Unavailable,
+                "The headless shell cannot open a window. Set NOVI_BROWSER_ENGINE to another \
+                 browser."
+            );
         }
         let earlier_brand = made_with.filter(|earlier| *earlier != brand && !is_guest);
-        // The system's keychain would prompt, and session.json holds the same cookies under the file mode alone.
+        // The system's keychain would prompt, and session.json holds the same cookies under the
+        // file mode alone.
         let keychain = record.keychain.unwrap_or(Keychain::Mock);
         if told.is_some() && !profile.is_in_other_folder() {
             profile.record_browser(brand.name(), keychain)?;
@@ -132,7 +153,12 @@ impl Plan {
     }
 
     fn command(&self, profile: &Profile, window: Window) -> Result<Command> {
-        let flags = flags::flags(window, self.brand, self.version.as_ref().map(|it| it.major), self.keychain)?;
+        let flags = flags::flags(
+            window,
+            self.brand,
+            self.version.as_ref().map(|it| it.major),
+            self.keychain,
+        )?;
         let data = profile.chrome_dir();
         if profile.is_in_other_folder() {
             folder::require_free(&data)?;
@@ -142,23 +168,32 @@ impl Plan {
         let mut data_flag = std::ffi::OsString::from("--user-data-dir=");
         data_flag.push(&data);
         let mut command = Command::new(&self.program);
-        command.arg(data_flag).args(flags).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
-        // Under the C locale Chrome cannot open a file whose name is not ASCII, and uploads of one come up empty.
+        command
+            .arg(data_flag)
+            .args(flags)
+            .stdin(Stdio::null())
+            .stdout(Stdio::null())
+            .stderr(Stdio::piped());
+        // Under the C locale Chrome cannot open a file whose name is not ASCII, and uploads of one
+        // come up empty.
         let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
             .into_iter()
             .find_map(|name| Some((name, std::env::var(name).ok().filter(|it| !it.is_empty())?)));
-        if std::env::consts::OS == "linux" && locale.as_ref().is_none_or(|(_, value)| value == "C" || value == "POSIX")
+        if std::env::consts::OS == "linux"
+            && locale.as_ref().is_none_or(|(_, value)| value == "C" || value == "POSIX")
         {
             command.env(locale.map_or("LC_CTYPE", |(name, _)| name), "C.UTF-8");
         }
-        // Crash dumps hold page memory, and would otherwise land in the user's everyday Chrome folder.
+        // Crash dumps hold page memory, and would otherwise land in the user's everyday Chrome
+        // folder.
         command.env("BREAKPAD_DUMP_LOCATION", data.join("Crash Reports"));
         Ok(command)
     }
 
     fn not_run(&self, cause: &io::Error) -> Error {
         let program = self.program.display();
-        ErrorKind::Unavailable.error(format!("Cannot run {program}: {cause}. Set NOVI_BROWSER_CHROME to a browser."))
+        ErrorKind::Unavailable
+            .error(format!("Cannot run {program}: {cause}. Set NOVI_BROWSER_CHROME to a browser."))
     }
 }
 
@@ -175,10 +210,13 @@ impl Running {
         let errors = child.stderr.take();
         std::thread::spawn(move || {
             let mut kept = VecDeque::new();
-            for line in errors.into_iter().flat_map(|errors| BufReader::new(errors).split(b'\n').map_while(Result::ok))
+            for line in errors
+                .into_iter()
+                .flat_map(|errors| BufReader::new(errors).split(b'\n').map_while(Result::ok))
             {
                 let line = String::from_utf8_lossy(&line);
-                // Chrome complains of a missing D-Bus at every start on a server, and works all the same.
+                // Chrome complains of a missing D-Bus at every start on a server, and works all the
+                // same.
                 if !line.trim().is_empty() && !line.contains("dbus/") {
                     kept.push_back(text::clip(line.trim(), 400));
                     kept.drain(..kept.len().saturating_sub(LINES_KEPT));
@@ -191,7 +229,11 @@ impl Running {
 
     fn await_exit(self) -> usize {
         let pid = self.child.id();
-        if process::wait_until_gone(pid, EXIT_PATIENCE) { 0 } else { process::group_members(pid).len() }
+        if process::wait_until_gone(pid, EXIT_PATIENCE) {
+            0
+        } else {
+            process::group_members(pid).len()
+        }
     }
 
     fn failure(&mut self, plan: &Plan, timed_out: bool) -> Error {
@@ -201,11 +243,19 @@ impl Running {
             Ok(status) if !timed_out => format!("ended as it started ({status})"),
             _ => format!("did not answer within {} s", START_PATIENCE.as_secs()),
         };
-        let words = self.last_words.recv_timeout(LAST_WORDS_PATIENCE).unwrap_or_default().join("\n  ");
+        let words =
+            self.last_words.recv_timeout(LAST_WORDS_PATIENCE).unwrap_or_default().join("\n  ");
         let fix = FIXES.iter().find(|(sign, _)| words.contains(sign)).map(|(_, fix)| *fix);
-        let fix = fix.unwrap_or("Check NOVI_BROWSER_CHROME_ARGS, or set NOVI_BROWSER_CHROME to another browser.");
-        let said = if words.is_empty() { " and said nothing.".to_owned() } else { format!(". It said:\n  {words}") };
-        ErrorKind::Unavailable.error(format!("The browser {} {what}{said}\n{fix}", plan.program.display()))
+        let fix = fix.unwrap_or(
+            "Check NOVI_BROWSER_CHROME_ARGS, or set NOVI_BROWSER_CHROME to another browser.",
+        );
+        let said = if words.is_empty() {
+            " and said nothing.".to_owned()
+        } else {
+            format!(". It said:\n  {words}")
+        };
+        ErrorKind::Unavailable
+            .error(format!("The browser {} {what}{said}\n{fix}", plan.program.display()))
     }
 }
 

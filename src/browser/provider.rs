@@ -31,8 +31,10 @@ impl Browser {
             ProviderKind::Extension => extension::connect(profile.home())?,
         };
         connection.attach_to_own_popups();
-        let version = connection.link().call(None, &GetVersion {}, &Budget::new(GREETING_PATIENCE))?;
-        let window = if version.user_agent.contains("Headless") { Window::Headless } else { Window::Headed };
+        let version =
+            connection.link().call(None, &GetVersion {}, &Budget::new(GREETING_PATIENCE))?;
+        let window =
+            if version.user_agent.contains("Headless") { Window::Headless } else { Window::Headed };
         Ok(Self { connection, provider: provider.kind, window, launched: None })
     }
 
@@ -43,7 +45,9 @@ impl Browser {
 
     /// For logs and statistics: the brand, or else the provider.
     pub fn engine(&self) -> String {
-        self.launched.as_ref().map_or_else(|| self.provider.to_string(), |launched| launched.brand.name().into())
+        self.launched
+            .as_ref()
+            .map_or_else(|| self.provider.to_string(), |launched| launched.brand.name().into())
     }
 
     /// All of its processes together. `None` where that cannot be measured.
@@ -51,12 +55,14 @@ impl Browser {
         self.launched.as_ref()?.used_mb()
     }
 
-    /// A borrowed browser runs on. For ours, closing the pipe makes it save its state and exit; this returns how many
-    /// of its processes had to be killed because it did not.
+    /// A borrowed browser runs on. For ours, closing the pipe makes it save its state and exit;
+    /// this returns how many of its processes had to be killed because it did not.
     pub fn close(self) -> usize {
         if self.launched.is_none() {
-            // Once this is answered, so is all that was sent before it, such as the closing of our tabs.
-            let _ = self.connection.link().call(None, &GetVersion {}, &Budget::new(PARTING_PATIENCE));
+            // Once this is answered, so is all that was sent before it, such as the closing of our
+            // tabs.
+            let _ =
+                self.connection.link().call(None, &GetVersion {}, &Budget::new(PARTING_PATIENCE));
         }
         self.connection.close();
         self.launched.map_or(0, Launched::await_exit)
@@ -67,29 +73,45 @@ impl Browser {
 pub fn check_provider(provider: &Provider) -> Result<()> {
     let url = provider.cdp.as_ref().map(Secret::expose);
     match (provider.kind, url, &provider.user_data_dir) {
-        (ProviderKind::Cdp, Some(remote::AUTO), _) | (ProviderKind::Cdp, None, _) | (_, None, None) => Ok(()),
+        (ProviderKind::Cdp, Some(remote::AUTO), _)
+        | (ProviderKind::Cdp, None, _)
+        | (_, None, None) => Ok(()),
         (ProviderKind::Cdp, Some(url), None) => Endpoint::parse(url).map(drop),
-        (ProviderKind::Managed, None, Some(folder)) if installed::everyday_owner(folder).is_some() => bail!(
-            Usage,
-            "{} is the everyday browser's own folder, in which it refuses to be controlled. Use `import` to copy its \
-             logins, or --provider extension to work in it.",
-            folder.display()
-        ),
+        (ProviderKind::Managed, None, Some(folder))
+            if installed::everyday_owner(folder).is_some() =>
+        {
+            bail!(
+                Usage,
+                "{} is the everyday browser's own folder, in which it refuses to be controlled. \
+                 Use `import` to copy its logins, or --provider extension to work in it.",
+                folder.display()
+            )
+        }
         (ProviderKind::Managed, None, Some(folder)) if !folder.is_dir() => {
-            bail!(Usage, "--user-data-dir needs a folder that exists, and {} is none.", folder.display())
+            bail!(
+                Usage,
+                "--user-data-dir needs a folder that exists, and {} is none.",
+                folder.display()
+            )
         }
         (ProviderKind::Managed, None, Some(_)) => Ok(()),
         (ProviderKind::Managed | ProviderKind::Extension, Some(_), _) => {
             bail!(Usage, "--cdp goes with the cdp provider, not with {}.", provider.kind)
         }
-        _ => bail!(Usage, "--user-data-dir goes only with the managed provider, or with --cdp auto."),
+        _ => {
+            bail!(Usage, "--user-data-dir goes only with the managed provider, or with --cdp auto.")
+        }
     }
 }
 
 /// With the endpoint that the settings give to a `cdp` provider which names none.
 pub fn complete_provider(provider: Provider) -> Provider {
-    let from_settings =
-        || settings::CDP_ENDPOINT.text().filter(|_| provider.kind == ProviderKind::Cdp).map(Secret::new);
+    let from_settings = || {
+        settings::CDP_ENDPOINT
+            .text()
+            .filter(|_| provider.kind == ProviderKind::Cdp)
+            .map(Secret::new)
+    };
     Provider { cdp: provider.cdp.clone().or_else(from_settings), ..provider }
 }
 
@@ -104,12 +126,15 @@ pub fn describe_provider(provider: &Provider) -> String {
     format!("{}{}{}", provider.kind, place.unwrap_or_default(), folder.unwrap_or_default())
 }
 
-/// Whether the provider has a browser to offer, with the reason if not. It opens no tab and launches nothing.
+/// Whether the provider has a browser to offer, with the reason if not. It opens no tab and
+/// launches nothing.
 pub fn probe_provider(home: &Home, provider: &Provider) -> Result<()> {
     check_provider(provider)?;
     match provider.kind {
         ProviderKind::Managed => super::find(home, None).map(drop),
-        ProviderKind::Cdp => Connection::over_websocket(&remote::endpoint(provider)?).map(|it| it.close()),
+        ProviderKind::Cdp => {
+            Connection::over_websocket(&remote::endpoint(provider)?).map(|it| it.close())
+        }
         ProviderKind::Extension => extension::connect(home).map(|it| it.close()),
     }
 }

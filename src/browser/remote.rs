@@ -14,16 +14,26 @@ pub(super) const AUTO: &str = "auto";
 
 pub(super) fn endpoint(provider: &Provider) -> Result<Endpoint> {
     let Some(url) = &provider.cdp else {
-        bail!(Usage, "The cdp provider needs an endpoint. Give --cdp URL, or set {}.", settings::CDP_ENDPOINT.variable);
+        bail!(
+            Usage,
+            "The cdp provider needs an endpoint. Give --cdp URL, or set {}.",
+            settings::CDP_ENDPOINT.variable
+        );
     };
     if url.expose() == AUTO {
         return discover(provider.user_data_dir.as_deref());
     }
     let mut endpoint = Endpoint::parse(url.expose())?;
-    let mistake = |why: &str| ErrorKind::Usage.error(format!("{} is wrong. {why}", settings::CDP_HEADERS.variable));
+    let mistake = |why: &str| {
+        ErrorKind::Usage.error(format!("{} is wrong. {why}", settings::CDP_HEADERS.variable))
+    };
     let json = settings::CDP_HEADERS.text().unwrap_or_else(|| "{}".into());
-    let headers: HashMap<String, String> = serde_json::from_str(json.trim_start_matches('\u{feff}'))
-        .map_err(|_| mistake(r#"It must be a JSON object of strings, such as {"Authorization": "Bearer …"}."#))?;
+    let headers: HashMap<String, String> =
+        serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|_| {
+            mistake(
+                r#"It must be a JSON object of strings, such as {"Authorization": "Bearer …"}."#,
+            )
+        })?;
     // Of two names that differ only in case, the same one must always win.
     let mut headers = Vec::from_iter(headers);
     headers.sort();
@@ -37,20 +47,25 @@ fn discover(only: Option<&Path>) -> Result<Endpoint> {
     let folders = installed::named_or_everyday(only);
     // The file outlives its browser, and the port may be another program's by now.
     let running = folders.iter().filter(|folder| installed::is_in_use(folder));
-    let mut found: Vec<_> = running.filter_map(|folder| Some((folder, active_port(folder)?))).collect();
-    let list =
-        |folders: Vec<&PathBuf>| folders.iter().map(|it| it.display().to_string()).collect::<Vec<_>>().join(", ");
+    let mut found: Vec<_> =
+        running.filter_map(|folder| Some((folder, active_port(folder)?))).collect();
+    let list = |folders: Vec<&PathBuf>| {
+        folders.iter().map(|it| it.display().to_string()).collect::<Vec<_>>().join(", ")
+    };
     if found.len() > 1 {
         let folders = list(found.iter().map(|(folder, _)| *folder).collect());
-        bail!(Usage, "Several browsers have a debug port: {folders}. Choose one with --user-data-dir.");
+        bail!(
+            Usage,
+            "Several browsers have a debug port: {folders}. Choose one with --user-data-dir."
+        );
     }
     match found.pop() {
         Some((_, endpoint)) => Ok(endpoint),
         None => bail!(
             Unavailable,
             "No running browser has a debug port (no DevToolsActivePort in {}). Turn it on at \
-             chrome://inspect/#remote-debugging, or start Chrome with --remote-debugging-port=0 --user-data-dir=DIR \
-             and give us the same --user-data-dir.",
+             chrome://inspect/#remote-debugging, or start Chrome with --remote-debugging-port=0 \
+             --user-data-dir=DIR and give us the same --user-data-dir.",
             list(folders.iter().collect())
         ),
     }

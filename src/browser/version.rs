@@ -1,4 +1,5 @@
-//! A browser's version, which its user agent needs before it starts. Asking costs 50 ms, so the answer is kept.
+//! A browser's version, which its user agent needs before it starts. Asking costs 50 ms, so the
+//! answer is kept.
 
 use super::Brand;
 use crate::store::{self, Home};
@@ -34,7 +35,8 @@ impl Version {
         Some(version)
     }
 
-    /// A launcher script stays the same when the browser behind it is updated, so the running browser has the last word.
+    /// A launcher script stays the same when the browser behind it is updated, so the running
+    /// browser has the last word.
     pub fn correct(self, running: &str, program: &Path, home: &Home) {
         if let Some(major) = major_in(running).filter(|major| *major != self.major) {
             Self { major, ..self }.keep(program, home);
@@ -46,7 +48,9 @@ impl Version {
         match self.product.as_str() {
             _ if file.contains("headless") => Brand::Shell,
             product if product.contains("Edge") => Brand::Edge,
-            product if product.starts_with("Google Chrome") && !product.contains("Testing") => Brand::Chrome,
+            product if product.starts_with("Google Chrome") && !product.contains("Testing") => {
+                Brand::Chrome
+            }
             _ => Brand::Chromium,
         }
     }
@@ -55,7 +59,8 @@ impl Version {
         let mut all = kept(home);
         all.insert(program.into(), self.clone());
         // Failing to keep it only means asking again.
-        let _ = serde_json::to_vec(&all).map(|bytes| store::write_unsynced(&cache_path(home), &bytes));
+        let _ =
+            serde_json::to_vec(&all).map(|bytes| store::write_unsynced(&cache_path(home), &bytes));
     }
 }
 

@@ -13,7 +13,12 @@ method!("Browser.setDownloadBehavior", SetDownloadBehavior<'a> {
     events_enabled: bool,
 } -> Empty);
 
-received!(DownloadWillBegin { frame_id: FrameId, guid: String, url: String, suggested_filename: String });
+received!(DownloadWillBegin {
+    frame_id: FrameId,
+    guid: String,
+    url: String,
+    suggested_filename: String
+});
 received!(DownloadProgress { guid: String, state: DownloadState, file_path: Option<String> });
 
 #[derive(Debug, PartialEq, Deserialize)]

@@ -55,12 +55,14 @@ impl Connection {
         Ok(connection)
     }
 
-    /// For a browser of our own: every page is attached paused, so that its owner can set it up first.
+    /// For a browser of our own: every page is attached paused, so that its owner can set it up
+    /// first.
     pub fn attach_to_every_page(&self) {
         self.router().send(None, &SetAutoAttach::paused(&["page"]), None);
     }
 
-    /// For a borrowed browser: a page is attached only when asked for, or when one of ours opens it.
+    /// For a borrowed browser: a page is attached only when asked for, or when one of ours opens
+    /// it.
     pub fn attach_to_own_popups(&self) {
         self.router().send(None, &SetDiscoverTargets::pages(), None);
     }
@@ -75,8 +77,8 @@ impl Connection {
         Link::new(self.clone())
     }
 
-    /// Closes our end once what is queued has been written. A Chrome on a pipe then saves its state and
-    /// exits, and every link hears that the connection is closed.
+    /// Closes our end once what is queued has been written. A Chrome on a pipe then saves its state
+    /// and exits, and every link hears that the connection is closed.
     pub fn close(&self) {
         self.router().stop_writing();
     }
@@ -94,6 +96,7 @@ impl Connection {
 fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
     match thread::Builder::new().name(name.into()).spawn(work) {
         Ok(_) => Ok(()),
-        Err(cause) => Err(ErrorKind::NoRoom.error(format!("Could not start a thread: {cause}. Close other programs."))),
+        Err(cause) => Err(ErrorKind::NoRoom
+            .error(format!("Could not start a thread: {cause}. Close other programs."))),
     }
 }

@@ -1,4 +1,5 @@
-//! The Console and Log domains: what pages print, and what Chrome says about them. Neither can be detected by a page.
+//! The Console and Log domains: what pages print, and what Chrome says about them. Neither can be
+//! detected by a page.
 
 use super::Empty;
 

@@ -30,7 +30,9 @@ pub fn read_frame(source: &mut impl BufRead, limit: usize) -> io::Result<Option<
 /// Each becomes U+FFFD, as does anything that is not UTF-8.
 pub fn repair(mut bytes: Vec<u8>) -> String {
     let mut at = 0;
-    while let Some(offset) = bytes.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\')) {
+    while let Some(offset) =
+        bytes.get(at..).and_then(|rest| rest.iter().position(|byte| *byte == b'\\'))
+    {
         at += offset;
         at += match (escaped_unit(&bytes, at), escaped_unit(&bytes, at + 6)) {
             (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => 12,
@@ -41,7 +43,8 @@ pub fn repair(mut bytes: Vec<u8>) -> String {
             _ => 2,
         };
     }
-    String::from_utf8(bytes).unwrap_or_else(|broken| String::from_utf8_lossy(broken.as_bytes()).into_owned())
+    String::from_utf8(bytes)
+        .unwrap_or_else(|broken| String::from_utf8_lossy(broken.as_bytes()).into_owned())
 }
 
 fn escaped_unit(bytes: &[u8], at: usize) -> Option<u32> {
@@ -62,7 +65,10 @@ mod tests {
                 run.push(units[number % units.len()]);
                 number /= units.len();
             }
-            let json = format!("\"{}\"", run.iter().map(|unit| format!("\\u{unit:04x}")).collect::<String>());
+            let json = format!(
+                "\"{}\"",
+                run.iter().map(|unit| format!("\\u{unit:04x}")).collect::<String>()
+            );
             let read: String = serde_json::from_str(&repair(json.into_bytes())).unwrap();
             assert_eq!(read, String::from_utf16_lossy(&run));
         }

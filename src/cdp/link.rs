@@ -143,7 +143,10 @@ impl Link {
 
     /// Sends a call without waiting. Its reply arrives through [`Link::next`].
     pub fn send<M: Method>(&self, session: Option<&SessionId>, method: &M) -> Ticket<M::Reply> {
-        Ticket { id: self.connection.router().send(session, method, Some(&self.address)), reply: PhantomData }
+        Ticket {
+            id: self.connection.router().send(session, method, Some(&self.address)),
+            reply: PhantomData,
+        }
     }
 
     /// Sends a call whose reply nobody needs.
@@ -161,27 +164,40 @@ impl Link {
         self.connection.router().forget(id);
     }
 
-    /// The next message in wire order, or `None` at `until`. Events that we have no type for are skipped.
+    /// The next message in wire order, or `None` at `until`. Events that we have no type for are
+    /// skipped.
     pub fn next(&mut self, until: Instant) -> Option<Incoming> {
         loop {
-            return Some(match self.inbox.recv_timeout(until.saturating_duration_since(Instant::now())).ok()? {
-                Mail::Reply(reply) => Incoming::Reply(reply),
-                Mail::Event { session, method, params } => match Event::parse(&method, &params) {
-                    Some(event) => Incoming::Event(session, event),
-                    None => continue,
+            return Some(
+                match self
+                    .inbox
+                    .recv_timeout(until.saturating_duration_since(Instant::now()))
+                    .ok()?
+                {
+                    Mail::Reply(reply) => Incoming::Reply(reply),
+                    Mail::Event { session, method, params } => match Event::parse(&method, &params)
+                    {
+                        Some(event) => Incoming::Event(session, event),
+                        None => continue,
+                    },
+                    Mail::Wake => Incoming::Wake,
+                    Mail::Closed => {
+                        self.closed = true;
+                        Incoming::Closed
+                    }
                 },
-                Mail::Wake => Incoming::Wake,
-                Mail::Closed => {
-                    self.closed = true;
-                    Incoming::Closed
-                }
-            });
+            );
         }
     }
 
     /// Sends a call and waits for its reply, for a link that owns no page: events and wake-ups that
     /// arrive meanwhile are dropped.
-    pub fn call<M: Method>(&mut self, session: Option<&SessionId>, method: &M, budget: &Budget) -> Result<M::Reply> {
+    pub fn call<M: Method>(
+        &mut self,
+        session: Option<&SessionId>,
+        method: &M,
+        budget: &Budget,
+    ) -> Result<M::Reply> {
         let ticket = self.send(session, method);
         let reply = self.await_reply(ticket.id, budget)?;
         ticket.read(&reply).map_err(|why| why.error(M::NAME))

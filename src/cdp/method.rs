@@ -21,11 +21,13 @@ pub struct Rejected {
 
 impl Rejected {
     pub fn error(self, method: &str) -> Error {
-        ErrorKind::Failed.error(format!("The browser refused {method}: {}.", self.message.trim_end_matches('.')))
+        ErrorKind::Failed
+            .error(format!("The browser refused {method}: {}.", self.message.trim_end_matches('.')))
     }
 }
 
-/// Declares a method's parameters: `method!("Page.reload", Reload { ignore_cache: bool } -> Empty);`
+/// Declares a method's parameters: `method!("Page.reload", Reload { ignore_cache: bool } ->
+/// Empty);`
 macro_rules! method {
     (
         $name:literal,

@@ -1,4 +1,5 @@
-//! The Chrome DevTools Protocol: a type for each method that we use, and the plumbing that carries them.
+//! The Chrome DevTools Protocol: a type for each method that we use, and the plumbing that carries
+//! them.
 //!
 //! A [`Connection`] is shared by the whole worker. Each thread talks through its own [`Link`].
 

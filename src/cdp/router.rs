@@ -6,7 +6,8 @@ use super::framing::{Frame, MAX_MESSAGE_BYTES};
 use super::link::{Mail, Reply};
 use super::runtime::RunIfWaitingForDebugger;
 use super::target::{
-    AttachToTarget, AttachedToTarget, DetachFromTarget, DetachedFromTarget, OneTarget, SessionId, TargetId,
+    AttachToTarget, AttachedToTarget, DetachFromTarget, DetachedFromTarget, OneTarget, SessionId,
+    TargetId,
 };
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
@@ -105,13 +106,17 @@ impl Router {
 
     /// Routes a page's events to `link` from now on.
     pub fn claim(&mut self, target: &TargetId, link: LinkId) -> Option<SessionId> {
-        let (session, attachment) = self.attached.iter_mut().find(|(_, known)| known.target == *target)?;
+        let (session, attachment) =
+            self.attached.iter_mut().find(|(_, known)| known.target == *target)?;
         attachment.owner = Some(link);
         Some(session.clone())
     }
 
     pub fn session_of(&self, target: &TargetId) -> Option<SessionId> {
-        self.attached.iter().find(|(_, known)| known.target == *target).map(|(session, _)| session.clone())
+        self.attached
+            .iter()
+            .find(|(_, known)| known.target == *target)
+            .map(|(session, _)| session.clone())
     }
 
     pub fn attached_pages(&self) -> usize {
@@ -122,7 +127,12 @@ impl Router {
         self.owner_of_target(target).is_some()
     }
 
-    pub fn send<M: Method>(&mut self, session: Option<&SessionId>, method: &M, reply_to: Option<&Sender<Mail>>) -> u64 {
+    pub fn send<M: Method>(
+        &mut self,
+        session: Option<&SessionId>,
+        method: &M,
+        reply_to: Option<&Sender<Mail>>,
+    ) -> u64 {
         self.send_raw(session, M::NAME, serde_json::value::to_raw_value(method).ok(), reply_to)
     }
 
@@ -134,8 +144,9 @@ impl Router {
         reply_to: Option<&Sender<Mail>>,
     ) -> u64 {
         let id = self.next_id();
-        let message =
-            params.and_then(|params| serde_json::to_vec(&Call { id, method, params: &params, session_id }).ok());
+        let message = params.and_then(|params| {
+            serde_json::to_vec(&Call { id, method, params: &params, session_id }).ok()
+        });
         if let (Some(outbox), Some(message)) = (&self.outbox, message) {
             self.awaited.extend(reply_to.map(|inbox| (id, inbox.clone())));
             let _ = outbox.send(message);
@@ -183,7 +194,9 @@ impl Router {
                 if let Some(id) = leading_id(&head) {
                     self.deliver_reply(
                         id,
-                        format!(r#"{{"error":{{"message":"the reply is over the {limit} MB limit"}}}}"#),
+                        format!(
+                            r#"{{"error":{{"message":"the reply is over the {limit} MB limit"}}}}"#
+                        ),
                     );
                 }
             }
@@ -212,15 +225,23 @@ impl Router {
             ("Target.attachedToTarget", _) => {
                 serde_json::from_str(params).ok().and_then(|new| self.attach(new, &session))
             }
-            ("Target.detachedFromTarget", _) => serde_json::from_str(params).ok().and_then(|gone| self.detach(&gone)),
-            ("Target.targetCreated", None) => serde_json::from_str(params).ok().and_then(|new| self.discover(&new)),
+            ("Target.detachedFromTarget", _) => {
+                serde_json::from_str(params).ok().and_then(|gone| self.detach(&gone))
+            }
+            ("Target.targetCreated", None) => {
+                serde_json::from_str(params).ok().and_then(|new| self.discover(&new))
+            }
             (_, Some(session)) => self.attached.get(session).and_then(|known| known.owner),
             (_, None) => None,
         };
         let everyone = session.is_none() && !method.starts_with("Target.");
         let receivers = if everyone { self.listeners.as_slice() } else { owner.as_slice() };
         for inbox in receivers.iter().filter_map(|link| self.links.get(link)) {
-            let _ = inbox.send(Mail::Event { session: session.clone(), method: method.clone(), params: params.into() });
+            let _ = inbox.send(Mail::Event {
+                session: session.clone(),
+                method: method.clone(),
+                params: params.into(),
+            });
         }
     }
 
@@ -228,7 +249,9 @@ impl Router {
     fn attach(&mut self, new: AttachedToTarget, parent: &Option<SessionId>) -> Option<LinkId> {
         let owner = match parent {
             Some(parent) => self.attached.get(parent).and_then(|known| known.owner),
-            None => new.target_info.opener_id.as_ref().and_then(|opener| self.owner_of_target(opener)),
+            None => {
+                new.target_info.opener_id.as_ref().and_then(|opener| self.owner_of_target(opener))
+            }
         };
         if let Some(user_agent) = self.user_agent.clone()
             && matches!(new.target_info.r#type.as_str(), "page" | "iframe")
@@ -238,7 +261,8 @@ impl Router {
         if owner.is_none() {
             self.send(Some(&new.session_id), &RunIfWaitingForDebugger {}, None);
         }
-        let attachment = Attachment { target: new.target_info.target_id, parent: parent.clone(), owner };
+        let attachment =
+            Attachment { target: new.target_info.target_id, parent: parent.clone(), owner };
         self.attached.insert(new.session_id, attachment);
         owner
     }
@@ -246,7 +270,11 @@ impl Router {
     /// Of the pages that appear in a borrowed browser, only our own tabs' popups concern us.
     fn discover(&mut self, new: &OneTarget) -> Option<LinkId> {
         let owner = self.owner_of_target(new.target_info.opener_id.as_ref()?)?;
-        self.send(None, &AttachToTarget { target_id: &new.target_info.target_id, flatten: true }, None);
+        self.send(
+            None,
+            &AttachToTarget { target_id: &new.target_info.target_id, flatten: true },
+            None,
+        );
         Some(owner)
     }
 
@@ -255,7 +283,8 @@ impl Router {
         // Chrome does not report the frames that go with their page.
         let mut parents = vec![gone.session_id.clone()];
         while let Some(parent) = parents.pop() {
-            let children = self.attached.extract_if(|_, known| known.parent.as_ref() == Some(&parent));
+            let children =
+                self.attached.extract_if(|_, known| known.parent.as_ref() == Some(&parent));
             parents.extend(children.map(|(session, _)| session));
         }
         owner

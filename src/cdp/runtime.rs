@@ -13,7 +13,8 @@ method!("Runtime.runIfWaitingForDebugger", RunIfWaitingForDebugger {} -> Empty);
 method!("Runtime.terminateExecution", TerminateExecution {} -> Empty);
 method!("Runtime.releaseObjectGroup", ReleaseObjectGroup { object_group: &'static str } -> Empty);
 
-// Chrome answers this one by interrupting JavaScript, so it tells a spinning script from a long layout.
+// Chrome answers this one by interrupting JavaScript, so it tells a spinning script from a long
+// layout.
 method!("Performance.getMetrics", GetMetrics {} -> Empty);
 
 method!("Runtime.evaluate", Evaluate<'a> { expression: &'a str, context_id: ContextId } -> Evaluated);
@@ -53,8 +54,10 @@ pub struct Serialization {
 
 impl Returns {
     pub const JSON: Self = Self::ReturnByValue(true);
-    /// For an array of elements: each one's backend id and shadow root, closed ones too, in one reply.
-    pub const NODES: Self = Self::SerializationOptions(Serialization { serialization: "deep", max_depth: 2 });
+    /// For an array of elements: each one's backend id and shadow root, closed ones too, in one
+    /// reply.
+    pub const NODES: Self =
+        Self::SerializationOptions(Serialization { serialization: "deep", max_depth: 2 });
 }
 
 received!(Evaluated { result: RemoteObject, exception_details: Option<ExceptionDetails> });

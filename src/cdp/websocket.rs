@@ -1,4 +1,5 @@
-//! CDP over a websocket: finding the socket behind an HTTP address, the handshake, and carrying messages.
+//! CDP over a websocket: finding the socket behind an HTTP address, the handshake, and carrying
+//! messages.
 
 use super::framing::{self, Frame, MAX_MESSAGE_BYTES};
 use super::socket::{self, Socket};
@@ -31,20 +32,25 @@ impl Connection {
     pub fn over_websocket(endpoint: &Endpoint) -> Result<Self> {
         let (socket, tcp) = connect(endpoint).map_err(|cause| {
             let why = match cause.kind() {
-                io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => "it did not answer in time".into(),
+                io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
+                    "it did not answer in time".into()
+                }
                 _ => cause.to_string(),
             };
             ErrorKind::Unavailable.error(format!(
-                "Cannot connect to the browser at {endpoint}: {why}. Check that it runs with remote debugging, and \
-                 the endpoint's address."
+                "Cannot connect to the browser at {endpoint}: {why}. Check that it runs with \
+                 remote debugging, and the endpoint's address."
             ))
         })?;
         let reading = Arc::new(Shared(Mutex::new(socket)));
         let writing = reading.clone();
         Self::start(
-            format!("The connection to the browser at {endpoint} dropped. The next call connects again."),
+            format!(
+                "The connection to the browser at {endpoint} dropped. The next call connects again."
+            ),
             move |queued| {
-                let send = |bytes| writing.lock().send(Message::text(String::from_utf8(bytes).ok()?)).ok();
+                let send =
+                    |bytes| writing.lock().send(Message::text(String::from_utf8(bytes).ok()?)).ok();
                 queued.into_iter().try_for_each(send);
                 let mut socket = writing.lock();
                 let _ = socket.close(None);
@@ -71,11 +77,19 @@ fn read(mut tcp: TcpStream, socket: &Shared, deliver: &dyn Fn(Frame)) -> tungste
                     Ok(0) => return Ok(()),
                     Ok(count) => {
                         pings = 0;
-                        socket.lock().get_mut().wire().fed.get_or_insert_default().extend(&buffer[..count]);
+                        socket
+                            .lock()
+                            .get_mut()
+                            .wire()
+                            .fed
+                            .get_or_insert_default()
+                            .extend(&buffer[..count]);
                     }
                     Err(cause) => match cause.kind() {
                         io::ErrorKind::Interrupted => {}
-                        io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut if pings < MOST_PINGS => {
+                        io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut
+                            if pings < MOST_PINGS =>
+                        {
                             pings += 1;
                             socket.lock().send(Message::Ping(Default::default()))?;
                         }
@@ -90,7 +104,8 @@ fn read(mut tcp: TcpStream, socket: &Shared, deliver: &dyn Fn(Frame)) -> tungste
 
 /// Gives the websocket, and the bare socket that it must be fed from.
 fn connect(given: &Endpoint) -> io::Result<(WebSocket<Box<dyn Socket>>, TcpStream)> {
-    let endpoint = if given.is_socket { given.clone() } else { given.socket_at(advertised_socket(given)?) };
+    let endpoint =
+        if given.is_socket { given.clone() } else { given.socket_at(advertised_socket(given)?) };
     let invalid = || io::Error::other("its path or a header is not valid");
     let url = format!("{endpoint}{}{}", endpoint.path, endpoint.query);
     let mut request = url.into_client_request().map_err(|_| invalid())?;
@@ -100,10 +115,16 @@ fn connect(given: &Endpoint) -> io::Result<(WebSocket<Box<dyn Socket>>, TcpStrea
     }
     let limit = Some(MAX_MESSAGE_BYTES);
     let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
-    let mut socket = match tungstenite::client::client_with_config(request, socket::open(&endpoint)?, Some(config)) {
+    let mut socket = match tungstenite::client::client_with_config(
+        request,
+        socket::open(&endpoint)?,
+        Some(config),
+    ) {
         Ok((socket, _)) => socket,
         Err(HandshakeError::Interrupted(_)) => return Err(io::ErrorKind::TimedOut.into()),
-        Err(HandshakeError::Failure(tungstenite::Error::Http(answer))) => return Err(refusal(answer.status().into())),
+        Err(HandshakeError::Failure(tungstenite::Error::Http(answer))) => {
+            return Err(refusal(answer.status().into()));
+        }
         Err(HandshakeError::Failure(cause)) => return Err(io::Error::other(cause)),
     };
     let wire = socket.get_mut().wire();
@@ -115,8 +136,12 @@ fn connect(given: &Endpoint) -> io::Result<(WebSocket<Box<dyn Socket>>, TcpStrea
 /// The answer's body is never shown: it may repeat the credentials.
 fn refusal(status: u16) -> io::Error {
     io::Error::other(match status {
-        401 | 403 => format!("it refused us (HTTP {status}); the URL or NOVI_BROWSER_CDP_HEADERS must hold its key"),
-        404 => "it knows no such path (HTTP 404); a ws:// path changes each time Chrome starts".into(),
+        401 | 403 => format!(
+            "it refused us (HTTP {status}); the URL or NOVI_BROWSER_CDP_HEADERS must hold its key"
+        ),
+        404 => {
+            "it knows no such path (HTTP 404); a ws:// path changes each time Chrome starts".into()
+        }
         _ => format!("it answered HTTP {status}"),
     })
 }
@@ -128,9 +153,13 @@ fn advertised_socket(endpoint: &Endpoint) -> io::Result<Endpoint> {
         web_socket_debugger_url: String,
     }
     let base = endpoint.path.trim_end_matches('/').trim_end_matches("/json/version");
-    let headers: String = endpoint.all_headers().iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+    let headers: String =
+        endpoint.all_headers().iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
     let mut socket = socket::open(endpoint)?;
-    let request = format!("GET {base}/json/version{} HTTP/1.1\r\n{headers}connection: close\r\n\r\n", endpoint.query);
+    let request = format!(
+        "GET {base}/json/version{} HTTP/1.1\r\n{headers}connection: close\r\n\r\n",
+        endpoint.query
+    );
     socket.write_all(request.as_bytes()).and_then(|()| socket.flush())?;
     let (mut answer, mut buffer) = (Vec::new(), [0; 8192]);
     let body = loop {
@@ -141,14 +170,17 @@ fn advertised_socket(endpoint: &Endpoint) -> io::Result<Endpoint> {
         }
     };
     let version = serde_json::from_slice::<Version>(&body).ok();
-    version.and_then(|version| Endpoint::parse(&version.web_socket_debugger_url).ok()).ok_or_else(not_devtools)
+    version
+        .and_then(|version| Endpoint::parse(&version.web_socket_debugger_url).ok())
+        .ok_or_else(not_devtools)
 }
 
 fn not_devtools() -> io::Error {
     io::Error::other("its /json/version does not answer as a browser's does")
 }
 
-/// The body of an HTTP answer, or `None` while more is to come. Chrome keeps the connection open after it.
+/// The body of an HTTP answer, or `None` while more is to come. Chrome keeps the connection open
+/// after it.
 fn body_of(answer: &[u8], has_ended: bool) -> io::Result<Option<Vec<u8>>> {
     let unfinished = || if has_ended { Err(not_devtools()) } else { Ok(None) };
     let mut headers = [httparse::EMPTY_HEADER; 100];
@@ -159,7 +191,8 @@ fn body_of(answer: &[u8], has_ended: bool) -> io::Result<Option<Vec<u8>>> {
     if let Some(status) = head.code.filter(|status| *status != 200) {
         return Err(refusal(status));
     }
-    let header = |name: &str| head.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
+    let header =
+        |name: &str| head.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
     let mut rest = &answer[start..];
     if header("transfer-encoding").is_some() {
         let mut body = Vec::new();
@@ -173,7 +206,9 @@ fn body_of(answer: &[u8], has_ended: bool) -> io::Result<Option<Vec<u8>>> {
         }
         return unfinished();
     }
-    match header("content-length").and_then(|header| str::from_utf8(header.value).ok()?.parse::<usize>().ok()) {
+    match header("content-length")
+        .and_then(|header| str::from_utf8(header.value).ok()?.parse::<usize>().ok())
+    {
         Some(length) => rest.get(..length).map_or_else(unfinished, |body| Ok(Some(body.to_vec()))),
         None => Ok(has_ended.then(|| rest.to_vec())),
     }
@@ -192,7 +227,10 @@ mod tests {
             let answer = answer.as_bytes();
             assert_eq!(body_of(answer, false).unwrap().unwrap(), b"body");
             for cut in 0..answer.len() {
-                assert!(body_of(&answer[..cut], false).unwrap().is_none() && body_of(&answer[..cut], true).is_err());
+                assert!(
+                    body_of(&answer[..cut], false).unwrap().is_none()
+                        && body_of(&answer[..cut], true).is_err()
+                );
             }
         }
         assert_eq!(body_of(b"HTTP/1.0 200 OK\r\n\r\nbody", true).unwrap().unwrap(), b"body");

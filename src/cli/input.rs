@@ -15,7 +15,9 @@ pub fn script(line: &Invocation) -> Result<String> {
     match (line.value("code"), line.value("file")) {
         (Some(_), Some(_)) => Err(line.mistake("takes -c or -f, not both")),
         (Some(code), None) => Ok(code.to_owned()),
-        (None, None) if io::stdin().is_terminal() => Err(line.mistake("needs a script: -c CODE, -f FILE or a pipe")),
+        (None, None) if io::stdin().is_terminal() => {
+            Err(line.mistake("needs a script: -c CODE, -f FILE or a pipe"))
+        }
         (None, None | Some("-")) => read_text(Ok(io::stdin()), "standard input"),
         (None, Some(path)) => read_text(File::open(path), path),
     }
@@ -31,7 +33,8 @@ pub fn task(line: &Invocation) -> Result<String> {
 pub fn secret(name: &str) -> Result<Secret> {
     let value = if io::stdin().is_terminal() {
         terminal::read_hidden_line(&format!("Value of {name}: ")).map_err(|cause| {
-            ErrorKind::Failed.error(format!("Cannot read the terminal: {cause}. Pipe the value in."))
+            ErrorKind::Failed
+                .error(format!("Cannot read the terminal: {cause}. Pipe the value in."))
         })?
     } else {
         read_text(Ok(io::stdin()), "standard input")?
@@ -40,7 +43,9 @@ pub fn secret(name: &str) -> Result<Secret> {
 }
 
 fn read_text(source: io::Result<impl Read>, name: &str) -> Result<String> {
-    let unreadable = |cause: &dyn std::fmt::Display| ErrorKind::Usage.error(format!("Cannot read {name}: {cause}."));
+    let unreadable = |cause: &dyn std::fmt::Display| {
+        ErrorKind::Usage.error(format!("Cannot read {name}: {cause}."))
+    };
     let mut bytes = Vec::new();
     source
         .and_then(|source| source.take(MOST_BYTES + 1).read_to_end(&mut bytes))

@@ -31,15 +31,19 @@ pub fn parse(arguments: Vec<OsString>) -> Result<Invocation, ExitCode> {
 pub fn run(line: &Invocation) -> ExitCode {
     let (printed, began) = (&RefCell::default(), Instant::now());
     let printer = Printer { json: line.is_on("json"), printed };
-    let context = match Context::new(line.value("session").map_or_else(ops::default_session, String::from)) {
-        Ok(context) => context,
-        Err(error) => return printer.error(&error),
-    };
+    let context =
+        match Context::new(line.value("session").map_or_else(ops::default_session, String::from)) {
+            Ok(context) => context,
+            Err(error) => return printer.error(&error),
+        };
     let code = dispatch(line, &context, printer).unwrap_or_else(|error| printer.error(&error));
     let printed = printed.take();
-    let chars_in = std::env::args_os().skip(2).map(|word| word.to_string_lossy().chars().count()).sum();
+    let chars_in =
+        std::env::args_os().skip(2).map(|word| word.to_string_lossy().chars().count()).sum();
     let (call, profile, error) = (line.syntax.name, line.value("profile"), printed.error.as_ref());
-    if let Err(error) = context.audit(&Ended { call, profile, began, chars_in, chars_out: printed.chars, error }) {
+    if let Err(error) =
+        context.audit(&Ended { call, profile, began, chars_in, chars_out: printed.chars, error })
+    {
         print::warning(&error);
     }
     // These change nothing unasked, or run at a shell's start, where a notice would be lost.
@@ -64,15 +68,22 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         timeout: number(line, "timeout")?,
     };
     if let Some(helper) = line.syntax.helper {
-        return Ok(out.report(&ops::call(context, &for_helper(helper, scope), line.call(helper)?)?));
+        return Ok(out.report(&ops::call(
+            context,
+            &for_helper(helper, scope),
+            line.call(helper)?,
+        )?));
     }
     Ok(match line.syntax.name {
         "list" => out.report(&ops::list(context)?),
         "add" if scope.provider.is_given() => providers::add(line, context, scope, out)?,
         "add" => out.report(&ops::add(context, line.required("profile")?, &site_change(line)?)?),
-        "remove" => {
-            out.report(&ops::remove(context, line.required("profile")?, line.value("site"), line.is_on("yes"))?)
-        }
+        "remove" => out.report(&ops::remove(
+            context,
+            line.required("profile")?,
+            line.value("site"),
+            line.is_on("yes"),
+        )?),
         "open" => out.report(&ops::open(
             context,
             scope,
@@ -88,12 +99,15 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         "view" => out.report(&ops::view(context, scope, text(line, "note"))?),
         "agent" => {
             let task = input::task(line)?;
-            let delegation = ops::Delegation { task, model: text(line, "model"), resume: text(line, "resume") };
+            let delegation =
+                ops::Delegation { task, model: text(line, "model"), resume: text(line, "resume") };
             out.report(&ops::agent(context, scope, delegation)?)
         }
         "check" => out.report(&ops::check(context, scope)?),
         "login" => out.report(&ops::login(context, scope)?),
-        "exec" if let Some(resume) = resumption(line)? => out.report(&ops::resume(context, scope, resume)?),
+        "exec" if let Some(resume) = resumption(line)? => {
+            out.report(&ops::resume(context, scope, resume)?)
+        }
         "policy" => out.report(&ops::policy(context, line.value("profile"), line.value("preset"))?),
         "approve" => out.report(&ops::approve(context, line.value("id"))?),
         "audit" => out.report(&ops::audit(context, number(line, "days")?)?),
@@ -113,7 +127,9 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
             line.required("state")?,
             line.value("url"),
         )?),
-        "remember" => out.report(&ops::remember(context, scope, line.value("url"), line.required("text")?)?),
+        "remember" => {
+            out.report(&ops::remember(context, scope, line.value("url"), line.required("text")?)?)
+        }
         "memory" => out.report(&ops::memory(context, scope, recall(line)?)?),
         "stats" => out.report(&ops::stats(context, number(line, "days")?)?),
         "cookies" => cookies(line, context, scope, out)?,
@@ -122,10 +138,17 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         "doctor" => out.report(&ops::doctor(context, line.is_on("live"), line.is_on("repair"))),
         "install" => {
             let client = line.required(line.syntax.operands[0].name)?;
-            out.report(&ops::install(context, client, line.is_on("stateless"), line.is_on("dry-run"))?)
+            out.report(&ops::install(
+                context,
+                client,
+                line.is_on("stateless"),
+                line.is_on("dry-run"),
+            )?)
         }
         "update" => out.report(&ops::update(context)?),
-        "completions" => out.report(&ops::completions(line.required(line.syntax.operands[0].name)?)?),
+        "completions" => {
+            out.report(&ops::completions(line.required(line.syntax.operands[0].name)?)?)
+        }
         _ => return Err(line.mistake("cannot be run from here")),
     })
 }
@@ -142,27 +165,35 @@ fn cookies(line: &Invocation, context: &Context, scope: &Scope, out: Printer) ->
 fn secret(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCode> {
     let origins: Vec<_> = line.values("origin").collect();
     match (line.required("set|list|remove")?, line.value("name")) {
-        ("set", Some(name)) => Ok(out.report(&ops::set_secret(context, name, &origins, || input::secret(name))?)),
+        ("set", Some(name)) => {
+            Ok(out.report(&ops::set_secret(context, name, &origins, || input::secret(name))?))
+        }
         ("remove", Some(name)) => Ok(out.report(&ops::remove_secret(context, name)?)),
         ("list", None) => Ok(out.report(&ops::list_secrets(context)?)),
         _ => Err(line.mistake("takes set NAME, remove NAME or list")),
     }
 }
 
-/// Where the helper has a timeout of its own, `--timeout` is that one, and the request must outlast it.
+/// Where the helper has a timeout of its own, `--timeout` is that one, and the request must outlast
+/// it.
 fn for_helper(helper: &Helper, scope: &Scope) -> Scope {
     if helper.params.iter().all(|param| param.name != "timeout") {
         return scope.clone();
     }
-    let outlasting = |own: f64| (own + DEFAULT_TIMEOUT.as_secs_f64()).clamp(1.0, LONGEST_TIMEOUT.as_secs_f64());
+    let outlasting =
+        |own: f64| (own + DEFAULT_TIMEOUT.as_secs_f64()).clamp(1.0, LONGEST_TIMEOUT.as_secs_f64());
     Scope { timeout: scope.timeout.map(outlasting), ..scope.clone() }
 }
 
 fn resumption(line: &Invocation) -> Result<Option<Resume>> {
     let consent = if line.is_on("confirmed") { Consent::Confirmed } else { Consent::Recorded };
     match (text(line, "resume"), line.value("code").or(line.value("file"))) {
-        (Some(_), Some(_)) => Err(line.mistake("takes no script with --resume: the one that waits goes on")),
-        (None, _) if consent == Consent::Confirmed => Err(line.mistake("takes --confirmed only with --resume ID")),
+        (Some(_), Some(_)) => {
+            Err(line.mistake("takes no script with --resume: the one that waits goes on"))
+        }
+        (None, _) if consent == Consent::Confirmed => {
+            Err(line.mistake("takes --confirmed only with --resume ID"))
+        }
         (id, _) => Ok(id.map(|id| Resume { id, consent, repeats_output: false })),
     }
 }
@@ -222,7 +253,9 @@ fn text(line: &Invocation, name: &str) -> Option<String> {
 }
 
 fn number(line: &Invocation, name: &str) -> Result<Option<f64>> {
-    let read =
-        |word: &str| word.parse().map_err(|_| line.mistake(&format!("needs a number after --{name}, not {word:?}")));
+    let read = |word: &str| {
+        word.parse()
+            .map_err(|_| line.mistake(&format!("needs a number after --{name}, not {word:?}")))
+    };
     line.value(name).map(read).transpose()
 }

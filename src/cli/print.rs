@@ -1,4 +1,5 @@
-//! Results go to standard output and errors to standard error. With `--json`, either is one object on standard output.
+//! Results go to standard output and errors to standard error. With `--json`, either is one object
+//! on standard output.
 
 use crate::base::Error;
 use crate::ops::Report;
@@ -36,13 +37,17 @@ impl Printer<'_> {
         let fields = match fields.transpose() {
             Ok(fields) => fields,
             Err(cause) => {
-                let why = format!("The command ran, but JSON cannot hold its answer ({cause}). It is: {report}");
+                let why = format!(
+                    "The command ran, but JSON cannot hold its answer ({cause}). It is: {report}"
+                );
                 return self.error(&crate::base::ErrorKind::Failed.error(why));
             }
         };
         let printed = match (fields, failure) {
             (Some(fields), None) => json!({ "ok": true, "result": fields }).to_string(),
-            (Some(fields), Some(error)) => json!({ "ok": false, "error": error, "partial": fields }).to_string(),
+            (Some(fields), Some(error)) => {
+                json!({ "ok": false, "error": error, "partial": fields }).to_string()
+            }
             (None, _) => report.to_string(),
         };
         self.printed.replace(Printed { chars: printed.chars().count(), error: failure.cloned() });
@@ -78,7 +83,10 @@ pub fn text(text: &str) -> ExitCode {
     match out.write_all(text.as_bytes()).and_then(|()| out.flush()) {
         // A reader such as `head` has had enough.
         Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => {
-            let _ = writeln!(io::stderr(), "error: The command ran, but its output could not be written: {cause}.");
+            let _ = writeln!(
+                io::stderr(),
+                "error: The command ran, but its output could not be written: {cause}."
+            );
             ExitCode::FAILURE
         }
         _ => ExitCode::SUCCESS,

@@ -14,13 +14,25 @@ pub fn change(line: &Invocation) -> ProviderChange {
 }
 
 pub fn add(line: &Invocation, context: &Context, scope: &Scope, out: Printer) -> Result<ExitCode> {
-    let is_ours = |name| ["profile", "provider", "cdp", "user-data-dir", "json", "session"].contains(&name);
-    let names_a_site = line.syntax.flags.iter().any(|flag| !is_ours(flag.name) && line.value(flag.name).is_some());
+    let is_ours =
+        |name| ["profile", "provider", "cdp", "user-data-dir", "json", "session"].contains(&name);
+    let names_a_site =
+        line.syntax.flags.iter().any(|flag| !is_ours(flag.name) && line.value(flag.name).is_some());
     let site = names_a_site.then(|| super::site_change(line)).transpose()?;
-    Ok(out.report(&ops::add_provider(context, line.required("profile")?, &scope.provider, site.as_ref())?))
+    Ok(out.report(&ops::add_provider(
+        context,
+        line.required("profile")?,
+        &scope.provider,
+        site.as_ref(),
+    )?))
 }
 
-pub fn adopt(line: &Invocation, context: &Context, scope: &Scope, out: Printer) -> Result<ExitCode> {
+pub fn adopt(
+    line: &Invocation,
+    context: &Context,
+    scope: &Scope,
+    out: Printer,
+) -> Result<ExitCode> {
     Ok(out.report(&ops::adopt(context, scope, line.required("id")?, |_, tab| {
         if !line.is_on("yes") {
             bail!(

@@ -1,4 +1,5 @@
-//! A command that runs on another machine. What it would read here is read here, and travels with it.
+//! A command that runs on another machine. What it would read here is read here, and travels with
+//! it.
 
 use super::{input, print};
 use crate::api::commands::Invocation;
@@ -19,7 +20,9 @@ pub fn destination(line: &Invocation) -> Result<Option<Remote>> {
 
 pub fn run(remote: &Remote, line: &Invocation, context: &Context) -> Result<ExitCode> {
     let (stdin, read_from): (_, &[&str]) = match (line.syntax.name, line.value("name")) {
-        ("exec", _) if line.value("resume").is_none() => (input::script(line)?, &["put", "code", "file"]),
+        ("exec", _) if line.value("resume").is_none() => {
+            (input::script(line)?, &["put", "code", "file"])
+        }
         ("secret", Some(name)) if line.value("set|list|remove") == Some("set") => {
             (input::secret(name)?.expose().to_owned(), &["put"])
         }
@@ -31,7 +34,8 @@ pub fn run(remote: &Remote, line: &Invocation, context: &Context) -> Result<Exit
     };
     let (session, files) = (context.session.clone(), relay::parcels(line.values("put"))?);
     let order = Order { arguments: line.words_without(read_from), stdin, session, files };
-    let Relayed { code, stdout, stderr, files } = remote.run(&order, &context.folder, &context.cancel)?;
+    let Relayed { code, stdout, stderr, files } =
+        remote.run(&order, &context.folder, &context.cancel)?;
     // The log that counts is the remote machine's.
     context.is_audited.set(true);
     let printed = print::text(&match serde_json::from_str::<Map<String, Value>>(&stdout) {

@@ -62,7 +62,8 @@ pub(super) struct Line {
 }
 
 impl Line {
-    /// `None` unless a live worker has answered. No request has been sent then, so trying again is safe.
+    /// `None` unless a live worker has answered. No request has been sent then, so trying again is
+    /// safe.
     pub fn open(profile: &Profile, patience: Duration) -> Option<Self> {
         let address = is_running(profile).then(|| Address::of(profile))??;
         let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, address.port)).ok()?;
@@ -94,8 +95,8 @@ impl Line {
                     _ => "ended before it answered",
                 };
                 Err(ErrorKind::Uncertain.error(format!(
-                    "The worker {what}, so any part of the call may have run. It was not sent again. Look at the page \
-                     before repeating it."
+                    "The worker {what}, so any part of the call may have run. It was not sent \
+                     again. Look at the page before repeating it."
                 )))
             }
         }

@@ -25,7 +25,12 @@ const WORKER_PATIENCE: Duration = Duration::from_secs(60);
 const ATTEMPTS: usize = 5;
 
 /// Sends the request to the profile's worker, which is started or restarted as `launch` needs.
-pub fn ask(profile: &Profile, request: &Request, launch: &Launch, conversation: &Conversation) -> Result<Reply> {
+pub fn ask(
+    profile: &Profile,
+    request: &Request,
+    launch: &Launch,
+    conversation: &Conversation,
+) -> Result<Reply> {
     let provider = provider_of(profile, launch.session)?;
     let launch = &launch.under(&provider)?;
     for _ in 0..ATTEMPTS {
@@ -44,7 +49,9 @@ pub fn ask(profile: &Profile, request: &Request, launch: &Launch, conversation: 
             None
         };
         match replace {
-            Some(when) => drop(line.ask(&Request::Stop(when), &Conversation::silent(profile.home()))?),
+            Some(when) => {
+                drop(line.ask(&Request::Stop(when), &Conversation::silent(profile.home()))?)
+            }
             None => match line.ask(request, conversation)? {
                 Reply::Closing => {}
                 reply => return Ok(reply),
@@ -77,8 +84,13 @@ pub fn ask_if_running(profile: &Profile, request: &Request) -> Result<Option<Rep
     converse_if_running(profile, request, &Conversation::silent(profile.home()))
 }
 
-pub fn converse_if_running(profile: &Profile, request: &Request, conversation: &Conversation) -> Result<Option<Reply>> {
-    let patience = if matches!(request, Request::Status) { Duration::from_secs(5) } else { WORKER_PATIENCE };
+pub fn converse_if_running(
+    profile: &Profile,
+    request: &Request,
+    conversation: &Conversation,
+) -> Result<Option<Reply>> {
+    let patience =
+        if matches!(request, Request::Status) { Duration::from_secs(5) } else { WORKER_PATIENCE };
     for _ in 0..ATTEMPTS {
         let Some(line) = reach(profile, patience)? else { break };
         match line.ask(request, conversation)? {
@@ -95,7 +107,8 @@ pub fn running(home: &Home) -> Result<Vec<Profile>> {
     Ok(home.profiles()?.into_iter().chain([guest]).filter(is_running).collect())
 }
 
-/// A line to the worker, or `None` once there is none. Only one that is closing or dying makes this wait.
+/// A line to the worker, or `None` once there is none. Only one that is closing or dying makes this
+/// wait.
 fn reach(profile: &Profile, patience: Duration) -> Result<Option<Line>> {
     let deadline = Instant::now() + patience;
     while is_running(profile) {
@@ -103,9 +116,14 @@ fn reach(profile: &Profile, patience: Duration) -> Result<Option<Line>> {
             return Ok(Some(line));
         }
         if Instant::now() >= deadline {
-            let pid =
-                crate::worker::Address::of(profile).map(|it| format!(" (process {})", it.pid)).unwrap_or_default();
-            bail!(Busy, "The worker of {}{pid} does not answer. End that process, then try again.", profile.name());
+            let pid = crate::worker::Address::of(profile)
+                .map(|it| format!(" (process {})", it.pid))
+                .unwrap_or_default();
+            bail!(
+                Busy,
+                "The worker of {}{pid} does not answer. End that process, then try again.",
+                profile.name()
+            );
         }
         std::thread::sleep(Duration::from_millis(5));
     }
@@ -136,5 +154,6 @@ pub fn once_none_runs<T>(home: &Home, work: impl FnOnce() -> Result<T>) -> Resul
 
 /// For a reply that does not belong to its request.
 pub fn unexpected_reply() -> Error {
-    ErrorKind::Failed.error("The worker's reply does not fit the request. Run `close --all`, then try again.")
+    ErrorKind::Failed
+        .error("The worker's reply does not fit the request. Run `close --all`, then try again.")
 }

@@ -1,4 +1,5 @@
-//! Starting a worker. Of callers that want one at the same moment, one starts it and the rest wait their turn.
+//! Starting a worker. Of callers that want one at the same moment, one starts it and the rest wait
+//! their turn.
 
 use super::line::Line;
 use super::{WORKER_PATIENCE, admission, reach};
@@ -33,7 +34,11 @@ impl Launch<'_> {
     /// A borrowed browser has a window or not, as its owner chose.
     pub fn under(&self, provider: &Provider) -> Result<Self> {
         if self.window == Some(Window::Plain) && !provider.kind.is_managed() {
-            bail!(Usage, "--plain needs a browser that we start, and this profile's provider is {}.", provider.kind);
+            bail!(
+                Usage,
+                "--plain needs a browser that we start, and this profile's provider is {}.",
+                provider.kind
+            );
         }
         Ok(Self { window: self.window.filter(|_| provider.kind.is_managed()), ..*self })
     }
@@ -64,8 +69,8 @@ fn require_display() -> Result<()> {
     if !machine::has_display() {
         bail!(
             Unavailable,
-            "A window needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set. `open --view` needs none: it \
-             prints a link at which a person can see the page and sign in."
+            "A window needs a display, and neither DISPLAY nor WAYLAND_DISPLAY is set. `open \
+             --view` needs none: it prints a link at which a person can see the page and sign in."
         );
     }
     Ok(())
@@ -73,20 +78,32 @@ fn require_display() -> Result<()> {
 
 pub(super) fn take_turn(folder: &Path) -> Result<FileLock> {
     FileLock::take(&folder.join(".start.lock"), 2 * WORKER_PATIENCE)?.ok_or_else(|| {
-        ErrorKind::Busy.error("Another command is stuck while starting a browser. End it, then try again.")
+        ErrorKind::Busy
+            .error("Another command is stuck while starting a browser. End it, then try again.")
     })
 }
 
 /// Returns when the worker's browser has started.
 fn run(profile: &Profile, mut orders: Orders) -> Result<()> {
-    let not_run =
-        |cause: &dyn std::fmt::Display| ErrorKind::Unavailable.error(format!("Cannot start a worker: {cause}."));
+    let not_run = |cause: &dyn std::fmt::Display| {
+        ErrorKind::Unavailable.error(format!("Cannot start a worker: {cause}."))
+    };
     let mut command = Command::new(spawn::own_program().map_err(|cause| not_run(&cause))?);
-    command.envs(orders.provider.cdp.take().map(|url| (settings::CDP_ENDPOINT.variable, url.expose().to_owned())));
-    command.arg(worker::COMMAND).arg(serde_json::to_string(&orders).map_err(|cause| not_run(&cause))?);
+    command.envs(
+        orders
+            .provider
+            .cdp
+            .take()
+            .map(|url| (settings::CDP_ENDPOINT.variable, url.expose().to_owned())),
+    );
+    command
+        .arg(worker::COMMAND)
+        .arg(serde_json::to_string(&orders).map_err(|cause| not_run(&cause))?);
     command.stderr(profile.home().worker_log()?);
-    // The worker asks each caller for a secret when it needs one, so neither it nor the browser holds the rest.
-    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with(settings::SECRET_PREFIX))
+    // The worker asks each caller for a secret when it needs one, so neither it nor the browser
+    // holds the rest.
+    for (name, _) in std::env::vars_os()
+        .filter(|(name, _)| name.to_string_lossy().starts_with(settings::SECRET_PREFIX))
     {
         command.env_remove(name);
     }
@@ -96,5 +113,6 @@ fn run(profile: &Profile, mut orders: Orders) -> Result<()> {
 
 fn ended(profile: &Profile) -> crate::base::Error {
     let log = profile.home().worker_log_path();
-    ErrorKind::Unavailable.error(format!("The worker ended as it started. {} may say why.", log.display()))
+    ErrorKind::Unavailable
+        .error(format!("The worker ended as it started. {} may say why.", log.display()))
 }

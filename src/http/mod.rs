@@ -1,4 +1,5 @@
-//! A small HTTP/1.1 server: one request to a connection, a thread for each, and nothing for a peer without the token.
+//! A small HTTP/1.1 server: one request to a connection, a thread for each, and nothing for a peer
+//! without the token.
 
 mod gate;
 mod request;

@@ -11,7 +11,8 @@ const MOST_HEADERS: usize = 100;
 const MALFORMED: Refusal = Refusal(Status::BadRequest, "The request is not well-formed HTTP/1.1.");
 const LONG_HEAD: Refusal =
     Refusal(Status::HeadTooLarge, "The request's head is over the limit of 16 KB and 100 headers.");
-const LONG_BODY: Refusal = Refusal(Status::BodyTooLarge, "The request's body is over the limit of 32 MB.");
+const LONG_BODY: Refusal =
+    Refusal(Status::BodyTooLarge, "The request's body is over the limit of 32 MB.");
 
 #[derive(Debug)]
 pub struct Request {
@@ -62,7 +63,9 @@ impl Request {
         for header in parsed.headers {
             let value = String::from_utf8_lossy(header.value);
             let entry = headers.entry(header.name.to_ascii_lowercase());
-            entry.and_modify(|earlier| *earlier += &format!(", {value}")).or_insert_with(|| value.trim().into());
+            entry
+                .and_modify(|earlier| *earlier += &format!(", {value}"))
+                .or_insert_with(|| value.trim().into());
         }
         let path = target.split_once('?').map_or(target, |(path, _)| path);
         Ok(Self { method: method.into(), path: path.into(), headers, body: Vec::new() })
@@ -73,11 +76,13 @@ impl Request {
         match (self.header("transfer-encoding"), self.header("content-length")) {
             (Some(encoding), None) if encoding.eq_ignore_ascii_case("chunked") => Ok(None),
             // Rust would also read "+3".
-            (None, length) if length.is_none_or(|text| !text.starts_with('+')) => match length.unwrap_or("0").parse() {
-                Ok(length) if length > MESSAGE_BYTES => Err(LONG_BODY),
-                Ok(length) => Ok(Some(length)),
-                Err(_) => Err(MALFORMED),
-            },
+            (None, length) if length.is_none_or(|text| !text.starts_with('+')) => {
+                match length.unwrap_or("0").parse() {
+                    Ok(length) if length > MESSAGE_BYTES => Err(LONG_BODY),
+                    Ok(length) => Ok(Some(length)),
+                    Err(_) => Err(MALFORMED),
+                }
+            }
             _ => Err(MALFORMED),
         }
     }
@@ -87,7 +92,9 @@ impl Request {
             return self.read_part(from, length);
         }
         loop {
-            let Ok(httparse::Status::Complete((_, length))) = httparse::parse_chunk_size(&short_line(from)?) else {
+            let Ok(httparse::Status::Complete((_, length))) =
+                httparse::parse_chunk_size(&short_line(from)?)
+            else {
                 return Err(MALFORMED);
             };
             if length == 0 {
@@ -106,7 +113,11 @@ impl Request {
         if length > MESSAGE_BYTES - self.body.len() as u64 {
             return Err(LONG_BODY);
         }
-        if from.take(length).read_to_end(&mut self.body)? as u64 == length { Ok(()) } else { Err(MALFORMED) }
+        if from.take(length).read_to_end(&mut self.body)? as u64 == length {
+            Ok(())
+        } else {
+            Err(MALFORMED)
+        }
     }
 }
 
@@ -120,7 +131,8 @@ fn short_line(from: &mut impl BufRead) -> io::Result<Vec<u8>> {
 mod tests {
     use super::*;
 
-    const CHUNKED: &str = "POST /a?b HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nab\r\n1;x=y\r\nc\r\n0\r\n\r\n";
+    const CHUNKED: &str = "POST /a?b HTTP/1.1\r\nTransfer-Encoding: \
+         chunked\r\n\r\n2\r\nab\r\n1;x=y\r\nc\r\n0\r\n\r\n";
 
     fn body(mut bytes: &[u8]) -> Result<Vec<u8>, Status> {
         let mut request = Request::read_head(&mut bytes).map_err(|refusal| refusal.0)?;
@@ -132,18 +144,27 @@ mod tests {
         for request in [CHUNKED, "POST / HTTP/1.1\nContent-Length: 3\n\nabc"] {
             assert_eq!(body(request.as_bytes()), Ok(b"abc".to_vec()));
             for length in 0..request.trim_end().len() {
-                assert_eq!(body(&request.as_bytes()[..length]), Err(Status::BadRequest), "cut at {length}");
+                assert_eq!(
+                    body(&request.as_bytes()[..length]),
+                    Err(Status::BadRequest),
+                    "cut at {length}"
+                );
             }
         }
     }
 
     #[test]
     fn lengths_that_are_too_large_or_disagree_are_refused() {
-        let with = |headers: &str| body(format!("POST / HTTP/1.1\r\n{headers}\r\n\r\nffffffffffffffff\r\n").as_bytes());
+        let with = |headers: &str| {
+            body(format!("POST / HTTP/1.1\r\n{headers}\r\n\r\nffffffffffffffff\r\n").as_bytes())
+        };
         assert_eq!(with("Content-Length: 33554433"), Err(Status::BodyTooLarge));
         assert_eq!(with("Transfer-Encoding: chunked"), Err(Status::BodyTooLarge));
         assert_eq!(with(&format!("A: {}", "b".repeat(20_000))), Err(Status::HeadTooLarge));
         assert_eq!(with("Content-Length: 1\r\nContent-Length: 2"), Err(Status::BadRequest));
-        assert_eq!(with("Content-Length: 1\r\nTransfer-Encoding: chunked"), Err(Status::BadRequest));
+        assert_eq!(
+            with("Content-Length: 1\r\nTransfer-Encoding: chunked"),
+            Err(Status::BadRequest)
+        );
     }
 }

@@ -49,7 +49,11 @@ pub struct Responder<'a> {
 
 impl<'a> Responder<'a> {
     pub(super) fn new(stream: &'a TcpStream) -> Self {
-        Self { stream, headers: "Connection: close\r\nCache-Control: no-store\r\n".into(), is_broken: false }
+        Self {
+            stream,
+            headers: "Connection: close\r\nCache-Control: no-store\r\n".into(),
+            is_broken: false,
+        }
     }
 
     /// `value` must be the server's own text, never a peer's.
@@ -86,7 +90,8 @@ impl<'a> Responder<'a> {
         self.write(":\n\n");
     }
 
-    /// `protocol` must have been checked, since it is a peer's text. The stream is the caller's from here on.
+    /// `protocol` must have been checked, since it is a peer's text. The stream is the caller's
+    /// from here on.
     pub fn switch_to_websocket(&mut self, accept: &str, protocol: &str) -> &'a TcpStream {
         self.write(&format!(
             "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
@@ -98,7 +103,9 @@ impl<'a> Responder<'a> {
     pub fn peer_is_gone(&self) -> bool {
         let peeked = self.stream.set_nonblocking(true).and_then(|()| self.stream.peek(&mut [0]));
         let _ = self.stream.set_nonblocking(false);
-        self.is_broken || peeked.map_or_else(|cause| cause.kind() != io::ErrorKind::WouldBlock, |count| count == 0)
+        self.is_broken
+            || peeked
+                .map_or_else(|cause| cause.kind() != io::ErrorKind::WouldBlock, |count| count == 0)
     }
 
     fn write(&mut self, text: &str) {

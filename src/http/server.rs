@@ -33,11 +33,22 @@ impl Address {
         let (host, port) = text.rsplit_once(':').unwrap_or(("", text));
         let host = if host.is_empty() { "127.0.0.1" } else { host.trim_matches(['[', ']']) };
         let Ok(port) = port.parse::<u16>() else {
-            bail!(Usage, "{text:?} is not an address to listen on. Give PORT or HOST:PORT, such as 127.0.0.1:8817.");
+            bail!(
+                Usage,
+                "{text:?} is not an address to listen on. Give PORT or HOST:PORT, such as \
+                 127.0.0.1:8817."
+            );
         };
-        match (host, port).to_socket_addrs().ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6)) {
+        match (host, port)
+            .to_socket_addrs()
+            .ok()
+            .and_then(|found| found.min_by_key(SocketAddr::is_ipv6))
+        {
             Some(socket) => Ok(Self { host: host.into(), socket }),
-            None => bail!(Unavailable, "The host {host:?} cannot be found. Give one of this machine's addresses."),
+            None => bail!(
+                Unavailable,
+                "The host {host:?} cannot be found. Give one of this machine's addresses."
+            ),
         }
     }
 
@@ -55,14 +66,23 @@ pub struct Server {
 
 impl Server {
     pub fn bind(address: &Address, token: Secret) -> Result<Self> {
-        Self::bind_for(address, move |request| request.bearer().is_some_and(|offered| token.matches(offered)))
+        Self::bind_for(address, move |request| {
+            request.bearer().is_some_and(|offered| token.matches(offered))
+        })
     }
 
     /// `admits` sees the head of each request whose Host and Origin are in order.
-    pub fn bind_for(address: &Address, admits: impl Fn(&Request) -> bool + Send + Sync + 'static) -> Result<Self> {
-        let bound = TcpListener::bind(address.socket).and_then(|listener| Ok((listener.local_addr()?, listener)));
+    pub fn bind_for(
+        address: &Address,
+        admits: impl Fn(&Request) -> bool + Send + Sync + 'static,
+    ) -> Result<Self> {
+        let bound = TcpListener::bind(address.socket)
+            .and_then(|listener| Ok((listener.local_addr()?, listener)));
         let (socket, listener) = bound.map_err(|cause| {
-            ErrorKind::Unavailable.error(format!("Cannot listen on {}: {cause}. Choose another port.", address.socket))
+            ErrorKind::Unavailable.error(format!(
+                "Cannot listen on {}: {cause}. Choose another port.",
+                address.socket
+            ))
         })?;
         let mut names = vec![address.host.clone()];
         names.extend((!address.is_loopback()).then(machine::host_name));
@@ -85,7 +105,8 @@ impl Server {
                 };
                 let (stream, handle) = (Arc::new(stream), &handle);
                 self.add_stranger(&stream);
-                let _ = thread::Builder::new().spawn_scoped(scope, move || self.converse(&stream, handle));
+                let _ = thread::Builder::new()
+                    .spawn_scoped(scope, move || self.converse(&stream, handle));
             }
         })
     }
@@ -115,7 +136,8 @@ impl Server {
                 responder.text(status, reason);
             }
         }
-        // Closing with input unread resets the connection, and the peer may then never see the answer.
+        // Closing with input unread resets the connection, and the peer may then never see the
+        // answer.
         let _ = stream.shutdown(Shutdown::Write);
         let _ = io::copy(&mut Timed { stream, until: Some(after(LINGER)) }, &mut io::sink());
         self.remove_stranger(stream);

@@ -11,13 +11,16 @@ use serde_json::{Map, Value};
 pub struct Arguments(Map<String, Value>);
 
 impl Arguments {
-    /// Models send null or an empty string for what they mean to leave out, and quote numbers. Both are understood.
+    /// Models send null or an empty string for what they mean to leave out, and quote numbers. Both
+    /// are understood.
     pub fn check(tool: &Tool, given: &Value) -> Result<Self> {
         let (name, mut checked) = (tool.name, Map::new());
         if !given.is_object() && !given.is_null() {
             bail!(Usage, "The arguments of {name} must be an object.");
         }
-        for (key, value) in given.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
+        for (key, value) in
+            given.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null())
+        {
             let Some(param) = tool.all_params().find(|param| param.name == key) else {
                 let names: Vec<_> = tool.all_params().map(|param| param.name).collect();
                 let takes = if names.is_empty() { "none".into() } else { names.join(", ") };
@@ -29,11 +32,19 @@ impl Arguments {
             match admit(param.kind, value) {
                 Ok(value) => checked.insert(key.clone(), value),
                 Err(wanted) => {
-                    bail!(Usage, "{name}: {key} must be {wanted}, not {}.", text::clip(&value.to_string(), 40))
+                    bail!(
+                        Usage,
+                        "{name}: {key} must be {wanted}, not {}.",
+                        text::clip(&value.to_string(), 40)
+                    )
                 }
             };
         }
-        match tool.params.iter().find(|param| param.is_required && !checked.contains_key(param.name)) {
+        match tool
+            .params
+            .iter()
+            .find(|param| param.is_required && !checked.contains_key(param.name))
+        {
             Some(param) => bail!(Usage, "{name} needs the argument {}.", param.name),
             None => Ok(Self(checked)),
         }
@@ -70,14 +81,23 @@ impl Arguments {
 
     /// Those of `names` that were given, for a helper whose parameters have the same names.
     pub fn keywords(&self, names: &[&str]) -> Vec<(String, Arg)> {
-        names.iter().filter_map(|&name| Some((name.to_owned(), self.0.get(name)?.clone().into()))).collect()
+        names
+            .iter()
+            .filter_map(|&name| Some((name.to_owned(), self.0.get(name)?.clone().into())))
+            .collect()
     }
 }
 
 /// The value in its kind's own form, or what was wanted.
 fn admit(kind: Kind, value: &Value) -> Result<Value, String> {
-    let unquoted = || value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| value.clone());
-    let is_texts = |list: &Value| list.as_array().is_some_and(|items| items.iter().all(Value::is_string));
+    let unquoted = || {
+        value
+            .as_str()
+            .and_then(|text| serde_json::from_str(text).ok())
+            .unwrap_or_else(|| value.clone())
+    };
+    let is_texts =
+        |list: &Value| list.as_array().is_some_and(|items| items.iter().all(Value::is_string));
     let (admitted, wanted) = match kind {
         Kind::Text | Kind::Verbatim if value.is_string() => return Ok(value.clone()),
         Kind::Verbatim => return Ok(value.to_string().into()),
@@ -90,7 +110,8 @@ fn admit(kind: Kind, value: &Value) -> Result<Value, String> {
         Kind::OneOf(words) => return Err(words.join(" or ")),
         Kind::Flag => (Some(unquoted()).filter(Value::is_boolean), "true or false"),
         Kind::Count => {
-            let whole = unquoted().as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0);
+            let whole =
+                unquoted().as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0);
             (whole.map(|number| (number as i64).into()), "a whole number, 0 or more")
         }
         Kind::Number => (Some(unquoted()).filter(Value::is_number), "a number"),
@@ -106,15 +127,23 @@ mod tests {
 
     fn check(tool: &str, given: Value) -> Result<Value, String> {
         let tool = TOOLS.iter().find(|listed| listed.name == tool).unwrap();
-        Arguments::check(tool, &given).map(|checked| checked.0.into()).map_err(|error| error.to_string())
+        Arguments::check(tool, &given)
+            .map(|checked| checked.0.into())
+            .map_err(|error| error.to_string())
     }
 
     #[test]
     fn loose_spellings_are_understood() {
         let loose = json!({ "limit": "20", "page": 2.0, "full": "true", "ref": "", "site": null, "session": 7 });
-        assert_eq!(check("snap", loose), Ok(json!({ "limit": 20, "page": 2, "full": true, "session": "7" })));
+        assert_eq!(
+            check("snap", loose),
+            Ok(json!({ "limit": 20, "page": 2, "full": true, "session": "7" }))
+        );
         assert_eq!(check("act", json!({ "action": "fill", "value": "" })).unwrap()["value"], "");
-        assert_eq!(check("act", json!({ "action": "select", "value": ["a"] })).unwrap()["value"], r#"["a"]"#);
+        assert_eq!(
+            check("act", json!({ "action": "select", "value": ["a"] })).unwrap()["value"],
+            r#"["a"]"#
+        );
         let site = json!({ "profile": "No1", "site": "S", "check": "u", "signed_out": "/login" });
         assert_eq!(check("add_site", site).unwrap()["signed_out"], json!(["/login"]));
     }
@@ -122,12 +151,21 @@ mod tests {
     #[test]
     fn each_mistake_is_named() {
         for (tool, given, message) in [
-            ("snap", json!({ "limit": -1 }), "snap: limit must be a whole number, 0 or more, not -1."),
-            ("ledger", json!({ "state": "open" }), "ledger: state must be done or failed, not \"open\"."),
+            (
+                "snap",
+                json!({ "limit": -1 }),
+                "snap: limit must be a whole number, 0 or more, not -1.",
+            ),
+            (
+                "ledger",
+                json!({ "state": "open" }),
+                "ledger: state must be done or failed, not \"open\".",
+            ),
             (
                 "exec",
                 json!({ "script": "1" }),
-                "exec has no argument \"script\". It takes code, timeout, resume, confirmed, profile, site, session.",
+                "exec has no argument \"script\". It takes code, timeout, resume, confirmed, \
+                 profile, site, session.",
             ),
             ("act", Value::Null, "act needs the argument action."),
             ("snap", json!([]), "The arguments of snap must be an object."),

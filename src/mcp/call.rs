@@ -60,7 +60,8 @@ impl InFlight {
     /// Hands a response to the call that asked for it.
     pub fn deliver(&self, id: &Value, result: &Value) {
         for switch in self.calls().values() {
-            if let Some((_, decision)) = switch.question().as_mut().filter(|(asked, _)| id == asked) {
+            if let Some((_, decision)) = switch.question().as_mut().filter(|(asked, _)| id == asked)
+            {
                 decision.get_or_insert(Decision::of(result));
             }
         }
@@ -100,15 +101,26 @@ impl Call {
         elicits: bool,
         in_flight: &Arc<InFlight>,
     ) -> Result<Self, Fault> {
-        let (mut calls, id, switch) = (in_flight.calls(), request.id.to_string(), Arc::<Switch>::default());
+        let (mut calls, id, switch) =
+            (in_flight.calls(), request.id.to_string(), Arc::<Switch>::default());
         if calls.contains_key(&id) {
             return Err(Code::InvalidRequest.fault("A call with this id is still running."));
         }
         if calls.len() >= MOST_CALLS {
-            return Err(Code::InvalidRequest.fault(format!("{MOST_CALLS} calls are running, which is the limit.")));
+            return Err(Code::InvalidRequest
+                .fault(format!("{MOST_CALLS} calls are running, which is the limit.")));
         }
         calls.insert(id, switch.clone());
-        Ok(Self { request, era, job, turn, elicits, began: Instant::now(), switch, in_flight: in_flight.clone() })
+        Ok(Self {
+            request,
+            era,
+            job,
+            turn,
+            elicits,
+            began: Instant::now(),
+            switch,
+            in_flight: in_flight.clone(),
+        })
     }
 
     /// The reply, unless the client has withdrawn the call.
@@ -123,12 +135,15 @@ impl Call {
         })
     }
 
-    /// Runs the tool, and goes on with it for as long as a person answers the questions that it brings up.
+    /// Runs the tool, and goes on with it for as long as a person answers the questions that it
+    /// brings up.
     fn conclude(&self, waiting: &mut Waiting) -> thread::Result<Value> {
         let mut decided = self.job.decided.clone();
         loop {
             let answer = self.attend(waiting, decided.as_ref())?;
-            let is_new = |pending: &&Pending| decided.as_ref().is_none_or(|decided| decided.id != pending.id);
+            let is_new = |pending: &&Pending| {
+                decided.as_ref().is_none_or(|decided| decided.id != pending.id)
+            };
             let Some(pending) = answer.pending().filter(is_new).filter(|_| self.elicits) else {
                 return Ok(answer.into_result());
             };
@@ -158,16 +173,20 @@ impl Call {
         })
     }
 
-    /// Notices a client that has gone, and tells one that has not of the step, once a second. Says whether it did.
+    /// Notices a client that has gone, and tells one that has not of the step, once a second. Says
+    /// whether it did.
     fn keep_company(&self, waiting: &mut Waiting, step: &str) -> bool {
         let elapsed = self.began.elapsed();
         if !waiting.peer.is_waiting(elapsed) {
             self.switch.withdraw();
         }
-        let is_due = elapsed.as_secs() > waiting.told && !self.switch.is_stopped.load(Ordering::SeqCst);
+        let is_due =
+            elapsed.as_secs() > waiting.told && !self.switch.is_stopped.load(Ordering::SeqCst);
         if is_due {
             waiting.told = elapsed.as_secs();
-            self.request.progress(waiting.told, step).inspect(|progress| waiting.peer.send(progress));
+            self.request
+                .progress(waiting.told, step)
+                .inspect(|progress| waiting.peer.send(progress));
         }
         is_due
     }
@@ -197,7 +216,9 @@ impl Call {
         if let Some(turn) = &self.turn {
             turn.wait();
             if self.switch.is_stopped.load(Ordering::SeqCst) {
-                return ErrorKind::Cancelled.error("The connection ended before this call began.").into();
+                return ErrorKind::Cancelled
+                    .error("The connection ended before this call began.")
+                    .into();
             }
         }
         let note = |text: &str| *lock(step) = text.into();

@@ -76,9 +76,9 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "add_site",
-        description: "Register or update a site in a profile (No1, or a slug). check: a URL that needs the login. \
-                      Give signed_out (parts of the login page's URL) or signed_in_text. secret is a name, \
-                      never a password.",
+        description: "Register or update a site in a profile (No1, or a slug). check: a URL that needs the \
+             login. Give signed_out (parts of the login page's URL) or signed_in_text. secret is a \
+             name, never a password.",
         params: &[
             required("profile", Kind::Text),
             required("site", Kind::Text),
@@ -96,9 +96,9 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "open",
-        description: "Go to url and show the page. Checks a registered site's login. For a person: headed shows a \
-                      window, view gives a link, note says what to do. tab: adopt the user's tab by id; \
-                      \"?\" lists them.",
+        description: "Go to url and show the page. Checks a registered site's login. For a person: headed \
+             shows a window, view gives a link, note says what to do. tab: adopt the user's tab by \
+             id; \"?\" lists them.",
         params: &[
             optional("url", Kind::Text),
             optional("tab", Kind::Text),
@@ -112,8 +112,8 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "snap",
-        description: "Show the page, or the part at selector or ref. interactive: controls only. limit: characters. \
-                      page: read on. find: search the whole page. full: even if unchanged.",
+        description: "Show the page, or the part at selector or ref. interactive: controls only. limit: \
+             characters. page: read on. find: search the whole page. full: even if unchanged.",
         params: &[
             optional("selector", Kind::Text),
             optional("ref", Kind::Text),
@@ -129,18 +129,22 @@ pub const TOOLS: &[Tool] = &[
     },
     Tool {
         name: "act",
-        description: "Run one page helper (click, fill, press, select, scroll, wait, back, ...). target: a ref or \
-                      selector. value: its other argument.",
-        params: &[required("action", Kind::Text), optional("target", Kind::Text), optional("value", Kind::Verbatim)],
+        description: "Run one page helper (click, fill, press, select, scroll, wait, back, ...). target: a \
+             ref or selector. value: its other argument.",
+        params: &[
+            required("action", Kind::Text),
+            optional("target", Kind::Text),
+            optional("value", Kind::Verbatim),
+        ],
         effect: Effect::MayDestroy,
         is_in_session: true,
         run: tools::act,
     },
     Tool {
         name: EXEC,
-        description: "Run Python (no classes; json, re, time). Variables persist; the last expression is printed. \
-                      t: a ref such as 'e12', or a CSS, text= or role= selector. timeout: seconds. resume: the id of \
-                      an approved step, instead of code. Helpers:",
+        description: "Run Python (no classes; json, re, time). Variables persist; the last expression is \
+             printed. t: a ref such as 'e12', or a CSS, text= or role= selector. timeout: seconds. \
+             resume: the id of an approved step, instead of code. Helpers:",
         params: &[
             optional("code", Kind::Verbatim),
             optional("timeout", Kind::Number),
@@ -154,17 +158,24 @@ pub const TOOLS: &[Tool] = &[
     Tool {
         name: "screenshot",
         description: "An image of the page or of target. annotate draws the refs.",
-        params: &[optional("target", Kind::Text), optional("full_page", Kind::Flag), optional("annotate", Kind::Flag)],
+        params: &[
+            optional("target", Kind::Text),
+            optional("full_page", Kind::Flag),
+            optional("annotate", Kind::Flag),
+        ],
         effect: Effect::Reads,
         is_in_session: true,
         run: tools::screenshot,
     },
     Tool {
         name: "inspect",
-        description: "Debug the tab, or list tabs or sessions. errors: why an action did nothing. Logs give what is \
-                      new (since=0: all). body takes a request's seq.",
+        description: "Debug the tab, or list tabs or sessions. errors: why an action did nothing. Logs \
+             give what is new (since=0: all). body takes a request's seq.",
         params: &[
-            required("kind", Kind::OneOf(&["console", "errors", "network", "body", "perf", "tabs", "sessions"])),
+            required(
+                "kind",
+                Kind::OneOf(&["console", "errors", "network", "body", "perf", "tabs", "sessions"]),
+            ),
             optional("since", Kind::Count),
             optional("limit", Kind::Count),
             optional("seq", Kind::Count),
@@ -219,12 +230,15 @@ impl Tool {
     }
 
     fn describe(&self, options: &Options) -> Value {
-        let is_fixed = |param: &&Param| options.locked && ["profile", "session", "all"].contains(&param.name);
+        let is_fixed =
+            |param: &&Param| options.locked && ["profile", "session", "all"].contains(&param.name);
         let offered = || self.all_params().filter(|param| param.is_required || !is_fixed(param));
-        let properties: Map<_, _> = offered().map(|param| (param.name.into(), param.kind.schema())).collect();
+        let properties: Map<_, _> =
+            offered().map(|param| (param.name.into(), param.kind.schema())).collect();
         let mut schema = json!({ "type": "object", "properties": properties });
         if offered().any(|param| param.is_required) {
-            schema["required"] = offered().filter(|param| param.is_required).map(|param| param.name).collect();
+            schema["required"] =
+                offered().filter(|param| param.is_required).map(|param| param.name).collect();
         }
         let mut description = self.description.to_owned();
         if self.name == EXEC {

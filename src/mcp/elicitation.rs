@@ -1,5 +1,5 @@
-//! Putting a question to the person behind the client: as a request of ours after a handshake, and as an
-//! `input_required` result without one.
+//! Putting a question to the person behind the client: as a request of ours after a handshake, and
+//! as an `input_required` result without one.
 
 use crate::base::Pending;
 use serde::{Deserialize, Serialize};
@@ -68,8 +68,12 @@ pub fn input_required(pending: &Pending, session: &str) -> Value {
     })
 }
 
-/// The decision and the session, if these are the parameters of a call that is repeated after `input_required`.
+/// The decision and the session, if these are the parameters of a call that is repeated after
+/// `input_required`.
 pub fn retried(params: &Value) -> Option<(Decided, &str)> {
     let (id, session) = params["requestState"].as_str()?.split_once(' ')?;
-    Some((Decided { id: id.into(), decision: Decision::of(&params["inputResponses"][KEY]) }, session))
+    Some((
+        Decided { id: id.into(), decision: Decision::of(&params["inputResponses"][KEY]) },
+        session,
+    ))
 }

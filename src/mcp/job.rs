@@ -39,7 +39,8 @@ impl Use<'_> {
     /// A locked server knows of no other session's.
     fn approval(&self, id: &str) -> Result<Approval> {
         let approval = self.context.home.approvals().get(id)?;
-        let is_own = self.options.allows(&approval.profile) && approval.session == self.context.session;
+        let is_own =
+            self.options.allows(&approval.profile) && approval.session == self.context.session;
         if self.options.locked && !is_own { Err(nothing_waits(id)) } else { Ok(approval) }
     }
 
@@ -51,12 +52,19 @@ impl Use<'_> {
 }
 
 impl Job {
-    pub fn new(tool: &'static Tool, params: &Value, options: &Options, client: &Client) -> Result<Self> {
+    pub fn new(
+        tool: &'static Tool,
+        params: &Value,
+        options: &Options,
+        client: &Client,
+    ) -> Result<Self> {
         let given = &params["arguments"];
         let arguments = Arguments::check(tool, given)?;
         let (decided, earlier_session) = elicitation::retried(params).unzip();
-        let (profile, session) =
-            (arguments.text("profile").map(ProfileName::parse).transpose()?, arguments.text("session"));
+        let (profile, session) = (
+            arguments.text("profile").map(ProfileName::parse).transpose()?,
+            arguments.text("session"),
+        );
         let leaves = profile.is_some_and(|profile| !options.allows(&profile))
             || session.or(earlier_session).is_some_and(|session| session != client.session)
             || arguments.is_on("all");
@@ -82,33 +90,55 @@ impl Job {
     pub fn waits_for(&self) -> Option<&str> {
         let names = |what| self.arguments.text(what).is_some();
         let stops_browser = (names("profile") && !names("session")) || self.arguments.is_on("all");
-        (self.tool.is_in_session || (self.tool.name == "close" && !stops_browser)).then_some(&self.session)
+        (self.tool.is_in_session || (self.tool.name == "close" && !stops_browser))
+            .then_some(&self.session)
     }
 
-    pub fn run(&self, cancel: Cancel, progress: Option<&dyn Fn(&str)>, decided: Option<&Decided>) -> Answer {
+    pub fn run(
+        &self,
+        cancel: Cancel,
+        progress: Option<&dyn Fn(&str)>,
+        decided: Option<&Decided>,
+    ) -> Answer {
         let Self { arguments, options, session, .. } = self;
         let began = Instant::now();
         let answer = Context::new(session.clone()).map(|context| {
             let context = Context { cancel, progress, ..context };
             if let Some(remote) = &options.remote {
-                let (tool, options, session) = (self.tool.name.into(), options.clone(), session.clone());
-                let errand = Errand { tool, arguments: json!(arguments), options, session, decided: decided.cloned() };
+                let (tool, options, session) =
+                    (self.tool.name.into(), options.clone(), session.clone());
+                let errand = Errand {
+                    tool,
+                    arguments: json!(arguments),
+                    options,
+                    session,
+                    decided: decided.cloned(),
+                };
                 return errand.send(remote, &context).unwrap_or_else(Answer::from);
             }
-            let scope = Scope { profile: self.profile(&context), site: arguments.owned("site"), ..Scope::default() };
+            let scope = Scope {
+                profile: self.profile(&context),
+                site: arguments.owned("site"),
+                ..Scope::default()
+            };
             let it = &Use { arguments, options, context, scope };
-            let answer = decided.map_or_else(|| (self.tool.run)(it), |decided| self.go_on(it, decided));
+            let answer =
+                decided.map_or_else(|| (self.tool.run)(it), |decided| self.go_on(it, decided));
             let mut answer = answer.unwrap_or_else(Answer::from);
             let (profile, error) = (it.scope.profile.as_deref(), answer.error.as_ref());
-            let (call, chars_in, chars_out) = (self.tool.name, self.chars_in, answer.text.chars().count());
-            if let Err(error) = it.context.audit(&Ended { call, profile, began, chars_in, chars_out, error }) {
+            let (call, chars_in, chars_out) =
+                (self.tool.name, self.chars_in, answer.text.chars().count());
+            if let Err(error) =
+                it.context.audit(&Ended { call, profile, began, chars_in, chars_out, error })
+            {
                 answer.text += &format!("\n! {error}");
             }
             answer
         });
         let mut answer = answer.unwrap_or_else(Answer::from);
         if self.tells_session {
-            answer.text += &format!("\nPass session=\"{session}\" in later calls to stay on this page.");
+            answer.text +=
+                &format!("\nPass session=\"{session}\" in later calls to stay on this page.");
         }
         answer
     }
@@ -131,19 +161,24 @@ impl Job {
             // The approval is on the other machine, so only the client can answer.
             return None;
         }
-        match Context::new(self.session.clone()).and_then(|context| context.home.approvals().get(id)) {
+        match Context::new(self.session.clone())
+            .and_then(|context| context.home.approvals().get(id))
+        {
             Ok(approval) => approval.approved.then_some(Decision::Yes),
             Err(_) => Some(Decision::Dismissed),
         }
     }
 
-    /// Unless it is locked, the server's profile gives way to a site, and to the profile that the session moved to.
+    /// Unless it is locked, the server's profile gives way to a site, and to the profile that the
+    /// session moved to.
     fn profile(&self, context: &Context) -> Option<String> {
-        let is_chosen =
-            || self.arguments.text("site").is_some() || context.home.session_memory(&self.session).profile.is_some();
-        self.arguments
-            .owned("profile")
-            .or_else(|| self.options.profile.clone().filter(|_| self.options.locked || !is_chosen()))
+        let is_chosen = || {
+            self.arguments.text("site").is_some()
+                || context.home.session_memory(&self.session).profile.is_some()
+        };
+        self.arguments.owned("profile").or_else(|| {
+            self.options.profile.clone().filter(|_| self.options.locked || !is_chosen())
+        })
     }
 }
 
@@ -162,7 +197,11 @@ impl Answer {
     /// What was printed before a failure is kept.
     fn new(report: &dyn Display, error: Option<&Error>) -> Self {
         let failure = error.map(|error| format!("Error: {error}"));
-        let parts: Vec<_> = [report.to_string()].into_iter().chain(failure).filter(|part| !part.is_empty()).collect();
+        let parts: Vec<_> = [report.to_string()]
+            .into_iter()
+            .chain(failure)
+            .filter(|part| !part.is_empty())
+            .collect();
         Self { text: parts.join("\n"), png: None, error: error.cloned() }
     }
 
@@ -175,8 +214,11 @@ impl Answer {
         // Model APIs refuse an empty text.
         let text = if self.text.is_empty() { "(no output)".into() } else { self.text };
         let encode = |png: Vec<u8>| data_encoding::BASE64.encode(&png);
-        let image = self.png.map(|png| json!({ "type": "image", "data": encode(png), "mimeType": "image/png" }));
-        let content: Vec<_> = [json!({ "type": "text", "text": text })].into_iter().chain(image).collect();
+        let image = self
+            .png
+            .map(|png| json!({ "type": "image", "data": encode(png), "mimeType": "image/png" }));
+        let content: Vec<_> =
+            [json!({ "type": "text", "text": text })].into_iter().chain(image).collect();
         json!({ "content": content, "isError": self.error.is_some() })
     }
 }

@@ -1,7 +1,8 @@
 //! The MCP server. `docs/mcp.md` describes it.
 //!
-//! A transport (`stdio`, `streamable`) hands each packet to `server`, which answers it or makes a `call`. A call runs
-//! one of the `catalogue`'s tools, and those are thin: `tools` turns arguments into an operation of `ops`.
+//! A transport (`stdio`, `streamable`) hands each packet to `server`, which answers it or makes a
+//! `call`. A call runs one of the `catalogue`'s tools, and those are thin: `tools` turns arguments
+//! into an operation of `ops`.
 
 mod arguments;
 mod call;

@@ -26,17 +26,30 @@ impl Options {
     pub fn read(line: &Invocation) -> Result<Self> {
         let (locked, is_http) = (line.is_on("locked"), line.value("http").is_some());
         // The variable names the session of one caller, and over HTTP there are many.
-        let session = line.value("session").map(String::from).or_else(|| settings::SESSION.text().filter(|_| !is_http));
+        let session = line
+            .value("session")
+            .map(String::from)
+            .or_else(|| settings::SESSION.text().filter(|_| !is_http));
         if locked && line.value("profile").is_none() {
-            bail!(Usage, "--locked needs --profile: the profile that the server is held to, or - for the guest.");
+            bail!(
+                Usage,
+                "--locked needs --profile: the profile that the server is held to, or - for the \
+                 guest."
+            );
         }
         if locked && is_http && session.is_none() {
-            bail!(Usage, "--locked with --http needs --session: the one session that every client uses.");
+            bail!(
+                Usage,
+                "--locked with --http needs --session: the one session that every client uses."
+            );
         }
         let options = Self { profile: None, session, locked, remote: Remote::configured()? };
         let home = Context::new(options.session_for_client()?)?.home;
         let profile = line.value("profile").map(ProfileName::parse).transpose()?;
-        profile.iter().filter(|_| options.remote.is_none()).try_for_each(|name| home.existing(name).map(drop))?;
+        profile
+            .iter()
+            .filter(|_| options.remote.is_none())
+            .try_for_each(|name| home.existing(name).map(drop))?;
         Ok(Self { profile: profile.map(|name| name.to_string()), ..options })
     }
 

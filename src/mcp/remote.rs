@@ -1,4 +1,5 @@
-//! A tool that runs on another machine. The protocol, turns and questions stay here; the job alone travels.
+//! A tool that runs on another machine. The protocol, turns and questions stay here; the job alone
+//! travels.
 
 use super::elicitation::Decided;
 use super::job::{Answer, Job};
@@ -15,7 +16,8 @@ use serde_json::{Value, json};
 use std::io;
 use std::process::ExitCode;
 
-/// The argument that makes the program run one [`Errand`] from standard input, and print its [`Answer`].
+/// The argument that makes the program run one [`Errand`] from standard input, and print its
+/// [`Answer`].
 pub const COMMAND: &str = "_tool";
 
 #[derive(Serialize, Deserialize)]
@@ -29,7 +31,8 @@ pub(super) struct Errand {
 
 impl Errand {
     pub fn send(&self, remote: &Remote, context: &Context) -> Result<Answer> {
-        let Relayed { stdout, stderr, files, .. } = relay(remote, context, COMMAND, format!("{}\n", json!(self)))?;
+        let Relayed { stdout, stderr, files, .. } =
+            relay(remote, context, COMMAND, format!("{}\n", json!(self)))?;
         let Ok(mut answer) = serde_json::from_str::<Answer>(&stdout) else {
             let said = text::clip(stderr.trim(), 400);
             bail!(Uncertain, "The remote machine gave no answer to the tool, and said {said:?}.");
@@ -40,9 +43,18 @@ impl Errand {
 
     fn run(self) -> Result<Answer> {
         let Some(tool) = catalogue::TOOLS.iter().find(|tool| tool.name == self.tool) else {
-            bail!(Usage, "The remote machine has no tool {:?}. Update novi-browser there.", self.tool);
+            bail!(
+                Usage,
+                "The remote machine has no tool {:?}. Update novi-browser there.",
+                self.tool
+            );
         };
-        let job = Job::new(tool, &json!({ "arguments": self.arguments }), &self.options, &Client::new(self.session))?;
+        let job = Job::new(
+            tool,
+            &json!({ "arguments": self.arguments }),
+            &self.options,
+            &Client::new(self.session),
+        )?;
         Ok(job.run(Default::default(), None, self.decided.as_ref()))
     }
 }
@@ -52,13 +64,19 @@ pub(super) fn release(remote: &Remote, context: &Context) -> Result<()> {
 }
 
 fn relay(remote: &Remote, context: &Context, command: &str, stdin: String) -> Result<Relayed> {
-    let order = Order { arguments: vec![command.into()], stdin, session: context.session.clone(), files: Vec::new() };
+    let order = Order {
+        arguments: vec![command.into()],
+        stdin,
+        session: context.session.clone(),
+        files: Vec::new(),
+    };
     remote.run(&order, &context.folder, &context.cancel)
 }
 
 pub fn main() -> ExitCode {
-    let errand = wire::receive(&mut io::stdin().lock(), LINE_BYTES)
-        .map_err(|cause| ErrorKind::Usage.error(format!("{COMMAND} cannot read its errand: {cause}.")));
+    let errand = wire::receive(&mut io::stdin().lock(), LINE_BYTES).map_err(|cause| {
+        ErrorKind::Usage.error(format!("{COMMAND} cannot read its errand: {cause}."))
+    });
     let answer = errand.and_then(Errand::run).unwrap_or_else(Answer::from);
     wire::send(io::stdout(), &answer).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

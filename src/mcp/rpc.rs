@@ -102,9 +102,10 @@ impl Packet {
             }
             Ok(one) => Self { messages: vec![one.into()], is_batch: false },
             Err(cause) => {
-                // With its id the client hears of it at once. Half a surrogate pair in a string gets here,
-                // and so does text in another encoding.
-                let identified = serde_json::from_str::<Identified>(&String::from_utf8_lossy(bytes));
+                // With its id the client hears of it at once. Half a surrogate pair in a string
+                // gets here, and so does text in another encoding.
+                let identified =
+                    serde_json::from_str::<Identified>(&String::from_utf8_lossy(bytes));
                 let id = identified.ok().map(|it| it.id).filter(is_id);
                 let fault = Code::Parse.fault(format!("The message is not valid JSON: {cause}."));
                 Self { messages: vec![Message::Invalid { id, fault }], is_batch: false }
@@ -126,20 +127,35 @@ impl From<Value> for Message {
     fn from(json: Value) -> Self {
         let mut fields = if let Value::Object(fields) = json { fields } else { Map::new() };
         let (id, params) = (fields.remove("id"), fields.remove("params").unwrap_or_default());
-        let invalid = |code: Code, why| Self::Invalid { id: id.clone().filter(is_id), fault: code.fault(why) };
+        let invalid = |code: Code, why| Self::Invalid {
+            id: id.clone().filter(is_id),
+            fault: code.fault(why),
+        };
         if fields.get("jsonrpc").is_none_or(|version| version != "2.0") {
-            return invalid(Code::InvalidRequest, "A message must be an object with \"jsonrpc\": \"2.0\".");
+            return invalid(
+                Code::InvalidRequest,
+                "A message must be an object with \"jsonrpc\": \"2.0\".",
+            );
         }
         match (fields.get("method").and_then(Value::as_str), &id) {
             (None, _) if fields.contains_key("result") || fields.contains_key("error") => {
-                Self::Response { id: id.unwrap_or_default(), result: fields.remove("result").unwrap_or_default() }
+                Self::Response {
+                    id: id.unwrap_or_default(),
+                    result: fields.remove("result").unwrap_or_default(),
+                }
             }
             (None, _) => invalid(Code::InvalidRequest, "A request needs a method."),
             (Some("notifications/cancelled"), None) => Self::Cancel(params["requestId"].clone()),
             (Some(_), None) => Self::Ignored,
-            (_, Some(id)) if !is_id(id) => invalid(Code::InvalidRequest, "An id must be a string or an integer."),
-            _ if !params.is_object() && !params.is_null() => invalid(Code::InvalidParams, "params must be an object."),
-            (Some(method), Some(id)) => Self::Request(Request { id: id.clone(), method: method.into(), params }),
+            (_, Some(id)) if !is_id(id) => {
+                invalid(Code::InvalidRequest, "An id must be a string or an integer.")
+            }
+            _ if !params.is_object() && !params.is_null() => {
+                invalid(Code::InvalidParams, "params must be an object.")
+            }
+            (Some(method), Some(id)) => {
+                Self::Request(Request { id: id.clone(), method: method.into(), params })
+            }
         }
     }
 }
@@ -159,16 +175,23 @@ impl Request {
 
     /// Those that `initialize` declares, or that a stateless request carries.
     pub fn capabilities(&self) -> &Value {
-        if self.method == "initialize" { &self.params["capabilities"] } else { &self.params["_meta"][CAPABILITIES_KEY] }
+        if self.method == "initialize" {
+            &self.params["capabilities"]
+        } else {
+            &self.params["_meta"][CAPABILITIES_KEY]
+        }
     }
 
     pub fn era(&self) -> Result<Era, Fault> {
-        let lacks = |key| Code::InvalidParams.fault(format!("The request's _meta needs a valid {key}."));
+        let lacks =
+            |key| Code::InvalidParams.fault(format!("The request's _meta needs a valid {key}."));
         match self.declared_version().map(Value::as_str) {
             _ if self.method == "initialize" => Ok(Era::Handshake),
             None if self.method != "server/discover" => Ok(Era::Handshake),
             None | Some(None) => Err(lacks(VERSION_KEY)),
-            Some(Some(STATELESS_VERSION)) if self.params["_meta"][CAPABILITIES_KEY].is_object() => Ok(Era::Stateless),
+            Some(Some(STATELESS_VERSION)) if self.params["_meta"][CAPABILITIES_KEY].is_object() => {
+                Ok(Era::Stateless)
+            }
             Some(Some(STATELESS_VERSION)) => Err(lacks(CAPABILITIES_KEY)),
             Some(Some(version)) if HANDSHAKE_VERSIONS.contains(&version) => Ok(Era::Handshake),
             Some(Some(version)) => Err(Fault::unsupported(version)),

@@ -33,7 +33,12 @@ pub struct Client {
 
 impl Client {
     pub fn new(session: String) -> Self {
-        Self { session, is_told_session: false, in_flight: Arc::default(), elicits: AtomicBool::new(false) }
+        Self {
+            session,
+            is_told_session: false,
+            in_flight: Arc::default(),
+            elicits: AtomicBool::new(false),
+        }
     }
 }
 
@@ -50,7 +55,8 @@ pub trait Peer {
     fn is_waiting(&mut self, elapsed: Duration) -> bool;
 }
 
-/// A packet that was taken in: what is answered already, and the calls that have their place in line.
+/// A packet that was taken in: what is answered already, and the calls that have their place in
+/// line.
 pub struct Exchange {
     replies: Vec<Value>,
     calls: Vec<Call>,
@@ -64,10 +70,15 @@ impl Exchange {
         !self.calls.is_empty()
     }
 
-    /// Runs the calls. `None` if there is nothing to answer: notifications and cancelled calls get no reply.
+    /// Runs the calls. `None` if there is nothing to answer: notifications and cancelled calls get
+    /// no reply.
     pub fn finish(mut self, peer: &mut dyn Peer) -> Option<Value> {
         self.replies.extend(self.calls.into_iter().filter_map(|call| call.run(peer)));
-        if self.is_batch && !self.replies.is_empty() { Some(self.replies.into()) } else { self.replies.pop() }
+        if self.is_batch && !self.replies.is_empty() {
+            Some(self.replies.into())
+        } else {
+            self.replies.pop()
+        }
     }
 
     fn refuse(&mut self, id: Option<&Value>, fault: &Fault) {
@@ -83,7 +94,12 @@ impl Server {
 
     /// Never waits, so that the reader can go on to a cancellation.
     pub fn receive(&self, client: &Client, packet: Packet) -> Exchange {
-        let mut exchange = Exchange { replies: Vec::new(), calls: Vec::new(), is_batch: packet.is_batch, fault: None };
+        let mut exchange = Exchange {
+            replies: Vec::new(),
+            calls: Vec::new(),
+            is_batch: packet.is_batch,
+            fault: None,
+        };
         for message in packet.messages {
             match message {
                 Message::Request(request) => {
@@ -101,18 +117,26 @@ impl Server {
         exchange
     }
 
-    /// Ends the session that was made for a client. One that the user named may have other callers, and stays.
+    /// Ends the session that was made for a client. One that the user named may have other callers,
+    /// and stays.
     pub fn release(&self, client: &Client) {
         if self.options.session.is_none() {
             // If this fails, the session still ends with the browser's idle close.
-            let _ = Context::new(client.session.clone()).and_then(|context| match &self.options.remote {
-                Some(machine) => super::remote::release(machine, &context),
-                None => ops::close(&context, &Close::Session(None)).map(drop),
+            let _ = Context::new(client.session.clone()).and_then(|context| {
+                match &self.options.remote {
+                    Some(machine) => super::remote::release(machine, &context),
+                    None => ops::close(&context, &Close::Session(None)).map(drop),
+                }
             });
         }
     }
 
-    fn take(&self, client: &Client, request: Request, exchange: &mut Exchange) -> Result<(), Fault> {
+    fn take(
+        &self,
+        client: &Client,
+        request: Request,
+        exchange: &mut Exchange,
+    ) -> Result<(), Fault> {
         let era = request.era()?;
         let offers_forms = elicitation::is_offered(request.capabilities());
         if request.method == "initialize" {
@@ -132,22 +156,37 @@ impl Server {
                 "instructions": catalogue::INSTRUCTIONS,
             })),
             ("tools/list", _) if !request.params["cursor"].is_null() => {
-                return Err(Code::InvalidParams.fault("The list of tools has one page, and no cursor."));
+                return Err(
+                    Code::InvalidParams.fault("The list of tools has one page, and no cursor.")
+                );
             }
             ("tools/list", Era::Handshake) => catalogue::list(&self.options),
             ("tools/list", Era::Stateless) => cacheable(catalogue::list(&self.options)),
-            ("tools/call", _) => match Job::new(named_tool(&request)?, &request.params, &self.options, client) {
-                Ok(job) => {
-                    let turn = job.waits_for().map(|session| self.turns.take(session));
-                    let elicits =
-                        if era == Era::Stateless { offers_forms } else { client.elicits.load(Ordering::SeqCst) };
-                    exchange.calls.push(Call::new(request, era, job, turn, elicits, &client.in_flight)?);
-                    return Ok(());
+            ("tools/call", _) => {
+                match Job::new(named_tool(&request)?, &request.params, &self.options, client) {
+                    Ok(job) => {
+                        let turn = job.waits_for().map(|session| self.turns.take(session));
+                        let elicits = if era == Era::Stateless {
+                            offers_forms
+                        } else {
+                            client.elicits.load(Ordering::SeqCst)
+                        };
+                        exchange.calls.push(Call::new(
+                            request,
+                            era,
+                            job,
+                            turn,
+                            elicits,
+                            &client.in_flight,
+                        )?);
+                        return Ok(());
+                    }
+                    Err(error) => Answer::from(error).into_result(),
                 }
-                Err(error) => Answer::from(error).into_result(),
-            },
+            }
             (other, _) => {
-                return Err(Code::MethodNotFound.fault(format!("There is no method {:?}.", text::clip(other, 60))));
+                return Err(Code::MethodNotFound
+                    .fault(format!("There is no method {:?}.", text::clip(other, 60))));
             }
         };
         exchange.replies.push(request.reply(era, result));
@@ -158,8 +197,12 @@ impl Server {
 /// The client's version if we speak it, else our newest, which the client may turn down.
 fn agreed_version(request: &Request) -> Result<&'static str, Fault> {
     let wanted = request.params["protocolVersion"].as_str();
-    let wanted = wanted.ok_or_else(|| Code::InvalidParams.fault("initialize needs a protocolVersion."))?;
-    Ok(rpc::HANDSHAKE_VERSIONS.into_iter().find(|version| *version == wanted).unwrap_or(rpc::HANDSHAKE_VERSIONS[0]))
+    let wanted =
+        wanted.ok_or_else(|| Code::InvalidParams.fault("initialize needs a protocolVersion."))?;
+    Ok(rpc::HANDSHAKE_VERSIONS
+        .into_iter()
+        .find(|version| *version == wanted)
+        .unwrap_or(rpc::HANDSHAKE_VERSIONS[0]))
 }
 
 fn cacheable(mut result: Value) -> Value {
@@ -172,6 +215,10 @@ fn named_tool(request: &Request) -> Result<&'static catalogue::Tool, Fault> {
     let name = request.params["name"].as_str().unwrap_or_default();
     catalogue::TOOLS.iter().find(|tool| tool.name == name).ok_or_else(|| {
         let names: Vec<_> = catalogue::TOOLS.iter().map(|tool| tool.name).collect();
-        Code::InvalidParams.fault(format!("Unknown tool {:?}. The tools: {}.", text::clip(name, 60), names.join(", ")))
+        Code::InvalidParams.fault(format!(
+            "Unknown tool {:?}. The tools: {}.",
+            text::clip(name, 60),
+            names.join(", ")
+        ))
     })
 }

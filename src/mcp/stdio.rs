@@ -31,12 +31,17 @@ pub fn serve(server: &Server) -> Result<()> {
                 Line::Whole(bytes) if bytes.trim_ascii().is_empty() => continue,
                 Line::Whole(bytes) => server.receive(&client, Packet::parse(&bytes)),
                 Line::TooLong => {
-                    Stdout.send(&Code::InvalidRequest.fault("The line is over the limit of 32 MB.").reply(None));
+                    Stdout.send(
+                        &Code::InvalidRequest
+                            .fault("The line is over the limit of 32 MB.")
+                            .reply(None),
+                    );
                     continue;
                 }
             };
             let takes_time = exchange.takes_time();
-            let answer = || exchange.finish(&mut Stdout).iter().for_each(|reply| Stdout.send(reply));
+            let answer =
+                || exchange.finish(&mut Stdout).iter().for_each(|reply| Stdout.send(reply));
             if takes_time { drop(scope.spawn(answer)) } else { answer() }
         }
         client.in_flight.stop_all();

@@ -11,7 +11,8 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 const JSON: &str = "application/json";
-/// Many clients never end their session. One more than this forgets the one that has been quiet for longest.
+/// Many clients never end their session. One more than this forgets the one that has been quiet for
+/// longest.
 const MOST_CLIENTS: usize = 1024;
 const KEEP_ALIVE: Duration = Duration::from_secs(15);
 
@@ -27,11 +28,17 @@ pub fn serve(server: &Server, address: &str) -> Result<()> {
     let (token, is_made) = match settings::HTTP_TOKEN.text() {
         Some(token) => (token, false),
         None if address.is_loopback() => (id::random_hex(24)?, true),
-        None => bail!(Usage, "Other machines can reach that address, so set {variable} to a long random token."),
+        None => bail!(
+            Usage,
+            "Other machines can reach that address, so set {variable} to a long random token."
+        ),
     };
     let listener = http::Server::bind(&address, Secret::new(&token))?;
     let shown = if is_made { token } else { format!("${variable}") };
-    eprintln!("Serving MCP at http://{}/mcp\nClients must send: Authorization: Bearer {shown}", listener.socket());
+    eprintln!(
+        "Serving MCP at http://{}/mcp\nClients must send: Authorization: Bearer {shown}",
+        listener.socket()
+    );
     let endpoint = Endpoint { server, clients: Mutex::default() };
     listener.serve(|request, responder| endpoint.route(request, responder))
 }
@@ -40,10 +47,14 @@ impl Endpoint<'_> {
     fn route(&self, request: &Request, responder: &mut Responder) {
         let outcome = match (request.path.trim_end_matches('/'), request.method.as_str()) {
             ("/mcp", "POST") => self.post(request, responder),
-            ("/mcp", "DELETE") => self.end_session(request).map(|()| responder.send(Status::Ok, JSON, "")),
+            ("/mcp", "DELETE") => {
+                self.end_session(request).map(|()| responder.send(Status::Ok, JSON, ""))
+            }
             // There is no stream to GET, because the server never speaks first.
             ("/mcp", _) => {
-                return responder.header("Allow", "POST, DELETE").text(Status::MethodNotAllowed, "Use POST.");
+                return responder
+                    .header("Allow", "POST, DELETE")
+                    .text(Status::MethodNotAllowed, "Use POST.");
             }
             _ => return responder.text(Status::NotFound, "MCP is served at /mcp."),
         };
@@ -61,21 +72,27 @@ impl Endpoint<'_> {
             [Message::Request(one)] if !packet.is_batch => Some(one),
             _ => None,
         };
-        let refuse = |(status, fault): (Status, Fault)| (status, fault.reply(single.map(|one| &one.id)));
+        let refuse =
+            |(status, fault): (Status, Fault)| (status, fault.reply(single.map(|one| &one.id)));
         let version = request.header("mcp-protocol-version");
-        let is_stateless =
-            version == Some(rpc::STATELESS_VERSION) || single.is_some_and(|one| one.era() != Ok(rpc::Era::Handshake));
+        let is_stateless = version == Some(rpc::STATELESS_VERSION)
+            || single.is_some_and(|one| one.era() != Ok(rpc::Era::Handshake));
         if single.is_some_and(|one| one.method == "initialize") {
             let client = Arc::new(self.new_client().map_err(refuse)?);
             let exchange = self.server.receive(&client, packet);
             if exchange.fault.is_none() {
-                responder.header("Mcp-Session-Id", &self.remember(client).map_err(|it| (it.0, it.1.reply(None)))?);
+                responder.header(
+                    "Mcp-Session-Id",
+                    &self.remember(client).map_err(|it| (it.0, it.1.reply(None)))?,
+                );
             }
             answer(exchange, Status::Ok, request, responder);
         } else if is_stateless {
-            check_stateless(request, &packet).map_err(|fault| refuse((Status::BadRequest, fault)))?;
+            check_stateless(request, &packet)
+                .map_err(|fault| refuse((Status::BadRequest, fault)))?;
             let client = self.new_client().map_err(refuse)?;
-            let client = Client { is_told_session: self.server.options.session.is_none(), ..client };
+            let client =
+                Client { is_told_session: self.server.options.session.is_none(), ..client };
             let exchange = self.server.receive(&client, packet);
             let status = match exchange.fault {
                 None => Status::Ok,
@@ -83,7 +100,9 @@ impl Endpoint<'_> {
                 Some(_) => Status::BadRequest,
             };
             answer(exchange, status, request, responder);
-        } else if let Some(unknown) = version.filter(|version| !rpc::HANDSHAKE_VERSIONS.contains(version)) {
+        } else if let Some(unknown) =
+            version.filter(|version| !rpc::HANDSHAKE_VERSIONS.contains(version))
+        {
             return Err(refuse((Status::BadRequest, Fault::unsupported(unknown))));
         } else {
             let client = self.known_client(request).map_err(refuse)?;
@@ -112,7 +131,10 @@ impl Endpoint<'_> {
     fn known_client(&self, request: &Request) -> Result<Arc<Client>, (Status, Fault)> {
         let refuse = |status, why| Err((status, Code::InvalidRequest.fault(why)));
         let Some(key) = request.header("mcp-session-id") else {
-            return refuse(Status::BadRequest, "Send initialize first, then its Mcp-Session-Id with each request.");
+            return refuse(
+                Status::BadRequest,
+                "Send initialize first, then its Mcp-Session-Id with each request.",
+            );
         };
         let mut clients = self.clients();
         let Some(place) = clients.iter().position(|(known, _)| known == key) else {
@@ -124,7 +146,8 @@ impl Endpoint<'_> {
     }
 
     fn end_session(&self, request: &Request) -> Result<(), (Status, Value)> {
-        let client = self.known_client(request).map_err(|(status, fault)| (status, fault.reply(None)))?;
+        let client =
+            self.known_client(request).map_err(|(status, fault)| (status, fault.reply(None)))?;
         self.clients().retain(|(_, other)| !Arc::ptr_eq(other, &client));
         client.in_flight.stop_all();
         self.server.release(&client);
@@ -139,17 +162,22 @@ fn internal(error: crate::base::Error) -> (Status, Fault) {
 /// A gateway may route by the headers, so they must say what the body says.
 fn check_stateless(http: &Request, packet: &Packet) -> Result<(), Fault> {
     let request = match &packet.messages[..] {
-        _ if packet.is_batch => return Err(Code::InvalidRequest.fault("This protocol version has no batches.")),
+        _ if packet.is_batch => {
+            return Err(Code::InvalidRequest.fault("This protocol version has no batches."));
+        }
         [Message::Request(request)] => request,
         _ => return Ok(()),
     };
     let Some(version) = request.declared_version().and_then(Value::as_str) else {
-        return Err(Code::InvalidParams.fault("The request's _meta needs its protocol version and capabilities."));
+        return Err(Code::InvalidParams
+            .fault("The request's _meta needs its protocol version and capabilities."));
     };
-    let mirrors = |header: &str, value: &str| match http.header(&header.to_ascii_lowercase()).map(decoded) {
-        Some(sent) if sent == value.as_bytes() => Ok(()),
-        _ => Err(Code::HeaderMismatch.fault(format!("The {header} header is missing or differs from the body."))),
-    };
+    let mirrors =
+        |header: &str, value: &str| match http.header(&header.to_ascii_lowercase()).map(decoded) {
+            Some(sent) if sent == value.as_bytes() => Ok(()),
+            _ => Err(Code::HeaderMismatch
+                .fault(format!("The {header} header is missing or differs from the body."))),
+        };
     mirrors("MCP-Protocol-Version", version)?;
     request.era()?;
     mirrors("Mcp-Method", &request.method)?;
@@ -161,13 +189,16 @@ fn check_stateless(http: &Request, packet: &Packet) -> Result<(), Fault> {
 
 fn decoded(value: &str) -> Vec<u8> {
     let encoded = value.strip_prefix("=?base64?").and_then(|rest| rest.strip_suffix("?="));
-    encoded.and_then(|text| data_encoding::BASE64.decode(text.as_bytes()).ok()).unwrap_or_else(|| value.into())
+    encoded
+        .and_then(|text| data_encoding::BASE64.decode(text.as_bytes()).ok())
+        .unwrap_or_else(|| value.into())
 }
 
-/// A call is answered as a stream of events if the client takes those, so that its progress can go first.
+/// A call is answered as a stream of events if the client takes those, so that its progress can go
+/// first.
 fn answer(exchange: Exchange, status: Status, request: &Request, responder: &mut Responder) {
-    let is_stream =
-        exchange.takes_time() && request.header("accept").is_some_and(|it| it.contains("text/event-stream"));
+    let is_stream = exchange.takes_time()
+        && request.header("accept").is_some_and(|it| it.contains("text/event-stream"));
     if is_stream {
         responder.start_events();
     }

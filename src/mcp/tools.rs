@@ -47,13 +47,19 @@ pub fn add_site(Use { arguments, context, .. }: &Use) -> Result<Answer> {
 pub fn open(it: &Use) -> Result<Answer> {
     let scope = Scope { headed: it.arguments.is_on("headed"), ..it.scope.clone() };
     let (view, note) = (it.arguments.is_on("view"), it.arguments.owned("note"));
-    let open = Open { url: it.arguments.owned("url"), view, note, by_agent: true, ..Open::default() };
+    let open =
+        Open { url: it.arguments.owned("url"), view, note, by_agent: true, ..Open::default() };
     match it.arguments.text("tab") {
-        Some(_) if open.url.is_some() || open.view => bail!(Usage, "tab goes alone: adopt the tab first, then go on."),
+        Some(_) if open.url.is_some() || open.view => {
+            bail!(Usage, "tab goes alone: adopt the tab first, then go on.")
+        }
         Some("?") => return Ok(Answer::of(&ops::tabs(&it.context, &scope)?)),
         Some(id) => {
             return Ok(Answer::of(&ops::adopt(&it.context, &scope, id, |profile, tab| {
-                let what = format!("hand the tab {} ({:?} at {:?}) to the agent", tab.id, tab.title, tab.url);
+                let what = format!(
+                    "hand the tab {} ({:?} at {:?}) to the agent",
+                    tab.id, tab.title, tab.url
+                );
                 ops::require_yes(&it.context, profile, &what)
             })?));
         }
@@ -62,7 +68,12 @@ pub fn open(it: &Use) -> Result<Answer> {
     Ok(Answer::of(&ops::open(&it.context, &scope, open)?))
 }
 
-fn call(it: &Use, helper: &str, positional: Vec<Arg>, keywords: Vec<(String, Arg)>) -> Result<ops::Answer> {
+fn call(
+    it: &Use,
+    helper: &str,
+    positional: Vec<Arg>,
+    keywords: Vec<(String, Arg)>,
+) -> Result<ops::Answer> {
     ops::call(&it.context, &it.scope, Call::bind(helpers::named(helper)?, positional, keywords)?)
 }
 
@@ -79,8 +90,10 @@ pub fn snap(it: &Use) -> Result<Answer> {
 
 pub fn act(it: &Use) -> Result<Answer> {
     let helper = helpers::named(it.arguments.required("action"))?;
-    if !matches!(helper.group, Group::Navigate | Group::Read | Group::Act | Group::Wait | Group::Capture | Group::Tabs)
-    {
+    if !matches!(
+        helper.group,
+        Group::Navigate | Group::Read | Group::Act | Group::Wait | Group::Capture | Group::Tabs
+    ) {
         bail!(Usage, "act runs page helpers only. Call {}() in exec.", helper.name);
     }
     let call = bind_action(helper, it.arguments.text("target"), it.arguments.text("value"))?;
@@ -96,12 +109,14 @@ fn bind_action(helper: &'static Helper, target: Option<&str>, value: Option<&str
         // What `goto` goes to is a target in all but name.
         _ => (None, value.or(target)),
     };
-    let bind =
-        |other: Option<(String, Arg)>| Call::bind(helper, Vec::new(), aim.iter().cloned().chain(other).collect());
+    let bind = |other: Option<(String, Arg)>| {
+        Call::bind(helper, Vec::new(), aim.iter().cloned().chain(other).collect())
+    };
     let Some(value) = value else { return bind(None) };
     // `scroll` takes a distance first, and a place after it.
     let is_place = helper.name == "scroll" && ["top", "bottom"].contains(&value);
-    let others = helper.params.iter().filter(|param| aimed.is_none_or(|aimed| aimed.name != param.name));
+    let others =
+        helper.params.iter().filter(|param| aimed.is_none_or(|aimed| aimed.name != param.name));
     let others = others.skip(usize::from(is_place));
     let attempts = others.map(|param| bind(Some((param.name.to_owned(), param.kind.parse(value)))));
     match attempts.reduce(|first, next| first.or_else(|error| next.map_err(|_| error))) {
@@ -113,10 +128,13 @@ fn bind_action(helper: &'static Helper, target: Option<&str>, value: Option<&str
 }
 
 pub fn exec(it: &Use) -> Result<Answer> {
-    let consent = if it.arguments.is_on("confirmed") { Consent::Confirmed } else { Consent::Recorded };
+    let consent =
+        if it.arguments.is_on("confirmed") { Consent::Confirmed } else { Consent::Recorded };
     match (it.arguments.text("code"), it.arguments.owned("resume")) {
         (None | Some(""), Some(id)) => it.resume(Resume { id, consent, repeats_output: false }),
-        (Some(_), Some(_)) => bail!(Usage, "Give resume without code: the script that waits goes on."),
+        (Some(_), Some(_)) => {
+            bail!(Usage, "Give resume without code: the script that waits goes on.")
+        }
         (None, None) => bail!(Usage, "exec needs the argument code."),
         (Some(code), None) => {
             let scope = Scope { timeout: it.arguments.number("timeout"), ..it.scope.clone() };
@@ -179,7 +197,11 @@ pub fn remember(it: &Use) -> Result<Answer> {
 
 pub fn memory(it: &Use) -> Result<Answer> {
     let search = it.arguments.text("search").map(|query| Recall::Search { query, kind: None });
-    Ok(Answer::of(&ops::memory(&it.context, &it.scope, search.unwrap_or(Recall::About { url: None }))?))
+    Ok(Answer::of(&ops::memory(
+        &it.context,
+        &it.scope,
+        search.unwrap_or(Recall::About { url: None }),
+    )?))
 }
 
 pub fn ledger(it: &Use) -> Result<Answer> {
@@ -198,7 +220,8 @@ pub fn ledger(it: &Use) -> Result<Answer> {
     let hidden = keys.entries.extract_if(..older, |entry| entry.state != KeyState::Intent).count();
     let mut answer = Answer::of(&keys);
     if hidden > 0 {
-        answer.text += &format!("\n{hidden} older settled keys are not shown. Give a key to see its state.");
+        answer.text +=
+            &format!("\n{hidden} older settled keys are not shown. Give a key to see its state.");
     }
     Ok(answer)
 }

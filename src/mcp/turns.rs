@@ -1,4 +1,5 @@
-//! Calls for one session run in the order in which they arrived, though each has a thread of its own.
+//! Calls for one session run in the order in which they arrived, though each has a thread of its
+//! own.
 
 use crate::base::lock;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
@@ -41,7 +42,10 @@ impl Turn {
     /// Returns once the session's earlier calls have ended.
     pub fn wait(&self) {
         let is_behind = |queue: &mut Queue| {
-            queue.waiting.iter().any(|(session, number)| *session == self.session && *number < self.number)
+            queue
+                .waiting
+                .iter()
+                .any(|(session, number)| *session == self.session && *number < self.number)
         };
         drop(self.turns.moved.wait_while(self.turns.queue(), is_behind));
     }

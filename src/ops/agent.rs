@@ -65,12 +65,16 @@ struct Ending {
 
 pub fn refuse_nesting() -> Result<()> {
     if settings::IN_AGENT.text().is_some() {
-        bail!(Usage, "This is already a delegated task, which cannot delegate again. Use the browser tools.");
+        bail!(
+            Usage,
+            "This is already a delegated task, which cannot delegate again. Use the browser tools."
+        );
     }
     Ok(())
 }
 
-/// In the MCP server of a delegated task: ends it, and so its calls, when the `agent` command is killed.
+/// In the MCP server of a delegated task: ends it, and so its calls, when the `agent` command is
+/// killed.
 pub fn end_with_agent() {
     if let Some(pid) = settings::IN_AGENT.text().and_then(|pid| pid.parse().ok()) {
         std::thread::spawn(move || {
@@ -83,14 +87,21 @@ pub fn end_with_agent() {
 pub fn agent(context: &Context, scope: &Scope, delegation: Delegation) -> Result<Delegated> {
     refuse_nesting()?;
     let Delegation { task, model, resume } = delegation;
-    let model = model.or_else(|| settings::AGENT_MODEL.text()).unwrap_or_else(|| DEFAULT_MODEL.into());
+    let model =
+        model.or_else(|| settings::AGENT_MODEL.text()).unwrap_or_else(|| DEFAULT_MODEL.into());
     if task.trim().is_empty() {
-        bail!(Usage, "The task is empty. Say what to do, as in: agent No1 \"List this week's orders\"");
+        bail!(
+            Usage,
+            "The task is empty. Say what to do, as in: agent No1 \"List this week's orders\""
+        );
     }
-    if let Some(word) = resume.iter().chain([&model]).find(|word| word.is_empty() || word.starts_with('-')) {
+    if let Some(word) =
+        resume.iter().chain([&model]).find(|word| word.is_empty() || word.starts_with('-'))
+    {
         bail!(Usage, "{word:?} is neither a model nor a conversation's id.");
     }
-    let limit = Scope { timeout: scope.timeout.or(Some(DEFAULT_SECONDS)), ..scope.clone() }.timeout()?;
+    let limit =
+        Scope { timeout: scope.timeout.or(Some(DEFAULT_SECONDS)), ..scope.clone() }.timeout()?;
     let profile = scope.profile(context, None)?;
     let site = scope.named_site(&profile)?.or(profile.account()?.default_site().cloned());
     // Chosen here, so that a run which is cut short can be resumed too.
@@ -103,7 +114,10 @@ pub fn agent(context: &Context, scope: &Scope, delegation: Delegation) -> Result
     let (ending, failure) = match spawn::ask(&mut claude, &task, limit) {
         Ok(ran) => read_ending(&ran),
         Err(cause) if cause.kind() == io::ErrorKind::TimedOut => {
-            let stopped = format!("The agent was stopped at the {} s time limit. {UNFINISHED}", limit.as_secs_f64());
+            let stopped = format!(
+                "The agent was stopped at the {} s time limit. {UNFINISHED}",
+                limit.as_secs_f64()
+            );
             (Ending::default(), Some(ErrorKind::Deadline.error(stopped)))
         }
         Err(cause) => bail!(Unavailable, "Cannot run claude: {cause}."),
@@ -113,7 +127,13 @@ pub fn agent(context: &Context, scope: &Scope, delegation: Delegation) -> Result
     let logged = context.home.secrets().known().and_then(|known| {
         let (task, result) = (text::clip(task.trim(), 4000), text::clip(&result, 12_000));
         let body = format!("Task: {task}\nResult: {result}{outcome}");
-        context.home.notes().log_work(profile.name(), site.as_ref(), &body, &context.session, &known)
+        context.home.notes().log_work(
+            profile.name(),
+            site.as_ref(),
+            &body,
+            &context.session,
+            &known,
+        )
     });
     Ok(Delegated {
         profile: profile.name().clone(),
@@ -123,17 +143,25 @@ pub fn agent(context: &Context, scope: &Scope, delegation: Delegation) -> Result
         turns: ending.num_turns,
         cost_usd: ending.total_cost_usd,
         resume: ending.session_id.unwrap_or(conversation),
-        notices: logged.err().map(|error| format!("No work log was kept. {error}")).into_iter().collect(),
+        notices: logged
+            .err()
+            .map(|error| format!("No work log was kept. {error}"))
+            .into_iter()
+            .collect(),
         failure,
     })
 }
 
 fn claude(context: &Context, profile: &Profile, site: Option<&Site>) -> Result<Command> {
     let Some(program) = machine::find_program("claude") else {
-        bail!(Unavailable, "`agent` needs claude on PATH. Install it: npm install -g @anthropic-ai/claude-code");
+        bail!(
+            Unavailable,
+            "`agent` needs claude on PATH. Install it: npm install -g @anthropic-ai/claude-code"
+        );
     };
-    let own = spawn::own_program()
-        .map_err(|cause| ErrorKind::Unavailable.error(format!("Cannot find this program's own file: {cause}.")))?;
+    let own = spawn::own_program().map_err(|cause| {
+        ErrorKind::Unavailable.error(format!("Cannot find this program's own file: {cause}."))
+    })?;
     let own_pid = std::process::id().to_string();
     let servers = json!({ "mcpServers": { SERVER: {
         "command": own.to_string_lossy(),
@@ -144,12 +172,24 @@ fn claude(context: &Context, profile: &Profile, site: Option<&Site>) -> Result<C
         },
     } } });
     let start = site.map_or(String::new(), |site| {
-        format!("\nThe site is {:?}, at {}. Begin with open(site={:?}).", site.name, site.home_url(), site.name)
+        format!(
+            "\nThe site is {:?}, at {}. Begin with open(site={:?}).",
+            site.name,
+            site.home_url(),
+            site.name
+        )
     });
     let mut claude = Command::new(program);
     claude.env(settings::IN_AGENT.variable, own_pid).args(["-p", "--output-format", "json"]);
     claude.args(["--mcp-config", &servers.to_string(), "--strict-mcp-config", "--no-chrome"]);
-    claude.args(["--tools", "", "--allowedTools", &format!("mcp__{SERVER}"), "--permission-mode", "dontAsk"]);
+    claude.args([
+        "--tools",
+        "",
+        "--allowedTools",
+        &format!("mcp__{SERVER}"),
+        "--permission-mode",
+        "dontAsk",
+    ]);
     // The user's own settings may hold their sign-in. Those of the folder could run hooks.
     claude.args(["--setting-sources", "user", "--disable-slash-commands"]);
     claude.args(["--append-system-prompt", &format!("{RULES}{start}")]);
@@ -159,19 +199,26 @@ fn claude(context: &Context, profile: &Profile, site: Option<&Site>) -> Result<C
 fn read_ending(ran: &spawn::Answer) -> (Ending, Option<Error>) {
     let printed: Value = serde_json::from_str(&ran.stdout).unwrap_or_default();
     // With its `verbose` setting it prints every message.
-    let last = printed.as_array().and_then(|messages| messages.iter().rfind(|it| it["type"] == "result"));
-    let ending =
-        Some(last.unwrap_or(&printed)).filter(|it| it["type"] == "result").and_then(|it| Ending::deserialize(it).ok());
+    let last =
+        printed.as_array().and_then(|messages| messages.iter().rfind(|it| it["type"] == "result"));
+    let ending = Some(last.unwrap_or(&printed))
+        .filter(|it| it["type"] == "result")
+        .and_then(|it| Ending::deserialize(it).ok());
     let why = match &ending {
         Some(ending) if ran.code == Some(0) && !ending.is_error && ending.result.is_some() => None,
-        Some(ending) if ending.subtype.starts_with("error") => Some(format!("claude ended with {}.", ending.subtype)),
+        Some(ending) if ending.subtype.starts_with("error") => {
+            Some(format!("claude ended with {}.", ending.subtype))
+        }
         Some(_) => Some("claude reported a failure.".to_owned()),
         None => {
             let said = if ran.stderr.trim().is_empty() { &ran.stdout } else { &ran.stderr };
             Some(format!("claude gave no result, and said {:?}.", text::clip(said.trim(), 500)))
         }
     };
-    (ending.unwrap_or_default(), why.map(|why| ErrorKind::Failed.error(format!("{why} {UNFINISHED}"))))
+    (
+        ending.unwrap_or_default(),
+        why.map(|why| ErrorKind::Failed.error(format!("{why} {UNFINISHED}"))),
+    )
 }
 
 /// Version 4.
@@ -190,11 +237,18 @@ impl fmt::Display for Delegated {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { profile, resume, .. } = self;
         let facts = [Some(self.model.clone()), self.turns.map(|turns| counted(turns, "turn"))];
-        let facts: Vec<_> =
-            facts.into_iter().chain([self.cost_usd.map(|usd| format!("${usd:.4}"))]).flatten().collect();
-        let mut lines: Vec<_> = Some(self.result.clone()).into_iter().filter(|result| !result.is_empty()).collect();
+        let facts: Vec<_> = facts
+            .into_iter()
+            .chain([self.cost_usd.map(|usd| format!("${usd:.4}"))])
+            .flatten()
+            .collect();
+        let mut lines: Vec<_> =
+            Some(self.result.clone()).into_iter().filter(|result| !result.is_empty()).collect();
         lines.extend(self.notices.iter().map(|notice| format!("! {notice}")));
-        lines.push(format!("({}) To go on: novi-browser agent {profile} --resume {resume} TASK", facts.join(", ")));
+        lines.push(format!(
+            "({}) To go on: novi-browser agent {profile} --resume {resume} TASK",
+            facts.join(", ")
+        ));
         f.write_str(&lines.join("\n"))
     }
 }

@@ -28,11 +28,16 @@ impl Context<'_> {
 
     /// Each front calls this once for each call. No data home is made for the log's sake alone.
     pub fn audit(&self, ended: &Ended) -> Result<()> {
-        if self.is_audited.take() || (settings::AUDIT_PATH.path().is_none() && !self.home.root().exists()) {
+        if self.is_audited.take()
+            || (settings::AUDIT_PATH.path().is_none() && !self.home.root().exists())
+        {
             return Ok(());
         }
         let line = AuditLine {
-            profile: ended.profile.and_then(|name| ProfileName::parse(name).ok()).map(|name| name.to_string()),
+            profile: ended
+                .profile
+                .and_then(|name| ProfileName::parse(name).ok())
+                .map(|name| name.to_string()),
             session: self.session.clone(),
             call: ended.call.into(),
             chars_in: ended.chars_in as u64,
@@ -59,7 +64,11 @@ pub struct Summary {
 }
 
 pub fn audit(context: &Context, days: Option<f64>) -> Result<Summary> {
-    let mut summary = Summary { days: super::stats::days_back(days)?, file: context.audit_log(), ..Summary::default() };
+    let mut summary = Summary {
+        days: super::stats::days_back(days)?,
+        file: context.audit_log(),
+        ..Summary::default()
+    };
     let count = |counts: &mut BTreeMap<String, usize>, name| *counts.entry(name).or_default() += 1;
     for line in AuditLine::read(&summary.file, summary.days)? {
         summary.calls += 1;
@@ -84,7 +93,10 @@ impl fmt::Display for Summary {
         if self.calls > 0 {
             let failed = self.calls - self.outcomes.get(AUDIT_OK).unwrap_or(&0);
             let seconds = self.duration_ms as f64 / 1000.0;
-            write!(f, "\n{failed} failed; {seconds:.1} s; {chars_in} characters in and {chars_out} out.")?;
+            write!(
+                f,
+                "\n{failed} failed; {seconds:.1} s; {chars_in} characters in and {chars_out} out."
+            )?;
         }
         let tables = [
             ("Outcomes", &self.outcomes),
@@ -95,7 +107,8 @@ impl fmt::Display for Summary {
         for (title, counts) in tables.into_iter().filter(|(_, counts)| !counts.is_empty()) {
             let mut counts: Vec<_> = counts.iter().collect();
             counts.sort_by_key(|(_, count)| std::cmp::Reverse(**count));
-            let counts: Vec<_> = counts.iter().map(|(name, count)| format!("{name} {count}")).collect();
+            let counts: Vec<_> =
+                counts.iter().map(|(name, count)| format!("{name} {count}")).collect();
             write!(f, "\n{title}: {}", counts.join(", "))?;
         }
         Ok(())

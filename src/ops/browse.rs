@@ -1,4 +1,5 @@
-//! The operations that run in a session: `exec` and its resuming, helpers as commands, `open`, `check` and `login`.
+//! The operations that run in a session: `exec` and its resuming, helpers as commands, `open`,
+//! `check` and `login`.
 
 use super::{Context, Report, Scope, share};
 use crate::api::limits::SCRIPT_BYTES;
@@ -28,18 +29,27 @@ pub struct Answer {
 
 impl Answer {
     fn new(context: &Context, scope: &Scope, profile: &Profile, mut outcome: Outcome) -> Self {
-        let (profile, session, failure) = (profile.name().clone(), context.session.clone(), outcome.error.take());
-        Self { shows_profile: scope.profile.is_none() && !profile.is_guest(), profile, session, outcome, failure }
+        let (profile, session, failure) =
+            (profile.name().clone(), context.session.clone(), outcome.error.take());
+        Self {
+            shows_profile: scope.profile.is_none() && !profile.is_guest(),
+            profile,
+            session,
+            outcome,
+            failure,
+        }
     }
 
-    /// Adds the sharing that followed. A failed check is what the person is for, so its error says so.
+    /// Adds the sharing that followed. A failed check is what the person is for, so its error says
+    /// so.
     pub(super) fn extend(&mut self, shared: Self) {
         let Outcome { notices, page, view, .. } = shared.outcome;
         self.outcome.notices.extend(notices);
         if let (Some(error), Some(login), Some(_)) = (&mut self.failure, &self.outcome.login, &view)
             && error.kind == ErrorKind::AuthExpired
         {
-            error.message = format!("{} is {}. Give the live view's link to a person.", login.site, login.auth);
+            error.message =
+                format!("{} is {}. Give the live view's link to a person.", login.site, login.auth);
         }
         (self.outcome.page, self.outcome.view) = (page, view);
         self.failure = shared.failure.or(self.failure.take());
@@ -61,14 +71,20 @@ impl fmt::Display for Answer {
         lines.extend(notices.iter().map(|notice| format!("! {notice}")));
         lines.extend(notes.iter().map(|note| format!("Note on {note}")));
         lines.extend(self.shows_profile.then(|| format!("(profile {})", self.profile)));
-        lines.extend(page.iter().map(|page| format!("[{}] {}", page.url, page.title).trim_end().to_owned()));
+        lines.extend(
+            page.iter().map(|page| format!("[{}] {}", page.url, page.title).trim_end().to_owned()),
+        );
         f.write_str(&lines.join("\n"))
     }
 }
 
 pub fn exec(context: &Context, scope: &Scope, code: String) -> Result<Answer> {
     if code.len() > SCRIPT_BYTES {
-        bail!(Usage, "The script is longer than the limit of 1 MB. Keep data in a file, and read it with open().");
+        bail!(
+            Usage,
+            "The script is longer than the limit of 1 MB. Keep data in a file, and read it with \
+             open()."
+        );
     }
     if code.trim().is_empty() {
         bail!(Usage, "The script is empty. For a start, try help().");
@@ -94,11 +110,19 @@ pub fn resume(context: &Context, scope: &Scope, resume: Resume) -> Result<Answer
             Consent::Confirmed => return Err(approval.untrusted()),
             Consent::Recorded => return Err(approval.required(trusts_agent)),
         }
-        let output = format!("It is approved to {}. Repeat the call that asked for it.", approval.what);
+        let output =
+            format!("It is approved to {}. Repeat the call that asked for it.", approval.what);
         return Ok(Answer::new(context, scope, &profile, Outcome { output, ..Outcome::default() }));
     }
-    let run = Run { session: approval.session.clone(), ..plan(context, scope, None, Work::Resume(resume))? };
-    let Some(reply) = client::converse_if_running(&profile, &Request::Run(Box::new(run)), &context.conversation())?
+    let run = Run {
+        session: approval.session.clone(),
+        ..plan(context, scope, None, Work::Resume(resume))?
+    };
+    let Some(reply) = client::converse_if_running(
+        &profile,
+        &Request::Run(Box::new(run)),
+        &context.conversation(),
+    )?
     else {
         approvals.withdraw(&approval.id);
         return Err(crate::store::nothing_waits(&approval.id));
@@ -110,7 +134,8 @@ pub fn resume(context: &Context, scope: &Scope, resume: Resume) -> Result<Answer
 pub fn call(context: &Context, scope: &Scope, call: Call) -> Result<Answer> {
     let going_to = if call.helper().name == "goto" { origin_of(call.get("url")?) } else { None };
     let profile = scope.profile(context, going_to.as_ref())?;
-    let mut answer = run(context, scope, &profile, scope.named_site(&profile)?, Work::Helper(call))?;
+    let mut answer =
+        run(context, scope, &profile, scope.named_site(&profile)?, Work::Helper(call))?;
     answer.outcome.notices.extend(missed_login(context, scope, &profile, going_to.as_ref()));
     Ok(answer)
 }
@@ -141,29 +166,43 @@ pub struct Open {
 
 pub fn open(context: &Context, scope: &Scope, open: Open) -> Result<Answer> {
     if open.plain && open.view {
-        bail!(Usage, "A plain window has no debugging channel, so it has no live view. Give --plain or --view.");
+        bail!(
+            Usage,
+            "A plain window has no debugging channel, so it has no live view. Give --plain or \
+             --view."
+        );
     }
     let hook = share::Hook::read(scope, &open)?;
     let going_to = open.url.as_deref().and_then(origin_of);
     let profile = scope.profile(context, going_to.as_ref())?;
     if open.view && open.by_agent && profile.policy()?.has_input_rules() {
-        super::require_yes(context, profile.name(), "have a live view's link, whose holder is bound by no rule")?;
+        super::require_yes(
+            context,
+            profile.name(),
+            "have a live view's link, whose holder is bound by no rule",
+        )?;
     }
     let account = profile.account()?;
     let site = match (scope.named_site(&profile)?, &open.url) {
         (Some(site), _) => Some(site),
         (None, None) => account.default_site().cloned(),
-        (None, Some(_)) => account.sites.into_iter().find(|site| site.own_origins().any(|it| Some(it) == going_to)),
+        (None, Some(_)) => {
+            account.sites.into_iter().find(|site| site.own_origins().any(|it| Some(it) == going_to))
+        }
     };
     let mut answer = if open.plain {
         open_plain(context, scope, &profile, site.as_ref())?
     } else {
-        let goto = open.url.clone().map(|url| Call::bind(helpers::named("goto")?, vec![Arg::Text(url)], Vec::new()));
+        let goto = open
+            .url
+            .clone()
+            .map(|url| Call::bind(helpers::named("goto")?, vec![Arg::Text(url)], Vec::new()));
         run(context, scope, &profile, site.clone(), Work::Open(goto.transpose()?))?
     };
     answer.outcome.notices.extend(missed_login(context, scope, &profile, going_to.as_ref()));
-    if answer.failure().is_none_or(|error| !error.kind.ends_request() && error.kind != ErrorKind::ConfirmationRequired)
-    {
+    if answer.failure().is_none_or(|error| {
+        !error.kind.ends_request() && error.kind != ErrorKind::ConfirmationRequired
+    }) {
         // Any other call would drop a step that waits for its approval.
         share::after_open(context, scope, (&profile, site), &open, hook, &mut answer)?;
     }
@@ -172,16 +211,25 @@ pub fn open(context: &Context, scope: &Scope, open: Open) -> Result<Answer> {
     Ok(answer)
 }
 
-fn open_plain(context: &Context, scope: &Scope, profile: &Profile, site: Option<&Site>) -> Result<Answer> {
+fn open_plain(
+    context: &Context,
+    scope: &Scope,
+    profile: &Profile,
+    site: Option<&Site>,
+) -> Result<Answer> {
     if !scope.headed || scope.isolated || profile.name().is_guest() {
-        bail!(Usage, "--plain is for signing a profile in by hand, as in: open No1 --headed --plain");
+        bail!(
+            Usage,
+            "--plain is for signing a profile in by hand, as in: open No1 --headed --plain"
+        );
     }
-    let page = site.map(|site| site.login.as_ref().map_or(site.check_url.as_str(), |login| &login.url));
+    let page =
+        site.map(|site| site.login.as_ref().map_or(site.check_url.as_str(), |login| &login.url));
     let launch = Launch { session: &context.session, window: Some(Window::Plain), page };
     client::ask(profile, &Request::Status, &launch, &context.conversation())?;
     let output = format!(
-        "A plain window of {0} is open, and nothing controls it or has checked the login. Sign in there, close the \
-         window, then run `check {0}`.",
+        "A plain window of {0} is open, and nothing controls it or has checked the login. Sign in \
+         there, close the window, then run `check {0}`.",
         profile.name()
     );
     Ok(Answer::new(context, scope, profile, Outcome { output, ..Outcome::default() }))
@@ -195,14 +243,25 @@ pub(super) fn run(
     work: Work,
 ) -> Result<Answer> {
     let needs_window = scope.headed || site.as_ref().is_some_and(|site| site.window);
-    let launch = Launch { session: &context.session, window: needs_window.then_some(Window::Headed), page: None };
+    let launch = Launch {
+        session: &context.session,
+        window: needs_window.then_some(Window::Headed),
+        page: None,
+    };
     let request = Request::Run(Box::new(plan(context, scope, site, work)?));
-    answer(context, scope, profile, client::ask(profile, &request, &launch, &context.conversation())?)
+    answer(
+        context,
+        scope,
+        profile,
+        client::ask(profile, &request, &launch, &context.conversation())?,
+    )
 }
 
 fn plan(context: &Context, scope: &Scope, site: Option<Site>, work: Work) -> Result<Run> {
     let (temporary, audit_log) = (context.folder.join(std::env::temp_dir()), context.audit_log());
-    if let Some(path) = [&context.folder, &temporary, &audit_log].into_iter().find(|path| path.to_str().is_none()) {
+    if let Some(path) =
+        [&context.folder, &temporary, &audit_log].into_iter().find(|path| path.to_str().is_none())
+    {
         bail!(Usage, "The name of the folder {path:?} is not UTF-8. Change to another.");
     }
     Ok(Run {
@@ -231,10 +290,21 @@ fn origin_of(url: &str) -> Option<Origin> {
 }
 
 /// The guest was not chosen, and it has no login where a profile has one.
-fn missed_login(context: &Context, scope: &Scope, profile: &Profile, going_to: Option<&Origin>) -> Option<String> {
+fn missed_login(
+    context: &Context,
+    scope: &Scope,
+    profile: &Profile,
+    going_to: Option<&Origin>,
+) -> Option<String> {
     let origin = going_to.filter(|_| scope.profile.is_none() && profile.name().is_guest())?;
-    client::provider_of(profile, &context.session).ok().filter(|provider| provider.kind.is_managed())?;
-    let owners = context.home.profiles_with_origin(origin).ok().filter(|owners| !owners.is_empty())?;
+    client::provider_of(profile, &context.session)
+        .ok()
+        .filter(|provider| provider.kind.is_managed())?;
+    let owners =
+        context.home.profiles_with_origin(origin).ok().filter(|owners| !owners.is_empty())?;
     let names: Vec<_> = owners.iter().map(|owner| owner.name().as_str()).collect();
-    Some(format!("This is the guest, which has no logins. For this site's, name the profile {}.", names.join(" or ")))
+    Some(format!(
+        "This is the guest, which has no logins. For this site's, name the profile {}.",
+        names.join(" or ")
+    ))
 }

@@ -18,7 +18,12 @@ pub struct Exported {
     pub cookies: usize,
 }
 
-pub fn export_cookies(context: &Context, scope: &Scope, file: &str, domain: Option<&str>) -> Result<Exported> {
+pub fn export_cookies(
+    context: &Context,
+    scope: &Scope,
+    file: &str,
+    domain: Option<&str>,
+) -> Result<Exported> {
     let profile = registered(context, scope)?;
     // Whoever runs this command is the person who would be asked, so only `deny` stops it.
     profile.policy()?.cookies.needs_yes("cookies", "export cookies")?;
@@ -42,7 +47,11 @@ impl Report for Exported {}
 impl fmt::Display for Exported {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (count, file) = (counted(self.cookies, "cookie"), self.file.display());
-        write!(f, "Wrote {count} of {} to {file}. Whoever has that file has those logins.", self.profile)
+        write!(
+            f,
+            "Wrote {count} of {} to {file}. Whoever has that file has those logins.",
+            self.profile
+        )
     }
 }
 
@@ -57,24 +66,39 @@ pub struct Imported {
     pub storage_origins: usize,
 }
 
-pub fn import_cookies(context: &Context, scope: &Scope, file: &str, domain: Option<&str>) -> Result<Imported> {
+pub fn import_cookies(
+    context: &Context,
+    scope: &Scope,
+    file: &str,
+    domain: Option<&str>,
+) -> Result<Imported> {
     let profile = registered(context, scope)?;
     let file = context.folder.join(file);
     let bytes = std::fs::read(&file).map_err(|cause| store::file_error("read", &file, &cause))?;
-    let CookieFile { mut cookies, mut skipped, storage_origins } = CookieFile::import(&bytes, &file)?;
+    let CookieFile { mut cookies, mut skipped, storage_origins } =
+        CookieFile::import(&bytes, &file)?;
     keep_domain(&mut cookies, domain);
     let now = clock::now();
     let expired = cookies.extract_if(.., |cookie| cookie.is_expired(now)).count();
     let offered = cookies.len();
     if offered == 0 {
         let of_domain = domain.map(|domain| format!(" of {domain}")).unwrap_or_default();
-        bail!(Failed, "Nothing was imported: {} holds no live cookie{of_domain} ({expired} expired).", file.display());
+        bail!(
+            Failed,
+            "Nothing was imported: {} holds no live cookie{of_domain} ({expired} expired).",
+            file.display()
+        );
     }
-    let Reply::CookiesAdded(refused) = ask(context, &profile, &Request::AddCookies(cookies))? else {
+    let Reply::CookiesAdded(refused) = ask(context, &profile, &Request::AddCookies(cookies))?
+    else {
         return Err(client::unexpected_reply());
     };
     if refused.len() == offered {
-        bail!(Failed, "Nothing was imported: the browser refused every cookie, such as {}.", refused[0]);
+        bail!(
+            Failed,
+            "Nothing was imported: the browser refused every cookie, such as {}.",
+            refused[0]
+        );
     }
     skipped.extend(refused.iter().map(|cookie| format!("the browser refused {cookie}")));
     Ok(Imported {
@@ -95,7 +119,11 @@ impl fmt::Display for Imported {
             write!(f, " Left out {} that had expired.", self.expired)?;
         }
         if self.storage_origins > 0 {
-            write!(f, " The local storage of {} was not imported.", counted(self.storage_origins, "origin"))?;
+            write!(
+                f,
+                " The local storage of {} was not imported.",
+                counted(self.storage_origins, "origin")
+            )?;
         }
         self.skipped.iter().try_for_each(|why| write!(f, "\nSkipped: {why}."))
     }
@@ -107,7 +135,11 @@ fn registered(context: &Context, scope: &Scope) -> Result<Profile> {
         bail!(Usage, "The guest keeps no cookies. Name a profile.");
     }
     if !profile.account()?.provider.kind.is_managed() {
-        bail!(Usage, "We did not start the browser of {}, so its cookies are never saved or replaced.", profile.name());
+        bail!(
+            Usage,
+            "We did not start the browser of {}, so its cookies are never saved or replaced.",
+            profile.name()
+        );
     }
     Ok(profile)
 }

@@ -1,12 +1,26 @@
-//! The session of a caller that named none. Agents start a new shell for each call, and must get their tab back.
+//! The session of a caller that named none. Agents start a new shell for each call, and must get
+//! their tab back.
 
 use crate::api::settings;
 use crate::sys::process::{self, Process};
 
 /// Ids that calling agents export.
 const AGENT_VARIABLES: &[&str] = &["NOVI_CARD_ID", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID"];
-const SHELLS: &[&str] =
-    &["sh", "bash", "dash", "ash", "zsh", "ksh", "fish", "csh", "tcsh", "nu", "pwsh", "powershell", "cmd"];
+const SHELLS: &[&str] = &[
+    "sh",
+    "bash",
+    "dash",
+    "ash",
+    "zsh",
+    "ksh",
+    "fish",
+    "csh",
+    "tcsh",
+    "nu",
+    "pwsh",
+    "powershell",
+    "cmd",
+];
 /// Programs that run one command for somebody else.
 const WRAPPERS: &[&str] = &[
     "env",
@@ -27,7 +41,9 @@ const WRAPPERS: &[&str] = &[
 ];
 
 pub fn default_session() -> String {
-    let exported = || AGENT_VARIABLES.iter().find_map(|name| std::env::var(name).ok().filter(|id| !id.is_empty()));
+    let exported = || {
+        AGENT_VARIABLES.iter().find_map(|name| std::env::var(name).ok().filter(|id| !id.is_empty()))
+    };
     settings::SESSION.text().or_else(exported).unwrap_or_else(|| {
         let parent = process::parent_pid();
         match lasting_ancestor(parent, process::inspect) {
@@ -66,10 +82,9 @@ fn is_fleeting(process: &Process, parent: &Process) -> bool {
     };
     let takes_value = |word: &str| ["-o", "-O", "+o", "+O", "-ExecutionPolicy"].contains(&word);
     let is_cmd_switch = |word: &str| word.len() == 2 && word.starts_with('/');
-    let options = process
-        .arguments
-        .windows(2)
-        .take_while(|pair| pair[1].starts_with(['-', '+']) || is_cmd_switch(&pair[1]) || takes_value(&pair[0]));
+    let options = process.arguments.windows(2).take_while(|pair| {
+        pair[1].starts_with(['-', '+']) || is_cmd_switch(&pair[1]) || takes_value(&pair[0])
+    });
     // A wrapper may itself be a shell script, and a subshell is a copy of its parent.
     WRAPPERS.iter().any(|name| [program(process, 0), program(process, 1)].contains(name))
         || options.map(|pair| &pair[1]).any(is_command_flag)
@@ -91,9 +106,15 @@ mod tests {
 
     #[test]
     fn one_shot_shells_and_wrappers_are_passed_over() {
-        check(&["timeout 5 x", "/bin/bash -o pipefail -lc x", "sudo sh", "node agent", "-bash"], "node agent");
+        check(
+            &["timeout 5 x", "/bin/bash -o pipefail -lc x", "sudo sh", "node agent", "-bash"],
+            "node agent",
+        );
         check(&["/bin/sh /usr/bin/xvfb-run x", "python job.py"], "python job.py");
-        check(&[r"C:\Windows\cmd.exe /d /c x", "powershell.exe -NoLogo -Command x", "node.exe a"], "node.exe a");
+        check(
+            &[r"C:\Windows\cmd.exe /d /c x", "powershell.exe -NoLogo -Command x", "node.exe a"],
+            "node.exe a",
+        );
         check(&["sh -c x"], "sh -c x");
     }
 

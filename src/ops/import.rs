@@ -26,10 +26,14 @@ impl fmt::Display for ChromeProfiles {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = |it: &ChromeProfile| {
             let running = if it.running { " (running: quit it first)" } else { "" };
-            let (name, folder, directory) = (&it.name, it.user_data_dir.display(), &it.profile_directory);
+            let (name, folder, directory) =
+                (&it.name, it.user_data_dir.display(), &it.profile_directory);
             format!("{name}{running}: --from \"{folder}\" --profile-directory \"{directory}\"")
         };
-        f.write_str(&lines_or(self.profiles.iter().map(line), "No profile of Chrome, Chromium or Edge was found."))
+        f.write_str(&lines_or(
+            self.profiles.iter().map(line),
+            "No profile of Chrome, Chromium or Edge was found.",
+        ))
     }
 }
 
@@ -51,15 +55,21 @@ pub fn import_profile(
 ) -> Result<Seeded> {
     let profile = context.home.profile(&ProfileName::parse(name)?);
     if profile.name().is_guest() || profile.dir().exists() {
-        bail!(Usage, "import makes a new profile, and the name {} is taken. Choose another.", profile.name());
+        bail!(
+            Usage,
+            "import makes a new profile, and the name {} is taken. Choose another.",
+            profile.name()
+        );
     }
     let storage = domain.is_none();
-    let source = LoginFiles::survey(&context.folder.join(from), directory.unwrap_or("Default"), storage)?;
+    let source =
+        LoginFiles::survey(&context.folder.join(from), directory.unwrap_or("Default"), storage)?;
     let cookies = profile.create_whole(|draft| seed(draft, &source, domain))?;
     Ok(Seeded { profile: profile.name().clone(), cookies, storage })
 }
 
-/// Only a browser can tell whether the copy is of any use, so one is started on it. Returns the number of cookies.
+/// Only a browser can tell whether the copy is of any use, so one is started on it. Returns the
+/// number of cookies.
 fn seed(draft: &Profile, source: &LoginFiles, domain: Option<&str>) -> Result<usize> {
     source.copy_to(&draft.chrome_dir())?;
     let brand = browser::find(draft.home(), source.brand())?.brand.unwrap_or(Brand::Chromium);
@@ -71,9 +81,9 @@ fn seed(draft: &Profile, source: &LoginFiles, domain: Option<&str>) -> Result<us
     if cookies.is_empty() && source.holds_cookies() {
         bail!(
             Failed,
-            "Nothing was imported: the browser can read none of the copy's cookies. Unless they have all expired, the \
-             system's encryption ties them to their own browser, folder or keyring. Use --provider extension to work \
-             in that browser, or sign in afresh."
+            "Nothing was imported: the browser can read none of the copy's cookies. Unless they \
+             have all expired, the system's encryption ties them to their own browser, folder or \
+             keyring. Use --provider extension to work in that browser, or sign in afresh."
         );
     }
     if let Some(domain) = domain {
@@ -83,7 +93,8 @@ fn seed(draft: &Profile, source: &LoginFiles, domain: Option<&str>) -> Result<us
         }
         // Deleted rows would linger in Chrome's own store.
         let folder = draft.chrome_dir();
-        std::fs::remove_dir_all(&folder).map_err(|cause| store::file_error("remove", &folder, &cause))?;
+        std::fs::remove_dir_all(&folder)
+            .map_err(|cause| store::file_error("remove", &folder, &cause))?;
     }
     draft.save_cookies(&cookies)?;
     draft.set_provider(&Provider::default()).map(|()| cookies.len())
@@ -96,8 +107,8 @@ impl fmt::Display for Seeded {
         let storage = if self.storage { ", local storage and IndexedDB" } else { "" };
         write!(
             f,
-            "Made {0} with {1}{storage}. To see whether a site is signed in, add it (add {0} --site NAME --check URL \
-             --signed-out /login) and run: check {0}",
+            "Made {0} with {1}{storage}. To see whether a site is signed in, add it (add {0} \
+             --site NAME --check URL --signed-out /login) and run: check {0}",
             self.profile,
             counted(self.cookies, "cookie")
         )

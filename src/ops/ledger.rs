@@ -20,7 +20,13 @@ pub fn ledger(context: &Context, scope: &Scope) -> Result<Keys> {
 }
 
 /// `state` is `done` or `failed`.
-pub fn resolve(context: &Context, scope: &Scope, key: &str, state: &str, url: Option<&str>) -> Result<Keys> {
+pub fn resolve(
+    context: &Context,
+    scope: &Scope,
+    key: &str,
+    state: &str,
+    url: Option<&str>,
+) -> Result<Keys> {
     let profile = scope.profile(context, None)?;
     let entry = match state {
         "done" => profile.ledger().done(key, url.unwrap_or_default(), &context.session)?,
@@ -37,7 +43,12 @@ impl Report for Keys {}
 
 impl fmt::Display for Keys {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Ledger of {}:{}", title(&self.profile), if self.entries.is_empty() { " empty." } else { "" })?;
+        write!(
+            f,
+            "Ledger of {}:{}",
+            title(&self.profile),
+            if self.entries.is_empty() { " empty." } else { "" }
+        )?;
         for Entry { key, state, at, what, url, why, .. } in &self.entries {
             write!(f, "\n{key}  {state:6}  {at}")?;
             for detail in [what, url, why].into_iter().filter(|detail| !detail.is_empty()) {

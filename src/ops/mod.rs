@@ -1,7 +1,7 @@
 //! What each command does, for the command line and for MCP alike.
 //!
-//! An operation takes a [`Context`] and gives a [`Report`], which prints as text or as JSON. There is no state
-//! besides the data home, so operations may run side by side.
+//! An operation takes a [`Context`] and gives a [`Report`], which prints as text or as JSON. There
+//! is no state besides the data home, so operations may run side by side.
 
 mod agent;
 mod audit;
@@ -76,14 +76,24 @@ pub struct Context<'a> {
 impl Context<'_> {
     /// For the data home that the settings name, in this process's folder.
     pub fn new(session: String) -> Result<Self> {
-        if !(1..=SESSION_ID_CHARS).contains(&session.chars().count()) || session.chars().any(char::is_control) {
+        if !(1..=SESSION_ID_CHARS).contains(&session.chars().count())
+            || session.chars().any(char::is_control)
+        {
             bail!(Usage, "A session's id must be 1 to {SESSION_ID_CHARS} characters on one line.");
         }
         let home = home()?;
         let folder = std::env::current_dir().map_err(|cause| {
-            ErrorKind::File.error(format!("The current folder cannot be used: {cause}. Change to another."))
+            ErrorKind::File
+                .error(format!("The current folder cannot be used: {cause}. Change to another."))
         })?;
-        Ok(Self { home, session, folder, cancel: Cancel::default(), progress: None, is_audited: Cell::new(false) })
+        Ok(Self {
+            home,
+            session,
+            folder,
+            cancel: Cancel::default(),
+            progress: None,
+            is_audited: Cell::new(false),
+        })
     }
 
     fn conversation(&self) -> Conversation<'_> {

@@ -16,8 +16,14 @@ pub struct Remembered {
     pub note: Note,
 }
 
-/// With no site or URL named, the note is about the page that the session is on, else the profile's default site.
-pub fn remember(context: &Context, scope: &Scope, url: Option<&str>, text: &str) -> Result<Remembered> {
+/// With no site or URL named, the note is about the page that the session is on, else the profile's
+/// default site.
+pub fn remember(
+    context: &Context,
+    scope: &Scope,
+    url: Option<&str>,
+    text: &str,
+) -> Result<Remembered> {
     let subject = match named_subject(context, scope, url)? {
         Some(subject) => subject,
         None => current_subject(context, scope)?,
@@ -30,9 +36,13 @@ fn named_subject(context: &Context, scope: &Scope, url: Option<&str>) -> Result<
     match url {
         Some(_) if scope.site.is_some() => bail!(Usage, "Name a site or a URL, not both."),
         Some(url) => Subject::url(url).map(Some).ok_or_else(|| {
-            ErrorKind::Usage.error(format!("{url:?} is not a web address. Give one such as https://shop.example."))
+            ErrorKind::Usage.error(format!(
+                "{url:?} is not a web address. Give one such as https://shop.example."
+            ))
         }),
-        None if scope.site.is_some() || scope.profile.as_deref().is_some_and(|name| name != "-") => {
+        None if scope.site.is_some()
+            || scope.profile.as_deref().is_some_and(|name| name != "-") =>
+        {
             Ok(Some(Subject::site(&scope.site_or_default(&scope.profile(context, None)?)?)))
         }
         None => Ok(None),
@@ -44,8 +54,9 @@ fn current_subject(context: &Context, scope: &Scope) -> Result<Subject> {
     let account = profile.account()?;
     let place = context.home.session_memory(&context.session).places.remove(profile.name());
     let here = place.and_then(|place| Subject::at(&account, &place.url));
-    here.or_else(|| account.default_site().map(Subject::site))
-        .ok_or_else(|| ErrorKind::Usage.error("Say which site the note is about, by its name or a URL."))
+    here.or_else(|| account.default_site().map(Subject::site)).ok_or_else(|| {
+        ErrorKind::Usage.error("Say which site the note is about, by its name or a URL.")
+    })
 }
 
 impl Report for Remembered {}
@@ -94,8 +105,14 @@ impl Report for Recalled {}
 impl fmt::Display for Recalled {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = |note: &Note| {
-            let (day, text) = (clock::stamp(note.at), if self.is_whole { &note.body } else { &note.line });
-            format!("{}  {}  {}: {text}", note.key, day.split(' ').next().unwrap_or_default(), note.title)
+            let (day, text) =
+                (clock::stamp(note.at), if self.is_whole { &note.body } else { &note.line });
+            format!(
+                "{}  {}  {}: {text}",
+                note.key,
+                day.split(' ').next().unwrap_or_default(),
+                note.title
+            )
         };
         f.write_str(&lines_or(self.notes.iter().take(NOTES_SHOWN).map(line), "No notes."))?;
         match self.notes.len().saturating_sub(NOTES_SHOWN) {

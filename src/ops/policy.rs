@@ -19,7 +19,8 @@ pub struct InForce {
 pub fn policy(context: &Context, profile: Option<&str>, preset: Option<&str>) -> Result<InForce> {
     let home = &context.home;
     let profile = profile.map(|name| home.existing(&ProfileName::parse(name)?)).transpose()?;
-    let mut files: Vec<_> = [home.policy_path()].into_iter().chain(profile.iter().map(|it| it.policy_path())).collect();
+    let mut files: Vec<_> =
+        [home.policy_path()].into_iter().chain(profile.iter().map(|it| it.policy_path())).collect();
     if let (Some(preset), Some(file)) = (preset, files.last()) {
         store::write_preset(file, preset)?;
     }
@@ -33,8 +34,11 @@ impl Report for InForce {}
 impl fmt::Display for InForce {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let files: Vec<_> = self.files.iter().map(|file| file.display().to_string()).collect();
-        let source =
-            if files.is_empty() { "the default; there is no policy.json".into() } else { files.join(", then ") };
+        let source = if files.is_empty() {
+            "the default; there is no policy.json".into()
+        } else {
+            files.join(", then ")
+        };
         let whose = self.profile.as_ref().map_or("the data home", super::workers::title);
         write!(f, "Policy of {whose} ({source}):")?;
         let keys = serde_json::to_value(&self.policy).map_err(|_| fmt::Error)?;
@@ -53,7 +57,10 @@ pub struct Questions {
 /// With no id, lists what waits.
 pub fn approve(context: &Context, id: Option<&str>) -> Result<Questions> {
     let store = context.home.approvals();
-    Ok(Questions { approvals: id.map_or_else(|| Ok(store.waiting()), |id| store.approve(id).map(|one| vec![one]))? })
+    Ok(Questions {
+        approvals: id
+            .map_or_else(|| Ok(store.waiting()), |id| store.approve(id).map(|one| vec![one]))?,
+    })
 }
 
 impl Report for Questions {}
@@ -64,19 +71,26 @@ impl fmt::Display for Questions {
             let whose = super::workers::title(profile);
             match (approved, is_parked) {
                 (false, _) => format!("{id} waits, in {whose}: {what}"),
-                (true, true) => format!("{id} is approved once, in {whose}: {what}\n  Next: exec --resume {id}"),
-                (true, false) => format!("{id} is approved once, in {whose}: {what}\n  Next: repeat the call"),
+                (true, true) => {
+                    format!("{id} is approved once, in {whose}: {what}\n  Next: exec --resume {id}")
+                }
+                (true, false) => {
+                    format!("{id} is approved once, in {whose}: {what}\n  Next: repeat the call")
+                }
             }
         };
         f.write_str(&lines_or(self.approvals.iter().map(line), "Nothing waits for approval."))
     }
 }
 
-/// Uses up a person's yes to exactly `what`, which completes "The agent wants to". Without one it asks for it, and the
-/// call has to be made again: so call this before doing anything.
+/// Uses up a person's yes to exactly `what`, which completes "The agent wants to". Without one it
+/// asks for it, and the call has to be made again: so call this before doing anything.
 pub fn require_yes(context: &Context, profile: &ProfileName, what: &str) -> Result<()> {
     let store = context.home.approvals();
-    let asked = store.waiting().into_iter().find(|it| !it.is_parked && it.profile == *profile && it.what == what);
+    let asked = store
+        .waiting()
+        .into_iter()
+        .find(|it| !it.is_parked && it.profile == *profile && it.what == what);
     let approval = match asked {
         Some(asked) if store.spend(&asked.id)? => return Ok(()),
         Some(asked) => asked,

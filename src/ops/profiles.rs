@@ -72,7 +72,8 @@ pub(super) fn describe(profile: &Profile) -> Listed {
         read.map_err(|error| errors.push(error.to_string())).unwrap_or_default()
     }
     let mut errors = Vec::new();
-    let (account, state) = (or_flag(profile.account(), &mut errors), or_flag(profile.state(), &mut errors));
+    let (account, state) =
+        (or_flag(profile.account(), &mut errors), or_flag(profile.state(), &mut errors));
     let open_intents = or_flag(profile.ledger().open_intents(), &mut errors);
     or_flag(profile.saved_cookies(), &mut errors);
     errors.dedup();
@@ -105,7 +106,11 @@ impl Report for Listing {}
 impl fmt::Display for Listing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.profiles.iter().all(|listed| listed.profile.is_guest()) {
-            writeln!(f, "No profiles. The guest needs none; to keep a login, add a site to a profile such as No1.")?;
+            writeln!(
+                f,
+                "No profiles. The guest needs none; to keep a login, add a site to a profile such \
+                 as No1."
+            )?;
         }
         self.profiles.iter().try_for_each(|listed| write!(f, "{listed}"))?;
         self.free_mb.iter().try_for_each(|free| write!(f, "Free memory: {free} MB. "))?;
@@ -117,20 +122,31 @@ impl fmt::Display for Listing {
 impl fmt::Display for Listed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let running = self.running.as_ref().map(|running| format!("({})", running.summary()));
-        let is_worth_saying = running.is_none() && self.provider != ProviderKind::Managed.to_string();
+        let is_worth_saying =
+            running.is_none() && self.provider != ProviderKind::Managed.to_string();
         let provider = is_worth_saying.then(|| format!("({})", self.provider));
-        let about = [&self.identity, &self.label, &self.note, &provider, &running].into_iter().flatten();
-        writeln!(f, "{}{}", title(&self.profile), about.map(|part| format!("  {part}")).collect::<String>())?;
+        let about =
+            [&self.identity, &self.label, &self.note, &provider, &running].into_iter().flatten();
+        writeln!(
+            f,
+            "{}{}",
+            title(&self.profile),
+            about.map(|part| format!("  {part}")).collect::<String>()
+        )?;
         self.errors.iter().try_for_each(|error| writeln!(f, "  BROKEN: {error}"))?;
         for site in &self.sites {
-            let when = site.checked_at.as_ref().map_or("never checked".into(), |at| format!("checked {at}"));
+            let when = site
+                .checked_at
+                .as_ref()
+                .map_or("never checked".into(), |at| format!("checked {at}"));
             let marks = [
                 (site.default && self.sites.len() > 1, ", default"),
                 (site.saved_login, ", saved login"),
                 (site.window, ", needs a window"),
                 (site.unapproved, ", not approved for secrets"),
             ];
-            let marks: String = marks.iter().filter(|(holds, _)| *holds).map(|(_, mark)| *mark).collect();
+            let marks: String =
+                marks.iter().filter(|(holds, _)| *holds).map(|(_, mark)| *mark).collect();
             writeln!(f, "  {}: {} ({when}{marks}) {}", site.site, site.auth, site.check_url)?;
         }
         let sessions = self.running.iter().flat_map(RunningBrowser::sessions);
@@ -157,9 +173,16 @@ pub struct Registered {
 pub fn add(context: &Context, profile: &str, change: &SiteChange) -> Result<Registered> {
     let profile = ProfileName::parse(profile)?;
     let place = context.home.profile(&profile);
-    let is_approved = change.by_agent && super::policy::may_manage(context, &profile, &place.registering(change)?)?;
-    let added = place.add_site(&SiteChange { by_agent: change.by_agent && !is_approved, ..change.clone() })?;
-    Ok(Registered { profile, site: added.site.name, is_new: added.is_new, unapproved: added.site.unapproved })
+    let is_approved = change.by_agent
+        && super::policy::may_manage(context, &profile, &place.registering(change)?)?;
+    let added = place
+        .add_site(&SiteChange { by_agent: change.by_agent && !is_approved, ..change.clone() })?;
+    Ok(Registered {
+        profile,
+        site: added.site.name,
+        is_new: added.is_new,
+        unapproved: added.site.unapproved,
+    })
 }
 
 impl Report for Registered {}
@@ -168,7 +191,11 @@ impl fmt::Display for Registered {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { profile, site, .. } = self;
         if self.is_new {
-            write!(f, "Added {site} to {profile}. `open` checks its login; a person can sign in with it headed.")?;
+            write!(
+                f,
+                "Added {site} to {profile}. `open` checks its login; a person can sign in with it \
+                 headed."
+            )?;
         } else {
             write!(f, "Updated {site} in {profile}.")?;
         }
@@ -190,20 +217,38 @@ pub struct Removed {
     pub site: Option<String>,
 }
 
-pub fn remove(context: &Context, profile: &str, site: Option<&str>, confirmed: bool) -> Result<Removed> {
+pub fn remove(
+    context: &Context,
+    profile: &str,
+    site: Option<&str>,
+    confirmed: bool,
+) -> Result<Removed> {
     let profile = context.home.existing(&ProfileName::parse(profile)?)?;
     let name = profile.name().clone();
     if name.is_guest() {
-        bail!(Usage, "The guest is not registered, so it cannot be removed. `close -` stops its browser.");
+        bail!(
+            Usage,
+            "The guest is not registered, so it cannot be removed. `close -` stops its browser."
+        );
     }
     if site.is_some_and(|site| site.trim().is_empty()) {
-        bail!(Usage, "--site is empty. Name the site, or leave --site out to remove the whole profile.");
+        bail!(
+            Usage,
+            "--site is empty. Name the site, or leave --site out to remove the whole profile."
+        );
     }
-    let site = site.map(|query| profile.account()?.site(Some(query)).map(|site| site.name.clone())).transpose()?;
+    let site = site
+        .map(|query| profile.account()?.site(Some(query)).map(|site| site.name.clone()))
+        .transpose()?;
     match &site {
-        Some(site) if !confirmed => bail!(Usage, "This deletes the site {site:?} from {name}. Add --yes to do it."),
+        Some(site) if !confirmed => {
+            bail!(Usage, "This deletes the site {site:?} from {name}. Add --yes to do it.")
+        }
         None if !confirmed => {
-            bail!(Usage, "This deletes {name} with its logins, ledger and downloads. Add --yes to do it.")
+            bail!(
+                Usage,
+                "This deletes {name} with its logins, ledger and downloads. Add --yes to do it."
+            )
         }
         Some(site) => drop(profile.remove_site(site)?),
         None => client::while_stopped(&profile, || profile.delete())?,
@@ -216,7 +261,9 @@ impl Report for Removed {}
 impl fmt::Display for Removed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.site {
-            Some(site) => write!(f, "Removed {site} from {}. The browser keeps its cookies.", self.profile),
+            Some(site) => {
+                write!(f, "Removed {site} from {}. The browser keeps its cookies.", self.profile)
+            }
             None => write!(f, "Removed {}.", self.profile),
         }
     }

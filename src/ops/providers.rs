@@ -1,4 +1,5 @@
-//! Choosing a provider, and the commands for a browser that is someone else's: `tabs`, `adopt` and `extension`.
+//! Choosing a provider, and the commands for a browser that is someone else's: `tabs`, `adopt` and
+//! `extension`.
 
 use super::{Answer, Context, Report, Scope, browse, lines_or};
 use crate::api::wire::{LooseTab, Reply, Request, Work};
@@ -10,7 +11,8 @@ use crate::store::{Profile, ProfileName, Provider, ProviderKind, SiteChange};
 use serde::Serialize;
 use std::fmt;
 
-/// `--provider`, `--cdp` and `--user-data-dir`. `None` keeps a setting, and an empty string clears it.
+/// `--provider`, `--cdp` and `--user-data-dir`. `None` keeps a setting, and an empty string clears
+/// it.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ProviderChange {
     pub kind: Option<String>,
@@ -26,27 +28,45 @@ impl ProviderChange {
     fn applied_to(&self, before: Provider, context: &Context) -> Result<Provider> {
         let cdp = self.cdp.as_ref().map(|url| url.expose().trim());
         let implied = cdp.filter(|url| !url.is_empty()).map(|_| ProviderKind::Cdp);
-        let kind = self.kind.as_deref().map(ProviderKind::parse).transpose()?.or(implied).unwrap_or(before.kind);
-        let mut provider = if kind == before.kind { before } else { Provider { kind, ..Provider::default() } };
+        let kind = self
+            .kind
+            .as_deref()
+            .map(ProviderKind::parse)
+            .transpose()?
+            .or(implied)
+            .unwrap_or(before.kind);
+        let mut provider =
+            if kind == before.kind { before } else { Provider { kind, ..Provider::default() } };
         if let Some(url) = cdp {
-            (provider.cdp, provider.user_data_dir) = ((!url.is_empty()).then(|| Secret::new(url)), None);
+            (provider.cdp, provider.user_data_dir) =
+                ((!url.is_empty()).then(|| Secret::new(url)), None);
         }
         if let Some(folder) = &self.user_data_dir {
             let path = context.folder.join(folder);
-            provider.user_data_dir = (!folder.is_empty()).then(|| path.canonicalize().unwrap_or(path));
+            provider.user_data_dir =
+                (!folder.is_empty()).then(|| path.canonicalize().unwrap_or(path));
         }
         browser::check_provider(&provider).map(|()| provider)
     }
 
-    /// The guest's provider stays with the session, so that a later call without the flag never lands elsewhere.
+    /// The guest's provider stays with the session, so that a later call without the flag never
+    /// lands elsewhere.
     pub(super) fn choose_for_guest(&self, context: &Context, profile: &Profile) -> Result<()> {
         let name = profile.name();
         if !name.is_guest() {
-            bail!(Usage, "Only the guest's provider is chosen in a call. Set {name}'s with: add {name} --provider …");
+            bail!(
+                Usage,
+                "Only the guest's provider is chosen in a call. Set {name}'s with: add {name} \
+                 --provider …"
+            );
         }
         let provider = self.applied_to(Provider::default(), context)?;
         if provider.kind.is_managed() && provider.user_data_dir.is_some() {
-            bail!(Usage, "The guest keeps no logins. To use that folder, make a profile: add NAME --user-data-dir DIR");
+            bail!(
+                Usage,
+                "The guest keeps no logins. To use that folder, make a profile: add NAME \
+                 --user-data-dir DIR"
+            );
         }
         context.home.edit_session_memory(&context.session, |memory| {
             (memory.profile, memory.guest_provider) = (Some(name.clone()), Some(provider.clone()));
@@ -73,9 +93,14 @@ pub fn add_provider(
 ) -> Result<ProviderSet> {
     let profile = context.home.profile(&ProfileName::parse(name)?);
     if profile.name().is_guest() {
-        bail!(Usage, "The guest is not registered. Give --provider to the command itself, as in: tabs --provider cdp");
+        bail!(
+            Usage,
+            "The guest is not registered. Give --provider to the command itself, as in: tabs \
+             --provider cdp"
+        );
     }
-    let before = if profile.is_registered() { profile.account()?.provider } else { Provider::default() };
+    let before =
+        if profile.is_registered() { profile.account()?.provider } else { Provider::default() };
     let provider = change.applied_to(before, context)?;
     let registered = site.map(|site| super::add(context, name, site)).transpose()?;
     profile.set_provider(&provider)?;
@@ -120,7 +145,8 @@ impl Report for LooseTabs {}
 impl fmt::Display for LooseTabs {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let lines = self.tabs.iter().map(|tab| format!("{} [{}] {}", tab.id, tab.url, tab.title));
-        let none = format!("{} has no tab that is not a session's.", super::workers::title(&self.profile));
+        let none =
+            format!("{} has no tab that is not a session's.", super::workers::title(&self.profile));
         f.write_str(&lines_or(lines, &none))
     }
 }
@@ -137,11 +163,23 @@ pub fn adopt(
         bail!(Failed, "There is no free tab {id:?}. `tabs` lists those that no session owns.");
     };
     consent(&loose.profile, tab)?;
-    browse::run(context, scope, &context.home.profile(&loose.profile), None, Work::Adopt(tab.id.clone()))
+    browse::run(
+        context,
+        scope,
+        &context.home.profile(&loose.profile),
+        None,
+        Work::Adopt(tab.id.clone()),
+    )
 }
 
-pub fn install_extension(context: &Context, user_data_dir: Option<&str>) -> Result<extension::Installed> {
-    extension::install(&context.home, user_data_dir.map(|folder| context.folder.join(folder)).as_deref())
+pub fn install_extension(
+    context: &Context,
+    user_data_dir: Option<&str>,
+) -> Result<extension::Installed> {
+    extension::install(
+        &context.home,
+        user_data_dir.map(|folder| context.folder.join(folder)).as_deref(),
+    )
 }
 
 impl Report for extension::Installed {}

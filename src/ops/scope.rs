@@ -23,7 +23,8 @@ pub struct Scope {
 }
 
 impl Scope {
-    /// `going_to` is the origin that the call navigates to, which has the last word before the guest.
+    /// `going_to` is the origin that the call navigates to, which has the last word before the
+    /// guest.
     pub(super) fn profile(&self, context: &Context, going_to: Option<&Origin>) -> Result<Profile> {
         let profile = self.find_profile(context, going_to)?;
         if self.provider.is_given() {
@@ -44,15 +45,23 @@ impl Scope {
             return Ok(home.profile(&ProfileName::guest()));
         }
         // A profile that has been removed since is no longer remembered.
-        if let Some(Ok(last)) = home.session_memory(&context.session).profile.map(|name| home.existing(&name)) {
+        if let Some(Ok(last)) =
+            home.session_memory(&context.session).profile.map(|name| home.existing(&name))
+        {
             return Ok(last);
         }
         if let Some(name) = settings::PROFILE.text() {
-            return home
-                .existing(&ProfileName::parse(&name).map_err(|_| settings::PROFILE.invalid("a profile's name"))?);
+            return home.existing(
+                &ProfileName::parse(&name)
+                    .map_err(|_| settings::PROFILE.invalid("a profile's name"))?,
+            );
         }
-        let owners = going_to.map(|origin| home.profiles_with_origin(origin)).transpose()?.unwrap_or_default();
-        Ok(<[Profile; 1]>::try_from(owners).map_or_else(|_| home.profile(&ProfileName::guest()), |[owner]| owner))
+        let owners = going_to
+            .map(|origin| home.profiles_with_origin(origin))
+            .transpose()?
+            .unwrap_or_default();
+        Ok(<[Profile; 1]>::try_from(owners)
+            .map_or_else(|_| home.profile(&ProfileName::guest()), |[owner]| owner))
     }
 
     /// The site that the caller named, if it named one.
@@ -62,7 +71,10 @@ impl Scope {
 
     pub(super) fn site_or_default(&self, profile: &Profile) -> Result<Site> {
         if profile.name().is_guest() {
-            bail!(NotFound, "The guest has no sites and keeps no logins. Name a profile; `list` shows them.");
+            bail!(
+                NotFound,
+                "The guest has no sites and keeps no logins. Name a profile; `list` shows them."
+            );
         }
         profile.account()?.site(self.site.as_deref()).cloned()
     }
@@ -72,7 +84,11 @@ impl Scope {
         match Duration::try_from_secs_f64(seconds) {
             Ok(timeout) if !timeout.is_zero() && timeout <= LONGEST_TIMEOUT => Ok(timeout),
             _ => {
-                bail!(Usage, "The timeout must be above 0 and at most {} s, not {seconds}.", LONGEST_TIMEOUT.as_secs())
+                bail!(
+                    Usage,
+                    "The timeout must be above 0 and at most {} s, not {seconds}.",
+                    LONGEST_TIMEOUT.as_secs()
+                )
             }
         }
     }

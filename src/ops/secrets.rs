@@ -21,13 +21,17 @@ pub fn set_secret(
     value: impl FnOnce() -> Result<Secret>,
 ) -> Result<Stored> {
     let read = |origin: &&str| {
-        let not_one = || format!("{origin:?} is not an origin. Give one such as https://shop.example.");
+        let not_one =
+            || format!("{origin:?} is not an origin. Give one such as https://shop.example.");
         Origin::of(origin).ok_or_else(|| ErrorKind::Usage.error(not_one()))
     };
     let origins: Vec<_> = origins.iter().map(read).collect::<Result<_>>()?;
     let value = value()?;
     if value.expose().is_empty() {
-        bail!(Usage, "The value is empty, so nothing was stored. Type it at the prompt, or pipe it in.");
+        bail!(
+            Usage,
+            "The value is empty, so nothing was stored. Type it at the prompt, or pipe it in."
+        );
     }
     Ok(Stored { name: name.into(), source: context.home.secrets().set(name, &value, &origins)? })
 }
@@ -46,7 +50,11 @@ impl fmt::Display for Stored {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "Stored {} in {}.", self.name, place(self.source))?;
         let variable = secret_variable(&self.name);
-        if std::env::var_os(&variable).is_some() { write!(f, " {variable} is set, and wins over it.") } else { Ok(()) }
+        if std::env::var_os(&variable).is_some() {
+            write!(f, " {variable} is set, and wins over it.")
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -65,7 +73,12 @@ impl fmt::Display for SecretNames {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = |secret: &ListedSecret| {
             let only = if secret.origins.is_empty() { "" } else { ", only for " };
-            format!("{}: in {}{only}{}", secret.name, place(secret.source), secret.origins.join(" "))
+            format!(
+                "{}: in {}{only}{}",
+                secret.name,
+                place(secret.source),
+                secret.origins.join(" ")
+            )
         };
         f.write_str(&lines_or(self.secrets.iter().map(line), "No secrets."))
     }

@@ -47,7 +47,10 @@ pub struct Guide {
 pub fn setup(context: &Context, preferred: Option<&str>, download: Download) -> Result<SetUp> {
     let read = |name: &str| {
         let brand = Brand::parse(&name.to_lowercase()).filter(|brand| *brand != Brand::Shell);
-        brand.ok_or_else(|| ErrorKind::Usage.error(format!("--browser takes chrome, chromium or edge, not {name:?}.")))
+        brand.ok_or_else(|| {
+            ErrorKind::Usage
+                .error(format!("--browser takes chrome, chromium or edge, not {name:?}."))
+        })
     };
     let (home, wants_guides) = (&context.home, !settings::NO_GUIDE_INSTALL.is_on()?);
     home.record_setup(preferred.map(read).transpose()?.map(Brand::name))?;
@@ -84,8 +87,12 @@ impl SetUp {
             found => found?,
         };
         let is_used = |name: &&str| found.brand == Brand::parse(name);
-        if let Some(preferred) = self.preferred.as_deref().filter(|name| !is_named && !is_used(name)) {
-            self.remarks.push(format!("{preferred} is not installed. New profiles will use it once it is."));
+        if let Some(preferred) =
+            self.preferred.as_deref().filter(|name| !is_named && !is_used(name))
+        {
+            self.remarks.push(format!(
+                "{preferred} is not installed. New profiles will use it once it is."
+            ));
         }
         self.browser = Some(found.path);
         Ok(())
@@ -103,11 +110,19 @@ impl fmt::Display for SetUp {
         let guides = self.guides.iter().map(|Guide { path, found }| match found {
             State::Missing | State::Outdated => format!("Wrote the guide to {}.", path.display()),
             State::Current => format!("The guide at {} is current.", path.display()),
-            State::Edited => format!("Left your edited guide at {}. Delete it to get ours.", path.display()),
+            State::Edited => {
+                format!("Left your edited guide at {}. Delete it to get ours.", path.display())
+            }
         });
         let mut lines: Vec<String> = guides.chain(self.remarks.iter().cloned()).collect();
-        lines.extend(self.downloaded.iter().map(|version| format!("Installed Chrome for Testing {version}.")));
-        lines.extend(self.browser.iter().map(|program| format!("The browser is {}.", program.display())));
+        lines.extend(
+            self.downloaded
+                .iter()
+                .map(|version| format!("Installed Chrome for Testing {version}.")),
+        );
+        lines.extend(
+            self.browser.iter().map(|program| format!("The browser is {}.", program.display())),
+        );
         f.write_str(&lines.join("\n"))
     }
 }
@@ -127,25 +142,43 @@ pub struct Installed {
 
 pub fn install(context: &Context, name: &str, stateless: bool, dry_run: bool) -> Result<Installed> {
     let Some(client) = Client::parse(name) else {
-        bail!(Usage, "There is no client {name:?}. Choose claude, codex, cursor, opencode, or generic for any other.");
+        bail!(
+            Usage,
+            "There is no client {name:?}. Choose claude, codex, cursor, opencode, or generic for \
+             any other."
+        );
     };
     if stateless && client != Client::Codex {
-        bail!(Usage, "--stateless is for codex alone. Other clients choose their protocol version themselves.");
+        bail!(
+            Usage,
+            "--stateless is for codex alone. Other clients choose their protocol version \
+             themselves."
+        );
     }
-    let Some(program) = spawn::own_program().ok().and_then(|path| path.into_os_string().into_string().ok()) else {
-        bail!(Failed, "This program's path cannot be written as text. Move it to a folder with a plain name.");
+    let Some(program) =
+        spawn::own_program().ok().and_then(|path| path.into_os_string().into_string().ok())
+    else {
+        bail!(
+            Failed,
+            "This program's path cannot be written as text. Move it to a folder with a plain name."
+        );
     };
     // A client does not start its servers from this shell, and must still find the same logins.
-    let home = settings::HOME.text().map(|_| (settings::HOME.variable, context.home.root().display().to_string()));
+    let home = settings::HOME
+        .text()
+        .map(|_| (settings::HOME.variable, context.home.root().display().to_string()));
     let entry = Entry { program, variables: home.into_iter().collect(), stateless };
     let tools = setup::handshake(&entry)?;
     let alone = client.with_entry("", &entry).map_err(|cause| ErrorKind::Failed.error(cause))?;
-    let mut installed = Installed { file: client.file(), changed: false, dry_run, entry: alone, tools };
+    let mut installed =
+        Installed { file: client.file(), changed: false, dry_run, entry: alone, tools };
     let Some(path) = &installed.file else { return Ok(installed) };
     let before = clients::read(path)?;
     let after = client.with_entry(&before, &entry).map_err(|cause| {
-        ErrorKind::File
-            .error(format!("Cannot add to {}: {cause}. It was left as it is; fix that first.", path.display()))
+        ErrorKind::File.error(format!(
+            "Cannot add to {}: {cause}. It was left as it is; fix that first.",
+            path.display()
+        ))
     })?;
     installed.changed = after != before;
     if installed.changed && !dry_run {
@@ -159,7 +192,9 @@ impl Report for Installed {}
 impl fmt::Display for Installed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (entry, tools) = (self.entry.trim_end(), self.tools);
-        let Some(file) = self.file.as_ref().map(|file| file.display()) else { return f.write_str(entry) };
+        let Some(file) = self.file.as_ref().map(|file| file.display()) else {
+            return f.write_str(entry);
+        };
         write!(f, "The server answered with {tools} tools. ")?;
         match (self.changed, self.dry_run) {
             (false, _) => write!(f, "{file} already has its entry."),
@@ -176,7 +211,10 @@ pub struct Completions {
 
 pub fn completions(shell: &str) -> Result<Completions> {
     let Some(script) = commands::completions(shell) else {
-        bail!(Usage, "There are no completions for {shell:?}. Choose bash, zsh, fish or powershell.");
+        bail!(
+            Usage,
+            "There are no completions for {shell:?}. Choose bash, zsh, fish or powershell."
+        );
     };
     Ok(Completions { script })
 }

@@ -1,4 +1,5 @@
-//! Handing a session to a person: `view`, what follows `open --view` and `open --headed`, and the share hook.
+//! Handing a session to a person: `view`, what follows `open --view` and `open --headed`, and the
+//! share hook.
 
 use super::browse::{Answer, Open, run};
 use super::{Context, Scope};
@@ -16,15 +17,16 @@ const HOOK_OUTPUT_CHARS: usize = 500;
 
 pub fn view(context: &Context, scope: &Scope, note: Option<String>) -> Result<Answer> {
     let profile = scope.profile(context, None)?;
-    let handover = Handover { asks_for_help: note.is_some(), note, to_sign_in: false, wants_link: true };
+    let handover =
+        Handover { asks_for_help: note.is_some(), note, to_sign_in: false, wants_link: true };
     run(context, scope, &profile, scope.named_site(&profile)?, Work::Share(handover))
 }
 
 pub(super) fn invitation(link: &str) -> String {
     let port = link.split([':', '/']).nth(4).unwrap_or_default();
     format!(
-        "Live view: {link}\nIt opens once, and calls wait while the person has control. From another machine they \
-         first run: ssh -NL {port}:127.0.0.1:{port} HOST"
+        "Live view: {link}\nIt opens once, and calls wait while the person has control. From \
+         another machine they first run: ssh -NL {port}:127.0.0.1:{port} HOST"
     )
 }
 
@@ -34,11 +36,15 @@ pub(super) struct Hook(Vec<String>);
 impl Hook {
     /// `None` if this `open` runs none.
     pub fn read(scope: &Scope, open: &Open) -> Result<Option<Self>> {
-        let Some(line) = settings::SHARE_CMD.text().filter(|_| (scope.headed || open.view) && !open.no_remote) else {
+        let Some(line) =
+            settings::SHARE_CMD.text().filter(|_| (scope.headed || open.view) && !open.no_remote)
+        else {
             return Ok(None);
         };
         let words = text::split_words(&line).filter(|words| !words.is_empty());
-        Ok(Some(Self(words.ok_or_else(|| settings::SHARE_CMD.invalid("a command with its quotes closed"))?)))
+        Ok(Some(Self(
+            words.ok_or_else(|| settings::SHARE_CMD.invalid("a command with its quotes closed"))?,
+        )))
     }
 
     /// What there is to tell the caller. A hook that fails leaves the sharing as it is.
@@ -48,7 +54,9 @@ impl Hook {
         let brief = |output: &str| text::clip(&text::one_line(output), HOOK_OUTPUT_CHARS);
         let said = match spawn::ask(&mut command, "", HOOK_TIME) {
             Err(cause) => format!("{:?} failed: {cause}.", self.0[0]),
-            Ok(ran) if ran.code != Some(0) => format!("{:?} failed. {}", self.0[0], brief(&ran.stderr)),
+            Ok(ran) if ran.code != Some(0) => {
+                format!("{:?} failed. {}", self.0[0], brief(&ran.stderr))
+            }
             Ok(ran) if ran.stdout.trim().is_empty() => return None,
             Ok(ran) => format!("said: {}", brief(&ran.stdout)),
         };
@@ -65,15 +73,21 @@ pub(super) fn after_open(
     hook: Option<Hook>,
     answer: &mut Answer,
 ) -> Result<()> {
-    let wants_link = open.view || hook.as_ref().is_some_and(|hook| hook.0.iter().any(|word| word.contains("{url}")));
+    let wants_link = open.view
+        || hook.as_ref().is_some_and(|hook| hook.0.iter().any(|word| word.contains("{url}")));
     if !open.plain && (open.view || hook.is_some()) {
-        let is_signed_out = answer.outcome.login.as_ref().is_some_and(|login| login.auth == Auth::AuthExpired);
+        let is_signed_out =
+            answer.outcome.login.as_ref().is_some_and(|login| login.auth == Auth::AuthExpired);
         let to_sign_in = is_signed_out && open.url.is_none();
-        let handover = Handover { note: open.note.clone(), asks_for_help: true, to_sign_in, wants_link };
+        let handover =
+            Handover { note: open.note.clone(), asks_for_help: true, to_sign_in, wants_link };
         answer.extend(run(context, scope, profile, site, Work::Share(handover))?);
     }
     let Some(hook) = hook else { return Ok(()) };
-    let window = Address::of(profile).and_then(|worker| process::window_of_child(worker.pid)).unwrap_or(0).to_string();
+    let window = Address::of(profile)
+        .and_then(|worker| process::window_of_child(worker.pid))
+        .unwrap_or(0)
+        .to_string();
     let outcome = &mut answer.outcome;
     let values = [
         ("{hwnd}", window.as_str()),
@@ -93,7 +107,8 @@ fn fill(word: &str, values: &[(&str, &str)]) -> String {
     let (mut filled, mut rest) = (String::new(), word);
     while let Some(next) = rest.chars().next() {
         let own = &rest[..next.len_utf8()];
-        let (written, value) = values.iter().copied().find(|(name, _)| rest.starts_with(name)).unwrap_or((own, own));
+        let (written, value) =
+            values.iter().copied().find(|(name, _)| rest.starts_with(name)).unwrap_or((own, own));
         filled += value;
         rest = &rest[written.len()..];
     }

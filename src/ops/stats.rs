@@ -33,14 +33,19 @@ impl Report for Totals {}
 impl fmt::Display for Totals {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Some(longest) = self.profiles.iter().map(|stats| stats.profile.len()).max() else {
-            return write!(f, "No runs in the last {} days. A run counts once its browser has closed.", self.days);
+            return write!(
+                f,
+                "No runs in the last {} days. A run counts once its browser has closed.",
+                self.days
+            );
         };
         let width = longest.max("profile".len());
         write!(f, "{:width$}  runs  execs  errors  signed out  mean MB  peak MB", "profile")?;
         for Stats { profile, runs, execs, errors, signed_out, mean_mb, peak_mb } in &self.profiles {
             write!(
                 f,
-                "\n{profile:width$}  {runs:4}  {execs:5}  {errors:6}  {signed_out:10}  {mean_mb:7.0}  {peak_mb:7.0}"
+                "\n{profile:width$}  {runs:4}  {execs:5}  {errors:6}  {signed_out:10}  \
+                 {mean_mb:7.0}  {peak_mb:7.0}"
             )?;
         }
         Ok(())

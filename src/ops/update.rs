@@ -1,4 +1,5 @@
-//! `update`, and the upkeep that follows every command: the guide, and once a day a look for a new release.
+//! `update`, and the upkeep that follows every command: the guide, and once a day a look for a new
+//! release.
 
 use super::{Context, Report};
 use crate::api::settings;
@@ -20,7 +21,8 @@ use std::time::Duration;
 pub const DAILY_COMMAND: &str = "_update";
 const REBUILD: &str = "To rebuild it, run `git pull`, then `cargo install --path .`, in its clone.";
 
-/// Never fails, and costs a few small reads. A value that is neither on nor off counts as the careful one.
+/// Never fails, and costs a few small reads. A value that is neither on nor off counts as the
+/// careful one.
 pub fn upkeep(home: &Home) {
     if settings::NO_GUIDE_INSTALL.is_on() == Ok(false) && home.is_set_up() {
         guide::places().iter().for_each(|place| drop(guide::refresh(place)));
@@ -31,7 +33,11 @@ pub fn upkeep(home: &Home) {
         && let (Ok(program), Ok(log)) = (spawn::own_program(), home.update_log())
     {
         let mut check = Command::new(program);
-        check.arg(DAILY_COMMAND).env(settings::HOME.variable, home.root()).current_dir(home.root()).stderr(log);
+        check
+            .arg(DAILY_COMMAND)
+            .env(settings::HOME.variable, home.root())
+            .current_dir(home.root())
+            .stderr(log);
         let _ = spawn::detached(check);
     }
 }
@@ -40,11 +46,15 @@ pub fn upkeep(home: &Home) {
 pub fn daily_check() {
     let Ok(home) = super::home() else { return };
     // Yesterday's may still be waiting for a browser to close.
-    let Ok(Some(_alone)) = FileLock::take(&home.root().join(".update.lock"), Duration::ZERO) else { return };
+    let Ok(Some(_alone)) = FileLock::take(&home.root().join(".update.lock"), Duration::ZERO) else {
+        return;
+    };
     let tell = |line: String| home.leave_update_notice(&line).map(|()| line);
     let check = || {
         let (feed, own) = (own_feed()?, Version::own());
-        let Some(latest) = newer(&feed)? else { return Ok(format!("{own} is the latest release.")) };
+        let Some(latest) = newer(&feed)? else {
+            return Ok(format!("{own} is the latest release."));
+        };
         let available = format!("novi-browser {} is available; this is {own}.", latest.version);
         if Release::own().is_none() {
             return tell(format!("{available} {REBUILD}"));
@@ -68,7 +78,8 @@ pub fn daily_check() {
 }
 
 fn log(home: &Home, what: &str) {
-    let _ = home.update_log().map(|mut file| writeln!(file, "{} {what}", clock::stamp(clock::now())));
+    let _ =
+        home.update_log().map(|mut file| writeln!(file, "{} {what}", clock::stamp(clock::now())));
 }
 
 #[derive(Debug, Serialize)]
@@ -84,16 +95,25 @@ pub fn update(context: &Context) -> Result<Updated> {
     let previous = Version::own();
     if Release::own().is_none() {
         let latest = Feed::own().map(|feed| feed.latest()).transpose()?;
-        let latest = latest.map(|latest| format!(" The latest release is {}.", latest.version)).unwrap_or_default();
+        let latest = latest
+            .map(|latest| format!(" The latest release is {}.", latest.version))
+            .unwrap_or_default();
         bail!(
             Failed,
-            "This novi-browser {previous} was built from source, so it cannot update itself.{latest} {REBUILD}"
+            "This novi-browser {previous} was built from source, so it cannot update \
+             itself.{latest} {REBUILD}"
         );
     }
     let feed = own_feed()?;
-    let Some(latest) = newer(&feed)? else { return Ok(Updated { previous, version: previous, running: 0 }) };
+    let Some(latest) = newer(&feed)? else {
+        return Ok(Updated { previous, version: previous, running: 0 });
+    };
     refresh_guides_with(&swap::install(&feed.archive(&latest)?, latest.version)?);
-    let updated = Updated { previous, version: latest.version, running: client::running(&context.home)?.len() };
+    let updated = Updated {
+        previous,
+        version: latest.version,
+        running: client::running(&context.home)?.len(),
+    };
     log(&context.home, &updated.to_string());
     // It would announce what has just been installed.
     context.home.take_update_notice();
@@ -102,7 +122,9 @@ pub fn update(context: &Context) -> Result<Updated> {
 
 fn own_feed() -> Result<Feed> {
     let variable = settings::VERSION_URL.variable;
-    Feed::own().ok_or_else(|| ErrorKind::Failed.error(format!("This build knows no feed. Set {variable} to one.")))
+    Feed::own().ok_or_else(|| {
+        ErrorKind::Failed.error(format!("This build knows no feed. Set {variable} to one."))
+    })
 }
 
 fn newer(feed: &Feed) -> Result<Option<Manifest>> {
@@ -133,7 +155,8 @@ impl fmt::Display for Updated {
         if previous == version {
             return write!(f, "novi-browser {version} is the latest release.");
         }
-        let later = if *running > 0 { " Running browsers move to it when they next start." } else { "" };
+        let later =
+            if *running > 0 { " Running browsers move to it when they next start." } else { "" };
         write!(f, "Updated novi-browser from {previous} to {version}.{later}")
     }
 }

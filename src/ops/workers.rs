@@ -24,7 +24,9 @@ pub struct RunningBrowser {
 }
 
 pub fn sessions(context: &Context) -> Result<Sessions> {
-    Ok(Sessions { browsers: client::running(&context.home)?.iter().filter_map(running_browser).collect() })
+    Ok(Sessions {
+        browsers: client::running(&context.home)?.iter().filter_map(running_browser).collect(),
+    })
 }
 
 pub(super) fn running_browser(profile: &Profile) -> Option<RunningBrowser> {
@@ -44,7 +46,8 @@ impl RunningBrowser {
             Some(WorkerStatus { window: Window::Plain, .. }) => "open in a plain window".to_owned(),
             Some(WorkerStatus { window, sessions, provider, .. }) => {
                 let how = if *window == Window::Headed { "with a window" } else { "headless" };
-                let provider = provider.as_ref().map(|provider| format!(", {provider}")).unwrap_or_default();
+                let provider =
+                    provider.as_ref().map(|provider| format!(", {provider}")).unwrap_or_default();
                 format!("running {how}{provider}, {}", counted(sessions.len(), "session"))
             }
         }
@@ -56,7 +59,8 @@ impl RunningBrowser {
 }
 
 pub(super) fn session_line(session: &SessionStatus) -> String {
-    let doing = if session.busy { "busy".to_owned() } else { format!("idle {} s", session.idle_seconds) };
+    let doing =
+        if session.busy { "busy".to_owned() } else { format!("idle {} s", session.idle_seconds) };
     let jar = if session.isolated { ", isolated" } else { "" };
     format!("  session {}: {doing}, {}{jar}", session.session, counted(session.tabs.len(), "tab"))
 }
@@ -113,7 +117,9 @@ pub struct Closed {
 pub fn close(context: &Context, what: &Close) -> Result<Closed> {
     let (home, session) = (&context.home, &context.session);
     let profiles = match what {
-        Close::Profile(name) | Close::Session(Some(name)) => vec![home.existing(&ProfileName::parse(name)?)?],
+        Close::Profile(name) | Close::Session(Some(name)) => {
+            vec![home.existing(&ProfileName::parse(name)?)?]
+        }
         Close::All | Close::Session(None) => client::running(home)?,
     };
     let (request, nothing_to_do) = match what {
@@ -122,13 +128,15 @@ pub fn close(context: &Context, what: &Close) -> Result<Closed> {
             (Request::Stop(StopWhen::Now), "The guest's browser is not running.".into())
         }
         Close::Profile(name) => (Request::Stop(StopWhen::Now), format!("{name} is not running.")),
-        Close::Session(_) => {
-            (Request::Release { session: session.clone() }, format!("The session {session} has nothing open."))
-        }
+        Close::Session(_) => (
+            Request::Release { session: session.clone() },
+            format!("The session {session} has nothing open."),
+        ),
     };
     let mut closed = Closed { nothing_to_do, ..Closed::default() };
     for profile in &profiles {
-        let is_borrowed = running_browser(profile).and_then(|it| it.status).is_some_and(|status| status.borrowed);
+        let is_borrowed =
+            running_browser(profile).and_then(|it| it.status).is_some_and(|status| status.borrowed);
         let (released, stopped) = match client::ask_if_running(profile, &request) {
             Ok(Some(Reply::Released { was_live, stopped })) => (was_live, stopped),
             Ok(reply) => (false, reply.is_some()),
@@ -143,7 +151,9 @@ pub fn close(context: &Context, what: &Close) -> Result<Closed> {
     }
     let closes_guest = match what {
         Close::All | Close::Session(None) => true,
-        Close::Profile(_) | Close::Session(Some(_)) => profiles.iter().any(|profile| profile.name().is_guest()),
+        Close::Profile(_) | Close::Session(Some(_)) => {
+            profiles.iter().any(|profile| profile.name().is_guest())
+        }
     };
     if closes_guest && home.session_memory(session).guest_provider.is_some() {
         home.edit_session_memory(session, |memory| memory.guest_provider = None)?;
@@ -151,7 +161,9 @@ pub fn close(context: &Context, what: &Close) -> Result<Closed> {
     if let Close::Session(only) = what
         && !home.session_memory(session).places.is_empty()
     {
-        let is_kept = |name: &ProfileName| only.is_some() && profiles.iter().all(|closed| closed.name() != name);
+        let is_kept = |name: &ProfileName| {
+            only.is_some() && profiles.iter().all(|closed| closed.name() != name)
+        };
         home.edit_session_memory(session, |memory| memory.places.retain(|name, _| is_kept(name)))?;
     }
     Ok(closed)
@@ -165,12 +177,18 @@ impl Report for Closed {
 
 impl fmt::Display for Closed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let released = self.released.iter().map(|name| format!("Released the session in {}.", browser_of(name)));
+        let released = self
+            .released
+            .iter()
+            .map(|name| format!("Released the session in {}.", browser_of(name)));
         let stopped = self.stopped.iter().map(|name| match self.borrowed.contains(name) {
             true => format!("Disconnected from {}. The browser stays open.", browser_of(name)),
             false => format!("Stopped {}.", browser_of(name)),
         });
-        f.write_str(&lines_or(released.chain(stopped), if self.failure.is_some() { "" } else { &self.nothing_to_do }))
+        f.write_str(&lines_or(
+            released.chain(stopped),
+            if self.failure.is_some() { "" } else { &self.nothing_to_do },
+        ))
     }
 }
 
@@ -186,8 +204,13 @@ pub struct Restarted {
 
 pub fn restart(context: &Context, scope: &Scope) -> Result<Restarted> {
     let profile = scope.profile(context, None)?;
-    let needs_window = scope.headed || profile.account()?.default_site().is_some_and(|site| site.window);
-    let launch = Launch { session: &context.session, window: needs_window.then_some(Window::Headed), page: None };
+    let needs_window =
+        scope.headed || profile.account()?.default_site().is_some_and(|site| site.window);
+    let launch = Launch {
+        session: &context.session,
+        window: needs_window.then_some(Window::Headed),
+        page: None,
+    };
     let provider = client::provider_of(&profile, &context.session)?;
     launch.under(&provider)?.check()?;
     let was_running = client::ask_if_running(&profile, &Request::Stop(StopWhen::Now))?.is_some();

@@ -21,8 +21,8 @@ struct Blurred {
 }
 
 impl Page<'_> {
-    /// Like `with_target`, for an action: the field that the last fill left focused is first blurred, so that
-    /// what it derives is in place before the target is checked.
+    /// Like `with_target`, for an action: the field that the last fill left focused is first
+    /// blurred, so that what it derives is in place before the target is checked.
     pub(super) fn prepare<T>(
         &mut self,
         target: &Target,
@@ -35,7 +35,9 @@ impl Page<'_> {
     }
 
     fn leave_filled_field(&mut self, next: Key) -> Attempt<()> {
-        let Some(field) = self.tabs.filled.filter(|field| self.tabs.worlds.contains_key(&field.document)) else {
+        let Some(field) =
+            self.tabs.filled.filter(|field| self.tabs.worlds.contains_key(&field.document))
+        else {
             return Ok(());
         };
         let next = (next.document == field.document).then_some(next.node);
@@ -44,7 +46,9 @@ impl Page<'_> {
         }
         self.tabs.filled = None;
         self.act(Some(field), |page| page.js::<()>(field.document, "blurFilled", NO_ARGS))?;
-        let Some(Some(blurred)) = optional(self.js::<Option<Blurred>>(field.document, "afterBlur", [next]))? else {
+        let Some(Some(blurred)) =
+            optional(self.js::<Option<Blurred>>(field.document, "afterBlur", [next]))?
+        else {
             return Ok(());
         };
         let name = self.mention(field.document, &blurred.field);
@@ -52,15 +56,17 @@ impl Page<'_> {
         if !super::fields::is_reformatted(&blurred.before, &blurred.now) {
             bail!(
                 Refused,
-                "Refused: when it lost the focus, {name} changed to {now}. Fill it again, or repeat this action to go on anyway."
+                "Refused: when it lost the focus, {name} changed to {now}. Fill it again, or \
+                 repeat this action to go on anyway."
             );
         }
         self.tabs.notice(format!("When it lost the focus, {name} was reformatted to {now}."));
         Ok(())
     }
 
-    /// Sends input and waits for what it causes. `None` if the page cut the input short by navigating or
-    /// opening a dialog, which is how many actions succeed. No error from here is a refusal.
+    /// Sends input and waits for what it causes. `None` if the page cut the input short by
+    /// navigating or opening a dialog, which is how many actions succeed. No error from here is a
+    /// refusal.
     pub(super) fn act<T>(
         &mut self,
         target: Option<Key>,
@@ -78,12 +84,16 @@ impl Page<'_> {
         self.check_alive()?;
         let tab = self.current_tab()?;
         self.begin_following(target)?;
-        // Getting ready may have waited out a navigation, and what was checked was checked in the old page.
-        if target.is_some_and(|key| !self.tabs.worlds.contains_key(&key.document)) || self.tabs.is_frozen() {
+        // Getting ready may have waited out a navigation, and what was checked was checked in the
+        // old page.
+        if target.is_some_and(|key| !self.tabs.worlds.contains_key(&key.document))
+            || self.tabs.is_frozen()
+        {
             self.tabs.following = None;
             bail!(
                 Refused,
-                "Refused: the page navigated or opened a dialog just before the input. Look again with snap()."
+                "Refused: the page navigated or opened a dialog just before the input. Look again \
+                 with snap()."
             );
         }
         (self.tabs.touched, self.tabs.acted_on) = (true, target);
@@ -92,27 +102,36 @@ impl Page<'_> {
     }
 
     /// `fault` is what cut the input short, if anything did.
-    fn follow_input(&mut self, tab: &TargetId, target: Option<Key>, fault: Option<Fault>) -> Result<()> {
+    fn follow_input(
+        &mut self,
+        tab: &TargetId,
+        target: Option<Key>,
+        fault: Option<Fault>,
+    ) -> Result<()> {
         let sent = match fault {
             None | Some(Fault::Gone(_) | Fault::Dialog(_) | Fault::Loading(_)) => Ok(()),
             Some(fault) => Err(Error::from(fault)),
         };
         self.spend_clearance();
-        let settled =
-            if sent.as_ref().is_err_and(|error| error.kind.ends_request()) { Ok(()) } else { self.settle(target) };
+        let settled = if sent.as_ref().is_err_and(|error| error.kind.ends_request()) {
+            Ok(())
+        } else {
+            self.settle(target)
+        };
         let interrupted = self.tabs.following.take().is_some_and(|following| following.interrupted);
         sent.and(settled).map_err(after_input)?;
         if let Some(what) = self.tabs.mishap_of(tab) {
             bail!(
                 Uncertain,
-                "The input was sent, and then the tab {what}. Whether it took effect is unknown: check before you \
-                 repeat it."
+                "The input was sent, and then the tab {what}. Whether it took effect is unknown: \
+                 check before you repeat it."
             );
         }
         if interrupted {
             bail!(
                 Uncertain,
-                "The input was sent, and the page's script had to be interrupted. Check what took effect before you repeat it."
+                "The input was sent, and the page's script had to be interrupted. Check what took \
+                 effect before you repeat it."
             );
         }
         Ok(())
@@ -120,8 +139,12 @@ impl Page<'_> {
 
     /// Input goes to the tab, which routes it to the right frame.
     pub(super) fn input_session(&self) -> Attempt<SessionId> {
-        let tab =
-            self.tabs.following.as_ref().and_then(|following| following.tab.as_ref()).or(self.tabs.current.as_ref());
+        let tab = self
+            .tabs
+            .following
+            .as_ref()
+            .and_then(|following| following.tab.as_ref())
+            .or(self.tabs.current.as_ref());
         Ok(tab.and_then(|tab| self.tabs.tab(tab)).ok_or_else(Fault::gone)?.session.clone())
     }
 }
@@ -134,8 +157,10 @@ pub fn after_input(error: Error) -> Error {
             error.kind.error(format!("{error} The last action's input had been sent."))
         }
         _ => {
-            let why = error.message.trim_start_matches("Refused: ").replace(" Nothing was sent.", "");
-            ErrorKind::Uncertain.error(format!("Input was sent, but the action could not be finished: {why}"))
+            let why =
+                error.message.trim_start_matches("Refused: ").replace(" Nothing was sent.", "");
+            ErrorKind::Uncertain
+                .error(format!("Input was sent, but the action could not be finished: {why}"))
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Calls to Chrome from a session: send, then apply events until the reply comes or something ends the wait.
+//! Calls to Chrome from a session: send, then apply events until the reply comes or something ends
+//! the wait.
 
 use super::fault::{Attempt, Fault};
 use super::{Page, Tabs};
@@ -37,15 +38,22 @@ impl Page<'_> {
         pending.ticket.read(&reply).map_err(|rejected| Fault::Gone(rejected.message.into()))
     }
 
-    fn reply_of_page(&mut self, id: u64, session: &SessionId, patience: Option<Instant>) -> Attempt<Reply> {
+    fn reply_of_page(
+        &mut self,
+        id: u64,
+        session: &SessionId,
+        patience: Option<Instant>,
+    ) -> Attempt<Reply> {
         let began = Instant::now();
         loop {
             if let Some(reply) = self.tabs.replies.remove(&id) {
                 self.tabs.stop_watching(session);
                 return Ok(reply);
             }
-            if let Err(fault) =
-                self.check_alive().map_err(Fault::from).and_then(|()| self.may_answer(session, began, patience))
+            if let Err(fault) = self
+                .check_alive()
+                .map_err(Fault::from)
+                .and_then(|()| self.may_answer(session, began, patience))
             {
                 self.tabs.link.forget(id);
                 self.tabs.drain();
@@ -56,7 +64,10 @@ impl Page<'_> {
                 self.tabs.start_watching(session);
             }
             self.tabs.pump(
-                patience.unwrap_or(self.budget.deadline()).min(self.budget.deadline()).min(Instant::now() + RECHECK),
+                patience
+                    .unwrap_or(self.budget.deadline())
+                    .min(self.budget.deadline())
+                    .min(Instant::now() + RECHECK),
             );
         }
     }
@@ -77,9 +88,15 @@ impl Page<'_> {
         pending.into_iter().map(&mut receive).collect()
     }
 
-    fn may_answer(&self, session: &SessionId, began: Instant, patience: Option<Instant>) -> Attempt<()> {
+    fn may_answer(
+        &self,
+        session: &SessionId,
+        began: Instant,
+        patience: Option<Instant>,
+    ) -> Attempt<()> {
         let tabs = &*self.tabs;
-        let tab = tabs.sessions.get(session).and_then(|tab| tabs.tab(tab)).ok_or_else(Fault::closed)?;
+        let tab =
+            tabs.sessions.get(session).and_then(|tab| tabs.tab(tab)).ok_or_else(Fault::closed)?;
         if tab.broken.is_some() {
             return Err(Fault::Gone("its tab crashed or hung".into()));
         }
@@ -98,7 +115,11 @@ impl Page<'_> {
     }
 
     /// A call that the browser process answers, whatever state the pages are in.
-    pub(super) fn call_browser<M: Method>(&mut self, session: Option<&SessionId>, method: &M) -> Result<M::Reply> {
+    pub(super) fn call_browser<M: Method>(
+        &mut self,
+        session: Option<&SessionId>,
+        method: &M,
+    ) -> Result<M::Reply> {
         let ticket = self.tabs.link.send(session, method);
         let reply = self.reply_of_browser(ticket.id(), session, self.budget.deadline())?;
         let reply = reply.ok_or_else(Fault::closed)?;
@@ -112,7 +133,8 @@ impl Page<'_> {
         session: Option<&SessionId>,
         until: Instant,
     ) -> Result<Option<Reply>> {
-        let closed = |tabs: &Tabs| session.is_some_and(|session| !tabs.sessions.contains_key(session));
+        let closed =
+            |tabs: &Tabs| session.is_some_and(|session| !tabs.sessions.contains_key(session));
         let waited = self.wait_until(until, |tabs| tabs.replies.contains_key(&id) || closed(tabs));
         self.tabs.link.forget(id);
         let reply = self.tabs.replies.remove(&id);
@@ -120,7 +142,11 @@ impl Page<'_> {
     }
 
     /// Applies events until `condition` holds, and says whether it did by `until`.
-    pub(super) fn wait_until(&mut self, until: Instant, condition: impl Fn(&Tabs) -> bool) -> Result<bool> {
+    pub(super) fn wait_until(
+        &mut self,
+        until: Instant,
+        condition: impl Fn(&Tabs) -> bool,
+    ) -> Result<bool> {
         loop {
             if condition(self.tabs) {
                 return Ok(true);
@@ -139,8 +165,11 @@ impl Page<'_> {
     }
 
     pub(super) fn check_alive(&self) -> Result<()> {
-        // Losing the browser cancels the request too, and that may come before our inbox has told us.
-        if self.tabs.link.is_closed() || (self.budget.is_cancelled() && self.tabs.link.connection().is_closed()) {
+        // Losing the browser cancels the request too, and that may come before our inbox has told
+        // us.
+        if self.tabs.link.is_closed()
+            || (self.budget.is_cancelled() && self.tabs.link.connection().is_closed())
+        {
             return Err(self.tabs.link.browser_gone());
         }
         self.budget.check()
@@ -148,11 +177,16 @@ impl Page<'_> {
 }
 
 impl Tabs {
-    /// The address that a tab or a cross-site frame is on its way to. Chrome holds back calls to it until then.
+    /// The address that a tab or a cross-site frame is on its way to. Chrome holds back calls to it
+    /// until then.
     pub(super) fn awaited_url(&self, session: &SessionId) -> Option<&str> {
-        let is_outside = |parent| self.frames.get(parent).is_none_or(|parent| parent.session != *session);
+        let is_outside =
+            |parent| self.frames.get(parent).is_none_or(|parent| parent.session != *session);
         let mut own = self.frames.values().filter(|frame| frame.session == *session);
         let top = own.find(|frame| frame.parent.as_ref().is_none_or(is_outside))?;
-        top.navigation.as_ref().filter(|navigation| navigation.requested.is_none()).map(|to| to.url.as_str())
+        top.navigation
+            .as_ref()
+            .filter(|navigation| navigation.requested.is_none())
+            .map(|to| to.url.as_str())
     }
 }

@@ -12,8 +12,16 @@ use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
 use std::time::{Duration, Instant};
 
-const PRESS_EVENTS: [&str; 8] =
-    ["click", "dblclick", "mousedown", "mouseup", "pointerdown", "pointerup", "contextmenu", "drop"];
+const PRESS_EVENTS: [&str; 8] = [
+    "click",
+    "dblclick",
+    "mousedown",
+    "mouseup",
+    "pointerdown",
+    "pointerup",
+    "contextmenu",
+    "drop",
+];
 /// More listeners than this are marked over several reads.
 const MOST_NEW_LISTENERS: usize = 2000;
 /// A frame that is busy for longer is shown as such, so that an advert cannot hold up the page.
@@ -44,7 +52,11 @@ pub(super) struct Extent {
 impl Extent {
     /// Enough to fill `limit` characters and know the line that follows; everything for 0.
     pub fn filling(limit: usize) -> Self {
-        let budget = if limit == 0 { f64::MAX } else { limit as f64 + crate::snapshot::wrap_width(limit) as f64 };
+        let budget = if limit == 0 {
+            f64::MAX
+        } else {
+            limit as f64 + crate::snapshot::wrap_width(limit) as f64
+        };
         Self { budget, text_weight: 1.0, urls: false, prose: false, is_view: false }
     }
 }
@@ -84,11 +96,26 @@ struct Reading {
 
 impl Page<'_> {
     /// `top` is the tab's own document. Fails as stale if the scope's root or start is gone.
-    pub(super) fn capture(&mut self, top: DocumentId, scope: Scope, extent: Extent) -> Attempt<Capture> {
-        let mut reading =
-            Reading { path: self.path_to(scope.start)?, builder: TreeBuilder::default(), generations: HashMap::new() };
+    pub(super) fn capture(
+        &mut self,
+        top: DocumentId,
+        scope: Scope,
+        extent: Extent,
+    ) -> Attempt<Capture> {
+        let mut reading = Reading {
+            path: self.path_to(scope.start)?,
+            builder: TreeBuilder::default(),
+            generations: HashMap::new(),
+        };
         let document = scope.root.map_or(top, |root| root.document);
-        self.read_document(&mut reading, document, scope.root.map(|root| root.node), extent, 0, None)?;
+        self.read_document(
+            &mut reading,
+            document,
+            scope.root.map(|root| root.node),
+            extent,
+            0,
+            None,
+        )?;
         Ok(Capture { tree: reading.builder.finish(), generations: reading.generations })
     }
 
@@ -110,8 +137,12 @@ impl Page<'_> {
         patience: Option<Instant>,
     ) -> Attempt<()> {
         let start = reading.path.iter().find(|key| key.document == document);
-        let order =
-            WalkOrder { root, start: start.map(|key| key.node), offset: start.map_or(0, |key| key.offset), extent };
+        let order = WalkOrder {
+            root,
+            start: start.map(|key| key.node),
+            offset: start.map_or(0, |key| key.offset),
+            extent,
+        };
         let mut walked = self.walk(document, &order, patience)?;
         if walked.lost_start {
             return Err(Fault::Stale("the place to read on from is no longer on the page".into()));
@@ -120,40 +151,51 @@ impl Page<'_> {
         self.ask_accessibility(document, &mut walked.items)?;
         for mut item in walked.items {
             let known = self.world(document)?.nodes.get(&item.id);
-            let frame = known.and_then(|known| known.frame.clone()).filter(|_| item.role == "iframe");
+            let frame =
+                known.and_then(|known| known.frame.clone()).filter(|_| item.role == "iframe");
             let Some(frame) = frame.filter(|_| !reading.builder.is_cut()) else {
                 reading.builder.push(document, depth, item);
                 continue;
             };
             let (owner, inner_depth) = (Key::new(document, item.id), depth + item.depth + 1);
             let inner_extent = Extent { budget: (extent.budget - item.spent).max(1.0), ..extent };
-            let state = self
-                .tabs
-                .frames
-                .get(&frame)
-                .map(|frame| (frame.stalled, frame.is_loading(), frame.answer.failure.is_some()));
+            let state =
+                self.tabs.frames.get(&frame).map(|frame| {
+                    (frame.stalled, frame.is_loading(), frame.answer.failure.is_some())
+                });
             let (stalled, loading, failed) = state.unwrap_or_default();
-            let patience =
-                Some(Instant::now() + if stalled { FRAME_PATIENCE / 20 } else { self.tabs.frame_patience() });
+            let patience = Some(
+                Instant::now()
+                    + if stalled { FRAME_PATIENCE / 20 } else { self.tabs.frame_patience() },
+            );
             let inner = match self.enter_frame(owner, &frame, patience) {
                 Err(Fault::Gone(_) | Fault::Slow) => None,
                 entered => Some(entered?),
             };
-            self.tabs.frames.get_mut(&frame).into_iter().for_each(|frame| frame.stalled = inner.is_none());
+            self.tabs
+                .frames
+                .get_mut(&frame)
+                .into_iter()
+                .for_each(|frame| frame.stalled = inner.is_none());
             let notes = [
                 (loading, "still loading"),
                 (failed, "failed to load"),
                 (inner.is_none() && !loading, "not answering"),
             ];
-            item.notes.extend(notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.into()));
+            item.notes
+                .extend(notes.into_iter().filter(|(holds, _)| *holds).map(|(_, note)| note.into()));
             reading.builder.push(document, depth, item);
-            match inner
-                .filter(|_| !failed)
-                .map(|inner| self.read_document(reading, inner, None, inner_extent, inner_depth, patience))
-            {
+            match inner.filter(|_| !failed).map(|inner| {
+                self.read_document(reading, inner, None, inner_extent, inner_depth, patience)
+            }) {
                 Some(Err(Fault::Gone(_) | Fault::Slow)) => {
-                    let text = Some("(this frame is busy or loading, and could not be read)".into());
-                    reading.builder.push(document, inner_depth, Item { id: owner.node, text, ..Item::default() });
+                    let text =
+                        Some("(this frame is busy or loading, and could not be read)".into());
+                    reading.builder.push(
+                        document,
+                        inner_depth,
+                        Item { id: owner.node, text, ..Item::default() },
+                    );
                 }
                 Some(read) => read?,
                 None => {}
@@ -162,7 +204,12 @@ impl Page<'_> {
         Ok(())
     }
 
-    fn walk(&mut self, document: DocumentId, order: &WalkOrder, patience: Option<Instant>) -> Attempt<Walked> {
+    fn walk(
+        &mut self,
+        document: DocumentId,
+        order: &WalkOrder,
+        patience: Option<Instant>,
+    ) -> Attempt<Walked> {
         if patience.is_some() {
             let ping = self.start_js(document, "pageState", super::world::NO_ARGS)?;
             self.finish_js::<IgnoredAny>(ping, patience)?;
@@ -175,7 +222,9 @@ impl Page<'_> {
             let walked: Walked = self.js(document, "walk", (order, order.extent.is_view))?;
             if !walked.forgotten.is_empty() {
                 self.world(document)?.nodes.retain(|node, _| !walked.forgotten.contains(node));
-                self.tabs.refs.forget(|key| key.document == document && walked.forgotten.contains(&key.node));
+                self.tabs
+                    .refs
+                    .forget(|key| key.document == document && walked.forgotten.contains(&key.node));
             }
             rounds += 1;
             if !self.meet(document, &walked.strangers)? || rounds == MOST_ROUNDS {
@@ -188,9 +237,12 @@ impl Page<'_> {
     pub(super) fn mark_listeners(&mut self, document: DocumentId) -> Attempt<()> {
         let handle = self.document_handle(document)?;
         let session = self.world(document)?.session.clone();
-        let listeners =
-            self.call(&session, &GetEventListeners { object_id: &handle, depth: -1, pierce: true })?.listeners;
-        let pressed = listeners.into_iter().filter(|listener| PRESS_EVENTS.contains(&listener.r#type.as_str()));
+        let listeners = self
+            .call(&session, &GetEventListeners { object_id: &handle, depth: -1, pierce: true })?
+            .listeners;
+        let pressed = listeners
+            .into_iter()
+            .filter(|listener| PRESS_EVENTS.contains(&listener.r#type.as_str()));
         let world = self.world(document)?;
         let marked = std::mem::take(&mut world.listening);
         let mut fresh = Vec::new();
@@ -204,7 +256,8 @@ impl Page<'_> {
         if fresh.is_empty() { Ok(()) } else { self.js_on_nodes(document, "markListening", &fresh) }
     }
 
-    /// Learns the protocol's ids for elements, and says whether any turned out to hide a closed shadow root.
+    /// Learns the protocol's ids for elements, and says whether any turned out to hide a closed
+    /// shadow root.
     fn meet(&mut self, document: DocumentId, strangers: &[NodeId]) -> Attempt<bool> {
         if strangers.is_empty() {
             return Ok(false);
@@ -212,7 +265,9 @@ impl Page<'_> {
         let summaries = self.summaries(document, "function () { return this.strangers() }", ())?;
         let world = self.world(document)?;
         let mut roots = Vec::new();
-        for (node, summary) in strangers.iter().zip(summaries).filter_map(|(node, summary)| Some((*node, summary?))) {
+        for (node, summary) in
+            strangers.iter().zip(summaries).filter_map(|(node, summary)| Some((*node, summary?)))
+        {
             let new = Known {
                 backend: summary.backend_node_id,
                 frame: None,
@@ -224,8 +279,10 @@ impl Page<'_> {
             // Chrome reports the insides of its own controls as closed roots too.
             let tag = summary.local_name.unwrap_or_default();
             let is_chromes = !tag.contains('-') && !may_host_shadow_root(&tag);
-            let root =
-                summary.shadow_root.and_then(|root| root.value).filter(|root| root.mode.as_deref() == Some("closed"));
+            let root = summary
+                .shadow_root
+                .and_then(|root| root.value)
+                .filter(|root| root.mode.as_deref() == Some("closed"));
             if let Some(root) = root.filter(|_| !is_chromes && !known.closed_root_adopted) {
                 known.closed_root_adopted = true;
                 roots.push(root.backend_node_id);
@@ -241,7 +298,8 @@ impl Page<'_> {
         let world = self.world(document)?;
         let session = world.session.clone();
         let asked = items.iter_mut().filter(|item| item.ask);
-        let asked: Vec<_> = asked.filter_map(|item| Some((world.nodes.get(&item.id)?.backend, item))).collect();
+        let asked: Vec<_> =
+            asked.filter_map(|item| Some((world.nodes.get(&item.id)?.backend, item))).collect();
         let ask = |(node, _): &(_, _)| {
             self.send(&session, &GetPartialTree { backend_node_id: *node, fetch_relatives: false })
         };
@@ -254,7 +312,8 @@ impl Page<'_> {
             let Some(known) = self.world(document)?.nodes.get_mut(&item.id) else { continue };
             match (node, &known.role_and_name) {
                 (Some(node), _) => {
-                    let (role, name, states) = (item.role.clone(), item.name.clone(), item.states.clone());
+                    let (role, name, states) =
+                        (item.role.clone(), item.name.clone(), item.states.clone());
                     item.adopt(&node);
                     if item.own_name {
                         item.name.clone_from(&name);

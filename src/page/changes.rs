@@ -1,4 +1,5 @@
-//! What has changed since the agent last looked: exact for what was shown, and in blocks for the rest.
+//! What has changed since the agent last looked: exact for what was shown, and in blocks for the
+//! rest.
 
 use super::capture::{Extent, Scope};
 use super::fault::{Attempt, Fault};
@@ -22,15 +23,19 @@ struct Elsewhere {
 }
 
 impl Page<'_> {
-    /// The diff since the last view or diff that was printed, or a first view if this document has had none.
+    /// The diff since the last view or diff that was printed, or a first view if this document has
+    /// had none.
     pub fn diff(&mut self) -> Result<String> {
         let (text, seen, is_diff) = self.reading(|page, top| {
             // The baseline stays where it is until this is printed.
             let baseline = page.views()?.baseline.take();
-            let changes = baseline.as_ref().filter(|seen| seen.top == top).map(|seen| page.changes_since(seen));
-            let limit = baseline
+            let changes = baseline
                 .as_ref()
-                .map_or(DEFAULT_LIMIT, |seen| if seen.limit == 0 { DEFAULT_LIMIT } else { seen.limit });
+                .filter(|seen| seen.top == top)
+                .map(|seen| page.changes_since(seen));
+            let limit = baseline.as_ref().map_or(DEFAULT_LIMIT, |seen| {
+                if seen.limit == 0 { DEFAULT_LIMIT } else { seen.limit }
+            });
             let same_document = changes.is_some();
             page.views()?.baseline = baseline;
             match changes {
@@ -38,7 +43,11 @@ impl Page<'_> {
                 None | Some(Ok(None) | Err(Fault::Stale(_))) => {
                     let (text, seen) = page.view(top, &Snap { limit, ..Snap::default() }, None)?;
                     Ok((
-                        if same_document { format!("(Much has changed. The page now:)\n{text}") } else { text },
+                        if same_document {
+                            format!("(Much has changed. The page now:)\n{text}")
+                        } else {
+                            text
+                        },
                         seen,
                         false,
                     ))
@@ -66,22 +75,35 @@ impl Page<'_> {
         self.answer_with(Self::diff)
     }
 
-    /// What was done stays done: where the page cannot be read after it, the answer says why and is no error.
+    /// What was done stays done: where the page cannot be read after it, the answer says why and is
+    /// no error.
     fn answer_with(&mut self, read: impl FnOnce(&mut Self) -> Result<String>) -> Result<String> {
         let Some(tab) = self.tabs.current() else {
             return Ok("(no tab is open)".into());
         };
         if self.is_sealed() {
-            return Ok("(Chrome keeps extensions out of this page. The next call starts from a blank tab.)".into());
+            return Ok(
+                "(Chrome keeps extensions out of this page. The next call starts from a blank \
+                 tab.)"
+                    .into(),
+            );
         }
         if self.tabs.dialog.is_some() {
             return Ok("(the page waits for an answer to its dialog)".into());
         }
         if let Some(url) = self.tabs.awaited_url(&tab.session) {
-            return Ok(format!("(Still loading {}: the server has not answered yet.)", super::events::brief_url(url)));
+            return Ok(format!(
+                "(Still loading {}: the server has not answered yet.)",
+                super::events::brief_url(url)
+            ));
         }
         match read(self) {
-            Err(error) if matches!(error.kind, ErrorKind::Refused | ErrorKind::Timeout | ErrorKind::StaleRef) => {
+            Err(error)
+                if matches!(
+                    error.kind,
+                    ErrorKind::Refused | ErrorKind::Timeout | ErrorKind::StaleRef
+                ) =>
+            {
                 Ok(format!("(The page could not be read. {error})"))
             }
             outcome => outcome,
@@ -91,14 +113,19 @@ impl Page<'_> {
     /// `None` where a fresh view would say it better.
     fn changes_since(&mut self, old: &Seen) -> Attempt<Option<(String, Seen)>> {
         let Some(mut seen) = self.read_again(old)? else { return Ok(None) };
-        let mut printed = print_changes(&old.lines, &seen.lines, self.tabs.acted_on, &mut self.tabs.refs);
+        let mut printed =
+            print_changes(&old.lines, &seen.lines, self.tabs.acted_on, &mut self.tabs.refs);
         let room = if old.limit == 0 { usize::MAX } else { old.limit };
-        let Some(room) = room.checked_sub(printed.iter().map(|line| line.chars().count() + 1).sum()) else {
+        let Some(room) =
+            room.checked_sub(printed.iter().map(|line| line.chars().count() + 1).sum())
+        else {
             return Ok(None);
         };
         printed.extend(self.changes_elsewhere(old, &mut seen, room)?);
         if std::mem::take(&mut self.tabs.restyled) && printed.is_empty() {
-            printed.push("(Only the target's class or style changed; shot() shows how it looks.)".into());
+            printed.push(
+                "(Only the target's class or style changed; shot() shows how it looks.)".into(),
+            );
         }
         Ok(Some((if printed.is_empty() { NO_CHANGES.into() } else { printed.join("\n") }, seen)))
     }
@@ -106,13 +133,21 @@ impl Page<'_> {
     /// The same part of the page as it stands now, if its end can still be found.
     fn read_again(&mut self, old: &Seen) -> Attempt<Option<Seen>> {
         for factor in [1.0, 4.0] {
-            let extent = Extent { budget: (old.extent.budget * factor).min(f64::MAX), ..old.extent };
+            let extent =
+                Extent { budget: (old.extent.budget * factor).min(f64::MAX), ..old.extent };
             let capture = self.capture(old.top, old.scope, extent)?;
             let lines = render(&capture.tree, old.scope.start, old.style);
-            let places: HashSet<Key> = lines.iter().skip(1).flat_map(Line::keys).chain(capture.tree.rest).collect();
+            let places: HashSet<Key> =
+                lines.iter().skip(1).flat_map(Line::keys).chain(capture.tree.rest).collect();
             let next = old.after.iter().copied().find(|key| places.contains(key));
             if next.is_some() || capture.tree.rest.is_none() {
-                let mut seen = Seen { lines, extent, after: Vec::new(), generations: capture.generations, ..*old };
+                let mut seen = Seen {
+                    lines,
+                    extent,
+                    after: Vec::new(),
+                    generations: capture.generations,
+                    ..*old
+                };
                 seen.cut_at(next);
                 return Ok(Some(seen));
             }
@@ -120,7 +155,12 @@ impl Page<'_> {
         Ok(None)
     }
 
-    fn changes_elsewhere(&mut self, old: &Seen, seen: &mut Seen, room: usize) -> Attempt<Vec<String>> {
+    fn changes_elsewhere(
+        &mut self,
+        old: &Seen,
+        seen: &mut Seen,
+        room: usize,
+    ) -> Attempt<Vec<String>> {
         if seen.scope == Scope::default() && seen.after.is_empty() {
             return Ok(Vec::new());
         }
@@ -134,7 +174,8 @@ impl Page<'_> {
             let since = old.generations.get(&document).copied().unwrap_or(0);
             let end = ends.iter().find(|key| key.document == document).map(|key| key.node);
             let shown = on_show.iter().any(|key| key.document == document);
-            let found: Elsewhere = match self.js(document, "changedElsewhere", (since, shown, end)) {
+            let found: Elsewhere = match self.js(document, "changedElsewhere", (since, shown, end))
+            {
                 Err(Fault::Gone(_)) if document != seen.top => continue,
                 found => found?,
             };
@@ -148,8 +189,13 @@ impl Page<'_> {
         unshown += blocks.len() + latest.len() - wanted;
         blocks.truncate(wanted - latest.len());
         blocks.extend(latest);
-        let (lines, cut) =
-            self.render_blocks(seen.top, &blocks, seen.style, room.saturating_sub(FRAMING_ROOM), &on_show)?;
+        let (lines, cut) = self.render_blocks(
+            seen.top,
+            &blocks,
+            seen.style,
+            room.saturating_sub(FRAMING_ROOM),
+            &on_show,
+        )?;
         let mut printed = Vec::new();
         if !lines.is_empty() {
             printed.extend([
@@ -177,20 +223,29 @@ impl Page<'_> {
     ) -> Attempt<(Vec<Line>, usize)> {
         let mut all = Vec::new();
         for (done, block) in blocks.iter().enumerate() {
-            let share = if blocks.len() == 1 { room.min(DEFAULT_LIMIT) } else { room.min(BLOCK_ROOM) };
+            let share =
+                if blocks.len() == 1 { room.min(DEFAULT_LIMIT) } else { room.min(BLOCK_ROOM) };
             if share < 100 {
                 return Ok((all, blocks.len() - done));
             }
-            let capture = match self.capture(top, Scope { root: Some(*block), start: None }, Extent::filling(share)) {
+            let capture = match self.capture(
+                top,
+                Scope { root: Some(*block), start: None },
+                Extent::filling(share),
+            ) {
                 Err(Fault::Stale(_)) => continue,
                 capture => capture?,
             };
-            let mut lines = render(&capture.tree, None, Style { wrap: style.wrap.min(share - 40), ..style });
+            let mut lines =
+                render(&capture.tree, None, Style { wrap: style.wrap.min(share - 40), ..style });
             lines.retain(|line| !on_show.contains(&line.key));
             let fit = fitting(&lines, share - 40);
             if fit < lines.len() || capture.tree.rest.is_some() {
                 lines.truncate(fit);
-                let pieces = vec![crate::snapshot::Piece::Text("more in ".into()), crate::snapshot::Piece::Ref(*block)];
+                let pieces = vec![
+                    crate::snapshot::Piece::Text("more in ".into()),
+                    crate::snapshot::Piece::Ref(*block),
+                ];
                 lines.push(Line { key: *block, depth: 1, pieces });
             }
             room = room.saturating_sub(lines.iter().map(Line::width).sum());

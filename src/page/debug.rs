@@ -74,17 +74,25 @@ fn kept(text: &str) -> String {
 impl Message {
     fn new(kind: &str, text: &str, url: Option<&str>, line: Option<u32>) -> Self {
         let (text, url) = (kept(text), kept(url.unwrap_or_default()));
-        Self { kind: kind.into(), text, url, line: line.filter(|line| *line > 0), ..Self::default() }
+        Self {
+            kind: kind.into(),
+            text,
+            url,
+            line: line.filter(|line| *line > 0),
+            ..Self::default()
+        }
     }
 
     fn is_like(&self, other: &Self) -> bool {
-        (&self.text, &self.kind, &self.url, self.line) == (&other.text, &other.kind, &other.url, other.line)
+        (&self.text, &self.kind, &self.url, self.line)
+            == (&other.text, &other.kind, &other.url, other.line)
     }
 }
 
 impl Log {
     pub(super) fn new(entries: usize) -> Self {
-        let (console, errors, network) = (Ring::new(entries), Ring::new(entries), Ring::new(entries));
+        let (console, errors, network) =
+            (Ring::new(entries), Ring::new(entries), Ring::new(entries));
         Self { console, errors, network, page_began: 0, next_page_began: None, last_seq: 0 }
     }
 
@@ -97,7 +105,10 @@ impl Log {
         let is_printed = message.request.is_none();
         let is_error = ["error", "exception", "request"].contains(&message.kind.as_str());
         let seq = self.last_seq + 1;
-        for (ring, _) in [(&mut self.console, is_printed), (&mut self.errors, is_error)].into_iter().filter(|it| it.1) {
+        for (ring, _) in [(&mut self.console, is_printed), (&mut self.errors, is_error)]
+            .into_iter()
+            .filter(|it| it.1)
+        {
             match ring.update(1, true, |last| last.is_like(&message)) {
                 Some((at, last)) if at > self.page_began => {
                     (last.repeats, last.request) = (last.repeats + 1, message.request);
@@ -113,8 +124,12 @@ impl Log {
     fn began(&mut self, began: &RequestWillBeSent, tab: &TargetId) {
         let kind = began.r#type.unwrap_or(ResourceType::Other);
         if let Some(redirect) = &began.redirect_response {
-            self.progressed(&began.request_id, began.timestamp, true, |hop| hop.status = Some(redirect.status));
-        } else if kind == ResourceType::Document && began.frame_id.as_ref().is_some_and(|frame| frame.0 == tab.0) {
+            self.progressed(&began.request_id, began.timestamp, true, |hop| {
+                hop.status = Some(redirect.status)
+            });
+        } else if kind == ResourceType::Document
+            && began.frame_id.as_ref().is_some_and(|frame| frame.0 == tab.0)
+        {
             self.next_page_began = Some(self.last_seq);
         }
         // A worker's own script has no loader, and its end is reported to the worker.
@@ -125,11 +140,23 @@ impl Log {
         let (method, url) = (clip(&began.request.method, 20), kept(&began.request.url));
         let (status, failure, ms, bytes, holder) = Default::default();
         let (id, began) = (began.request_id.clone(), began.timestamp);
-        self.network.push(self.last_seq, Exchange { method, url, kind, status, failure, ms, bytes, began, id, holder });
+        self.network.push(
+            self.last_seq,
+            Exchange { method, url, kind, status, failure, ms, bytes, began, id, holder },
+        );
     }
 
-    fn progressed(&mut self, id: &RequestId, now: f64, is_news: bool, change: impl FnOnce(&mut Exchange)) {
-        let Some((seq, exchange)) = self.network.update(usize::MAX, is_news, |it| it.id == *id) else { return };
+    fn progressed(
+        &mut self,
+        id: &RequestId,
+        now: f64,
+        is_news: bool,
+        change: impl FnOnce(&mut Exchange),
+    ) {
+        let Some((seq, exchange)) = self.network.update(usize::MAX, is_news, |it| it.id == *id)
+        else {
+            return;
+        };
         let had_failed = exchange.fault().is_some();
         exchange.ms = Some((now - exchange.began).max(0.0) * 1000.0);
         change(exchange);
@@ -171,7 +198,8 @@ impl Exchange {
 }
 
 impl Tabs {
-    /// The current tab's log. It asks the page nothing, so it is there behind a dialog and after a crash.
+    /// The current tab's log. It asks the page nothing, so it is there behind a dialog and after a
+    /// crash.
     pub fn log(&mut self) -> Option<(&TargetId, &mut Log)> {
         self.drain();
         let tab = self.list.iter_mut().find(|tab| Some(&tab.id) == self.current.as_ref())?;
@@ -189,7 +217,8 @@ impl Tabs {
                     return log.say(Message::new(&it.level, &it.text, it.url.as_deref(), it.line));
                 };
                 let Ok(thrown) = serde_json::from_str::<Thrown>(report) else { return };
-                let message = Message::new("exception", &thrown.text, Some(&thrown.url), Some(thrown.line));
+                let message =
+                    Message::new("exception", &thrown.text, Some(&thrown.url), Some(thrown.line));
                 log.say(Message { stack: kept(&thrown.calls), ..message });
                 let tab = tab.id.clone();
                 self.notice_error(&tab, &thrown);
@@ -202,19 +231,26 @@ impl Tabs {
                 log.say(Message::new(level, &it.text, it.url.as_deref(), line));
             }
             Event::RequestWillBeSent(began) => log.began(began, &tab.id),
-            Event::ResponseReceived(got) => log.progressed(&got.request_id, got.timestamp, true, |it| {
-                (it.status, it.holder) = (Some(got.response.status), Some(session.clone()));
-            }),
-            Event::LoadingFinished(ended) => log.progressed(&ended.request_id, ended.timestamp, false, |it| {
-                (it.bytes, it.holder) = (Some(ended.encoded_data_length as u64), Some(session.clone()));
-            }),
-            Event::LoadingFailed(failed) => log.progressed(&failed.request_id, failed.timestamp, true, |it| {
-                it.failure = Some(match &failed.blocked_reason {
-                    Some(reason) => format!("blocked: {reason}"),
-                    None if failed.canceled => CANCELLED.into(),
-                    None => failed.error_text.clone(),
-                });
-            }),
+            Event::ResponseReceived(got) => {
+                log.progressed(&got.request_id, got.timestamp, true, |it| {
+                    (it.status, it.holder) = (Some(got.response.status), Some(session.clone()));
+                })
+            }
+            Event::LoadingFinished(ended) => {
+                log.progressed(&ended.request_id, ended.timestamp, false, |it| {
+                    (it.bytes, it.holder) =
+                        (Some(ended.encoded_data_length as u64), Some(session.clone()));
+                })
+            }
+            Event::LoadingFailed(failed) => {
+                log.progressed(&failed.request_id, failed.timestamp, true, |it| {
+                    it.failure = Some(match &failed.blocked_reason {
+                        Some(reason) => format!("blocked: {reason}"),
+                        None if failed.canceled => CANCELLED.into(),
+                        None => failed.error_text.clone(),
+                    });
+                })
+            }
             Event::FrameNavigated(went) if went.frame.id.0 == tab.id.0 => {
                 log.page_began = log.next_page_began.take().unwrap_or(log.last_seq);
             }
@@ -224,9 +260,12 @@ impl Tabs {
 
     fn notice_error(&mut self, tab: &TargetId, thrown: &Thrown) {
         // While a page loads, its frames' errors are those of its adverts.
-        let is_loading = self.frames.get(&super::frame::main_frame_of(tab)).is_some_and(|top| top.newborn);
+        let is_loading =
+            self.frames.get(&super::frame::main_frame_of(tab)).is_some_and(|top| top.newborn);
         let matters = self.current.as_ref() == Some(tab) && (thrown.top || !is_loading);
-        if let Some(following) = self.following.as_mut().filter(|it| matters && it.errors < MOST_ERROR_NOTICES) {
+        if let Some(following) =
+            self.following.as_mut().filter(|it| matters && it.errors < MOST_ERROR_NOTICES)
+        {
             following.errors += 1;
             self.notice(format!("Page error: {}", clip(&clean(&thrown.text), 300)));
         }

@@ -1,4 +1,5 @@
-//! The mouse and the keyboard by themselves: input at a place or to the focus, with no target to check.
+//! The mouse and the keyboard by themselves: input at a place or to the focus, with no target to
+//! check.
 
 use super::fault::Attempt;
 use super::keys::{self, KeyPress};
@@ -49,17 +50,22 @@ impl Page<'_> {
         };
         let under = self.reading(|page, top| {
             let key = page.control_at(Key::new(top, 0), at)?;
-            if key == Key::new(top, 0) && matches!(gesture, Gesture::Click { .. } | Gesture::Down(_)) {
+            if key == Key::new(top, 0)
+                && matches!(gesture, Gesture::Click { .. } | Gesture::Down(_))
+            {
                 bail!(
                     Refused,
-                    "Refused: ({}, {}) is outside the view. Scroll there first, or click an element.",
+                    "Refused: ({}, {}) is outside the view. Scroll there first, or click an \
+                     element.",
                     at.x,
                     at.y
                 );
             }
             match gesture {
                 // The click was allowed when the button went down.
-                Gesture::Up(_) if holding.pressed == Some(key) => page.permit(Action::Hover, key, Means::Direct),
+                Gesture::Up(_) if holding.pressed == Some(key) => {
+                    page.permit(Action::Hover, key, Means::Direct)
+                }
                 _ if action == Action::Click => page.permit(action, key, Means::Pointer(at)),
                 _ => page.permit(action, key, Means::Direct),
             }?;
@@ -92,9 +98,9 @@ impl Page<'_> {
                 Gesture::Up(button) => {
                     page.tabs.link.notify(Some(&session), &SetInterceptDrags { enabled: false });
                     match page.tabs.dragged.take() {
-                        Some(data) => {
-                            page.drag_event("dragOver", at, &data).and_then(|()| page.drag_event("drop", at, &data))
-                        }
+                        Some(data) => page
+                            .drag_event("dragOver", at, &data)
+                            .and_then(|()| page.drag_event("drop", at, &data)),
                         None => page.mouse("mouseReleased", at, pressing(button, 1)),
                     }
                 }
@@ -103,14 +109,20 @@ impl Page<'_> {
                     (1..=count).try_for_each(|clicks| {
                         if clicks > 1 && page.guard.has_input_rules() {
                             page.spend_clearance();
-                            page.until_cleared(|page| page.permit(action, under, Means::Pointer(at)))?;
+                            page.until_cleared(|page| {
+                                page.permit(action, under, Means::Pointer(at))
+                            })?;
                         }
                         let pressed = page.mouse("mousePressed", at, pressing(button, clicks));
                         pressed.and(page.mouse("mouseReleased", at, pressing(button, clicks)))
                     })
                 }
                 Gesture::Wheel(Point { x, y }) => {
-                    let turn = DispatchMouseEvent { delta_x: x, delta_y: y, ..mouse_event("mouseWheel", at, moving) };
+                    let turn = DispatchMouseEvent {
+                        delta_x: x,
+                        delta_y: y,
+                        ..mouse_event("mouseWheel", at, moving)
+                    };
                     page.call(&session, &turn)?;
                     // The compositor scrolls first, and tells the page a frame later.
                     (0..2).try_for_each(|_| page.js::<()>(under.document, "nextFrame", NO_ARGS))
@@ -122,9 +134,12 @@ impl Page<'_> {
 
     /// Through frames. Where there is nothing, it is the document.
     pub(super) fn control_at(&mut self, document: Key, point: Point) -> Attempt<Key> {
-        let Some(hit) = self.js::<Option<Hit>>(document.document, "controlAt", [point])? else { return Ok(document) };
+        let Some(hit) = self.js::<Option<Hit>>(document.document, "controlAt", [point])? else {
+            return Ok(document);
+        };
         let key = Key::new(document.document, hit.id);
-        self.document_inside(key)?.map_or(Ok(key), |inner| self.control_at(Key::new(inner, 0), hit.inner))
+        self.document_inside(key)?
+            .map_or(Ok(key), |inner| self.control_at(Key::new(inner, 0), hit.inner))
     }
 
     /// Brings the target into view, and gives a point on it, whatever covers it.
@@ -145,8 +160,11 @@ impl Page<'_> {
     /// Puts one key down, or lets it up.
     pub fn set_key(&mut self, name: &str, down: bool, holding: &mut Holding) -> Result<()> {
         let key = KeyPress::named(name)?;
-        let stroke =
-            if down { Stroke::pressing(&key, keys::modifiers(&holding.modifiers)?) } else { Stroke::default() };
+        let stroke = if down {
+            Stroke::pressing(&key, keys::modifiers(&holding.modifiers)?)
+        } else {
+            Stroke::default()
+        };
         let focused = self.take_focus(None, "keep", &[stroke])?;
         holding.modifiers.retain(|held| *held != key.key);
         holding.modifiers.extend((down && key.bit != 0).then(|| key.key.clone()));

@@ -25,7 +25,9 @@ impl fmt::Display for Dialog {
             DialogKind::Alert => write!(f, "alert \"{message}\""),
             DialogKind::Confirm => write!(f, "confirm \"{message}\""),
             DialogKind::Prompt => write!(f, "prompt \"{message}\""),
-            DialogKind::BeforeUnload => f.write_str("the page asks whether to leave with unsaved changes"),
+            DialogKind::BeforeUnload => {
+                f.write_str("the page asks whether to leave with unsaved changes")
+            }
         }
     }
 }
@@ -39,9 +41,14 @@ pub(super) struct Parked {
 }
 
 impl Parked {
-    /// The notice, the first time that it is asked for. A dialog that a script answers at once needs none.
+    /// The notice, the first time that it is asked for. A dialog that a script answers at once
+    /// needs none.
     pub fn announce(&mut self) -> Option<String> {
-        let how = if self.dialog.kind == DialogKind::Prompt { "dialog(True, \"text\")" } else { "dialog(True)" };
+        let how = if self.dialog.kind == DialogKind::Prompt {
+            "dialog(True, \"text\")"
+        } else {
+            "dialog(True)"
+        };
         let notice = format!("Dialog open: {}. Answer with {how} or dialog(False).", self.dialog);
         (!std::mem::replace(&mut self.announced, true)).then_some(notice)
     }
@@ -49,14 +56,22 @@ impl Parked {
 
 impl Tabs {
     pub(super) fn dialog_opened(&mut self, session: SessionId, opening: DialogOpening) {
-        let dialog = Dialog { kind: opening.r#type, message: opening.message, default_text: opening.default_prompt };
+        let dialog = Dialog {
+            kind: opening.r#type,
+            message: opening.message,
+            default_text: opening.default_prompt,
+        };
         let leaving = self.is_leaving();
         let (accept, notice) = match dialog.kind {
-            DialogKind::Alert if !self.is_in_a_persons_hands() => (true, format!("Dialog, accepted: {dialog}")),
+            DialogKind::Alert if !self.is_in_a_persons_hands() => {
+                (true, format!("Dialog, accepted: {dialog}"))
+            }
             DialogKind::BeforeUnload if leaving => {
                 (true, "The page warned of unsaved changes, and was left all the same.".into())
             }
-            _ if self.dialog.is_some() => (false, format!("Dialog, dismissed because another is open: {dialog}")),
+            _ if self.dialog.is_some() => {
+                (false, format!("Dialog, dismissed because another is open: {dialog}"))
+            }
             _ => {
                 self.dialog = Some(Parked {
                     session,
@@ -74,7 +89,8 @@ impl Tabs {
 
     pub(super) fn expire_dialog(&mut self) {
         if let Some(parked) = self.dialog.take_if(|parked| parked.expires <= Instant::now()) {
-            self.link.notify(Some(&parked.session), &HandleDialog { accept: false, prompt_text: "" });
+            self.link
+                .notify(Some(&parked.session), &HandleDialog { accept: false, prompt_text: "" });
             self.notice(format!("Nobody answered, so the dialog was dismissed: {}", parked.dialog));
         }
     }
@@ -89,10 +105,17 @@ impl Page<'_> {
     /// Answers the parked dialog, and waits for what the page does next.
     pub fn dialog(&mut self, accept: bool, text: Option<&str>) -> Result<()> {
         let (session, dialog, caused) = self.until_cleared(|page| {
-            let Some(parked) = &page.tabs.dialog else { bail!(Refused, "Refused: no dialog is open.") };
-            let (session, dialog, caused) = (parked.session.clone(), parked.dialog.clone(), parked.caused);
+            let Some(parked) = &page.tabs.dialog else {
+                bail!(Refused, "Refused: no dialog is open.")
+            };
+            let (session, dialog, caused) =
+                (parked.session.clone(), parked.dialog.clone(), parked.caused);
             if accept {
-                let target = Control { role: "dialog".into(), name: clip(&dialog.message, 500), ..Control::default() };
+                let target = Control {
+                    role: "dialog".into(),
+                    name: clip(&dialog.message, 500),
+                    ..Control::default()
+                };
                 page.clear(page.input(Action::Dialog, target))?;
             }
             Ok((session, dialog, caused))
@@ -104,8 +127,11 @@ impl Page<'_> {
         self.tabs.dialog = None;
         self.tabs.touched = true;
         let answer = HandleDialog { accept, prompt_text: text.unwrap_or(&dialog.default_text) };
-        self.tabs.notice(format!("Dialog, {}: {dialog}", if accept { "accepted" } else { "dismissed" }));
-        let answered = self.call_browser(Some(&session), &answer).and_then(|_| self.settle(self.tabs.acted_on));
+        self.tabs
+            .notice(format!("Dialog, {}: {dialog}", if accept { "accepted" } else { "dismissed" }));
+        let answered = self
+            .call_browser(Some(&session), &answer)
+            .and_then(|_| self.settle(self.tabs.acted_on));
         self.tabs.following = None;
         answered.map_err(super::action::after_input)
     }

@@ -20,7 +20,8 @@ impl Page<'_> {
         let Some((overlay, button)) = self.reading(|page, top| page.find_dismisser(top))? else {
             bail!(
                 Refused,
-                "Refused: there is no banner or dialog to dismiss. Click its button by ref, if you see one."
+                "Refused: there is no banner or dialog to dismiss. Click its button by ref, if \
+                 you see one."
             );
         };
         let name = self.name_of(overlay)?;
@@ -33,7 +34,11 @@ impl Page<'_> {
             None => self.press("Escape", None).map(|()| "Escape".into())?,
         };
         if optional(self.js::<bool>(overlay.document, "isShown", [overlay.node]))? == Some(true) {
-            bail!(Failed, "{name} is still there after {how}. Look at it with snap(), and click its button by ref.");
+            bail!(
+                Failed,
+                "{name} is still there after {how}. Look at it with snap(), and click its button \
+                 by ref."
+            );
         }
         self.tabs.notice(format!("Dismissed with {how}."));
         Ok(())
@@ -43,9 +48,13 @@ impl Page<'_> {
         let mut without_button = None;
         for document in std::iter::once(top).chain(self.shown_frames()?) {
             self.mark_listeners(document)?;
-            let Some(found) = self.js::<Option<Dismisser>>(document, "dismisser", NO_ARGS)? else { continue };
+            let Some(found) = self.js::<Option<Dismisser>>(document, "dismisser", NO_ARGS)? else {
+                continue;
+            };
             // A frame that is all banner goes away as a whole.
-            let Some(overlay) = found.overlay.map(|node| Key::new(document, node)).or(self.owner_of(document)?) else {
+            let Some(overlay) =
+                found.overlay.map(|node| Key::new(document, node)).or(self.owner_of(document)?)
+            else {
                 continue;
             };
             match found.button {

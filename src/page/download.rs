@@ -31,13 +31,21 @@ fn safe_name(name: &str) -> String {
     let last = name.rsplit(['/', '\\']).next().unwrap_or_default();
     let plain = crate::snapshot::clean(last).replace(['<', '>', ':', '"', '|', '?', '*'], "_");
     let plain = plain.trim_matches(['.', ' ']).trim_start_matches('-');
-    let (stem, extension) =
-        plain.rsplit_once('.').filter(|(_, extension)| extension.len() <= 10).unwrap_or((plain, ""));
+    let (stem, extension) = plain
+        .rsplit_once('.')
+        .filter(|(_, extension)| extension.len() <= 10)
+        .unwrap_or((plain, ""));
     let stem = if stem.is_empty() { "download" } else { &stem[..stem.floor_char_boundary(150)] };
     let base = stem.split('.').next().unwrap_or_default().to_ascii_uppercase();
-    let reserved =
-        matches!(base.trim_end_matches(|c: char| c.is_ascii_digit()), "CON" | "PRN" | "AUX" | "NUL" | "COM" | "LPT");
-    format!("{}{stem}{}{extension}", if reserved { "_" } else { "" }, if extension.is_empty() { "" } else { "." })
+    let reserved = matches!(
+        base.trim_end_matches(|c: char| c.is_ascii_digit()),
+        "CON" | "PRN" | "AUX" | "NUL" | "COM" | "LPT"
+    );
+    format!(
+        "{}{stem}{}{extension}",
+        if reserved { "_" } else { "" },
+        if extension.is_empty() { "" } else { "." }
+    )
 }
 
 /// Creates `name` in `folder`, numbered if that name is taken.
@@ -45,7 +53,11 @@ fn create_unique(folder: &Path, name: &str) -> io::Result<(PathBuf, File)> {
     crate::sys::files::create_private_dir(folder)?;
     let (stem, extension) = name.split_at(name.rfind('.').unwrap_or(name.len()));
     for number in 1.. {
-        let path = folder.join(if number == 1 { name.into() } else { format!("{stem}-{number}{extension}") });
+        let path = folder.join(if number == 1 {
+            name.into()
+        } else {
+            format!("{stem}-{number}{extension}")
+        });
         match crate::sys::files::private_options().write(true).create_new(true).open(&path) {
             Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => {}
             created => return created.map(|file| (path, file)),
@@ -63,24 +75,38 @@ impl Tabs {
         if self.refuses_download(&began) {
             return;
         }
-        // Every session hears of every download. A tab that opened only for one may be gone already.
+        // Every session hears of every download. A tab that opened only for one may be gone
+        // already.
         let passing = [&self.last_closed, &self.late_popups.announced];
-        if self.frames.contains_key(&began.frame_id) || passing.into_iter().flatten().any(|it| *it == began.frame_id) {
+        if self.frames.contains_key(&began.frame_id)
+            || passing.into_iter().flatten().any(|it| *it == began.frame_id)
+        {
             if self.downloads.len() >= MOST_REMEMBERED {
                 self.downloads.retain(|download| download.saved.is_none());
             }
             let (name, caused) = (safe_name(&began.suggested_filename), self.following.is_some());
-            self.downloads.push(Download { guid: began.guid, frame: began.frame_id, name, caused, saved: None });
+            self.downloads.push(Download {
+                guid: began.guid,
+                frame: began.frame_id,
+                name,
+                caused,
+                saved: None,
+            });
         }
     }
 
     pub(super) fn download_progressed(&mut self, progress: &DownloadProgress) {
         self.discard_if_refused(progress);
-        let is_ours = self.downloads.iter().any(|download| download.guid == progress.guid && download.saved.is_none());
+        let is_ours = self
+            .downloads
+            .iter()
+            .any(|download| download.guid == progress.guid && download.saved.is_none());
         match progress.state {
             _ if !is_ours => {}
             DownloadState::InProgress => {}
-            DownloadState::Canceled => self.download_ended(&progress.guid, Err("it was cut off or cancelled".into())),
+            DownloadState::Canceled => {
+                self.download_ended(&progress.guid, Err("it was cut off or cancelled".into()))
+            }
             DownloadState::Completed if self.is_borrowed() => {
                 self.collect(progress, self.options.downloads.join(safe_name(&progress.guid)));
             }
@@ -90,7 +116,10 @@ impl Tabs {
 
     /// One that went well lies in our folder, under its id.
     pub(super) fn download_ended(&mut self, guid: &str, outcome: Result<(), String>) {
-        let Some(download) = self.downloads.iter_mut().find(|download| download.guid == guid) else { return };
+        let Some(download) = self.downloads.iter_mut().find(|download| download.guid == guid)
+        else {
+            return;
+        };
         let folder = &self.options.downloads;
         let rename = || {
             let (path, _) = create_unique(folder, &download.name)?;
@@ -106,11 +135,16 @@ impl Tabs {
 }
 
 fn downloaded(path: &Path) -> String {
-    format!("Downloaded {} ({} bytes)", path.display(), fs::metadata(path).map_or(0, |metadata| metadata.len()))
+    format!(
+        "Downloaded {} ({} bytes)",
+        path.display(),
+        fs::metadata(path).map_or(0, |metadata| metadata.len())
+    )
 }
 
 impl Page<'_> {
-    /// Saves what the target shows or links to, or else clicks it and waits for the download that follows.
+    /// Saves what the target shows or links to, or else clicks it and waits for the download that
+    /// follows.
     pub fn download(&mut self, target: &Target) -> Result<PathBuf> {
         let (document, source) = self.with_target(target, Pick::Only, |page, key| {
             Ok((key.document, page.js::<Option<String>>(key.document, "sourceOf", [key.node])?))
@@ -149,25 +183,38 @@ impl Page<'_> {
         let (session, frame) = (world.session.clone(), world.frame.clone());
         let options = LoadOptions { disable_cache: false, include_credentials: true };
         self.tabs.touched = true;
-        let resource = self.call_browser(Some(&session), &LoadResource { frame_id: &frame, url, options })?.resource;
+        let resource = self
+            .call_browser(Some(&session), &LoadResource { frame_id: &frame, url, options })?
+            .resource;
         let Some(stream) = resource.stream.filter(|_| resource.success) else {
             let why = resource
                 .http_status_code
                 .filter(|status| *status >= 400)
                 .map(|status| format!("HTTP {status}"))
                 .or(resource.net_error_name);
-            bail!(Failed, "Could not download {}: {}.", super::events::brief_url(url), why.unwrap_or_default());
+            bail!(
+                Failed,
+                "Could not download {}: {}.",
+                super::events::brief_url(url),
+                why.unwrap_or_default()
+            );
         };
-        let disposition = resource.headers.iter().find(|(name, _)| name.eq_ignore_ascii_case("content-disposition"));
+        let disposition = resource
+            .headers
+            .iter()
+            .find(|(name, _)| name.eq_ignore_ascii_case("content-disposition"));
         let name = safe_name(&name_for(url, disposition.map_or("", |(_, value)| value)));
         let folder = self.tabs.options.downloads.clone();
-        let (path, mut file) = create_unique(&folder, &name).map_err(|cause| file_error(&folder, &cause))?;
-        self.copy_stream(&session, &stream, &mut file, &path).inspect_err(|_| _ = fs::remove_file(&path))?;
+        let (path, mut file) =
+            create_unique(&folder, &name).map_err(|cause| file_error(&folder, &cause))?;
+        self.copy_stream(&session, &stream, &mut file, &path)
+            .inspect_err(|_| _ = fs::remove_file(&path))?;
         self.tabs.notice(downloaded(&path));
         Ok(path)
     }
 
-    /// An everyday Chrome holds back repeated downloads that no click asked for, so the bytes come from the page.
+    /// An everyday Chrome holds back repeated downloads that no click asked for, so the bytes come
+    /// from the page.
     fn read_address(&mut self, document: DocumentId, url: &str) -> Result<PathBuf> {
         let mut bytes = Vec::new();
         let media_type = loop {
@@ -178,9 +225,12 @@ impl Page<'_> {
             }
             bytes.extend(super::image::from_base64(&chunk)?);
         };
-        let extension = media_type.split(['/', ';', '+']).nth(1).unwrap_or("bin").replace("plain", "txt");
-        let (folder, name) = (self.tabs.options.downloads.clone(), safe_name(&format!("download.{extension}")));
-        let (path, mut file) = create_unique(&folder, &name).map_err(|cause| file_error(&folder, &cause))?;
+        let extension =
+            media_type.split(['/', ';', '+']).nth(1).unwrap_or("bin").replace("plain", "txt");
+        let (folder, name) =
+            (self.tabs.options.downloads.clone(), safe_name(&format!("download.{extension}")));
+        let (path, mut file) =
+            create_unique(&folder, &name).map_err(|cause| file_error(&folder, &cause))?;
         file.write_all(&bytes).map_err(|cause| file_error(&path, &cause))?;
         self.tabs.notice(downloaded(&path));
         Ok(path)
@@ -190,13 +240,19 @@ impl Page<'_> {
     fn finished_download(&mut self, done: &str) -> Result<PathBuf> {
         let earlier = self.tabs.downloads.iter().filter(|download| !download.caused);
         let earlier: Vec<_> = earlier.map(|download| download.guid.clone()).collect();
-        let started =
-            |tabs: &Tabs| tabs.downloads.iter().find(|it| !earlier.contains(&it.guid)).map(|it| it.guid.clone());
+        let started = |tabs: &Tabs| {
+            tabs.downloads.iter().find(|it| !earlier.contains(&it.guid)).map(|it| it.guid.clone())
+        };
         self.wait_until(after(self.tabs.options.settle_timeout), |tabs| started(tabs).is_some())
             .map_err(after_input)?;
-        let Some(guid) = started(self.tabs) else { bail!(Failed, "{done}, but no download began.") };
-        let saved = |tabs: &Tabs| tabs.downloads.iter().find(|download| download.guid == guid)?.saved.clone();
-        self.wait_until(self.budget.deadline(), |tabs| saved(tabs).is_some()).map_err(after_input)?;
+        let Some(guid) = started(self.tabs) else {
+            bail!(Failed, "{done}, but no download began.")
+        };
+        let saved = |tabs: &Tabs| {
+            tabs.downloads.iter().find(|download| download.guid == guid)?.saved.clone()
+        };
+        self.wait_until(self.budget.deadline(), |tabs| saved(tabs).is_some())
+            .map_err(after_input)?;
         saved(self.tabs)
             .unwrap_or(Err("it did not finish".into()))
             .map_err(|why| ErrorKind::Failed.error(format!("The download failed: {why}.")))
@@ -211,8 +267,11 @@ impl Page<'_> {
     ) -> Result<()> {
         let mut copy = || loop {
             let chunk = self.call_browser(Some(session), &ReadStream { handle, size: 1 << 20 })?;
-            let bytes =
-                if chunk.base64_encoded { super::image::from_base64(&chunk.data)? } else { chunk.data.into_bytes() };
+            let bytes = if chunk.base64_encoded {
+                super::image::from_base64(&chunk.data)?
+            } else {
+                chunk.data.into_bytes()
+            };
             sink.write_all(&bytes).map_err(|cause| file_error(path, &cause))?;
             if chunk.eof {
                 return Ok(());
@@ -229,8 +288,12 @@ impl Page<'_> {
         // Nothing can be painted over in a PDF.
         self.refuse_near_secrets()?;
         let session = self.input_session()?;
-        let stream =
-            self.call(&session, &PrintToPdf { print_background: true, transfer_mode: "ReturnAsStream" })?.stream;
+        let stream = self
+            .call(
+                &session,
+                &PrintToPdf { print_background: true, transfer_mode: "ReturnAsStream" },
+            )?
+            .stream;
         let mut bytes = Vec::new();
         self.copy_stream(&session, &stream, &mut bytes, Path::new("the PDF")).map(|()| bytes)
     }
@@ -238,12 +301,14 @@ impl Page<'_> {
 
 /// The name in a `Content-Disposition` header, or else the last part of the address.
 fn name_for(url: &str, disposition: &str) -> String {
-    let parameter = |name: &str| disposition.split(';').find_map(|part| part.trim().strip_prefix(name));
+    let parameter =
+        |name: &str| disposition.split(';').find_map(|part| part.trim().strip_prefix(name));
     if let (None, Some(plain)) = (parameter("filename*="), parameter("filename=")) {
         return plain.trim_matches('"').into();
     }
     let encoded = parameter("filename*=").and_then(|value| value.rsplit('\'').next());
-    let encoded = encoded.or_else(|| url.split(['?', '#']).next()?.rsplit('/').next()).unwrap_or_default();
+    let encoded =
+        encoded.or_else(|| url.split(['?', '#']).next()?.rsplit('/').next()).unwrap_or_default();
     String::from_utf8_lossy(&crate::base::text::percent_decode(encoded)).into_owned()
 }
 
@@ -271,6 +336,9 @@ mod tests {
     fn a_name_comes_from_the_header_or_the_address() {
         assert_eq!(name_for("https://a.test/x/My%20file.csv?y=1", ""), "My file.csv");
         assert_eq!(name_for("https://a.test/x", "attachment; filename=\"r.csv\""), "r.csv");
-        assert_eq!(name_for("https://a.test/x", "attachment; filename=r; filename*=UTF-8''%EA%B0%80.csv"), "가.csv");
+        assert_eq!(
+            name_for("https://a.test/x", "attachment; filename=r; filename*=UTF-8''%EA%B0%80.csv"),
+            "가.csv"
+        );
     }
 }

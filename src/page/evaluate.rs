@@ -29,15 +29,19 @@ impl Page<'_> {
         self.allow_javascript(source, argument)?;
         let (document, handles) = match subject {
             Subject::Page => self.reading(|page, top| page.handles_in_page(top, &[]))?,
-            Subject::Beside(target) => {
-                self.with_target(target, Pick::Only, |page, key| page.handles_in_page(key.document, &[]))?
-            }
+            Subject::Beside(target) => self.with_target(target, Pick::Only, |page, key| {
+                page.handles_in_page(key.document, &[])
+            })?,
             Subject::One(target) => self.with_target(target, Pick::Only, |page, key| {
                 page.js::<Value>(key.document, "propertiesOf", ([key.node], Property::Visible))?;
                 page.handles_in_page(key.document, &[key.node])
             })?,
             Subject::All(target) => self.with_matches(target, |page, found| {
-                let matches = found.iter().find(|it| !it.all.is_empty()).or(found.first()).ok_or_else(Fault::gone)?;
+                let matches = found
+                    .iter()
+                    .find(|it| !it.all.is_empty())
+                    .or(found.first())
+                    .ok_or_else(Fault::gone)?;
                 page.handles_in_page(matches.document, &matches.all)
             })?,
         };
@@ -49,10 +53,13 @@ impl Page<'_> {
             Subject::All(_) => "all",
         };
         let values = [raw(&source), raw(argument), raw(&leading)];
-        let mut arguments: Vec<Argument> = values.iter().map(|value| Argument::Value(value)).collect();
+        let mut arguments: Vec<Argument> =
+            values.iter().map(|value| Argument::Value(value)).collect();
         arguments.extend(elements.iter().map(Argument::ObjectId));
-        let function_declaration =
-            &format!("function (...all) {{\n{}\nreturn evaluateSource(...all);\n}}", include_str!("js/evaluate.js"));
+        let function_declaration = &format!(
+            "function (...all) {{\n{}\nreturn evaluateSource(...all);\n}}",
+            include_str!("js/evaluate.js")
+        );
         let call = CallFunctionOn {
             function_declaration,
             object_id: handle,
@@ -65,14 +72,16 @@ impl Page<'_> {
         let evaluated = self.call(&session, &call);
         self.release_scratch(document);
         let evaluated = match evaluated {
-            Err(Fault::Gone(why)) => bail!(Uncertain, "The JavaScript ran, but gave no result: {}.", clean(&why)),
+            Err(Fault::Gone(why)) => {
+                bail!(Uncertain, "The JavaScript ran, but gave no result: {}.", clean(&why))
+            }
             Err(Fault::Dialog(_) | Fault::Loading(_)) => return Ok(Value::Null),
             evaluated => evaluated?,
         };
         if let Some(details) = evaluated.exception_details {
-            let thrown = details
-                .exception
-                .and_then(|thrown| thrown.description.or(thrown.value.map(|value| value.get().into())));
+            let thrown = details.exception.and_then(|thrown| {
+                thrown.description.or(thrown.value.map(|value| value.get().into()))
+            });
             let why = thrown.unwrap_or(details.text);
             bail!(
                 Failed,
@@ -88,34 +97,50 @@ impl Page<'_> {
     }
 
     /// The document and then the elements, in the page's own world.
-    fn handles_in_page(&mut self, document: DocumentId, elements: &[NodeId]) -> Attempt<(DocumentId, Vec<ObjectId>)> {
+    fn handles_in_page(
+        &mut self,
+        document: DocumentId,
+        elements: &[NodeId],
+    ) -> Attempt<(DocumentId, Vec<ObjectId>)> {
         self.refuse_near_secrets()?;
-        let nodes = self.summaries(document, "function (ids) { return this.nodes(ids) }", [&[0], elements].concat())?;
+        let nodes = self.summaries(
+            document,
+            "function (ids) { return this.nodes(ids) }",
+            [&[0], elements].concat(),
+        )?;
         let replaced = || Fault::Stale("the element is no longer on the page".into());
         let nodes: Vec<_> = nodes.into_iter().collect::<Option<_>>().ok_or_else(replaced)?;
         let session = self.world(document)?.session.clone();
-        let resolve =
-            |backend_node_id| ResolveNode { backend_node_id, execution_context_id: None, object_group: SCRATCH };
-        let resolving = nodes.iter().map(|node| self.send(&session, &resolve(node.backend_node_id))).collect();
-        let handles =
-            self.receive_all(resolving, None).into_iter().map(|it| it?.object.object_id.ok_or_else(Fault::gone));
+        let resolve = |backend_node_id| ResolveNode {
+            backend_node_id,
+            execution_context_id: None,
+            object_group: SCRATCH,
+        };
+        let resolving =
+            nodes.iter().map(|node| self.send(&session, &resolve(node.backend_node_id))).collect();
+        let handles = self
+            .receive_all(resolving, None)
+            .into_iter()
+            .map(|it| it?.object.object_id.ok_or_else(Fault::gone));
         Ok((document, handles.collect::<Attempt<_>>()?))
     }
 
-    /// A script can reach into the other frames of its origin, so a secret anywhere in the tab counts.
+    /// A script can reach into the other frames of its origin, so a secret anywhere in the tab
+    /// counts.
     pub(super) fn refuse_near_secrets(&mut self) -> Attempt<()> {
         let tab = self.current_tab()?;
         for frame in self.tabs.frames_of(&tab) {
             let document = self.tabs.frames.get(&frame).and_then(|frame| frame.document);
-            let Some(document) =
-                document.filter(|document| self.tabs.worlds.get(document).is_some_and(|world| world.given_secret))
-            else {
+            let Some(document) = document.filter(|document| {
+                self.tabs.worlds.get(document).is_some_and(|world| world.given_secret)
+            }) else {
                 continue;
             };
             if self.js::<bool>(document, "holdsSecret", NO_ARGS)? {
                 bail!(
                     Refused,
-                    "Refused: a field on this page holds a secret. Submit the form or empty the field first."
+                    "Refused: a field on this page holds a secret. Submit the form or empty the \
+                     field first."
                 );
             }
         }

@@ -62,13 +62,19 @@ impl Tabs {
 
     fn apply_in_tab(&mut self, tab: TargetId, session: SessionId, event: Event) {
         match event {
-            Event::FrameAttached(new) => _ = self.place_frame(&new.frame_id, Some(new.parent_frame_id), tab, session),
-            Event::FrameDetached(gone) if gone.reason == "swap" => self.forget_document(&gone.frame_id),
+            Event::FrameAttached(new) => {
+                _ = self.place_frame(&new.frame_id, Some(new.parent_frame_id), tab, session)
+            }
+            Event::FrameDetached(gone) if gone.reason == "swap" => {
+                self.forget_document(&gone.frame_id)
+            }
             Event::FrameDetached(gone) => self.forget_frame(&gone.frame_id),
             Event::FrameRequestedNavigation(asked) if asked.disposition == "currentTab" => {
                 self.navigation_began(&asked.frame_id, asked.url, Some(Instant::now()));
             }
-            Event::FrameStartedNavigating(began) => self.navigation_began(&began.frame_id, began.url, None),
+            Event::FrameStartedNavigating(began) => {
+                self.navigation_began(&began.frame_id, began.url, None)
+            }
             Event::FrameNavigated(committed) => self.committed(committed, tab, session),
             // `document.open()` has wiped out our listeners.
             Event::DocumentOpened(opened) => self.forget_world(&opened.frame.id),
@@ -80,18 +86,27 @@ impl Tabs {
                 }
             }
             Event::Lifecycle(stage) if stage.name == "DOMContentLoaded" => {
-                self.frames.get_mut(&stage.frame_id).into_iter().for_each(|frame| frame.parsing = false);
+                self.frames
+                    .get_mut(&stage.frame_id)
+                    .into_iter()
+                    .for_each(|frame| frame.parsing = false);
             }
             Event::FrameStoppedLoading(stopped) => self.stopped_loading(&stopped.frame_id),
             Event::RequestPaused(paused) => self.request_paused(&tab, &session, &paused),
             Event::RequestWillBeSent(request) => self.request_began(request),
-            Event::ResponseReceived(answer) => self.request_answered(&answer.request_id, answer.response.status),
+            Event::ResponseReceived(answer) => {
+                self.request_answered(&answer.request_id, answer.response.status)
+            }
             Event::LoadingFinished(finished) => _ = self.requests.remove(&finished.request_id),
-            Event::LoadingFailed(failed) => self.request_failed(&failed.request_id, failed.error_text, failed.canceled),
+            Event::LoadingFailed(failed) => {
+                self.request_failed(&failed.request_id, failed.error_text, failed.canceled)
+            }
             Event::DialogOpening(dialog) => self.dialog_opened(session, dialog),
             Event::DialogClosed(_) => _ = self.dialog.take_if(|parked| parked.session == session),
             Event::FileChooserOpened(chooser) => self.chooser = Some(chooser),
-            Event::DragIntercepted(drag) => (self.dragged, self.drag_entered) = (Some(drag.data), false),
+            Event::DragIntercepted(drag) => {
+                (self.dragged, self.drag_entered) = (Some(drag.data), false)
+            }
             Event::ScreencastFrame(frame) => self.pictured(session, frame),
             Event::Crashed(_) => self.crashed(&tab, &session),
             _ => {}
@@ -103,9 +118,18 @@ impl Tabs {
         match parent.as_ref().and_then(|parent| self.sessions.get(parent).cloned()) {
             Some(tab) if info.r#type == "iframe" => {
                 self.set_up(&session, &tab);
-                let frame = self.place_frame(&main_frame_of(&info.target_id), info.parent_frame_id, tab, session);
-                // It is about to commit. A srcdoc frame does so before our set-up, and we would never hear of it.
-                frame.navigation.iter_mut().for_each(|navigation| navigation.requested = Some(Instant::now()));
+                let frame = self.place_frame(
+                    &main_frame_of(&info.target_id),
+                    info.parent_frame_id,
+                    tab,
+                    session,
+                );
+                // It is about to commit. A srcdoc frame does so before our set-up, and we would
+                // never hear of it.
+                frame
+                    .navigation
+                    .iter_mut()
+                    .for_each(|navigation| navigation.requested = Some(Instant::now()));
             }
             _ if info.r#type != "page" => self.link.resume_and_detach(&session),
             _ if self.list.len() >= MOST_TABS => {
@@ -129,15 +153,21 @@ impl Tabs {
         if tab.opener.is_none() && self.following.is_none() {
             self.forget_document(&main_frame_of(&owner));
             self.dialog.take_if(|parked| parked.session == *session);
-            return self.tab_mut(&owner).into_iter().for_each(|tab| tab.broken = Some(Broken::Lost));
+            return self
+                .tab_mut(&owner)
+                .into_iter()
+                .for_each(|tab| tab.broken = Some(Broken::Lost));
         }
         let asked_for = self.is_leaving();
-        let was_current = self.current.as_ref() == Some(&owner) && tab.arriving.is_none() && !asked_for;
+        let was_current =
+            self.current.as_ref() == Some(&owner) && tab.arriving.is_none() && !asked_for;
         self.forget_tab(&owner);
         if was_current {
             let index = self.current.as_ref().and_then(|current| self.index_of(current));
             self.notice(match (index, self.url()) {
-                (Some(index), Some(url)) => format!("The tab closed. Tab {index} is current again: {}", brief_url(url)),
+                (Some(index), Some(url)) => {
+                    format!("The tab closed. Tab {index} is current again: {}", brief_url(url))
+                }
                 _ => "The tab closed.".into(),
             });
         }
@@ -147,7 +177,10 @@ impl Tabs {
         let frames = self.frames.iter().filter(|(_, frame)| frame.session == *session);
         for id in frames.map(|(id, _)| id.clone()).collect::<Vec<_>>() {
             self.forget_world(&id);
-            self.frames.get_mut(&id).into_iter().for_each(|frame| (frame.stalled, frame.parsing) = (true, false));
+            self.frames
+                .get_mut(&id)
+                .into_iter()
+                .for_each(|frame| (frame.stalled, frame.parsing) = (true, false));
         }
         if let Some(tab) = self.tab_mut(tab).filter(|tab| tab.session == *session) {
             tab.broken = Some(Broken::Crashed);
@@ -166,7 +199,10 @@ impl Tabs {
             self.forget_document(id);
         }
         let serial = self.next_serial();
-        let frame = self.frames.entry(id.clone()).or_insert_with(|| Frame::new(tab, parent, session.clone(), serial));
+        let frame = self
+            .frames
+            .entry(id.clone())
+            .or_insert_with(|| Frame::new(tab, parent, session.clone(), serial));
         frame.session = session;
         frame
     }
@@ -175,21 +211,26 @@ impl Tabs {
         let caused = self.following.is_some();
         if let Some(frame) = self.frames.get_mut(id).filter(|_| !url.starts_with("javascript:")) {
             // The browser's word that it has begun may overtake the page's request.
-            if requested.is_none() || frame.navigation.as_ref().is_none_or(|under_way| under_way.requested.is_some()) {
-                frame.navigation = Some(Navigation { url, requested, answer: Answer::default(), caused });
+            if requested.is_none()
+                || frame.navigation.as_ref().is_none_or(|under_way| under_way.requested.is_some())
+            {
+                frame.navigation =
+                    Some(Navigation { url, requested, answer: Answer::default(), caused });
             }
         }
     }
 
     fn committed(&mut self, committed: page::FrameNavigated, tab: TargetId, session: SessionId) {
-        let page::Frame { id, parent_id, name, url, url_fragment, mime_type, unreachable_url } = committed.frame;
+        let page::Frame { id, parent_id, name, url, url_fragment, mime_type, unreachable_url } =
+            committed.frame;
         if parent_id.is_none() && unreachable_url.is_none() {
             self.check_arrival(&session, &url);
         }
         self.forget_document(&id);
         let newborn = self.following.is_some();
         let frame = self.place_frame(&id, parent_id, tab.clone(), session);
-        frame.answer = frame.navigation.take().map(|navigation| navigation.answer).unwrap_or_default();
+        frame.answer =
+            frame.navigation.take().map(|navigation| navigation.answer).unwrap_or_default();
         frame.url = unreachable_url.unwrap_or(url + url_fragment.as_deref().unwrap_or_default());
         frame.name = name.unwrap_or_default();
         frame.mime_type = mime_type;
@@ -209,10 +250,12 @@ impl Tabs {
         self.seal_if_barred(&id);
     }
 
-    /// A frame's navigation counts when an action caused it, but not when it is part of a page that is arriving.
+    /// A frame's navigation counts when an action caused it, but not when it is part of a page that
+    /// is arriving.
     fn is_worth_a_notice(&self, id: &FrameId) -> bool {
         let Some(frame) = self.frames.get(id) else { return false };
-        let page_stays = self.frames.get(&main_frame_of(&frame.tab)).is_some_and(|top| !top.newborn);
+        let page_stays =
+            self.frames.get(&main_frame_of(&frame.tab)).is_some_and(|top| !top.newborn);
         frame.parent.is_none() || (self.following.is_some() && page_stays)
     }
 
@@ -220,7 +263,8 @@ impl Tabs {
     pub(super) fn arrive(&mut self, id: &TargetId) {
         if self.tab_mut(id).and_then(|tab| tab.arriving.take()).is_some() {
             self.current = Some(id.clone());
-            let (index, url) = (self.index_of(id).unwrap_or_default(), brief_url(self.url().unwrap_or(BLANK)));
+            let (index, url) =
+                (self.index_of(id).unwrap_or_default(), brief_url(self.url().unwrap_or(BLANK)));
             self.notice(format!("A new tab opened and is now current (tab {index}): {url}"));
         }
     }
@@ -244,8 +288,13 @@ impl Tabs {
     fn stopped_loading(&mut self, id: &FrameId) {
         let Some(frame) = self.frames.get_mut(id) else { return };
         frame.parsing = false;
-        let Some(abandoned) = frame.navigation.take_if(|navigation| navigation.requested.is_none()) else { return };
-        if let Some(status @ (204 | 205)) = abandoned.answer.status.filter(|_| self.is_worth_a_notice(id)) {
+        let Some(abandoned) = frame.navigation.take_if(|navigation| navigation.requested.is_none())
+        else {
+            return;
+        };
+        if let Some(status @ (204 | 205)) =
+            abandoned.answer.status.filter(|_| self.is_worth_a_notice(id))
+        {
             self.notice(format!(
                 "HTTP {status} for {}: no content, so the page stays as it was.",
                 brief_url(&abandoned.url)
@@ -258,20 +307,31 @@ impl Tabs {
         if began.loader_id.is_empty() {
             return;
         }
-        let (Some(kind), Some(id)) = (began.r#type.filter(|kind| kind.is_code_or_data()), began.frame_id) else {
+        let (Some(kind), Some(id)) =
+            (began.r#type.filter(|kind| kind.is_code_or_data()), began.frame_id)
+        else {
             return;
         };
-        let Some(frame) = self.frames.get_mut(&id).filter(|_| self.requests.len() < MOST_OPEN_REQUESTS) else { return };
+        let Some(frame) =
+            self.frames.get_mut(&id).filter(|_| self.requests.len() < MOST_OPEN_REQUESTS)
+        else {
+            return;
+        };
         let (url, method) = (began.request.url, began.request.method);
-        if let Some(navigation) = frame.navigation.as_mut().filter(|_| kind == ResourceType::Document) {
+        if let Some(navigation) =
+            frame.navigation.as_mut().filter(|_| kind == ResourceType::Document)
+        {
             navigation.answer.posted = method == "POST";
             navigation.url.clone_from(&url);
         }
         let caused = self.following.is_some();
         // While a page loads, other sites' failures are those of its adverts and analytics.
         let host = |url: &str| Origin::of(url).map(|origin| origin.host().to_owned());
-        let watched = caused && kind != ResourceType::Stylesheet && (!frame.newborn || host(&url) == host(&frame.url));
-        self.requests.insert(began.request_id, Request { frame: id, url, method, kind, caused, watched });
+        let watched = caused
+            && kind != ResourceType::Stylesheet
+            && (!frame.newborn || host(&url) == host(&frame.url));
+        self.requests
+            .insert(began.request_id, Request { frame: id, url, method, kind, caused, watched });
     }
 
     fn navigation_answer(&mut self, id: &RequestId) -> Option<&mut Answer> {
@@ -301,7 +361,9 @@ impl Tabs {
     }
 
     fn report_failure(&mut self, id: &RequestId, failure: &str) {
-        let Some(request) = self.requests.remove(id).filter(|request| request.watched && !request.is_document()) else {
+        let Some(request) =
+            self.requests.remove(id).filter(|request| request.watched && !request.is_document())
+        else {
             return;
         };
         if let Some(following) = &mut self.following {
@@ -310,6 +372,10 @@ impl Tabs {
                 return self.notice("More requests failed than are listed.");
             }
         }
-        self.notice(format!("Request failed: {} {} ({failure})", clean(&request.method), brief_url(&request.url)));
+        self.notice(format!(
+            "Request failed: {} {} ({failure})",
+            clean(&request.method),
+            brief_url(&request.url)
+        ));
     }
 }

@@ -1,5 +1,5 @@
-//! Why a step inside the page room did not finish. Callers recover from most of these, so they are kept
-//! apart from [`Error`] until they leave the room.
+//! Why a step inside the page room did not finish. Callers recover from most of these, so they are
+//! kept apart from [`Error`] until they leave the room.
 
 use crate::base::{Error, ErrorKind};
 use std::fmt;
@@ -21,7 +21,8 @@ pub(super) enum Fault {
     Stale(Why),
     /// The element is not ready, and may be soon.
     NotYet(Why),
-    /// A person has agreed to the input. That took time, so the element must be found and checked anew.
+    /// A person has agreed to the input. That took time, so the element must be found and checked
+    /// anew.
     Again,
     Error(Error),
 }
@@ -70,20 +71,24 @@ impl From<Error> for Fault {
 impl From<Fault> for Error {
     fn from(fault: Fault) -> Self {
         match fault {
-            Fault::Gone(why) => {
-                ErrorKind::Refused.error(format!("The page changed under the call ({why}). Look again with snap()."))
-            }
-            Fault::Dialog(which) => ErrorKind::Refused
-                .error(format!("Refused, dialog open: {which}. Answer it with dialog(True) or dialog(False).")),
-            Fault::Loading(url) => ErrorKind::Timeout.error(format!(
-                "Still loading {url}: the server has not answered. Use wait(url=…), or goto() elsewhere."
+            Fault::Gone(why) => ErrorKind::Refused
+                .error(format!("The page changed under the call ({why}). Look again with snap().")),
+            Fault::Dialog(which) => ErrorKind::Refused.error(format!(
+                "Refused, dialog open: {which}. Answer it with dialog(True) or dialog(False)."
             )),
-            Fault::Slow => ErrorKind::Timeout.error("The page does not answer. Try again, or reload()."),
-            Fault::Stale(why) => ErrorKind::StaleRef.error(format!("Stale ref: {why}. Look again with snap().")),
-            Fault::NotYet(why) => ErrorKind::Refused.error(format!("Refused: {why}.")),
-            Fault::Again => {
-                ErrorKind::Refused.error("Refused: the target could not be checked again. Nothing was sent.")
+            Fault::Loading(url) => ErrorKind::Timeout.error(format!(
+                "Still loading {url}: the server has not answered. Use wait(url=…), or goto() \
+                 elsewhere."
+            )),
+            Fault::Slow => {
+                ErrorKind::Timeout.error("The page does not answer. Try again, or reload().")
             }
+            Fault::Stale(why) => {
+                ErrorKind::StaleRef.error(format!("Stale ref: {why}. Look again with snap()."))
+            }
+            Fault::NotYet(why) => ErrorKind::Refused.error(format!("Refused: {why}.")),
+            Fault::Again => ErrorKind::Refused
+                .error("Refused: the target could not be checked again. Nothing was sent."),
             Fault::Error(error) => error,
         }
     }

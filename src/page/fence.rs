@@ -1,5 +1,5 @@
-//! Where a tab may go. An agent's own navigations are checked before they start; redirects, links, popups and what a
-//! `file:` page embeds are held back by Chrome until they have been checked here.
+//! Where a tab may go. An agent's own navigations are checked before they start; redirects, links,
+//! popups and what a `file:` page embeds are held back by Chrome until they have been checked here.
 
 use super::events::brief_url;
 use super::frame::{BLANK, main_frame_of};
@@ -13,7 +13,8 @@ use crate::cdp::{SessionId, TargetId};
 use crate::store::{Checked, FileAccess};
 use std::path::{Path, PathBuf};
 
-pub(super) const DOCUMENTS: RequestPattern = RequestPattern { url_pattern: "*", resource_type: Some("Document") };
+pub(super) const DOCUMENTS: RequestPattern =
+    RequestPattern { url_pattern: "*", resource_type: Some("Document") };
 
 #[derive(Default)]
 pub(super) struct Fence {
@@ -33,7 +34,9 @@ pub(super) struct Fence {
 
 impl Fence {
     fn check_file(&self, path: &Path) -> Result<Checked> {
-        let Some(files) = &self.files else { bail!(Refused, "Refused: no file is open to this session.") };
+        let Some(files) = &self.files else {
+            bail!(Refused, "Refused: no file is open to this session.")
+        };
         files.check(path)
     }
 
@@ -44,7 +47,11 @@ impl Fence {
         };
         let file = self.check_file(&path)?;
         if file.needs_yes && self.approved_file.as_ref() != Some(&file.target) {
-            bail!(Refused, "Refused: {} is not in a free folder. goto() it, which asks a person.", brief_url(url));
+            bail!(
+                Refused,
+                "Refused: {} is not in a free folder. goto() it, which asks a person.",
+                brief_url(url)
+            );
         }
         Ok(())
     }
@@ -57,8 +64,16 @@ pub(super) fn check_host(hosts: Option<&[String]>, url: &str) -> Result<()> {
     if origin.is_some_and(|origin| hosts.iter().any(|host| is_within(origin.host(), host))) {
         return Ok(());
     }
-    let listed = if hosts.is_empty() { "none here; name a profile with that site".into() } else { hosts.join(", ") };
-    bail!(Refused, "Refused: {} is outside the policy's domains ({listed}), so it was not opened.", brief_url(url))
+    let listed = if hosts.is_empty() {
+        "none here; name a profile with that site".into()
+    } else {
+        hosts.join(", ")
+    };
+    bail!(
+        Refused,
+        "Refused: {} is outside the policy's domains ({listed}), so it was not opened.",
+        brief_url(url)
+    )
 }
 
 pub(super) fn blocked(refusal: &Error) -> String {
@@ -79,20 +94,30 @@ fn path_in(url: &str) -> Result<Option<PathBuf>> {
         return Ok(None);
     }
     let address = url["file:".len()..].split(['?', '#']).next().unwrap_or_default();
-    let local = address.strip_prefix("//localhost").or(address.strip_prefix("//")).unwrap_or(address);
+    let local =
+        address.strip_prefix("//localhost").or(address.strip_prefix("//")).unwrap_or(address);
     let (mut bytes, mut rest) = (Vec::new(), local.as_bytes());
     while let [first, after @ ..] = rest {
         let digits = after.get(..2).filter(|_| *first == b'%');
-        let escaped = digits.and_then(|digits| data_encoding::HEXLOWER_PERMISSIVE.decode(digits).ok());
+        let escaped =
+            digits.and_then(|digits| data_encoding::HEXLOWER_PERMISSIVE.decode(digits).ok());
         rest = &after[if escaped.is_some() { 2 } else { 0 }..];
         bytes.extend(escaped.unwrap_or(vec![*first]));
     }
     match String::from_utf8(bytes) {
         Ok(path) if path.starts_with('/') && !path.starts_with("//") => {
             // On Windows the drive follows the slash.
-            Ok(Some(if Path::new(&path[1..]).is_absolute() { path[1..].into() } else { path.into() }))
+            Ok(Some(if Path::new(&path[1..]).is_absolute() {
+                path[1..].into()
+            } else {
+                path.into()
+            }))
         }
-        _ => bail!(Refused, "Refused: {} is not a file of this machine. Write file:///PATH.", brief_url(url)),
+        _ => bail!(
+            Refused,
+            "Refused: {} is not a file of this machine. Write file:///PATH.",
+            brief_url(url)
+        ),
     }
 }
 
@@ -106,7 +131,10 @@ impl Tabs {
     /// With any domain allowed and no file shown, Chrome holds nothing back.
     fn update_interception(&mut self) {
         let files = RequestPattern { url_pattern: "file:*", resource_type: None };
-        let wanted = [self.fence.hosts.is_some().then_some(DOCUMENTS), self.fence.has_shown_file.then_some(files)];
+        let wanted = [
+            self.fence.hosts.is_some().then_some(DOCUMENTS),
+            self.fence.has_shown_file.then_some(files),
+        ];
         let wanted: Vec<_> = wanted.into_iter().flatten().collect();
         if std::mem::replace(&mut self.fence.held_back, wanted) == self.fence.held_back {
             return;
@@ -130,9 +158,15 @@ impl Tabs {
         self.update_interception();
     }
 
-    pub(super) fn request_paused(&mut self, tab: &TargetId, session: &SessionId, paused: &RequestPaused) {
+    pub(super) fn request_paused(
+        &mut self,
+        tab: &TargetId,
+        session: &SessionId,
+        paused: &RequestPaused,
+    ) {
         let request_id = &paused.request_id;
-        let is_top = paused.resource_type == "Document" && paused.frame_id == Some(main_frame_of(tab));
+        let is_top =
+            paused.resource_type == "Document" && paused.frame_id == Some(main_frame_of(tab));
         let Err(refusal) = self.fence.check_unasked(&paused.request.url, is_top) else {
             return self.link.notify(Some(session), &ContinueRequest { request_id });
         };
@@ -144,7 +178,8 @@ impl Tabs {
         self.report_stopped(refusal, is_top && self.current.as_ref() == Some(tab));
     }
 
-    /// A page can arrive with no request: from a service worker, a prefetch or the back-forward cache.
+    /// A page can arrive with no request: from a service worker, a prefetch or the back-forward
+    /// cache.
     pub(super) fn check_arrival(&mut self, session: &SessionId, url: &str) {
         if has_scheme(url, "file") {
             self.watch_files();
@@ -155,9 +190,11 @@ impl Tabs {
         }
     }
 
-    /// Chrome copies a file that is downloaded without holding anything back, so the copy is removed instead.
+    /// Chrome copies a file that is downloaded without holding anything back, so the copy is
+    /// removed instead.
     pub(super) fn refuses_download(&mut self, began: &DownloadWillBegin) -> bool {
-        let checked = self.fence.has_shown_file.then(|| self.fence.check_unasked(&began.url, false));
+        let checked =
+            self.fence.has_shown_file.then(|| self.fence.check_unasked(&began.url, false));
         let Some(Err(refusal)) = checked else { return false };
         self.fence.unwanted.push(began.guid.clone());
         self.report_stopped(refusal, false);
@@ -165,14 +202,17 @@ impl Tabs {
     }
 
     pub(super) fn discard_if_refused(&mut self, progress: &DownloadProgress) {
-        let has_ended = |guid: &mut String| *guid == progress.guid && progress.state != DownloadState::InProgress;
+        let has_ended = |guid: &mut String| {
+            *guid == progress.guid && progress.state != DownloadState::InProgress
+        };
         for guid in self.fence.unwanted.extract_if(.., has_ended) {
             // A download that was cut off has left nothing.
             let _ = std::fs::remove_file(self.options.downloads.join(guid));
         }
     }
 
-    /// For a tab that was not watched while it loaded: a `file:` page may have embedded any file by now.
+    /// For a tab that was not watched while it loaded: a `file:` page may have embedded any file by
+    /// now.
     pub(super) fn check_taking(&self, url: &str) -> Result<()> {
         if has_scheme(url, "file") {
             bail!(
@@ -194,7 +234,8 @@ impl Tabs {
 }
 
 impl Page<'_> {
-    /// A path that an agent named, from the caller's folder, once the `files` policy allows it. `verb` says what for.
+    /// A path that an agent named, from the caller's folder, once the `files` policy allows it.
+    /// `verb` says what for.
     pub fn file(&mut self, verb: &str, name: &str) -> Result<PathBuf> {
         self.allow_file(verb, Path::new(name)).map(|file| file.path)
     }
@@ -204,7 +245,11 @@ impl Page<'_> {
         if file.needs_yes {
             self.wait_for_yes(&format!("{verb} the file {:?}", file.target))?;
             if self.tabs.fence.check_file(path)? != file {
-                bail!(Refused, "Refused: {} now leads to another file than the approved one.", path.display());
+                bail!(
+                    Refused,
+                    "Refused: {} now leads to another file than the approved one.",
+                    path.display()
+                );
             }
         }
         Ok(file)
@@ -219,7 +264,11 @@ impl Page<'_> {
         }
         check_host(self.tabs.fence.hosts.as_deref(), url)?;
         // The agent wrote that page, scripts and all.
-        if has_scheme(url, "data") { self.allow_javascript(url, &serde_json::Value::Null) } else { Ok(()) }
+        if has_scheme(url, "data") {
+            self.allow_javascript(url, &serde_json::Value::Null)
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -230,21 +279,37 @@ mod tests {
     #[test]
     fn a_domain_covers_its_subdomains_and_no_lookalike() {
         let check = |url| check_host(Some(&["shop.test".into()]), url);
-        for url in ["https://shop.test/", "http://a.b.SHOP.test:81/x", "blob:https://shop.test/1", "about:blank"] {
+        for url in [
+            "https://shop.test/",
+            "http://a.b.SHOP.test:81/x",
+            "blob:https://shop.test/1",
+            "about:blank",
+        ] {
             assert_eq!(check(url), Ok(()), "{url}");
         }
-        for url in ["https://myshop.test/", "https://shop.test.other.test/", "https://shop.test@other.test/", "data:,"]
-        {
+        for url in [
+            "https://myshop.test/",
+            "https://shop.test.other.test/",
+            "https://shop.test@other.test/",
+            "data:,",
+        ] {
             assert!(check(url).is_err(), "{url}");
         }
     }
 
     #[test]
     fn file_addresses_give_their_paths() {
-        for url in ["file:///a%20b/%ED%95%9C%?q#f", "FILE://localhost/a b/한%", "file:/a b/한%25"] {
+        for url in ["file:///a%20b/%ED%95%9C%?q#f", "FILE://localhost/a b/한%", "file:/a b/한%25"]
+        {
             assert_eq!(path_in(url), Ok(Some("/a b/한%".into())), "{url}");
         }
-        for url in ["file://other/a", "file:a", "file:////other/a", "file:///%ff", "file://localhost.test/a"] {
+        for url in [
+            "file://other/a",
+            "file:a",
+            "file:////other/a",
+            "file:///%ff",
+            "file://localhost.test/a",
+        ] {
             assert!(path_in(url).is_err(), "{url}");
         }
     }

@@ -62,7 +62,8 @@ pub(super) struct Held {
 }
 
 impl Page<'_> {
-    /// The control that an element is, labels or wraps, if it is of one of the wanted kinds; else the element.
+    /// The control that an element is, labels or wraps, if it is of one of the wanted kinds; else
+    /// the element.
     pub(super) fn field_of(&mut self, key: Key, wanted: &[&str]) -> Attempt<Field> {
         self.js(key.document, "fieldOf", (key.node, wanted))
     }
@@ -121,7 +122,11 @@ impl Page<'_> {
             page.js::<bool>(key.document, "endTyping", NO_ARGS)
         });
         if stayed? == Some(false) || !typed {
-            bail!(Failed, "{name} was not filled: the page took the focus from it first. No other field was changed.");
+            bail!(
+                Failed,
+                "{name} was not filled: the page took the focus from it first. No other field was \
+                 changed."
+            );
         }
         let Some(held) = self.note_filled(key)? else {
             // A search box may well navigate, and a code box be replaced, as soon as it is full.
@@ -139,8 +144,9 @@ impl Page<'_> {
             && held.value.lines().count() > 5
             && held.value.split_once('\n').is_some_and(|(_, end)| value.ends_with(end))
         {
-            self.tabs
-                .notice(format!("{name} draws only the lines in view, so only the end of the text was read back."));
+            self.tabs.notice(format!(
+                "{name} draws only the lines in view, so only the end of the text was read back."
+            ));
             Ok(())
         } else if is_reformatted(&value, &held.value) && !held.is_password {
             self.tabs.notice(format!("{name} reformatted the text to {shown}."));
@@ -148,12 +154,19 @@ impl Page<'_> {
         } else {
             bail!(
                 Failed,
-                "{name} did not keep the text: it holds {shown}. If it is a masked field, type_text() types key by key."
+                "{name} did not keep the text: it holds {shown}. If it is a masked field, \
+                 type_text() types key by key."
             )
         }
     }
 
-    fn replace_content(&mut self, key: Key, kind: FieldKind, value: &str, typed: &mut bool) -> Attempt<()> {
+    fn replace_content(
+        &mut self,
+        key: Key,
+        kind: FieldKind,
+        value: &str,
+        typed: &mut bool,
+    ) -> Attempt<()> {
         if kind == FieldKind::Direct {
             *typed = true;
             return self.js(key.document, "setValue", (key.node, value));
@@ -165,12 +178,17 @@ impl Page<'_> {
             self.js::<()>(key.document, "nextFrame", NO_ARGS)?;
         }
         *typed = true;
-        if value.is_empty() { self.press_chord(&[KeyPress::named("Backspace")?]) } else { self.insert_text(value) }
+        if value.is_empty() {
+            self.press_chord(&[KeyPress::named("Backspace")?])
+        } else {
+            self.insert_text(value)
+        }
     }
 
     pub(super) fn note_unread(&mut self, name: &str) {
         self.tabs.notice(format!(
-            "{name} got the input, but could not be read back: the page replaced it or opened a dialog."
+            "{name} got the input, but could not be read back: the page replaced it or opened a \
+             dialog."
         ));
     }
 
@@ -182,7 +200,9 @@ impl Page<'_> {
 
     /// `None` if the field is gone or the page is frozen.
     pub(super) fn read_back(&mut self, key: Key) -> Result<Option<Held>> {
-        Ok(optional(self.js::<Option<Held>>(key.document, "readBack", [key.node])).map_err(after_input)?.flatten())
+        Ok(optional(self.js::<Option<Held>>(key.document, "readBack", [key.node]))
+            .map_err(after_input)?
+            .flatten())
     }
 
     /// Clicks a checkbox, switch or radio button if it is not as wanted.
@@ -193,7 +213,10 @@ impl Page<'_> {
     /// As `set_checked`, and says so if there was nothing to do: no change would read as a failure.
     pub fn set_checked_aloud(&mut self, target: &Target, on: bool) -> Result<()> {
         if !self.toggle(target, on)? {
-            self.tabs.notice(format!("{target} was {} already.", if on { "checked" } else { "unchecked" }));
+            self.tabs.notice(format!(
+                "{target} was {} already.",
+                if on { "checked" } else { "unchecked" }
+            ));
         }
         Ok(())
     }
@@ -211,9 +234,13 @@ impl Page<'_> {
                 return Ok(None);
             }
             if field.role == "radio" && !on {
-                bail!(Refused, "Refused: {name} cannot be unchecked. Check another button of its group.");
+                bail!(
+                    Refused,
+                    "Refused: {name} cannot be unchecked. Check another button of its group."
+                );
             }
-            page.click_on(key, &Click::default()).map(|()| Some((key, name, field.checked.is_none())))
+            page.click_on(key, &Click::default())
+                .map(|()| Some((key, name, field.checked.is_none())))
         })?;
         let Some((key, name, was_mixed)) = clicked else { return Ok(false) };
         let state = if on { "checked" } else { "unchecked" };
@@ -223,17 +250,24 @@ impl Page<'_> {
             Some(held) if was_mixed && held.checked.is_some() => {
                 return self.toggle(target, on).map(|_| true).map_err(after_input);
             }
-            Some(_) => bail!(Failed, "{name} was clicked, but it is not {state}: the page undid or ignored the click."),
+            Some(_) => bail!(
+                Failed,
+                "{name} was clicked, but it is not {state}: the page undid or ignored the click."
+            ),
             None => self.note_unread(&name),
         }
         Ok(true)
     }
 }
 
-/// Whether `actual` says the same as `wanted` in another layout: case, spacing, or a mask's separators.
+/// Whether `actual` says the same as `wanted` in another layout: case, spacing, or a mask's
+/// separators.
 pub(super) fn is_reformatted(wanted: &str, actual: &str) -> bool {
     let without = |text: &str, marks: &str| -> String {
-        text.chars().filter(|c| !c.is_whitespace() && !marks.contains(*c)).flat_map(char::to_lowercase).collect()
+        text.chars()
+            .filter(|c| !c.is_whitespace() && !marks.contains(*c))
+            .flat_map(char::to_lowercase)
+            .collect()
     };
     if without(wanted, "") == without(actual, "") {
         return wanted.trim().lines().count() == actual.trim().lines().count();
@@ -241,13 +275,15 @@ pub(super) fn is_reformatted(wanted: &str, actual: &str) -> bool {
     if let (Some(wanted), Some(actual)) = (amount(wanted), amount(actual)) {
         return wanted == actual;
     }
-    // Separators may come and go in a code or a telephone number. In words and amounts they carry meaning.
+    // Separators may come and go in a code or a telephone number. In words and amounts they carry
+    // meaning.
     let is_code = wanted.chars().all(|c| c.is_ascii_alphanumeric())
         || without(wanted, "-/()+:").chars().all(|c| c.is_ascii_digit());
     let (wanted, bare) = (without(wanted, "-/()+:"), without(actual, "-–./()+:_"));
     // A telephone mask may put its country code in front.
-    let has_country_code =
-        actual.starts_with('+') && wanted.len() > 6 && bare.strip_suffix(&wanted).is_some_and(|code| code.len() <= 3);
+    let has_country_code = actual.starts_with('+')
+        && wanted.len() > 6
+        && bare.strip_suffix(&wanted).is_some_and(|code| code.len() <= 3);
     is_code && !wanted.is_empty() && (wanted == bare || has_country_code)
 }
 

@@ -126,9 +126,9 @@ impl Frame {
     }
 
     pub fn navigating(&self) -> Option<&Navigation> {
-        self.navigation
-            .as_ref()
-            .filter(|navigation| navigation.requested.is_none_or(|at| at.elapsed() < REQUEST_LAPSES))
+        self.navigation.as_ref().filter(|navigation| {
+            navigation.requested.is_none_or(|at| at.elapsed() < REQUEST_LAPSES)
+        })
     }
 
     pub fn is_pdf(&self) -> bool {

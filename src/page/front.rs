@@ -1,6 +1,8 @@
-//! Chrome puts a popup in front, even of a tab that a person is using. Over `cdp` this brings theirs back.
+//! Chrome puts a popup in front, even of a tab that a person is using. Over `cdp` this brings
+//! theirs back.
 //!
-//! The extension does the same by itself. An older Chrome does not say which tab is in front, and nothing happens there.
+//! The extension does the same by itself. An older Chrome does not say which tab is in front, and
+//! nothing happens there.
 
 use super::Tabs;
 use crate::cdp::target::{ActivateTarget, GetTabStrip, StripTab, TabStrip};
@@ -30,7 +32,8 @@ impl Tabs {
     }
 
     fn ask_for_strip(&self) -> Option<Ticket<TabStrip>> {
-        let shares_windows = self.options.provider == ProviderKind::Cdp && self.has_borrowed_cookies();
+        let shares_windows =
+            self.options.provider == ProviderKind::Cdp && self.has_borrowed_cookies();
         shares_windows.then(|| self.link.send(None, &GetTabStrip::all()))
     }
 
@@ -48,13 +51,17 @@ impl Tabs {
     }
 
     fn uncover(&self, now: &[StripTab]) {
-        let earlier = |tab: &StripTab| self.front.tabs.iter().find(|known| known.target_id == tab.target_id);
+        let earlier =
+            |tab: &StripTab| self.front.tabs.iter().find(|known| known.target_id == tab.target_id);
         if !now.iter().any(|tab| tab.is_in_front() && earlier(tab).is_none()) {
             return;
         }
-        // The strip has ids of its own, so our tabs are known by their addresses. Whoever watches one wants its popup.
+        // The strip has ids of its own, so our tabs are known by their addresses. Whoever watches
+        // one wants its popup.
         let ours = self.urls();
-        let covered = now.iter().filter(|tab| !tab.is_in_front() && earlier(tab).is_some_and(StripTab::is_in_front));
+        let covered = now
+            .iter()
+            .filter(|tab| !tab.is_in_front() && earlier(tab).is_some_and(StripTab::is_in_front));
         for tab in covered.filter(|tab| !ours.contains(&tab.url)) {
             self.link.notify(None, &ActivateTarget { target_id: &tab.target_id });
         }

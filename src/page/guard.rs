@@ -11,7 +11,8 @@ pub trait Guard {
     /// An error stops the step, and nothing is sent.
     fn before(&mut self, step: &Step) -> Result<Verdict>;
 
-    /// Returns once a person has agreed. The tabs are kept up meanwhile, and anything in them may have changed.
+    /// Returns once a person has agreed. The tabs are kept up meanwhile, and anything in them may
+    /// have changed.
     fn wait_for_yes(&mut self, what: &str, tabs: &mut Tabs) -> Result<()>;
 
     /// Input whose verdict had `uses_intent` has gone out.

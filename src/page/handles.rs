@@ -33,7 +33,8 @@ impl Tabs {
 
     /// Whether a new tab has got to its first page, or is going nowhere.
     pub fn has_arrived(&self, tab: &TargetId) -> bool {
-        let is_going = self.frames.get(&main_frame_of(tab)).is_some_and(|top| top.navigating().is_some());
+        let is_going =
+            self.frames.get(&main_frame_of(tab)).is_some_and(|top| top.navigating().is_some());
         let since = self.tab(tab).and_then(|tab| tab.arriving);
         since.is_none_or(|since| !is_going && since.elapsed() > BLANK_POPUP_GRACE)
     }
@@ -57,7 +58,9 @@ impl Page<'_> {
         match self.tabs.index_of(tab) {
             Some(_) if self.tabs.current.as_ref() == Some(tab) => Ok(()),
             Some(index) => self.use_tab(index, false),
-            None => bail!(Refused, "Refused: that page's tab is closed. ctx.pages lists the open ones."),
+            None => {
+                bail!(Refused, "Refused: that page's tab is closed. ctx.pages lists the open ones.")
+            }
         }
     }
 
@@ -77,7 +80,10 @@ impl Page<'_> {
 
     pub fn set_cookies(&mut self, cookies: &[Cookie]) -> Result<()> {
         if self.tabs.has_borrowed_cookies() {
-            bail!(Refused, "Refused: the cookies of a browser that we did not start are never overwritten.");
+            bail!(
+                Refused,
+                "Refused: the cookies of a browser that we did not start are never overwritten."
+            );
         }
         self.current_tab()?;
         let session = self.input_session()?;

@@ -49,7 +49,8 @@ impl Page<'_> {
     pub fn property(&mut self, target: &Target, property: Property) -> Result<Value> {
         self.with_target(target, Pick::Only, |page, key| {
             page.allow_reading(property)?;
-            let values: Vec<Value> = page.js(key.document, "propertiesOf", ([key.node], property))?;
+            let values: Vec<Value> =
+                page.js(key.document, "propertiesOf", ([key.node], property))?;
             Ok(values.into_iter().next().unwrap_or_default())
         })
     }
@@ -60,7 +61,11 @@ impl Page<'_> {
             page.allow_reading(property)?;
             let mut values = Vec::new();
             for matches in found {
-                values.extend(page.js::<Vec<Value>>(matches.document, "propertiesOf", (&matches.all, property))?);
+                values.extend(page.js::<Vec<Value>>(
+                    matches.document,
+                    "propertiesOf",
+                    (&matches.all, property),
+                )?);
             }
             Ok(values)
         })
@@ -71,14 +76,17 @@ impl Page<'_> {
     }
 
     pub fn count(&mut self, target: &Target) -> Result<usize> {
-        self.with_matches(target, |_, found| Ok(found.iter().map(|matches| matches.all.len()).sum()))
+        self.with_matches(target, |_, found| {
+            Ok(found.iter().map(|matches| matches.all.len()).sum())
+        })
     }
 
     /// The present matches, each by a ref of its own.
     pub fn elements(&mut self, target: &Target) -> Result<Vec<Target>> {
         self.with_matches(target, |page, found| {
-            let keys =
-                found.iter().flat_map(|matches| matches.all.iter().map(|node| Key::new(matches.document, *node)));
+            let keys = found.iter().flat_map(|matches| {
+                matches.all.iter().map(|node| Key::new(matches.document, *node))
+            });
             Ok(keys.map(|key| Target::of_ref(page.tabs.refs.name(key))).collect())
         })
     }
@@ -95,14 +103,21 @@ impl Page<'_> {
                 let found = match target.lone_ref() {
                     Some(name) => {
                         let key = page.key_of(name)?;
-                        page.js::<Value>(key.document, "propertiesOf", ([key.node], Property::Visible))?;
+                        page.js::<Value>(
+                            key.document,
+                            "propertiesOf",
+                            ([key.node], Property::Visible),
+                        )?;
                         vec![Matches::only(key)]
                     }
                     None => page.matches(target, u32::MAX as usize)?,
                 };
                 read(page, &found)
             };
-            (1..TRIES).map(|_| once()).find(|attempt| !matches!(attempt, Err(Fault::Stale(_)))).unwrap_or_else(once)
+            (1..TRIES)
+                .map(|_| once())
+                .find(|attempt| !matches!(attempt, Err(Fault::Stale(_))))
+                .unwrap_or_else(once)
         })
     }
 
@@ -112,7 +127,10 @@ impl Page<'_> {
             let corners = page.js(key.document, "visibleCorners", [key.node])?;
             let corners = page.points_in_tab(key.document, corners)?;
             let extreme = |pick: fn(f64, f64) -> f64| {
-                corners.iter().copied().reduce(|a, b| Point { x: pick(a.x, b.x), y: pick(a.y, b.y) })
+                corners
+                    .iter()
+                    .copied()
+                    .reduce(|a, b| Point { x: pick(a.x, b.x), y: pick(a.y, b.y) })
             };
             Ok(extreme(f64::min).zip(extreme(f64::max)))
         })

@@ -1,4 +1,5 @@
-//! What happened in the tabs, kept for scripts that expect it: dialogs, responses, downloads and file choosers.
+//! What happened in the tabs, kept for scripts that expect it: dialogs, responses, downloads and
+//! file choosers.
 
 use super::fault::{Fault, optional};
 use super::permit::Means;
@@ -68,24 +69,34 @@ impl Journal {
 
 impl Tabs {
     pub(super) fn record(&mut self, session: Option<&SessionId>, event: &Event) {
-        let (journal, tab) = (&mut self.journal, session.and_then(|session| self.sessions.get(session)));
+        let (journal, tab) =
+            (&mut self.journal, session.and_then(|session| self.sessions.get(session)));
         let happening = match (event, session.zip(tab)) {
             (Event::DialogOpening(opening), Some((_, tab))) => {
                 journal.dialogs.drain(..journal.dialogs.len().saturating_sub(MOST_DIALOGS));
-                let (message, default_text) = (opening.message.clone(), opening.default_prompt.clone());
-                return journal
-                    .dialogs
-                    .push_back((tab.clone(), Dialog { kind: opening.r#type, message, default_text }));
+                let (message, default_text) =
+                    (opening.message.clone(), opening.default_prompt.clone());
+                return journal.dialogs.push_back((
+                    tab.clone(),
+                    Dialog { kind: opening.r#type, message, default_text },
+                ));
             }
             _ if !journal.is_heard() || journal.entries.len() >= MOST_ENTRIES => return,
-            (Event::ResponseReceived(got), Some((session, tab))) if !got.response.url.starts_with("data:") => {
+            (Event::ResponseReceived(got), Some((session, tab)))
+                if !got.response.url.starts_with("data:") =>
+            {
                 let log = self.list.iter_mut().find(|own| own.id == *tab).map(|own| &mut own.log);
                 Happening::Response(Response {
                     tab: tab.clone(),
                     url: got.response.url.clone(),
                     method: log.and_then(|log| log.method_of(&got.request_id)).unwrap_or_default(),
                     status: got.response.status,
-                    headers: got.response.headers.iter().map(|(name, it)| (name.to_lowercase(), it.clone())).collect(),
+                    headers: got
+                        .response
+                        .headers
+                        .iter()
+                        .map(|(name, it)| (name.to_lowercase(), it.clone()))
+                        .collect(),
                     session: session.clone(),
                     id: got.request_id.clone(),
                 })
@@ -134,8 +145,12 @@ impl Tabs {
         self.journal.entries.get(position).cloned()
     }
 
-    /// Its name and, once it has ended, where it landed or why it did not. `None` for another session's.
-    pub fn fate_of(&self, download: &Download) -> Option<(String, Option<Result<PathBuf, String>>)> {
+    /// Its name and, once it has ended, where it landed or why it did not. `None` for another
+    /// session's.
+    pub fn fate_of(
+        &self,
+        download: &Download,
+    ) -> Option<(String, Option<Result<PathBuf, String>>)> {
         let own = self.downloads.iter().find(|own| own.guid == download.guid)?;
         Some((own.name.clone(), own.saved.clone()))
     }
@@ -143,19 +158,25 @@ impl Tabs {
     /// With a window, the chooser is a person's unless a script expects it.
     pub fn expect_chooser(&mut self, expected: bool) {
         let enabled = expected || !self.options.headed;
-        self.sessions
-            .keys()
-            .for_each(|session| self.link.notify(Some(session), &SetInterceptFileChooserDialog { enabled }));
+        self.sessions.keys().for_each(|session| {
+            self.link.notify(Some(session), &SetInterceptFileChooserDialog { enabled })
+        });
     }
 }
 
 impl Page<'_> {
     /// `None` until it has all arrived, and once Chrome has let go of it.
     pub fn body_of(&mut self, response: &Response) -> Result<Option<Vec<u8>>> {
-        let Some(body) = optional(self.call(&response.session, &GetResponseBody { request_id: &response.id }))? else {
+        let Some(body) =
+            optional(self.call(&response.session, &GetResponseBody { request_id: &response.id }))?
+        else {
             return Ok(None);
         };
-        Ok(Some(if body.base64_encoded { super::image::from_base64(&body.body)? } else { as_utf8(body.body) }))
+        Ok(Some(if body.base64_encoded {
+            super::image::from_base64(&body.body)?
+        } else {
+            as_utf8(body.body)
+        }))
     }
 
     /// `paths` are absolute.
@@ -164,7 +185,8 @@ impl Page<'_> {
         if files.len() > 1 && !chooser.multiple {
             bail!(Refused, "Refused: the chooser takes one file, not {}.", files.len());
         }
-        let input = chooser.input.ok_or_else(|| Fault::Gone("the chooser belongs to no input".into()))?;
+        let input =
+            chooser.input.ok_or_else(|| Fault::Gone("the chooser belongs to no input".into()))?;
         let document = Key::new(self.document_in(&chooser.frame, None)?, 0);
         self.until_cleared(|page| page.permit(Action::Upload, document, Means::Files(&files)))?;
         self.set_files(document, input, &files)?;
@@ -175,10 +197,15 @@ impl Page<'_> {
     }
 }
 
-/// Chrome reads text that names no charset as Windows-1252, though the page's `fetch` read it as UTF-8.
+/// Chrome reads text that names no charset as Windows-1252, though the page's `fetch` read it as
+/// UTF-8.
 fn as_utf8(text: String) -> Vec<u8> {
     const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
-    let byte = |c: char| u8::try_from(c).ok().or_else(|| Some(0x80 + FROM_0X80.chars().position(|it| it == c)? as u8));
+    let byte = |c: char| {
+        u8::try_from(c)
+            .ok()
+            .or_else(|| Some(0x80 + FROM_0X80.chars().position(|it| it == c)? as u8))
+    };
     let sent: Option<Vec<u8>> = text.chars().map(byte).collect();
     sent.filter(|bytes| str::from_utf8(bytes).is_ok()).unwrap_or(text.into_bytes())
 }

@@ -16,9 +16,14 @@ impl Page<'_> {
     pub fn press(&mut self, keys: &str, target: Option<&Target>) -> Result<()> {
         let chord = chord(keys)?;
         let modifiers = chord.iter().fold(0, |all, key| all | key.bit);
-        // The first of them may move the focus, and the second would then go where nobody has looked.
+        // The first of them may move the focus, and the second would then go where nobody has
+        // looked.
         if self.guard.has_input_rules() && chord.iter().filter(|key| key.bit == 0).count() > 1 {
-            bail!(Refused, "Refused: under this policy a chord is modifiers and one key. Press the keys one by one.");
+            bail!(
+                Refused,
+                "Refused: under this policy a chord is modifiers and one key. Press the keys one \
+                 by one."
+            );
         }
         let key = chord.iter().find(|key| key.bit == 0);
         let stroke = key.map(|key| Stroke::pressing(key, modifiers)).unwrap_or_default();
@@ -26,7 +31,8 @@ impl Page<'_> {
         self.act(focused, |page| page.press_chord(&chord)).map(drop)
     }
 
-    /// Types key by key after what the field holds, with `pause` between the keys. A line break is Enter.
+    /// Types key by key after what the field holds, with `pause` between the keys. A line break is
+    /// Enter.
     pub fn type_text(
         &mut self,
         text: Text,
@@ -38,24 +44,37 @@ impl Page<'_> {
         let mut in_field = text.expose().chars().take_while(|c| *c != '\t');
         let first = in_field.clone().find(|c| !matches!(c, '\n' | '\r')).unwrap_or('x');
         let enter = (has_rules && in_field.any(|c| c == '\n')).then_some('\n');
-        let strokes: Vec<_> = [first].into_iter().chain(enter).map(|c| Stroke::typing(c, text)).collect();
+        let strokes: Vec<_> =
+            [first].into_iter().chain(enter).map(|c| Stroke::typing(c, text)).collect();
         let Some(field) = self.take_focus(target, "end", &strokes)? else {
-            bail!(Refused, "Refused: nothing has the focus. Name the field: type_text(text, target).");
+            bail!(
+                Refused,
+                "Refused: nothing has the focus. Name the field: type_text(text, target)."
+            );
         };
         let secret = text.secret_name().is_some();
         let typed = text.expose().replace("\r\n", "\n");
         let mut sent = 0;
         let finished = self.act(Some(field), |page| {
-            // Plain text may run on into the next box of a code; a secret must stay where it was allowed.
+            // Plain text may run on into the next box of a code; a secret must stay where it was
+            // allowed.
             if secret {
                 page.confine_typing(field, secret)?;
             }
             for c in typed.chars() {
-                if secret && page.focused_element()?.is_none_or(|now| now.document != field.document) {
-                    bail!(Uncertain, "The focus left the frame while the secret was typed, so the rest was held back.");
+                if secret
+                    && page.focused_element()?.is_none_or(|now| now.document != field.document)
+                {
+                    bail!(
+                        Uncertain,
+                        "The focus left the frame while the secret was typed, so the rest was \
+                         held back."
+                    );
                 }
                 let stroke = Stroke::typing(c, text);
-                let clicks = has_rules && c != '\t' && page.until_cleared(|page| page.permit_at_focus(&[stroke]))?.1;
+                let clicks = has_rules
+                    && c != '\t'
+                    && page.until_cleared(|page| page.permit_at_focus(&[stroke]))?.1;
                 sent += 1;
                 page.type_char(c)?;
                 if clicks || matches!(c, '\n' | '\t') {
@@ -68,31 +87,39 @@ impl Page<'_> {
         if finished == Some(false) {
             bail!(
                 Uncertain,
-                "The page moved the focus while the secret was typed, so the rest was held back. Use fill() on each field."
+                "The page moved the focus while the secret was typed, so the rest was held back. \
+                 Use fill() on each field."
             );
         }
         if sent < typed.chars().count() {
             bail!(
                 Uncertain,
-                "Only {sent} of {} characters were typed before the page navigated or opened a dialog.",
+                "Only {sent} of {} characters were typed before the page navigated or opened a \
+                 dialog.",
                 typed.chars().count()
             );
         }
         self.note_filled(field).map(drop)
     }
 
-    /// Focuses the target if there is one, asks the guard, and gives the element that takes the keys. With the
-    /// `selection` "end" the target is to be typed into.
+    /// Focuses the target if there is one, asks the guard, and gives the element that takes the
+    /// keys. With the `selection` "end" the target is to be typed into.
     pub(super) fn take_focus(
         &mut self,
         target: Option<&Target>,
         selection: &str,
         strokes: &[Stroke],
     ) -> Result<Option<Key>> {
-        let Some(target) = target else { return self.reading(|page, _| Ok(page.permit_at_focus(strokes)?.0)) };
+        let Some(target) = target else {
+            return self.reading(|page, _| Ok(page.permit_at_focus(strokes)?.0));
+        };
         let types = selection == "end";
         self.prepare(target, |page, key| {
-            let key = if types { page.field_of(key, &["text", "editor", "direct"])?.key(key) } else { key };
+            let key = if types {
+                page.field_of(key, &["text", "editor", "direct"])?.key(key)
+            } else {
+                key
+            };
             page.js::<()>(key.document, "checkKeys", (key.node, types))?;
             page.require_frame_on_top(key)?;
             page.permit_keys(key, strokes)?;
@@ -108,9 +135,9 @@ impl Page<'_> {
     }
 
     fn permit_keys(&mut self, key: Key, strokes: &[Stroke]) -> Attempt<bool> {
-        strokes
-            .iter()
-            .try_fold(false, |any, stroke| Ok(self.permit(stroke.action(), key, Means::Keys(*stroke))? || any))
+        strokes.iter().try_fold(false, |any, stroke| {
+            Ok(self.permit(stroke.action(), key, Means::Keys(*stroke))? || any)
+        })
     }
 
     /// Through frames, down to the element itself.
@@ -135,7 +162,8 @@ impl Page<'_> {
         }
     }
 
-    /// Inserts text whole, between key events, as an input method does: pages that listen for keys notice it.
+    /// Inserts text whole, between key events, as an input method does: pages that listen for keys
+    /// notice it.
     pub(super) fn insert_text(&mut self, text: &str) -> Attempt<()> {
         let session = self.input_session()?;
         let key = KeyPress::unidentified();
@@ -177,7 +205,12 @@ impl Page<'_> {
     }
 }
 
-fn event_for<'a>(down: bool, key: &'a KeyPress, modifiers: u8, commands: &'a [&'a str]) -> DispatchKeyEvent<'a> {
+fn event_for<'a>(
+    down: bool,
+    key: &'a KeyPress,
+    modifiers: u8,
+    commands: &'a [&'a str],
+) -> DispatchKeyEvent<'a> {
     let (r#type, text) = match (down, key.text.as_str()) {
         (false, _) => ("keyUp", ""),
         (true, "") => ("rawKeyDown", ""),

@@ -69,7 +69,10 @@ impl KeyPress {
 
     pub fn of_char(c: char) -> Self {
         let digit = c.to_digit(10).or_else(|| SHIFTED_DIGITS.find(c).map(|at| at as u32));
-        let (code, key_code) = match PUNCTUATION.iter().find(|(_, _, plain, shifted)| c == *plain || c == *shifted) {
+        let (code, key_code) = match PUNCTUATION
+            .iter()
+            .find(|(_, _, plain, shifted)| c == *plain || c == *shifted)
+        {
             Some((code, key_code, ..)) => (code.to_string(), *key_code),
             None if c == ' ' => ("Space".into(), 32),
             None if c.is_ascii_alphabetic() => {
@@ -106,7 +109,9 @@ impl KeyPress {
             "up" | "down" | "left" | "right" => &format!("arrow{lower}"),
             other => other,
         };
-        if let Some((key, key_code, text)) = NAMED.iter().find(|(key, ..)| key.eq_ignore_ascii_case(usual)) {
+        if let Some((key, key_code, text)) =
+            NAMED.iter().find(|(key, ..)| key.eq_ignore_ascii_case(usual))
+        {
             let bit = [("Alt", ALT), ("Control", CONTROL), ("Meta", META), ("Shift", SHIFT)]
                 .iter()
                 .find(|(name, _)| name == key)
@@ -120,7 +125,9 @@ impl KeyPress {
                 bit,
             });
         }
-        if let Some(number @ 1..=12) = usual.strip_prefix('f').and_then(|number| number.parse::<u32>().ok()) {
+        if let Some(number @ 1..=12) =
+            usual.strip_prefix('f').and_then(|number| number.parse::<u32>().ok())
+        {
             return Ok(Self {
                 key: format!("F{number}"),
                 code: format!("F{number}"),
@@ -134,7 +141,10 @@ impl KeyPress {
             .filter(|rest| rest.len() == 1)
             .and_then(|rest| rest.chars().next());
         match by_code.or_else(|| {
-            PUNCTUATION.iter().find(|(code, ..)| code.eq_ignore_ascii_case(usual)).map(|(_, _, plain, _)| *plain)
+            PUNCTUATION
+                .iter()
+                .find(|(code, ..)| code.eq_ignore_ascii_case(usual))
+                .map(|(_, _, plain, _)| *plain)
         }) {
             Some(c) => Ok(Self::of_char(c)),
             None => {
@@ -143,7 +153,8 @@ impl KeyPress {
                     .unwrap_or_default();
                 bail!(
                     Usage,
-                    "There is no key {name:?}.{hint} press() takes one key, such as Enter or Control+a; type_text() types text."
+                    "There is no key {name:?}.{hint} press() takes one key, such as Enter or \
+                     Control+a; type_text() types text."
                 )
             }
         }
@@ -152,7 +163,10 @@ impl KeyPress {
     /// The key as it is sent while `modifiers` are held.
     pub fn under(mut self, modifiers: u8) -> Self {
         if let (Ok(c), true) = (self.key.parse::<char>(), modifiers & SHIFT != 0) {
-            let punctuation = PUNCTUATION.iter().find(|(_, _, plain, _)| *plain == c).map(|(.., shifted)| *shifted);
+            let punctuation = PUNCTUATION
+                .iter()
+                .find(|(_, _, plain, _)| *plain == c)
+                .map(|(.., shifted)| *shifted);
             let digit = c.to_digit(10).and_then(|digit| SHIFTED_DIGITS.chars().nth(digit as usize));
             self = Self::of_char(punctuation.or(digit).unwrap_or(c.to_ascii_uppercase()));
         } else if modifiers & !SHIFT != 0 && self.key.len() == 1 {
@@ -165,7 +179,8 @@ impl KeyPress {
         self
     }
 
-    /// On macOS the window, and not the page, turns these shortcuts into edits, so Chrome has to be told.
+    /// On macOS the window, and not the page, turns these shortcuts into edits, so Chrome has to be
+    /// told.
     pub fn editing_command(&self, modifiers: u8) -> Option<&'static str> {
         shortcut_command(modifiers, &self.key).filter(|_| modifiers == META)
     }
@@ -210,7 +225,13 @@ mod tests {
 
     #[test]
     fn chords_are_read_in_any_common_spelling() {
-        let keys = |text| chord(text).unwrap().into_iter().map(|press| (press.key, press.key_code)).collect::<Vec<_>>();
+        let keys = |text| {
+            chord(text)
+                .unwrap()
+                .into_iter()
+                .map(|press| (press.key, press.key_code))
+                .collect::<Vec<_>>()
+        };
         assert_eq!(keys("ctrl+KeyA"), [("Control".into(), 17), ("a".into(), 65)]);
         assert_eq!(keys("Shift++"), [("Shift".into(), 16), ("+".into(), 187)]);
         assert_eq!(keys("+"), [("+".into(), 187)]);

@@ -16,7 +16,8 @@ const DISCOVERY_CHARS: usize = 100_000;
 /// Which of a selector's matches is meant.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Pick {
-    /// The only visible one. A hidden one will do if it is alone: the caller says what is wrong with it.
+    /// The only visible one. A hidden one will do if it is alone: the caller says what is wrong
+    /// with it.
     Only,
     LastVisible,
 }
@@ -36,8 +37,8 @@ pub(super) struct Matches {
 }
 
 impl Page<'_> {
-    /// Finds the target and runs `work` on it, again while either says "not yet", for the action timeout at most.
-    /// `work` must send no input before it can no longer say so.
+    /// Finds the target and runs `work` on it, again while either says "not yet", for the action
+    /// timeout at most. `work` must send no input before it can no longer say so.
     pub(super) fn with_target<T>(
         &mut self,
         target: &Target,
@@ -56,16 +57,25 @@ impl Page<'_> {
     }
 
     /// Fails unless another try may do better. With no `fault`, nothing matched.
-    fn before_next_try(&mut self, target: &Target, fault: Option<Fault>, deadline: &mut Instant) -> Result<()> {
+    fn before_next_try(
+        &mut self,
+        target: &Target,
+        fault: Option<Fault>,
+        deadline: &mut Instant,
+    ) -> Result<()> {
         match fault {
             Some(Fault::Again) => {
                 *deadline = after(self.tabs.options.action_timeout);
                 Ok(())
             }
-            Some(Fault::Stale(why)) if target.lone_ref().is_some() || self.root_is_stale(target)? => {
+            Some(Fault::Stale(why))
+                if target.lone_ref().is_some() || self.root_is_stale(target)? =>
+            {
                 Err(self.stale(target, &why))
             }
-            None | Some(Fault::NotYet(_) | Fault::Stale(_) | Fault::Gone(_)) if Instant::now() < *deadline => {
+            None | Some(Fault::NotYet(_) | Fault::Stale(_) | Fault::Gone(_))
+                if Instant::now() < *deadline =>
+            {
                 self.pause(*deadline)
             }
             None => Err(self.no_match(target)),
@@ -81,14 +91,17 @@ impl Page<'_> {
 
     fn root_is_stale(&mut self, target: &Target) -> Result<bool> {
         let Some(root) = target.root else { return Ok(false) };
-        let checked = self.key_of(root).and_then(|key| self.js::<Item>(key.document, "check", [key.node]));
+        let checked =
+            self.key_of(root).and_then(|key| self.js::<Item>(key.document, "check", [key.node]));
         Ok(optional(checked)?.is_none())
     }
 
     fn stale(&mut self, target: &Target, why: &str) -> Error {
         let name = target.root.map_or_else(|| target.to_string(), |root| root.to_string());
         let since = match self.outcome() {
-            Ok(diff) if diff != super::changes::NO_CHANGES => format!("Since you last looked:\n{diff}"),
+            Ok(diff) if diff != super::changes::NO_CHANGES => {
+                format!("Since you last looked:\n{diff}")
+            }
             _ => "Use a ref from the latest view, or snap().".into(),
         };
         ErrorKind::StaleRef.error(format!("{name} is stale: {why}. Nothing was sent. {since}"))
@@ -96,11 +109,15 @@ impl Page<'_> {
 
     fn no_match(&mut self, target: &Target) -> Error {
         let words = target.to_string();
-        let words =
-            ["text=", "label=", "role=", "name="].iter().fold(words, |words, engine| words.replace(engine, " "));
+        let words = ["text=", "label=", "role=", "name="]
+            .iter()
+            .fold(words, |words, engine| words.replace(engine, " "));
         let near = self.top_document().and_then(|top| {
             let items: Vec<Item> = self.js(top, "nearMisses", [words])?;
-            Ok(items.iter().map(|item| format!("\n- {}", self.mention(top, item))).collect::<String>())
+            Ok(items
+                .iter()
+                .map(|item| format!("\n- {}", self.mention(top, item)))
+                .collect::<String>())
         });
         let advice = match near {
             Ok(near) if !near.is_empty() => format!("Near misses:{near}"),
@@ -117,12 +134,17 @@ impl Page<'_> {
             }
             bail!(StaleRef, "There is no ref {name} in this session. Take refs from snap().");
         };
-        let tab_of =
-            |document| self.tabs.worlds.get(&document).and_then(|world| self.tabs.sessions.get(&world.session));
-        match tab_of(key.document).filter(|tab| Some(*tab) != tab_of(top)).and_then(|tab| self.tabs.index_of(tab)) {
+        let tab_of = |document| {
+            self.tabs.worlds.get(&document).and_then(|world| self.tabs.sessions.get(&world.session))
+        };
+        match tab_of(key.document)
+            .filter(|tab| Some(*tab) != tab_of(top))
+            .and_then(|tab| self.tabs.index_of(tab))
+        {
             Some(index) => bail!(
                 Refused,
-                "Refused: {name} is in tab {index}, which is not the current one. Call use({index}) first."
+                "Refused: {name} is in tab {index}, which is not the current one. Call \
+                 use({index}) first."
             ),
             None => Ok(key),
         }
@@ -143,7 +165,12 @@ impl Page<'_> {
     /// Only a walk finds closed shadow roots, and selectors see into those that are known.
     pub(super) fn discover_closed_roots(&mut self) -> Attempt<()> {
         let top = self.top_document()?;
-        self.capture(top, Scope::default(), Extent { prose: true, ..Extent::filling(DISCOVERY_CHARS) }).map(drop)
+        self.capture(
+            top,
+            Scope::default(),
+            Extent { prose: true, ..Extent::filling(DISCOVERY_CHARS) },
+        )
+        .map(drop)
     }
 
     fn choose(&mut self, target: &Target, found: &[Matches], pick: Pick) -> Attempt<Option<Key>> {
@@ -161,9 +188,10 @@ impl Page<'_> {
         if visible == 0 {
             return Ok(each(|matches| matches.all.first().copied()).next());
         }
-        if let ([exact], 1) =
-            (&each(|matches| matches.exact).collect::<Vec<_>>()[..], each(|matches| matches.last_visible).count())
-        {
+        if let ([exact], 1) = (
+            &each(|matches| matches.exact).collect::<Vec<_>>()[..],
+            each(|matches| matches.last_visible).count(),
+        ) {
             return Ok(Some(*exact));
         }
         let mut listed = String::new();
@@ -174,14 +202,16 @@ impl Page<'_> {
         }
         bail!(
             Refused,
-            "Refused: {target} matches {visible} visible elements. Use the ref of the one you mean:{listed}"
+            "Refused: {target} matches {visible} visible elements. Use the ref of the one you \
+             mean:{listed}"
         );
     }
 
     /// The matches in the page; if none is visible there, those in its frames too.
     pub(super) fn matches(&mut self, target: &Target, most: usize) -> Attempt<Vec<Matches>> {
         let found = vec![self.matches_in_place(target, most)?];
-        let stays = !target.into_frames || target.root.is_some() || target.steps.contains(&Filter::Frame);
+        let stays =
+            !target.into_frames || target.root.is_some() || target.steps.contains(&Filter::Frame);
         if stays || found[0].visible_count > 0 {
             return Ok(found);
         }
@@ -196,8 +226,9 @@ impl Page<'_> {
     ) -> Attempt<Vec<Matches>> {
         for document in self.shown_frames()? {
             let running = self.start_js(document, "query", (&target.steps, (), most));
-            let matches =
-                running.and_then(|running| self.finish_js::<Matches>(running, Some(after(self.tabs.frame_patience()))));
+            let matches = running.and_then(|running| {
+                self.finish_js::<Matches>(running, Some(after(self.tabs.frame_patience())))
+            });
             found.extend(optional(matches)?.map(|matches| Matches { document, ..matches }));
         }
         Ok(found)
@@ -209,13 +240,18 @@ impl Page<'_> {
         let mut stages = target.steps.split(|step| *step == Filter::Frame).peekable();
         while let Some(steps) = stages.next() {
             // A ref of a frame stands for what the frame shows.
-            if let Some(inner) =
-                within.filter(|_| !steps.is_empty()).map(|key| self.document_inside(key)).transpose()?.flatten()
+            if let Some(inner) = within
+                .filter(|_| !steps.is_empty())
+                .map(|key| self.document_inside(key))
+                .transpose()?
+                .flatten()
             {
                 (document, within) = (inner, None);
             }
-            let matches =
-                Matches { document, ..self.js(document, "query", (steps, within.map(|key| key.node), most))? };
+            let matches = Matches {
+                document,
+                ..self.js(document, "query", (steps, within.map(|key| key.node), most))?
+            };
             if stages.peek().is_none() {
                 return Ok(matches);
             }
@@ -235,9 +271,9 @@ impl Page<'_> {
         for frame in self.tabs.frames_of(&tab).into_iter().skip(1) {
             let Some(document) = self.frame_document(&frame)? else { continue };
             let visible = self.owners_of(document).and_then(|owners| {
-                owners
-                    .iter()
-                    .try_fold(true, |visible, owner| Ok(visible && self.js(owner.document, "isShown", [owner.node])?))
+                owners.iter().try_fold(true, |visible, owner| {
+                    Ok(visible && self.js(owner.document, "isShown", [owner.node])?)
+                })
             });
             shown.extend(optional(visible)?.filter(|visible| *visible).map(|_| document));
         }
@@ -245,12 +281,22 @@ impl Page<'_> {
     }
 
     /// A child frame's document, unless the frame is not answering.
-    pub(super) fn frame_document(&mut self, frame: &crate::cdp::page::FrameId) -> Result<Option<DocumentId>> {
-        if self.tabs.frames.get(frame).is_none_or(|frame| frame.stalled || frame.navigating().is_some()) {
+    pub(super) fn frame_document(
+        &mut self,
+        frame: &crate::cdp::page::FrameId,
+    ) -> Result<Option<DocumentId>> {
+        if self
+            .tabs
+            .frames
+            .get(frame)
+            .is_none_or(|frame| frame.stalled || frame.navigating().is_some())
+        {
             return Ok(None);
         }
         let document = self.document_in(frame, Some(after(self.tabs.frame_patience())));
-        if let Some(frame) = self.tabs.frames.get_mut(frame).filter(|_| matches!(document, Err(Fault::Slow))) {
+        if let Some(frame) =
+            self.tabs.frames.get_mut(frame).filter(|_| matches!(document, Err(Fault::Slow)))
+        {
             frame.stalled = true;
         }
         optional(document)

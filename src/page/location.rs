@@ -29,24 +29,34 @@ pub(super) struct LastTitle {
 }
 
 impl Tabs {
-    /// Fails unless the browser answers. The question is the current tab's title, so that a request which leaves the
-    /// page alone needs no second round trip.
+    /// Fails unless the browser answers. The question is the current tab's title, so that a request
+    /// which leaves the page alone needs no second round trip.
     pub fn check_browser(&mut self, control: &mut Link, budget: &Budget) -> Result<()> {
-        let Some(tab) = self.current.clone() else { return control.call(None, &GetVersion {}, budget).map(drop) };
+        let Some(tab) = self.current.clone() else {
+            return control.call(None, &GetVersion {}, budget).map(drop);
+        };
         let title = match control.call(None, &GetTargetInfo { target_id: &tab }, budget) {
             Err(error) if error.kind == ErrorKind::Failed => None,
             answer => Some(answer?.target_info.title),
         };
-        self.last_title.confirmed = title.filter(|title| *title == self.last_title.text).map(|_| (tab, Instant::now()));
+        self.last_title.confirmed =
+            title.filter(|title| *title == self.last_title.text).map(|_| (tab, Instant::now()));
         Ok(())
     }
 }
 
 impl Page<'_> {
-    /// The current tab's address and title, or `None` if no tab is open. It never waits for the page.
+    /// The current tab's address and title, or `None` if no tab is open. It never waits for the
+    /// page.
     pub fn location(&mut self) -> Option<Location> {
         let tab = self.tabs.current.clone()?;
-        if self.tabs.last_title.confirmed.take().is_none_or(|(of, at)| of != tab || at.elapsed() > FRESH) {
+        if self
+            .tabs
+            .last_title
+            .confirmed
+            .take()
+            .is_none_or(|(of, at)| of != tab || at.elapsed() > FRESH)
+        {
             self.tabs.last_title.text = self.title_of(&tab);
         }
         Some(Location { url: self.tabs.url()?.into(), title: self.tabs.last_title.text.clone() })

@@ -1,4 +1,5 @@
-//! Targets that are built step by step, as a locator builds them. Unlike a selector, one never strays into a frame.
+//! Targets that are built step by step, as a locator builds them. Unlike a selector, one never
+//! strays into a frame.
 
 use super::{Filter, Target};
 use crate::bail;
@@ -45,7 +46,11 @@ impl Target {
         match inner.root {
             Some(_) if self.is_page() => Ok(Self { into_frames: false, ..inner.clone() }),
             Some(name) => {
-                bail!(Usage, "{name} names one element by itself, so it cannot follow {self}. Use ref('{name}').")
+                bail!(
+                    Usage,
+                    "{name} names one element by itself, so it cannot follow {self}. Use \
+                     ref('{name}')."
+                )
             }
             None => Ok(self.extended(inner.steps.clone(), &inner.source)),
         }
@@ -54,7 +59,11 @@ impl Target {
     /// The matches that hold, or do not hold, a match of `inner`.
     pub fn having(self, inner: &Self, wanted: bool) -> Result<Self> {
         if inner.root.is_some() || inner.steps.contains(&Filter::Frame) {
-            bail!(Usage, "has= takes a locator that starts at the page, with no ref or frame in it; not {inner}.");
+            bail!(
+                Usage,
+                "has= takes a locator that starts at the page, with no ref or frame in it; not \
+                 {inner}."
+            );
         }
         let words = format!("{}=({inner})", if wanted { "has" } else { "has_not" });
         Ok(self.then(Filter::Has { steps: inner.steps.clone(), wanted }, &words))
@@ -94,7 +103,10 @@ mod tests {
     fn a_packed_target_parses_to_itself() {
         let rows = Target::page().descend(&Target::parse("e7 >> tr:visible").unwrap()).unwrap();
         let named = Target::parse(r#"role=link[name="a >> 'b"] >> text=/x/i"#).unwrap();
-        for target in [named.clone(), rows.having(&named, false).unwrap().nth(-1).then(Filter::Frame, "frame")] {
+        for target in [
+            named.clone(),
+            rows.having(&named, false).unwrap().nth(-1).then(Filter::Frame, "frame"),
+        ] {
             assert_eq!(Target::parse(&target.pack()), Ok(target));
         }
     }

@@ -1,9 +1,14 @@
-//! Shows the current tab to someone outside the session's thread, and follows it through popups and dialogs.
+//! Shows the current tab to someone outside the session's thread, and follows it through popups and
+//! dialogs.
 
 use super::{Dialog, Tabs};
 use crate::base::after;
-use crate::cdp::emulation::{ClearDeviceMetricsOverride, SetDeviceMetricsOverride, SetFocusEmulationEnabled};
-use crate::cdp::page::{ScreencastFrame, ScreencastFrameAck, StartScreencast, StartUnseenScreencast, StopScreencast};
+use crate::cdp::emulation::{
+    ClearDeviceMetricsOverride, SetDeviceMetricsOverride, SetFocusEmulationEnabled,
+};
+use crate::cdp::page::{
+    ScreencastFrame, ScreencastFrameAck, StartScreencast, StartUnseenScreencast, StopScreencast,
+};
 use crate::cdp::{Link, SessionId};
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -55,8 +60,9 @@ pub(super) struct Mirror {
     /// The tabs that have been given the person's size instead of their own.
     fitted: HashMap<SessionId, Size>,
     last_picture: String,
-    /// Chrome drops frames around a resize and when it is busy, so the last one of a tab that then lies still may be
-    /// stale. The cast starts over at this time, until that brings the same picture again.
+    /// Chrome drops frames around a resize and when it is busy, so the last one of a tab that then
+    /// lies still may be stale. The cast starts over at this time, until that brings the same
+    /// picture again.
     recast: Option<Instant>,
     is_recast: bool,
 }
@@ -72,8 +78,9 @@ impl Mirror {
 }
 
 impl Tabs {
-    /// A tab behind another draws once a second, even under focus emulation, unless something records it.
-    /// That costs a copy of each frame, so it waits until there is another tab to be behind.
+    /// A tab behind another draws once a second, even under focus emulation, unless something
+    /// records it. That costs a copy of each frame, so it waits until there is another tab to be
+    /// behind.
     pub(super) fn keep_drawing(&mut self) {
         let shares_window = self.options.context.is_none() && self.link.attached_pages() > 1;
         if !(self.is_borrowed() || shares_window || self.list.len() > 1) {
@@ -83,7 +90,11 @@ impl Tabs {
         for tab in self.list.iter_mut().filter(|tab| tab.kept_in_front) {
             let is_cast = casting == Some(&tab.session);
             if !std::mem::replace(&mut tab.kept_drawing, !is_cast) && !is_cast {
-                let unseen = StartUnseenScreencast { max_width: 8, max_height: 8, every_nth_frame: i32::MAX };
+                let unseen = StartUnseenScreencast {
+                    max_width: 8,
+                    max_height: 8,
+                    every_nth_frame: i32::MAX,
+                };
                 self.link.notify(Some(&tab.session), &unseen);
             }
         }
@@ -110,23 +121,33 @@ impl Tabs {
 
     /// Brings the tabs and the audience level with each other.
     pub(super) fn reflect(&mut self) {
-        let Some(audience) = self.mirror.as_ref().map(|mirror| mirror.audience.clone()) else { return };
+        let Some(audience) = self.mirror.as_ref().map(|mirror| mirror.audience.clone()) else {
+            return;
+        };
         let wishes = audience.wishes();
         self.recast_if_still();
         if wishes.stay {
             return;
         }
         if wishes.hands_on {
-            self.dialog.iter_mut().for_each(|parked| parked.expires = after(self.options.dialog_timeout));
+            self.dialog
+                .iter_mut()
+                .for_each(|parked| parked.expires = after(self.options.dialog_timeout));
             self.follow_blank_popup();
         }
-        let tab = self.current.as_ref().and_then(|id| self.tab(id)).filter(|tab| tab.broken.is_none());
+        let tab =
+            self.current.as_ref().and_then(|id| self.tab(id)).filter(|tab| tab.broken.is_none());
         let scene = Scene {
             tab: tab.map(|tab| tab.session.clone()),
             url: self.url().unwrap_or_default().to_owned(),
-            is_loading: tab.and_then(|tab| self.frames.get(&tab.main_frame())).is_some_and(|top| top.is_loading()),
+            is_loading: tab
+                .and_then(|tab| self.frames.get(&tab.main_frame()))
+                .is_some_and(|top| top.is_loading()),
             is_popup: tab.is_some_and(|tab| tab.opener.is_some()),
-            dialog: self.dialog.as_ref().map(|parked| (parked.session.clone(), parked.dialog.clone())),
+            dialog: self
+                .dialog
+                .as_ref()
+                .map(|parked| (parked.session.clone(), parked.dialog.clone())),
         };
         self.cast(scene.tab.clone().filter(|_| wishes.pictures));
         self.fit(wishes.size);
@@ -135,7 +156,10 @@ impl Tabs {
 
     pub(super) fn pictured(&mut self, session: SessionId, frame: ScreencastFrame) {
         self.link.notify(Some(&session), &ScreencastFrameAck { session_id: frame.session_id });
-        let Some(mirror) = self.mirror.as_mut().filter(|it| it.casting.as_ref() == Some(&session)) else { return };
+        let Some(mirror) = self.mirror.as_mut().filter(|it| it.casting.as_ref() == Some(&session))
+        else {
+            return;
+        };
         if frame.data != mirror.last_picture {
             mirror.last_picture.clone_from(&frame.data);
             mirror.doubt_picture();
@@ -153,15 +177,22 @@ impl Tabs {
     }
 
     fn follow_blank_popup(&mut self) {
-        let is_idle = |tab| self.frames.get(&super::frame::main_frame_of(tab)).is_some_and(|top| !top.is_loading());
-        let mut waited_for = self.list.iter().filter(|tab| tab.arriving.is_some_and(|at| at.elapsed() >= BLANK_POPUP));
+        let is_idle = |tab| {
+            self.frames.get(&super::frame::main_frame_of(tab)).is_some_and(|top| !top.is_loading())
+        };
+        let mut waited_for = self
+            .list
+            .iter()
+            .filter(|tab| tab.arriving.is_some_and(|at| at.elapsed() >= BLANK_POPUP));
         if let Some(popup) = waited_for.find(|tab| is_idle(&tab.id)).map(|tab| tab.id.clone()) {
             self.arrive(&popup);
         }
     }
 
     fn cast(&mut self, tab: Option<SessionId>) {
-        let Some(mirror) = self.mirror.as_mut().filter(|mirror| mirror.casting != tab) else { return };
+        let Some(mirror) = self.mirror.as_mut().filter(|mirror| mirror.casting != tab) else {
+            return;
+        };
         let earlier = std::mem::replace(&mut mirror.casting, tab);
         if let Some(earlier) = &earlier {
             self.link.notify(Some(earlier), &StopScreencast {});
@@ -178,7 +209,8 @@ impl Tabs {
     fn fit(&mut self, wanted: Option<Size>) {
         let Some(mirror) = &mut self.mirror else { return };
         let resize = |tab: &SessionId, Size { width, height }| {
-            let metrics = SetDeviceMetricsOverride { width, height, device_scale_factor: 0.0, mobile: false };
+            let metrics =
+                SetDeviceMetricsOverride { width, height, device_scale_factor: 0.0, mobile: false };
             self.link.notify(Some(tab), &metrics);
         };
         match (wanted, &mirror.casting) {
@@ -188,10 +220,14 @@ impl Tabs {
             }
             (Some(_), _) => {}
             (None, _) => {
-                for tab in self.list.iter().filter(|tab| mirror.fitted.remove(&tab.session).is_some()) {
+                for tab in
+                    self.list.iter().filter(|tab| mirror.fitted.remove(&tab.session).is_some())
+                {
                     match tab.viewport {
                         Some((width, height)) => resize(&tab.session, Size { width, height }),
-                        None => self.link.notify(Some(&tab.session), &ClearDeviceMetricsOverride {}),
+                        None => {
+                            self.link.notify(Some(&tab.session), &ClearDeviceMetricsOverride {})
+                        }
                     }
                 }
             }

@@ -1,8 +1,8 @@
 //! One session's tabs: reading them, acting on them, and waiting for what an action caused.
 //!
-//! [`Tabs`] is the state that outlives a request. [`Page`] is that state at work under one request's
-//! budget and guard; its methods are spread over the files here, one kind of work each. The scripts in
-//! `js/` do what needs the DOM.
+//! [`Tabs`] is the state that outlives a request. [`Page`] is that state at work under one
+//! request's budget and guard; its methods are spread over the files here, one kind of work each.
+//! The scripts in `js/` do what needs the DOM.
 
 mod action;
 mod borrowed;

@@ -7,7 +7,9 @@ use super::{Page, Tabs};
 use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Origin, Result, after};
-use crate::cdp::page::{GetFrameTree, GetNavigationHistory, Navigate, NavigateToHistoryEntry, Reload, StopLoading};
+use crate::cdp::page::{
+    GetFrameTree, GetNavigationHistory, Navigate, NavigateToHistoryEntry, Reload, StopLoading,
+};
 use crate::cdp::{SessionId, TargetId};
 use crate::snapshot::DocumentId;
 use serde::Deserialize;
@@ -31,14 +33,18 @@ pub(super) struct State {
     pub empty: bool,
 }
 
-/// An address as an agent gives it, made whole: with no scheme it is https, or http on this machine.
+/// An address as an agent gives it, made whole: with no scheme it is https, or http on this
+/// machine.
 pub fn complete_url(address: &str) -> Result<String> {
     let address = address.trim();
     let scheme = address.split_once(':').map(|(scheme, rest)| (scheme.to_ascii_lowercase(), rest));
-    let is_scheme =
-        |scheme: &str, rest: &str| !scheme.contains(['/', '[']) && !rest.starts_with(|c: char| c.is_ascii_digit());
+    let is_scheme = |scheme: &str, rest: &str| {
+        !scheme.contains(['/', '[']) && !rest.starts_with(|c: char| c.is_ascii_digit())
+    };
     match scheme.filter(|(scheme, rest)| is_scheme(scheme, rest)) {
-        Some((scheme, _)) if matches!(scheme.as_str(), "about" | "blob" | "data" | "file") => Ok(address.into()),
+        Some((scheme, _)) if matches!(scheme.as_str(), "about" | "blob" | "data" | "file") => {
+            Ok(address.into())
+        }
         Some(_) if Origin::of(address).is_some() => Ok(address.into()),
         None if let Some(origin) = Origin::of(&format!("https://{address}")) => {
             let host = origin.host();
@@ -61,7 +67,9 @@ fn advice_on(failure: &str) -> &'static str {
         "NAME_NOT_RESOLVED" => "Check the host's name and the network.",
         "CONNECTION_REFUSED" => "Nothing is listening there.",
         "UNSAFE_PORT" => "Chrome does not connect to that port.",
-        code if code.starts_with("CERT_") => "The site's certificate is not trusted, so the page was not opened.",
+        code if code.starts_with("CERT_") => {
+            "The site's certificate is not trusted, so the page was not opened."
+        }
         code if code.starts_with("SSL_") => "The server does not speak HTTPS there; try http://.",
         _ => "Check the address, or try again.",
     }
@@ -70,25 +78,38 @@ fn advice_on(failure: &str) -> &'static str {
 impl Page<'_> {
     /// A network error is an error; an HTTP error status is a notice, and is in the landing.
     pub fn goto(&mut self, address: &str) -> Result<Landing> {
-        let base =
-            self.tabs.url().and_then(Origin::of).filter(|_| address.starts_with('/') && !address.starts_with("//"));
-        let url = base.map_or_else(|| complete_url(address), |origin| Ok(format!("{origin}{address}")))?;
+        let base = self
+            .tabs
+            .url()
+            .and_then(Origin::of)
+            .filter(|_| address.starts_with('/') && !address.starts_with("//"));
+        let url =
+            base.map_or_else(|| complete_url(address), |origin| Ok(format!("{origin}{address}")))?;
         self.allow_address(&url)?;
         self.navigate(&url, |page, session| {
             let ticket = page.tabs.link.send(Some(session), &Navigate { url: &url });
             let reply = page.reply_of_browser(ticket.id(), Some(session), after(ANSWER_TIMEOUT))?;
             match reply.map(|reply| ticket.read(&reply)) {
                 Some(Err(rejected)) => {
-                    bail!(Usage, "{url:?} cannot be opened: {}.", rejected.message.trim_end_matches('.'))
+                    bail!(
+                        Usage,
+                        "{url:?} cannot be opened: {}.",
+                        rejected.message.trim_end_matches('.')
+                    )
                 }
                 Some(Ok(navigated)) if navigated.is_download => {
                     page.wait_until(after(Duration::from_secs(2)), |tabs| {
                         tabs.downloads.iter().any(|download| download.caused)
                     })?;
-                    page.tabs.notice(format!("{} is a download, so the page stays as it was.", brief_url(&url)));
+                    page.tabs.notice(format!(
+                        "{} is a download, so the page stays as it was.",
+                        brief_url(&url)
+                    ));
                     Ok(false)
                 }
-                Some(Ok(navigated)) => Ok(navigated.error_text.is_none_or(|failure| failure != "net::ERR_ABORTED")),
+                Some(Ok(navigated)) => {
+                    Ok(navigated.error_text.is_none_or(|failure| failure != "net::ERR_ABORTED"))
+                }
                 None => Ok(true),
             }
         })
@@ -100,7 +121,8 @@ impl Page<'_> {
         if self.tabs.was_posted() {
             bail!(
                 Refused,
-                "Refused: this page is the answer to a form, and reloading would send the form again. goto({url:?}) loads it afresh."
+                "Refused: this page is the answer to a form, and reloading would send the form \
+                 again. goto({url:?}) loads it afresh."
             );
         }
         self.allow_address(&url)?;
@@ -115,20 +137,31 @@ impl Page<'_> {
         self.current_tab()?;
         let session = self.input_session()?;
         let history = self.call_browser(Some(&session), &GetNavigationHistory {})?;
-        let entry = usize::try_from(history.current_index + steps).ok().and_then(|at| history.entries.get(at));
+        let entry = usize::try_from(history.current_index + steps)
+            .ok()
+            .and_then(|at| history.entries.get(at));
         let Some(entry) = entry.filter(|entry| entry.url != BLANK) else {
-            bail!(Refused, "Refused: this tab has no page to go {} to.", if steps < 0 { "back" } else { "forward" });
+            bail!(
+                Refused,
+                "Refused: this tab has no page to go {} to.",
+                if steps < 0 { "back" } else { "forward" }
+            );
         };
         self.allow_address(&entry.url)?;
         self.navigate(&entry.url, |page, session| {
             // The step may lie within a frame's document.
             page.begin_in_every_frame(None)?;
-            page.call_browser(Some(session), &NavigateToHistoryEntry { entry_id: entry.id }).map(|_| true)
+            page.call_browser(Some(session), &NavigateToHistoryEntry { entry_id: entry.id })
+                .map(|_| true)
         })
     }
 
     /// `start` says whether the tab is going anywhere.
-    fn navigate(&mut self, url: &str, start: impl FnOnce(&mut Self, &SessionId) -> Result<bool>) -> Result<Landing> {
+    fn navigate(
+        &mut self,
+        url: &str,
+        start: impl FnOnce(&mut Self, &SessionId) -> Result<bool>,
+    ) -> Result<Landing> {
         let tab = self.make_way()?;
         let session = self.input_session()?;
         let moves = |tabs: &Tabs| {
@@ -145,8 +178,12 @@ impl Page<'_> {
         let landed = start(self, &session).and_then(|going| {
             let began = std::time::Instant::now();
             let arrived = |tabs: &Tabs| {
-                let stopped = tabs.awaited_url(&session).is_none() && began.elapsed() > Duration::from_secs(1);
-                !going || stopped || tabs.is_frozen() || (moves(tabs) != before && tabs.awaited_url(&session).is_none())
+                let stopped = tabs.awaited_url(&session).is_none()
+                    && began.elapsed() > Duration::from_secs(1);
+                !going
+                    || stopped
+                    || tabs.is_frozen()
+                    || (moves(tabs) != before && tabs.awaited_url(&session).is_none())
             };
             if !self.wait_until(after(ANSWER_TIMEOUT), arrived)? {
                 self.tabs.link.notify(Some(&session), &StopLoading {});
@@ -170,7 +207,12 @@ impl Page<'_> {
                 Ok(Landing { url: frame.url.clone(), status: Some(401) })
             }
             (Some(failure), None | Some(..400)) if frame.newborn => {
-                bail!(Failed, "Could not load {}: {failure}. {}", brief_url(&frame.url), advice_on(failure))
+                bail!(
+                    Failed,
+                    "Could not load {}: {failure}. {}",
+                    brief_url(&frame.url),
+                    advice_on(failure)
+                )
             }
             (_, status) => Ok(Landing { url: frame.url.clone(), status }),
         }
@@ -182,15 +224,24 @@ impl Page<'_> {
         let tab = self.current_tab()?;
         let session = self.input_session()?;
         if let Some(parked) = self.tabs.dialog.take_if(|parked| parked.session == session) {
-            self.tabs.link.notify(Some(&session), &crate::cdp::page::HandleDialog { accept: false, prompt_text: "" });
+            self.tabs.link.notify(
+                Some(&session),
+                &crate::cdp::page::HandleDialog { accept: false, prompt_text: "" },
+            );
             self.tabs.notice(format!("The open dialog was dismissed: {}", parked.dialog));
         }
         if self.tabs.awaited_url(&session).is_some() {
-            // Chrome turns this down if the page is committing just now; either way the navigation is about to end.
+            // Chrome turns this down if the page is committing just now; either way the navigation
+            // is about to end.
             self.tabs.link.notify(Some(&session), &StopLoading {});
-            self.wait_until(after(Duration::from_secs(1)), |tabs| tabs.awaited_url(&session).is_none())?;
-        } else if let Some(top) = self.tabs.frames.get(&main_frame_of(&tab)).filter(|top| top.url != BLANK) {
-            // A page that spins would never let go. A history step within it must be followed like a click.
+            self.wait_until(after(Duration::from_secs(1)), |tabs| {
+                tabs.awaited_url(&session).is_none()
+            })?;
+        } else if let Some(top) =
+            self.tabs.frames.get(&main_frame_of(&tab)).filter(|top| top.url != BLANK)
+        {
+            // A page that spins would never let go. A history step within it must be followed like
+            // a click.
             match top.document {
                 Some(document) => optional(self.js::<()>(document, "beginAction", [()]))?,
                 None => optional(self.call(&session, &GetFrameTree {}).map(drop))?,
@@ -242,7 +293,9 @@ mod tests {
         ] {
             assert_eq!(complete_url(given).as_deref(), Ok(whole));
         }
-        for bad in ["", "two words", "http://", "javascript:alert(1)", "chrome://settings", "ftp://a.test"] {
+        for bad in
+            ["", "two words", "http://", "javascript:alert(1)", "chrome://settings", "ftp://a.test"]
+        {
             assert_eq!(complete_url(bad).unwrap_err().kind, crate::base::ErrorKind::Usage, "{bad}");
         }
     }

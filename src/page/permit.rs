@@ -1,4 +1,5 @@
-//! Telling the guard what input would do, however it is made, and holding a person's yes to that one input.
+//! Telling the guard what input would do, however it is made, and holding a person's yes to that
+//! one input.
 
 use super::events::brief_url;
 use super::fault::{Attempt, Fault};
@@ -15,7 +16,8 @@ use serde::Serialize;
 use serde_json::Value;
 use std::time::Duration;
 
-/// What the input that is being prepared has been granted. It ends when input goes out, or with the helper.
+/// What the input that is being prepared has been granted. It ends when input goes out, or with the
+/// helper.
 #[derive(Default)]
 pub(super) struct Clearance {
     approved: Vec<Input>,
@@ -54,7 +56,12 @@ impl<'a> Stroke<'a> {
     /// One character of `text`.
     pub fn typing(c: char, text: Text<'a>) -> Self {
         let enter = matches!(c, '\n' | '\r');
-        Self { text: (!enter && c != '\t').then_some(text), enter, space: c == ' ', ..Self::default() }
+        Self {
+            text: (!enter && c != '\t').then_some(text),
+            enter,
+            space: c == ' ',
+            ..Self::default()
+        }
     }
 
     pub fn pressing(key: &'a KeyPress, modifiers: u8) -> Self {
@@ -81,26 +88,30 @@ impl<'a> Stroke<'a> {
 }
 
 impl Page<'_> {
-    /// Asks the guard about input to an element, and says whether it clicks anything. After a wait for a person the
-    /// answer is `Fault::Again`: the element has to be found and checked anew.
+    /// Asks the guard about input to an element, and says whether it clicks anything. After a wait
+    /// for a person the answer is `Fault::Again`: the element has to be found and checked anew.
     pub(super) fn permit(&mut self, action: Action, key: Key, means: Means) -> Attempt<bool> {
         let item: Item = self.js(key.document, "check", [key.node])?;
         if matches!(means, Means::Keys(Stroke { copies: true, .. })) {
             self.refuse_near_secrets()?;
         }
         let text = if let Means::Keys(stroke) = means { stroke.text } else { None };
-        let mut input = self.input(action, Control { role: item.role, name: item.name, ..Control::default() });
+        let mut input =
+            self.input(action, Control { role: item.role, name: item.name, ..Control::default() });
         input.element = Some(key);
         input.is_plain_text = matches!(text, Some(Text::Plain(text)) if !text.is_empty());
         if let Some(name) = text.and_then(Text::secret_name) {
             self.world(key.document)?.given_secret = true;
-            // Only the document knows its origin: an about:blank frame inherits one, and a sandboxed one has none.
+            // Only the document knows its origin: an about:blank frame inherits one, and a
+            // sandboxed one has none.
             input.secret = Some((name.into(), self.js(key.document, "ownOrigin", NO_ARGS)?));
         }
         match means {
             Means::Files(files) => input.files = files.into(),
             _ if !self.guard.has_input_rules() => {}
-            Means::Keys(stroke) => input.reach = self.js(key.document, "reachOfKeys", (key.node, stroke))?,
+            Means::Keys(stroke) => {
+                input.reach = self.js(key.document, "reachOfKeys", (key.node, stroke))?
+            }
             Means::Pointer(point) => input.reach = self.reach_of_press(key, point)?,
             Means::Direct => {}
         }
@@ -109,7 +120,10 @@ impl Page<'_> {
     }
 
     /// For the middle of an action, where only `ask` is done again after a wait.
-    pub(super) fn until_cleared<T>(&mut self, mut ask: impl FnMut(&mut Self) -> Attempt<T>) -> Attempt<T> {
+    pub(super) fn until_cleared<T>(
+        &mut self,
+        mut ask: impl FnMut(&mut Self) -> Attempt<T>,
+    ) -> Attempt<T> {
         loop {
             match ask(self) {
                 Err(Fault::Again) => {}
@@ -136,17 +150,19 @@ impl Page<'_> {
     }
 
     pub(super) fn clear(&mut self, input: Input) -> Attempt<()> {
-        let approved = self.clearance.approved.iter().find(|approved| approved.action == input.action);
+        let approved =
+            self.clearance.approved.iter().find(|approved| approved.action == input.action);
         if approved.is_some_and(|approved| *approved != input) {
             let now = input.reach.clicks.first().unwrap_or(&input.target);
             bail!(
                 StaleRef,
-                "The target is not the one that was approved: it is now {now} on {}. Nothing was sent. Look again \
-                 with snap().",
+                "The target is not the one that was approved: it is now {now} on {}. Nothing was \
+                 sent. Look again with snap().",
                 input.page
             );
         }
-        let verdict = self.guard.before(&Step::Input { input: &input, is_approved: approved.is_some() })?;
+        let verdict =
+            self.guard.before(&Step::Input { input: &input, is_approved: approved.is_some() })?;
         let Some(question) = verdict.question else {
             self.clearance.uses_intent |= verdict.uses_intent;
             return Ok(());
@@ -170,9 +186,17 @@ impl Page<'_> {
     /// A yes holds only for the page that it was asked about.
     pub fn allow_javascript(&mut self, source: &str, argument: &Value) -> Result<()> {
         let url = self.tabs.url().map(String::from);
-        self.allow(&Step::JavaScript { source, argument, page: &brief_url(url.as_deref().unwrap_or(BLANK)) })?;
+        self.allow(&Step::JavaScript {
+            source,
+            argument,
+            page: &brief_url(url.as_deref().unwrap_or(BLANK)),
+        })?;
         if self.tabs.url() != url.as_deref() {
-            bail!(StaleRef, "The page is not the one that was approved. Nothing was run. Look again with snap().");
+            bail!(
+                StaleRef,
+                "The page is not the one that was approved. Nothing was run. Look again with \
+                 snap()."
+            );
         }
         Ok(())
     }

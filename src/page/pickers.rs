@@ -53,14 +53,19 @@ struct PickerOption {
 }
 
 impl Page<'_> {
-    /// Gives the chosen options' values. A `<select>` ends with exactly these chosen; a picker has them added.
+    /// Gives the chosen options' values. A `<select>` ends with exactly these chosen; a picker has
+    /// them added.
     pub fn select(&mut self, target: &Target, choices: &[Choice]) -> Result<Vec<String>> {
         let (key, name, matched) = self.prepare(target, |page, key| {
             let field = page.field_of(key, &["select", "picker"])?;
             let key = field.key(key);
             let matched: Option<Vec<Matched>> = match field.kind {
-                FieldKind::Select => Some(page.js(key.document, "matchOptions", (key.node, choices))?),
-                FieldKind::Picker | FieldKind::Text if field.kind == FieldKind::Picker || field.role == "combobox" => {
+                FieldKind::Select => {
+                    Some(page.js(key.document, "matchOptions", (key.node, choices))?)
+                }
+                FieldKind::Picker | FieldKind::Text
+                    if field.kind == FieldKind::Picker || field.role == "combobox" =>
+                {
                     page.js::<()>(key.document, "checkKeys", (key.node, false))?;
                     None
                 }
@@ -80,7 +85,9 @@ impl Page<'_> {
         let mut indexes: Vec<usize> = matched.iter().map(|option| option.index).collect();
         indexes.sort_unstable();
         indexes.dedup();
-        self.act(Some(key), |page| page.js::<()>(key.document, "chooseOptions", (key.node, &indexes)))?;
+        self.act(Some(key), |page| {
+            page.js::<()>(key.document, "chooseOptions", (key.node, &indexes))
+        })?;
         match self.read_back(key)? {
             Some(held) if held.chosen != indexes => {
                 bail!(Failed, "{name} did not keep the choice: it holds {}.", quote(&held.value))
@@ -91,15 +98,22 @@ impl Page<'_> {
         Ok(matched.into_iter().map(|option| option.value).collect())
     }
 
-    /// Opens the picker, types to narrow it if that is needed, clicks the option, and checks that it was taken.
+    /// Opens the picker, types to narrow it if that is needed, clicks the option, and checks that
+    /// it was taken.
     fn pick(&mut self, picker: Key, name: &str, choice: &Choice) -> Result<String> {
-        let (Choice::Either { text } | Choice::Label { text } | Choice::Value { text }) = choice else {
-            bail!(Usage, "{name} is not a <select>, so its options have no index. Name the option by its text.");
+        let (Choice::Either { text } | Choice::Label { text } | Choice::Value { text }) = choice
+        else {
+            bail!(
+                Usage,
+                "{name} is not a <select>, so its options have no index. Name the option by its \
+                 text."
+            );
         };
         let mut offered = self.offered(picker, text, false)?;
         if offered.shown.is_empty() {
             self.open_picker(picker)?;
-            offered = self.offered(picker, text, false).map_err(|fault| after_input(fault.into()))?;
+            offered =
+                self.offered(picker, text, false).map_err(|fault| after_input(fault.into()))?;
         }
         let typed = offered.option.is_none() && offered.typeable;
         let before = std::mem::take(&mut offered.shown);
@@ -113,25 +127,41 @@ impl Page<'_> {
                 Ok(())
             })?;
             self.close_picker(picker).map_err(after_input)?;
-            let offers =
-                if before.is_empty() { "It showed no options".into() } else { format!("It offers {}", clean(&before)) };
+            let offers = if before.is_empty() {
+                "It showed no options".into()
+            } else {
+                format!("It offers {}", clean(&before))
+            };
             bail!(Failed, "{name} has no option {}. {offers}.", quote(text));
         };
-        let holds = self.js::<Option<bool>>(picker.document, "pickerHolds", (picker.node, option.id, &option.label));
+        let holds = self.js::<Option<bool>>(
+            picker.document,
+            "pickerHolds",
+            (picker.node, option.id, &option.label),
+        );
         match optional(holds).map_err(after_input)?.flatten() {
             Some(true) => {}
             Some(false) => {
-                bail!(Failed, "The option {} was clicked, but {name} does not show it as chosen.", quote(&option.label))
+                bail!(
+                    Failed,
+                    "The option {} was clicked, but {name} does not show it as chosen.",
+                    quote(&option.label)
+                )
             }
             None => self.note_unread(name),
         }
         if !option.label.eq_ignore_ascii_case(text.trim()) {
-            self.tabs.notice(format!("{} was taken to mean the option {}.", quote(text), quote(&option.label)));
+            self.tabs.notice(format!(
+                "{} was taken to mean the option {}.",
+                quote(text),
+                quote(&option.label)
+            ));
         }
         Ok(option.label)
     }
 
-    /// Escape is pressed only while the list is open: otherwise it would close the dialog around the picker.
+    /// Escape is pressed only while the list is open: otherwise it would close the dialog around
+    /// the picker.
     fn close_picker(&mut self, picker: Key) -> Result<()> {
         if optional(self.js::<bool>(picker.document, "isOpen", [picker.node]))? == Some(true) {
             self.act(Some(picker), |page| page.press_chord(&[KeyPress::named("Escape")?]))?;
@@ -144,8 +174,10 @@ impl Page<'_> {
     }
 
     fn open_picker(&mut self, picker: Key) -> Result<()> {
-        // The combobox itself may be a sliver of an input inside the box that is meant to be clicked.
-        let surface = Key::new(picker.document, self.js(picker.document, "pickerSurface", [picker.node])?);
+        // The combobox itself may be a sliver of an input inside the box that is meant to be
+        // clicked.
+        let surface =
+            Key::new(picker.document, self.js(picker.document, "pickerSurface", [picker.node])?);
         self.click_when_ready(surface)
     }
 

@@ -60,7 +60,14 @@ pub struct Click {
 
 impl Default for Click {
     fn default() -> Self {
-        Self { button: Button::Left, count: 1, modifiers: Vec::new(), position: None, force: false, by_hand: false }
+        Self {
+            button: Button::Left,
+            count: 1,
+            modifiers: Vec::new(),
+            position: None,
+            force: false,
+            by_hand: false,
+        }
     }
 }
 
@@ -98,8 +105,8 @@ struct AfterPress {
 #[serde(rename_all = "lowercase")]
 enum Pressed {
     Held,
-    /// Something else had taken the target's place, and the press was swallowed, though not before the page's own
-    /// listeners on the window had seen it.
+    /// Something else had taken the target's place, and the press was swallowed, though not before
+    /// the page's own listeners on the window had seen it.
     Diverted,
     /// The target's frame never saw the press.
     Missed,
@@ -122,7 +129,8 @@ impl Page<'_> {
         keys::modifiers(&click.modifiers)?;
         self.prepare(target, |page, key| page.click_on(key, click))?;
         if self.tabs.chooser.is_some() && !self.tabs.journal.is_heard() {
-            self.tabs.notice("A file chooser opened. upload(target, path) on the same target fills it.");
+            self.tabs
+                .notice("A file chooser opened. upload(target, path) on the same target fills it.");
         }
         Ok(())
     }
@@ -130,7 +138,11 @@ impl Page<'_> {
     /// Says "not yet" only if no press reached the page.
     pub(super) fn click_on(&mut self, key: Key, click: &Click) -> Attempt<()> {
         let order = AimOrder { position: click.position, force: click.force, needs_enabled: true };
-        let mouse = Mouse { held: Some(click.button), modifiers: keys::modifiers(&click.modifiers)?, clicks: 1 };
+        let mouse = Mouse {
+            held: Some(click.button),
+            modifiers: keys::modifiers(&click.modifiers)?,
+            clicks: 1,
+        };
         let aim = self.aim(key, order)?;
         self.permit(Action::Click, key, Means::Pointer(aim.point))?;
         self.approach(aim, order, if click.by_hand { 12 } else { 1 })?;
@@ -151,7 +163,12 @@ impl Page<'_> {
                 match page.press_and_release(aim, Mouse { clicks, ..mouse }, click.by_hand)? {
                     Pressed::Held => {}
                     Pressed::Replaced if clicks == click.count => {}
-                    _ => bail!(Uncertain, "Click {clicks} of {} did not reach its target, as the page changed under it. Check with snap().", click.count),
+                    _ => bail!(
+                        Uncertain,
+                        "Click {clicks} of {} did not reach its target, as the page changed under \
+                         it. Check with snap().",
+                        click.count
+                    ),
                 }
             }
             Ok(())
@@ -159,7 +176,8 @@ impl Page<'_> {
         if finished.is_none() && pressed < click.count {
             bail!(
                 Uncertain,
-                "Only {pressed} of {} clicks were sent before the page navigated or opened a dialog.",
+                "Only {pressed} of {} clicks were sent before the page navigated or opened a \
+                 dialog.",
                 click.count
             );
         }
@@ -185,13 +203,15 @@ impl Page<'_> {
         self.mouse("mouseReleased", point, mouse).inspect_err(|_| self.let_go(mouse))?;
         // A click that navigates takes this answer with it.
         let asking = self.start_js(document, "endGesture", NO_ARGS)?;
-        let released = optional(self.finish_js::<bool>(asking, Some(after(Duration::from_millis(250)))))?;
+        let released =
+            optional(self.finish_js::<bool>(asking, Some(after(Duration::from_millis(250)))))?;
         if released == Some(false)
             && matches!(outcome, Pressed::Held | Pressed::Replaced)
             && mouse.held == Some(Button::Left)
         {
             self.tabs.notice(
-                "The press reached the target, but the page then covered or replaced it, so it got no click event.",
+                "The press reached the target, but the page then covered or replaced it, so it \
+                 got no click event.",
             );
         }
         Ok(outcome)
@@ -200,9 +220,10 @@ impl Page<'_> {
     /// Releases the button without waiting, for when the page cannot answer.
     fn let_go(&mut self, mouse: Mouse) {
         if let Ok(session) = self.input_session() {
-            self.tabs
-                .link
-                .notify(Some(&session), &mouse_event("mouseReleased", self.tabs.pointer, Mouse { clicks: 0, ..mouse }));
+            self.tabs.link.notify(
+                Some(&session),
+                &mouse_event("mouseReleased", self.tabs.pointer, Mouse { clicks: 0, ..mouse }),
+            );
         }
     }
 
@@ -217,7 +238,8 @@ impl Page<'_> {
         .map(drop)
     }
 
-    /// For input that needs no pointer: the element's frames must still be in view, and not covered.
+    /// For input that needs no pointer: the element's frames must still be in view, and not
+    /// covered.
     pub(super) fn require_frame_on_top(&mut self, key: Key) -> Attempt<()> {
         if self.owner_of(key.document)?.is_some() {
             self.aim(key, AimOrder { force: true, ..AimOrder::default() })?;
@@ -239,7 +261,8 @@ impl Page<'_> {
         mut scrolled: bool,
     ) -> Attempt<Point> {
         let owners = self.owners_of(document)?;
-        // A scroll reaches the frames of other processes, and Chrome's routing of input, only with the next drawn frame.
+        // A scroll reaches the frames of other processes, and Chrome's routing of input, only with
+        // the next drawn frame.
         for owner in owners.iter().filter(|_| scrolled) {
             self.js::<()>(owner.document, "nextFrame", NO_ARGS)?;
         }
@@ -261,7 +284,11 @@ impl Page<'_> {
         if order.force {
             return Ok(());
         }
-        self.js::<()>(aim.key.document, "confirmAim", (aim.key.node, aim.local, order.position.is_some(), true))?;
+        self.js::<()>(
+            aim.key.document,
+            "confirmAim",
+            (aim.key.node, aim.local, order.position.is_some(), true),
+        )?;
         let point = self.through_frames(aim.key.document, aim.local, false)?;
         if (point.x - aim.point.x).abs() + (point.y - aim.point.y).abs() > 1.0 {
             return Err(Fault::NotYet("its frame is still moving".into()));
@@ -275,10 +302,13 @@ impl Page<'_> {
         self.call(&session, &mouse_event(kind, point, mouse)).map(drop)
     }
 
-    /// Drags with the pointer. If the page answers with an HTML5 drag, that is carried through instead.
+    /// Drags with the pointer. If the page answers with an HTML5 drag, that is carried through
+    /// instead.
     pub fn drag(&mut self, source: &Target, destination: &Target) -> Result<()> {
         let anywhere = AimOrder { force: true, ..AimOrder::default() };
-        let end = self.with_target(destination, Pick::Only, |page, key| page.aim(key, anywhere).map(|_| key))?;
+        let end = self.with_target(destination, Pick::Only, |page, key| {
+            page.aim(key, anywhere).map(|_| key)
+        })?;
         let order = AimOrder { needs_enabled: true, ..AimOrder::default() };
         let start = self.prepare(source, |page, key| {
             let aim = page.aim(key, order)?;
@@ -295,15 +325,23 @@ impl Page<'_> {
             let carried = page.carry(start, end, held, &mut arrived);
             if let Some(data) = page.tabs.dragged.take().filter(|_| carried.is_err()) {
                 let Point { x, y } = page.tabs.pointer;
-                page.tabs.link.notify(Some(&session), &DispatchDragEvent { r#type: "dragCancel", x, y, data: &data });
+                page.tabs.link.notify(
+                    Some(&session),
+                    &DispatchDragEvent { r#type: "dragCancel", x, y, data: &data },
+                );
             }
             carried.inspect_err(|_| page.let_go(held))
         });
         self.tabs.link.notify(Some(&session), &SetInterceptDrags { enabled: false });
         match finished? {
-            Some(false) => bail!(Failed, "{destination} did not accept the drop, so the drag was cancelled."),
+            Some(false) => {
+                bail!(Failed, "{destination} did not accept the drop, so the drag was cancelled.")
+            }
             None if !arrived => {
-                bail!(Uncertain, "The page navigated or opened a dialog before the drag reached {destination}.")
+                bail!(
+                    Uncertain,
+                    "The page navigated or opened a dialog before the drag reached {destination}."
+                )
             }
             _ => Ok(()),
         }
@@ -311,28 +349,44 @@ impl Page<'_> {
 
     /// Says whether the destination took the drop, as far as that can be told.
     fn carry(&mut self, start: Aim, end: Key, held: Mouse, arrived: &mut bool) -> Attempt<bool> {
-        /// The end of the way, in pixels before the goal. Sortable lists swap items as they are passed, so the rest is
-        /// not walked; and they swap only once the pointer is beyond an item's middle.
+        /// The end of the way, in pixels before the goal. Sortable lists swap items as they are
+        /// passed, so the rest is not walked; and they swap only once the pointer is beyond an
+        /// item's middle.
         const LAST_STEPS: [f64; 6] = [4.0, 2.0, -1.0, -3.0, 0.0, 0.0];
         self.mouse("mousePressed", start.point, held)?;
         let diverted =
-            self.js::<AfterPress>(start.key.document, "afterPress", [start.local])?.outcome == Pressed::Diverted;
+            self.js::<AfterPress>(start.key.document, "afterPress", [start.local])?.outcome
+                == Pressed::Diverted;
         if diverted {
             bail!(
                 Uncertain,
-                "The page moved the thing to drag from under the pointer. Look with snap(), and try again."
+                "The page moved the thing to drag from under the pointer. Look with snap(), and \
+                 try again."
             );
         }
         self.js::<bool>(start.key.document, "endGesture", NO_ARGS)?;
-        // Pages start a drag only after the pointer has gone a few pixels, and set it up in a later task.
+        // Pages start a drag only after the pointer has gone a few pixels, and set it up in a later
+        // task.
         for nudge in [3.0, 8.0] {
-            self.drag_over(Point { x: start.point.x + nudge, y: start.point.y + nudge / 2.0 }, held)?;
+            self.drag_over(
+                Point { x: start.point.x + nudge, y: start.point.y + nudge / 2.0 },
+                held,
+            )?;
             self.js::<()>(start.key.document, "nextFrame", NO_ARGS)?;
         }
-        if self.tabs.dragged.is_none() && self.js(start.key.document, "expectsNativeDrag", [start.key.node])? {
-            self.wait_until(after(self.tabs.options.action_timeout), |tabs| tabs.dragged.is_some())?;
-            if self.tabs.dragged.is_none() && self.js(start.key.document, "expectsNativeDrag", [start.key.node])? {
-                bail!(Failed, "The element is draggable, but no drag began. Nothing was dropped; try again.");
+        if self.tabs.dragged.is_none()
+            && self.js(start.key.document, "expectsNativeDrag", [start.key.node])?
+        {
+            self.wait_until(after(self.tabs.options.action_timeout), |tabs| {
+                tabs.dragged.is_some()
+            })?;
+            if self.tabs.dragged.is_none()
+                && self.js(start.key.document, "expectsNativeDrag", [start.key.node])?
+            {
+                bail!(
+                    Failed,
+                    "The element is draggable, but no drag began. Nothing was dropped; try again."
+                );
             }
         }
         // The dragged thing itself may be what covers the destination.
@@ -358,16 +412,26 @@ impl Page<'_> {
             self.tabs.drain();
         }
         let Some(data) = self.tabs.dragged.take() else { return Ok(()) };
-        let kind = if std::mem::replace(&mut self.tabs.drag_entered, true) { "dragOver" } else { "dragEnter" };
+        let kind = if std::mem::replace(&mut self.tabs.drag_entered, true) {
+            "dragOver"
+        } else {
+            "dragEnter"
+        };
         let moved = self.drag_event(kind, point, &data);
         self.tabs.dragged = Some(data);
         moved
     }
 
-    pub(super) fn drag_event(&mut self, kind: &'static str, point: Point, data: &DragData) -> Attempt<()> {
+    pub(super) fn drag_event(
+        &mut self,
+        kind: &'static str,
+        point: Point,
+        data: &DragData,
+    ) -> Attempt<()> {
         let session = self.input_session()?;
         self.tabs.pointer = point;
-        self.call(&session, &DispatchDragEvent { r#type: kind, x: point.x, y: point.y, data }).map(drop)
+        self.call(&session, &DispatchDragEvent { r#type: kind, x: point.x, y: point.y, data })
+            .map(drop)
     }
 }
 

@@ -28,7 +28,8 @@ struct Grid {
 }
 
 impl Page<'_> {
-    /// The parts of the whole page, frames included, that show the text: as snapshot lines, with refs.
+    /// The parts of the whole page, frames included, that show the text: as snapshot lines, with
+    /// refs.
     pub fn find(&mut self, pattern: Pattern, role: Option<&str>) -> Result<String> {
         if let Some(found) = self.blocks_with(pattern.clone(), role)? {
             return Ok(found);
@@ -45,7 +46,11 @@ impl Page<'_> {
     fn blocks_with(&mut self, pattern: Pattern, role: Option<&str>) -> Result<Option<String>> {
         let source = pattern.to_string();
         let step = match role {
-            Some(role) => Filter::Role { role: role.to_lowercase(), name: Some(pattern), states: Default::default() },
+            Some(role) => Filter::Role {
+                role: role.to_lowercase(),
+                name: Some(pattern),
+                states: Default::default(),
+            },
             None => Filter::Named { pattern },
         };
         let target = Target::of(step, source);
@@ -59,7 +64,8 @@ impl Page<'_> {
                 return Ok(None);
             }
             let style = Style { wrap: 1500, interactive: false, urls: false };
-            let (lines, cut) = page.render_blocks(top, &blocks, style, DEFAULT_LIMIT, &Default::default())?;
+            let (lines, cut) =
+                page.render_blocks(top, &blocks, style, DEFAULT_LIMIT, &Default::default())?;
             let text = Line::print_all(&lines, &mut page.tabs.refs);
             Ok(Some(if total > MOST_FOUND || cut > 0 {
                 format!("{text}\n(The first of {total} matches. Ask for more exact text.)")
@@ -74,8 +80,11 @@ impl Page<'_> {
         let (mut blocks, mut total) = (Vec::new(), 0);
         for matches in self.add_matches_in_frames(target, MOST_FOUND, in_page)? {
             total += matches.visible_count;
-            let nodes: Vec<NodeId> =
-                if bare { matches.visible } else { self.js(matches.document, "blocksAround", [&matches.visible])? };
+            let nodes: Vec<NodeId> = if bare {
+                matches.visible
+            } else {
+                self.js(matches.document, "blocksAround", [&matches.visible])?
+            };
             blocks.extend(nodes.into_iter().map(|node| Key::new(matches.document, node)));
         }
         blocks.truncate(MOST_FOUND);
@@ -101,7 +110,8 @@ impl Page<'_> {
     /// At least `least` characters, or all there are.
     fn prose_of(&mut self, key: Key, form: Prose, least: usize) -> Attempt<String> {
         let top: DocumentId = self.top_document()?;
-        let mut extent = Extent { prose: true, urls: form == Prose::Markdown, ..Extent::filling(least) };
+        let mut extent =
+            Extent { prose: true, urls: form == Prose::Markdown, ..Extent::filling(least) };
         loop {
             let tree = self.capture(top, Scope { root: Some(key), start: None }, extent)?.tree;
             let text = prose(&tree, form);
@@ -114,9 +124,9 @@ impl Page<'_> {
 
     fn markdown(&mut self, target: Option<&Target>, least: usize) -> Result<String> {
         match target {
-            Some(target) => {
-                self.with_target(target, Pick::LastVisible, |page, key| page.prose_of(key, Prose::Markdown, least))
-            }
+            Some(target) => self.with_target(target, Pick::LastVisible, |page, key| {
+                page.prose_of(key, Prose::Markdown, least)
+            }),
             None => self.reading(|page, top| {
                 let main = page.js(top, "mainContent", NO_ARGS)?;
                 page.prose_of(Key::new(top, main), Prose::Markdown, least)
@@ -141,8 +151,16 @@ impl Page<'_> {
             let (shown, after) = rest.split_at(end.unwrap_or(room.len()));
             match (passed == number, after.is_empty()) {
                 (true, true) => break,
-                (true, false) => return Ok(format!("{}\n(More follows: page={}.)", shown.trim_end(), number + 1)),
-                (false, true) => bail!(Usage, "There is no page {number}: the text ends on page {passed}."),
+                (true, false) => {
+                    return Ok(format!(
+                        "{}\n(More follows: page={}.)",
+                        shown.trim_end(),
+                        number + 1
+                    ));
+                }
+                (false, true) => {
+                    bail!(Usage, "There is no page {number}: the text ends on page {passed}.")
+                }
                 (false, false) => rest = after.trim_start_matches('\n'),
             }
         }
@@ -155,7 +173,12 @@ impl Page<'_> {
         let before = std::mem::replace(&mut self.views()?.followed, text.clone());
         let (old, new): (Vec<char>, Vec<char>) = (before.chars().collect(), text.chars().collect());
         let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-        let tail = old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+        let tail = old[head..]
+            .iter()
+            .rev()
+            .zip(new[head..].iter().rev())
+            .take_while(|(a, b)| a == b)
+            .count();
         // A word or two in common at the end is chance, not the page's unchanged foot.
         let tail = if head + tail == old.len() || tail > 20 { tail } else { 0 };
         Ok(new[head..new.len() - tail].iter().collect())
@@ -163,12 +186,17 @@ impl Page<'_> {
 
     /// The rows of a table, each as its cells under their columns' names.
     pub fn table(&mut self, target: &Target) -> Result<Vec<Vec<(String, String)>>> {
-        let Grid { headers, rows } =
-            self.with_target(target, Pick::Only, |page, key| page.js(key.document, "tableOf", [key.node]))?;
+        let Grid { headers, rows } = self.with_target(target, Pick::Only, |page, key| {
+            page.js(key.document, "tableOf", [key.node])
+        })?;
         let mut names: Vec<String> = Vec::new();
         for column in 0..rows.iter().map(Vec::len).max().unwrap_or(0) {
-            let mut parts: Vec<String> =
-                rows.iter().take(headers).filter_map(|row| row.get(column)).map(|text| clean(text)).collect();
+            let mut parts: Vec<String> = rows
+                .iter()
+                .take(headers)
+                .filter_map(|row| row.get(column))
+                .map(|text| clean(text))
+                .collect();
             parts.dedup();
             let name = Some(clean(&parts.join(" ")))
                 .filter(|name| !name.is_empty())
@@ -190,8 +218,13 @@ impl Page<'_> {
         self.reading(|page, top| {
             let mut frames = Vec::new();
             for document in std::iter::once(top).chain(page.shown_frames()?) {
-                let element = page.owner_of(document)?.map(|owner| page.tabs.refs.name(owner).to_string());
-                let frame = page.tabs.worlds.get(&document).and_then(|world| page.tabs.frames.get(&world.frame));
+                let element =
+                    page.owner_of(document)?.map(|owner| page.tabs.refs.name(owner).to_string());
+                let frame = page
+                    .tabs
+                    .worlds
+                    .get(&document)
+                    .and_then(|world| page.tabs.frames.get(&world.frame));
                 frames.extend(frame.map(|frame| FrameInfo {
                     url: frame.url.clone(),
                     name: clean(&frame.name),

@@ -41,13 +41,22 @@ pub struct Reading<T> {
 
 impl<T: Clone> Ring<T> {
     pub(super) fn new(capacity: usize) -> Self {
-        Self { slots: VecDeque::new(), capacity, dropped: 0, last_dropped: (0, 0), clock: 0, cursors: HashMap::new() }
+        Self {
+            slots: VecDeque::new(),
+            capacity,
+            dropped: 0,
+            last_dropped: (0, 0),
+            clock: 0,
+            cursors: HashMap::new(),
+        }
     }
 
     pub(super) fn push(&mut self, seq: u64, entry: T) {
         self.clock += 1;
         self.slots.push_back(Slot { seq, changed: self.clock, entry });
-        if let Some(oldest) = (self.slots.len() > self.capacity).then(|| self.slots.pop_front()).flatten() {
+        if let Some(oldest) =
+            (self.slots.len() > self.capacity).then(|| self.slots.pop_front()).flatten()
+        {
             self.dropped += 1;
             self.last_dropped = (self.last_dropped.0.max(oldest.changed), oldest.seq);
         }
@@ -58,7 +67,12 @@ impl<T: Clone> Ring<T> {
     }
 
     /// The newest entry that fits among the last `depth`. With `is_news`, readers get it again.
-    pub(super) fn update(&mut self, depth: usize, is_news: bool, fits: impl Fn(&T) -> bool) -> Option<(u64, &mut T)> {
+    pub(super) fn update(
+        &mut self,
+        depth: usize,
+        is_news: bool,
+        fits: impl Fn(&T) -> bool,
+    ) -> Option<(u64, &mut T)> {
         let slot = self.slots.iter_mut().rev().take(depth).find(|slot| fits(&slot.entry))?;
         if is_news {
             self.clock += 1;
@@ -80,7 +94,11 @@ impl<T: Clone> Ring<T> {
         let unread = self.slots.iter().filter(|slot| slot.changed > clock && slot.seq > seq);
         let entries: Vec<_> = unread.map(|slot| (slot.seq, slot.entry.clone())).collect();
         let missed = self.last_dropped.0 > clock && self.last_dropped.1 > seq;
-        Reading { earlier: self.slots.len() - entries.len(), entries, dropped: if missed { self.dropped } else { 0 } }
+        Reading {
+            earlier: self.slots.len() - entries.len(),
+            entries,
+            dropped: if missed { self.dropped } else { 0 },
+        }
     }
 }
 

@@ -69,32 +69,44 @@ impl Page<'_> {
                 (0..3).try_for_each(|_| page.js::<()>(document, "nextFrame", NO_ARGS))?;
             }
             let labels = if shot.annotate { page.labels(top, shot.full_page)? } else { Vec::new() };
-            // The zones are located before and after, so that a page that moves meanwhile cannot slip out from under them.
+            // The zones are located before and after, so that a page that moves meanwhile cannot
+            // slip out from under them.
             for _ in 0..3 {
-                let (metrics, zones) =
-                    (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?, page.hidden_zones(top, &shot.mask)?);
+                let (metrics, zones) = (
+                    page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?,
+                    page.hidden_zones(top, &shot.mask)?,
+                );
                 let (clip, beyond) = page.frame_shot(shot, subject, &metrics)?;
                 let taken = page.take_drawn_picture(clip, beyond, &metrics)?;
                 if zones.is_empty()
                     || (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?.y == metrics.y
                         && page.hidden_zones(top, &shot.mask)? == zones)
                 {
-                    // For a picture beyond the viewport Chrome takes the scroll bar away, which shifts the layout.
+                    // For a picture beyond the viewport Chrome takes the scroll bar away, which
+                    // shifts the layout.
                     let shift = if beyond { metrics.scroll_bar } else { 0.0 };
-                    let zones: Vec<Rect> =
-                        zones.iter().map(|zone| Rect { right: zone.right + shift, ..*zone }).collect();
+                    let zones: Vec<Rect> = zones
+                        .iter()
+                        .map(|zone| Rect { right: zone.right + shift, ..*zone })
+                        .collect();
                     return Ok(paint(taken, clip, &metrics, &zones, &labels)?);
                 }
             }
             bail!(
                 Failed,
-                "No screenshot was taken: the fields that must be masked keep moving. Try again when the page is still."
+                "No screenshot was taken: the fields that must be masked keep moving. Try again \
+                 when the page is still."
             )
         })
     }
 
     /// A picture beyond the viewport resizes the tab, so a frame can be late for several in a row.
-    fn take_drawn_picture(&mut self, clip: Clip, beyond: bool, metrics: &Metrics) -> Attempt<Vec<u8>> {
+    fn take_drawn_picture(
+        &mut self,
+        clip: Clip,
+        beyond: bool,
+        metrics: &Metrics,
+    ) -> Attempt<Vec<u8>> {
         let frames = if beyond { self.filled_frames()? } else { Vec::new() };
         let mut taken = self.take_steady_picture(clip, beyond)?;
         for _ in 0..if frames.is_empty() { 0 } else { BLANK_RETRIES } {
@@ -113,16 +125,22 @@ impl Page<'_> {
         let mut insides = Vec::new();
         for document in self.shown_frames()?.into_iter().take(FRAMES_TO_DRAW) {
             let Metrics { width, height, .. } = self.js(document, "pageMetrics", NO_ARGS)?;
-            if width.min(height) > 4.0 * MARGIN && !self.js::<State>(document, "pageState", NO_ARGS)?.empty {
+            if width.min(height) > 4.0 * MARGIN
+                && !self.js::<State>(document, "pageState", NO_ARGS)?.empty
+            {
                 let (right, bottom) = (width - MARGIN, height - MARGIN);
-                let corners = [(MARGIN, MARGIN), (right, MARGIN), (right, bottom), (MARGIN, bottom)];
-                insides.extend(self.rects_in_tab(document, corners.map(|(x, y)| Point { x, y }).into())?);
+                let corners =
+                    [(MARGIN, MARGIN), (right, MARGIN), (right, bottom), (MARGIN, bottom)];
+                insides.extend(
+                    self.rects_in_tab(document, corners.map(|(x, y)| Point { x, y }).into())?,
+                );
             }
         }
         Ok(insides)
     }
 
-    /// Frames are drawn by processes of their own, which may be late. Two pictures alike show that they were not.
+    /// Frames are drawn by processes of their own, which may be late. Two pictures alike show that
+    /// they were not.
     fn take_steady_picture(&mut self, clip: Clip, beyond: bool) -> Attempt<Vec<u8>> {
         let mut last = self.take_picture(clip, beyond)?;
         for _ in 0..if self.shown_frames()?.is_empty() { 0 } else { 2 } {
@@ -134,7 +152,8 @@ impl Page<'_> {
         Ok(last)
     }
 
-    /// Chrome draws a picture only of the tab in front, and another session may take the front meanwhile.
+    /// Chrome draws a picture only of the tab in front, and another session may take the front
+    /// meanwhile.
     fn take_picture(&mut self, clip: Clip, capture_beyond_viewport: bool) -> Attempt<Vec<u8>> {
         let session = self.input_session()?;
         for seconds in [5, 15, 40] {
@@ -151,7 +170,12 @@ impl Page<'_> {
     }
 
     /// The part of the document to capture, and whether it reaches beyond the viewport.
-    fn frame_shot(&mut self, shot: &Shot, subject: Option<Key>, metrics: &Metrics) -> Attempt<(Clip, bool)> {
+    fn frame_shot(
+        &mut self,
+        shot: &Shot,
+        subject: Option<Key>,
+        metrics: &Metrics,
+    ) -> Attempt<(Clip, bool)> {
         let viewport = Rect { left: 0.0, top: 0.0, right: metrics.width, bottom: metrics.height };
         let area = match subject {
             Some(key) => {
@@ -166,8 +190,12 @@ impl Page<'_> {
             },
             None => viewport,
         };
-        let beyond = area.left < 0.0 || area.top < 0.0 || area.right > viewport.right || area.bottom > viewport.bottom;
-        let (width, height) = ((area.right - area.left).max(1.0), (area.bottom - area.top).max(1.0));
+        let beyond = area.left < 0.0
+            || area.top < 0.0
+            || area.right > viewport.right
+            || area.bottom > viewport.bottom;
+        let (width, height) =
+            ((area.right - area.left).max(1.0), (area.bottom - area.top).max(1.0));
         let side = shot.longest_side.map_or(LARGEST_SIDE, f64::from) / metrics.pixel_ratio;
         let least = if shot.longest_side.is_some() { SMALLEST_SCALE } else { 1.0 };
         let scale = (side / height).max(least).min(side / width).min(1.0);
@@ -180,7 +208,8 @@ impl Page<'_> {
         };
         if clip.height < height.floor() {
             self.tabs.notice(format!(
-                "The screenshot was cut to the top {:.0} of {height:.0} px. Scroll, or give a target, for the rest.",
+                "The screenshot was cut to the top {:.0} of {height:.0} px. Scroll, or give a \
+                 target, for the rest.",
                 clip.height
             ));
         }
@@ -190,15 +219,19 @@ impl Page<'_> {
         Ok((clip, beyond))
     }
 
-    /// Every zone to paint out, in the viewport's coordinates. A frame that cannot be asked is painted out whole.
+    /// Every zone to paint out, in the viewport's coordinates. A frame that cannot be asked is
+    /// painted out whole.
     fn hidden_zones(&mut self, top: DocumentId, masks: &[Target]) -> Attempt<Vec<Rect>> {
         let mut zones = Vec::new();
         let documents: Vec<DocumentId> = std::iter::once(top).chain(self.shown_frames()?).collect();
         for document in &documents {
             let mut asked = Vec::new();
             for inner in &documents {
-                asked
-                    .extend(self.owner_of(*inner)?.filter(|owner| owner.document == *document).map(|owner| owner.node));
+                asked.extend(
+                    self.owner_of(*inner)?
+                        .filter(|owner| owner.document == *document)
+                        .map(|owner| owner.node),
+                );
             }
             let corners = self.js(*document, "sensitiveZones", [asked])?;
             zones.extend(self.rects_in_tab(*document, corners)?);
@@ -211,17 +244,25 @@ impl Page<'_> {
                 self.add_matches_in_frames(mask, usize::MAX >> 12, in_page)?
             };
             if found.iter().all(|matches| matches.all.is_empty()) {
-                bail!(Refused, "Refused: no screenshot was taken, because nothing matches the mask {mask}.");
+                bail!(
+                    Refused,
+                    "Refused: no screenshot was taken, because nothing matches the mask {mask}."
+                );
             }
             for matches in found {
-                let corners: Vec<Vec<Point>> = self.js(matches.document, "zonesOf", [matches.all])?;
+                let corners: Vec<Vec<Point>> =
+                    self.js(matches.document, "zonesOf", [matches.all])?;
                 zones.extend(self.rects_in_tab(matches.document, corners.concat())?);
             }
         }
         Ok(zones)
     }
 
-    pub(super) fn points_in_tab(&mut self, document: DocumentId, mut points: Vec<Point>) -> Attempt<Vec<Point>> {
+    pub(super) fn points_in_tab(
+        &mut self,
+        document: DocumentId,
+        mut points: Vec<Point>,
+    ) -> Attempt<Vec<Point>> {
         for owner in self.owners_of(document)? {
             points = self.js(owner.document, "pointsFromFrame", (owner.node, points))?;
         }
@@ -247,17 +288,33 @@ impl Page<'_> {
     fn labels(&mut self, top: DocumentId, full_page: bool) -> Attempt<Vec<(Rect, String)>> {
         let attention: super::view::Attention = self.js(top, "attention", NO_ARGS)?;
         let key = |node| Key::new(top, node);
-        let scope = Scope { root: attention.modal.map(key), start: attention.start.filter(|_| !full_page).map(key) };
+        let scope = Scope {
+            root: attention.modal.map(key),
+            start: attention.start.filter(|_| !full_page).map(key),
+        };
         let tree = self.capture(top, scope, Extent::filling(ANNOTATED_CHARS))?.tree;
-        let lines = render(&tree, scope.start, Style { wrap: 1500, interactive: true, urls: false });
+        let lines =
+            render(&tree, scope.start, Style { wrap: 1500, interactive: true, urls: false });
         let keys: Vec<Key> = lines.iter().flat_map(Line::refs).collect();
         let mut labels = Vec::new();
         for group in keys.chunk_by(|a, b| a.document == b.document) {
-            let corners: Vec<Vec<Point>> =
-                self.js(group[0].document, "zonesOf", [group.iter().map(|key| key.node).collect::<Vec<_>>()])?;
-            let seen = group.iter().zip(&corners).filter(|(_, corners)| !corners.is_empty()).map(|(key, _)| *key);
+            let corners: Vec<Vec<Point>> = self.js(
+                group[0].document,
+                "zonesOf",
+                [group.iter().map(|key| key.node).collect::<Vec<_>>()],
+            )?;
+            let seen = group
+                .iter()
+                .zip(&corners)
+                .filter(|(_, corners)| !corners.is_empty())
+                .map(|(key, _)| *key);
             let rects = self.rects_in_tab(group[0].document, corners.concat())?;
-            labels.extend(rects.into_iter().zip(seen).map(|(rect, key)| (rect, self.tabs.refs.name(key).to_string())));
+            labels.extend(
+                rects
+                    .into_iter()
+                    .zip(seen)
+                    .map(|(rect, key)| (rect, self.tabs.refs.name(key).to_string())),
+            );
         }
         Ok(labels)
     }
@@ -266,8 +323,14 @@ impl Page<'_> {
 /// From the viewport's coordinates to the picture's pixels.
 fn in_picture(zone: &Rect, image: &Image, clip: Clip, metrics: &Metrics) -> Rect {
     let factor = image.width() / clip.width;
-    let (across, down) = (|x: f64| (x + metrics.x - clip.x) * factor, |y: f64| (y + metrics.y - clip.y) * factor);
-    Rect { left: across(zone.left), top: down(zone.top), right: across(zone.right), bottom: down(zone.bottom) }
+    let (across, down) =
+        (|x: f64| (x + metrics.x - clip.x) * factor, |y: f64| (y + metrics.y - clip.y) * factor);
+    Rect {
+        left: across(zone.left),
+        top: down(zone.top),
+        right: across(zone.right),
+        bottom: down(zone.bottom),
+    }
 }
 
 fn paint(
@@ -291,7 +354,10 @@ fn paint(
         png = image.encode()?;
     }
     // The size is the first thing in a PNG's header.
-    let number_at =
-        |at: usize| png.get(at..).and_then(|rest| rest.first_chunk()).map_or(0, |bytes| u32::from_be_bytes(*bytes));
+    let number_at = |at: usize| {
+        png.get(at..)
+            .and_then(|rest| rest.first_chunk())
+            .map_or(0, |bytes| u32::from_be_bytes(*bytes))
+    };
     Ok(Picture { width: number_at(16), height: number_at(20), png })
 }

@@ -36,8 +36,8 @@ struct Scrolled {
 }
 
 impl Page<'_> {
-    /// Scrolls the target's box, or else the page's main one, and gives what that brought into view.
-    /// With no distance, a box moves one screen down and anything else is brought into view.
+    /// Scrolls the target's box, or else the page's main one, and gives what that brought into
+    /// view. With no distance, a box moves one screen down and anything else is brought into view.
     pub fn scroll(&mut self, target: Option<&Target>, how: Option<Scroll>) -> Result<String> {
         let key = match target {
             Some(target) => self.with_target(target, Pick::Only, |page, key| {
@@ -51,7 +51,9 @@ impl Page<'_> {
             })?,
             None => Key::new(self.top_document()?, 0),
         };
-        let scrolled = self.act(Some(key), |page| page.js::<Scrolled>(key.document, "scrollBox", (key.node, how)))?;
+        let scrolled = self.act(Some(key), |page| {
+            page.js::<Scrolled>(key.document, "scrollBox", (key.node, how))
+        })?;
         if let Some(Scrolled { position, range, .. }) = scrolled.filter(|scrolled| scrolled.stuck) {
             self.tabs.notice(match position {
                 _ if range <= 0.0 => "Nothing moved: there is nothing to scroll here.",
@@ -60,14 +62,23 @@ impl Page<'_> {
             });
         }
         // On a page too long to show whole, the view goes where the eye would.
-        let partial =
-            self.views()?.baseline.as_ref().filter(|seen| seen.scope.start.is_some() || !seen.after.is_empty());
-        let Some((limit, shown_from)) = partial.map(|seen| (seen.limit, seen.scope)) else { return self.outcome() };
-        let attention = self.top_document().and_then(|top| Ok((top, self.js::<Attention>(top, "attention", NO_ARGS)?)));
+        let partial = self
+            .views()?
+            .baseline
+            .as_ref()
+            .filter(|seen| seen.scope.start.is_some() || !seen.after.is_empty());
+        let Some((limit, shown_from)) = partial.map(|seen| (seen.limit, seen.scope)) else {
+            return self.outcome();
+        };
+        let attention = self
+            .top_document()
+            .and_then(|top| Ok((top, self.js::<Attention>(top, "attention", NO_ARGS)?)));
         match optional(attention)? {
             Some((top, now))
-                if (Scope { root: shown_from.root, start: now.start.map(|node| Key::new(top, node)) })
-                    != shown_from =>
+                if (Scope {
+                    root: shown_from.root,
+                    start: now.start.map(|node| Key::new(top, node)),
+                }) != shown_from =>
             {
                 self.snap(&Snap { limit, ..Snap::default() })
             }

@@ -83,7 +83,9 @@ impl Pattern {
     /// `/pattern/flags` is a regular expression; anything else is a part of the text.
     pub fn part_or_regex(text: &str) -> Self {
         match text.strip_prefix('/').and_then(|rest| rest.rsplit_once('/')) {
-            Some((regex, flags)) if !regex.is_empty() && flags.chars().all(|flag| "imsu".contains(flag)) => {
+            Some((regex, flags))
+                if !regex.is_empty() && flags.chars().all(|flag| "imsu".contains(flag)) =>
+            {
                 Self::Regex { regex: regex.into(), flags: flags.into() }
             }
             _ => Self::part(text),
@@ -92,7 +94,10 @@ impl Pattern {
 
     /// As in a selector, where quotes ask for the whole text.
     fn parse(text: &str) -> Self {
-        unquote(text).map_or_else(|| Self::part_or_regex(text.trim()), |text| Self::Text { text, exact: true })
+        unquote(text).map_or_else(
+            || Self::part_or_regex(text.trim()),
+            |text| Self::Text { text, exact: true },
+        )
     }
 }
 
@@ -137,18 +142,23 @@ impl Target {
 }
 
 fn parse_part(part: &str, steps: &mut Vec<Filter>) -> Result<()> {
-    let (engine, body) = part.split_once('=').map_or(("", part), |(engine, body)| (engine.trim(), body.trim()));
+    let (engine, body) =
+        part.split_once('=').map_or(("", part), |(engine, body)| (engine.trim(), body.trim()));
     if part.is_empty() || (body.is_empty() && !engine.is_empty()) {
-        bail!(Usage, "The target is empty. Give a ref such as e12, or a selector such as text=Save.");
+        bail!(
+            Usage,
+            "The target is empty. Give a ref such as e12, or a selector such as text=Save."
+        );
     }
     let attribute = |name: &str, pattern| Filter::Attribute { name: name.into(), pattern };
     steps.push(match engine {
         "text" => Filter::Text { pattern: Pattern::parse(body) },
         "label" => Filter::Label { pattern: Pattern::parse(body) },
         "placeholder" => attribute(engine, Pattern::parse(body)),
-        "id" | "data-testid" => {
-            attribute(engine, Pattern::Text { text: unquote(body).unwrap_or(body.into()), exact: true })
-        }
+        "id" | "data-testid" => attribute(
+            engine,
+            Pattern::Text { text: unquote(body).unwrap_or(body.into()), exact: true },
+        ),
         "xpath" => Filter::Xpath { selector: body.into() },
         "role" => parse_role(body)?,
         "visible" => Filter::Visible { wanted: body != "false" },
@@ -157,7 +167,9 @@ fn parse_part(part: &str, steps: &mut Vec<Filter>) -> Result<()> {
             Err(_) => bail!(Usage, "nth= takes a whole number, not {body:?}."),
         },
         "css" => return parse_css(body, steps),
-        _ if ["//", "(//", ".."].iter().any(|start| part.starts_with(start)) => Filter::Xpath { selector: part.into() },
+        _ if ["//", "(//", ".."].iter().any(|start| part.starts_with(start)) => {
+            Filter::Xpath { selector: part.into() }
+        }
         _ if unquote(part).is_some() => Filter::Text { pattern: Pattern::parse(part) },
         _ => return parse_css(part, steps),
     });
@@ -166,8 +178,8 @@ fn parse_part(part: &str, steps: &mut Vec<Filter>) -> Result<()> {
 
 /// `button[name="Save"][disabled]`, or as a snapshot prints it: `button "Save"`.
 fn parse_role(body: &str) -> Result<Filter> {
-    let (role, mut rest) =
-        body.split_at(body.find(|c: char| !c.is_ascii_alphabetic() && c != '-').unwrap_or(body.len()));
+    let (role, mut rest) = body
+        .split_at(body.find(|c: char| !c.is_ascii_alphabetic() && c != '-').unwrap_or(body.len()));
     let (mut name, mut states) = (None, BTreeMap::new());
     if let Some(text) = unquote(rest) {
         (name, rest) = (Some(Pattern::Text { text, exact: true }), "");
@@ -175,12 +187,17 @@ fn parse_role(body: &str) -> Result<Filter> {
     while let Some(inside) = rest.trim_start().strip_prefix('[') {
         let attribute = split_outside_brackets(inside, "]")[0];
         rest = inside.get(attribute.len() + 1..).unwrap_or("[");
-        let (key, value) =
-            attribute.split_once('=').map_or((attribute.trim(), "true"), |(key, value)| (key.trim(), value.trim()));
+        let (key, value) = attribute
+            .split_once('=')
+            .map_or((attribute.trim(), "true"), |(key, value)| (key.trim(), value.trim()));
         match (key, serde_json::from_str::<serde_json::Value>(value)) {
             ("name", _) => {
-                let exact = value.strip_suffix('s').and_then(unquote).map(|text| Pattern::Text { text, exact: true });
-                let loose = unquote(value.strip_suffix('i').unwrap_or(value)).map(|text| Pattern::part(&text));
+                let exact = value
+                    .strip_suffix('s')
+                    .and_then(unquote)
+                    .map(|text| Pattern::Text { text, exact: true });
+                let loose = unquote(value.strip_suffix('i').unwrap_or(value))
+                    .map(|text| Pattern::part(&text));
                 name = exact.or(loose).or_else(|| Some(Pattern::part_or_regex(value)));
             }
             ("checked" | "disabled" | "expanded" | "level" | "pressed" | "selected", Ok(value)) => {
@@ -188,7 +205,8 @@ fn parse_role(body: &str) -> Result<Filter> {
             }
             _ => bail!(
                 Usage,
-                "role= does not know [{attribute}]. It takes name, checked, disabled, expanded, level, pressed and selected."
+                "role= does not know [{attribute}]. It takes name, checked, disabled, expanded, \
+                 level, pressed and selected."
             ),
         }
     }
@@ -198,20 +216,26 @@ fn parse_role(body: &str) -> Result<Filter> {
     Ok(Filter::Role { role: role.to_lowercase(), name, states })
 }
 
-/// CSS, with Playwright's `:has-text()`, `:text()`, `:text-is()` and `:visible` made into steps of their own.
+/// CSS, with Playwright's `:has-text()`, `:text()`, `:text-is()` and `:visible` made into steps of
+/// their own.
 fn parse_css(selector: &str, steps: &mut Vec<Filter>) -> Result<()> {
     let mut css = String::new();
     let mut filters = Vec::new();
     let mut flush = |css: &mut String, filters: &mut Vec<Filter>| {
         let open_ended = css.is_empty() || css.ends_with([' ', '>', '+', '~']);
         steps.push(Filter::Css {
-            selector: format!("{}{}", std::mem::take(css).trim_start(), if open_ended { "*" } else { "" }),
+            selector: format!(
+                "{}{}",
+                std::mem::take(css).trim_start(),
+                if open_ended { "*" } else { "" }
+            ),
         });
         steps.append(filters);
     };
     for (at, piece) in split_outside_brackets(selector, ":").into_iter().enumerate() {
-        let (name, after) =
-            piece.split_at(piece.find(|c: char| !c.is_ascii_alphabetic() && c != '-').unwrap_or(piece.len()));
+        let (name, after) = piece.split_at(
+            piece.find(|c: char| !c.is_ascii_alphabetic() && c != '-').unwrap_or(piece.len()),
+        );
         let argument = after.strip_prefix('(').map(|inside| split_outside_brackets(inside, ")")[0]);
         let text = argument.map(|argument| unquote(argument).unwrap_or(argument.into()));
         let filter = match (name, text) {
@@ -234,14 +258,21 @@ fn parse_css(selector: &str, steps: &mut Vec<Filter>) -> Result<()> {
         let rest = match filter {
             Some(filter) => {
                 filters.push(filter);
-                after.get(argument.map_or(0, |argument| argument.len() + 2)..).unwrap_or_default().to_owned()
+                after
+                    .get(argument.map_or(0, |argument| argument.len() + 2)..)
+                    .unwrap_or_default()
+                    .to_owned()
             }
             None => format!("{}{piece}", if at == 0 { "" } else { ":" }),
         };
         // What follows a combinator starts from the elements that have passed the filters.
         let compound = split_outside_brackets(&rest, " ")[0];
         if !filters.is_empty() && split_outside_brackets(selector, ",").len() > 1 {
-            bail!(Usage, "A list of selectors cannot use :has-text(), :text() or :visible. Try each selector in turn.");
+            bail!(
+                Usage,
+                "A list of selectors cannot use :has-text(), :text() or :visible. Try each \
+                 selector in turn."
+            );
         } else if filters.is_empty() || compound.len() == rest.len() {
             css += &rest;
         } else {
@@ -257,14 +288,21 @@ fn parse_css(selector: &str, steps: &mut Vec<Filter>) -> Result<()> {
 /// The text inside a matching pair of quotes, with its escapes undone.
 fn unquote(text: &str) -> Option<String> {
     let text = text.trim();
-    let inside = ['"', '\''].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote))?;
+    let inside =
+        ['"', '\''].iter().find_map(|quote| text.strip_prefix(*quote)?.strip_suffix(*quote))?;
     let mut chars = inside.chars();
-    Some(std::iter::from_fn(|| chars.next().map(|c| if c == '\\' { chars.next().unwrap_or(c) } else { c })).collect())
+    Some(
+        std::iter::from_fn(|| {
+            chars.next().map(|c| if c == '\\' { chars.next().unwrap_or(c) } else { c })
+        })
+        .collect(),
+    )
 }
 
 /// Splits at each `separator` that is outside quotes and brackets. Never empty.
 fn split_outside_brackets<'a>(text: &'a str, separator: &str) -> Vec<&'a str> {
-    let (mut parts, mut start, mut depth, mut quote, mut escaped) = (Vec::new(), 0, 0usize, None, false);
+    let (mut parts, mut start, mut depth, mut quote, mut escaped) =
+        (Vec::new(), 0, 0usize, None, false);
     for (at, c) in text.char_indices() {
         match c {
             _ if at < start || std::mem::take(&mut escaped) => {}
@@ -301,19 +339,28 @@ mod tests {
     #[test]
     fn every_spelling_of_a_ref_is_the_same_ref() {
         for text in ["e12", "@e12", "ref=e12", "[ref=e12]", " e12 "] {
-            assert_eq!(Target::parse(text).unwrap().lone_ref().map(|found| found.to_string()).as_deref(), Some("e12"));
+            assert_eq!(
+                Target::parse(text).unwrap().lone_ref().map(|found| found.to_string()).as_deref(),
+                Some("e12")
+            );
         }
         assert_eq!(Target::parse("e12x").unwrap().lone_ref(), None);
     }
 
     #[test]
     fn selectors_become_steps() {
-        check("a[href='x:y >> z']:not(.b)", r#"[{"step":"css","selector":"a[href='x:y >> z']:not(.b)"}]"#);
+        check(
+            "a[href='x:y >> z']:not(.b)",
+            r#"[{"step":"css","selector":"a[href='x:y >> z']:not(.b)"}]"#,
+        );
         check(
             "text=Don't go >> nth=-1",
             r#"[{"step":"text","pattern":{"text":"Don't go","exact":false}},{"step":"nth","index":-1}]"#,
         );
-        check(r#"text="a \"b\"""#, r#"[{"step":"text","pattern":{"text":"a \"b\"","exact":true}}]"#);
+        check(
+            r#"text="a \"b\"""#,
+            r#"[{"step":"text","pattern":{"text":"a \"b\"","exact":true}}]"#,
+        );
         check("text=/^a+$/i", r#"[{"step":"text","pattern":{"regex":"^a+$","flags":"i"}}]"#);
         check(
             r#"role=heading[name="A [b]"][level=2]"#,
@@ -328,8 +375,25 @@ mod tests {
 
     #[test]
     fn no_text_makes_the_parser_panic() {
-        let pieces =
-            ["role=", "a", "[", "]", "(", ")", "\"", "'", "\\", ":", ":has-text(", ">>", " ", "=", "가", "text=", ","];
+        let pieces = [
+            "role=",
+            "a",
+            "[",
+            "]",
+            "(",
+            ")",
+            "\"",
+            "'",
+            "\\",
+            ":",
+            ":has-text(",
+            ">>",
+            " ",
+            "=",
+            "가",
+            "text=",
+            ",",
+        ];
         let mut seed = 7u64;
         let mut accepted = 0;
         for _ in 0..20_000 {

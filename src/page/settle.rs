@@ -1,7 +1,8 @@
 //! Waits for exactly what an action caused, in every frame, and turns what went wrong into notices.
 //!
-//! Timers, requests and animations are followed inside each document (`js/tracker.js`, `js/settle.js`).
-//! Navigations, code, popups and downloads are followed here, from Chrome's events.
+//! Timers, requests and animations are followed inside each document (`js/tracker.js`,
+//! `js/settle.js`). Navigations, code, popups and downloads are followed here, from Chrome's
+//! events.
 
 use super::events::brief_url;
 use super::fault::{Fault, optional};
@@ -62,7 +63,8 @@ struct Complaint {
 }
 
 impl Tabs {
-    /// What Chrome is still doing for the action. Lesser things count only until `stragglers_until`.
+    /// What Chrome is still doing for the action. Lesser things count only until
+    /// `stragglers_until`.
     fn outstanding(&self, stragglers_until: Instant) -> Option<String> {
         let current = self.current.as_ref()?;
         let top = self.frames.get(&main_frame_of(current))?;
@@ -83,18 +85,23 @@ impl Tabs {
                 return Some("a new tab".into());
             }
         }
-        if let Some(download) = self.downloads.iter().find(|download| download.caused && download.saved.is_none()) {
+        if let Some(download) =
+            self.downloads.iter().find(|download| download.caused && download.saved.is_none())
+        {
             return Some(format!("the download of {}", download.name));
         }
         if top.newborn && Instant::now() >= stragglers_until {
             return None;
         }
         let mut frames = self.frames.values().filter(|frame| frame.tab == *current);
-        if frames.any(|frame| frame.navigating().is_some_and(|to| to.caused) || (frame.newborn && frame.parsing)) {
+        if frames.any(|frame| {
+            frame.navigating().is_some_and(|to| to.caused) || (frame.newborn && frame.parsing)
+        }) {
             return Some("a frame that is loading".into());
         }
         let blind = self.following.as_ref().is_some_and(|following| following.blind);
-        let code = self.requests.values().find(|request| request.caused && (blind || request.is_code()));
+        let code =
+            self.requests.values().find(|request| request.caused && (blind || request.is_code()));
         code.map(|request| format!("loading {}", brief_url(&request.url)))
     }
 
@@ -117,7 +124,8 @@ impl Tabs {
             frame.navigation.iter_mut().for_each(|navigation| navigation.caused = false);
         }
         (self.chooser, self.restyled, self.rejected) = (None, false, false);
-        self.following = Some(Following { leaving, tab: self.current.clone(), ..Following::default() });
+        self.following =
+            Some(Following { leaving, tab: self.current.clone(), ..Following::default() });
     }
 }
 
@@ -137,11 +145,16 @@ impl Page<'_> {
 
     /// A popup may answer its opener and close. What the opener then does is the action's outcome.
     fn forewarn_opener(&mut self) -> Result<()> {
-        let Some(opener) = self.tabs.current().and_then(|tab| tab.opener.clone()) else { return Ok(()) };
+        let Some(opener) = self.tabs.current().and_then(|tab| tab.opener.clone()) else {
+            return Ok(());
+        };
         let mut running = Vec::new();
         for frame in self.tabs.frames_of(&opener).iter().take(1 + MOST_FOLLOWED_FRAMES) {
-            let can_answer = |frame: &&Frame| !frame.stalled && self.tabs.awaited_url(&frame.session).is_none();
-            let Some(document) = self.tabs.frames.get(frame).filter(can_answer).and_then(|it| it.document) else {
+            let can_answer =
+                |frame: &&Frame| !frame.stalled && self.tabs.awaited_url(&frame.session).is_none();
+            let Some(document) =
+                self.tabs.frames.get(frame).filter(can_answer).and_then(|it| it.document)
+            else {
                 continue;
             };
             running.extend(optional(self.start_js(document, "expectAnswer", NO_ARGS))?);
@@ -154,7 +167,8 @@ impl Page<'_> {
     }
 
     pub(super) fn begin_in_every_frame(&mut self, target: Option<Key>) -> Result<()> {
-        let node_in = |document| [target.filter(|key| key.document == document).map(|key| key.node)];
+        let node_in =
+            |document| [target.filter(|key| key.document == document).map(|key| key.node)];
         self.in_every_frame::<(), _>("beginAction", node_in, Duration::ZERO, target).map(drop)
     }
 
@@ -164,8 +178,8 @@ impl Page<'_> {
         self.in_every_frame::<(), _>("beginTyping", args, Duration::ZERO, Some(field)).map(drop)
     }
 
-    /// Runs an operation in the current tab's frames side by side. Only the top document and the target's are
-    /// waited for without limit; the others get `allowance` and a little more.
+    /// Runs an operation in the current tab's frames side by side. Only the top document and the
+    /// target's are waited for without limit; the others get `allowance` and a little more.
     fn in_every_frame<T: DeserializeOwned, A: Serialize>(
         &mut self,
         operation: &str,
@@ -182,9 +196,14 @@ impl Page<'_> {
         let mut results = Vec::new();
         for running in running {
             let document = running.document;
-            let essential = documents.first() == Some(&document) || target.is_some_and(|key| key.document == document);
+            let essential = documents.first() == Some(&document)
+                || target.is_some_and(|key| key.document == document);
             let result = self.finish_js(running, (!essential).then_some(patience));
-            let frame = self.tabs.worlds.get(&document).and_then(|world| self.tabs.frames.get_mut(&world.frame));
+            let frame = self
+                .tabs
+                .worlds
+                .get(&document)
+                .and_then(|world| self.tabs.frames.get_mut(&world.frame));
             frame.into_iter().for_each(|frame| frame.stalled |= matches!(result, Err(Fault::Slow)));
             results.push((document, result));
         }
@@ -198,13 +217,17 @@ impl Page<'_> {
 
     fn followed_documents(&mut self, target: Option<Key>) -> Result<Vec<DocumentId>> {
         let Some(tab) = self.tabs.current.clone() else { return Ok(Vec::new()) };
-        let Some(top) = optional(self.document_in(&main_frame_of(&tab), None))? else { return Ok(Vec::new()) };
+        let Some(top) = optional(self.document_in(&main_frame_of(&tab), None))? else {
+            return Ok(Vec::new());
+        };
         let mut documents = vec![top];
         for frame in self.tabs.frames_of(&tab).iter().skip(1).take(MOST_FOLLOWED_FRAMES) {
             documents.extend(self.frame_document(frame)?);
         }
         let can_answer = |world: &World| self.tabs.awaited_url(&world.session).is_none();
-        let targets = target.map(|key| key.document).filter(|it| self.tabs.worlds.get(it).is_some_and(can_answer));
+        let targets = target
+            .map(|key| key.document)
+            .filter(|it| self.tabs.worlds.get(it).is_some_and(can_answer));
         documents.extend(targets.filter(|document| !documents.contains(document)));
         Ok(documents)
     }
@@ -214,7 +237,9 @@ impl Page<'_> {
         let stragglers_until = after(STRAGGLER_GRACE);
         let mut pending = Vec::new();
         loop {
-            self.wait_until(deadline, |tabs| tabs.is_frozen() || tabs.outstanding(stragglers_until).is_none())?;
+            self.wait_until(deadline, |tabs| {
+                tabs.is_frozen() || tabs.outstanding(stragglers_until).is_none()
+            })?;
             if self.tabs.is_frozen() {
                 return Ok(());
             }
@@ -226,12 +251,16 @@ impl Page<'_> {
             let before = self.tabs.current.clone();
             let calm = self.settle_documents(target, deadline, stragglers_until, &mut pending)?;
             self.tabs.drain();
-            if calm && self.tabs.current == before && self.tabs.outstanding(stragglers_until).is_none() {
+            if calm
+                && self.tabs.current == before
+                && self.tabs.outstanding(stragglers_until).is_none()
+            {
                 break;
             }
         }
         if !pending.is_empty() {
-            let list: Vec<String> = pending.iter().take(3).map(|what| clip(&clean(what), 200)).collect();
+            let list: Vec<String> =
+                pending.iter().take(3).map(|what| clip(&clean(what), 200)).collect();
             self.tabs.notice(format!(
                 "Still pending: {}. The outcome may not be shown yet; wait(text=…) waits for it.",
                 list.join("; ")
@@ -263,7 +292,8 @@ impl Page<'_> {
         let left = |until: Instant| until.min(deadline).saturating_duration_since(Instant::now());
         let untracked = self.tabs.options.untracked;
         let order = |document| {
-            let until = if page_is_new && Some(document) != top { stragglers_until } else { deadline };
+            let until =
+                if page_is_new && Some(document) != top { stragglers_until } else { deadline };
             [SettleOrder {
                 patience: left(until).as_secs_f64() * 1000.0,
                 loading: newborn.contains(&document),
@@ -296,8 +326,13 @@ impl Page<'_> {
 
     /// A popup with no address holds a real page once its opener has written into it.
     fn admit_written_popups(&mut self) -> Result<()> {
-        let waiting: Vec<_> =
-            self.tabs.list.iter().filter(|tab| tab.arriving.is_some()).map(|tab| tab.id.clone()).collect();
+        let waiting: Vec<_> = self
+            .tabs
+            .list
+            .iter()
+            .filter(|tab| tab.arriving.is_some())
+            .map(|tab| tab.id.clone())
+            .collect();
         for tab in waiting {
             let frame = main_frame_of(&tab);
             if self.tabs.downloads.iter().any(|download| download.frame == frame) {
@@ -319,30 +354,43 @@ impl Page<'_> {
             return Ok(false);
         }
         let navigated = self.tabs.frames.get(&tab.main_frame()).is_some_and(|frame| frame.newborn);
-        // What a page says on arrival is in its first view. After a click it may be the refusal of a form.
+        // What a page says on arrival is in its first view. After a click it may be the refusal of
+        // a form.
         let visiting = self.tabs.is_leaving();
-        let reports = self.in_every_frame::<Report, _>("endAction", |_| NO_ARGS, Duration::ZERO, target)?;
-        let reports: Vec<_> =
-            reports.into_iter().filter_map(|(document, report)| Some((document, report.ok()?))).collect();
+        let reports =
+            self.in_every_frame::<Report, _>("endAction", |_| NO_ARGS, Duration::ZERO, target)?;
+        let reports: Vec<_> = reports
+            .into_iter()
+            .filter_map(|(document, report)| Some((document, report.ok()?)))
+            .collect();
         let changed = navigated || reports.iter().any(|(_, report)| report.changed);
-        let idle = reports.iter().all(|(_, report)| !report.looping && !report.streaming && report.later == 0.0);
+        let idle = reports
+            .iter()
+            .all(|(_, report)| !report.looping && !report.streaming && report.later == 0.0);
         for (document, report) in reports {
             for alert in report.alerts.iter().filter(|_| !visiting) {
                 self.tabs.notice(format!("Alert: {}", clean(alert)));
             }
             for Complaint { field, why } in report.invalid.iter().filter(|_| !visiting) {
                 let field = self.mention(document, field);
-                self.tabs.notice(format!("Invalid: {field}{}{}", if why.is_empty() { "" } else { ": " }, clean(why)));
+                self.tabs.notice(format!(
+                    "Invalid: {field}{}{}",
+                    if why.is_empty() { "" } else { ": " },
+                    clean(why)
+                ));
             }
             self.tabs.note_missed_alerts(&report.missed);
             self.tabs.restyled |= report.restyled;
             self.tabs.rejected |= report.rejected && !navigated;
             if report.streaming && changed && !navigated {
-                self.tabs
-                    .notice("What the action started is still changing the page. wait(stable=1) waits for its end.");
+                self.tabs.notice(
+                    "What the action started is still changing the page. wait(stable=1) waits \
+                         for its end.",
+                );
             } else if report.looping && !changed {
                 self.tabs.notice(
-                    "The action started a poll or loop that is still running. wait(text=…) waits for its outcome.",
+                    "The action started a poll or loop that is still running. wait(text=…) waits \
+                     for its outcome.",
                 );
             } else if !changed && report.later > 0.0 && report.later <= LONGEST_NOTED_TIMER_MS {
                 self.tabs.notice(format!(

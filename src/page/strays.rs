@@ -1,4 +1,5 @@
-//! `domains` for tabs that no session owns. A Control-click or a middle click opens one: Chrome names no opener for it.
+//! `domains` for tabs that no session owns. A Control-click or a middle click opens one: Chrome
+//! names no opener for it.
 
 use super::fence::{DOCUMENTS, blocked, check_host};
 use crate::base::{ErrorKind, Result, after, lock};
@@ -32,13 +33,20 @@ impl Strays {
         if hosts.is_some() && !watch.is_running {
             let (strays, link) = (self.clone(), connection.link());
             link.listen_to_browser();
-            std::thread::Builder::new().name("strays".into()).spawn(move || strays.serve(link)).map_err(|cause| {
-                ErrorKind::NoRoom.error(format!("Cannot watch the policy's domains: {cause}. Close other programs."))
-            })?;
+            std::thread::Builder::new()
+                .name("strays".into())
+                .spawn(move || strays.serve(link))
+                .map_err(|cause| {
+                    ErrorKind::NoRoom.error(format!(
+                        "Cannot watch the policy's domains: {cause}. Close other programs."
+                    ))
+                })?;
             watch.is_running = true;
         }
         match (&watch.hosts, &hosts) {
-            (None, Some(_)) => connection.link().notify(None, &fetch::Enable { patterns: &[DOCUMENTS] }),
+            (None, Some(_)) => {
+                connection.link().notify(None, &fetch::Enable { patterns: &[DOCUMENTS] })
+            }
             (Some(_), None) => connection.link().notify(None, &fetch::Disable {}),
             _ => {}
         }
@@ -52,7 +60,9 @@ impl Strays {
 
     fn serve(&self, mut link: Link) {
         while !link.is_closed() {
-            if let Some(Incoming::Event(None, Event::RequestPaused(paused))) = link.next(after(Duration::MAX)) {
+            if let Some(Incoming::Event(None, Event::RequestPaused(paused))) =
+                link.next(after(Duration::MAX))
+            {
                 self.judge(&link, paused);
             }
         }
@@ -63,7 +73,9 @@ impl Strays {
         let (request_id, mut watch) = (&paused.request_id, self.watch());
         let tab = paused.frame_id.map(|frame| TargetId(frame.0));
         let stray = tab.filter(|tab| link.session_of(tab).is_some() && !link.is_claimed(tab));
-        let (Some(tab), Err(refusal)) = (stray, check_host(watch.hosts.as_deref(), &paused.request.url)) else {
+        let (Some(tab), Err(refusal)) =
+            (stray, check_host(watch.hosts.as_deref(), &paused.request.url))
+        else {
             return link.notify(None, &ContinueRequest { request_id });
         };
         link.notify(None, &FailRequest { request_id, error_reason: "Aborted" });

@@ -25,7 +25,10 @@ pub struct TabInfo {
 impl Tabs {
     /// The addresses of the session's tabs, without asking them.
     pub fn urls(&self) -> Vec<String> {
-        self.list.iter().filter_map(|tab| Some(self.frames.get(&tab.main_frame())?.url.clone())).collect()
+        self.list
+            .iter()
+            .filter_map(|tab| Some(self.frames.get(&tab.main_frame())?.url.clone()))
+            .collect()
     }
 }
 
@@ -38,29 +41,36 @@ impl Page<'_> {
 
     pub(super) fn replace_broken_tab(&mut self, restore: bool) -> Result<()> {
         let current = self.tabs.current();
-        let Some((tab, broken)) = current.and_then(|tab| Some((tab.id.clone(), tab.broken?))) else { return Ok(()) };
+        let Some((tab, broken)) = current.and_then(|tab| Some((tab.id.clone(), tab.broken?)))
+        else {
+            return Ok(());
+        };
         let (url, posted) = (self.tabs.url().unwrap_or(BLANK).to_owned(), self.tabs.was_posted());
         let index = self.tabs.index_of(&tab).unwrap_or_default();
         self.open_tab()?;
         self.tabs.list[index..].rotate_right(1);
         self.tabs.close(&tab);
         let what = broken.what();
-        let reopen = restore && matches!(broken, Broken::Crashed | Broken::Lost) && !posted && url != BLANK;
+        let reopen =
+            restore && matches!(broken, Broken::Crashed | Broken::Lost) && !posted && url != BLANK;
         let outcome = match (reopen, posted) {
             (true, _) => "was opened again; what was typed into it is gone, and so are its refs",
-            (false, true) => "was replaced by a blank one: its page answered a form, which is never sent twice",
+            (false, true) => {
+                "was replaced by a blank one: its page answered a form, which is never sent twice"
+            }
             (false, false) => "was replaced by a blank one",
         };
         self.tabs.notice(format!("The tab at {} {what} and {outcome}.", brief_url(&url)));
         if reopen {
             self.goto(&url)?;
         }
-        // The script's next step would send an empty form, or find on a blank page that what it waits for has gone.
+        // The script's next step would send an empty form, or find on a blank page that what it
+        // waits for has gone.
         if restore && self.tabs.given_input.remove(&tab) {
             bail!(
                 Uncertain,
-                "The tab {what} after this call had sent it input, so the call stopped. Check what took effect before \
-                 you repeat it."
+                "The tab {what} after this call had sent it input, so the call stopped. Check \
+                 what took effect before you repeat it."
             );
         }
         Ok(())
@@ -70,13 +80,16 @@ impl Page<'_> {
         if self.own_pages()?.len() >= MOST_TABS {
             bail!(
                 Refused,
-                "Refused: the browser has {MOST_TABS} tabs open, which is the limit. Close some with close_tab()."
+                "Refused: the browser has {MOST_TABS} tabs open, which is the limit. Close some \
+                 with close_tab()."
             );
         }
         let context = self.tabs.options.context.clone();
         let (browser_context_id, background) = (context.as_ref(), self.tabs.is_borrowed());
         self.tabs.direct_downloads();
-        let id = self.call_browser(None, &CreateTarget { url: BLANK, background, browser_context_id })?.target_id;
+        let id = self
+            .call_browser(None, &CreateTarget { url: BLANK, background, browser_context_id })?
+            .target_id;
         if self.tabs.is_borrowed() {
             self.call_browser(None, &AttachToTarget { target_id: &id, flatten: true })?;
         }
@@ -89,7 +102,9 @@ impl Page<'_> {
             match self.tabs.link.claim(&id) {
                 Some(session) => break session,
                 None if std::time::Instant::now() < deadline => self.pause(deadline)?,
-                None => bail!(Failed, "The browser opened a tab but did not attach to it. Try again."),
+                None => {
+                    bail!(Failed, "The browser opened a tab but did not attach to it. Try again.")
+                }
             }
         };
         // One that a tab of ours once opened has come as a popup.
@@ -98,7 +113,8 @@ impl Page<'_> {
             None => self.tabs.add_tab(id.clone(), session.clone(), None),
         }
         self.tabs.current = Some(id.clone());
-        // A navigation that overtakes the set-up takes it to a renderer that never had it, and its events are lost.
+        // A navigation that overtakes the set-up takes it to a renderer that never had it, and its
+        // events are lost.
         self.call(&session, &crate::cdp::page::GetFrameTree {})?;
         self.keep_in_front(&session)?;
         Ok(id)
@@ -120,9 +136,16 @@ impl Page<'_> {
     fn foreign_pages(&mut self) -> Result<Vec<TargetInfo>> {
         let own_jar = self.tabs.options.context.clone();
         let mut pages = self.own_pages()?;
-        let jar = own_jar
-            .or_else(|| pages.iter().find(|page| self.tabs.tab(&page.target_id).is_some())?.browser_context_id.clone());
-        pages.retain(|page| self.tabs.tab(&page.target_id).is_none() && page.browser_context_id == jar);
+        let jar = own_jar.or_else(|| {
+            pages
+                .iter()
+                .find(|page| self.tabs.tab(&page.target_id).is_some())?
+                .browser_context_id
+                .clone()
+        });
+        pages.retain(|page| {
+            self.tabs.tab(&page.target_id).is_none() && page.browser_context_id == jar
+        });
         pages.sort_by(|a, b| a.target_id.0.cmp(&b.target_id.0));
         Ok(pages)
     }
@@ -164,7 +187,8 @@ impl Page<'_> {
         if !force && self.tabs.link.is_claimed(&page.target_id) {
             bail!(
                 Refused,
-                "Refused: tab {index} belongs to another session. use({index}, force=True) takes it from them."
+                "Refused: tab {index} belongs to another session. use({index}, force=True) takes \
+                 it from them."
             );
         }
         self.take_over(page)
@@ -172,7 +196,8 @@ impl Page<'_> {
 
     pub(super) fn take_over(&mut self, page: TargetInfo) -> Result<()> {
         self.tabs.direct_downloads();
-        // Attaching afresh tells the old owner that its tab is gone, and has Chrome announce the frames to us.
+        // Attaching afresh tells the old owner that its tab is gone, and has Chrome announce the
+        // frames to us.
         if let Some(old) = self.tabs.link.session_of(&page.target_id) {
             self.call_browser(None, &DetachFromTarget { session_id: &old })?;
         }
@@ -194,9 +219,13 @@ impl Page<'_> {
 
     /// Closes one of the session's tabs; by default the current one.
     pub fn close_tab(&mut self, index: Option<usize>) -> Result<()> {
-        let tab = index
-            .map_or_else(|| self.tabs.current.clone(), |index| self.tabs.list.get(index).map(|tab| tab.id.clone()));
-        let Some(tab) = tab else { bail!(Usage, "This session has no such tab to close. pages() lists them.") };
+        let tab = index.map_or_else(
+            || self.tabs.current.clone(),
+            |index| self.tabs.list.get(index).map(|tab| tab.id.clone()),
+        );
+        let Some(tab) = tab else {
+            bail!(Usage, "This session has no such tab to close. pages() lists them.")
+        };
         if self.tabs.link.is_lent(&tab) {
             self.tabs.close(&tab);
             self.tabs.notice("The tab was adopted, so it was given back instead of being closed.");
@@ -207,20 +236,29 @@ impl Page<'_> {
         if let Some(open) = self.tabs.tab(&tab).filter(|_| self.tabs.dialog.is_none()) {
             self.tabs.link.notify(Some(&open.session), &crate::cdp::page::Close {});
         }
-        let waited = self
-            .wait_until(after(std::time::Duration::from_secs(1)), |tabs| tabs.tab(&tab).is_none() || tabs.is_frozen());
+        let waited = self.wait_until(after(std::time::Duration::from_secs(1)), |tabs| {
+            tabs.tab(&tab).is_none() || tabs.is_frozen()
+        });
         self.tabs.close(&tab);
         (self.tabs.following, self.tabs.touched) = (None, true);
         waited.map(drop)
     }
 
-    /// Does `work` in a tab of its own, so that what the current one holds survives. Its notices are dropped.
+    /// Does `work` in a tab of its own, so that what the current one holds survives. Its notices
+    /// are dropped.
     pub fn in_scratch_tab<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let kept = self.tabs.ids();
-        let before = (self.tabs.current.clone(), self.tabs.dialog.take(), self.tabs.acted_on, self.tabs.filled);
+        let before = (
+            self.tabs.current.clone(),
+            self.tabs.dialog.take(),
+            self.tabs.acted_on,
+            self.tabs.filled,
+        );
         let notices = self.tabs.take_notices();
         let result = self.open_tab().and_then(|_| work(self));
-        while let Some(scratch) = self.tabs.list.iter().map(|tab| tab.id.clone()).find(|tab| !kept.contains(tab)) {
+        while let Some(scratch) =
+            self.tabs.list.iter().map(|tab| tab.id.clone()).find(|tab| !kept.contains(tab))
+        {
             self.tabs.close(&scratch);
         }
         (self.tabs.current, self.tabs.dialog, self.tabs.acted_on, self.tabs.filled) = before;
@@ -238,7 +276,15 @@ impl Page<'_> {
             let session = page.input_session()?;
             let resized = page.tabs.list.iter_mut().filter(|tab| tab.session == session);
             resized.for_each(|tab| tab.viewport = Some((width, height)));
-            page.call(&session, &SetDeviceMetricsOverride { width, height, device_scale_factor: 0.0, mobile: false })
+            page.call(
+                &session,
+                &SetDeviceMetricsOverride {
+                    width,
+                    height,
+                    device_scale_factor: 0.0,
+                    mobile: false,
+                },
+            )
         })
         .map(drop)
     }

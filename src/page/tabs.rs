@@ -14,7 +14,9 @@ use crate::cdp::input::DragData;
 use crate::cdp::network::RequestId;
 use crate::cdp::page::{FileChooserOpened, FrameId};
 use crate::cdp::target::{BrowserContextId, CloseTarget, DetachFromTarget, SetAutoAttach};
-use crate::cdp::{Incoming, Link, Reply, SessionId, TargetId, console, emulation, network, page, runtime};
+use crate::cdp::{
+    Incoming, Link, Reply, SessionId, TargetId, console, emulation, network, page, runtime,
+};
 use crate::snapshot::{DocumentId, Key, Refs};
 use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
@@ -235,7 +237,8 @@ impl Tabs {
         std::mem::take(&mut self.touched)
     }
 
-    /// Whether an action has just ended with nothing left running: no request, no loop, no timer however long.
+    /// Whether an action has just ended with nothing left running: no request, no loop, no timer
+    /// however long.
     pub fn take_settled(&mut self) -> bool {
         std::mem::take(&mut self.settled)
     }
@@ -328,7 +331,8 @@ impl Tabs {
 
     /// A tab's frames, the top one first.
     pub(super) fn frames_of(&self, tab: &TargetId) -> Vec<FrameId> {
-        let mut frames: Vec<_> = self.frames.iter().filter(|(_, frame)| frame.tab == *tab).collect();
+        let mut frames: Vec<_> =
+            self.frames.iter().filter(|(_, frame)| frame.tab == *tab).collect();
         frames.sort_by_key(|(_, frame)| frame.serial);
         frames.into_iter().map(|(id, _)| id.clone()).collect()
     }
@@ -339,8 +343,12 @@ impl Tabs {
         // A window has the size that a person gave it.
         let viewport = (!self.options.headed).then_some(DEFAULT_VIEWPORT);
         if let Some((width, height)) = viewport {
-            let metrics =
-                emulation::SetDeviceMetricsOverride { width, height, device_scale_factor: 0.0, mobile: false };
+            let metrics = emulation::SetDeviceMetricsOverride {
+                width,
+                height,
+                device_scale_factor: 0.0,
+                mobile: false,
+            };
             self.link.notify(Some(&session), &metrics);
         }
         self.set_up(&session, &id);
@@ -359,7 +367,8 @@ impl Tabs {
         });
     }
 
-    /// Prepares a page or an out-of-process frame, and lets it run. A paused target answers nothing, so nothing is awaited.
+    /// Prepares a page or an out-of-process frame, and lets it run. A paused target answers
+    /// nothing, so nothing is awaited.
     pub(super) fn set_up(&mut self, session: &SessionId, tab: &TargetId) {
         self.sessions.insert(session.clone(), tab.clone());
         self.intercept(session);
@@ -376,12 +385,27 @@ impl Tabs {
         );
         link.notify(to, &console::Enable {});
         link.notify(to, &console::EnableLog {});
-        link.notify(to, &page::AddScriptOnNewDocument { source: &early_source(&self.channel, self.options.untracked) });
+        link.notify(
+            to,
+            &page::AddScriptOnNewDocument {
+                source: &early_source(&self.channel, self.options.untracked),
+            },
+        );
         if !self.options.headed {
             link.notify(to, &page::SetInterceptFileChooserDialog { enabled: true });
         }
-        // Chrome pauses workers whether or not the filter names them, so they are attached in order to be let go.
-        link.notify(to, &SetAutoAttach::paused(&["iframe", "worker", "worklet", "service_worker", "shared_worker"]));
+        // Chrome pauses workers whether or not the filter names them, so they are attached in order
+        // to be let go.
+        link.notify(
+            to,
+            &SetAutoAttach::paused(&[
+                "iframe",
+                "worker",
+                "worklet",
+                "service_worker",
+                "shared_worker",
+            ]),
+        );
         link.notify(to, &runtime::RunIfWaitingForDebugger {});
     }
 

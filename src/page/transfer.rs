@@ -34,16 +34,22 @@ pub(super) struct Arrival {
 }
 
 impl Tabs {
-    /// Where a borrowed browser saves the downloads of a cookie jar of ours. The browser makes the folder.
+    /// Where a borrowed browser saves the downloads of a cookie jar of ours. The browser makes the
+    /// folder.
     fn far_folder(&self) -> PathBuf {
         format!("/tmp/novi-browser-{}", self.channel).into()
     }
 
     pub(super) fn direct_downloads(&self) {
-        let folder = if self.is_borrowed() { self.far_folder() } else { self.options.downloads.clone() };
+        let folder =
+            if self.is_borrowed() { self.far_folder() } else { self.options.downloads.clone() };
         let downloads = SetDownloadBehavior {
             // The owner's own downloads must go on landing where they always do.
-            behavior: if self.is_borrowed() && self.options.context.is_none() { "default" } else { "allowAndName" },
+            behavior: if self.is_borrowed() && self.options.context.is_none() {
+                "default"
+            } else {
+                "allowAndName"
+            },
             browser_context_id: self.options.context.as_ref(),
             download_path: &folder.to_string_lossy(),
             events_enabled: true,
@@ -58,14 +64,22 @@ impl Tabs {
         }
         let own = self.far_folder().join(to.file_name().unwrap_or_default());
         let (reported, provider) = (progress.file_path.clone(), self.options.provider);
-        let (link, waker, (sender, done)) = (self.link.connection().link(), self.link.waker(), mpsc::channel());
+        let (link, waker, (sender, done)) =
+            (self.link.connection().link(), self.link.waker(), mpsc::channel());
         let bring = move || {
             to.parent().map_or(Ok(()), store::create_dir)?;
             match reported {
-                _ if own.is_file() => move_file(&own, &to).map(|()| _ = own.parent().map(fs::remove_dir)),
-                // Only the extension is known to be on this machine. To any other, a path here means nothing.
-                Some(path) if provider == ProviderKind::Extension => move_file(Path::new(&path), &to),
-                Some(path) => read_through(link, &path, &to).inspect_err(|_| _ = fs::remove_file(&to)),
+                _ if own.is_file() => {
+                    move_file(&own, &to).map(|()| _ = own.parent().map(fs::remove_dir))
+                }
+                // Only the extension is known to be on this machine. To any other, a path here
+                // means nothing.
+                Some(path) if provider == ProviderKind::Extension => {
+                    move_file(Path::new(&path), &to)
+                }
+                Some(path) => {
+                    read_through(link, &path, &to).inspect_err(|_| _ = fs::remove_file(&to))
+                }
                 None => bail!(Failed, "the browser does not say where it saved it"),
             }
         };
@@ -83,7 +97,8 @@ impl Tabs {
                 Err(mpsc::TryRecvError::Empty) => self.arrivals.push(arrival),
                 Err(_) => self.download_ended(&arrival.guid, Err("it could not be fetched".into())),
                 Ok(brought) => {
-                    let why = |error: crate::base::Error| error.message.trim_end_matches('.').to_owned();
+                    let why =
+                        |error: crate::base::Error| error.message.trim_end_matches('.').to_owned();
                     self.download_ended(&arrival.guid, brought.map_err(why));
                 }
             }
@@ -93,7 +108,10 @@ impl Tabs {
 
 fn move_file(from: &Path, to: &Path) -> Result<()> {
     let copy = || {
-        io::copy(&mut File::open(from)?, &mut files::private_options().write(true).create(true).open(to)?)?;
+        io::copy(
+            &mut File::open(from)?,
+            &mut files::private_options().write(true).create(true).open(to)?,
+        )?;
         fs::remove_file(from)
     };
     copy().map_err(|cause| store::file_error("move", from, &cause))
@@ -110,11 +128,17 @@ fn read_through(mut link: Link, path: &str, to: &Path) -> Result<()> {
 
 fn read_in(link: &mut Link, target_id: &TargetId, path: &str, to: &Path) -> Result<()> {
     let step = || Budget::new(STEP_PATIENCE);
-    let unread = || ErrorKind::Failed.error(format!("the browser saved it as {path}, but cannot read it there"));
+    let unread = || {
+        ErrorKind::Failed.error(format!("the browser saved it as {path}, but cannot read it there"))
+    };
     let attached = link.call(None, &AttachToTarget { target_id, flatten: true }, &step())?;
     let session = Some(&attached.session_id);
     let expression = "Object.assign(document.createElement('input'), { type: 'file' })";
-    let input = link.call(session, &EvaluateInPage { expression }, &step())?.result.object_id.ok_or_else(unread)?;
+    let input = link
+        .call(session, &EvaluateInPage { expression }, &step())?
+        .result
+        .object_id
+        .ok_or_else(unread)?;
     link.call(session, &SetFilesOfObject { files: [path], object_id: &input }, &step())?;
     let unwritten = |cause| store::file_error("write", to, &cause);
     let mut file = files::private_options().write(true).create(true).open(to).map_err(unwritten)?;
@@ -129,7 +153,8 @@ fn read_in(link: &mut Link, target_id: &TargetId, path: &str, to: &Path) -> Resu
             returns: Returns::JSON,
         };
         let chunk = link.call(session, &call, &step())?.result.value;
-        let chunk: String = chunk.and_then(|json| serde_json::from_str(json.get()).ok()).ok_or_else(unread)?;
+        let chunk: String =
+            chunk.and_then(|json| serde_json::from_str(json.get()).ok()).ok_or_else(unread)?;
         if chunk.is_empty() {
             break;
         }
@@ -143,7 +168,11 @@ impl Page<'_> {
     pub(super) fn send_files(&mut self, document: DocumentId, paths: &[String]) -> Attempt<()> {
         let bytes: u64 = paths.iter().filter_map(|path| Some(fs::metadata(path).ok()?.len())).sum();
         if bytes > LARGEST_UPLOAD_MB << 20 {
-            bail!(Refused, "Refused: a browser that we did not start takes uploads of at most {LARGEST_UPLOAD_MB} MB.");
+            bail!(
+                Refused,
+                "Refused: a browser that we did not start takes uploads of at most \
+                 {LARGEST_UPLOAD_MB} MB."
+            );
         }
         for (index, path) in paths.iter().map(Path::new).enumerate() {
             let unread = |cause| store::file_error("read", path, &cause);
@@ -165,7 +194,9 @@ fn media_type(name: &str) -> String {
     const OFFICE: &str = "application/vnd.openxmlformats-officedocument";
     let extension = name.rsplit_once('.').unwrap_or_default().1.to_lowercase();
     match extension.as_str() {
-        "png" | "jpeg" | "gif" | "webp" | "avif" | "bmp" | "tiff" | "heic" => format!("image/{extension}"),
+        "png" | "jpeg" | "gif" | "webp" | "avif" | "bmp" | "tiff" | "heic" => {
+            format!("image/{extension}")
+        }
         "mp4" | "webm" | "mpeg" => format!("video/{extension}"),
         "wav" | "ogg" | "flac" | "aac" => format!("audio/{extension}"),
         "html" | "css" | "csv" | "xml" => format!("text/{extension}"),

@@ -47,18 +47,28 @@ impl Page<'_> {
 
     /// Whether the page is known not to have taken all the files.
     pub(super) fn turned_down(&mut self, document: DocumentId, files: &[String]) -> Result<bool> {
-        let taken = optional(self.js::<Option<Vec<String>>>(document, "takenFiles", NO_ARGS)).map_err(after_input)?;
+        let taken = optional(self.js::<Option<Vec<String>>>(document, "takenFiles", NO_ARGS))
+            .map_err(after_input)?;
         Ok(taken.is_some_and(|taken| taken.is_none_or(|names| names.len() != files.len())))
     }
 
-    pub(super) fn set_files(&mut self, beside: Key, input: BackendNodeId, files: &[String]) -> Result<DocumentId> {
+    pub(super) fn set_files(
+        &mut self,
+        beside: Key,
+        input: BackendNodeId,
+        files: &[String],
+    ) -> Result<DocumentId> {
         let session = self.world(beside.document)?.session.clone();
         self.js_on_nodes::<()>(beside.document, "watchFileInput", &[input])?;
         if self.tabs.is_borrowed() {
             self.send_files(beside.document, files)?;
-            self.act(Some(beside), |page| page.js_on_nodes::<()>(beside.document, "giveFiles", &[input]))?;
+            self.act(Some(beside), |page| {
+                page.js_on_nodes::<()>(beside.document, "giveFiles", &[input])
+            })?;
         } else {
-            self.act(Some(beside), |page| page.call(&session, &SetFileInputFiles { files, backend_node_id: input }))?;
+            self.act(Some(beside), |page| {
+                page.call(&session, &SetFileInputFiles { files, backend_node_id: input })
+            })?;
         }
         Ok(beside.document)
     }
@@ -70,7 +80,11 @@ impl Page<'_> {
             return Ok(false);
         }
         let point = self.aim(key, AimOrder::default())?.point;
-        let data = DragData { items: Vec::new(), files: files.to_vec(), drag_operations_mask: ANY_DRAG_OPERATION };
+        let data = DragData {
+            items: Vec::new(),
+            files: files.to_vec(),
+            drag_operations_mask: ANY_DRAG_OPERATION,
+        };
         if self.tabs.is_borrowed() {
             self.send_files(key.document, files)?;
         }
@@ -86,7 +100,8 @@ impl Page<'_> {
             page.drag_event(if accepted { "drop" } else { "dragCancel" }, point, &data)?;
             Ok(accepted)
         };
-        // Pages also accept drops only so that the browser does not open the file, and then do nothing.
+        // Pages also accept drops only so that the browser does not open the file, and then do
+        // nothing.
         let accepted = self.act(Some(key), hold_over)?.unwrap_or(true);
         Ok(accepted && optional(self.js(key.document, "pageReacted", NO_ARGS))?.unwrap_or(true))
     }
@@ -96,7 +111,10 @@ impl Page<'_> {
         let session = self.world(key.document)?.session.clone();
         self.call(&session, &SetInterceptFileChooserDialog { enabled: true })?;
         let clicked = self.click_when_ready(key);
-        self.tabs.link.notify(Some(&session), &SetInterceptFileChooserDialog { enabled: !self.tabs.options.headed });
+        self.tabs.link.notify(
+            Some(&session),
+            &SetInterceptFileChooserDialog { enabled: !self.tabs.options.headed },
+        );
         clicked?;
         let Some(chooser) = self.tabs.chooser.take() else {
             if self.drop_files(key, files).map_err(after_input)? {
@@ -104,15 +122,26 @@ impl Page<'_> {
             }
             bail!(
                 Failed,
-                "{name} was clicked, but it opened no file chooser and takes no drop. Nothing was uploaded; name the file input."
+                "{name} was clicked, but it opened no file chooser and takes no drop. Nothing was \
+                 uploaded; name the file input."
             );
         };
         if files.len() > 1 && chooser.mode != "selectMultiple" {
-            bail!(Failed, "The chooser of {name} takes one file, not {}. Nothing was uploaded.", files.len());
+            bail!(
+                Failed,
+                "The chooser of {name} takes one file, not {}. Nothing was uploaded.",
+                files.len()
+            );
         }
         let filled = self.document_in(&chooser.frame_id, None).and_then(|document| {
-            let input = chooser.backend_node_id.ok_or_else(|| Fault::Gone("the chooser belongs to no input".into()))?;
-            Ok(self.set_files(if document == key.document { key } else { Key::new(document, 0) }, input, files)?)
+            let input = chooser
+                .backend_node_id
+                .ok_or_else(|| Fault::Gone("the chooser belongs to no input".into()))?;
+            Ok(self.set_files(
+                if document == key.document { key } else { Key::new(document, 0) },
+                input,
+                files,
+            )?)
         });
         filled.map_err(|fault| after_input(fault.into()))
     }
@@ -126,7 +155,9 @@ pub(super) fn readable_files(paths: &[PathBuf]) -> Result<Vec<String>> {
     for path in paths {
         match (std::fs::File::open(path).and_then(|file| file.metadata()), path.to_str()) {
             (Ok(metadata), Some(text)) if metadata.is_file() => files.push(text.to_owned()),
-            (Ok(_), _) => bail!(Refused, "Refused: {} is not a file that can be uploaded.", path.display()),
+            (Ok(_), _) => {
+                bail!(Refused, "Refused: {} is not a file that can be uploaded.", path.display())
+            }
             (Err(cause), _) => bail!(Refused, "Refused: cannot read {}: {cause}.", path.display()),
         }
     }

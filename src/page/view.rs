@@ -7,7 +7,9 @@ use super::world::NO_ARGS;
 use super::{Page, Tabs, Target};
 use crate::bail;
 use crate::base::{Result, after};
-use crate::snapshot::{DocumentId, Item, Key, Line, NodeId, Piece, Style, TreeBuilder, fitting, render, wrap_width};
+use crate::snapshot::{
+    DocumentId, Item, Key, Line, NodeId, Piece, Style, TreeBuilder, fitting, render, wrap_width,
+};
 use serde::Deserialize;
 use std::collections::{HashMap, HashSet, VecDeque};
 
@@ -36,7 +38,14 @@ pub struct Snap {
 
 impl Default for Snap {
     fn default() -> Self {
-        Self { target: None, interactive: false, limit: DEFAULT_LIMIT, page: 1, urls: false, skip_unchanged: false }
+        Self {
+            target: None,
+            interactive: false,
+            limit: DEFAULT_LIMIT,
+            page: 1,
+            urls: false,
+            skip_unchanged: false,
+        }
     }
 }
 
@@ -94,10 +103,14 @@ struct Outline {
 }
 
 impl Tabs {
-    /// Give this everything that is printed. A view or diff in it becomes what later diffs start from.
+    /// Give this everything that is printed. A view or diff in it becomes what later diffs start
+    /// from.
     pub fn mark_shown(&mut self, printed: &str) {
         for views in self.list.iter_mut().map(|tab| &mut tab.views) {
-            let Some(at) = views.offers.iter().rposition(|offer| printed.contains(&offer.text)) else { continue };
+            let Some(at) = views.offers.iter().rposition(|offer| printed.contains(&offer.text))
+            else {
+                continue;
+            };
             let Some(offer) = views.offers.drain(..=at).next_back() else { continue };
             if !offer.is_diff && offer.text != UNCHANGED {
                 views.last_printed = Some(offer.text);
@@ -114,13 +127,19 @@ impl Page<'_> {
         if snap.page == 0 {
             bail!(Usage, "Pages are counted from 1.");
         }
-        let snap = Snap { limit: if snap.limit == 0 { 0 } else { snap.limit.max(LEAST_LIMIT) }, ..snap.clone() };
+        let snap = Snap {
+            limit: if snap.limit == 0 { 0 } else { snap.limit.max(LEAST_LIMIT) },
+            ..snap.clone()
+        };
         let scope = match &snap.target {
-            Some(target) => Some(self.with_target(target, Pick::LastVisible, |page, key| page.scope_of(key))?),
+            Some(target) => {
+                Some(self.with_target(target, Pick::LastVisible, |page, key| page.scope_of(key))?)
+            }
             None => None,
         };
         let (mut text, seen) = self.reading(|page, top| page.view(top, &snap, scope))?;
-        let missed = super::fault::optional(self.js::<Vec<String>>(seen.top, "missedAlerts", NO_ARGS))?;
+        let missed =
+            super::fault::optional(self.js::<Vec<String>>(seen.top, "missedAlerts", NO_ARGS))?;
         self.tabs.note_missed_alerts(&missed.unwrap_or_default());
         if snap.skip_unchanged && self.views()?.last_printed.as_ref() == Some(&text) {
             text = UNCHANGED.into();
@@ -130,7 +149,10 @@ impl Page<'_> {
     }
 
     /// Reads the current tab, again if its document is replaced meanwhile.
-    pub(super) fn reading<T>(&mut self, mut read: impl FnMut(&mut Self, DocumentId) -> Attempt<T>) -> Result<T> {
+    pub(super) fn reading<T>(
+        &mut self,
+        mut read: impl FnMut(&mut Self, DocumentId) -> Attempt<T>,
+    ) -> Result<T> {
         let mut tries = 0;
         loop {
             tries += 1;
@@ -165,9 +187,15 @@ impl Page<'_> {
         })
     }
 
-    pub(super) fn view(&mut self, top: DocumentId, snap: &Snap, scope: Option<Scope>) -> Attempt<(String, Seen)> {
+    pub(super) fn view(
+        &mut self,
+        top: DocumentId,
+        snap: &Snap,
+        scope: Option<Scope>,
+    ) -> Attempt<(String, Seen)> {
         let series = Snap { page: 1, skip_unchanged: false, ..snap.clone() };
-        let paging = self.views()?.paging.take().filter(|(last, _)| *last == series && snap.page > 1);
+        let paging =
+            self.views()?.paging.take().filter(|(last, _)| *last == series && snap.page > 1);
         let mut starts = paging.map(|(_, starts)| starts).unwrap_or_default();
         starts.truncate(snap.page);
         loop {
@@ -184,7 +212,8 @@ impl Page<'_> {
             };
             starts.resize(number, draft.seen.scope);
             let (text, seen) = self.finish_draft(draft, snap, number)?;
-            starts.extend(seen.after.first().map(|next| Scope { start: Some(*next), ..seen.scope }));
+            starts
+                .extend(seen.after.first().map(|next| Scope { start: Some(*next), ..seen.scope }));
             if number == snap.page {
                 self.views()?.paging = Some((series, starts));
                 return Ok((text, seen));
@@ -196,15 +225,23 @@ impl Page<'_> {
     }
 
     /// The whole page if it fits; else an open modal, or what is in view and onward.
-    fn first_draft(&mut self, top: DocumentId, snap: &Snap, scope: Option<Scope>) -> Attempt<Draft> {
+    fn first_draft(
+        &mut self,
+        top: DocumentId,
+        snap: &Snap,
+        scope: Option<Scope>,
+    ) -> Attempt<Draft> {
         let draft = self.draft(top, snap, scope.unwrap_or_default())?;
         if scope.is_some() || draft.fits(snap.limit) {
             return Ok(draft);
         }
         let Attention { modal, start, frame } = self.js(top, "attention", NO_ARGS)?;
         let key = |node| Key::new(top, node);
-        let inner = frame.map(|frame| super::fault::optional(self.attention_inside(key(frame)))).transpose()?;
-        let scope = Scope { root: modal.map(key), start: inner.flatten().flatten().or(start.map(key)) };
+        let inner = frame
+            .map(|frame| super::fault::optional(self.attention_inside(key(frame))))
+            .transpose()?;
+        let scope =
+            Scope { root: modal.map(key), start: inner.flatten().flatten().or(start.map(key)) };
         if scope == Scope::default() { Ok(draft) } else { self.draft(top, snap, scope) }
     }
 
@@ -213,14 +250,17 @@ impl Page<'_> {
         let id = self.summary(frame)?.frame_id.ok_or_else(Fault::gone)?;
         let Some(document) = self.frame_document(&id)? else { return Ok(None) };
         let asked = self.start_js(document, "attention", NO_ARGS)?;
-        let Attention { modal, start, frame } = self.finish_js(asked, Some(after(self.tabs.frame_patience())))?;
-        let inner = frame.map(|frame| self.attention_inside(Key::new(document, frame))).transpose()?;
+        let Attention { modal, start, frame } =
+            self.finish_js(asked, Some(after(self.tabs.frame_patience())))?;
+        let inner =
+            frame.map(|frame| self.attention_inside(Key::new(document, frame))).transpose()?;
         Ok(inner.flatten().or(modal.or(start).map(|node| Key::new(document, node))))
     }
 
     fn draft(&mut self, top: DocumentId, snap: &Snap, scope: Scope) -> Attempt<Draft> {
         let text_weight = if snap.interactive { UNSHOWN_TEXT_WEIGHT } else { 1.0 };
-        let extent = Extent { text_weight, urls: snap.urls, is_view: true, ..Extent::filling(snap.limit) };
+        let extent =
+            Extent { text_weight, urls: snap.urls, is_view: true, ..Extent::filling(snap.limit) };
         let capture = self.capture(top, scope, extent)?;
         let style = Style { wrap: wrap_width(snap.limit), interactive: false, urls: snap.urls };
         let lines = render(&capture.tree, scope.start, style);
@@ -242,7 +282,12 @@ impl Page<'_> {
         Ok(Draft { seen, shown, rest: capture.tree.rest })
     }
 
-    fn finish_draft(&mut self, draft: Draft, snap: &Snap, number: usize) -> Attempt<(String, Seen)> {
+    fn finish_draft(
+        &mut self,
+        draft: Draft,
+        snap: &Snap,
+        number: usize,
+    ) -> Attempt<(String, Seen)> {
         let whole = draft.fits(snap.limit);
         let Draft { mut seen, mut shown, rest } = draft;
         let displaced = number == 1 && snap.target.is_none() && seen.scope != Scope::default();
@@ -251,7 +296,11 @@ impl Page<'_> {
             let room = snap.limit.saturating_sub(FOOTER_ROOM);
             let wants_outline = number == 1 && snap.target.is_none() && !snap.interactive;
             let outline_room = if wants_outline { room / 7 } else { 0 };
-            let next = shown.split_off(fitting(&shown, room - outline_room)).first().map(|line| line.key).or(rest);
+            let next = shown
+                .split_off(fitting(&shown, room - outline_room))
+                .first()
+                .map(|line| line.key)
+                .or(rest);
             seen.cut_at(next);
             if wants_outline {
                 // Printing first numbers the refs in reading order.
@@ -269,12 +318,19 @@ impl Page<'_> {
             parts.push(format!("({what}; snap(\"body\") reads from the top.)"));
         }
         if !seen.after.is_empty() {
-            let same = if snap.target.is_some() || snap.interactive || snap.urls || snap.limit != DEFAULT_LIMIT {
+            let same = if snap.target.is_some()
+                || snap.interactive
+                || snap.urls
+                || snap.limit != DEFAULT_LIMIT
+            {
                 "…, "
             } else {
                 ""
             };
-            parts.push(format!("(More follows: snap({same}page={}), snap(ref=…) or find(\"text\").)", number + 1));
+            parts.push(format!(
+                "(More follows: snap({same}page={}), snap(ref=…) or find(\"text\").)",
+                number + 1
+            ));
         }
         parts.extend(self.remark_on_state(shown.is_empty(), snap));
         parts.retain(|part| !part.is_empty());
@@ -288,13 +344,16 @@ impl Page<'_> {
             (false, false) => return None,
             _ if snap.interactive => "No controls here.",
             _ if snap.target.is_some() => "The element shows nothing.",
-            _ if self.tabs.requests.values().any(|request| request.caused) => "Still loading: nothing is shown yet.",
+            _ if self.tabs.requests.values().any(|request| request.caused) => {
+                "Still loading: nothing is shown yet."
+            }
             _ => "The page shows nothing.",
         };
         Some(format!("({remark})"))
     }
 
-    /// The landmarks and headings that `shown` lacks, down to the deepest level that fits in `room`.
+    /// The landmarks and headings that `shown` lacks, down to the deepest level that fits in
+    /// `room`.
     fn outline(&mut self, top: DocumentId, shown: &[Line], room: usize) -> Attempt<String> {
         let Outline { items, unlisted } = self.js(top, "outline", NO_ARGS)?;
         let on_show: HashSet<Key> = shown.iter().flat_map(Line::keys).collect();
@@ -306,23 +365,40 @@ impl Page<'_> {
                 item.states.level = 0;
                 let mut builder = TreeBuilder::default();
                 builder.push(top, 0, item);
-                let line =
-                    render(&builder.finish(), None, Style { wrap: 200, interactive: false, urls: false }).pop()?;
-                Some((if level == 0 { 2 } else { level }, Line { depth: usize::from(level.saturating_sub(2)), ..line }))
+                let line = render(
+                    &builder.finish(),
+                    None,
+                    Style { wrap: 200, interactive: false, urls: false },
+                )
+                .pop()?;
+                Some((
+                    if level == 0 { 2 } else { level },
+                    Line { depth: usize::from(level.saturating_sub(2)), ..line },
+                ))
             })
             .collect();
         let down_to = |deepest: u8| {
-            entries.iter().filter(|(level, _)| *level <= deepest).map(|(_, line)| line.clone()).collect::<Vec<_>>()
+            entries
+                .iter()
+                .filter(|(level, _)| *level <= deepest)
+                .map(|(_, line)| line.clone())
+                .collect::<Vec<_>>()
         };
         let room = room.saturating_sub(50);
-        let fitting_whole =
-            (3..=4).rev().map(down_to).find(|lines| lines.iter().map(Line::width).sum::<usize>() <= room);
+        let fitting_whole = (3..=4)
+            .rev()
+            .map(down_to)
+            .find(|lines| lines.iter().map(Line::width).sum::<usize>() <= room);
         let mut lines = fitting_whole.unwrap_or_else(|| down_to(2));
         lines.truncate(if room < 100 { 0 } else { fitting(&lines, room) });
         let Some(last) = lines.last().map(|line| line.key) else { return Ok(String::new()) };
         let left_out = entries.len() + unlisted - lines.len();
         if left_out > 0 {
-            lines.push(Line { key: last, depth: 0, pieces: vec![Piece::Text(format!("and {left_out} more"))] });
+            lines.push(Line {
+                key: last,
+                depth: 0,
+                pieces: vec![Piece::Text(format!("and {left_out} more"))],
+            });
         }
         Ok(format!("Outline of the rest:\n{}", Line::print_all(&lines, &mut self.tabs.refs)))
     }
@@ -330,7 +406,8 @@ impl Page<'_> {
 
 impl Draft {
     fn fits(&self, limit: usize) -> bool {
-        self.rest.is_none() && (limit == 0 || self.shown.iter().map(Line::width).sum::<usize>() <= limit)
+        self.rest.is_none()
+            && (limit == 0 || self.shown.iter().map(Line::width).sum::<usize>() <= limit)
     }
 }
 
@@ -345,6 +422,8 @@ impl Seen {
             .position(|line| line.keys().any(|key| key == next))
             .map_or(self.lines.len(), |at| at + 1);
         let left_out = self.lines.split_off(end);
-        self.after = std::iter::once(next).chain(left_out.iter().skip(1).take(8).map(|line| line.key)).collect();
+        self.after = std::iter::once(next)
+            .chain(left_out.iter().skip(1).take(8).map(|line| line.key))
+            .collect();
     }
 }

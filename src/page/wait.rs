@@ -8,7 +8,8 @@ use crate::bail;
 use crate::base::{ErrorKind, Result, after};
 use std::time::{Duration, Instant};
 
-/// Style and shadow roots can change with no event to tell, so the conditions are checked at least this often.
+/// Style and shadow roots can change with no event to tell, so the conditions are checked at least
+/// this often.
 const LONGEST_NAP: Duration = Duration::from_millis(250);
 
 /// All that is given must hold at once.
@@ -38,8 +39,9 @@ impl Page<'_> {
         let (mut last_seen, mut changed_at, mut searched) = (None, Instant::now(), false);
         loop {
             let checking = Instant::now();
-            let state =
-                self.top_document().and_then(|top| Ok((top, self.js::<State>(top, "pageState", NO_ARGS)?.generation)));
+            let state = self
+                .top_document()
+                .and_then(|top| Ok((top, self.js::<State>(top, "pageState", NO_ARGS)?.generation)));
             let unmet = state.and_then(|now| {
                 if last_seen.replace(now) != Some(now) {
                     changed_at = Instant::now();
@@ -49,15 +51,21 @@ impl Page<'_> {
             let missing = match unmet {
                 Ok(None) => return Ok(()),
                 Ok(Some(missing)) => missing,
-                Err(Fault::Gone(_) | Fault::Loading(_) | Fault::NotYet(_)) => "the page to load".into(),
+                Err(Fault::Gone(_) | Fault::Loading(_) | Fault::NotYet(_)) => {
+                    "the page to load".into()
+                }
                 Err(fault) => return Err(fault.into()),
             };
-            if !std::mem::replace(&mut searched, true) && (until.text.is_some() || until.visible.is_some()) {
+            if !std::mem::replace(&mut searched, true)
+                && (until.text.is_some() || until.visible.is_some())
+            {
                 super::fault::optional(self.discover_closed_roots())?;
             } else if Instant::now() >= deadline {
                 let shown = self.outcome()?;
-                let message =
-                    format!("Waited {} s for {missing}. Since you last looked:\n{shown}", timeout.as_secs_f64());
+                let message = format!(
+                    "Waited {} s for {missing}. Since you last looked:\n{shown}",
+                    timeout.as_secs_f64()
+                );
                 return Err(ErrorKind::Timeout.error(message));
             } else {
                 // A page that changes all the time must not be kept busy with our checks.
@@ -70,9 +78,9 @@ impl Page<'_> {
                     .unwrap_or(LONGEST_NAP)
                     .min(LONGEST_NAP)
                     .min(deadline.saturating_duration_since(Instant::now()));
-                let changed = last_seen
-                    .ok_or_else(Fault::gone)
-                    .and_then(|(top, seen)| self.js::<u64>(top, "nextChange", (seen, nap.as_millis())));
+                let changed = last_seen.ok_or_else(Fault::gone).and_then(|(top, seen)| {
+                    self.js::<u64>(top, "nextChange", (seen, nap.as_millis()))
+                });
                 if super::fault::optional(changed)?.is_none() {
                     self.pause(deadline)?;
                 }
@@ -100,7 +108,10 @@ impl Page<'_> {
                 return Ok(Some(format!("{target} to {}", if wanted { "appear" } else { "go" })));
             }
         }
-        Ok(until.stable.filter(|stable| changed_at.elapsed() < *stable).map(|_| "the page to stop changing".into()))
+        Ok(until
+            .stable
+            .filter(|stable| changed_at.elapsed() < *stable)
+            .map(|_| "the page to stop changing".into()))
     }
 }
 
@@ -117,7 +128,9 @@ fn url_matches(pattern: &Pattern, url: &str) -> Result<bool> {
                     .replace(".*.*", ".*")
             )
         }
-        Pattern::Regex { regex, flags } => format!("{}{regex}", if flags.contains('i') { "(?i)" } else { "" }),
+        Pattern::Regex { regex, flags } => {
+            format!("{}{regex}", if flags.contains('i') { "(?i)" } else { "" })
+        }
     };
     match fancy_regex::Regex::new(&source) {
         Ok(regex) => Ok(regex.is_match(url).unwrap_or(false)),

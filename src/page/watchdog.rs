@@ -15,8 +15,9 @@ pub(super) struct Watch {
     probe: Option<Probe>,
 }
 
-/// Two calls: one waits its turn on the main thread, the other is answered even from inside a running script.
-/// Only the second coming back means a script that spins, rather than a long layout or a slow promise.
+/// Two calls: one waits its turn on the main thread, the other is answered even from inside a
+/// running script. Only the second coming back means a script that spins, rather than a long layout
+/// or a slow promise.
 struct Probe {
     queued: u64,
     interrupting: u64,
@@ -31,7 +32,11 @@ impl Tabs {
     pub(super) fn start_watching(&mut self, session: &SessionId) {
         if self.watch.as_ref().is_none_or(|watch| watch.session != *session) {
             self.end_watch();
-            self.watch = Some(Watch { session: session.clone(), due: Instant::now() + self.tolerance(), probe: None });
+            self.watch = Some(Watch {
+                session: session.clone(),
+                due: Instant::now() + self.tolerance(),
+                probe: None,
+            });
         }
     }
 
@@ -48,16 +53,22 @@ impl Tabs {
             self.link.forget(id);
             self.replies.remove(&id).is_some()
         };
-        let spinning = watch.probe.is_some_and(|probe| !answered(probe.queued) & answered(probe.interrupting));
+        let spinning =
+            watch.probe.is_some_and(|probe| !answered(probe.queued) & answered(probe.interrupting));
         Some((watch.session, spinning))
     }
 
     pub(super) fn run_watchdog(&mut self) {
-        let Some(watch) = self.watch.as_mut().filter(|watch| watch.due <= Instant::now()) else { return };
+        let Some(watch) = self.watch.as_mut().filter(|watch| watch.due <= Instant::now()) else {
+            return;
+        };
         if watch.probe.is_none() {
             let session = Some(&watch.session);
             let interrupting = self.link.send(session, &runtime::GetMetrics {}).id();
-            watch.probe = Some(Probe { queued: self.link.send(session, &page::GetFrameTree {}).id(), interrupting });
+            watch.probe = Some(Probe {
+                queued: self.link.send(session, &page::GetFrameTree {}).id(),
+                interrupting,
+            });
             watch.due = Instant::now() + PROBE_TIME;
         } else if let Some((session, true)) = self.end_watch()
             && self.dialog.is_none()
@@ -71,12 +82,17 @@ impl Tabs {
         let Some(tab) = self.sessions.get(session).cloned() else { return };
         if self.is_through_extension() {
             // Chrome lets no extension stop a script.
-            return self.tab_mut(&tab).into_iter().for_each(|tab| tab.broken = Some(Broken::Spinning));
+            return self
+                .tab_mut(&tab)
+                .into_iter()
+                .for_each(|tab| tab.broken = Some(Broken::Spinning));
         }
         self.link.notify(Some(session), &runtime::TerminateExecution {});
         self.following.iter_mut().for_each(|following| following.interrupted = true);
         let seconds = (self.tolerance() + PROBE_TIME).as_secs();
-        self.notice(format!("A script in the page ran for over {seconds} s without a pause and was interrupted."));
+        self.notice(format!(
+            "A script in the page ran for over {seconds} s without a pause and was interrupted."
+        ));
         let Some(frame) = self.frames.get_mut(&main_frame_of(&tab)) else { return };
         frame.interrupts += 1;
         if frame.interrupts > MOST_INTERRUPTS {

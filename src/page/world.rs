@@ -7,7 +7,8 @@ use crate::base::ErrorKind;
 use crate::cdp::dom::{BackendNodeId, GetFrameOwner, ResolveNode};
 use crate::cdp::page::{CreateIsolatedWorld, FrameId};
 use crate::cdp::runtime::{
-    Argument, CallFunctionOn, ContextId, Evaluate, Evaluated, NodeSummary, ObjectId, ReleaseObjectGroup, Returns,
+    Argument, CallFunctionOn, ContextId, Evaluate, Evaluated, NodeSummary, ObjectId,
+    ReleaseObjectGroup, Returns,
 };
 use crate::cdp::{SessionId, framing};
 use crate::snapshot::{DocumentId, Item, Key, NodeId, Piece, clean, describe};
@@ -45,7 +46,8 @@ pub(super) const SCRATCH: &str = "scratch";
 /// What runs in the page's own world, before its scripts.
 pub(super) fn early_source(channel: &str, untracked: bool) -> String {
     let (errors, tracker) = (include_str!("js/errors.js"), include_str!("js/tracker.js"));
-    let tracking = if untracked { String::new() } else { format!("{tracker}\ninstallTracker({channel:?});") };
+    let tracking =
+        if untracked { String::new() } else { format!("{tracker}\ninstallTracker({channel:?});") };
     format!("(() => {{\n{errors}\nreportErrors({channel:?});\n{tracking}\n}})()")
 }
 
@@ -53,7 +55,8 @@ pub(super) struct World {
     pub frame: FrameId,
     pub session: SessionId,
     pub context: ContextId,
-    /// Calls go through this handle: unlike the context's id, it cannot come to mean another document.
+    /// Calls go through this handle: unlike the context's id, it cannot come to mean another
+    /// document.
     entry: ObjectId,
     pub document_handle: Option<ObjectId>,
     pub nodes: HashMap<NodeId, Known>,
@@ -110,22 +113,37 @@ pub(super) fn raw(value: &impl Serialize) -> Box<RawValue> {
 
 impl Page<'_> {
     /// The frame's present document, with our world installed in it.
-    pub(super) fn document_in(&mut self, frame: &FrameId, patience: Option<Instant>) -> Attempt<DocumentId> {
+    pub(super) fn document_in(
+        &mut self,
+        frame: &FrameId,
+        patience: Option<Instant>,
+    ) -> Attempt<DocumentId> {
         let known = self.tabs.frames.get(frame).ok_or_else(Fault::gone)?;
         if let Some(document) = known.document {
             return Ok(document);
         }
         let (session, moves) = (known.session.clone(), known.moves);
-        let creating = self.send(&session, &CreateIsolatedWorld { frame_id: frame, world_name: "reader" });
+        let creating =
+            self.send(&session, &CreateIsolatedWorld { frame_id: frame, world_name: "reader" });
         let context = self.receive(creating, patience)?.execution_context_id;
-        let expression =
-            format!("((channel) => {{\n\"use strict\";\n{LIBRARY}\nreturn entry;\n}})({:?})", self.tabs.channel);
-        let installing = self.send(&session, &Evaluate { expression: &expression, context_id: context });
-        let entry = finished(self.receive(installing, patience)?)?.object_id.ok_or_else(Fault::gone)?;
+        let expression = format!(
+            "((channel) => {{\n\"use strict\";\n{LIBRARY}\nreturn entry;\n}})({:?})",
+            self.tabs.channel
+        );
+        let installing =
+            self.send(&session, &Evaluate { expression: &expression, context_id: context });
+        let entry =
+            finished(self.receive(installing, patience)?)?.object_id.ok_or_else(Fault::gone)?;
         self.keep_in_front(&session)?;
         let document = self.tabs.next_serial();
-        // A history step within the document is harmless here, but is not told apart from a new document.
-        let known = self.tabs.frames.get_mut(frame).filter(|known| known.moves == moves).ok_or_else(Fault::gone)?;
+        // A history step within the document is harmless here, but is not told apart from a new
+        // document.
+        let known = self
+            .tabs
+            .frames
+            .get_mut(frame)
+            .filter(|known| known.moves == moves)
+            .ok_or_else(Fault::gone)?;
         known.document = Some(document);
         let unannounced = known.moves == 0;
         let (nodes, listening, given_secret) = Default::default();
@@ -145,20 +163,27 @@ impl Page<'_> {
         if unannounced {
             // The document was there before our set-up, so no event has given its address.
             let url = self.js::<super::navigate::State>(document, "pageState", NO_ARGS)?.url;
-            self.tabs.frames.get_mut(frame).into_iter().for_each(|known| known.url.clone_from(&url));
+            self.tabs
+                .frames
+                .get_mut(frame)
+                .into_iter()
+                .for_each(|known| known.url.clone_from(&url));
         }
         Ok(document)
     }
 
-    /// A tab behind another gets no frames without this. It is sent only to a renderer that has just answered:
-    /// one that gets it before its first document crashes.
+    /// A tab behind another gets no frames without this. It is sent only to a renderer that has
+    /// just answered: one that gets it before its first document crashes.
     pub(super) fn keep_in_front(&mut self, session: &SessionId) -> Attempt<()> {
-        let Some(tab) = self.tabs.list.iter_mut().find(|tab| tab.session == *session && !tab.kept_in_front) else {
+        let Some(tab) =
+            self.tabs.list.iter_mut().find(|tab| tab.session == *session && !tab.kept_in_front)
+        else {
             return Ok(());
         };
         tab.kept_in_front = true;
         self.tabs.keep_drawing();
-        self.call(session, &crate::cdp::emulation::SetFocusEmulationEnabled { enabled: true }).map(drop)
+        self.call(session, &crate::cdp::emulation::SetFocusEmulationEnabled { enabled: true })
+            .map(drop)
     }
 
     pub(super) fn world(&mut self, document: DocumentId) -> Attempt<&mut World> {
@@ -176,12 +201,22 @@ impl Page<'_> {
     }
 
     /// Not generic, because `js` is compiled once for each pair of types.
-    fn run_operation(&mut self, document: DocumentId, operation: &str, args: Box<RawValue>) -> Attempt<Box<RawValue>> {
+    fn run_operation(
+        &mut self,
+        document: DocumentId,
+        operation: &str,
+        args: Box<RawValue>,
+    ) -> Attempt<Box<RawValue>> {
         let running = self.start_operation(document, operation, &args, &[])?;
         self.finish_operation(running, None)
     }
 
-    pub(super) fn start_js(&mut self, document: DocumentId, operation: &str, args: impl Serialize) -> Attempt<Running> {
+    pub(super) fn start_js(
+        &mut self,
+        document: DocumentId,
+        operation: &str,
+        args: impl Serialize,
+    ) -> Attempt<Running> {
         self.start_operation(document, operation, &raw(&args), &[])
     }
 
@@ -195,8 +230,12 @@ impl Page<'_> {
         let name = raw(&operation);
         let mut arguments = vec![Argument::Value(&name), Argument::Value(args)];
         arguments.extend(handles.iter().map(Argument::ObjectId));
-        let pending =
-            self.start_on_entry(document, "function (...all) { return this.call(...all) }", &arguments, Returns::JSON)?;
+        let pending = self.start_on_entry(
+            document,
+            "function (...all) { return this.call(...all) }",
+            &arguments,
+            Returns::JSON,
+        )?;
         Ok(Running { document, pending })
     }
 
@@ -220,11 +259,19 @@ impl Page<'_> {
         Ok(self.send(&session, &call))
     }
 
-    pub(super) fn finish_js<T: DeserializeOwned>(&mut self, running: Running, patience: Option<Instant>) -> Attempt<T> {
+    pub(super) fn finish_js<T: DeserializeOwned>(
+        &mut self,
+        running: Running,
+        patience: Option<Instant>,
+    ) -> Attempt<T> {
         read_answer(self.finish_operation(running, patience))
     }
 
-    fn finish_operation(&mut self, running: Running, patience: Option<Instant>) -> Attempt<Box<RawValue>> {
+    fn finish_operation(
+        &mut self,
+        running: Running,
+        patience: Option<Instant>,
+    ) -> Attempt<Box<RawValue>> {
         let evaluated = self.receive(running.pending, patience)?;
         let quoted = finished(evaluated)?.value.ok_or_else(Fault::gone)?;
         let json: String = serde_json::from_str(quoted.get()).map_err(unreadable)?;
@@ -247,7 +294,9 @@ impl Page<'_> {
             ProblemKind::Stale => Fault::Stale(message.into()),
             ProblemKind::NotYet => Fault::NotYet(message.into()),
             ProblemKind::Refused => ErrorKind::Refused.error(format!("Refused: {message}.")).into(),
-            ProblemKind::Usage => ErrorKind::Usage.error(format!("Bad selector or pattern: {message}.")).into(),
+            ProblemKind::Usage => {
+                ErrorKind::Usage.error(format!("Bad selector or pattern: {message}.")).into()
+            }
         }
     }
 
@@ -263,20 +312,32 @@ impl Page<'_> {
         function: &str,
         args: impl Serialize,
     ) -> Attempt<Vec<Option<NodeSummary>>> {
-        let pending = self.start_on_entry(document, function, &[Argument::Value(&raw(&args))], Returns::NODES)?;
-        let list = finished(self.receive(pending, None)?)?.deep_serialized_value.and_then(|deep| deep.value);
+        let pending = self.start_on_entry(
+            document,
+            function,
+            &[Argument::Value(&raw(&args))],
+            Returns::NODES,
+        )?;
+        let list = finished(self.receive(pending, None)?)?
+            .deep_serialized_value
+            .and_then(|deep| deep.value);
         self.release_scratch(document);
         Ok(list.unwrap_or_default().into_iter().map(|node| node.value).collect())
     }
 
     /// The protocol's view of one element, or of the document for node 0.
     pub(super) fn summary(&mut self, key: Key) -> Attempt<NodeSummary> {
-        let found = self.summaries(key.document, "function (ids) { return this.nodes(ids) }", [key.node])?;
-        found.into_iter().flatten().next().ok_or_else(|| Fault::Stale("the element is no longer on the page".into()))
+        let found =
+            self.summaries(key.document, "function (ids) { return this.nodes(ids) }", [key.node])?;
+        found
+            .into_iter()
+            .flatten()
+            .next()
+            .ok_or_else(|| Fault::Stale("the element is no longer on the page".into()))
     }
 
-    /// The document in the page's own world. Listing listeners from ours makes Chrome give our world elements
-    /// that belong to the page's, and can crash the renderer.
+    /// The document in the page's own world. Listing listeners from ours makes Chrome give our
+    /// world elements that belong to the page's, and can crash the renderer.
     pub(super) fn document_handle(&mut self, document: DocumentId) -> Attempt<ObjectId> {
         if let Some(handle) = &self.world(document)?.document_handle {
             return Ok(handle.clone());
@@ -284,13 +345,16 @@ impl Page<'_> {
         let backend_node_id = self.summary(Key::new(document, 0))?.backend_node_id;
         let session = self.world(document)?.session.clone();
         // With no group, Chrome makes no handle for each listener that it finds below this one.
-        let resolved =
-            self.call(&session, &ResolveNode { backend_node_id, execution_context_id: None, object_group: "" })?;
+        let resolved = self.call(
+            &session,
+            &ResolveNode { backend_node_id, execution_context_id: None, object_group: "" },
+        )?;
         let handle = resolved.object.object_id.ok_or_else(Fault::gone)?;
         Ok(self.world(document)?.document_handle.insert(handle).clone())
     }
 
-    /// Runs an operation on nodes that are known only by their protocol ids. Those that are gone are left out.
+    /// Runs an operation on nodes that are known only by their protocol ids. Those that are gone
+    /// are left out.
     pub(super) fn js_on_nodes<T: DeserializeOwned>(
         &mut self,
         document: DocumentId,
@@ -299,11 +363,17 @@ impl Page<'_> {
     ) -> Attempt<T> {
         let world = self.world(document)?;
         let (session, execution_context_id) = (world.session.clone(), Some(world.context));
-        let resolve =
-            |node: &BackendNodeId| ResolveNode { backend_node_id: *node, execution_context_id, object_group: SCRATCH };
+        let resolve = |node: &BackendNodeId| ResolveNode {
+            backend_node_id: *node,
+            execution_context_id,
+            object_group: SCRATCH,
+        };
         let resolving = nodes.iter().map(|node| self.send(&session, &resolve(node))).collect();
-        let handles: Vec<_> =
-            self.receive_all(resolving, None).into_iter().filter_map(|found| found.ok()?.object.object_id).collect();
+        let handles: Vec<_> = self
+            .receive_all(resolving, None)
+            .into_iter()
+            .filter_map(|found| found.ok()?.object.object_id)
+            .collect();
         let running = self.start_operation(document, operation, &raw(&NO_ARGS), &handles)?;
         let result = self.finish_js(running, None);
         self.release_scratch(document);
@@ -312,7 +382,9 @@ impl Page<'_> {
 
     pub(super) fn release_scratch(&mut self, document: DocumentId) {
         if let Some(world) = self.tabs.worlds.get(&document) {
-            self.tabs.link.notify(Some(&world.session), &ReleaseObjectGroup { object_group: SCRATCH });
+            self.tabs
+                .link
+                .notify(Some(&world.session), &ReleaseObjectGroup { object_group: SCRATCH });
         }
     }
 
@@ -321,14 +393,19 @@ impl Page<'_> {
         let id = self.world(document)?.frame.clone();
         let frame = self.tabs.frames.get(&id).ok_or_else(Fault::gone)?;
         let Some(parent) = frame.parent.clone() else { return Ok(None) };
-        if let Some(owner) = frame.owner.filter(|owner| self.tabs.worlds.contains_key(&owner.document)) {
+        if let Some(owner) =
+            frame.owner.filter(|owner| self.tabs.worlds.contains_key(&owner.document))
+        {
             return Ok(Some(owner));
         }
         let outer = self.document_in(&parent, None)?;
         let session = self.world(outer)?.session.clone();
         let element = self.call(&session, &GetFrameOwner { frame_id: &id })?.backend_node_id;
-        let owner = self.js_on_nodes::<Option<NodeId>>(outer, "adopt", &[element])?.map(|node| Key::new(outer, node));
-        self.tabs.frames.get_mut(&id).ok_or_else(Fault::gone)?.owner = Some(owner.ok_or_else(Fault::gone)?);
+        let owner = self
+            .js_on_nodes::<Option<NodeId>>(outer, "adopt", &[element])?
+            .map(|node| Key::new(outer, node));
+        self.tabs.frames.get_mut(&id).ok_or_else(Fault::gone)?.owner =
+            Some(owner.ok_or_else(Fault::gone)?);
         Ok(owner)
     }
 
@@ -359,7 +436,8 @@ impl Page<'_> {
         patience: Option<Instant>,
     ) -> Attempt<DocumentId> {
         if !self.tabs.frames.contains_key(frame) {
-            // A page that comes back from Chrome's cache, or from another session, does not announce its frames.
+            // A page that comes back from Chrome's cache, or from another session, does not
+            // announce its frames.
             let world = self.world(owner.document)?;
             let (parent, session) = (world.frame.clone(), world.session.clone());
             let tab = self.tabs.sessions.get(&session).cloned().ok_or_else(Fault::gone)?;

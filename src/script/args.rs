@@ -46,7 +46,8 @@ impl Args {
         Ok(bound)
     }
 
-    /// The part of [`Args::bind`] that is not copied into each caller. Each pair is the names and their places.
+    /// The part of [`Args::bind`] that is not copied into each caller. Each pair is the names and
+    /// their places.
     #[inline(never)]
     fn fill(
         mut self,
@@ -81,7 +82,9 @@ impl Args {
             put(place, value);
         }
         match required.iter().zip(is_filled).find(|(_, is_filled)| !is_filled) {
-            Some((missing, _)) => raise!(TypeError, "{function}() missing required argument '{missing}'"),
+            Some((missing, _)) => {
+                raise!(TypeError, "{function}() missing required argument '{missing}'")
+            }
             None => Ok(()),
         }
     }
@@ -111,7 +114,9 @@ impl Args {
     /// Any number of positional arguments, once the known keywords have been removed.
     pub fn rest(self, function: &str) -> Outcome<Vec<Value>> {
         match self.keywords.first() {
-            Some((key, _)) => raise!(TypeError, "{function}() got an unexpected keyword argument '{key}'"),
+            Some((key, _)) => {
+                raise!(TypeError, "{function}() got an unexpected keyword argument '{key}'")
+            }
             None => Ok(self.positional),
         }
     }

@@ -63,7 +63,8 @@ impl fmt::Display for Failure {
 impl From<Failure> for Error {
     fn from(failure: Failure) -> Self {
         let kind = match &failure {
-            Failure::Uncaught(Uncaught { source: Some(error), .. }) | Failure::Stopped { error, .. } => error.kind,
+            Failure::Uncaught(Uncaught { source: Some(error), .. })
+            | Failure::Stopped { error, .. } => error.kind,
             _ => ErrorKind::Script,
         };
         kind.error(failure.to_string())
@@ -146,12 +147,20 @@ pub struct Raise(pub(super) Rc<Exception>);
 impl Raise {
     fn new(class: Class, args: Vec<Value>, source: Option<Error>) -> Self {
         let args = Value::tuple(args);
-        Self(Rc::new(Exception { class, args, source, line: Cell::new(0), within: RefCell::default() }))
+        Self(Rc::new(Exception {
+            class,
+            args,
+            source,
+            line: Cell::new(0),
+            within: RefCell::default(),
+        }))
     }
 
-    /// Whether `except` and `finally` get to see it. They would otherwise let a script outlast its limits.
+    /// Whether `except` and `finally` get to see it. They would otherwise let a script outlast its
+    /// limits.
     pub(super) fn is_catchable(&self) -> bool {
-        self.0.class != Class::MemoryError && !self.0.source.as_ref().is_some_and(|error| error.kind.ends_request())
+        self.0.class != Class::MemoryError
+            && !self.0.source.as_ref().is_some_and(|error| error.kind.ends_request())
     }
 
     pub(super) fn at(self, line: u32) -> Self {
@@ -251,5 +260,6 @@ pub(super) fn no_attribute(owner: &str, name: &str, known: &[&str]) -> Raise {
 }
 
 pub(super) fn overflow() -> Raise {
-    Class::OverflowError.raise("integers are limited to 64 bits; use a float, or keep long numbers as text")
+    Class::OverflowError
+        .raise("integers are limited to 64 bits; use a float, or keep long numbers as text")
 }

@@ -9,13 +9,15 @@ use std::time::Duration;
 
 /// A [`crate::base::Error`] becomes an [`Outcome`]'s error through `?` or `bail!`.
 pub trait Host {
-    /// The budget of the current request. The interpreter checks it by itself, also inside long built-ins.
+    /// The budget of the current request. The interpreter checks it by itself, also inside long
+    /// built-ins.
     fn budget(&self) -> Budget;
 
     /// Every global name on offer, functions and objects alike. Scripts may shadow them.
     fn names(&self) -> Vec<&'static str>;
 
-    /// The value of a name that is not a function, such as `page`. Asked each time the name is read.
+    /// The value of a name that is not a function, such as `page`. Asked each time the name is
+    /// read.
     fn global(&mut self, _name: &str) -> Outcome<Option<Value>> {
         Ok(None)
     }
@@ -23,7 +25,8 @@ pub trait Host {
     /// Calls one of [`Host::names`].
     fn call(&mut self, name: &str, args: Args) -> Outcome<Value>;
 
-    /// `object.name`, with no call. For a method, answer [`Value::method`]; for neither, [`Object::lacks`].
+    /// `object.name`, with no call. For a method, answer [`Value::method`]; for neither,
+    /// [`Object::lacks`].
     fn attribute(&mut self, object: &Object, name: &str) -> Outcome<Value> {
         Err(object.lacks(name, []))
     }
@@ -33,17 +36,23 @@ pub trait Host {
         Err(object.lacks(name, []))
     }
 
-    /// What `len`, `for`, `in` and subscripts see of an object: a list or a dict, if it is a collection at all.
+    /// What `len`, `for`, `in` and subscripts see of an object: a list or a dict, if it is a
+    /// collection at all.
     fn contents(&mut self, _object: &Object) -> Outcome<Option<Value>> {
         Ok(None)
     }
 
     /// Starts `with object as name`, and gives the value of `name`.
     fn enter(&mut self, object: &Object) -> Outcome<Value> {
-        raise!(TypeError, "'{}' object does not support the context manager protocol", object.type_name)
+        raise!(
+            TypeError,
+            "'{}' object does not support the context manager protocol",
+            object.type_name
+        )
     }
 
-    /// Ends a `with` block, however it ended. When it `failed`, only tidy up: its own error is the one that counts.
+    /// Ends a `with` block, however it ended. When it `failed`, only tidy up: its own error is the
+    /// one that counts.
     fn exit(&mut self, _object: &Object, _failed: bool) -> Outcome<()> {
         Ok(())
     }
@@ -53,7 +62,8 @@ pub trait Host {
 
     fn sleep(&mut self, span: Duration, in_loop: bool) -> Result<()>;
 
-    /// Called every few milliseconds while a script computes, to drain events. It may call back into the script.
+    /// Called every few milliseconds while a script computes, to drain events. It may call back
+    /// into the script.
     fn tick(&mut self) -> Result<()> {
         Ok(())
     }
@@ -61,8 +71,8 @@ pub trait Host {
     /// Checks and resolves the path given to `open`. The interpreter does the reading and writing.
     fn open(&mut self, path: &str, access: Access) -> Result<PathBuf>;
 
-    /// The text that `help()` prints. The topic of `help(click)` is `click`, and of `help(page.goto)` `Page.goto`,
-    /// by the object's type name.
+    /// The text that `help()` prints. The topic of `help(click)` is `click`, and of
+    /// `help(page.goto)` `Page.goto`, by the object's type name.
     fn help(&mut self, topic: Option<&str>) -> Result<String>;
 }
 
@@ -72,8 +82,8 @@ pub enum Access {
     Write,
 }
 
-/// A value of the host's, which scripts can only hold and hand back. Two are equal if their type names and
-/// reprs are.
+/// A value of the host's, which scripts can only hold and hand back. Two are equal if their type
+/// names and reprs are.
 pub struct Object {
     pub type_name: &'static str,
     pub repr: String,
@@ -88,6 +98,10 @@ impl Object {
 
     /// The `AttributeError` for `name`, which suggests the nearest of the `known` names.
     pub fn lacks<'a>(&self, name: &str, known: impl IntoIterator<Item = &'a str>) -> super::Raise {
-        super::error::no_attribute(&format!("'{}' object", self.type_name), name, &Vec::from_iter(known))
+        super::error::no_attribute(
+            &format!("'{}' object", self.type_name),
+            name,
+            &Vec::from_iter(known),
+        )
     }
 }

@@ -1,7 +1,7 @@
 //! Keeps a script within its time, memory and depth.
 //!
-//! The counters belong to the thread, so that a value can give its memory back when it is dropped, and so that code
-//! with no access to the host, such as a comparison, can still be stopped.
+//! The counters belong to the thread, so that a value can give its memory back when it is dropped,
+//! and so that code with no access to the host, such as a comparison, can still be stopped.
 
 use super::error::{Outcome, raise};
 use crate::base::Budget;
@@ -13,12 +13,14 @@ pub const MAX_SOURCE: usize = 1 << 20;
 /// For calls, for nesting in the source, and for nesting in values that are printed or compared.
 pub const MAX_DEPTH: usize = 200;
 pub const MAX_MEMORY: usize = 256 << 20;
-/// The stack that an interpreter's thread needs, in a debug build too. Only the part in use takes memory.
+/// The stack that an interpreter's thread needs, in a debug build too. Only the part in use takes
+/// memory.
 pub const STACK_SIZE: usize = 64 << 20;
 
 /// Leaves room for the host's frames, and for one function's nested expressions.
 const USABLE_STACK: usize = STACK_SIZE / 2;
-/// What a script may still allocate in a full session, so that it can look at its variables and delete some.
+/// What a script may still allocate in a full session, so that it can look at its variables and
+/// delete some.
 const ELBOW_ROOM: usize = 1 << 20;
 const STEPS_PER_CHECK: isize = 512;
 const BYTES_PER_STEP: usize = 64;
@@ -85,12 +87,14 @@ pub fn check() -> Outcome<()> {
     Ok(())
 }
 
-/// Fails unless `bytes` more would fit. Called before anything is built that can be much larger than its inputs.
+/// Fails unless `bytes` more would fit. Called before anything is built that can be much larger
+/// than its inputs.
 pub fn reserve(bytes: usize) -> Outcome<()> {
     if USED.get().saturating_add(bytes) > CEILING.get() {
         raise!(
             MemoryError,
-            "scripts are limited to {} MB of memory. Work in smaller pieces, and `del` large variables.",
+            "scripts are limited to {} MB of memory. Work in smaller pieces, and `del` large \
+             variables.",
             MAX_MEMORY >> 20
         );
     }
@@ -158,7 +162,10 @@ pub struct Call(());
 impl Call {
     pub fn enter() -> Outcome<Self> {
         if CALLS.get() >= MAX_DEPTH {
-            raise!(RecursionError, "maximum recursion depth exceeded: calls are limited to {MAX_DEPTH}. Use a loop.");
+            raise!(
+                RecursionError,
+                "maximum recursion depth exceeded: calls are limited to {MAX_DEPTH}. Use a loop."
+            );
         }
         check_stack()?;
         CALLS.set(CALLS.get() + 1);
@@ -172,10 +179,14 @@ impl Drop for Call {
     }
 }
 
-/// Catches what counting calls does not: deep expressions in deep calls, and iterators over iterators.
+/// Catches what counting calls does not: deep expressions in deep calls, and iterators over
+/// iterators.
 pub fn check_stack() -> Outcome<()> {
     if STACK_BASE.get().abs_diff(stack_position()) > USABLE_STACK {
-        raise!(RecursionError, "maximum recursion depth exceeded: calls and iterators are nested too deeply");
+        raise!(
+            RecursionError,
+            "maximum recursion depth exceeded: calls and iterators are nested too deeply"
+        );
     }
     Ok(())
 }
@@ -194,7 +205,8 @@ pub fn deeper(depth: usize) -> Outcome<usize> {
     Ok(depth + 1)
 }
 
-/// Drops the contents of a container. Past some depth they are queued, so a long chain cannot overflow the stack.
+/// Drops the contents of a container. Past some depth they are queued, so a long chain cannot
+/// overflow the stack.
 pub fn release<T: 'static>(contents: T) {
     let depth = DROP_DEPTH.get();
     if depth > 50 {

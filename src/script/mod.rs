@@ -1,7 +1,8 @@
-//! The Python subset that scripts are written in. It knows no browser: helpers arrive through [`Host`].
+//! The Python subset that scripts are written in. It knows no browser: helpers arrive through
+//! [`Host`].
 //!
-//! `syntax` turns source into a tree whose names are already slots, `eval` walks that tree, `value` is what it
-//! computes with, and `library` holds the built-ins, methods and modules.
+//! `syntax` turns source into a tree whose names are already slots, `eval` walks that tree, `value`
+//! is what it computes with, and `library` holds the built-ins, methods and modules.
 
 mod args;
 mod error;
@@ -23,7 +24,8 @@ use eval::{Globals, Vm};
 
 /// Keeps a session's variables and functions between runs.
 ///
-/// Memory is counted by thread, so give each interpreter a thread of its own, with a stack of [`STACK_SIZE`].
+/// Memory is counted by thread, so give each interpreter a thread of its own, with a stack of
+/// [`STACK_SIZE`].
 #[derive(Default)]
 pub struct Interpreter {
     globals: Globals,
@@ -38,7 +40,8 @@ impl Interpreter {
     pub fn run(&mut self, source: &str, host: &mut dyn Host) -> Result<Value, Failure> {
         self.globals.forget_unused();
         let _run = limits::Run::begin(host.budget());
-        let script = syntax::parse(source, &mut self.globals, &host.names()).map_err(Failure::Rejected)?;
+        let script =
+            syntax::parse(source, &mut self.globals, &host.names()).map_err(Failure::Rejected)?;
         Vm::new(host).run(&script, &self.globals).map_err(Raise::into_failure)
     }
 

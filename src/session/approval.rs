@@ -1,5 +1,6 @@
-//! Waiting for a person's yes. The request is answered, but its script stays where it is, on the session's thread,
-//! until the next request either resumes it or drops it. That is why no earlier step can run twice.
+//! Waiting for a person's yes. The request is answered, but its script stays where it is, on the
+//! session's thread, until the next request either resumes it or drops it. That is why no earlier
+//! step can run twice.
 
 use super::gate::Gate;
 use super::{Board, Caller};
@@ -14,9 +15,16 @@ use std::time::Instant;
 impl Gate<'_> {
     pub(super) fn park(&mut self, what: &str, tabs: &mut Tabs) -> Result<()> {
         self.caller.budget.check()?;
-        let Some(posted) = self.board else { bail!(Refused, "Refused: it takes an approval to {what}.") };
+        let Some(posted) = self.board else {
+            bail!(Refused, "Refused: it takes an approval to {what}.")
+        };
         let (shared, approvals) = (self.shared, self.shared.profile.home().approvals());
-        let approval = approvals.ask(shared.profile.name(), &self.run.session, &shared.redacted(what), true)?;
+        let approval = approvals.ask(
+            shared.profile.name(),
+            &self.run.session,
+            &shared.redacted(what),
+            true,
+        )?;
         let outcome = Outcome {
             output: self.output.so_far(|text| shared.redact(text)),
             page: tabs.url().map(|url| Page { url: shared.redacted(url), title: String::new() }),
@@ -36,7 +44,11 @@ impl Gate<'_> {
         let Some((resume, next)) = resumed.filter(|_| board.end.is_none()) else {
             // So that no `except` or `finally` can do anything more.
             self.caller.budget.cancel();
-            bail!(Cancelled, "The step that waited under {} was dropped, with the rest of its script.", approval.id);
+            bail!(
+                Cancelled,
+                "The step that waited under {} was dropped, with the rest of its script.",
+                approval.id
+            );
         };
         board.serving = Some(next.clone());
         drop(board);
@@ -58,7 +70,10 @@ impl Gate<'_> {
         tabs: &mut Tabs,
     ) -> Option<(Resume, Arc<Caller>)> {
         let until = after(APPROVAL_LIFETIME);
-        while Instant::now() < until && !tabs.browser_is_gone() && !self.caller.budget.is_cancelled() {
+        while Instant::now() < until
+            && !tabs.browser_is_gone()
+            && !self.caller.budget.is_cancelled()
+        {
             // A person who takes over through the live view changes the page under the step.
             if tabs.is_in_a_persons_hands() {
                 break;

@@ -98,7 +98,9 @@ impl Caller {
     }
 
     pub fn tell(&self, interim: Interim) {
-        let tell = |current: &Self| current.stream.as_ref().map(|it| wire::send(it, &FromWorker::Interim(interim)));
+        let tell = |current: &Self| {
+            current.stream.as_ref().map(|it| wire::send(it, &FromWorker::Interim(interim)))
+        };
         if self.with_current(tell).is_some_and(|sent| sent.is_err()) {
             self.budget.cancel();
         }

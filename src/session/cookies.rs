@@ -17,7 +17,8 @@ pub struct CookieKeeper {
     profile: Profile,
     /// The browser is not ours, so its cookies are neither saved nor replaced.
     is_borrowed: bool,
-    /// Held from reading the cookies to writing them, so that an older set never lands on a newer one.
+    /// Held from reading the cookies to writing them, so that an older set never lands on a newer
+    /// one.
     jar: Mutex<Jar>,
 }
 
@@ -27,16 +28,19 @@ struct Jar {
 }
 
 impl CookieKeeper {
-    /// Puts the saved set in place of the browser's own, which is stale after a kill. Returns what to tell the caller.
+    /// Puts the saved set in place of the browser's own, which is stale after a kill. Returns what
+    /// to tell the caller.
     pub fn restore(profile: &Profile, browser: &Browser) -> Result<(Self, Vec<String>)> {
         let is_borrowed = !browser.provider.is_managed();
-        let (mut jar, mut notices) = (Jar { link: browser.connection.link(), saved: None }, Vec::new());
+        let (mut jar, mut notices) =
+            (Jar { link: browser.connection.link(), saved: None }, Vec::new());
         match profile.saved_cookies() {
             _ if is_borrowed => {}
             Ok(None) => {}
             Ok(Some(mut file)) => {
                 if profile.is_in_other_folder() {
-                    // Another Chrome may have signed in there since, so the saved set only fills gaps.
+                    // Another Chrome may have signed in there since, so the saved set only fills
+                    // gaps.
                     let own: HashSet<_> = jar.all()?.iter().map(place).collect();
                     file.cookies.retain(|saved| !own.contains(&place(saved)));
                 } else {
@@ -44,8 +48,15 @@ impl CookieKeeper {
                 }
                 let refused = jar.add(&file.cookies)?;
                 if let count @ 1.. = refused.len() + file.skipped.len() {
-                    let which = [refused, file.skipped].concat().into_iter().take(5).collect::<Vec<_>>().join("; ");
-                    notices.push(format!("{count} of the saved cookies could not be restored: {which}."));
+                    let which = [refused, file.skipped]
+                        .concat()
+                        .into_iter()
+                        .take(5)
+                        .collect::<Vec<_>>()
+                        .join("; ");
+                    notices.push(format!(
+                        "{count} of the saved cookies could not be restored: {which}."
+                    ));
                 }
             }
             Err(error) => notices.push(format!("The browser kept its own cookies. {error}")),
@@ -81,20 +92,23 @@ impl CookieKeeper {
 impl Jar {
     fn all(&mut self) -> Result<Vec<Cookie>> {
         let listed = self.link.call(None, &GetCookies {}, &Budget::new(PATIENCE))?.cookies;
-        let mut cookies: Vec<_> = listed.into_iter().filter(|it| !it.partition_key_opaque).map(for_disk).collect();
+        let mut cookies: Vec<_> =
+            listed.into_iter().filter(|it| !it.partition_key_opaque).map(for_disk).collect();
         cookies.sort_by_cached_key(place);
         Ok(cookies)
     }
 
     fn add(&mut self, cookies: &[Cookie]) -> Result<Vec<String>> {
         let now = clock::now();
-        let live: Vec<_> = cookies.iter().filter(|cookie| !cookie.is_expired(now)).map(for_browser).collect();
+        let live: Vec<_> =
+            cookies.iter().filter(|cookie| !cookie.is_expired(now)).map(for_browser).collect();
         let mut refused = Vec::new();
         self.add_batch(&live, &mut refused)?;
         Ok(refused)
     }
 
-    /// One bad cookie fails the whole call, so a refused batch is halved until the bad ones stand alone.
+    /// One bad cookie fails the whole call, so a refused batch is halved until the bad ones stand
+    /// alone.
     fn add_batch(&mut self, cookies: &[storage::Cookie], refused: &mut Vec<String>) -> Result<()> {
         match (self.link.call(None, &SetCookies { cookies }, &Budget::new(PATIENCE)), cookies) {
             (Ok(_), _) => {}
@@ -131,7 +145,10 @@ pub(super) fn for_disk(cookie: storage::Cookie) -> Cookie {
             storage::SameSite::Lax => SameSite::Lax,
             storage::SameSite::None => SameSite::None,
         }),
-        has_cross_site_ancestor: cookie.partition_key.as_ref().map(|key| key.has_cross_site_ancestor),
+        has_cross_site_ancestor: cookie
+            .partition_key
+            .as_ref()
+            .map(|key| key.has_cross_site_ancestor),
         partition_key: cookie.partition_key.map(|key| key.top_level_site),
     }
 }
@@ -147,7 +164,8 @@ pub(super) fn for_browser(cookie: &Cookie) -> storage::Cookie {
         expires: Some(cookie.expires).filter(|at| *at > 0.0),
         http_only: cookie.http_only,
         secure: cookie.secure,
-        // Some exports write None for "not set", and Chrome drops such a cookie unless it is Secure.
+        // Some exports write None for "not set", and Chrome drops such a cookie unless it is
+        // Secure.
         same_site: cookie.same_site.and_then(|rule| match rule {
             SameSite::Strict => Some(storage::SameSite::Strict),
             SameSite::Lax => Some(storage::SameSite::Lax),

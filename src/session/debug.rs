@@ -39,7 +39,9 @@ impl Job<'_> {
         self.prepare_to_browse(None)?;
         let as_text = called_as != CalledAs::Step;
         let value = match call.helper().name {
-            "body" => self.body_by_number(call.get::<usize>("seq")? as u64, call.get("limit")?)?.into(),
+            "body" => {
+                self.body_by_number(call.get::<usize>("seq")? as u64, call.get("limit")?)?.into()
+            }
             "perf" => self.perf(as_text)?,
             "evidence" => self.evidence(call.get("name")?)?.into(),
             _ => self.list(call, as_text)?,
@@ -54,7 +56,9 @@ impl Job<'_> {
         let name = call.helper().name;
         let filter = if name == "network" { call.get::<Option<&str>>("filter")? } else { None };
         let filter = filter.unwrap_or_default().to_lowercase();
-        let since = call.get::<Option<usize>>("since")?.map_or(Since::LastRead(&filter), |seq| Since::Seq(seq as u64));
+        let since = call
+            .get::<Option<usize>>("since")?
+            .map_or(Since::LastRead(&filter), |seq| Since::Seq(seq as u64));
         let mut listing = self.listing(name, since);
         // The figures are left out, so that "500" finds a status and not a size.
         let is_wanted = |(name, value): &(&str, Value)| {
@@ -67,7 +71,9 @@ impl Job<'_> {
         if limit > 0 && listing.rows.len() > limit {
             let (from, over) = (listing.rows[0].seq - 1, listing.rows.len() - limit);
             listing.rows.drain(..over);
-            listing.gaps.push(format!("{over} earlier entries are not shown. since={from}, limit=0 shows all."));
+            listing.gaps.push(format!(
+                "{over} earlier entries are not shown. since={from}, limit=0 shows all."
+            ));
         }
         if as_text {
             return Ok(listing.text().into());
@@ -81,26 +87,40 @@ impl Job<'_> {
         let shared = self.shared;
         let Some((_, log)) = self.desk.tabs.log() else { return Listing::default() };
         let Log { console, errors, network, page_began, .. } = log;
-        let message = |seq, message: &Message| message_row(shared, seq, message, seq <= *page_began);
+        let message =
+            |seq, message: &Message| message_row(shared, seq, message, seq <= *page_began);
         match name {
             "console" => Listing::of(console.read(since), message),
             "errors" => Listing::of(errors.read(since), message),
-            _ => Listing::of(network.read(since), |seq, exchange| exchange_row(shared, seq, exchange)),
+            _ => Listing::of(network.read(since), |seq, exchange| {
+                exchange_row(shared, seq, exchange)
+            }),
         }
     }
 
     fn body_by_number(&mut self, seq: u64, limit: usize) -> Result<String> {
-        let Some(response) = self.desk.tabs.log().and_then(|(tab, log)| Some(log.request(seq)?.response(tab))) else {
-            bail!(Usage, "This tab holds no request numbered {seq}. network(since=0) lists those that it does.");
+        let Some(response) =
+            self.desk.tabs.log().and_then(|(tab, log)| Some(log.request(seq)?.response(tab)))
+        else {
+            bail!(
+                Usage,
+                "This tab holds no request numbered {seq}. network(since=0) lists those that it \
+                 does."
+            );
         };
         let Some(response) = response else {
-            bail!(Failed, "Request {seq} has no body: it was redirected, failed, or has not been answered yet.");
+            bail!(
+                Failed,
+                "Request {seq} has no body: it was redirected, failed, or has not been answered \
+                 yet."
+            );
         };
         let text = self.body(&response)?;
         if text.contains('\0') {
             bail!(Failed, "The body of request {seq} is not text. download(url) saves it.");
         }
-        let text = hide_tokens(&text).replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
+        let text =
+            hide_tokens(&text).replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
         let total = text.chars().count();
         if limit == 0 || total <= limit {
             return Ok(text);
@@ -116,7 +136,11 @@ impl Job<'_> {
         }
         self.page().allow_body(&response.url)?;
         let Some(bytes) = self.poll(BODY_PATIENCE, |job| Ok(job.page().body_of(response)?))? else {
-            bail!(Failed, "The browser does not hold this body: it is over 1 MB, has not ended, or its page is gone.");
+            bail!(
+                Failed,
+                "The browser does not hold this body: it is over 1 MB, has not ended, or its page \
+                 is gone."
+            );
         };
         Ok(self.shared.redacted(&String::from_utf8_lossy(&bytes)))
     }
@@ -133,10 +157,16 @@ impl Job<'_> {
         ];
         let times = times.map(|(name, ms)| (name, ms.map(whole)));
         let cls = (it.cls * 1e4).round() / 1e4;
-        let slowest = it.slowest.iter().map(|it| (shown(self.shared, &it.url, URL_CHARS), whole(it.ms), it.bytes));
+        let slowest = it
+            .slowest
+            .iter()
+            .map(|it| (shown(self.shared, &it.url, URL_CHARS), whole(it.ms), it.bytes));
         if as_text {
-            let times = times.map(|(name, ms)| ms.map_or(format!("{name} none yet"), |ms| format!("{name} {ms} ms")));
-            let slowest: String = slowest.map(|(url, ms, bytes)| format!("\n{ms} ms, {bytes} B: {url}")).collect();
+            let times = times.map(|(name, ms)| {
+                ms.map_or(format!("{name} none yet"), |ms| format!("{name} {ms} ms"))
+            });
+            let slowest: String =
+                slowest.map(|(url, ms, bytes)| format!("\n{ms} ms, {bytes} B: {url}")).collect();
             let heading = if slowest.is_empty() { "" } else { "\nSlowest resources:" };
             return Ok(format!("{}, cls {cls}{heading}{slowest}", times.join(", ")).into());
         }
@@ -149,14 +179,18 @@ impl Job<'_> {
 
     /// The logs go first: they are there even when the page is past answering.
     fn evidence(&mut self, name: Option<&str>) -> Result<String> {
-        let folder = name.map_or_else(|| format!("evidence-{:.0}", crate::sys::clock::now() * 1000.0), String::from);
+        let folder = name.map_or_else(
+            || format!("evidence-{:.0}", crate::sys::clock::now() * 1000.0),
+            String::from,
+        );
         for log in ["errors", "console", "network"] {
             let text = self.listing(log, Since::Seq(0)).text() + "\n";
             self.save_evidence(&folder, &format!("{log}.txt"), Ok(text.into_bytes()))?;
         }
         let view = self.page().snap(&Snap { limit: 0, ..Snap::default() });
         let url = shown(self.shared, self.desk.tabs.url().unwrap_or_default(), TEXT_CHARS);
-        let view = view.map(|view| format!("{url}\n{}\n", self.shared.redacted(&view)).into_bytes());
+        let view =
+            view.map(|view| format!("{url}\n{}\n", self.shared.redacted(&view)).into_bytes());
         self.save_evidence(&folder, "snapshot.txt", view)?;
         let picture = self.page().screenshot(&Shot::default()).map(|picture| picture.png);
         self.save_evidence(&folder, "screenshot.png", picture)?;
@@ -166,7 +200,11 @@ impl Job<'_> {
     fn save_evidence(&mut self, folder: &str, name: &str, content: Result<Vec<u8>>) -> Result<()> {
         match content {
             Ok(bytes) => {
-                let path = Host::open(self, &Path::new(folder).join(name).to_string_lossy(), Access::Write)?;
+                let path = Host::open(
+                    self,
+                    &Path::new(folder).join(name).to_string_lossy(),
+                    Access::Write,
+                )?;
                 files::write(&path, &bytes)?;
             }
             Err(error) if error.kind.ends_request() => return Err(error),
@@ -180,8 +218,13 @@ impl Listing {
     fn of<T>(reading: Reading<T>, row: impl Fn(u64, &T) -> Row) -> Self {
         let Reading { entries, dropped, earlier } = reading;
         let variable = settings::EVENT_ENTRIES.variable;
-        let gap = (dropped > 0).then(|| format!("The oldest {dropped} entries were dropped. {variable} keeps more."));
-        Self { rows: entries.iter().map(|(seq, entry)| row(*seq, entry)).collect(), gaps: Vec::from_iter(gap), earlier }
+        let gap = (dropped > 0)
+            .then(|| format!("The oldest {dropped} entries were dropped. {variable} keeps more."));
+        Self {
+            rows: entries.iter().map(|(seq, entry)| row(*seq, entry)).collect(),
+            gaps: Vec::from_iter(gap),
+            earlier,
+        }
     }
 
     fn text(self) -> String {
@@ -210,7 +253,8 @@ fn shown(shared: &Shared, text: &str, most: usize) -> String {
 
 fn message_row(shared: &Shared, seq: u64, message: &Message, is_old: bool) -> Row {
     let Message { kind, line, repeats, .. } = message;
-    let (text, url) = (shown(shared, &message.text, TEXT_CHARS), shown(shared, &message.url, URL_CHARS));
+    let (text, url) =
+        (shown(shared, &message.text, TEXT_CHARS), shown(shared, &message.url, URL_CHARS));
     let calls = message.stack.lines().take(STACK_CALLS);
     let stack: Vec<_> = calls.map(|call| shown(shared, call, URL_CHARS)).collect();
     let place = match line {
@@ -239,11 +283,22 @@ fn exchange_row(shared: &Shared, seq: u64, exchange: &Exchange) -> Row {
     let Exchange { status, failure, bytes, .. } = exchange;
     let (method, url) = (clean(&exchange.method), shown(shared, &exchange.url, URL_CHARS));
     let (kind, ms) = (format!("{:?}", exchange.kind).to_lowercase(), exchange.ms.map(whole));
-    let outcome = status.map_or(if failure.is_some() { "failed" } else { "pending" }.into(), |code| code.to_string());
-    let facts = [Some(kind.clone()), failure.clone(), ms.map(|ms| format!("{ms} ms")), bytes.map(|n| format!("{n} B"))];
+    let outcome = status
+        .map_or(if failure.is_some() { "failed" } else { "pending" }.into(), |code| {
+            code.to_string()
+        });
+    let facts = [
+        Some(kind.clone()),
+        failure.clone(),
+        ms.map(|ms| format!("{ms} ms")),
+        bytes.map(|n| format!("{n} B")),
+    ];
     Row {
         seq,
-        line: format!("{method} {outcome} {url} ({})", Vec::from_iter(facts.into_iter().flatten()).join(", ")),
+        line: format!(
+            "{method} {outcome} {url} ({})",
+            Vec::from_iter(facts.into_iter().flatten()).join(", ")
+        ),
         fields: vec![
             ("method", method.into()),
             ("url", url.into()),
@@ -259,6 +314,7 @@ fn exchange_row(shared: &Shared, seq: u64, exchange: &Exchange) -> Row {
 /// The page's host, but for `www.`, and the hosts below it.
 fn is_own_site(page: &str, other: &str) -> bool {
     Origin::of(page).zip(Origin::of(other)).is_some_and(|(page, other)| {
-        format!(".{}", other.host()).ends_with(&format!(".{}", page.host().trim_start_matches("www.")))
+        format!(".{}", other.host())
+            .ends_with(&format!(".{}", page.host().trim_start_matches("www.")))
     })
 }

@@ -30,7 +30,8 @@ pub(super) struct Desk {
     pub cut_output: String,
     /// Sites and hosts whose notes have been looked up.
     pub noted: HashSet<String>,
-    /// When each site's check passed in an isolated session. The profile's record is of other cookies.
+    /// When each site's check passed in an isolated session. The profile's record is of other
+    /// cookies.
     pub passed: HashMap<String, Instant>,
     pub objects: super::playwright::Lasting,
     pub unspent_intents: Vec<String>,
@@ -38,24 +39,37 @@ pub(super) struct Desk {
     pub untold: Outcome,
 }
 
-pub(super) fn serve(shared: &Shared, board: &Mutex<Board>, link: Link, isolated: bool, memory: &SessionMemory) {
+pub(super) fn serve(
+    shared: &Shared,
+    board: &Mutex<Board>,
+    link: Link,
+    isolated: bool,
+    memory: &SessionMemory,
+) {
     let mut control = shared.connection.link();
-    let has_own_jar = isolated || (shared.profile.name().is_guest() && shared.provider != ProviderKind::Extension);
+    let has_own_jar = isolated
+        || (shared.profile.name().is_guest() && shared.provider != ProviderKind::Extension);
     let create = CreateBrowserContext { dispose_on_detach: true };
     let jar = has_own_jar.then(|| control.call(None, &create, &Budget::new(BROWSER_PATIENCE)));
     let jar = jar.transpose().map(|created| created.map(|created| created.browser_context_id));
     match &jar {
         Ok(jar) => {
             let mut desk = Desk::new(shared, link, jar.clone(), isolated, memory);
-            // The page engine also runs between requests, where a panic must not leave callers waiting.
-            let _ = catch_unwind(AssertUnwindSafe(|| desk.take_requests(shared, board, &mut control)));
+            // The page engine also runs between requests, where a panic must not leave callers
+            // waiting.
+            let _ =
+                catch_unwind(AssertUnwindSafe(|| desk.take_requests(shared, board, &mut control)));
             if !matches!(lock(board).end, Some(End::WithBrowser)) || !shared.provider.is_managed() {
                 desk.tabs.close_all();
-                jar.iter().for_each(|id| control.notify(None, &DisposeBrowserContext { browser_context_id: id }));
+                jar.iter().for_each(|id| {
+                    control.notify(None, &DisposeBrowserContext { browser_context_id: id })
+                });
             }
         }
         Err(_) if control.is_closed() => {}
-        Err(error) => lock(board).queue.drain(..).for_each(|(_, caller)| caller.refuse(error.clone())),
+        Err(error) => {
+            lock(board).queue.drain(..).for_each(|(_, caller)| caller.refuse(error.clone()))
+        }
     }
     let mut board = lock(board);
     if let Some(End::Release(Some(waiting))) = board.end.take() {
@@ -65,9 +79,18 @@ pub(super) fn serve(shared: &Shared, board: &Mutex<Board>, link: Link, isolated:
 }
 
 impl Desk {
-    fn new(shared: &Shared, link: Link, jar: Option<BrowserContextId>, isolated: bool, memory: &SessionMemory) -> Self {
+    fn new(
+        shared: &Shared,
+        link: Link,
+        jar: Option<BrowserContextId>,
+        isolated: bool,
+        memory: &SessionMemory,
+    ) -> Self {
         let settings = &shared.settings;
-        let reopening = memory.places.get(shared.profile.name()).map(|place| Reopening::new(place, jar.is_none()));
+        let reopening = memory
+            .places
+            .get(shared.profile.name())
+            .map(|place| Reopening::new(place, jar.is_none()));
         let options = Options {
             provider: shared.provider,
             context: jar,
@@ -114,19 +137,23 @@ impl Desk {
             };
             posted.serving = Some(caller.clone());
             drop(posted);
-            let outcome = self
-                .admit(&caller, control)
-                .then(|| self.perform(Gate::new(shared, Some(board), &run, &caller), &mut interpreter));
+            let outcome = self.admit(&caller, control).then(|| {
+                self.perform(Gate::new(shared, Some(board), &run, &caller), &mut interpreter)
+            });
             let tabs = self.tabs.urls().iter().map(|url| shared.redacted(url)).collect();
             let mut posted = lock(board);
             (posted.serving, posted.last_used, posted.tabs) = (None, Instant::now(), tabs);
             let was_ended = posted.end.is_some();
             drop(posted);
             if let Some(mut outcome) = outcome {
-                if let Some(error) = outcome.error.as_mut().filter(|it| was_ended && it.kind == ErrorKind::Cancelled) {
+                if let Some(error) =
+                    outcome.error.as_mut().filter(|it| was_ended && it.kind == ErrorKind::Cancelled)
+                {
                     match shared.connection.is_closed() {
                         true => *error = control.browser_gone(),
-                        false => error.message += " Its session was released, or its browser closed.",
+                        false => {
+                            error.message += " Its session was released, or its browser closed."
+                        }
                     }
                 }
                 caller.reply(Reply::Ran(Box::new(outcome)));
@@ -134,13 +161,15 @@ impl Desk {
         }
     }
 
-    /// A browser that was just killed takes a moment to look dead. Asking it first means that the request goes to its
-    /// successor untouched, instead of failing half-way.
+    /// A browser that was just killed takes a moment to look dead. Asking it first means that the
+    /// request goes to its successor untouched, instead of failing half-way.
     fn admit(&mut self, caller: &Caller, control: &mut Link) -> bool {
         match self.tabs.check_browser(control, &Budget::new(BROWSER_PATIENCE)) {
             Ok(_) => return caller.take(Some(self.waker.clone())),
             Err(_) if control.is_closed() => caller.turn_away(Reply::Closing),
-            Err(_) => caller.refuse(ErrorKind::Unavailable.error("The browser does not answer. Use `restart`.")),
+            Err(_) => caller.refuse(
+                ErrorKind::Unavailable.error("The browser does not answer. Use `restart`."),
+            ),
         }
         false
     }
@@ -157,8 +186,8 @@ impl Desk {
 pub fn without_panic<T>(shared: &Shared, work: impl FnOnce() -> Result<T>) -> Result<T> {
     catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
         Err(ErrorKind::Uncertain.error(format!(
-            "A fault in novi-browser stopped the call part-way. Look at the page before repeating it. \
-             {} has the details.",
+            "A fault in novi-browser stopped the call part-way. Look at the page before repeating \
+             it. {} has the details.",
             shared.profile.home().worker_log_path().display()
         )))
     })

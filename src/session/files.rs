@@ -18,6 +18,8 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
 
 fn put(path: &Path, fill: &dyn Fn() -> io::Result<()>) -> Result<()> {
     let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fill());
-    written
-        .map_err(|cause| ErrorKind::File.error(format!("Cannot write {}: {cause}. Give another name.", path.display())))
+    written.map_err(|cause| {
+        ErrorKind::File
+            .error(format!("Cannot write {}: {cause}. Give another name.", path.display()))
+    })
 }

@@ -38,11 +38,19 @@ impl Guard for Gate<'_> {
     fn before(&mut self, step: &Step) -> Result<Verdict> {
         let question = match *step {
             Step::Input { input, is_approved } => return self.judge_input(input, is_approved),
-            Step::JavaScript { source, .. } if self.polled_source.as_deref() == Some(source) => None,
+            Step::JavaScript { source, .. } if self.polled_source.as_deref() == Some(source) => {
+                None
+            }
             Step::JavaScript { source, argument, page } => {
                 let needs_yes = self.policy.javascript.needs_yes("javascript", "run JavaScript")?;
-                let given = if needs_yes && !argument.is_null() { format!(" with {argument}") } else { String::new() };
-                if needs_yes && source.chars().count() + given.chars().count() > LONGEST_SOURCE_ASKED {
+                let given = if needs_yes && !argument.is_null() {
+                    format!(" with {argument}")
+                } else {
+                    String::new()
+                };
+                if needs_yes
+                    && source.chars().count() + given.chars().count() > LONGEST_SOURCE_ASKED
+                {
                     bail!(
                         Refused,
                         "Refused: a person has to read this JavaScript, so keep it within \
@@ -73,8 +81,14 @@ impl Guard for Gate<'_> {
 }
 
 impl<'a> Gate<'a> {
-    pub fn new(shared: &'a Shared, board: Option<&'a Mutex<Board>>, run: &'a Run, caller: &'a Caller) -> Self {
-        let (output, policy, secrets, only_origin, polled_source, unspent_intents, inputs_allowed) = Default::default();
+    pub fn new(
+        shared: &'a Shared,
+        board: Option<&'a Mutex<Board>>,
+        run: &'a Run,
+        caller: &'a Caller,
+    ) -> Self {
+        let (output, policy, secrets, only_origin, polled_source, unspent_intents, inputs_allowed) =
+            Default::default();
         let trail = Trail::new(shared.profile.name(), run);
         Self {
             shared,
@@ -122,12 +136,16 @@ impl<'a> Gate<'a> {
         if let Some(what) = &irreversible {
             self.require_intent(what)?;
         }
-        let mut asked: Vec<_> = covered(&self.policy.confirm, input).into_iter().filter(|_| !is_approved).collect();
+        let mut asked: Vec<_> =
+            covered(&self.policy.confirm, input).into_iter().filter(|_| !is_approved).collect();
         if let Some((name, origin)) = &input.secret {
             asked.extend(self.allow_secret(name, Origin::of(origin), is_approved)?);
         }
         self.inputs_allowed += u64::from(asked.is_empty());
-        Ok(Verdict { question: (!asked.is_empty()).then(|| asked.join(", and ")), uses_intent: irreversible.is_some() })
+        Ok(Verdict {
+            question: (!asked.is_empty()).then(|| asked.join(", and ")),
+            uses_intent: irreversible.is_some(),
+        })
     }
 
     fn require_intent(&mut self, what: &str) -> Result<()> {
@@ -136,8 +154,9 @@ impl<'a> Gate<'a> {
         if self.unspent_intents.is_empty() {
             bail!(
                 Refused,
-                "Refused: the policy says that it cannot be undone to {what}, so that needs an open intent of its own. \
-                 Use commit(target, key, what), or intent(key, what) first."
+                "Refused: the policy says that it cannot be undone to {what}, so that needs an \
+                 open intent of its own. Use commit(target, key, what), or intent(key, what) \
+                 first."
             );
         }
         Ok(())
@@ -149,7 +168,8 @@ fn covered(rules: &[Rule], input: &Input) -> Option<String> {
     let Input { action, target, page, files, reach, .. } = input;
     let applies = |action, name: &str| rules.iter().any(|rule| rule.covers(action, name));
     if let Some(control) = reach.clicks.iter().find(|control| {
-        applies(Action::Click, &control.name) || control.text.as_ref().is_some_and(|it| applies(Action::Click, it))
+        applies(Action::Click, &control.name)
+            || control.text.as_ref().is_some_and(|it| applies(Action::Click, it))
     }) {
         let by_key = if matches!(action, Action::Fill | Action::Press) { ", by a key" } else { "" };
         return Some(format!("click {control} on {page}{by_key}"));

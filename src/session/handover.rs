@@ -44,11 +44,15 @@ impl Desk {
         self.tabs.drain();
         let Some(sharing) = &mut self.sharing else { return false };
         let mut state = sharing.share.state();
-        let (has_input, has_control) = (std::mem::take(&mut state.has_input), state.person_has_control());
+        let (has_input, has_control) =
+            (std::mem::take(&mut state.has_input), state.person_has_control());
         let is_done = state.check == Check::Wanted;
         drop(state);
         let is_due = sharing.next_save.is_some_and(|due| due <= Instant::now() || !has_control);
-        if is_due || is_done || (has_control && (sharing.next_save.is_none() || self.tabs.take_touched())) {
+        if is_due
+            || is_done
+            || (has_control && (sharing.next_save.is_none() || self.tabs.take_touched()))
+        {
             sharing.next_save = has_control.then(|| after(SAVE_EVERY));
             // The supervisor's own saves report a lasting failure.
             let _ = shared.cookies.save();
@@ -62,7 +66,8 @@ impl Desk {
             let caller = Caller::nobody(Budget::new(DEFAULT_TIMEOUT));
             match Job::new(self, Gate::new(shared, None, &run, &caller)).check_for_person(&share) {
                 Ok(ended) => self.end_sharing(ended),
-                Err(error) => share.change(|state| state.check = Check::Failed(shared.redacted(&error.message))),
+                Err(error) => share
+                    .change(|state| state.check = Check::Failed(shared.redacted(&error.message))),
             }
         }
         has_input
@@ -88,30 +93,46 @@ impl Job<'_> {
             self.page().goto(named.as_ref().map_or("about:blank", Site::home_url))?;
         }
         let (account, here) = (self.account()?, self.desk.tabs.url().and_then(Origin::of));
-        let on_show = || account.sites.iter().find(|site| site.origins().any(|own| Some(own) == here));
-        let site = named.as_ref().or_else(on_show).or(account.default_site()).map(|site| site.name.clone());
+        let on_show =
+            || account.sites.iter().find(|site| site.origins().any(|own| Some(own) == here));
+        let site = named
+            .as_ref()
+            .or_else(on_show)
+            .or(account.default_site())
+            .map(|site| site.name.clone());
         let Handover { note, asks_for_help, .. } = handover.clone();
-        let share = Arc::new(Share::new(self.run.session.clone(), site, note, asks_for_help, self.desk.waker.clone())?);
+        let share = Arc::new(Share::new(
+            self.run.session.clone(),
+            site,
+            note,
+            asks_for_help,
+            self.desk.waker.clone(),
+        )?);
         let port = self.shared.shares.port.get().filter(|_| handover.wants_link);
-        self.outcome.view = port.map(|port| format!("http://127.0.0.1:{port}/#{}", share.token.expose()));
+        self.outcome.view =
+            port.map(|port| format!("http://127.0.0.1:{port}/#{}", share.token.expose()));
         self.shared.shares.add(&share);
         self.desk.tabs.mirror_to(Some(share.clone()));
         self.desk.sharing = Some(Sharing { share, run: self.run.clone(), next_save: None });
         Ok(())
     }
 
-    /// Returns once no person has control. `kind` is that of the error if the request's time runs out first.
+    /// Returns once no person has control. `kind` is that of the error if the request's time runs
+    /// out first.
     pub(super) fn wait_for_person(&mut self, kind: ErrorKind) -> Result<()> {
         loop {
-            let Some(share) = self.desk.sharing.as_ref().map(|sharing| sharing.share.clone()) else { return Ok(()) };
+            let Some(share) = self.desk.sharing.as_ref().map(|sharing| sharing.share.clone())
+            else {
+                return Ok(());
+            };
             self.desk.attend_to_person(self.shared);
             if !share.state().person_has_control() || self.desk.tabs.browser_is_gone() {
                 return Ok(());
             }
             if self.caller.budget.remaining().is_zero() {
                 return Err(kind.error(
-                    "A person still had control through the live view when the time limit came, so this step did not \
-                     run. Try again: calls go on once they press Done.",
+                    "A person still had control through the live view when the time limit came, \
+                     so this step did not run. Try again: calls go on once they press Done.",
                 ));
             }
             self.caller.budget.check()?;
@@ -122,7 +143,12 @@ impl Job<'_> {
 
     /// A check that passed leaves a person nothing to do for that site.
     pub(super) fn end_sharing_for(&mut self, site: &Site) {
-        if self.desk.sharing.as_ref().is_some_and(|sharing| sharing.share.site.as_ref() == Some(&site.name)) {
+        if self
+            .desk
+            .sharing
+            .as_ref()
+            .is_some_and(|sharing| sharing.share.site.as_ref() == Some(&site.name))
+        {
             self.desk.end_sharing(Ended::SignedIn);
         }
     }

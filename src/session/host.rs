@@ -1,4 +1,5 @@
-//! What a script can reach: each helper is bound to the table here, and sent to the code that does it.
+//! What a script can reach: each helper is bound to the table here, and sent to the code that does
+//! it.
 
 use super::job::Job;
 use super::{browse, output, playwright, redact};
@@ -69,8 +70,10 @@ impl Host for Job<'_> {
             "expect" => return self.expect_object(args),
             _ => {}
         }
-        let positional = args.positional.iter().map(|value| to_arg(value, 0)).collect::<Result<_>>()?;
-        let keywords = args.keywords.iter().map(|(key, value)| Ok((key.to_string(), to_arg(value, 0)?)));
+        let positional =
+            args.positional.iter().map(|value| to_arg(value, 0)).collect::<Result<_>>()?;
+        let keywords =
+            args.keywords.iter().map(|(key, value)| Ok((key.to_string(), to_arg(value, 0)?)));
         let call = Call::bind(helpers::named(name)?, positional, keywords.collect::<Result<_>>()?)?;
         let called_as = if args.is_final { CalledAs::FinalExpression } else { CalledAs::Step };
         self.among_objects(call.helper(), &args, |job| job.helper(&call, called_as))
@@ -85,7 +88,10 @@ impl Host for Job<'_> {
 
     fn sleep(&mut self, span: Duration, in_loop: bool) -> Result<()> {
         if std::mem::take(&mut self.just_settled) && !in_loop && span <= LONGEST_NEEDLESS_SLEEP {
-            self.notice("A sleep was skipped: the action before it had already waited. wait(seconds=…) always sleeps.");
+            self.notice(
+                "A sleep was skipped: the action before it had already waited. wait(seconds=…) \
+                 always sleeps.",
+            );
             return Ok(());
         }
         self.has_waited = true;
@@ -98,7 +104,8 @@ impl Host for Job<'_> {
     }
 
     fn open(&mut self, path: &str, access: Access) -> Result<PathBuf> {
-        let path = self.page().file(if access == Access::Write { "write" } else { "read" }, path)?;
+        let path =
+            self.page().file(if access == Access::Write { "write" } else { "read" }, path)?;
         if access == Access::Write && !self.outcome.files.contains(&path) {
             self.outcome.files.push(path.clone());
         }
@@ -107,9 +114,12 @@ impl Host for Job<'_> {
 
     fn help(&mut self, topic: Option<&str>) -> Result<String> {
         let Some(topic) = topic else {
-            let targets = "A target t is a ref ('e12') or a selector (CSS, text=, role=, xpath=), or a locator. \
-                Playwright's page, ctx and expect are there too: see help('Page').";
-            return Ok(format!("{}\n{targets} help('click') explains one helper.", helpers::overview()));
+            let targets = "A target t is a ref ('e12') or a selector (CSS, text=, role=, xpath=), or a \
+                 locator. Playwright's page, ctx and expect are there too: see help('Page').";
+            return Ok(format!(
+                "{}\n{targets} help('click') explains one helper.",
+                helpers::overview()
+            ));
         };
         if let Some(text) = objects::help(topic).filter(|_| helpers::find(topic).is_none()) {
             return Ok(text);
@@ -156,8 +166,12 @@ impl Job<'_> {
 
     fn page_helper(&mut self, call: &Call, called_as: CalledAs) -> Result<Value> {
         let mut secrets = Vec::new();
-        call.helper().params.iter().try_for_each(|param| self.secrets_in(call.get(param.name)?, &mut secrets))?;
-        let going_to = (call.helper().name == "goto").then(|| call.get::<&str>("url")).transpose()?;
+        call.helper()
+            .params
+            .iter()
+            .try_for_each(|param| self.secrets_in(call.get(param.name)?, &mut secrets))?;
+        let going_to =
+            (call.helper().name == "goto").then(|| call.get::<&str>("url")).transpose()?;
         self.prepare_to_browse(going_to)?;
         let context = &mut browse::Context {
             as_command: called_as == CalledAs::Command,
@@ -165,7 +179,11 @@ impl Job<'_> {
             secrets: &secrets,
             files: Vec::new(),
         };
-        let value = browse::call(&mut self.desk.tabs.page(&self.caller.budget, &mut self.gate), call, context);
+        let value = browse::call(
+            &mut self.desk.tabs.page(&self.caller.budget, &mut self.gate),
+            call,
+            context,
+        );
         self.outcome.files.append(&mut context.files);
         self.just_settled = self.desk.tabs.take_settled();
         let value = value?;
@@ -212,9 +230,14 @@ impl Job<'_> {
 
 /// Its parts count as Python prints them, so they stay script values.
 fn fingerprint(args: Args) -> script::Outcome<Value> {
-    let parts = args.rest("fingerprint")?.iter().map(Value::to_str).collect::<script::Outcome<Vec<_>>>()?;
+    let parts =
+        args.rest("fingerprint")?.iter().map(Value::to_str).collect::<script::Outcome<Vec<_>>>()?;
     if parts.is_empty() {
-        bail!(Usage, "fingerprint() needs the parts that make this action unique, such as a site, a title and a date.");
+        bail!(
+            Usage,
+            "fingerprint() needs the parts that make this action unique, such as a site, a title \
+             and a date."
+        );
     }
     Ok(store::fingerprint(&parts).into())
 }
@@ -233,10 +256,19 @@ pub(super) fn to_arg(value: &Value, depth: usize) -> Result<Arg> {
         _ if let Some(SecretName(name)) = value.payload() => Arg::Secret(name.clone()),
         _ if let Some(target) = playwright::packed(value) => Arg::Text(target),
         _ if let Some(pattern) = value.as_pattern() => Arg::Regex(pattern.portable()),
-        _ if let Some(items) = value.items() => Arg::List(items.iter().map(inner).collect::<Result<_>>()?),
-        _ if let Some(pairs) = value.entries() => {
-            Arg::Map(pairs.iter().map(|(key, value)| Ok((inner(key)?, inner(value)?))).collect::<Result<_>>()?)
+        _ if let Some(items) = value.items() => {
+            Arg::List(items.iter().map(inner).collect::<Result<_>>()?)
         }
-        _ => return Err(ErrorKind::Usage.error(format!("A helper cannot take a {}.", value.type_name()))),
+        _ if let Some(pairs) = value.entries() => Arg::Map(
+            pairs
+                .iter()
+                .map(|(key, value)| Ok((inner(key)?, inner(value)?)))
+                .collect::<Result<_>>()?,
+        ),
+        _ => {
+            return Err(
+                ErrorKind::Usage.error(format!("A helper cannot take a {}.", value.type_name()))
+            );
+        }
     })
 }

@@ -90,7 +90,8 @@ impl<'a> Job<'a> {
             self.wait_for_person(ErrorKind::Busy)?;
         }
         let site = run.site.is_some().then(|| self.site(None)).transpose()?;
-        if let Some(site) = site.as_ref().filter(|_| !matches!(run.work, Work::Check | Work::Login)) {
+        if let Some(site) = site.as_ref().filter(|_| !matches!(run.work, Work::Check | Work::Login))
+        {
             self.show_notes_of(site);
         }
         match &run.work {
@@ -109,7 +110,11 @@ impl<'a> Job<'a> {
             Work::Adopt(id) => {
                 self.page().adopt(id)?;
                 self.skip_reopening();
-                self.command(&Call::bind(crate::api::helpers::named("snap")?, Vec::new(), Vec::new())?)
+                self.command(&Call::bind(
+                    crate::api::helpers::named("snap")?,
+                    Vec::new(),
+                    Vec::new(),
+                )?)
             }
             Work::Check => self.report_login(&self.site(None)?, false),
             Work::Login => self.report_login(&self.site(None)?, true),
@@ -141,7 +146,8 @@ impl<'a> Job<'a> {
         self.output.push(line);
     }
 
-    /// Saves what must outlive the worker, and only then gives the answer. This is the one way out for its text.
+    /// Saves what must outlive the worker, and only then gives the answer. This is the one way out
+    /// for its text.
     pub fn finish(mut self, worked: Result<()>) -> Outcome {
         self.outcome.error = worked.err();
         self.finish_reopening();
@@ -164,13 +170,32 @@ impl<'a> Job<'a> {
         outcome.error.iter().for_each(|error| desk.tabs.mark_shown(&error.message));
         desk.cut_output = cut.unwrap_or(std::mem::take(&mut desk.cut_output));
         outcome.output = shown;
-        let Outcome { restored, notices, notes, page, error, output: _, login: _, view: _, files: _ } = &mut outcome;
+        let Outcome {
+            restored,
+            notices,
+            notes,
+            page,
+            error,
+            output: _,
+            login: _,
+            view: _,
+            files: _,
+        } = &mut outcome;
         let page = page.iter_mut().flat_map(|page| [&mut page.url, &mut page.title]);
         let error = error.iter_mut().map(|error| &mut error.message);
-        restored.iter_mut().chain(notices).chain(notes).chain(page).chain(error).for_each(|text| shared.redact(text));
+        restored
+            .iter_mut()
+            .chain(notices)
+            .chain(notes)
+            .chain(page)
+            .chain(error)
+            .for_each(|text| shared.redact(text));
         if caller.has_left() {
             let Outcome { restored, mut notices, notes, .. } = outcome;
-            notices.push("The step that waited for a person's yes was dropped, with the rest of its script.".into());
+            notices.push(
+                "The step that waited for a person's yes was dropped, with the rest of its script."
+                    .into(),
+            );
             desk.untold = Outcome { restored, notices, notes, ..Outcome::default() };
             return Outcome::default();
         }
@@ -183,7 +208,9 @@ impl<'a> Job<'a> {
             && !self.desk.isolated
             && let Err(error) = self.shared.cookies.save()
         {
-            self.notice(format!("The cookies were not saved, so a login made in this call could be lost. {error}"));
+            self.notice(format!(
+                "The cookies were not saved, so a login made in this call could be lost. {error}"
+            ));
         }
     }
 

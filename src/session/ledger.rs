@@ -18,7 +18,11 @@ impl Job<'_> {
         }
         self.caller.budget.check()?;
         let key = call.get("key")?;
-        profile.ledger().intent(key, &self.shared.redacted(call.get("what")?), &self.run.session)?;
+        profile.ledger().intent(
+            key,
+            &self.shared.redacted(call.get("what")?),
+            &self.run.session,
+        )?;
         self.gate.unspent_intents.retain(|earlier| earlier != key);
         self.gate.unspent_intents.push(key.into());
         Ok(())
@@ -40,12 +44,17 @@ impl Job<'_> {
     }
 
     fn failed(&self, key: &str, why: &str) -> Result<()> {
-        self.shared.profile.ledger().failed(key, &self.shared.redacted(why), &self.run.session).map(drop)
+        self.shared
+            .profile
+            .ledger()
+            .failed(key, &self.shared.redacted(why), &self.run.session)
+            .map(drop)
     }
 
     /// The key is freed only when it is certain that no input was sent.
     pub(super) fn commit(&mut self, call: &Call, called_as: CalledAs) -> Result<Value> {
-        let click = Call::bind(helpers::named("click")?, vec![call.get::<&Arg>("t")?.clone()], Vec::new())?;
+        let click =
+            Call::bind(helpers::named("click")?, vec![call.get::<&Arg>("t")?.clone()], Vec::new())?;
         let key = call.get("key")?;
         self.intent(call)?;
         let inputs_before = self.gate.inputs_allowed;

@@ -36,7 +36,9 @@ impl Job<'_> {
         match (then, site, &checked) {
             (_, _, Err(error)) if error.kind.ends_request() => {}
             (Some(call), ..) => self.command(call)?,
-            (None, Some(site), Err(error)) if error.kind == ErrorKind::AuthExpired => self.leave_on_show(site)?,
+            (None, Some(site), Err(error)) if error.kind == ErrorKind::AuthExpired => {
+                self.leave_on_show(site)?
+            }
             (None, None, _) if self.shared.window == Window::Headed && self.is_tab_blank() => {
                 self.page().goto("about:blank")?;
             }
@@ -46,10 +48,15 @@ impl Job<'_> {
     }
 
     fn leave_on_show(&mut self, site: &Site) -> Result<()> {
-        if self.shows_sign_in(site) || self.shared.window == Window::Headed { self.show_sign_in(site) } else { Ok(()) }
+        if self.shows_sign_in(site) || self.shared.window == Window::Headed {
+            self.show_sign_in(site)
+        } else {
+            Ok(())
+        }
     }
 
-    /// The check used the session's tab if that was blank. Otherwise a person needs a tab that holds no draft.
+    /// The check used the session's tab if that was blank. Otherwise a person needs a tab that
+    /// holds no draft.
     pub(super) fn show_sign_in(&mut self, site: &Site) -> Result<()> {
         self.skip_reopening();
         if self.shows_sign_in(site) {
@@ -59,7 +66,10 @@ impl Job<'_> {
     }
 
     fn shows_sign_in(&self, site: &Site) -> bool {
-        self.desk.tabs.url().is_some_and(|url| site.signed_out.iter().any(|marker| url.contains(marker)))
+        self.desk
+            .tabs
+            .url()
+            .is_some_and(|url| site.signed_out.iter().any(|marker| url.contains(marker)))
     }
 
     /// Checks in a scratch tab, and tries no saved login.
@@ -95,7 +105,8 @@ impl Job<'_> {
         Ok(finding.auth == Auth::Ready)
     }
 
-    /// Work that names a site has it checked once in each life of the browser. A failure only warns.
+    /// Work that names a site has it checked once in each life of the browser. A failure only
+    /// warns.
     pub(super) fn check_once(&mut self, site: &Site) -> Result<()> {
         if self.desk.isolated || lock(&self.shared.checked).contains(&site.name) {
             return Ok(());
@@ -121,22 +132,30 @@ impl Job<'_> {
         let (profile, name) = (self.shared.profile.name(), &site.name);
         let next = match finding.auth {
             Auth::AuthExpired if self.shared.window == Window::Headed => {
-                format!(" A person can sign in at the browser's window; then run: check {profile} --site {name:?}")
+                format!(
+                    " A person can sign in at the browser's window; then run: check {profile} \
+                     --site {name:?}"
+                )
             }
             Auth::AuthExpired => {
-                format!(" A person can sign in after: open {profile} --site {name:?} --headed (or --view, for a link)")
+                format!(
+                    " A person can sign in after: open {profile} --site {name:?} --headed (or \
+                     --view, for a link)"
+                )
             }
             _ => String::new(),
         };
         format!("{name} is {}. {}{next}", finding.auth, finding.why).trim_end().to_owned()
     }
 
-    /// Checks, and after a failure tries the saved login once. `explicit` is for a caller who asked for the login.
+    /// Checks, and after a failure tries the saved login once. `explicit` is for a caller who asked
+    /// for the login.
     fn check(&mut self, site: &Site, explicit: bool) -> Result<Finding> {
         if explicit && site.login.is_none() {
             bail!(
                 Usage,
-                "{} has no saved login. Give it one with `add --login-url URL --password-field CSS`.",
+                "{} has no saved login. Give it one with `add --login-url URL --password-field \
+                 CSS`.",
                 site.name
             );
         }
@@ -170,13 +189,19 @@ impl Job<'_> {
     /// A check page that could not be loaded says nothing of the login.
     fn record(&mut self, site: &Site, examined: Result<Finding>) -> Result<Finding> {
         let finding = match examined {
-            Err(error) if error.kind.ends_request() || self.desk.tabs.browser_is_gone() => return Err(error),
-            Err(error) => Finding { auth: Auth::Unknown, url: site.check_url.clone(), why: error.to_string() },
+            Err(error) if error.kind.ends_request() || self.desk.tabs.browser_is_gone() => {
+                return Err(error);
+            }
+            Err(error) => {
+                Finding { auth: Auth::Unknown, url: site.check_url.clone(), why: error.to_string() }
+            }
             Ok(finding) => finding,
         };
         if self.desk.isolated {
             self.desk.passed.remove(&site.name);
-            self.desk.passed.extend((finding.auth == Auth::Ready).then(|| (site.name.clone(), Instant::now())));
+            self.desk
+                .passed
+                .extend((finding.auth == Auth::Ready).then(|| (site.name.clone(), Instant::now())));
             return Ok(finding);
         }
         lock(&self.shared.checked).insert(site.name.clone());
@@ -186,16 +211,24 @@ impl Job<'_> {
             tally.signed_in.push(site.name.clone());
         }
         drop(tally);
-        if let Err(error) =
-            self.shared.profile.record_check(&site.name, finding.auth, &self.shared.redacted(&finding.url))
-        {
+        if let Err(error) = self.shared.profile.record_check(
+            &site.name,
+            finding.auth,
+            &self.shared.redacted(&finding.url),
+        ) {
             self.notice(format!("The check's result was not recorded. {error}"));
         }
         Ok(finding)
     }
 
     /// An error means that no password was sent, or that it is unknown what became of it.
-    fn sign_in(&mut self, site: &Site, login: &SavedLogin, explicit: bool, in_own_tab: bool) -> Result<Finding> {
+    fn sign_in(
+        &mut self,
+        site: &Site,
+        login: &SavedLogin,
+        explicit: bool,
+        in_own_tab: bool,
+    ) -> Result<Finding> {
         let shared = self.shared;
         let mut has_waited = false;
         let _turn = loop {
@@ -239,18 +272,31 @@ impl Job<'_> {
             return Ok(finding);
         };
         let refusal = self.keep_refusal(site, shown);
-        let shot = if refusal.shot.is_empty() { String::new() } else { format!(" (screenshot: {})", refusal.shot) };
-        finding.why = format!("The saved login was tried once and did not sign in: {:?}{shot}.", refusal.text);
+        let shot = if refusal.shot.is_empty() {
+            String::new()
+        } else {
+            format!(" (screenshot: {})", refusal.shot)
+        };
+        finding.why = format!(
+            "The saved login was tried once and did not sign in: {:?}{shot}.",
+            refusal.text
+        );
         shared.profile.finish_login(&site.name, Err(refusal))?;
         Ok(finding)
     }
 
     fn login_secret(&mut self, site: &Site, login: &SavedLogin) -> Result<Bound> {
         let Some(name) = &site.secret else {
-            bail!(Usage, "The saved login has no password. Name its secret with `add --secret NAME`.");
+            bail!(
+                Usage,
+                "The saved login has no password. Name its secret with `add --secret NAME`."
+            );
         };
         if login.user_field.is_some() && site.user.is_none() {
-            bail!(Usage, "The saved login has a user field but no user. Name one with `add --user NAME`.");
+            bail!(
+                Usage,
+                "The saved login has a user field but no user. Name one with `add --user NAME`."
+            );
         }
         let secret = self.secret(name)?;
         match Origin::of(&login.url) {
@@ -260,7 +306,11 @@ impl Job<'_> {
     }
 
     fn keep_refusal(&self, site: &Site, shown: Shown) -> Refusal {
-        let path = self.shared.profile.dir().join(format!("login-refused-{}.png", store::fingerprint(&[&site.name])));
+        let path = self
+            .shared
+            .profile
+            .dir()
+            .join(format!("login-refused-{}.png", store::fingerprint(&[&site.name])));
         let is_kept = shown.png.is_some_and(|png| store::write_unsynced(&path, &png).is_ok());
         Refusal {
             url: self.shared.redacted(&shown.url),
@@ -281,7 +331,8 @@ impl Shown {
     fn capture(page: &mut Page, stopped_by: Option<crate::base::Error>) -> Self {
         Self {
             url: page.location().map(|at| at.url).unwrap_or_default(),
-            text: stopped_by.map_or_else(|| page_text(page).unwrap_or_default(), |error| error.to_string()),
+            text: stopped_by
+                .map_or_else(|| page_text(page).unwrap_or_default(), |error| error.to_string()),
             png: page.screenshot(&Shot::default()).ok().map(|picture| picture.png),
         }
     }
@@ -290,24 +341,30 @@ impl Shown {
 fn examine(page: &mut Page, site: &Site) -> Result<Finding> {
     let landing = page.goto(&site.check_url)?;
     let url = landing.url;
-    let (auth, why) = match (landing.status, site.signed_out.iter().find(|marker| url.contains(*marker))) {
-        (Some(401), _) => (Auth::AuthExpired, format!("{url} answered 401.")),
-        (Some(status @ 400..), _) => {
-            (Auth::Unknown, format!("{url} answered {status}, which says nothing of the login."))
-        }
-        (_, Some(marker)) => (Auth::AuthExpired, format!("The check ended at {url}, which holds {marker:?}.")),
-        // A download or a 204 leaves the tab where it was.
-        (status, None) if status.is_none() || Origin::of(&url).is_none() => {
-            (Auth::Unknown, format!("{} gave no page to look at.", site.check_url))
-        }
-        (_, None) => match &site.signed_in_text {
-            Some(_) if page.is_sealed() => (Auth::Unknown, format!("Chrome keeps extensions out of {url}.")),
-            Some(wanted) if !one_line(&page_text(page)?).contains(&one_line(wanted)) => {
-                (Auth::AuthExpired, format!("{url} does not show {wanted:?}."))
+    let (auth, why) =
+        match (landing.status, site.signed_out.iter().find(|marker| url.contains(*marker))) {
+            (Some(401), _) => (Auth::AuthExpired, format!("{url} answered 401.")),
+            (Some(status @ 400..), _) => (
+                Auth::Unknown,
+                format!("{url} answered {status}, which says nothing of the login."),
+            ),
+            (_, Some(marker)) => {
+                (Auth::AuthExpired, format!("The check ended at {url}, which holds {marker:?}."))
             }
-            _ => (Auth::Ready, String::new()),
-        },
-    };
+            // A download or a 204 leaves the tab where it was.
+            (status, None) if status.is_none() || Origin::of(&url).is_none() => {
+                (Auth::Unknown, format!("{} gave no page to look at.", site.check_url))
+            }
+            (_, None) => match &site.signed_in_text {
+                Some(_) if page.is_sealed() => {
+                    (Auth::Unknown, format!("Chrome keeps extensions out of {url}."))
+                }
+                Some(wanted) if !one_line(&page_text(page)?).contains(&one_line(wanted)) => {
+                    (Auth::AuthExpired, format!("{url} does not show {wanted:?}."))
+                }
+                _ => (Auth::Ready, String::new()),
+            },
+        };
     Ok(Finding { auth, url, why })
 }
 
@@ -319,7 +376,9 @@ fn submit_form(page: &mut Page, site: &Site, login: &SavedLogin, secret: &Bound)
         // A two-step form shows the password's field only after the name has been sent.
         if !page.is_visible(&password_field)? {
             match &button {
-                Some(button) if page.is_visible(button)? => page.click(button, &Click::default())?,
+                Some(button) if page.is_visible(button)? => {
+                    page.click(button, &Click::default())?
+                }
                 _ => page.press("Enter", None)?,
             };
         }

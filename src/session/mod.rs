@@ -1,4 +1,5 @@
-//! One caller's tabs, refs and variables, on a thread of their own. This is where helpers meet the page and the store.
+//! One caller's tabs, refs and variables, on a thread of their own. This is where helpers meet the
+//! page and the store.
 
 mod approval;
 mod browse;
@@ -73,10 +74,15 @@ enum End {
 impl Session {
     pub fn start(run: &Run, shared: &Arc<Shared>) -> Result<Self> {
         let memory = shared.profile.home().session_memory(&run.session);
-        let was_isolated = memory.places.get(shared.profile.name()).is_some_and(|place| place.isolated);
+        let was_isolated =
+            memory.places.get(shared.profile.name()).is_some_and(|place| place.isolated);
         let isolated = run.isolated || was_isolated;
         if isolated && shared.provider == ProviderKind::Extension {
-            bail!(Usage, "An extension cannot make a cookie jar, so --isolated needs the managed or cdp provider.");
+            bail!(
+                Usage,
+                "An extension cannot make a cookie jar, so --isolated needs the managed or cdp \
+                 provider."
+            );
         }
         let board = Board {
             queue: VecDeque::new(),
@@ -88,21 +94,35 @@ impl Session {
         };
         let (board, link) = (Arc::new(Mutex::new(board)), shared.connection.link());
         let (alive, ended) = mpsc::channel();
-        let session = Self { id: run.session.clone(), isolated, board: board.clone(), waker: link.waker(), ended };
+        let session = Self {
+            id: run.session.clone(),
+            isolated,
+            board: board.clone(),
+            waker: link.waker(),
+            ended,
+        };
         let shared = shared.clone();
-        let thread = std::thread::Builder::new().name("session".into()).stack_size(crate::script::STACK_SIZE);
+        let thread = std::thread::Builder::new()
+            .name("session".into())
+            .stack_size(crate::script::STACK_SIZE);
         let work = move || {
             let _alive = alive;
             desk::serve(&shared, &board, link, isolated, &memory);
         };
-        thread.spawn(work).map_err(|cause| ErrorKind::NoRoom.error(format!("Cannot start a session: {cause}.")))?;
+        thread.spawn(work).map_err(|cause| {
+            ErrorKind::NoRoom.error(format!("Cannot start a session: {cause}."))
+        })?;
         Ok(session)
     }
 
     /// Queues the work behind the session's earlier requests.
     pub fn submit(&self, run: Run, caller: Arc<Caller>) -> Result<()> {
         if run.isolated && !self.isolated {
-            bail!(Usage, "This session is open and not isolated. Release it with `close`, or name another --session.");
+            bail!(
+                Usage,
+                "This session is open and not isolated. Release it with `close`, or name another \
+                 --session."
+            );
         }
         let mut board = lock(&self.board);
         if board.end.is_some() {
@@ -128,8 +148,15 @@ impl Session {
 
     pub fn status(&self) -> SessionStatus {
         let board = lock(&self.board);
-        let (busy, idle_seconds, tabs) = (board.is_busy(), board.idle_for().as_secs(), board.tabs.clone());
-        SessionStatus { session: self.id.clone(), isolated: self.isolated, busy, idle_seconds, tabs }
+        let (busy, idle_seconds, tabs) =
+            (board.is_busy(), board.idle_for().as_secs(), board.tabs.clone());
+        SessionStatus {
+            session: self.id.clone(),
+            isolated: self.isolated,
+            busy,
+            idle_seconds,
+            tabs,
+        }
     }
 
     /// Stops its work and closes its tabs. `waiting` hears when that is done.

@@ -30,8 +30,11 @@ impl Job<'_> {
         let profile = &self.shared.profile;
         match profile.home().notes().unseen(&self.run.session, profile.name(), subject) {
             Ok(notes) => self.outcome.notes.extend(notes.iter().map(|note| {
-                let whole =
-                    if note.line.ends_with('…') { format!(" (memory --read {})", note.key) } else { "".into() };
+                let whole = if note.line.ends_with('…') {
+                    format!(" (memory --read {})", note.key)
+                } else {
+                    "".into()
+                };
                 format!("{}: {}{whole}", subject.name(), note.line)
             })),
             Err(error) => self.notice(format!("The site's notes cannot be shown. {error}")),

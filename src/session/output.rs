@@ -38,7 +38,8 @@ impl Output {
         self.0.borrow().clone().finish(clean).0
     }
 
-    /// What to show, and what was cut from its middle. `clean` goes first, so that no cut splits what it looks for.
+    /// What to show, and what was cut from its middle. `clean` goes first, so that no cut splits
+    /// what it looks for.
     pub fn finish(self, clean: impl Fn(&mut String)) -> (String, Option<String>) {
         self.0.take().finish(clean)
     }
@@ -61,8 +62,8 @@ impl Printed {
     fn push(&mut self, text: &str) {
         self.text.push_str(text);
         if self.text.len() > 2 * KEPT_BYTES.max(self.allowed_chars.saturating_mul(4)) {
-            let [start, end] =
-                [KEPT_BYTES / 2, self.text.len() - KEPT_BYTES / 2].map(|at| self.text.floor_char_boundary(at));
+            let [start, end] = [KEPT_BYTES / 2, self.text.len() - KEPT_BYTES / 2]
+                .map(|at| self.text.floor_char_boundary(at));
             self.dropped_bytes += self.text.drain(start..end).as_str().len();
         }
     }
@@ -76,13 +77,18 @@ impl Printed {
         }
         let head = whole_lines(text::prefix(text, self.allowed_chars - TAIL_CHARS));
         let tail = &text[text::prefix(text, total - TAIL_CHARS).len()..];
-        let tail = tail.split_once('\n').map(|(_, lines)| lines).filter(|it| it.len() > tail.len() / 2).unwrap_or(tail);
+        let tail = tail
+            .split_once('\n')
+            .map(|(_, lines)| lines)
+            .filter(|it| it.len() > tail.len() / 2)
+            .unwrap_or(tail);
         let cut = &text[head.len()..text.len() - tail.len()];
         let lost = match self.dropped_bytes {
             0 => String::new(),
             bytes => format!(" Another {bytes} bytes were too much to keep."),
         };
-        let marker = format!("[{} characters were cut here; more() shows them.{lost}]", cut.chars().count());
+        let marker =
+            format!("[{} characters were cut here; more() shows them.{lost}]", cut.chars().count());
         (format!("{}\n{marker}\n{tail}", head.trim_end_matches('\n')), Some(cut.to_owned()))
     }
 }
@@ -97,7 +103,10 @@ pub fn next_part(cut: &mut String) -> String {
     let part: String = cut.drain(..length).collect();
     match cut.chars().count() {
         0 => part,
-        left => format!("{}\n[{left} characters are left; more() goes on.]", part.trim_end_matches('\n')),
+        left => format!(
+            "{}\n[{left} characters are left; more() goes on.]",
+            part.trim_end_matches('\n')
+        ),
     }
 }
 

@@ -22,7 +22,9 @@ impl Redactor {
     pub fn learn(&mut self, name: &str, secret: &Secret) {
         for text in base64_cores(secret.expose()).into_iter().chain([secret.expose().to_owned()]) {
             let characters: Vec<_> = text.chars().map(spellings).collect();
-            if !characters.is_empty() && self.known.iter().all(|known| known.characters != characters) {
+            if !characters.is_empty()
+                && self.known.iter().all(|known| known.characters != characters)
+            {
                 self.known.push(Known { name: name.to_owned(), characters });
             }
         }
@@ -35,7 +37,10 @@ impl Redactor {
         }
         let (mut clean, mut rest) = (String::with_capacity(text.len()), text.as_str());
         while let Some(next) = rest.chars().next() {
-            let found = self.known.iter().find_map(|known| Some((&known.name, known.length_at_start_of(rest)?)));
+            let found = self
+                .known
+                .iter()
+                .find_map(|known| Some((&known.name, known.length_at_start_of(rest)?)));
             match found {
                 Some((name, _)) => clean.push_str(&placeholder(name)),
                 None => clean.push(next),
@@ -52,13 +57,17 @@ pub fn placeholder(name: &str) -> String {
 
 impl Known {
     fn length_at_start_of(&self, text: &str) -> Option<usize> {
-        // Several ends at once, because `%` and `\` each start both a plain and an escaped spelling.
+        // Several ends at once, because `%` and `\` each start both a plain and an escaped
+        // spelling.
         let mut ends: Vec<usize> = lengths(self.characters.first()?, text).collect();
         for ways in self.characters[1..].iter() {
             if ends.is_empty() {
                 break;
             }
-            ends = ends.iter().flat_map(|end| lengths(ways, &text[*end..]).map(move |length| end + length)).collect();
+            ends = ends
+                .iter()
+                .flat_map(|end| lengths(ways, &text[*end..]).map(move |length| end + length))
+                .collect();
             ends.sort_unstable();
             ends.dedup();
         }
@@ -79,7 +88,8 @@ fn lengths<'a>(ways: &'a [String], text: &'a str) -> impl Iterator<Item = usize>
 fn spellings(character: char) -> Vec<String> {
     let plain = character.to_string();
     let percent: String = plain.bytes().map(|byte| format!("%{byte:02X}")).collect();
-    let unicode = character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04X}")).collect();
+    let unicode =
+        character.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04X}")).collect();
     let mut ways = vec![plain, percent.replace('%', "%25"), percent, unicode];
     ways.extend(match character {
         ' ' => Some("+".to_owned()),
@@ -90,19 +100,23 @@ fn spellings(character: char) -> Vec<String> {
         _ => None,
     });
     // Escaped text is often quoted once more, as when a script prints the repr of JSON.
-    let escapes: Vec<_> = ways.iter().filter(|way| way.len() > 1 && way.starts_with('\\')).cloned().collect();
+    let escapes: Vec<_> =
+        ways.iter().filter(|way| way.len() > 1 && way.starts_with('\\')).cloned().collect();
     ways.extend(escapes.iter().flat_map(|escape| [format!("\\{escape}"), format!("\\\\{escape}")]));
     ways
 }
 
-/// The base64 that the secret alone decides, for each of the three places it can have in longer data.
+/// The base64 that the secret alone decides, for each of the three places it can have in longer
+/// data.
 fn base64_cores(secret: &str) -> Vec<String> {
     let mut cores = Vec::new();
     for alphabet in [&BASE64_NOPAD, &BASE64URL_NOPAD] {
         for before in 0..3_usize {
             let bytes = [&[0; 2][..before], secret.as_bytes()].concat();
             let encoded = alphabet.encode(&bytes);
-            cores.extend(encoded.get((before * 8).div_ceil(6)..bytes.len() * 8 / 6).map(String::from));
+            cores.extend(
+                encoded.get((before * 8).div_ceil(6)..bytes.len() * 8 / 6).map(String::from),
+            );
             // At the end of the data, the last character is the secret's too.
             cores.extend(encoded.get((before * 8).div_ceil(6)..).map(String::from));
         }
@@ -137,14 +151,19 @@ mod tests {
             r#"p@ss \\\"w\\u00f6\\\\rd\\" 100%/😀"#,
             &data_encoding::BASE64_NOPAD.encode(VALUE.as_bytes()),
         ] {
-            assert_eq!(redacted(&format!("가={spelling};{spelling}")), "가=<secret pw>;<secret pw>", "{spelling}");
+            assert_eq!(
+                redacted(&format!("가={spelling};{spelling}")),
+                "가=<secret pw>;<secret pw>",
+                "{spelling}"
+            );
         }
     }
 
     #[test]
     fn base64_goes_wherever_the_secret_lies_in_it() {
         for user in ["ann:", "anna:", "annie:"] {
-            let left = redacted(&data_encoding::BASE64.encode(format!("{user}{VALUE}&x").as_bytes()));
+            let left =
+                redacted(&data_encoding::BASE64.encode(format!("{user}{VALUE}&x").as_bytes()));
             assert!(left.contains("<secret pw>") && left.len() < 28, "{left}");
         }
     }

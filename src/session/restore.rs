@@ -4,8 +4,8 @@ use super::job::Job;
 use crate::base::{Origin, Result};
 use crate::store::Place;
 
-/// A session that an earlier worker served. Its page is loaded only when it is needed, so that a call which goes
-/// elsewhere neither waits for it nor requests it again.
+/// A session that an earlier worker served. Its page is loaded only when it is needed, so that a
+/// call which goes elsewhere neither waits for it nor requests it again.
 pub(super) struct Reopening {
     page: PageFate,
     /// The tab that a dropped connection may have left open in a borrowed browser.
@@ -25,14 +25,19 @@ enum PageFate {
 
 impl Reopening {
     pub fn new(place: &Place, has_cookies: bool) -> Self {
-        let page = if place.url.is_empty() { PageFate::Unwanted } else { PageFate::Waiting(place.url.clone()) };
+        let page = if place.url.is_empty() {
+            PageFate::Unwanted
+        } else {
+            PageFate::Waiting(place.url.clone())
+        };
         Self { page, tab: place.tab.clone(), has_cookies }
     }
 
     fn notice(&self) -> String {
         if matches!(self.page, PageFate::Found) {
-            return "The connection to the browser had ended and was made again. Restored: the session's tab, as it \
-                    was. Lost: variables and refs; `tabs` lists any other tab that it had."
+            return "The connection to the browser had ended and was made again. Restored: the \
+                 session's tab, as it was. Lost: variables and refs; `tabs` lists any other tab \
+                 that it had."
                 .into();
         }
         let (mut back, mut lost) = (Vec::new(), Vec::new());
@@ -43,7 +48,11 @@ impl Reopening {
             PageFate::Found | PageFate::Unwanted => {}
         }
         lost.push("variables, refs, other tabs and unsent input".to_owned());
-        let back = if back.is_empty() { String::new() } else { format!(" Restored: {}.", back.join("; ")) };
+        let back = if back.is_empty() {
+            String::new()
+        } else {
+            format!(" Restored: {}.", back.join("; "))
+        };
         format!("This session had closed and was started again.{back} Lost: {}.", lost.join(", "))
     }
 }
@@ -61,7 +70,9 @@ impl Job<'_> {
 
     /// Call before anything that looks at the current tab. Loading is always a GET.
     pub(super) fn reopen_page(&mut self) -> Result<()> {
-        let Some(Reopening { page: PageFate::Waiting(url), .. }) = &self.desk.reopening else { return Ok(()) };
+        let Some(Reopening { page: PageFate::Waiting(url), .. }) = &self.desk.reopening else {
+            return Ok(());
+        };
         let url = url.clone();
         let loaded = self.page().goto(&url);
         self.set_fate(if loaded.is_ok() { PageFate::Loaded(url) } else { PageFate::Failed(url) });
@@ -87,15 +98,20 @@ impl Job<'_> {
     }
 
     pub(super) fn finish_reopening(&mut self) {
-        // The request's own work is over, so running out of time here fails nothing: the notice says what is lost.
+        // The request's own work is over, so running out of time here fails nothing: the notice
+        // says what is lost.
         let _ = self.reopen_page();
-        self.outcome.restored.extend(self.desk.reopening.take().map(|reopening| reopening.notice()));
+        self.outcome
+            .restored
+            .extend(self.desk.reopening.take().map(|reopening| reopening.notice()));
     }
 
     /// With no `url`, the tab could not be asked, and the place that was remembered stands.
     pub(super) fn remember_place(&mut self, url: Option<String>) {
         let can_reopen = |url: &String| Origin::of(url).is_some() || url.starts_with("file:");
-        let url = url.map(|url| Some(url).filter(|url| can_reopen(url) && self.shared.redacted(url) == *url));
+        let url = url.map(|url| {
+            Some(url).filter(|url| can_reopen(url) && self.shared.redacted(url) == *url)
+        });
         let (profile, highest_ref) = (&self.shared.profile, self.desk.tabs.highest_ref());
         let saved = profile.home().edit_session_memory(&self.run.session, |memory| {
             memory.profile = Some(profile.name().clone());

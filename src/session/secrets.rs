@@ -19,10 +19,12 @@ pub(super) struct Bound {
 impl Bound {
     pub fn refusal(&self, place: &str) -> Error {
         let origins: Vec<_> = self.origins.iter().map(Origin::to_string).collect();
-        let bound_to = if origins.is_empty() { "no approved site".to_owned() } else { origins.join(", ") };
+        let bound_to =
+            if origins.is_empty() { "no approved site".to_owned() } else { origins.join(", ") };
         ErrorKind::Refused.error(format!(
-            "The secret {:?} was not typed: it is bound to {bound_to}, and the field is on {place}. A person can \
-             bind it with `secret set NAME --origin ORIGIN`, or with `add --secret NAME` for that site.",
+            "The secret {:?} was not typed: it is bound to {bound_to}, and the field is on \
+             {place}. A person can bind it with `secret set NAME --origin ORIGIN`, or with `add \
+             --secret NAME` for that site.",
             self.name
         ))
     }
@@ -36,9 +38,15 @@ impl Gate<'_> {
         origin: Option<Origin>,
         is_approved: bool,
     ) -> Result<Option<String>> {
-        let place = origin.as_ref().map_or_else(|| "a frame with no web origin".to_owned(), Origin::to_string);
+        let place = origin
+            .as_ref()
+            .map_or_else(|| "a frame with no web origin".to_owned(), Origin::to_string);
         if let Some(only) = self.only_origin.as_ref().filter(|only| origin.as_ref() != Some(only)) {
-            bail!(Refused, "The password was not typed: its field is on {place}, and the login URL is on {only}.");
+            bail!(
+                Refused,
+                "The password was not typed: its field is on {place}, and the login URL is on \
+                 {only}."
+            );
         }
         let Some(bound) = self.secrets.iter_mut().find(|bound| bound.name == name) else {
             bail!(Refused, "Only what secret() gave can be typed as a secret.");
@@ -48,7 +56,10 @@ impl Gate<'_> {
             return Ok(None);
         }
         let (profile, mut account) = (&self.shared.profile, self.shared.profile.account()?);
-        let site = account.sites.iter_mut().find(|site| site.unapproved && site.origins().any(|own| own == origin));
+        let site = account
+            .sites
+            .iter_mut()
+            .find(|site| site.unapproved && site.origins().any(|own| own == origin));
         let site = site.ok_or_else(|| bound.refusal(&place))?;
         site.unapproved = false;
         let site = site.name.clone();
@@ -57,8 +68,8 @@ impl Gate<'_> {
         }
         if !is_approved {
             return Ok(Some(format!(
-                "type the secret {name:?} on {place}, and trust the site {site:?}, which an agent added, \
-                 with secrets from now on"
+                "type the secret {name:?} on {place}, and trust the site {site:?}, which an agent \
+                 added, with secrets from now on"
             )));
         }
         profile.add_site(&SiteChange { site, ..SiteChange::default() })?;
@@ -89,11 +100,17 @@ impl Job<'_> {
     }
 
     /// Every secret that the argument names, at any depth.
-    pub(super) fn secrets_in(&mut self, argument: &Arg, found: &mut Vec<(String, Secret)>) -> Result<()> {
+    pub(super) fn secrets_in(
+        &mut self,
+        argument: &Arg,
+        found: &mut Vec<(String, Secret)>,
+    ) -> Result<()> {
         match argument {
             Arg::Secret(name) => found.push((name.clone(), self.secret(name)?.value)),
             Arg::List(items) => items.iter().try_for_each(|item| self.secrets_in(item, found))?,
-            Arg::Map(pairs) => pairs.iter().try_for_each(|(_, value)| self.secrets_in(value, found))?,
+            Arg::Map(pairs) => {
+                pairs.iter().try_for_each(|(_, value)| self.secrets_in(value, found))?
+            }
             _ => {}
         }
         Ok(())

@@ -24,7 +24,11 @@ impl Shares {
     }
 
     pub fn open(&self) -> Vec<Arc<Share>> {
-        lock(&self.list).iter().filter_map(Weak::upgrade).filter(|share| share.state().ended.is_none()).collect()
+        lock(&self.list)
+            .iter()
+            .filter_map(Weak::upgrade)
+            .filter(|share| share.state().ended.is_none())
+            .collect()
     }
 }
 
@@ -33,7 +37,8 @@ pub struct Share {
     /// The site whose login Done checks.
     pub site: Option<String>,
     pub note: Option<String>,
-    /// The person was asked to do something, so they have control as soon as they come. Otherwise they watch first.
+    /// The person was asked to do something, so they have control as soon as they come. Otherwise
+    /// they watch first.
     pub asks_for_help: bool,
     pub(super) token: Secret,
     state: Mutex<ShareState>,
@@ -64,7 +69,8 @@ pub enum Control {
     #[default]
     Agent,
     Person,
-    /// The person's connection dropped, as it does when a phone switches to another app. They keep control until then.
+    /// The person's connection dropped, as it does when a phone switches to another app. They keep
+    /// control until then.
     KeptUntil(Instant),
 }
 
@@ -108,13 +114,15 @@ impl Share {
         asks_for_help: bool,
         session_waker: Waker,
     ) -> Result<Self> {
-        let (token, state, changed) = (Secret::new(id::random_hex(16)?), Mutex::default(), Condvar::new());
+        let (token, state, changed) =
+            (Secret::new(id::random_hex(16)?), Mutex::default(), Condvar::new());
         Ok(Self { session, site, note, asks_for_help, token, state, changed, session_waker })
     }
 
     /// The token is good once: from then on it counts only together with the same `holder`.
     pub fn admits(&self, token: &str, holder: &str) -> bool {
-        self.token.matches(token) && self.state().holder.get_or_insert_with(|| Secret::new(holder)).matches(holder)
+        self.token.matches(token)
+            && self.state().holder.get_or_insert_with(|| Secret::new(holder)).matches(holder)
     }
 
     pub fn state(&self) -> MutexGuard<'_, ShareState> {
@@ -130,8 +138,13 @@ impl Share {
     }
 
     /// Waits until `is_news` holds, or for `patience`.
-    pub fn wait(&self, patience: Duration, is_news: impl Fn(&ShareState) -> bool) -> MutexGuard<'_, ShareState> {
-        let waited = self.changed.wait_timeout_while(self.state(), patience, |state| !is_news(state));
+    pub fn wait(
+        &self,
+        patience: Duration,
+        is_news: impl Fn(&ShareState) -> bool,
+    ) -> MutexGuard<'_, ShareState> {
+        let waited =
+            self.changed.wait_timeout_while(self.state(), patience, |state| !is_news(state));
         waited.unwrap_or_else(PoisonError::into_inner).0
     }
 

@@ -25,9 +25,15 @@ impl PageSettings {
     pub fn read(profile: &Profile) -> Result<Self> {
         Ok(Self {
             downloads: settings::DOWNLOAD_DIR.path().unwrap_or_else(|| profile.downloads_dir()),
-            action_timeout: settings::ACTION_TIMEOUT_MS.milliseconds()?.unwrap_or(Duration::from_secs(3)),
-            settle_timeout: settings::SETTLE_TIMEOUT_MS.milliseconds()?.unwrap_or(Duration::from_secs(5)),
-            dialog_timeout: settings::DIALOG_TIMEOUT_MS.milliseconds()?.unwrap_or(Duration::from_secs(120)),
+            action_timeout: settings::ACTION_TIMEOUT_MS
+                .milliseconds()?
+                .unwrap_or(Duration::from_secs(3)),
+            settle_timeout: settings::SETTLE_TIMEOUT_MS
+                .milliseconds()?
+                .unwrap_or(Duration::from_secs(5)),
+            dialog_timeout: settings::DIALOG_TIMEOUT_MS
+                .milliseconds()?
+                .unwrap_or(Duration::from_secs(120)),
             event_entries: match settings::EVENT_ENTRIES.count()?.unwrap_or(1000) {
                 entries @ 1..=100_000 => entries as usize,
                 _ => return Err(settings::EVENT_ENTRIES.invalid("from 1 to 100000")),
@@ -48,7 +54,8 @@ pub struct Shared {
     pub(super) redactor: Mutex<Redactor>,
     /// The sites that have been checked since the browser started.
     pub(super) checked: Mutex<HashSet<String>>,
-    /// Held through a saved login, so that sessions which find a site signed out together sign in once.
+    /// Held through a saved login, so that sessions which find a site signed out together sign in
+    /// once.
     pub(super) signing_in: Mutex<()>,
     /// About the start, for the first answer.
     pub(super) start_notices: Mutex<Vec<String>>,
@@ -62,7 +69,8 @@ impl Shared {
         let (cookies, mut notices) = CookieKeeper::restore(profile, browser)?;
         notices.extend(browser.launched.as_ref().and_then(|launched| launched.earlier_brand).map(|earlier| {
             let (earlier, now) = (earlier.name(), browser.engine());
-            format!("The settings moved this profile from {earlier} to {now}, which may sign it out. Run `check`.")
+            format!("The settings moved this profile from {earlier} to {now}, which may sign it out. \
+                 Run `check`.")
         }));
         let tally = RunRecord {
             account: profile.name().to_string(),

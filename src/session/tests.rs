@@ -14,15 +14,25 @@ use std::net::{TcpListener, TcpStream};
 pub(super) const FAULT: &str = "a fault for the test\n";
 
 fn agreeable_browser() -> Browser {
-    let ((calls, to_browser), (from_browser, mut replies)) = (io::pipe().unwrap(), io::pipe().unwrap());
+    let ((calls, to_browser), (from_browser, mut replies)) =
+        (io::pipe().unwrap(), io::pipe().unwrap());
     std::thread::spawn(move || {
         BufReader::new(calls).split(0).try_for_each(|call| {
             let id = serde_json::from_slice::<Value>(&call?)?["id"].take();
-            write!(replies, "{}\0", json!({ "id": id, "result": { "product": "", "browserContextId": "jar" } }))
+            write!(
+                replies,
+                "{}\0",
+                json!({ "id": id, "result": { "product": "", "browserContextId": "jar" } })
+            )
         })
     });
     let connection = Connection::over_pipe(from_browser, to_browser, "gone").unwrap();
-    Browser { connection, provider: ProviderKind::Managed, window: Window::Headless, launched: None }
+    Browser {
+        connection,
+        provider: ProviderKind::Managed,
+        window: Window::Headless,
+        launched: None,
+    }
 }
 
 fn exec(session: &Session, run: &Run, code: &str) -> Outcome {
@@ -41,7 +51,9 @@ fn exec(session: &Session, run: &Run, code: &str) -> Outcome {
 fn a_panic_fails_its_request_and_the_session_goes_on() {
     let folder = std::env::temp_dir().join(format!("novi-{}", id::random_hex(5).unwrap()));
     let profile = Home::locate(Some(&folder)).unwrap().profile(&ProfileName::guest());
-    let shared = Arc::new(Shared::new(&profile, &agreeable_browser(), PageSettings::read(&profile).unwrap()).unwrap());
+    let shared = Arc::new(
+        Shared::new(&profile, &agreeable_browser(), PageSettings::read(&profile).unwrap()).unwrap(),
+    );
     let run: Run = serde_json::from_value(json!({
         "session": "s", "isolated": false, "focus": false, "folder": folder, "temporary": folder,
         "audit_log": folder.join("audit.jsonl"), "timeout": Duration::from_secs(90), "wants_progress": false,
@@ -50,9 +62,15 @@ fn a_panic_fails_its_request_and_the_session_goes_on() {
     .unwrap();
     let session = Session::start(&run, &shared).unwrap();
 
-    let failed =
-        exec(&session, &run, &format!("kept = 7\ndef inner(): print('before'); print({:?})\ninner()", FAULT.trim()));
-    assert_eq!((failed.error.unwrap().kind, failed.output.as_str()), (ErrorKind::Uncertain, "before"));
+    let failed = exec(
+        &session,
+        &run,
+        &format!("kept = 7\ndef inner(): print('before'); print({:?})\ninner()", FAULT.trim()),
+    );
+    assert_eq!(
+        (failed.error.unwrap().kind, failed.output.as_str()),
+        (ErrorKind::Uncertain, "before")
+    );
     let next = exec(&session, &run, "kept * 6");
     assert_eq!((next.error, next.output.as_str()), (None, "42"));
     std::fs::remove_dir_all(folder).unwrap();

@@ -24,9 +24,12 @@ const TELLING_PARTS: &[&str] = &[
     "xsrf",
     "jwt",
 ];
-/// So is a query parameter with one of these among its words. In JSON they are too often plain data.
-const TELLING_WORDS: &[&str] =
-    &["auth", "code", "key", "nonce", "otp", "pass", "pin", "pw", "pwd", "session", "sid", "sig", "state", "ticket"];
+/// So is a query parameter with one of these among its words. In JSON they are too often plain
+/// data.
+const TELLING_WORDS: &[&str] = &[
+    "auth", "code", "key", "nonce", "otp", "pass", "pin", "pw", "pwd", "session", "sid", "sig",
+    "state", "ticket",
+];
 const SHORTEST_RANDOM: usize = 20;
 
 /// Each matches what leads up to a value, with its name if it has one, and then the value.
@@ -50,7 +53,11 @@ pub fn hide_tokens(text: &str) -> String {
                 (_, Some(name)) => has_telling_part(name),
                 _ => true,
             };
-            if is_token { format!("{}{HIDDEN}{}", &found[1], part("after").unwrap_or("")) } else { found[0].to_owned() }
+            if is_token {
+                format!("{}{HIDDEN}{}", &found[1], part("after").unwrap_or(""))
+            } else {
+                found[0].to_owned()
+            }
         };
         place.try_replacen(&text, 0, hide).map_or_else(|_| HIDDEN.to_owned(), String::from)
     })
@@ -84,11 +91,17 @@ mod tests {
             ("/a?page=2&access_token=abc&q=가", "/a?page=2&access_token=<hidden>&q=가"),
             ("/cb?code=7#idToken=x", "/cb?code=<hidden>#idToken=<hidden>"),
             ("/f?X-Amz-Signature=1&api-key=2", "/f?X-Amz-Signature=<hidden>&api-key=<hidden>"),
-            ("/a;jsessionid=9 at '/b?t=0f3a9c1e5b7d4f6a8c2e' x", "/a;jsessionid=<hidden> at '/b?t=<hidden>' x"),
+            (
+                "/a;jsessionid=9 at '/b?t=0f3a9c1e5b7d4f6a8c2e' x",
+                "/a;jsessionid=<hidden> at '/b?t=<hidden>' x",
+            ),
             ("/go?next=%2Fin%3Ftoken%3Dabc", "/go?next=<hidden>"),
             ("access_token=abc&scope=read", "access_token=<hidden>&scope=read"),
             ("https://ann:pw@shop.test/a@b", "https://<hidden>@shop.test/a@b"),
-            (r#"{"refreshToken": "a\"b", "code": "E17"}"#, r#"{"refreshToken": "<hidden>", "code": "E17"}"#),
+            (
+                r#"{"refreshToken": "a\"b", "code": "E17"}"#,
+                r#"{"refreshToken": "<hidden>", "code": "E17"}"#,
+            ),
             ("Bearer abcdefghijkl, eyJhbGciOiJI.eyJzdWIiOiIx.c2ln", "Bearer <hidden>, <hidden>"),
         ] {
             assert_eq!(hide_tokens(text), left);
@@ -97,7 +110,10 @@ mod tests {
 
     #[test]
     fn ordinary_values_stay() {
-        for text in ["/s?author=ann&keyword=red+shoes&_=1735000000000&q=what-is-a-session-token", r#"{"key": "a"}"#] {
+        for text in [
+            "/s?author=ann&keyword=red+shoes&_=1735000000000&q=what-is-a-session-token",
+            r#"{"key": "a"}"#,
+        ] {
             assert_eq!(hide_tokens(text), text);
         }
     }

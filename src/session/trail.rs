@@ -1,4 +1,5 @@
-//! A request's line in the audit log. The worker writes it, so a caller that is killed half-way still leaves one.
+//! A request's line in the audit log. The worker writes it, so a caller that is killed half-way
+//! still leaves one.
 
 use crate::api::wire::{Outcome, Run};
 use crate::store::{AuditLine, ProfileName};
@@ -41,7 +42,10 @@ impl Trail {
     pub fn record(&self, mut outcome: Outcome) -> Outcome {
         let Outcome { restored, output, notices, notes, error, .. } = &outcome;
         let texts = [restored, notices, notes].into_iter().flatten().chain([output]);
-        let chars_out = texts.chain(error.iter().map(|it| &it.message)).map(|text| text.chars().count() as u64).sum();
+        let chars_out = texts
+            .chain(error.iter().map(|it| &it.message))
+            .map(|text| text.chars().count() as u64)
+            .sum();
         let line = AuditLine { chars_out, ..self.line.clone() }.ended(self.began, error.as_ref());
         if let Err(error) = line.append_to(&self.path) {
             outcome.notices.push(error.to_string());

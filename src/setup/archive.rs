@@ -19,19 +19,28 @@ pub fn unpack(archive: File, folder: &Path) -> io::Result<()> {
             return Err(io::Error::other(format!("its entry {name:?} leads out of the folder")));
         }
         let path = folder.join(&name);
-        files::create_private_dir(if entry.is_dir() { &path } else { path.parent().unwrap_or(folder) })?;
+        files::create_private_dir(if entry.is_dir() {
+            &path
+        } else {
+            path.parent().unwrap_or(folder)
+        })?;
         if entry.is_symlink() {
             let target = io::read_to_string(entry.by_ref().take(4096))?;
             // A macOS bundle's links only ever lead down, and no chain of such links can lead out.
             if !stays_inside(&target) {
-                return Err(io::Error::other(format!("its link {name:?} may lead out of the folder")));
+                return Err(io::Error::other(format!(
+                    "its link {name:?} may lead out of the folder"
+                )));
             }
             links.push((target, path));
         } else if !entry.is_dir() {
             let mut file = files::private_options().write(true).create_new(true).open(&path)?;
             room -= io::copy(&mut entry.by_ref().take(room), &mut file)?;
             if room == 0 {
-                return Err(io::Error::other(format!("it unpacks to more than {} GB", MOST_BYTES >> 30)));
+                return Err(io::Error::other(format!(
+                    "it unpacks to more than {} GB",
+                    MOST_BYTES >> 30
+                )));
             }
             if entry.unix_mode().is_some_and(|mode| mode & 0o111 != 0) {
                 files::make_executable(&path)?;

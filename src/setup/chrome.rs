@@ -35,8 +35,14 @@ impl Source {
         let body = download(&self.versions, 1 << 20, DOWNLOAD_BASE.variable)?;
         let list: serde_json::Value = serde_json::from_slice(&body).unwrap_or_default();
         match list["channels"]["Stable"]["version"].as_str() {
-            Some(version) if version.split('.').all(|number| number.parse::<u32>().is_ok()) => Ok(version.into()),
-            _ => bail!(Unavailable, "{} names no stable version. Check the proxy or the mirror.", self.versions),
+            Some(version) if version.split('.').all(|number| number.parse::<u32>().is_ok()) => {
+                Ok(version.into())
+            }
+            _ => bail!(
+                Unavailable,
+                "{} names no stable version. Check the proxy or the mirror.",
+                self.versions
+            ),
         }
     }
 }
@@ -55,27 +61,38 @@ fn platform() -> Result<&'static str> {
         ("macos", "x86_64") => "mac-x64",
         ("windows", "x86") => "win32",
         ("windows", _) => "win64",
-        _ => bail!(Unavailable, "There is no Chrome for Testing for {OS} on {ARCH}. Install the system's Chromium."),
+        _ => bail!(
+            Unavailable,
+            "There is no Chrome for Testing for {OS} on {ARCH}. Install the system's Chromium."
+        ),
     })
 }
 
-/// [`install_chrome`] for a person: from the mirror that the settings name, with progress and a check of its libraries.
+/// [`install_chrome`] for a person: from the mirror that the settings name, with progress and a
+/// check of its libraries.
 pub fn download_chrome(home: &Home) -> Result<Installed> {
     let (source, mut bar) = (Source::new(DOWNLOAD_BASE.text().as_deref()), ProgressBar::default());
     eprintln!("Downloading Chrome for Testing from {}", source.archives);
     let installed = install_chrome(home, &source, &mut |done, total| bar.show(done, total))?;
-    let (program, missing) = (installed.program.display(), missing_libraries(&installed.program).join(", "));
+    let (program, missing) =
+        (installed.program.display(), missing_libraries(&installed.program).join(", "));
     if !missing.is_empty() {
-        bail!(Unavailable, "{program} was installed, but needs system libraries: {missing}. Install their packages.");
+        bail!(
+            Unavailable,
+            "{program} was installed, but needs system libraries: {missing}. Install their \
+             packages."
+        );
     }
     // Only Windows's archive has this. It lets the sandboxed processes read the folder.
-    let (folder, mut configure) = (home.downloaded_browser_dir(), OsString::from("--configure-browser-in-directory="));
+    let (folder, mut configure) =
+        (home.downloaded_browser_dir(), OsString::from("--configure-browser-in-directory="));
     configure.push(&folder);
     let _ = Command::new(folder.join("setup.exe")).arg(configure).output();
     Ok(installed)
 }
 
-/// Installs the stable version as [`Home::downloaded_browser`]. On an error, whatever was there stays.
+/// Installs the stable version as [`Home::downloaded_browser`]. On an error, whatever was there
+/// stays.
 pub fn install_chrome(home: &Home, source: &Source, progress: Progress) -> Result<Installed> {
     let (platform, version) = (platform()?, source.stable_version()?);
     let url = source.archives.join(&format!("{version}/{platform}/chrome-{platform}.zip"));
@@ -87,8 +104,9 @@ pub fn install_chrome(home: &Home, source: &Source, progress: Progress) -> Resul
     let file = files::private_options().read(true).write(true).create_new(true).open(&path);
     let mut file = file.map_err(|cause| file_error("create", &path, &cause))?;
     fetch(&url, 2 << 30, DOWNLOAD_BASE.variable, &mut file, progress)?;
-    archive::unpack(file, &scratch.0.join("new"))
-        .map_err(|cause| ErrorKind::Failed.error(format!("Cannot unpack {url}: {cause}. Nothing was installed.")))?;
+    archive::unpack(file, &scratch.0.join("new")).map_err(|cause| {
+        ErrorKind::Failed.error(format!("Cannot unpack {url}: {cause}. Nothing was installed."))
+    })?;
     let unpacked = scratch.0.join(format!("new/chrome-{platform}"));
     if !program.strip_prefix(&destination).is_ok_and(|inner| unpacked.join(inner).is_file()) {
         bail!(Failed, "{url} holds no browser. Nothing was installed.");
@@ -96,7 +114,8 @@ pub fn install_chrome(home: &Home, source: &Source, progress: Progress) -> Resul
 
     let earlier = scratch.0.join("earlier");
     if destination.exists() {
-        fs::rename(&destination, &earlier).map_err(|cause| file_error("replace", &destination, &cause))?;
+        fs::rename(&destination, &earlier)
+            .map_err(|cause| file_error("replace", &destination, &cause))?;
     }
     fs::rename(&unpacked, &destination).map_err(|cause| {
         let _ = fs::rename(&earlier, &destination);
@@ -120,7 +139,11 @@ pub fn missing_libraries(program: &Path) -> Vec<String> {
 }
 
 fn not_found_in(report: &str) -> Vec<String> {
-    report.lines().filter_map(|line| line.trim().strip_suffix(" => not found")).map(String::from).collect()
+    report
+        .lines()
+        .filter_map(|line| line.trim().strip_suffix(" => not found"))
+        .map(String::from)
+        .collect()
 }
 
 #[cfg(test)]
@@ -129,7 +152,8 @@ mod tests {
 
     #[test]
     fn only_the_missing_libraries_are_named() {
-        let report = "\tlibm.so.6 => /lib/libm.so.6 (0x7f00)\n\tlibnss3.so => not found\n\tlinux-vdso.so.1 (0x7ffc)\n";
+        let report = "\tlibm.so.6 => /lib/libm.so.6 (0x7f00)\n\tlibnss3.so => not found\n\tlinux-vdso.so.1 \
+             (0x7ffc)\n";
         assert_eq!(not_found_in(report), ["libnss3.so"]);
     }
 }

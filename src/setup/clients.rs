@@ -58,7 +58,9 @@ impl Client {
             Self::Claude => named_folder("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude")),
             Self::Codex => named_folder("CODEX_HOME").or_else(|| in_home(".codex")),
             Self::Cursor => in_home(".cursor"),
-            Self::Opencode => Some(named_folder("XDG_CONFIG_HOME").or_else(|| in_home(".config"))?.join("opencode")),
+            Self::Opencode => Some(
+                named_folder("XDG_CONFIG_HOME").or_else(|| in_home(".config"))?.join("opencode"),
+            ),
             Self::Generic => None,
         }
     }
@@ -67,21 +69,28 @@ impl Client {
     pub fn file(self) -> Option<PathBuf> {
         let in_folder = |name| Some(self.folder()?.join(name));
         match self {
-            Self::Claude => Some(named_folder("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir)?.join(".claude.json")),
+            Self::Claude => Some(
+                named_folder("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir)?.join(".claude.json"),
+            ),
             Self::Codex => in_folder("config.toml"),
             Self::Cursor => in_folder("mcp.json"),
-            Self::Opencode => in_folder("opencode.jsonc").filter(|it| it.exists()).or(in_folder("opencode.json")),
+            Self::Opencode => {
+                in_folder("opencode.jsonc").filter(|it| it.exists()).or(in_folder("opencode.json"))
+            }
             Self::Generic => None,
         }
     }
 
-    /// `before` with the entry in it. What the user added to an earlier entry stays. An error says what is wrong.
+    /// `before` with the entry in it. What the user added to an earlier entry stays. An error says
+    /// what is wrong.
     pub fn with_entry(self, before: &str, entry: &Entry) -> Result<String, String> {
         let mut file = Document::new(before, self == Self::Codex);
         let table: &[&str] = match self {
             Self::Codex => &["mcp_servers", NAME],
             // Its second version keeps servers one level down.
-            Self::Opencode if file.get(&["mcp", "servers"])?.is_some_and(|it| !it["type"].is_string()) => {
+            Self::Opencode
+                if file.get(&["mcp", "servers"])?.is_some_and(|it| !it["type"].is_string()) =>
+            {
                 &["mcp", "servers", NAME]
             }
             Self::Opencode => &["mcp", NAME],
@@ -96,7 +105,10 @@ impl Client {
             let earlier = command.as_array().and_then(|words| words.split_first());
             let words = arguments(&command[0], earlier.map(|(_, words)| words.into()))?;
             file.set(&key(&["type"]), json!("local"))?;
-            file.set(&key(&["command"]), [json!(entry.program)].into_iter().chain(words).collect())?;
+            file.set(
+                &key(&["command"]),
+                [json!(entry.program)].into_iter().chain(words).collect(),
+            )?;
         } else {
             let words = arguments(&command, file.get(&key(&["args"]))?)?;
             if matches!(self, Self::Claude | Self::Cursor) {
@@ -120,9 +132,11 @@ impl Client {
     }
 }
 
-/// The arguments with which this program does what an earlier entry did. Flags such as `--locked` must never be lost.
+/// The arguments with which this program does what an earlier entry did. Flags such as `--locked`
+/// must never be lost.
 fn arguments(program: &Value, earlier: Option<Value>) -> Result<Vec<Value>, String> {
-    let file = program.as_str().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default();
+    let file =
+        program.as_str().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default();
     match (file.trim_end_matches(".exe"), earlier.unwrap_or(json!([]))) {
         (_, Value::Array(words)) if words.is_empty() => Ok(vec![json!("mcp")]),
         ("novi-browser-mcp", Value::Array(flags)) => Ok([vec![json!("mcp")], flags].concat()),
@@ -139,8 +153,13 @@ struct Document {
 
 impl Document {
     fn new(text: &str, is_toml: bool) -> Self {
-        let (mark, text) = text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |rest| (BYTE_ORDER_MARK, rest));
-        Self { mark, text: if !is_toml && text.trim().is_empty() { "{}\n" } else { text }.into(), is_toml }
+        let (mark, text) =
+            text.strip_prefix(BYTE_ORDER_MARK).map_or(("", text), |rest| (BYTE_ORDER_MARK, rest));
+        Self {
+            mark,
+            text: if !is_toml && text.trim().is_empty() { "{}\n" } else { text }.into(),
+            is_toml,
+        }
     }
 
     fn get(&self, path: &[&str]) -> Result<Option<Value>, String> {
@@ -150,21 +169,28 @@ impl Document {
     fn set(&mut self, path: &[&str], value: Value) -> Result<(), String> {
         if self.get(path)?.as_ref() != Some(&value) {
             let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
-            self.text = if self.is_toml { toml::set } else { jsonc::set }(&self.text, path, &value, newline)?;
+            self.text = if self.is_toml { toml::set } else { jsonc::set }(
+                &self.text, path, &value, newline,
+            )?;
         }
         Ok(())
     }
 }
 
-/// The file's text as it is; none if there is no file. UTF-16, which no client reads, comes as UTF-8.
+/// The file's text as it is; none if there is no file. UTF-16, which no client reads, comes as
+/// UTF-8.
 pub fn read(path: &Path) -> Result<String> {
     let bytes = store::read(path)?.unwrap_or_default();
-    String::from_utf8(bytes).or_else(|other| text::decode(other.as_bytes())).map_err(|cause| store::broken(path, cause))
+    String::from_utf8(bytes)
+        .or_else(|other| text::decode(other.as_bytes()))
+        .map_err(|cause| store::broken(path, cause))
 }
 
 /// Atomic. The file keeps its permissions, and a link stays a link.
 pub fn write(path: &Path, text: &str) -> Result<()> {
     let earlier = path.metadata().map(|file| file.permissions());
     store::write_atomic(path, text.as_bytes())?;
-    earlier.map_or(Ok(()), |it| fs::set_permissions(path, it)).map_err(|cause| store::file_error("write", path, &cause))
+    earlier
+        .map_or(Ok(()), |it| fs::set_permissions(path, it))
+        .map_err(|cause| store::file_error("write", path, &cause))
 }

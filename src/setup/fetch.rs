@@ -22,7 +22,11 @@ impl Url {
 
     pub(super) fn folder(&self) -> Self {
         let file = self.without_query();
-        Self(format!("{}{}", file.rsplit_once('/').map_or("", |(folder, _)| folder), &self.0[file.len()..]))
+        Self(format!(
+            "{}{}",
+            file.rsplit_once('/').map_or("", |(folder, _)| folder),
+            &self.0[file.len()..]
+        ))
     }
 }
 
@@ -37,15 +41,24 @@ impl fmt::Display for Url {
 /// Told the bytes so far, and the whole size if the server gave it.
 pub type Progress<'a> = &'a mut dyn FnMut(u64, Option<u64>);
 
-/// Copies the body at `url` into `to`. A body that is cut short, or longer than `limit`, is an error.
-pub fn fetch(url: &Url, limit: u64, mirror_variable: &str, to: &mut dyn Write, progress: Progress) -> Result<()> {
+/// Copies the body at `url` into `to`. A body that is cut short, or longer than `limit`, is an
+/// error.
+pub fn fetch(
+    url: &Url,
+    limit: u64,
+    mirror_variable: &str,
+    to: &mut dyn Write,
+    progress: Progress,
+) -> Result<()> {
     let (mut body, total) = open(url, limit, mirror_variable)?;
     let (mut buffer, mut done) = (vec![0; 1 << 16], 0);
     loop {
         let count = match body.read(&mut buffer) {
             Ok(0) => return Ok(()),
             Ok(count) => count,
-            Err(cause) => bail!(Unavailable, "The download of {url} broke off: {cause}. Try again."),
+            Err(cause) => {
+                bail!(Unavailable, "The download of {url} broke off: {cause}. Try again.")
+            }
         };
         done += count as u64;
         if done > limit {
@@ -69,7 +82,10 @@ pub fn download(url: &Url, limit: u64, mirror_variable: &str) -> Result<Vec<u8>>
 fn open(url: &Url, limit: u64, mirror_variable: &str) -> Result<(impl Read + use<>, Option<u64>)> {
     use std::time::Duration;
     // Only the first call of a process installs it.
-    #[allow(deprecated, reason = "ring lacks post-quantum key exchange, which public downloads do not need")]
+    #[allow(
+        deprecated,
+        reason = "ring lacks post-quantum key exchange, which public downloads do not need"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let request = ureq::get(&url.0)
         .config()
@@ -83,10 +99,13 @@ fn open(url: &Url, limit: u64, mirror_variable: &str) -> Result<(impl Read + use
             Ok((body.into_reader(), total))
         }
         // Its own words would repeat the whole URL.
-        Err(ureq::Error::BadUri(_)) => bail!(Usage, "{url} is not an http or https URL. Check {mirror_variable}."),
+        Err(ureq::Error::BadUri(_)) => {
+            bail!(Usage, "{url} is not an http or https URL. Check {mirror_variable}.")
+        }
         Err(cause) => bail!(
             Unavailable,
-            "Cannot download {url}: {cause}. Check the network and HTTPS_PROXY, or set {mirror_variable} to a mirror."
+            "Cannot download {url}: {cause}. Check the network and HTTPS_PROXY, or set \
+             {mirror_variable} to a mirror."
         ),
     }
 }
@@ -102,7 +121,8 @@ mod tests {
 
     #[test]
     fn credentials_are_sent_for_every_file_and_never_shown() {
-        let archive = Url("https://ann:p@ss@host:1/a/latest.json?token=x/y".into()).folder().join("b.zip");
+        let archive =
+            Url("https://ann:p@ss@host:1/a/latest.json?token=x/y".into()).folder().join("b.zip");
         assert_eq!(archive.0, "https://ann:p@ss@host:1/a/b.zip?token=x/y");
         assert_eq!(archive.to_string(), "https://host:1/a/b.zip");
     }

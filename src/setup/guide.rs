@@ -1,6 +1,7 @@
 //! The operating guide, kept as a skill in the folders of the agents that this user has.
 //!
-//! A copy ends in a seal with its version and digest. One that no longer fits its seal is the user's, and stays.
+//! A copy ends in a seal with its version and digest. One that no longer fits its seal is the
+//! user's, and stays.
 
 use super::clients::Client;
 use crate::base::release::Version;
@@ -12,8 +13,10 @@ use std::path::{Path, PathBuf};
 
 const SKILL: &str = concat!(
     "---\nname: novi-browser\n",
-    "description: Use a real browser that keeps its logins, through the novi-browser command. For opening and reading ",
-    "web pages, clicking, filling in forms, signing in, downloading files and testing web apps.\n---\n\n",
+    "description: Use a real browser that keeps its logins, through the novi-browser command. For \
+     opening and reading ",
+    "web pages, clicking, filling in forms, signing in, downloading files and testing web \
+     apps.\n---\n\n",
     include_str!("../../AGENTS.md"),
 );
 const SEAL: &str = "\n<!-- Renewed until you edit it, by novi-browser ";
@@ -30,12 +33,17 @@ pub enum State {
 /// Where the guide belongs.
 pub fn places() -> Vec<PathBuf> {
     let folders = [Client::Claude, Client::Codex].into_iter().filter_map(Client::folder);
-    folders.filter(|it| it.is_dir()).map(|it| it.join("skills").join("novi-browser").join("SKILL.md")).collect()
+    folders
+        .filter(|it| it.is_dir())
+        .map(|it| it.join("skills").join("novi-browser").join("SKILL.md"))
+        .collect()
 }
 
 pub fn state(path: &Path) -> Result<State> {
     match std::fs::read(path) {
-        Ok(bytes) => Ok(text::decode(&bytes).map_or(State::Edited, |copy| judge(&copy, Version::own()))),
+        Ok(bytes) => {
+            Ok(text::decode(&bytes).map_or(State::Edited, |copy| judge(&copy, Version::own())))
+        }
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(State::Missing),
         Err(cause) => Err(store::file_error("read", path, &cause)),
     }
@@ -56,7 +64,9 @@ fn sealed(body: &str, version: Version) -> String {
 
 fn judge(copy: &str, own: Version) -> State {
     let Some((body, seal)) = copy.rsplit_once(SEAL) else { return State::Edited };
-    let [version, digest, "-->"] = seal.split_whitespace().collect::<Vec<_>>()[..] else { return State::Edited };
+    let [version, digest, "-->"] = seal.split_whitespace().collect::<Vec<_>>()[..] else {
+        return State::Edited;
+    };
     if body == SKILL {
         State::Current
     } else if short_digest(body) != digest {
@@ -75,7 +85,8 @@ mod tests {
 
     #[test]
     fn only_an_untouched_older_copy_is_outdated() {
-        let [old, own, new] = ["1.0.0", "1.1.0", "1.2.0"].map(|version| Version::parse(version).unwrap());
+        let [old, own, new] =
+            ["1.0.0", "1.1.0", "1.2.0"].map(|version| Version::parse(version).unwrap());
         for (copy, state) in [
             (sealed(SKILL, old), State::Current),
             (sealed("other\n", old), State::Outdated),

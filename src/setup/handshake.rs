@@ -32,11 +32,14 @@ pub fn handshake(entry: &Entry) -> Result<usize> {
     let mut server = Command::new(&entry.program);
     // As it ends, the server releases its session, which must not be the caller's.
     server.arg("mcp").env_remove(settings::SESSION.variable);
-    server.env(settings::NO_GUIDE_INSTALL.variable, "1").env(settings::NO_UPDATE_CHECK.variable, "1");
+    server
+        .env(settings::NO_GUIDE_INSTALL.variable, "1")
+        .env(settings::NO_UPDATE_CHECK.variable, "1");
     let input: String = messages.iter().map(|message| format!("{message}\n")).collect();
     let said = match spawn::ask(&mut server, &input, PATIENCE) {
         Ok(answer) => {
-            let replies: Vec<Value> = answer.stdout.lines().flat_map(serde_json::from_str).collect();
+            let replies: Vec<Value> =
+                answer.stdout.lines().flat_map(serde_json::from_str).collect();
             let tools = replies.iter().find_map(|reply| reply["result"]["tools"].as_array());
             match tools.filter(|_| replies.iter().all(|reply| reply["result"].is_object())) {
                 Some(tools) => return Ok(tools.len()),
@@ -45,5 +48,10 @@ pub fn handshake(entry: &Entry) -> Result<usize> {
         }
         Err(cause) => cause.to_string(),
     };
-    bail!(Unavailable, "`{} mcp` failed the handshake, so nothing was changed: {}", entry.program, said.trim())
+    bail!(
+        Unavailable,
+        "`{} mcp` failed the handshake, so nothing was changed: {}",
+        entry.program,
+        said.trim()
+    )
 }

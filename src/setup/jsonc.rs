@@ -23,15 +23,19 @@ pub fn set(text: &str, path: &[&str], value: &Value, newline: &str) -> Result<St
         return Ok(text);
     };
     let step = plain.lines().map(indent_of).find(|indent| !indent.is_empty() && *indent != " ");
-    let step = step.map_or("  ", |indent| if indent.starts_with('\t') { "\t" } else { &indent[..indent.len().min(4)] });
+    let step = step.map_or("  ", |indent| {
+        if indent.starts_with('\t') { "\t" } else { &indent[..indent.len().min(4)] }
+    });
     let outer = indent_of(text[..span.start].rsplit('\n').next().unwrap_or_default()).to_owned();
     let value = below.iter().rev().fold(value.clone(), |inner, name| json!({ *name: inner }));
-    let member = format!("{}: {}", json!(name), spread(&value, &format!("{newline}{outer}{step}"), step));
+    let member =
+        format!("{}: {}", json!(name), spread(&value, &format!("{newline}{outer}{step}"), step));
 
     // The new member comes last, after any comment, and the one before it gets its comma.
     let closing = span.end - 1;
     let end = text[..closing].trim_end().len();
-    let own_line = if text[end..closing].contains('\n') { String::new() } else { format!("{newline}{outer}") };
+    let own_line =
+        if text[end..closing].contains('\n') { String::new() } else { format!("{newline}{outer}") };
     text.insert_str(end, &format!("{newline}{outer}{step}{member}{own_line}"));
     let before = bare[..closing].trim_end();
     if !before.ends_with(['{', ',']) {
@@ -46,14 +50,21 @@ fn indent_of(line: &str) -> &str {
 
 /// Objects get a line for each member.
 fn spread(value: &Value, margin: &str, step: &str) -> String {
-    let Some(members) = value.as_object().filter(|members| !members.is_empty()) else { return value.to_string() };
+    let Some(members) = value.as_object().filter(|members| !members.is_empty()) else {
+        return value.to_string();
+    };
     let inner = format!("{margin}{step}");
-    let lines = members.iter().map(|(name, value)| format!("{inner}{}: {}", json!(name), spread(value, &inner, step)));
+    let lines = members
+        .iter()
+        .map(|(name, value)| format!("{inner}{}: {}", json!(name), spread(value, &inner, step)));
     format!("{{{}{margin}}}", lines.collect::<Vec<_>>().join(","))
 }
 
 /// The span of the deepest value that exists on `path`, and the names that are left.
-fn descend<'a>(plain: &str, mut path: &'a [&'a str]) -> Result<(Range<usize>, &'a [&'a str]), String> {
+fn descend<'a>(
+    plain: &str,
+    mut path: &'a [&'a str],
+) -> Result<(Range<usize>, &'a [&'a str]), String> {
     let mut value: &RawValue = serde_json::from_str(plain).map_err(|cause| cause.to_string())?;
     let mut called = "the whole";
     while let Some((name, below)) = path.split_first() {
@@ -76,11 +87,14 @@ fn without_comments(text: &str) -> String {
 
 fn without_trailing_commas(text: &str) -> String {
     blank_outside_strings(text, |rest| {
-        rest.strip_prefix(',').is_some_and(|after| after.trim_start().starts_with(['}', ']'])).into()
+        rest.strip_prefix(',')
+            .is_some_and(|after| after.trim_start().starts_with(['}', ']']))
+            .into()
     })
 }
 
-/// Turns into spaces as many bytes as `unwanted` finds at each place, so that offsets and line numbers still hold.
+/// Turns into spaces as many bytes as `unwanted` finds at each place, so that offsets and line
+/// numbers still hold.
 fn blank_outside_strings(text: &str, unwanted: fn(&str) -> usize) -> String {
     let (mut kept, mut in_string, mut escaped) = (String::with_capacity(text.len()), false, false);
     while let Some(letter) = text[kept.len()..].chars().next() {
@@ -91,7 +105,9 @@ fn blank_outside_strings(text: &str, unwanted: fn(&str) -> usize) -> String {
                 escaped = in_string && letter == '\\' && !escaped;
                 kept.push(letter);
             }
-            count => kept.extend(rest.bytes().take(count).map(|byte| if byte == b'\n' { '\n' } else { ' ' })),
+            count => kept.extend(
+                rest.bytes().take(count).map(|byte| if byte == b'\n' { '\n' } else { ' ' }),
+            ),
         }
     }
     kept
@@ -125,8 +141,11 @@ mod tests {
 
     #[test]
     fn what_cannot_be_read_says_why() {
-        for (text, why) in [("{\n/* x */ a}", "line 2 column 9"), ("{\"a\": []}", "a is not an"), ("{} /*", "trailing")]
-        {
+        for (text, why) in [
+            ("{\n/* x */ a}", "line 2 column 9"),
+            ("{\"a\": []}", "a is not an"),
+            ("{} /*", "trailing"),
+        ] {
             assert!(get(text, &["a", "b"]).unwrap_err().contains(why), "{text}");
         }
     }

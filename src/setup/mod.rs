@@ -1,4 +1,5 @@
-//! Getting a machine ready and keeping it so: Chrome for Testing, the guide, MCP clients' entries and updates.
+//! Getting a machine ready and keeping it so: Chrome for Testing, the guide, MCP clients' entries
+//! and updates.
 
 mod archive;
 mod chrome;

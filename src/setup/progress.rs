@@ -13,9 +13,17 @@ pub struct ProgressBar {
 impl ProgressBar {
     pub fn show(&mut self, done: u64, total: Option<u64>) {
         let redraws = std::io::stderr().is_terminal();
-        let step = if Some(done) == total { u64::MAX } else { (done >> 20) / if redraws { 1 } else { 20 } };
+        let step = if Some(done) == total {
+            u64::MAX
+        } else {
+            (done >> 20) / if redraws { 1 } else { 20 }
+        };
         if self.shown.replace(step) != Some(step) {
-            if redraws { eprint!("\r{}", line(done, total)) } else { eprintln!("{}", line(done, total)) }
+            if redraws {
+                eprint!("\r{}", line(done, total))
+            } else {
+                eprintln!("{}", line(done, total))
+            }
         }
     }
 }

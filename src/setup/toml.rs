@@ -5,38 +5,53 @@
 use serde_json::Value;
 use std::ops::Range;
 
-/// The value at `path`, if it is there. Null stands for one that is not a plain scalar or an array of plain strings.
+/// The value at `path`, if it is there. Null stands for one that is not a plain scalar or an array
+/// of plain strings.
 pub fn get(text: &str, path: &[&str]) -> Result<Option<Value>, String> {
     let value = |place: Place| {
         let mut reader = Reader { text: &text[place.value], at: 0, places: Vec::new() };
         if reader.eat("[") {
             let mut items = Vec::new();
-            reader.items("]", &mut |reader| reader.plain_string().map(|item| items.push(item))).map(|()| items.into())
+            reader
+                .items("]", &mut |reader| reader.plain_string().map(|item| items.push(item)))
+                .map(|()| items.into())
         } else {
             reader.plain_string().or_else(|| serde_json::from_str(reader.text).ok())
         }
     };
-    Ok(read(text)?.into_iter().find(|place| place.path == path).map(|place| value(place).unwrap_or_default()))
+    Ok(read(text)?
+        .into_iter()
+        .find(|place| place.path == path)
+        .map(|place| value(place).unwrap_or_default()))
 }
 
-/// The names of `path` must be bare keys. `value` is a string, a number, a boolean or an array of those.
+/// The names of `path` must be bare keys. `value` is a string, a number, a boolean or an array of
+/// those.
 pub fn set(text: &str, path: &[&str], value: &Value, newline: &str) -> Result<String, String> {
     let (places, mut changed) = (read(text)?, text.to_owned());
     let parent = &path[..path.len() - 1];
     let pair = |known: usize| format!("{} = {value}", path[known..].join("."));
-    let leads_here = |place: &&Place| path.get(..place.path.len()).is_some_and(|start| place.path == start);
+    let leads_here =
+        |place: &&Place| path.get(..place.path.len()).is_some_and(|start| place.path == start);
     let is_beside = |place: &&Place| {
-        place.table <= parent.len() && place.path.get(..parent.len()).is_some_and(|start| start == parent)
+        place.table <= parent.len()
+            && place.path.get(..parent.len()).is_some_and(|start| start == parent)
     };
-    let holder =
-        places.iter().filter(|place| !place.value.is_empty()).filter(leads_here).max_by_key(|it| it.path.len());
+    let holder = places
+        .iter()
+        .filter(|place| !place.value.is_empty())
+        .filter(leads_here)
+        .max_by_key(|it| it.path.len());
     if let Some(holder) = holder {
         let written = &text[holder.value.clone()];
         if holder.path.len() == path.len() {
             changed.replace_range(holder.value.clone(), &value.to_string());
         } else if let Some(inside) = written.strip_prefix('{') {
             let comma = if inside.trim() == "}" { " " } else { "," };
-            changed.insert_str(holder.value.start + 1, &format!(" {}{comma}", pair(holder.path.len())));
+            changed.insert_str(
+                holder.value.start + 1,
+                &format!(" {}{comma}", pair(holder.path.len())),
+            );
         } else {
             return Err(format!("{} is not a table", holder.path.join(".")));
         }
@@ -44,7 +59,12 @@ pub fn set(text: &str, path: &[&str], value: &Value, newline: &str) -> Result<St
         changed.insert_str(last.line_end, &format!("{newline}{}", pair(last.table)));
     } else {
         let gap = if text.is_empty() { 0 } else { 2 - usize::from(text.ends_with('\n')) };
-        changed += &format!("{}[{}]{newline}{}{newline}", newline.repeat(gap), parent.join("."), pair(parent.len()));
+        changed += &format!(
+            "{}[{}]{newline}{}{newline}",
+            newline.repeat(gap),
+            parent.join("."),
+            pair(parent.len())
+        );
     }
     Ok(changed)
 }
@@ -113,9 +133,9 @@ impl<'a> Reader<'a> {
             self.skip_spaces();
             names.push(match self.rest().starts_with(['"', '\'']) {
                 true => self.string()?.to_owned(),
-                false => {
-                    Some(self.take(|c| c.is_alphanumeric() || "_-".contains(c))).filter(|it| !it.is_empty())?.into()
-                }
+                false => Some(self.take(|c| c.is_alphanumeric() || "_-".contains(c)))
+                    .filter(|it| !it.is_empty())?
+                    .into(),
             });
             self.skip_spaces();
         }
@@ -139,7 +159,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn items(&mut self, closing: &str, item: &mut dyn FnMut(&mut Self) -> Option<()>) -> Option<()> {
+    fn items(
+        &mut self,
+        closing: &str,
+        item: &mut dyn FnMut(&mut Self) -> Option<()>,
+    ) -> Option<()> {
         while !self.skip_blank_lines().starts_with(closing) {
             item(self)?;
             (self.skip_blank_lines().starts_with(closing) || self.eat(",")).then_some(())?;
@@ -152,7 +176,8 @@ impl<'a> Reader<'a> {
         let quote = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| self.eat(quote))?;
         let (rest, mut escaped) = (self.rest(), false);
         let (end, _) = rest.char_indices().find(|&(index, letter)| {
-            let ends = !escaped && rest[index..].starts_with(quote) || letter == '\n' && quote.len() == 1;
+            let ends =
+                !escaped && rest[index..].starts_with(quote) || letter == '\n' && quote.len() == 1;
             escaped = !escaped && letter == '\\' && quote.starts_with('"');
             ends
         })?;
@@ -167,7 +192,11 @@ impl<'a> Reader<'a> {
     fn plain_string(&mut self) -> Option<Value> {
         let is_literal = self.rest().starts_with('\'');
         let written = self.string().filter(|written| !written.contains('\n'))?;
-        if is_literal { Some(written.into()) } else { serde_json::from_str(&format!("\"{written}\"")).ok() }
+        if is_literal {
+            Some(written.into())
+        } else {
+            serde_json::from_str(&format!("\"{written}\"")).ok()
+        }
     }
 
     fn rest(&self) -> &'a str {
@@ -223,19 +252,28 @@ mod tests {
         check("", "[a.b]\nc = @\n");
         check("[a.z] # 가", "[a.z] # 가\n\n[a.b]\nc = @\n");
         check("[ a . \"b\" ]\nc = [\n 1, # ]\n] # kept\n", "[ a . \"b\" ]\nc = @ # kept\n");
-        check("[a.b]\nd = 1 # d\n\n# e\n[a.b.e]\nc = 2\n", "[a.b]\nd = 1 # d\nc = @\n\n# e\n[a.b.e]\nc = 2\n");
+        check(
+            "[a.b]\nd = 1 # d\n\n# e\n[a.b.e]\nc = 2\n",
+            "[a.b]\nd = 1 # d\nc = @\n\n# e\n[a.b.e]\nc = 2\n",
+        );
         check("[a]\nb.d = 'C:\\'\nz = 1", "[a]\nb.d = 'C:\\'\nb.c = @\nz = 1");
         check("a = { z = [{ c = 1 }] }", "a = { b.c = @, z = [{ c = 1 }] }");
         check("[a]\nb = {}", "[a]\nb = { c = @ }");
-        check("s = \"\"\"\n[a.b]\n\\\"\"\"\"\"\n", "s = \"\"\"\n[a.b]\n\\\"\"\"\"\"\n\n[a.b]\nc = @\n");
+        check(
+            "s = \"\"\"\n[a.b]\n\\\"\"\"\"\"\n",
+            "s = \"\"\"\n[a.b]\n\\\"\"\"\"\"\n\n[a.b]\nc = @\n",
+        );
     }
 
     #[test]
     fn what_cannot_be_read_says_why() {
         let deep = format!("a = {}", "[".repeat(100_000));
-        for (text, why) in
-            [("x = 1\ny = \"open\n", "line 2"), ("[a\n", "line 1"), ("a = 1", "a is not a"), (&deep, "line")]
-        {
+        for (text, why) in [
+            ("x = 1\ny = \"open\n", "line 2"),
+            ("[a\n", "line 1"),
+            ("a = 1", "a is not a"),
+            (&deep, "line"),
+        ] {
             assert!(set(text, &["a", "b"], &json!(1), "\n").unwrap_err().contains(why));
         }
     }

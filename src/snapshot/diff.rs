@@ -18,7 +18,8 @@ pub enum Change {
     Added { new: usize },
 }
 
-/// Every old and every new line appears in exactly one step, in order. The focus is no part of a line here.
+/// Every old and every new line appears in exactly one step, in order. The focus is no part of a
+/// line here.
 pub fn compare(old: &[Line], new: &[Line]) -> Vec<Change> {
     let mut numbers = HashMap::new();
     let mut number = |line: &Line| {
@@ -59,7 +60,8 @@ fn common(before: &[usize], after: &[usize]) -> Vec<(usize, usize)> {
             pairs.extend(old.next_back().zip(new.next_back()));
         }
         let (in_old, in_new) = (sole_places(before, old.clone()), sole_places(after, new.clone()));
-        let shared = old.clone().filter_map(|at| in_old[&before[at]].zip(*in_new.get(&before[at])?));
+        let shared =
+            old.clone().filter_map(|at| in_old[&before[at]].zip(*in_new.get(&before[at])?));
         let anchors = longest_rising(shared.collect());
         if !anchors.is_empty() {
             for &(old_at, new_at) in &anchors {
@@ -92,23 +94,35 @@ fn longest_rising(pairs: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
         previous.push(length.checked_sub(1).map(|shorter| tails[shorter]));
         if length == tails.len() { tails.push(index) } else { tails[length] = index }
     }
-    let mut run: Vec<_> =
-        std::iter::successors(tails.last().copied(), |index| previous[*index]).map(|index| pairs[index]).collect();
+    let mut run: Vec<_> = std::iter::successors(tails.last().copied(), |index| previous[*index])
+        .map(|index| pairs[index])
+        .collect();
     run.reverse();
     run
 }
 
 /// Within a stretch that differs, lines that start at the same node are one line, altered.
-fn pair_up(old: &[Line], mut gone: Range<usize>, new: &[Line], come: Range<usize>, changes: &mut Vec<Change>) {
+fn pair_up(
+    old: &[Line],
+    mut gone: Range<usize>,
+    new: &[Line],
+    come: Range<usize>,
+    changes: &mut Vec<Change>,
+) {
     let places: HashMap<Key, usize> = gone.clone().map(|at| (old[at].key, at)).collect();
     let only_text = |line: &Line| line.keys().count() == 1;
-    let one_for_one = gone.len() == 1 && come.len() == 1 && only_text(&old[gone.start]) && only_text(&new[come.start]);
+    let one_for_one = gone.len() == 1
+        && come.len() == 1
+        && only_text(&old[gone.start])
+        && only_text(&new[come.start]);
     let mut added = Vec::new();
     for at in come {
         let twin = places.get(&new[at].key).copied().filter(|was| gone.contains(was));
         match twin.or(one_for_one.then_some(gone.start)) {
             Some(was) => {
-                changes.extend((gone.start..was).map(|old| Change::Removed { old }).chain(added.drain(..)));
+                changes.extend(
+                    (gone.start..was).map(|old| Change::Removed { old }).chain(added.drain(..)),
+                );
                 changes.push(Change::Altered { old: was, new: at });
                 gone.start = was + 1;
             }
@@ -118,19 +132,29 @@ fn pair_up(old: &[Line], mut gone: Range<usize>, new: &[Line], come: Range<usize
     changes.extend(gone.map(|old| Change::Removed { old }).chain(added));
 }
 
-/// The changes as `+`, `-` and `~` lines, each stretch after the line that places it. Empty if there are none.
+/// The changes as `+`, `-` and `~` lines, each stretch after the line that places it. Empty if
+/// there are none.
 ///
 /// That the focus moved is news only when it went to something other than `acted_on`.
-pub fn print_changes(old: &[Line], new: &[Line], acted_on: Option<Key>, refs: &mut Refs) -> Vec<String> {
+pub fn print_changes(
+    old: &[Line],
+    new: &[Line],
+    acted_on: Option<Key>,
+    refs: &mut Refs,
+) -> Vec<String> {
     let gained_focus = |was: &Line, now: &Line| {
-        let mut focused =
-            now.pieces.iter().filter(|piece| matches!(piece, Piece::Focused(key) if Some(*key) != acted_on));
+        let mut focused = now
+            .pieces
+            .iter()
+            .filter(|piece| matches!(piece, Piece::Focused(key) if Some(*key) != acted_on));
         focused.any(|piece| !was.pieces.contains(piece))
     };
     let changes = compare(old, new);
     let mut printed = Vec::new();
     let mut unprinted_before = None;
-    for stretch in changes.chunk_by(|a, b| matches!((a, b), (Change::Removed { .. }, Change::Removed { .. }))) {
+    for stretch in
+        changes.chunk_by(|a, b| matches!((a, b), (Change::Removed { .. }, Change::Removed { .. })))
+    {
         let (mark, line) = match stretch[0] {
             Change::Same { old: was, new: now } if !gained_focus(&old[was], &new[now]) => {
                 unprinted_before = Some(&new[now]);
@@ -146,7 +170,9 @@ pub fn print_changes(old: &[Line], new: &[Line], acted_on: Option<Key>, refs: &m
         }
         if let Change::Removed { old: first } = stretch[0] {
             let listed = if stretch.len() > MOST_REMOVED_LINES { 3 } else { stretch.len() };
-            printed.extend(old[first..first + listed].iter().map(|line| marked('-', line, &brief(line, refs))));
+            printed.extend(
+                old[first..first + listed].iter().map(|line| marked('-', line, &brief(line, refs))),
+            );
             if listed < stretch.len() {
                 printed.push(format!("- … and the {} lines after these", stretch.len() - listed));
             }

@@ -108,10 +108,11 @@ impl States {
 }
 
 impl Item {
-    /// Takes Chrome's word for the role, the name and the states. The markup's reading stays where Chrome
-    /// has only a role of its own (these are capitalised) or none.
+    /// Takes Chrome's word for the role, the name and the states. The markup's reading stays where
+    /// Chrome has only a role of its own (these are capitalised) or none.
     pub fn adopt(&mut self, node: &accessibility::Node) {
-        let text = |value: &Option<accessibility::Value>| Some(value.as_ref()?.value.as_str()?.to_owned());
+        let text =
+            |value: &Option<accessibility::Value>| Some(value.as_ref()?.value.as_str()?.to_owned());
         match text(&node.role).as_deref() {
             Some("image") => self.role = "img".into(),
             Some("generic" | "none") | None => {}
@@ -126,14 +127,17 @@ impl Item {
             let on = !matches!(value, Value::Bool(false) | Value::Null) && value != "false";
             let states = &mut self.states;
             match property.name.as_str() {
-                "checked" => (states.checked, states.mixed) = (on && value != "mixed", value == "mixed"),
+                "checked" => {
+                    (states.checked, states.mixed) = (on && value != "mixed", value == "mixed")
+                }
                 "pressed" => states.pressed = on,
                 "expanded" => states.expanded = Some(on),
                 "selected" => states.selected = on,
                 "disabled" => states.disabled = on,
                 "readonly" => states.readonly = on,
                 "required" => states.required = on,
-                // `invalid` stays the markup's: Chrome says so of fields that nobody has touched yet.
+                // `invalid` stays the markup's: Chrome says so of fields that nobody has touched
+                // yet.
                 "modal" => states.modal |= on,
                 _ => {}
             }
@@ -165,8 +169,10 @@ impl Item {
     }
 
     pub fn is_landmark(&self) -> bool {
-        matches!(self.role.as_str(), "main" | "navigation" | "banner" | "contentinfo" | "complementary" | "search")
-            || (matches!(self.role.as_str(), "form" | "region") && !self.name.is_empty())
+        matches!(
+            self.role.as_str(),
+            "main" | "navigation" | "banner" | "contentinfo" | "complementary" | "search"
+        ) || (matches!(self.role.as_str(), "form" | "region") && !self.name.is_empty())
     }
 
     pub fn is_dialog(&self) -> bool {

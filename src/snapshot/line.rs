@@ -3,7 +3,8 @@
 use super::{Key, Refs};
 use std::fmt::Write;
 
-/// A ref takes about 11 characters, but as many tokens as 18 characters of prose. It is budgeted as the latter.
+/// A ref takes about 11 characters, but as many tokens as 18 characters of prose. It is budgeted as
+/// the latter.
 const REF_WIDTH: usize = 18;
 
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -25,14 +26,20 @@ impl Piece {
 
     pub fn print(pieces: &[Self], refs: &mut Refs) -> String {
         let mut printed = String::new();
-        // A page may spread a forged ref over several nodes, so whole stretches of text are defused at once.
+        // A page may spread a forged ref over several nodes, so whole stretches of text are defused
+        // at once.
         let mut stretch = String::new();
         for piece in pieces {
             match piece {
                 Self::Text(text) => stretch.push_str(text),
                 Self::Focused(_) => stretch.push_str(" [focused]"),
                 Self::Ref(key) => {
-                    let _ = write!(printed, "{}[ref={}]", defuse(&std::mem::take(&mut stretch)), refs.name(*key));
+                    let _ = write!(
+                        printed,
+                        "{}[ref={}]",
+                        defuse(&std::mem::take(&mut stretch)),
+                        refs.name(*key)
+                    );
                 }
             }
         }
@@ -55,8 +62,9 @@ impl Line {
     }
 
     pub fn print_all(lines: &[Self], refs: &mut Refs) -> String {
-        let printed =
-            lines.iter().map(|line| format!("{}- {}", "  ".repeat(line.depth), Piece::print(&line.pieces, refs)));
+        let printed = lines.iter().map(|line| {
+            format!("{}- {}", "  ".repeat(line.depth), Piece::print(&line.pieces, refs))
+        });
         printed.collect::<Vec<_>>().join("\n")
     }
 
@@ -66,7 +74,9 @@ impl Line {
     }
 
     pub fn refs(&self) -> impl Iterator<Item = Key> + '_ {
-        self.pieces.iter().filter_map(|piece| if let Piece::Ref(key) = piece { Some(*key) } else { None })
+        self.pieces
+            .iter()
+            .filter_map(|piece| if let Piece::Ref(key) = piece { Some(*key) } else { None })
     }
 }
 

@@ -1,7 +1,8 @@
 //! From what a page holds to the text that an agent reads. Nothing here does I/O.
 //!
-//! The passes, in order: [`Item`]s from the page become a [`Node`] tree, the tree becomes [`Line`]s,
-//! lines are cut to a budget or compared with earlier ones, and printing gives out the refs.
+//! The passes, in order: [`Item`]s from the page become a [`Node`] tree, the tree becomes
+//! [`Line`]s, lines are cut to a budget or compared with earlier ones, and printing gives out the
+//! refs.
 
 mod budget;
 mod diff;

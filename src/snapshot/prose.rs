@@ -30,7 +30,14 @@ struct Writer {
 impl Writer {
     fn new(form: Prose) -> Self {
         let markdown = form == Prose::Markdown;
-        Self { markdown, text: String::new(), breaks: 0, space: false, margin: String::new(), mark: String::new() }
+        Self {
+            markdown,
+            text: String::new(),
+            breaks: 0,
+            space: false,
+            margin: String::new(),
+            mark: String::new(),
+        }
     }
 
     fn nodes(&mut self, nodes: &[Node]) {
@@ -54,8 +61,9 @@ impl Writer {
 
     fn element(&mut self, element: &Element) {
         let item = &element.item;
-        let apart =
-            self.markdown && self.margin.is_empty() && !matches!(element.role(), "" | "row" | "rowgroup" | "listitem");
+        let apart = self.markdown
+            && self.margin.is_empty()
+            && !matches!(element.role(), "" | "row" | "rowgroup" | "listitem");
         let edge = if item.inline { 0 } else { 1 + usize::from(apart) };
         self.end_line(edge);
         match element.role() {
@@ -74,7 +82,10 @@ impl Writer {
             "link" if self.markdown && item.url.is_some() => {
                 let label = self.one_line(&element.children);
                 if !label.is_empty() {
-                    self.write(&format!("[{label}]({})", clean(item.url.as_deref().unwrap_or_default())));
+                    self.write(&format!(
+                        "[{label}]({})",
+                        clean(item.url.as_deref().unwrap_or_default())
+                    ));
                 }
             }
             "img" if self.markdown && !item.name.is_empty() && element.children.is_empty() => {
@@ -87,7 +98,13 @@ impl Writer {
             _ if element.children.is_empty() => {
                 let label = if item.role == "button" { &item.name } else { "" };
                 self.space = true;
-                self.write(&item.value.as_deref().unwrap_or(label).replace(|c| is_unprintable(c) && c != '\n', ""));
+                self.write(
+                    &item
+                        .value
+                        .as_deref()
+                        .unwrap_or(label)
+                        .replace(|c| is_unprintable(c) && c != '\n', ""),
+                );
                 self.space = true;
             }
             _ => self.nodes(&element.children),
@@ -106,7 +123,8 @@ impl Writer {
 
     fn row(&mut self, row: &Element) {
         let cells = row.children.iter().filter(|child| matches!(child, Node::Element(_)));
-        let cells: Vec<String> = cells.map(|cell| self.one_line(std::slice::from_ref(cell))).collect();
+        let cells: Vec<String> =
+            cells.map(|cell| self.one_line(std::slice::from_ref(cell))).collect();
         if !self.markdown {
             return self.write(&cells.join("\t"));
         }

@@ -33,8 +33,13 @@ impl Ref {
             .and_then(|inner| inner.strip_suffix(']'))
             .filter(|inner| inner.starts_with("ref="))
             .unwrap_or(text);
-        let bare = ["@", "ref=", "aria-ref="].iter().find_map(|prefix| text.strip_prefix(prefix)).unwrap_or(text);
-        let digits = bare.strip_prefix('e').filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
+        let bare = ["@", "ref=", "aria-ref="]
+            .iter()
+            .find_map(|prefix| text.strip_prefix(prefix))
+            .unwrap_or(text);
+        let digits = bare
+            .strip_prefix('e')
+            .filter(|digits| digits.bytes().all(|byte| byte.is_ascii_digit()))?;
         digits.parse().ok().map(Self)
     }
 }

@@ -16,10 +16,12 @@ pub struct Style {
     pub urls: bool,
 }
 
-/// `start` is where the walk began, if inside the page: it stands for the elements that were open there.
+/// `start` is where the walk began, if inside the page: it stands for the elements that were open
+/// there.
 pub fn render(tree: &Tree, start: Option<Key>, style: Style) -> Vec<Line> {
     let layout = Layout { style, start };
-    let mut lines = layout.lines_of(&tree.nodes).into_iter().map(Draft::into_line).collect::<Vec<_>>();
+    let mut lines =
+        layout.lines_of(&tree.nodes).into_iter().map(Draft::into_line).collect::<Vec<_>>();
     lines.iter_mut().for_each(|line| line.depth = line.depth.min(MAX_INDENT));
     lines
 }
@@ -27,7 +29,9 @@ pub fn render(tree: &Tree, start: Option<Key>, style: Style) -> Vec<Line> {
 /// An element in a sentence: `button "Save" [ref=e4]`.
 pub fn describe(key: Key, item: &Item) -> Vec<Piece> {
     let mut pieces = vec![Piece::Text(format!("{} ", title(item))), Piece::Ref(key)];
-    pieces.extend(item.context.as_ref().map(|context| Piece::Text(format!(" (in {})", quoted(context)))));
+    pieces.extend(
+        item.context.as_ref().map(|context| Piece::Text(format!(" (in {})", quoted(context)))),
+    );
     pieces
 }
 
@@ -74,21 +78,31 @@ impl Layout {
             vec![Draft { line: Line { key: element.key, depth: 0, pieces }, bare: true }]
         } else if says_only_its_name(element) {
             Vec::new()
-        } else if element.item.is_message() || element.item.is_control() || is_small_target(element) {
-            Layout { style: Style { interactive: false, ..self.style }, start: self.start }.lines_of(&element.children)
+        } else if element.item.is_message() || element.item.is_control() || is_small_target(element)
+        {
+            Layout { style: Style { interactive: false, ..self.style }, start: self.start }
+                .lines_of(&element.children)
         } else {
             self.lines_of(&element.children)
         };
         let starts_with_text = below.first().is_some_and(|first| first.bare);
         let groups_nothing = below.is_empty() || (below.len() == 1 && !element.item.is_message());
-        if is_featureless(element) && !starts_with_text && (groups_nothing || element.role() == "paragraph") {
+        if is_featureless(element)
+            && !starts_with_text
+            && (groups_nothing || element.role() == "paragraph")
+        {
             return below;
         }
         if starts_with_text && element.item.value.is_none() {
-            head = joined(joined(head, vec![Piece::Text(": ".into())]), below.remove(0).line.pieces);
+            head =
+                joined(joined(head, vec![Piece::Text(": ".into())]), below.remove(0).line.pieces);
         }
-        let own = Draft { line: Line { key: self.key_of(element), depth: 0, pieces: head }, bare: false };
-        let indented = below.into_iter().map(Draft::into_line).map(|line| Line { depth: line.depth + 1, ..line });
+        let own =
+            Draft { line: Line { key: self.key_of(element), depth: 0, pieces: head }, bare: false };
+        let indented = below
+            .into_iter()
+            .map(Draft::into_line)
+            .map(|line| Line { depth: line.depth + 1, ..line });
         std::iter::once(own).chain(indented.map(|line| Draft { line, bare: false })).collect()
     }
 
@@ -99,7 +113,9 @@ impl Layout {
         if item.role == "heading" && item.states.level > 0 {
             text += &format!(" [level={}]", item.states.level);
         }
-        for word in item.states.words().map(String::from).chain(item.notes.iter().map(|note| clean(note))) {
+        for word in
+            item.states.words().map(String::from).chain(item.notes.iter().map(|note| clean(note)))
+        {
             text += &format!(" [{word}]");
         }
         let mut pieces = vec![Piece::Text(text)];
@@ -131,7 +147,8 @@ impl Layout {
 
     /// `a | b | c`, unless the row holds more than a line can say.
     fn row_on_one_line(&self, row: &Element) -> Option<Vec<Piece>> {
-        let is_structure = |inner: &Element| matches!(inner.role(), "row" | "iframe") || inner.item.is_dialog();
+        let is_structure =
+            |inner: &Element| matches!(inner.role(), "row" | "iframe") || inner.item.is_dialog();
         if row.role() != "row" || self.style.interactive || row.holds(&is_structure) {
             return None;
         }
@@ -147,8 +164,9 @@ impl Layout {
         if cells.iter().all(Vec::is_empty) {
             return None;
         }
-        let pieces =
-            cells.into_iter().reduce(|row, cell| joined(joined(row, vec![Piece::Text(" | ".into())]), cell))?;
+        let pieces = cells
+            .into_iter()
+            .reduce(|row, cell| joined(joined(row, vec![Piece::Text(" | ".into())]), cell))?;
         (pieces.iter().map(Piece::width).sum::<usize>() <= self.style.wrap).then_some(pieces)
     }
 }
@@ -170,7 +188,16 @@ struct Flow<'a> {
 impl<'a> Flow<'a> {
     fn new(layout: &'a Layout, one_line: bool) -> Self {
         let wordless = Some(Vec::new());
-        Self { layout, one_line, done: Vec::new(), run: Vec::new(), run_key: None, run_width: 0, wordless, gap: "" }
+        Self {
+            layout,
+            one_line,
+            done: Vec::new(),
+            run: Vec::new(),
+            run_key: None,
+            run_width: 0,
+            wordless,
+            gap: "",
+        }
     }
 
     fn finish(mut self) -> Vec<Draft> {
@@ -232,7 +259,9 @@ impl<'a> Flow<'a> {
         let name = match &element.children[..] {
             _ if says_only_its_name(element) => clean(&item.name),
             // A sign that its name explains: `[Jump up: ^]`.
-            [Node::Text { text, mark: Mark::None, .. }] if text.len() <= LONGEST_SIGN && !item.name.is_empty() => {
+            [Node::Text { text, mark: Mark::None, .. }]
+                if text.len() <= LONGEST_SIGN && !item.name.is_empty() =>
+            {
                 clean(&format!("{}: {text}", item.name))
             }
             _ => return None,
@@ -255,14 +284,27 @@ impl<'a> Flow<'a> {
         let mut rest = text;
         while let Some(first) = rest.chars().next() {
             let blank = first.is_whitespace();
-            let same_kind = rest.char_indices().take(longest).take_while(|(_, c)| c.is_whitespace() == blank);
-            let (word, after) = rest.split_at(same_kind.last().map_or(rest.len(), |(at, c)| at + c.len_utf8()));
+            let same_kind =
+                rest.char_indices().take(longest).take_while(|(_, c)| c.is_whitespace() == blank);
+            let (word, after) =
+                rest.split_at(same_kind.last().map_or(rest.len(), |(at, c)| at + c.len_utf8()));
             if !blank {
                 let word = word.replace(is_unprintable, "");
                 if !word.is_empty() {
-                    let closing = if !closing.is_empty() && after.trim_start().is_empty() { closing } else { "" };
+                    let closing = if !closing.is_empty() && after.trim_start().is_empty() {
+                        closing
+                    } else {
+                        ""
+                    };
                     let word = [std::mem::take(&mut opening), &word, closing].concat();
-                    self.push(key, vec![Piece::Text(if self.one_line { word.replace('|', "\\|") } else { word })]);
+                    self.push(
+                        key,
+                        vec![Piece::Text(if self.one_line {
+                            word.replace('|', "\\|")
+                        } else {
+                            word
+                        })],
+                    );
                     self.wordless = None;
                 }
             } else if pre && word != " " && self.wordless.is_none() {
@@ -386,9 +428,12 @@ fn is_small_target(element: &Element) -> bool {
 
 /// The text of something to click that has no role, and holds a few words and nothing else.
 fn bare_words(element: &Element) -> Option<String> {
-    let is_bare = element.item.clickable && element.role().is_empty() && element.item.name.is_empty();
+    let is_bare =
+        element.item.clickable && element.role().is_empty() && element.item.name.is_empty();
     match &element.children[..] {
-        [Node::Text { text, mark: Mark::None, .. }] if is_bare && text.trim() == text && text.len() < 200 => {
+        [Node::Text { text, mark: Mark::None, .. }]
+            if is_bare && text.trim() == text && text.len() < 200 =>
+        {
             Some(clean(text))
         }
         _ => None,
@@ -407,7 +452,9 @@ fn says_only_its_name(element: &Element) -> bool {
             Node::Break { .. } => true,
             Node::Element(inner) => {
                 let operable = has_ref(inner) && inner.role() != "img";
-                !operable && name.contains(&squeezed(&inner.item.name)) && is_within(&inner.children, name)
+                !operable
+                    && name.contains(&squeezed(&inner.item.name))
+                    && is_within(&inner.children, name)
             }
         })
     }
@@ -415,5 +462,6 @@ fn says_only_its_name(element: &Element) -> bool {
         text.chars().filter(|c| !c.is_whitespace()).flat_map(char::to_lowercase).collect()
     }
     element.children.is_empty()
-        || !element.item.name.is_empty() && is_within(&element.children, &squeezed(&clip(&element.item.name, 500)))
+        || !element.item.name.is_empty()
+            && is_within(&element.children, &squeezed(&clip(&element.item.name, 500)))
 }

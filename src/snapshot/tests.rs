@@ -76,7 +76,8 @@ fn markdown_and_plain_text() {
     assert_eq!(prose(&tree, Prose::Plain), "Orders\nSee the terms.\na|b\t\tDelete\none\ntwo");
     assert_eq!(
         prose(&tree, Prose::Markdown),
-        "# Orders\n\nSee the [terms](https://a.test/t).\n\n| a\\|b |  | Delete |\n|---|---|---|\n\none\ntwo"
+        "# Orders\n\nSee the [terms](https://a.test/t).\n\n| a\\|b |  | Delete \
+         |\n|---|---|---|\n\none\ntwo"
     );
 }
 
@@ -102,7 +103,10 @@ fn a_diff_places_each_change() {
     items[17]["value"] = json!("three");
     items.as_array_mut().unwrap().splice(
         7..10,
-        [json!({"depth": 0, "id": 30, "role": "alert"}), json!({"depth": 1, "id": 31, "text": "Saved"})],
+        [
+            json!({"depth": 0, "id": 30, "role": "alert"}),
+            json!({"depth": 1, "id": 31, "text": "Saved"}),
+        ],
     );
     let after = render(&tree_of(&items), None, STYLE);
     let mut refs = Refs::after(0);
@@ -192,20 +196,28 @@ fn a_diff_accounts_for_every_difference_between_two_trees() {
                 Change::Removed { old } => (Some(old), None),
                 Change::Added { new } => (None, Some(new)),
             };
-            assert!(was.is_none_or(|at| at == old_at) && now.is_none_or(|at| at == new_at), "seed {seed}");
+            assert!(
+                was.is_none_or(|at| at == old_at) && now.is_none_or(|at| at == new_at),
+                "seed {seed}"
+            );
             match change {
                 Change::Same { .. } => assert!(same(&old[old_at], &new[new_at]), "seed {seed}"),
                 _ => news.extend(now),
             }
-            (old_at, new_at) = (old_at + usize::from(was.is_some()), new_at + usize::from(now.is_some()));
+            (old_at, new_at) =
+                (old_at + usize::from(was.is_some()), new_at + usize::from(now.is_some()));
         }
         assert_eq!((old_at, new_at), (old.len(), new.len()), "seed {seed}");
 
-        // What is printed holds every new or altered line whole, and is empty only if nothing differs.
+        // What is printed holds every new or altered line whole, and is empty only if nothing
+        // differs.
         let mut refs = Refs::after(0);
         let printed = print_changes(&old, &new, None, &mut refs);
-        let marked: Vec<&str> =
-            printed.iter().filter(|line| line.starts_with(['+', '~'])).map(|line| line[1..].trim_start()).collect();
+        let marked: Vec<&str> = printed
+            .iter()
+            .filter(|line| line.starts_with(['+', '~']))
+            .map(|line| line[1..].trim_start())
+            .collect();
         assert_eq!(
             marked,
             news.iter().map(|at| Piece::print(&new[*at].pieces, &mut refs)).collect::<Vec<_>>(),
@@ -224,7 +236,8 @@ fn rendering_loses_no_word_and_no_control_at_any_width() {
         let mut random = Random(seed);
         let items = random.items(60);
         let style = Style { wrap: wrap_width(100 + random.below(900)), ..STYLE };
-        let printed = Line::print_all(&render(&tree_of(&json!(items)), None, style), &mut Refs::after(0));
+        let printed =
+            Line::print_all(&render(&tree_of(&json!(items)), None, style), &mut Refs::after(0));
         let digits_after_w = |text: &str| {
             text.split('w')
                 .skip(1)
@@ -234,8 +247,15 @@ fn rendering_loses_no_word_and_no_control_at_any_width() {
         };
         let written: String = items.iter().filter_map(|item| item["text"].as_str()).collect();
         assert_eq!(digits_after_w(&printed), digits_after_w(&written), "seed {seed}:\n{printed}");
-        let has_ref =
-            |item: &&Value| ["button", "link", "checkbox", "dialog", "table"].iter().any(|role| item["role"] == *role);
-        assert_eq!(printed.matches("[ref=").count(), items.iter().filter(has_ref).count(), "seed {seed}:\n{printed}");
+        let has_ref = |item: &&Value| {
+            ["button", "link", "checkbox", "dialog", "table"]
+                .iter()
+                .any(|role| item["role"] == *role)
+        };
+        assert_eq!(
+            printed.matches("[ref=").count(),
+            items.iter().filter(has_ref).count(),
+            "seed {seed}:\n{printed}"
+        );
     }
 }

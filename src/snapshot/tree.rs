@@ -33,7 +33,9 @@ impl Element {
 
     /// Whether anything below satisfies `test`.
     pub fn holds(&self, test: &impl Fn(&Element) -> bool) -> bool {
-        self.children.iter().any(|child| matches!(child, Node::Element(inner) if test(inner) || inner.holds(test)))
+        self.children
+            .iter()
+            .any(|child| matches!(child, Node::Element(inner) if test(inner) || inner.holds(test)))
     }
 }
 

@@ -35,22 +35,29 @@ fn by_name<S: Serializer>(sites: &[Site], to: S) -> Result<S::Ok, S::Error> {
 }
 
 /// The keys that the older form, with its one site, keeps at the top.
-const SITE_KEYS: [&str; 8] = ["check_url", "signed_out", "signed_in_text", "user", "secret", "home", "login", "window"];
+const SITE_KEYS: [&str; 8] =
+    ["check_url", "signed_out", "signed_in_text", "user", "secret", "home", "login", "window"];
 
 impl Account {
     fn parse(mut top: Map<String, Value>, profile: &ProfileName) -> Result<Self, String> {
         let sites: Map<String, Value> = match top.shift_remove("sites") {
-            Some(sites) => null_as_default(sites).map_err(|cause| format!("in \"sites\", {cause}"))?,
+            Some(sites) => {
+                null_as_default(sites).map_err(|cause| format!("in \"sites\", {cause}"))?
+            }
             None if top.contains_key("check_url") => {
-                let name = top.shift_remove("site").and_then(|name| name.as_str().map(String::from));
-                let site = SITE_KEYS.iter().filter_map(|key| top.shift_remove_entry(*key)).collect();
+                let name =
+                    top.shift_remove("site").and_then(|name| name.as_str().map(String::from));
+                let site =
+                    SITE_KEYS.iter().filter_map(|key| top.shift_remove_entry(*key)).collect();
                 Map::from_iter([(name.unwrap_or_else(|| profile.to_string()), Value::Object(site))])
             }
             None => Map::new(),
         };
-        let mut account = Self::deserialize(Value::Object(top)).map_err(|cause| cause.to_string())?;
+        let mut account =
+            Self::deserialize(Value::Object(top)).map_err(|cause| cause.to_string())?;
         for (name, site) in sites {
-            let mut site = Site::deserialize(site).map_err(|cause| format!("in the site {name:?}, {cause}"))?;
+            let mut site = Site::deserialize(site)
+                .map_err(|cause| format!("in the site {name:?}, {cause}"))?;
             site.name = name;
             account.sites.push(site);
         }
@@ -63,7 +70,10 @@ impl Account {
     }
 
     fn identities(&self) -> impl Iterator<Item = &str> {
-        self.identity.iter().chain(self.sites.iter().filter_map(|site| site.user.as_ref())).map(String::as_str)
+        self.identity
+            .iter()
+            .chain(self.sites.iter().filter_map(|site| site.user.as_ref()))
+            .map(String::as_str)
     }
 
     pub fn default_site(&self) -> Option<&Site> {
@@ -80,8 +90,8 @@ impl Account {
         self.sites.iter().flat_map(Site::own_origins).any(|own| own == *origin)
     }
 
-    /// What `--site` means: the default; else the name; else a unique part of a name or check URL; else a URL of
-    /// the site's origin. `NotFound` if that is none or several.
+    /// What `--site` means: the default; else the name; else a unique part of a name or check URL;
+    /// else a URL of the site's origin. `NotFound` if that is none or several.
     pub fn site(&self, query: Option<&str>) -> Result<&Site> {
         let Some(query) = query.filter(|query| !query.trim().is_empty()) else {
             let Some(site) = self.default_site() else {
@@ -93,25 +103,45 @@ impl Account {
             return Ok(site);
         }
         let (part, origin) = (caseless(query), Origin::of(query));
-        let may_be = |site: &&Site| origin.is_none() || site.own_origins().any(|own| Some(own) == origin);
-        let holds_part = |site: &&Site| [&site.name, &site.check_url].iter().any(|text| caseless(text).contains(&part));
+        let may_be =
+            |site: &&Site| origin.is_none() || site.own_origins().any(|own| Some(own) == origin);
+        let holds_part = |site: &&Site| {
+            [&site.name, &site.check_url].iter().any(|text| caseless(text).contains(&part))
+        };
         let mut found: Vec<_> = self.sites.iter().filter(may_be).filter(holds_part).collect();
         if found.is_empty() && origin.is_some() {
             found = self.sites.iter().filter(may_be).collect();
         }
         match found[..] {
             [site] => Ok(site),
-            [] if self.sites.is_empty() => bail!(NotFound, "There is no site {query:?}: the profile has none."),
-            [] => bail!(NotFound, "There is no site {query:?}. The profile has {}.", names(&self.sites)),
-            _ => bail!(NotFound, "{query:?} fits several sites: {}. Give the whole name.", names(found)),
+            [] if self.sites.is_empty() => {
+                bail!(NotFound, "There is no site {query:?}: the profile has none.")
+            }
+            [] => bail!(
+                NotFound,
+                "There is no site {query:?}. The profile has {}.",
+                names(&self.sites)
+            ),
+            _ => bail!(
+                NotFound,
+                "{query:?} fits several sites: {}. Give the whole name.",
+                names(found)
+            ),
         }
     }
 
     /// The name in `change` that would be a second identity, with the first.
     fn second_identity<'a>(&'a self, change: &'a SiteChange) -> Option<(&'a str, &'a str)> {
-        let given = || [&change.identity, &change.user].into_iter().flatten().filter(|name| !name.trim().is_empty());
+        let given = || {
+            [&change.identity, &change.user]
+                .into_iter()
+                .flatten()
+                .filter(|name| !name.trim().is_empty())
+        };
         let first = self.identity().or(given().next().map(String::as_str))?;
-        let is_known = |name: &str| self.identities().chain([first]).any(|known| caseless(known) == caseless(name));
+        let is_known = |name: &str| {
+            self.identities().chain([first]).any(|known| caseless(known) == caseless(name))
+        };
         given().find(|name| !is_known(name)).map(|second| (second.as_str(), first))
     }
 
@@ -131,7 +161,9 @@ impl Account {
         update(&mut self.identity, change.identity.as_ref());
         update(&mut self.label, change.label.as_ref());
         update(&mut self.note, change.note.as_ref());
-        let check = |site: &Site| (site.check_url.clone(), site.signed_out.clone(), site.signed_in_text.clone());
+        let check = |site: &Site| {
+            (site.check_url.clone(), site.signed_out.clone(), site.signed_in_text.clone())
+        };
         let check_changed = earlier.as_ref().is_some_and(|earlier| check(earlier) != check(&site));
         Ok(Added { site, is_new: earlier.is_none(), check_changed })
     }
@@ -164,7 +196,8 @@ impl Profile {
 
     pub(super) fn stored_account(&self) -> Result<Option<Account>> {
         let path = self.account_path();
-        let parse = |top| Account::parse(top, self.name()).map_err(|cause| disk::broken(&path, cause));
+        let parse =
+            |top| Account::parse(top, self.name()).map_err(|cause| disk::broken(&path, cause));
         disk::read_json(&path)?.map(parse).transpose()
     }
 
@@ -174,7 +207,10 @@ impl Profile {
         site.unapproved = false;
         let mut settings = serde_json::to_value(&site).unwrap_or_default();
         account.identity.into_iter().for_each(|identity| settings["identity"] = identity.into());
-        Ok(format!("register the site {:?}, where secrets may then be typed: {settings}", site.name))
+        Ok(format!(
+            "register the site {:?}, where secrets may then be typed: {settings}",
+            site.name
+        ))
     }
 
     /// Adds or updates a site, registering the profile if it is new.
@@ -186,7 +222,8 @@ impl Profile {
                 self.home().next_free_name(self.name())
             );
         }
-        // Tried first without the lock, whose file would leave a folder behind for a refused change.
+        // Tried first without the lock, whose file would leave a folder behind for a refused
+        // change.
         self.account_after(change)?;
         let lock = FileLock::for_edit(self.dir())?;
         let (account, added) = self.account_after(change)?;
@@ -205,7 +242,8 @@ impl Profile {
         if let Some((second, first)) = account.second_identity(change) {
             bail!(
                 Usage,
-                "A profile holds one identity, and {} would have both {first:?} and {second:?}. Use {} for {second:?}.",
+                "A profile holds one identity, and {} would have both {first:?} and {second:?}. \
+                 Use {} for {second:?}.",
                 self.name(),
                 self.home().next_free_name(self.name())
             );
@@ -215,7 +253,8 @@ impl Profile {
         Ok((account, added))
     }
 
-    /// Registers the profile if it is new. Another browser has other logins, so past checks no longer count.
+    /// Registers the profile if it is new. Another browser has other logins, so past checks no
+    /// longer count.
     pub fn set_provider(&self, provider: &Provider) -> Result<()> {
         let lock = FileLock::for_edit(self.dir())?;
         let mut account = self.stored_account()?.unwrap_or_default();

@@ -1,4 +1,5 @@
-//! `_approvals/`: a file for each question that waits for a person. No script can reach the data home to answer one.
+//! `_approvals/`: a file for each question that waits for a person. No script can reach the data
+//! home to answer one.
 
 use super::disk;
 use super::{FileLock, Home, ProfileName};
@@ -30,26 +31,34 @@ impl Approval {
         let Self { id, what, .. } = self;
         let resume = format!("`exec --resume {id}` (MCP: exec with resume=\"{id}\")");
         let then = match (self.is_parked, trusts_agent) {
-            (true, false) => format!(", then go on from this step with {resume}. Any other call drops it"),
+            (true, false) => {
+                format!(", then go on from this step with {resume}. Any other call drops it")
+            }
             (true, true) => format!(
-                ", then go on from this step with {resume}. Any other call drops it. If they say yes in chat, \
-                 resume with `confirmed`"
+                ", then go on from this step with {resume}. Any other call drops it. If they say \
+                 yes in chat, resume with `confirmed`"
             ),
             (false, false) => ", then repeat this call".into(),
             (false, true) => {
-                format!(", then repeat this call. If they say yes in chat, first run {resume} with `confirmed`")
+                format!(
+                    ", then repeat this call. If they say yes in chat, first run {resume} with \
+                     `confirmed`"
+                )
             }
         };
         let mut error = ErrorKind::ConfirmationRequired.error(format!(
-            "CONFIRMATION_REQUIRED {id}: it takes a person's yes to {what}. That was not done. Ask them to run \
-             `novi-browser approve {id}`{then}."
+            "CONFIRMATION_REQUIRED {id}: it takes a person's yes to {what}. That was not done. \
+             Ask them to run `novi-browser approve {id}`{then}."
         ));
         error.approval = Some(Pending { id: id.clone(), what: what.clone() });
         error
     }
 
     pub fn declined(&self) -> Error {
-        ErrorKind::Refused.error(format!("Refused: the person said no to this: {}. Do not try another way.", self.what))
+        ErrorKind::Refused.error(format!(
+            "Refused: the person said no to this: {}. Do not try another way.",
+            self.what
+        ))
     }
 
     /// For an agent that says that the person agreed, where its word does not count.
@@ -75,11 +84,18 @@ impl Approvals {
         self.folder.join(format!("{id}.json"))
     }
 
-    pub fn ask(&self, profile: &ProfileName, session: &str, what: &str, is_parked: bool) -> Result<Approval> {
+    pub fn ask(
+        &self,
+        profile: &ProfileName,
+        session: &str,
+        what: &str,
+        is_parked: bool,
+    ) -> Result<Approval> {
         // The letter keeps an id from being read as a number.
         let (id, asked_at) = (format!("a{}", id::random_hex(4)?), clock::now());
         let (profile, session, what) = (profile.clone(), session.into(), what.into());
-        let approval = Approval { id, profile, session, what, is_parked, approved: false, asked_at };
+        let approval =
+            Approval { id, profile, session, what, is_parked, approved: false, asked_at };
         self.write(&approval).map(|()| approval)
     }
 
@@ -87,19 +103,30 @@ impl Approvals {
         disk::write_json_unsynced(&self.path(&approval.id), approval)
     }
 
-    /// Oldest first. Those that have lapsed are removed, and one that cannot be read approves nothing.
+    /// Oldest first. Those that have lapsed are removed, and one that cannot be read approves
+    /// nothing.
     pub fn waiting(&self) -> Vec<Approval> {
-        let files = std::fs::read_dir(&self.folder).into_iter().flatten().flatten().map(|entry| entry.path());
-        let read = |path: PathBuf| disk::read_json::<Approval>(&path).ok()?.filter(|it| self.path(&it.id) == path);
+        let files = std::fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        let read = |path: PathBuf| {
+            disk::read_json::<Approval>(&path).ok()?.filter(|it| self.path(&it.id) == path)
+        };
         let mut all: Vec<_> = files.filter_map(read).collect();
         let oldest = clock::now() - APPROVAL_LIFETIME.as_secs_f64();
-        all.extract_if(.., |approval| approval.asked_at < oldest).for_each(|lapsed| self.withdraw(&lapsed.id));
+        all.extract_if(.., |approval| approval.asked_at < oldest)
+            .for_each(|lapsed| self.withdraw(&lapsed.id));
         all.sort_by(|a, b| a.asked_at.total_cmp(&b.asked_at));
         all
     }
 
     pub fn get(&self, id: &str) -> Result<Approval> {
-        self.waiting().into_iter().find(|approval| approval.id == id).ok_or_else(|| nothing_waits(id))
+        self.waiting()
+            .into_iter()
+            .find(|approval| approval.id == id)
+            .ok_or_else(|| nothing_waits(id))
     }
 
     pub fn approve(&self, id: &str) -> Result<Approval> {
@@ -126,8 +153,8 @@ impl Approvals {
 
 pub fn nothing_waits(id: &str) -> Error {
     ErrorKind::Refused.error(format!(
-        "Nothing waits under {:?}: it was used already, dropped by another call, or left for 30 minutes. Look at the \
-         page, and ask for that step again if it is still wanted.",
+        "Nothing waits under {:?}: it was used already, dropped by another call, or left for 30 \
+         minutes. Look at the page, and ask for that step again if it is still wanted.",
         text::clip(id, 40)
     ))
 }

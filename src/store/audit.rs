@@ -1,4 +1,5 @@
-//! `audit.jsonl`: a line for each call. It has no field that could hold a typed value, a body or an address.
+//! `audit.jsonl`: a line for each call. It has no field that could hold a typed value, a body or an
+//! address.
 
 use super::lines::{self, Appender};
 use super::{FileLock, Home, disk};
@@ -31,11 +32,18 @@ impl AuditLine {
     pub fn ended(self, began: Instant, error: Option<&Error>) -> Self {
         let name = |kind: ErrorKind| serde_json::to_value(kind).ok()?.as_str().map(String::from);
         let outcome = error.and_then(|error| name(error.kind)).unwrap_or_else(|| OK.into());
-        Self { at: clock::stamp(clock::now()), outcome, duration_ms: began.elapsed().as_millis() as u64, ..self }
+        Self {
+            at: clock::stamp(clock::now()),
+            outcome,
+            duration_ms: began.elapsed().as_millis() as u64,
+            ..self
+        }
     }
 
     pub fn append_to(&self, path: &Path) -> Result<()> {
-        self.write(path).map_err(|error| error.kind.error(format!("This call is missing from the audit log. {error}")))
+        self.write(path).map_err(|error| {
+            error.kind.error(format!("This call is missing from the audit log. {error}"))
+        })
     }
 
     fn write(&self, path: &Path) -> Result<()> {
@@ -44,7 +52,8 @@ impl AuditLine {
             let _lock = FileLock::for_edit(disk::folder_of(path))?;
             // Another process may have been quicker.
             if is_full() {
-                std::fs::rename(path, older(path)).map_err(|cause| disk::failure("rotate", path, &cause))?;
+                std::fs::rename(path, older(path))
+                    .map_err(|cause| disk::failure("rotate", path, &cause))?;
             }
         }
         Appender::open(path)?.append_unsynced(self)

@@ -1,4 +1,5 @@
-//! `session.json`, a profile's saved cookies, and the formats that cookies are imported and exported in.
+//! `session.json`, a profile's saved cookies, and the formats that cookies are imported and
+//! exported in.
 
 use super::lenient::null_as_default;
 use super::{Profile, disk};
@@ -55,7 +56,8 @@ impl Cookie {
         (0.0..=now).contains(&self.expires)
     }
 
-    /// Whether the cookie belongs to `domain` or one of its subdomains, or is sent to it by a parent domain.
+    /// Whether the cookie belongs to `domain` or one of its subdomains, or is sent to it by a
+    /// parent domain.
     pub fn is_for(&self, domain: &str) -> bool {
         let dotted = |host: &str| format!(".{}", host.trim_start_matches('.').to_lowercase());
         let (own, asked) = (dotted(&self.domain), dotted(domain));
@@ -78,7 +80,8 @@ impl CookieFile {
     pub fn import(bytes: &[u8], source: &Path) -> Result<Self> {
         let unusable = |cause: &dyn std::fmt::Display| {
             ErrorKind::File.error(format!(
-                "{} cannot be imported: {cause}. It must be Playwright's storage-state JSON or a Netscape cookies.txt.",
+                "{} cannot be imported: {cause}. It must be Playwright's storage-state JSON or a \
+                 Netscape cookies.txt.",
                 source.display()
             ))
         };
@@ -99,11 +102,16 @@ impl CookieFile {
 
     fn from_json(json: &Value) -> Option<Self> {
         let entries = json.get("cookies").unwrap_or(json).as_array()?;
-        let mut file = Self { storage_origins: json["origins"].as_array().map_or(0, Vec::len), ..Self::default() };
+        let mut file = Self {
+            storage_origins: json["origins"].as_array().map_or(0, Vec::len),
+            ..Self::default()
+        };
         for (number, entry) in (1..).zip(entries) {
             match Cookie::deserialize(entry) {
                 Ok(cookie) => file.cookies.push(cookie),
-                Err(_) => file.skipped.push(format!("cookie {number} has a missing or invalid field")),
+                Err(_) => {
+                    file.skipped.push(format!("cookie {number} has a missing or invalid field"))
+                }
             }
         }
         Some(file)
@@ -118,7 +126,9 @@ impl CookieFile {
             }
             match netscape_cookie(http_only.unwrap_or(line), http_only.is_some()) {
                 Some(cookie) => file.cookies.push(cookie),
-                None => file.skipped.push(format!("line {number} is not a cookie's seven tab-separated fields")),
+                None => file
+                    .skipped
+                    .push(format!("line {number} is not a cookie's seven tab-separated fields")),
             }
         }
         file
@@ -128,13 +138,23 @@ impl CookieFile {
 fn netscape_cookie(line: &str, http_only: bool) -> Option<Cookie> {
     let fields: Vec<&str> = line.splitn(7, '\t').collect();
     // Editors strip the last tab from a cookie with no value.
-    let [domain, subdomains, path, secure, expires, name, ref value @ ..] = fields[..] else { return None };
+    let [domain, subdomains, path, secure, expires, name, ref value @ ..] = fields[..] else {
+        return None;
+    };
     let flag = |field: &str| field.to_ascii_lowercase().parse::<bool>().ok();
-    let expires = if expires.is_empty() { 0.0 } else { expires.parse::<f64>().ok().filter(|at| at.is_finite())? };
+    let expires = if expires.is_empty() {
+        0.0
+    } else {
+        expires.parse::<f64>().ok().filter(|at| at.is_finite())?
+    };
     Some(Cookie {
         name: name.into(),
         value: value.concat(),
-        domain: format!("{}{}", if flag(subdomains)? { "." } else { "" }, domain.trim_start_matches('.')),
+        domain: format!(
+            "{}{}",
+            if flag(subdomains)? { "." } else { "" },
+            domain.trim_start_matches('.')
+        ),
         path: path.into(),
         expires: if expires > 0.0 { expires } else { session_only() },
         http_only,
@@ -145,23 +165,38 @@ fn netscape_cookie(line: &str, http_only: bool) -> Option<Cookie> {
     })
 }
 
-/// Playwright's storage-state JSON, which wants `sameSite` on every cookie. Lax is Chrome's default.
+/// Playwright's storage-state JSON, which wants `sameSite` on every cookie. Lax is Chrome's
+/// default.
 pub fn storage_state(cookies: &[Cookie]) -> String {
-    let complete = |cookie: &Cookie| Cookie { same_site: cookie.same_site.or(Some(SameSite::Lax)), ..cookie.clone() };
-    format!("{:#}\n", json!({ "cookies": cookies.iter().map(complete).collect::<Vec<_>>(), "origins": [] }))
+    let complete = |cookie: &Cookie| Cookie {
+        same_site: cookie.same_site.or(Some(SameSite::Lax)),
+        ..cookie.clone()
+    };
+    format!(
+        "{:#}\n",
+        json!({ "cookies": cookies.iter().map(complete).collect::<Vec<_>>(), "origins": [] })
+    )
 }
 
 impl Profile {
     fn cookies_path(&self) -> PathBuf {
         // One folder's cookies must never replace another's.
-        let mark = self.elsewhere.as_ref().map(|folder| super::digest::short_digest(&folder.to_string_lossy()));
-        self.dir().join(mark.map_or_else(|| "session.json".into(), |mark| format!("session-{mark}.json")))
+        let mark = self
+            .elsewhere
+            .as_ref()
+            .map(|folder| super::digest::short_digest(&folder.to_string_lossy()));
+        self.dir()
+            .join(mark.map_or_else(|| "session.json".into(), |mark| format!("session-{mark}.json")))
     }
 
-    /// `None` if nothing was ever saved; an error if the file is broken. Expired cookies are still in it.
+    /// `None` if nothing was ever saved; an error if the file is broken. Expired cookies are still
+    /// in it.
     pub fn saved_cookies(&self) -> Result<Option<CookieFile>> {
         let path = self.cookies_path();
-        let parse = |json| CookieFile::from_json(&json).ok_or_else(|| disk::broken(&path, "it is no list of cookies"));
+        let parse = |json| {
+            CookieFile::from_json(&json)
+                .ok_or_else(|| disk::broken(&path, "it is no list of cookies"))
+        };
         disk::read_json(&path)?.map(parse).transpose()
     }
 
@@ -176,7 +211,8 @@ impl Profile {
         disk::write_json(&self.cookies_path(), &cookies)
     }
 
-    /// Drops the saved set, so that Chrome's own stands at the next start. A broken file is left for its owner.
+    /// Drops the saved set, so that Chrome's own stands at the next start. A broken file is left
+    /// for its owner.
     pub fn discard_saved_cookies(&self) -> Result<()> {
         if self.saved_cookies().is_ok() { disk::remove(&self.cookies_path()) } else { Ok(()) }
     }

@@ -5,8 +5,12 @@ use data_encoding::HEXLOWER;
 /// Each part is given as Python's `str` prints it. Case and runs of whitespace make no difference.
 pub fn fingerprint<S: AsRef<str>>(parts: &[S]) -> String {
     let is_space = |c: char| c.is_whitespace() || ('\x1C'..='\x1F').contains(&c);
-    let plain = |part: &S| part.as_ref().split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ");
-    short_digest(&parts.iter().map(|part| plain(part).to_lowercase()).collect::<Vec<_>>().join("\n"))
+    let plain = |part: &S| {
+        part.as_ref().split(is_space).filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+    };
+    short_digest(
+        &parts.iter().map(|part| plain(part).to_lowercase()).collect::<Vec<_>>().join("\n"),
+    )
 }
 
 /// The first 16 hex digits of the SHA-256.
@@ -26,7 +30,10 @@ mod tests {
     #[test]
     fn fingerprints_are_the_python_tools() {
         assert_eq!(fingerprint(&["No1", "  Hello   WORLD\n", "2026-01-05"]), "efe56699ad251c85");
-        assert_eq!(fingerprint(&["shop-a", "가을  신상", "42", "True", "None", "1.0"]), "e3da0f1ecbd62c24");
+        assert_eq!(
+            fingerprint(&["shop-a", "가을  신상", "42", "True", "None", "1.0"]),
+            "e3da0f1ecbd62c24"
+        );
         assert_eq!(fingerprint(&["a\u{1C}\u{A0}\u{3000}b\u{85}"]), fingerprint(&["A B"]));
         assert_ne!(fingerprint(&["a", "b"]), fingerprint(&["a b"]));
     }

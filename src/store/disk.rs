@@ -25,8 +25,10 @@ pub fn failure(verb: &str, path: &Path, cause: &io::Error) -> Error {
 }
 
 pub fn broken(path: &Path, cause: impl Display) -> Error {
-    ErrorKind::File
-        .error(format!("{} is broken: {cause}. It was left as it is; fix it or move it away.", path.display()))
+    ErrorKind::File.error(format!(
+        "{} is broken: {cause}. It was left as it is; fix it or move it away.",
+        path.display()
+    ))
 }
 
 pub fn create_dir(path: &Path) -> Result<()> {
@@ -66,7 +68,8 @@ pub fn write_json_unsynced(path: &Path, value: &impl Serialize) -> Result<()> {
 }
 
 fn pretty(path: &Path, value: &impl Serialize) -> Result<Vec<u8>> {
-    let mut bytes = serde_json::to_vec_pretty(value).map_err(|cause| failure("write", path, &cause.into()))?;
+    let mut bytes =
+        serde_json::to_vec_pretty(value).map_err(|cause| failure("write", path, &cause.into()))?;
     bytes.push(b'\n');
     Ok(bytes)
 }
@@ -83,7 +86,11 @@ pub fn write_unsynced(path: &Path, bytes: &[u8]) -> Result<()> {
 
 fn replace(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
     // A link to a file kept elsewhere stays a link.
-    let target = if path.is_symlink() { path.canonicalize().unwrap_or_else(|_| path.into()) } else { path.into() };
+    let target = if path.is_symlink() {
+        path.canonicalize().unwrap_or_else(|_| path.into())
+    } else {
+        path.into()
+    };
     let folder = folder_of(&target);
     create_dir(folder)?;
     let draft = folder.join(format!(".{}.tmp", id::random_hex(8)?));
@@ -102,7 +109,8 @@ fn replace(path: &Path, bytes: &[u8], sync: bool) -> Result<()> {
     })
 }
 
-/// Deletes the drafts that killed writers left. They may hold cookies or secrets that have since been removed.
+/// Deletes the drafts that killed writers left. They may hold cookies or secrets that have since
+/// been removed.
 pub fn remove_old_drafts(folder: &Path) {
     let is_draft = |name: &str| {
         let id = name.strip_prefix('.').and_then(|name| name.strip_suffix(".tmp"));
@@ -125,7 +133,9 @@ pub fn older_than(folder: &Path, limit: Duration) -> impl Iterator<Item = PathBu
 /// A file that is already gone is no error.
 pub fn remove(path: &Path) -> Result<()> {
     match fs::remove_file(path) {
-        Err(cause) if cause.kind() != io::ErrorKind::NotFound => Err(failure("remove", path, &cause)),
+        Err(cause) if cause.kind() != io::ErrorKind::NotFound => {
+            Err(failure("remove", path, &cause))
+        }
         _ => Ok(()),
     }
 }

@@ -41,20 +41,33 @@ impl Home {
         let path = folder.join(format!("{}.json", id::random_hex(8)?));
         let lock_path = path.with_extension("lock");
         let file = files::private_options().write(true).create_new(true).open(&lock_path);
-        let _lock = FileLock::exclusive(file.map_err(|cause| failure("create", &lock_path, &cause))?, &lock_path)?;
+        let _lock = FileLock::exclusive(
+            file.map_err(|cause| failure("create", &lock_path, &cause))?,
+            &lock_path,
+        )?;
         disk::write_json_unsynced(&path, address)?;
         Ok(Announcement { path, _lock })
     }
 
     /// The files of hosts that were killed are removed.
     pub fn running_hosts(&self) -> Vec<HostAddress> {
-        let paths = self.extension_dir().join("hosts").read_dir().into_iter().flatten().flatten().map(|it| it.path());
+        let paths = self
+            .extension_dir()
+            .join("hosts")
+            .read_dir()
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.path());
         let read = |path: PathBuf| {
             if !FileLock::is_held(File::open(path.with_extension("lock")).ok()?) {
                 withdraw(&path);
             }
             disk::read_json(&path).ok()?
         };
-        paths.filter(|path| path.extension().is_some_and(|kind| kind == "json")).filter_map(read).collect()
+        paths
+            .filter(|path| path.extension().is_some_and(|kind| kind == "json"))
+            .filter_map(read)
+            .collect()
     }
 }

@@ -1,4 +1,5 @@
-//! Which paths a caller may use by itself, which fall under the `files` policy, and which are never open.
+//! Which paths a caller may use by itself, which fall under the `files` policy, and which are never
+//! open.
 
 use super::{Permission, Policy, Profile};
 use crate::bail;
@@ -41,10 +42,13 @@ impl FileAccess {
         // There the system's own is a folder for each user, which agents do not think of.
         free.extend((std::env::consts::OS == "macos").then(|| "/tmp".into()));
         let home = profile.home();
-        let relayed =
-            Some(places.folder).filter(|it| without_links(it).parent() == Some(&without_links(&home.relay_root())));
+        let relayed = Some(places.folder)
+            .filter(|it| without_links(it).parent() == Some(&without_links(&home.relay_root())));
         let logs = [places.audit_log.into(), super::audit::older(places.audit_log)];
-        let closed = [home.root().into(), home.policy_path(), profile.policy_path()].into_iter().chain(logs).collect();
+        let closed = [home.root().into(), home.policy_path(), profile.policy_path()]
+            .into_iter()
+            .chain(logs)
+            .collect();
         Self {
             permission: policy.files,
             folder: places.folder.into(),
@@ -57,7 +61,11 @@ impl FileAccess {
     pub fn check(&self, name: &Path) -> Result<Checked> {
         let path = self.folder.join(name);
         if path.is_symlink() && !path.exists() {
-            bail!(File, "{} is a link to nothing. Remove it, or name another file.", path.display());
+            bail!(
+                File,
+                "{} is a link to nothing. Remove it, or name another file.",
+                path.display()
+            );
         }
         let target = without_links(&path);
         if target.components().any(|part| part == Component::ParentDir) {
@@ -65,9 +73,17 @@ impl FileAccess {
         }
         let is_own_in = |closed: &Path| {
             let mut own = self.own.iter().map(|folder| without_links(folder));
-            own.any(|own| target.starts_with(&own) && own.parent().is_some_and(|above| above.starts_with(closed)))
+            own.any(|own| {
+                target.starts_with(&own)
+                    && own.parent().is_some_and(|above| above.starts_with(closed))
+            })
         };
-        if self.closed.iter().map(|it| without_links(it)).any(|it| target.starts_with(&it) && !is_own_in(&it)) {
+        if self
+            .closed
+            .iter()
+            .map(|it| without_links(it))
+            .any(|it| target.starts_with(&it) && !is_own_in(&it))
+        {
             bail!(
                 Refused,
                 "{} lies in novi-browser's data home, where scripts can use only downloads.",
@@ -78,10 +94,13 @@ impl FileAccess {
             folder.parent().is_some()
                 && std::env::home_dir().is_none_or(|user| !without_links(&user).starts_with(folder))
         });
-        let is_plain = |below: &Path| below.iter().all(|part| !part.as_encoded_bytes().starts_with(b"."));
+        let is_plain =
+            |below: &Path| below.iter().all(|part| !part.as_encoded_bytes().starts_with(b"."));
         let mut roots = folder.into_iter().chain(self.free.iter().map(|root| without_links(root)));
         let needs_yes = !roots.any(|root| target.strip_prefix(root).is_ok_and(is_plain))
-            && self.permission.needs_yes("files", &format!("use {} (not in a free folder)", target.display()))?;
+            && self
+                .permission
+                .needs_yes("files", &format!("use {} (not in a free folder)", target.display()))?;
         Ok(Checked { path, target, needs_yes })
     }
 }

@@ -21,13 +21,16 @@ impl Home {
     /// The configured folder, else `~/.novi-browser`.
     pub fn locate(configured: Option<&Path>) -> Result<Self> {
         let configured = configured.filter(|path| !path.as_os_str().is_empty());
-        let root = match (configured.unwrap_or(Path::new("~/.novi-browser")), std::env::home_dir()) {
+        let root = match (configured.unwrap_or(Path::new("~/.novi-browser")), std::env::home_dir())
+        {
             (path, _) if !path.starts_with("~") => path.to_owned(),
             // MCP clients pass variables with no shell to expand them.
             (path, Some(user)) => user.join(path.iter().skip(1).collect::<PathBuf>()),
             (_, None) => bail!(File, "This user has no home folder. Set NOVI_BROWSER_HOME."),
         };
-        Ok(Self { root: std::path::absolute(&root).map_err(|cause| failure("find", &root, &cause))? })
+        Ok(Self {
+            root: std::path::absolute(&root).map_err(|cause| failure("find", &root, &cause))?,
+        })
     }
 
     pub fn root(&self) -> &Path {
@@ -50,13 +53,22 @@ impl Home {
 
     /// The profile's place, whether it is registered or not.
     pub fn profile(&self, name: &ProfileName) -> Profile {
-        Profile { name: name.clone(), dir: self.root.join(name.as_str()), home: self.clone(), elsewhere: None }
+        Profile {
+            name: name.clone(),
+            dir: self.root.join(name.as_str()),
+            home: self.clone(),
+            elsewhere: None,
+        }
     }
 
     /// The guest or a registered profile; else `NotFound`.
     pub fn existing(&self, name: &ProfileName) -> Result<Profile> {
         let profile = self.profile(name);
-        if name.is_guest() || profile.is_registered() { Ok(profile) } else { Err(profile.not_registered()) }
+        if name.is_guest() || profile.is_registered() {
+            Ok(profile)
+        } else {
+            Err(profile.not_registered())
+        }
     }
 
     /// The registered profiles in order, broken ones too. The guest is not among them.
@@ -65,8 +77,10 @@ impl Home {
             Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
             entries => entries.map_err(|cause| failure("read", &self.root, &cause))?,
         };
-        let mut names: Vec<_> =
-            entries.flatten().filter_map(|entry| ProfileName::parse(entry.file_name().to_str()?).ok()).collect();
+        let mut names: Vec<_> = entries
+            .flatten()
+            .filter_map(|entry| ProfileName::parse(entry.file_name().to_str()?).ok())
+            .collect();
         names.sort();
         names.dedup();
         Ok(names.iter().map(|name| self.profile(name)).filter(Profile::is_registered).collect())
@@ -75,17 +89,25 @@ impl Home {
     /// The first `No` name that is neither in use nor `other_than`.
     pub(super) fn next_free_name(&self, other_than: &ProfileName) -> ProfileName {
         let mut names = (1..).map(ProfileName::numbered);
-        names.find(|name| name != other_than && !self.profile(name).dir.exists()).unwrap_or_else(ProfileName::guest)
+        names
+            .find(|name| name != other_than && !self.profile(name).dir.exists())
+            .unwrap_or_else(ProfileName::guest)
     }
 
-    /// The one profile that has this site: a name, or a URL with exactly the site's origin. Else `NotFound`.
+    /// The one profile that has this site: a name, or a URL with exactly the site's origin. Else
+    /// `NotFound`.
     pub fn profile_with_site(&self, site: &str) -> Result<Profile> {
         let origin = Origin::of(site);
         let mut found = self.profiles_where(|account| {
-            account.named(site).is_some() || origin.as_ref().is_some_and(|origin| account.has_origin(origin))
+            account.named(site).is_some()
+                || origin.as_ref().is_some_and(|origin| account.has_origin(origin))
         })?;
         if found.len() > 1 {
-            bail!(NotFound, "Several profiles have the site {site:?}: {}. Name one with --profile.", names(&found));
+            bail!(
+                NotFound,
+                "Several profiles have the site {site:?}: {}. Name one with --profile.",
+                names(&found)
+            );
         }
         if let Some(profile) = found.pop() {
             return Ok(profile);
@@ -97,8 +119,13 @@ impl Home {
                 Err(error) => unread += &format!(" {error}"),
             }
         }
-        let hint = text::nearest(site, known.iter().map(String::as_str)).map(|near| format!(" Did you mean {near:?}?"));
-        bail!(NotFound, "No profile has the site {site:?}.{} `list` shows them all.{unread}", hint.unwrap_or_default())
+        let hint = text::nearest(site, known.iter().map(String::as_str))
+            .map(|near| format!(" Did you mean {near:?}?"));
+        bail!(
+            NotFound,
+            "No profile has the site {site:?}.{} `list` shows them all.{unread}",
+            hint.unwrap_or_default()
+        )
     }
 
     /// The profiles that have a site of this origin.
@@ -107,7 +134,11 @@ impl Home {
     }
 
     fn profiles_where(&self, wanted: impl Fn(&Account) -> bool) -> Result<Vec<Profile>> {
-        Ok(self.profiles()?.into_iter().filter(|profile| profile.account().is_ok_and(|it| wanted(&it))).collect())
+        Ok(self
+            .profiles()?
+            .into_iter()
+            .filter(|profile| profile.account().is_ok_and(|it| wanted(&it)))
+            .collect())
     }
 
     pub fn worker_log_path(&self) -> PathBuf {
@@ -125,7 +156,11 @@ impl Home {
             // Another worker may have been quicker.
             let _ = fs::rename(&path, path.with_extension("log.1"));
         }
-        files::private_options().append(true).create(true).open(&path).map_err(|cause| failure("open", &path, &cause))
+        files::private_options()
+            .append(true)
+            .create(true)
+            .open(&path)
+            .map_err(|cause| failure("open", &path, &cause))
     }
 }
 
@@ -133,7 +168,8 @@ fn names(profiles: &[Profile]) -> String {
     profiles.iter().map(|profile| profile.name.as_str()).collect::<Vec<_>>().join(", ")
 }
 
-/// One profile's folder. The files in it each add their methods: account, state, cookies and ledger.
+/// One profile's folder. The files in it each add their methods: account, state, cookies and
+/// ledger.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Profile {
     name: ProfileName,
@@ -180,12 +216,18 @@ impl Profile {
 
     /// A folder that cannot be looked into counts, so that its error is shown.
     pub fn is_registered(&self) -> bool {
-        !self.name.is_guest() && self.dir.is_dir() && self.account_path().try_exists().unwrap_or(true)
+        !self.name.is_guest()
+            && self.dir.is_dir()
+            && self.account_path().try_exists().unwrap_or(true)
     }
 
     pub(super) fn not_registered(&self) -> crate::base::Error {
         let others = self.home.profiles().unwrap_or_default();
-        let known = if others.is_empty() { String::new() } else { format!(" Profiles: {}.", names(&others)) };
+        let known = if others.is_empty() {
+            String::new()
+        } else {
+            format!(" Profiles: {}.", names(&others))
+        };
         ErrorKind::NotFound.error(format!(
             "There is no profile {0}.{known} Register it: \
              novi-browser add {0} --site NAME --check URL --signed-out /login",
@@ -200,16 +242,21 @@ impl Profile {
         let draft = Profile { dir: workshop.join("draft"), ..self.clone() };
         // An import that was killed has left its own.
         if draft.dir.exists() {
-            fs::remove_dir_all(&draft.dir).map_err(|cause| failure("remove", &draft.dir, &cause))?;
+            fs::remove_dir_all(&draft.dir)
+                .map_err(|cause| failure("remove", &draft.dir, &cause))?;
         }
-        let keep =
-            |made| fs::rename(&draft.dir, &self.dir).map(|()| made).map_err(|it| failure("make", &self.dir, &it));
+        let keep = |made| {
+            fs::rename(&draft.dir, &self.dir)
+                .map(|()| made)
+                .map_err(|it| failure("make", &self.dir, &it))
+        };
         fill(&draft).and_then(keep).inspect_err(|_| _ = fs::remove_dir_all(&draft.dir))
     }
 
     /// Deletes everything of the profile. Its worker must not be running.
     pub fn delete(&self) -> Result<()> {
-        let doomed = self.dir.with_file_name(format!(".removed-{}", crate::base::id::random_hex(8)?));
+        let doomed =
+            self.dir.with_file_name(format!(".removed-{}", crate::base::id::random_hex(8)?));
         // Renamed first, so that a failure half-way leaves no half of a profile.
         fs::rename(&self.dir, &doomed).map_err(|cause| failure("remove", &self.dir, &cause))?;
         fs::remove_dir_all(&doomed).map_err(|cause| failure("remove", &doomed, &cause))

@@ -1,4 +1,5 @@
-//! `ledger.jsonl`: what was about to be done, and how it ended, so that nothing irreversible is done twice.
+//! `ledger.jsonl`: what was about to be done, and how it ended, so that nothing irreversible is
+//! done twice.
 
 use super::lenient::null_as_default;
 use super::lines::{self, Appender};
@@ -37,11 +38,23 @@ pub struct Entry {
     pub state: KeyState,
     #[serde(default, deserialize_with = "null_as_default")]
     pub at: String,
-    #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "String::is_empty")]
+    #[serde(
+        default,
+        deserialize_with = "null_as_default",
+        skip_serializing_if = "String::is_empty"
+    )]
     pub what: String,
-    #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "String::is_empty")]
+    #[serde(
+        default,
+        deserialize_with = "null_as_default",
+        skip_serializing_if = "String::is_empty"
+    )]
     pub url: String,
-    #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "String::is_empty")]
+    #[serde(
+        default,
+        deserialize_with = "null_as_default",
+        skip_serializing_if = "String::is_empty"
+    )]
     pub why: String,
     /// The session that wrote it.
     #[serde(default, deserialize_with = "null_as_default")]
@@ -51,7 +64,15 @@ pub struct Entry {
 impl Entry {
     fn new(key: &str, state: KeyState, session: &str) -> Self {
         let (what, url, why) = Default::default();
-        Self { key: key.into(), state, at: clock::stamp(clock::now()), what, url, why, card: session.into() }
+        Self {
+            key: key.into(),
+            state,
+            at: clock::stamp(clock::now()),
+            what,
+            url,
+            why,
+            card: session.into(),
+        }
     }
 
     fn follow_with(&mut self, mut next: Self) {
@@ -65,7 +86,11 @@ impl Entry {
     }
 
     fn described(&self) -> String {
-        if self.what.is_empty() { format!("{:?}", self.key) } else { format!("{:?} ({})", self.key, self.what) }
+        if self.what.is_empty() {
+            format!("{:?}", self.key)
+        } else {
+            format!("{:?} ({})", self.key, self.what)
+        }
     }
 }
 
@@ -89,16 +114,20 @@ impl Ledger {
 
     /// What marking the key as failed means, for a person who is asked about it.
     pub fn freeing(&self, key: &str) -> Result<String> {
-        let entry = self.entries()?.into_iter().find(|entry| entry.key == key && !entry.what.is_empty());
+        let entry =
+            self.entries()?.into_iter().find(|entry| entry.key == key && !entry.what.is_empty());
         let what = entry.map(|entry| format!(" ({:?})", entry.what)).unwrap_or_default();
-        Ok(format!("mark the ledger key {key:?}{what} as failed, so that its action can be done again"))
+        Ok(format!(
+            "mark the ledger key {key:?}{what} as failed, so that its action can be done again"
+        ))
     }
 
     pub fn open_intents(&self) -> Result<Vec<Entry>> {
         Ok(self.entries()?.into_iter().filter(|entry| entry.state == KeyState::Intent).collect())
     }
 
-    /// Claims the key; of callers that race, one wins. `UnknownOutcome` or `AlreadyDone` if it is blocked.
+    /// Claims the key; of callers that race, one wins. `UnknownOutcome` or `AlreadyDone` if it is
+    /// blocked.
     pub fn intent(&self, key: &str, what: &str, session: &str) -> Result<()> {
         if key.trim().is_empty() {
             bail!(Usage, "An intent needs a key. Make one with fingerprint(...).");
@@ -107,8 +136,8 @@ impl Ledger {
         match latest {
             Some(open) if open.state == KeyState::Intent => bail!(
                 UnknownOutcome,
-                "UNKNOWN_OUTCOME: {} was begun at {} and never settled, so it may have happened. Do not repeat it. \
-                 Look on the site, then call done(key) or failed(key), or run \
+                "UNKNOWN_OUTCOME: {} was begun at {} and never settled, so it may have happened. \
+                 Do not repeat it. Look on the site, then call done(key) or failed(key), or run \
                  `resolve {} --key KEY --state done|failed`.",
                 open.described(),
                 open.at,
@@ -121,7 +150,8 @@ impl Ledger {
                 done.at,
                 if done.url.is_empty() { String::new() } else { format!(" ({})", done.url) }
             ),
-            _ => file.append(&Entry { what: what.into(), ..Entry::new(key, KeyState::Intent, session) }),
+            _ => file
+                .append(&Entry { what: what.into(), ..Entry::new(key, KeyState::Intent, session) }),
         }
     }
 
@@ -138,13 +168,23 @@ impl Ledger {
     fn settle(&self, outcome: Entry) -> Result<Entry> {
         let (file, latest) = self.hold(&outcome.key)?;
         let Some(mut latest) = latest else {
-            bail!(Failed, "No intent has the key {:?}. `ledger {}` lists the keys.", outcome.key, self.profile);
+            bail!(
+                Failed,
+                "No intent has the key {:?}. `ledger {}` lists the keys.",
+                outcome.key,
+                self.profile
+            );
         };
         if latest.state == outcome.state {
             return Ok(latest);
         }
         if latest.state == KeyState::Done {
-            bail!(AlreadyDone, "{} was done at {}, and cannot become failed.", latest.described(), latest.at);
+            bail!(
+                AlreadyDone,
+                "{} was done at {}, and cannot become failed.",
+                latest.described(),
+                latest.at
+            );
         }
         file.append(&outcome)?;
         latest.follow_with(outcome);
@@ -163,11 +203,19 @@ impl Ledger {
             let entry: Entry = match serde_json::from_slice(line) {
                 Ok(entry) => entry,
                 // A write that was cut short never returned, so nobody acted on it.
-                Err(_) if serde_json::from_slice::<serde_json::Value>(line).is_err_and(|cause| cause.is_eof()) => {
+                Err(_)
+                    if serde_json::from_slice::<serde_json::Value>(line)
+                        .is_err_and(|cause| cause.is_eof()) =>
+                {
                     continue;
                 }
                 // Any other damage could hide a key that is blocked.
-                Err(_) => return Err(disk::broken(&self.path, format_args!("line {number} is not a ledger entry"))),
+                Err(_) => {
+                    return Err(disk::broken(
+                        &self.path,
+                        format_args!("line {number} is not a ledger entry"),
+                    ));
+                }
             };
             if only.is_some_and(|key| key != entry.key) {
                 continue;

@@ -51,8 +51,15 @@ impl<'a> Appender<'a> {
     pub fn open(path: &'a Path) -> Result<Self> {
         disk::create_dir(disk::folder_of(path))?;
         // Not in append mode, in which Windows cannot take a failed write back.
-        let file = files::private_options().read(true).write(true).create(true).truncate(false).open(path);
-        Ok(Self { locked: FileLock::exclusive(file.map_err(|cause| failure("open", path, &cause))?, path)?, path })
+        let file =
+            files::private_options().read(true).write(true).create(true).truncate(false).open(path);
+        Ok(Self {
+            locked: FileLock::exclusive(
+                file.map_err(|cause| failure("open", path, &cause))?,
+                path,
+            )?,
+            path,
+        })
     }
 
     pub fn contents(&self) -> Result<Vec<u8>> {
@@ -72,7 +79,8 @@ impl<'a> Appender<'a> {
     fn write(self, record: serde_json::Result<Vec<u8>>, sync: bool) -> Result<()> {
         let record = record.map_err(|cause| failure("write", self.path, &cause.into()))?;
         let mut file = &self.locked.0;
-        let length = file.seek(SeekFrom::End(0)).map_err(|cause| failure("write", self.path, &cause))?;
+        let length =
+            file.seek(SeekFrom::End(0)).map_err(|cause| failure("write", self.path, &cause))?;
         let mut write = || {
             let mut last = [b'\n'];
             if length > 0 {

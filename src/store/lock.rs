@@ -24,9 +24,12 @@ impl FileLock {
             Ok(()) => Ok(Self(file)),
             Err(TryLockError::Error(cause)) => Err(cause),
             Err(TryLockError::WouldBlock) => {
-                // The system's wait has no time limit. A lock that comes too late is dropped with its message.
+                // The system's wait has no time limit. A lock that comes too late is dropped with
+                // its message.
                 let (sender, granted) = mpsc::channel();
-                std::thread::spawn(move || sender.send(FileExt::lock(&file).map(|()| Self(file))).is_ok());
+                std::thread::spawn(move || {
+                    sender.send(FileExt::lock(&file).map(|()| Self(file))).is_ok()
+                });
                 let Ok(taken) = granted.recv_timeout(patience) else { return Ok(None) };
                 taken
             }
@@ -54,14 +57,24 @@ impl FileLock {
         Self::wait(file, path, FileExt::try_lock_shared)
     }
 
-    fn wait(file: File, path: &Path, attempt: fn(&File) -> Result<(), TryLockError>) -> Result<Self> {
+    fn wait(
+        file: File,
+        path: &Path,
+        attempt: fn(&File) -> Result<(), TryLockError>,
+    ) -> Result<Self> {
         let start = Instant::now();
         loop {
             match attempt(&file) {
                 Ok(()) => return Ok(Self(file)),
                 Err(TryLockError::Error(cause)) => return Err(failure("lock", path, &cause)),
-                Err(_) if start.elapsed() < EDIT_PATIENCE => std::thread::sleep(Duration::from_millis(2)),
-                Err(_) => bail!(Busy, "Another process keeps {} locked. End it, then try again.", path.display()),
+                Err(_) if start.elapsed() < EDIT_PATIENCE => {
+                    std::thread::sleep(Duration::from_millis(2))
+                }
+                Err(_) => bail!(
+                    Busy,
+                    "Another process keeps {} locked. End it, then try again.",
+                    path.display()
+                ),
             }
         }
     }

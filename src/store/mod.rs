@@ -1,7 +1,8 @@
 //! Everything on disk. `docs/data-home.md` describes the files.
 //!
-//! Start from a [`Home`]; a [`Profile`] is one folder in it. Nothing is cached: each call reads its file, and each
-//! change is made under a lock and lands whole. A file that does not parse is named and never overwritten.
+//! Start from a [`Home`]; a [`Profile`] is one folder in it. Nothing is cached: each call reads its
+//! file, and each change is made under a lock and lands whole. A file that does not parse is named
+//! and never overwritten.
 
 mod account;
 mod approvals;
@@ -33,8 +34,8 @@ pub use audit::{AuditLine, OK as AUDIT_OK};
 pub use cookies::{Cookie, CookieFile, SameSite, storage_state};
 pub use digest::{fingerprint, sha256, short_digest};
 pub use disk::{
-    broken, create_dir, failure as file_error, read, read_json, remove, remove_old_drafts, write_atomic, write_json,
-    write_unsynced,
+    broken, create_dir, failure as file_error, read, read_json, remove, remove_old_drafts,
+    write_atomic, write_json, write_unsynced,
 };
 pub use extension::{Announcement, HostAddress};
 pub use file_access::{Checked, FileAccess, Places};

@@ -29,8 +29,8 @@ impl ProfileName {
         if !is_slug && name != "-" {
             bail!(
                 Usage,
-                "{:?} is not a profile name. Use No and a number (No1), 2 to 41 lower-case letters, digits and \
-                 hyphens (my-shop), or - for the guest.",
+                "{:?} is not a profile name. Use No and a number (No1), 2 to 41 lower-case \
+                 letters, digits and hyphens (my-shop), or - for the guest.",
                 text::clip(name, 60)
             );
         }
@@ -48,7 +48,9 @@ impl ProfileName {
 
 fn number_in(name: &str) -> Option<u32> {
     let (prefix, digits) = name.split_at_checked(2)?;
-    let fits = prefix.eq_ignore_ascii_case("no") && digits.len() <= 6 && digits.bytes().all(|b| b.is_ascii_digit());
+    let fits = prefix.eq_ignore_ascii_case("no")
+        && digits.len() <= 6
+        && digits.bytes().all(|b| b.is_ascii_digit());
     digits.parse().ok().filter(|_| fits)
 }
 

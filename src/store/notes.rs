@@ -1,4 +1,5 @@
-//! `memory.jsonl`, notes about sites and work logs, and `memory-shown.json`, which session has seen which site's.
+//! `memory.jsonl`, notes about sites and work logs, and `memory-shown.json`, which session has seen
+//! which site's.
 
 use super::lenient::null_as_default;
 use super::lines::{self, Appender};
@@ -51,12 +52,19 @@ pub struct Subject {
 
 impl Subject {
     pub fn site(site: &Site) -> Self {
-        Self { site: Some(site.name.clone()), hosts: site.origins().map(|origin| origin.host().into()).collect() }
+        Self {
+            site: Some(site.name.clone()),
+            hosts: site.origins().map(|origin| origin.host().into()).collect(),
+        }
     }
 
     /// A URL or a bare host name. `None` if it is neither.
     pub fn url(url: &str) -> Option<Self> {
-        let origin = if url.contains("://") { Origin::of(url) } else { Origin::of(&format!("https://{url}")) }?;
+        let origin = if url.contains("://") {
+            Origin::of(url)
+        } else {
+            Origin::of(&format!("https://{url}"))
+        }?;
         Some(Self { site: None, hosts: vec![origin.host().into()] })
     }
 
@@ -64,7 +72,9 @@ impl Subject {
     pub fn at(account: &Account, url: &str) -> Option<Self> {
         let origin = Origin::of(url)?;
         let exact = account.sites.iter().find(|site| site.own_origins().any(|own| own == origin));
-        let on_host = || account.sites.iter().find(|site| site.origins().any(|own| own.host() == origin.host()));
+        let on_host = || {
+            account.sites.iter().find(|site| site.origins().any(|own| own.host() == origin.host()))
+        };
         exact.or_else(on_host).map(Self::site).or_else(|| Self::url(url))
     }
 
@@ -75,7 +85,11 @@ impl Subject {
 
     fn covers(&self, head: &Head) -> bool {
         let same_site = self.site.as_deref().is_some_and(|site| head.site.as_deref() == Some(site));
-        same_site || self.hosts.iter().any(|own| head.host.as_ref().is_some_and(|host| host.eq_ignore_ascii_case(own)))
+        same_site
+            || self
+                .hosts
+                .iter()
+                .any(|own| head.host.as_ref().is_some_and(|host| host.eq_ignore_ascii_case(own)))
     }
 }
 
@@ -94,13 +108,22 @@ pub struct Notes {
 
 impl Home {
     pub fn notes(&self) -> Notes {
-        Notes { path: self.root().join("memory.jsonl"), shown_path: self.root().join("memory-shown.json") }
+        Notes {
+            path: self.root().join("memory.jsonl"),
+            shown_path: self.root().join("memory-shown.json"),
+        }
     }
 }
 
 impl Notes {
     /// Refuses a note that holds one of the `known` secrets, plain or encoded.
-    pub fn add(&self, subject: &Subject, body: &str, session: &str, known: &[Secret]) -> Result<Note> {
+    pub fn add(
+        &self,
+        subject: &Subject,
+        body: &str,
+        session: &str,
+        known: &[Secret],
+    ) -> Result<Note> {
         self.append(Self::draft(subject, body, session, known)?)
     }
 
@@ -113,10 +136,19 @@ impl Notes {
         session: &str,
         known: &[Secret],
     ) -> Result<Note> {
-        let note =
-            Self::draft(&site.map_or(Subject { site: None, hosts: Vec::new() }, Subject::site), body, session, known)?;
+        let note = Self::draft(
+            &site.map_or(Subject { site: None, hosts: Vec::new() }, Subject::site),
+            body,
+            session,
+            known,
+        )?;
         let title = format!("{profile} {}", note.title).trim_end().to_owned();
-        self.append(Note { title, kind: WORK_LOG.into(), profile: Some(profile.to_string()), ..note })
+        self.append(Note {
+            title,
+            kind: WORK_LOG.into(),
+            profile: Some(profile.to_string()),
+            ..note
+        })
     }
 
     fn append(&self, note: Note) -> Result<Note> {
@@ -130,10 +162,16 @@ impl Notes {
             bail!(Usage, "A note needs 1 to {LONGEST_NOTE} characters of text.");
         }
         if known.iter().any(|secret| reveals(body, secret.expose())) {
-            bail!(Refused, "The note holds a secret's value, so it was not saved. Write the secret's name instead.");
+            bail!(
+                Refused,
+                "The note holds a secret's value, so it was not saved. Write the secret's name \
+                 instead."
+            );
         }
-        let words: Vec<&str> =
-            body.split(|c: char| c.is_whitespace() || c.is_control()).filter(|w| !w.is_empty()).collect();
+        let words: Vec<&str> = body
+            .split(|c: char| c.is_whitespace() || c.is_control())
+            .filter(|w| !w.is_empty())
+            .collect();
         Ok(Note {
             key: id::random_hex(12)?,
             title: subject.name().into(),
@@ -151,8 +189,9 @@ impl Notes {
 
     /// The subject's site notes, or everyone's; newest first.
     pub fn about(&self, subject: Option<&Subject>) -> Result<Vec<Note>> {
-        let may_be =
-            |line: &[u8]| subject.is_none_or(|it| serde_json::from_slice(line).is_ok_and(|head| it.covers(&head)));
+        let may_be = |line: &[u8]| {
+            subject.is_none_or(|it| serde_json::from_slice(line).is_ok_and(|head| it.covers(&head)))
+        };
         self.select(&may_be, &|note| note.kind == SITE_NOTE)
     }
 
@@ -160,10 +199,15 @@ impl Notes {
     pub fn search(&self, query: &str, kind: Option<&str>) -> Result<Vec<Note>> {
         let query = query.to_lowercase();
         let holds_words = |note: &Note| {
-            let text = [&note.title, &note.body, &note.site, &note.host].map(String::as_str).join("\n").to_lowercase();
+            let text = [&note.title, &note.body, &note.site, &note.host]
+                .map(String::as_str)
+                .join("\n")
+                .to_lowercase();
             query.split_whitespace().all(|word| text.contains(word))
         };
-        self.select(&|_| true, &|note| kind.is_none_or(|kind| note.kind == kind) && holds_words(note))
+        self.select(&|_| true, &|note| {
+            kind.is_none_or(|kind| note.kind == kind) && holds_words(note)
+        })
     }
 
     /// The note with this key, or the only one whose key starts so.
@@ -171,15 +215,28 @@ impl Notes {
         let mut found = self.select(&|_| true, &|note| note.key.starts_with(key))?;
         match found.iter().position(|note| note.key == key).or((found.len() == 1).then_some(0)) {
             Some(place) => Ok(found.swap_remove(place)),
-            None if found.is_empty() => bail!(Failed, "No note has the key {key:?}. `memory` lists the keys."),
-            None => bail!(Failed, "{} notes have a key that starts with {key:?}. Give more of it.", found.len()),
+            None if found.is_empty() => {
+                bail!(Failed, "No note has the key {key:?}. `memory` lists the keys.")
+            }
+            None => bail!(
+                Failed,
+                "{} notes have a key that starts with {key:?}. Give more of it.",
+                found.len()
+            ),
         }
     }
 
     /// The subject's 8 newest notes the first time that a session asks, and none after that.
-    pub fn unseen(&self, session: &str, profile: &ProfileName, subject: &Subject) -> Result<Vec<Note>> {
+    pub fn unseen(
+        &self,
+        session: &str,
+        profile: &ProfileName,
+        subject: &Subject,
+    ) -> Result<Vec<Note>> {
         let mark = format!("{session}|{profile}|{}", subject.name());
-        let shown = || disk::read_json::<Map<String, Value>>(&self.shown_path).map(Option::unwrap_or_default);
+        let shown = || {
+            disk::read_json::<Map<String, Value>>(&self.shown_path).map(Option::unwrap_or_default)
+        };
         if !self.path.exists() || shown()?.contains_key(&mark) {
             return Ok(Vec::new());
         }
@@ -197,10 +254,15 @@ impl Notes {
     }
 
     /// A line that is no note is passed over: it hides only itself.
-    fn select(&self, may_be: &dyn Fn(&[u8]) -> bool, wanted: &dyn Fn(&Note) -> bool) -> Result<Vec<Note>> {
+    fn select(
+        &self,
+        may_be: &dyn Fn(&[u8]) -> bool,
+        wanted: &dyn Fn(&Note) -> bool,
+    ) -> Result<Vec<Note>> {
         let bytes = lines::read(&self.path)?;
-        let parsed =
-            lines::split(&bytes).filter(|(_, line)| may_be(line)).map(|(_, line)| serde_json::from_slice(line));
+        let parsed = lines::split(&bytes)
+            .filter(|(_, line)| may_be(line))
+            .map(|(_, line)| serde_json::from_slice(line));
         let mut notes: Vec<Note> = parsed.flatten().filter(wanted).collect();
         notes.reverse();
         notes.sort_by(|a, b| b.at.total_cmp(&a.at));
@@ -210,11 +272,15 @@ impl Notes {
 
 fn reveals(text: &str, secret: &str) -> bool {
     let percent = |byte: u8| match byte {
-        b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => char::from(byte).to_string(),
+        b'-' | b'.' | b'_' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => {
+            char::from(byte).to_string()
+        }
         _ => format!("%{byte:02X}"),
     };
-    let (json, url) = (Value::from(secret).to_string(), secret.bytes().map(percent).collect::<String>());
+    let (json, url) =
+        (Value::from(secret).to_string(), secret.bytes().map(percent).collect::<String>());
     let base64 = data_encoding::BASE64_NOPAD.encode(secret.as_bytes());
     let spellings = [secret, &json[1..json.len() - 1], &url, &url.replace("%20", "+"), &base64];
-    secret.chars().count() >= SHORTEST_SECRET && spellings.iter().any(|spelling| text.contains(spelling))
+    secret.chars().count() >= SHORTEST_SECRET
+        && spellings.iter().any(|spelling| text.contains(spelling))
 }

@@ -1,4 +1,5 @@
-//! `policy.json`: what an agent may do by itself, what needs a person's yes, and what it may not do.
+//! `policy.json`: what an agent may do by itself, what needs a person's yes, and what it may not
+//! do.
 
 use super::disk::{self, broken};
 use super::{Account, FileLock, Home, Profile, Site};
@@ -42,7 +43,11 @@ impl Permission {
     pub fn needs_yes(self, key: &str, what: &str) -> Result<bool> {
         if self == Self::Deny {
             let what = text::clip(what, 300);
-            bail!(Refused, "Refused: the policy has {key}: deny, so you may not {what}. Only a person can change it.");
+            bail!(
+                Refused,
+                "Refused: the policy has {key}: deny, so you may not {what}. Only a person can \
+                 change it."
+            );
         }
         Ok(self == Self::Confirm)
     }
@@ -69,7 +74,9 @@ impl Default for Policy {
 impl Policy {
     /// The keys that a preset sets: all but `file_roots`, which are the person's own.
     fn preset(name: &str) -> Result<Map<String, Value>> {
-        let Ok(Value::Object(mut keys)) = serde_json::to_value(Self::default()) else { return Ok(Map::new()) };
+        let Ok(Value::Object(mut keys)) = serde_json::to_value(Self::default()) else {
+            return Ok(Map::new());
+        };
         keys.shift_remove("file_roots");
         let strict = json!({
             "javascript": "deny", "bodies": "deny", "cookies": "deny", "manage": "confirm", "secrets_only": true,
@@ -91,7 +98,8 @@ impl Policy {
 
     fn overridden_by(mut self, path: &Path) -> Result<Self> {
         for (key, value) in keys_in(path)? {
-            self.set(&key, value).map_err(|why| broken(path, format!("{:?}: {why}", text::clip(&key, 60))))?;
+            self.set(&key, value)
+                .map_err(|why| broken(path, format!("{:?}: {why}", text::clip(&key, 60))))?;
         }
         Ok(self)
     }
@@ -100,7 +108,8 @@ impl Policy {
         fn read<T: DeserializeOwned>(value: Value) -> Result<T, String> {
             serde_json::from_value(value).map_err(|cause| text::clip(&cause.to_string(), 300))
         }
-        let permission = |value| read(value).map_err(|_| r#"it must be "allow", "confirm" or "deny""#);
+        let permission =
+            |value| read(value).map_err(|_| r#"it must be "allow", "confirm" or "deny""#);
         match key {
             "javascript" => self.javascript = permission(value)?,
             "bodies" => self.bodies = permission(value)?,
@@ -109,13 +118,17 @@ impl Policy {
             "files" => self.files = permission(value)?,
             "secrets_only" => self.secrets_only = read(value)?,
             "trust_confirmed" => self.trust_confirmed = read(value)?,
-            "file_roots" => self.file_roots = read::<Vec<_>>(value)?.into_iter().map(root).collect::<Result<_, _>>()?,
+            "file_roots" => {
+                self.file_roots =
+                    read::<Vec<_>>(value)?.into_iter().map(root).collect::<Result<_, _>>()?
+            }
             "domains" => self.domains = Domains::read(&value)?,
             "confirm" => self.confirm = read(value)?,
             "irreversible" => self.irreversible = read(value)?,
             _ => {
                 let all = serde_json::to_value(Self::default()).unwrap_or_default();
-                let known: Vec<_> = all.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
+                let known: Vec<_> =
+                    all.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
                 return Err(format!("there is no such key. The keys: {}", known.join(", ")));
             }
         }
@@ -128,7 +141,8 @@ impl Policy {
     }
 }
 
-/// Only a file that is not there has no keys: anything else that cannot be read would loosen the policy.
+/// Only a file that is not there has no keys: anything else that cannot be read would loosen the
+/// policy.
 fn keys_in(path: &Path) -> Result<Map<String, Value>> {
     match disk::read_text(path)? {
         Some(text) => serde_json::from_str(&text).map_err(|cause| broken(path, cause)),
@@ -156,9 +170,11 @@ impl Domains {
     fn read(value: &Value) -> Result<Self, String> {
         let host = |entry: &Value| {
             let name = entry.as_str().map(|name| name.trim_start_matches("*."));
-            let is_bare =
-                |name: &&str| !name.contains(['/', '@', '?', '#']) && name.ends_with(']') == name.contains(':');
-            let origin = name.filter(is_bare).and_then(|name| Origin::of(&format!("http://{name}")));
+            let is_bare = |name: &&str| {
+                !name.contains(['/', '@', '?', '#']) && name.ends_with(']') == name.contains(':')
+            };
+            let origin =
+                name.filter(is_bare).and_then(|name| Origin::of(&format!("http://{name}")));
             origin
                 .map(|it| it.host().to_owned())
                 .ok_or_else(|| format!("{entry} is not a host such as \"example.com\""))
@@ -171,13 +187,20 @@ impl Domains {
         }
     }
 
-    /// `None` for any. A site that no person approved does not count, or an agent could widen the list.
+    /// `None` for any. A site that no person approved does not count, or an agent could widen the
+    /// list.
     pub fn hosts(&self, account: impl FnOnce() -> Result<Account>) -> Result<Option<Vec<String>>> {
         let Self::Only(listed) = self else { return Ok(None) };
         let mut hosts: Vec<_> = listed.iter().filter(|host| *host != SITES).cloned().collect();
         if hosts.len() < listed.len() {
             let sites = account()?.sites;
-            hosts.extend(sites.iter().filter(|it| !it.unapproved).flat_map(Site::origins).map(|it| it.host().into()));
+            hosts.extend(
+                sites
+                    .iter()
+                    .filter(|it| !it.unapproved)
+                    .flat_map(Site::origins)
+                    .map(|it| it.host().into()),
+            );
         }
         hosts.sort();
         hosts.dedup();
@@ -225,7 +248,8 @@ pub struct Rule {
 impl Rule {
     /// A pattern that gives up on a name counts as matching it.
     pub fn covers(&self, action: Action, name: &str) -> bool {
-        self.action == action && self.name_pattern.as_ref().is_none_or(|it| it.regex.is_match(name).unwrap_or(true))
+        self.action == action
+            && self.name_pattern.as_ref().is_none_or(|it| it.regex.is_match(name).unwrap_or(true))
     }
 }
 
@@ -244,7 +268,8 @@ impl TryFrom<String> for NamePattern {
         if source.contains('\u{8}') {
             return Err(r"a backslash in name_pattern must be doubled, as in \\b".into());
         }
-        // Pages write accents and Hangul composed, and text copied from a Mac's file name may not be.
+        // Pages write accents and Hangul composed, and text copied from a Mac's file name may not
+        // be.
         if source.contains(|c| matches!(c, '\u{300}'..='\u{36F}' | '\u{1160}'..='\u{11FF}' | '\u{3099}'..='\u{309A}')) {
             return Err(format!("{source:?} has decomposed letters, which no name would match. Type it again"));
         }

@@ -1,5 +1,5 @@
-//! Where a profile's browser comes from. A registered profile keeps this in `account.json`, the guest in each
-//! session's memory.
+//! Where a profile's browser comes from. A registered profile keeps this in `account.json`, the
+//! guest in each session's memory.
 
 use super::digest::short_digest;
 use super::lenient::filled;
@@ -66,6 +66,10 @@ impl Provider {
 
     /// Tells two providers apart without showing their credentials. Empty for the default.
     pub fn mark(&self) -> String {
-        if self.is_default() { String::new() } else { short_digest(&serde_json::json!(self).to_string()) }
+        if self.is_default() {
+            String::new()
+        } else {
+            short_digest(&serde_json::json!(self).to_string())
+        }
     }
 }

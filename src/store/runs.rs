@@ -47,8 +47,10 @@ pub struct Stats {
 
 impl Stats {
     fn of(runs: &[RunRecord]) -> Self {
-        let total = |count: fn(&RunRecord) -> u64| runs.iter().map(count).fold(0, u64::saturating_add);
-        let peaks: Vec<f64> = runs.iter().filter_map(|run| run.peak_mb).filter(|peak| *peak > 0.0).collect();
+        let total =
+            |count: fn(&RunRecord) -> u64| runs.iter().map(count).fold(0, u64::saturating_add);
+        let peaks: Vec<f64> =
+            runs.iter().filter_map(|run| run.peak_mb).filter(|peak| *peak > 0.0).collect();
         Self {
             profile: runs[0].account.clone(),
             runs: runs.len() as u64,
@@ -67,11 +69,14 @@ impl Home {
     }
 
     pub fn record_run(&self, run: RunRecord) -> Result<()> {
-        Appender::open(&self.runs_path())?.append(&RunRecord { at: clock::stamp(clock::now()), ..run })
+        Appender::open(&self.runs_path())?
+            .append(&RunRecord { at: clock::stamp(clock::now()), ..run })
     }
 
     fn runs(&self) -> Result<Vec<RunRecord>> {
-        Ok(lines::split(&lines::read(&self.runs_path())?).flat_map(|(_, line)| serde_json::from_slice(line)).collect())
+        Ok(lines::split(&lines::read(&self.runs_path())?)
+            .flat_map(|(_, line)| serde_json::from_slice(line))
+            .collect())
     }
 
     /// Totals for each profile that ran in the last `days`.
@@ -79,14 +84,21 @@ impl Home {
         let since = clock::now() - days * 86_400.0;
         let mut runs = self.runs()?;
         runs.retain(|run| clock::parse_stamp(&run.at).is_some_and(|at| at >= since));
-        runs.sort_by_cached_key(|run| (super::ProfileName::parse(&run.account).ok(), run.account.clone()));
+        runs.sort_by_cached_key(|run| {
+            (super::ProfileName::parse(&run.account).ok(), run.account.clone())
+        });
         Ok(runs.chunk_by(|a, b| a.account == b.account).map(Stats::of).collect())
     }
 }
 
 impl Profile {
     pub(super) fn last_engine(&self) -> Option<String> {
-        let last = self.home().runs().ok()?.into_iter().rfind(|run| run.account == self.name().as_str())?;
+        let last = self
+            .home()
+            .runs()
+            .ok()?
+            .into_iter()
+            .rfind(|run| run.account == self.name().as_str())?;
         Some(last.engine).filter(|engine| !engine.is_empty())
     }
 }

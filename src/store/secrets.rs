@@ -1,4 +1,5 @@
-//! Secrets: the environment, then the keyring, then `secrets.json`; and the origins that each is bound to.
+//! Secrets: the environment, then the keyring, then `secrets.json`; and the origins that each is
+//! bound to.
 
 use super::{Account, FileLock, Home, Site, disk};
 use crate::bail;
@@ -28,7 +29,8 @@ pub struct ListedSecret {
     pub origins: Vec<String>,
 }
 
-/// An entry of `secret-index.json`. It has no value: a keyring cannot be listed, and `secrets.json` holds only values.
+/// An entry of `secret-index.json`. It has no value: a keyring cannot be listed, and `secrets.json`
+/// holds only values.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 struct Indexed {
@@ -58,13 +60,19 @@ pub fn secret_variable(name: &str) -> String {
 
 fn from_environment() -> impl Iterator<Item = (String, Secret)> {
     std::env::vars_os().filter_map(|(variable, value)| {
-        Some((variable.to_str()?.strip_prefix(VARIABLE_PREFIX)?.to_owned(), Secret::new(value.to_str()?)))
+        Some((
+            variable.to_str()?.strip_prefix(VARIABLE_PREFIX)?.to_owned(),
+            Secret::new(value.to_str()?),
+        ))
     })
 }
 
 fn check_name(name: &str) -> Result<()> {
     if name.trim().is_empty() || name.chars().count() > 200 || name.chars().any(char::is_control) {
-        bail!(Usage, "A secret needs a name of 1 to 200 characters on one line, such as work-password.");
+        bail!(
+            Usage,
+            "A secret needs a name of 1 to 200 characters on one line, such as work-password."
+        );
     }
     Ok(())
 }
@@ -87,7 +95,9 @@ impl Secrets {
         match disk::read_json(&self.values_path())? {
             None => Ok(Map::new()),
             Some(Value::Object(values)) => Ok(values),
-            Some(_) => Err(disk::broken(&self.values_path(), "it must be an object of names and values")),
+            Some(_) => {
+                Err(disk::broken(&self.values_path(), "it must be an object of names and values"))
+            }
         }
     }
 
@@ -107,19 +117,23 @@ impl Secrets {
         }
         match (self.values()?.get(name), in_keyring) {
             (Some(Value::String(value)), _) => Ok(Secret::new(value)),
-            (Some(_), _) => Err(disk::broken(&self.values_path(), format_args!("{name:?} needs its value in quotes"))),
+            (Some(_), _) => Err(disk::broken(
+                &self.values_path(),
+                format_args!("{name:?} needs its value in quotes"),
+            )),
             (None, Err(cause)) if self.index()?.get(name).is_some_and(|entry| entry.keyring) => {
                 Err(out_of_reach(name, &cause))
             }
             (None, _) => bail!(
                 Failed,
-                "There is no secret {name:?}. A person can store it with `novi-browser secret set NAME`, \
-                 or set {variable}."
+                "There is no secret {name:?}. A person can store it with `novi-browser secret set \
+                 NAME`, or set {variable}."
             ),
         }
     }
 
-    /// Stores it in the keyring if there is one, else in `secrets.json`. With no `origins`, earlier ones stay.
+    /// Stores it in the keyring if there is one, else in `secrets.json`. With no `origins`, earlier
+    /// ones stay.
     pub fn set(&self, name: &str, value: &Secret, origins: &[Origin]) -> Result<SecretSource> {
         check_name(name)?;
         let _lock = FileLock::for_edit(self.home.root())?;
@@ -129,7 +143,8 @@ impl Secrets {
             entry.origins = origins.iter().map(Origin::to_string).collect();
         }
         entry.keyring = match keyring::set(name, value) {
-            // The keyring's older value would win over the file's as soon as it can be reached again.
+            // The keyring's older value would win over the file's as soon as it can be reached
+            // again.
             Err(cause) if entry.keyring => return Err(out_of_reach(name, &cause)),
             outcome => outcome.is_ok(),
         };
@@ -151,7 +166,9 @@ impl Secrets {
         let (mut values, mut index) = (self.values()?, self.index()?);
         let entry = index.remove(name);
         let in_keyring = match keyring::remove(name) {
-            Err(cause) if entry.as_ref().is_some_and(|entry| entry.keyring) => return Err(out_of_reach(name, &cause)),
+            Err(cause) if entry.as_ref().is_some_and(|entry| entry.keyring) => {
+                return Err(out_of_reach(name, &cause));
+            }
             outcome => outcome.unwrap_or(false),
         };
         let in_file = values.shift_remove(name).is_some();
@@ -172,21 +189,30 @@ impl Secrets {
         let in_keyring = index.iter().filter(|(_, entry)| entry.keyring);
         sources.extend(in_keyring.map(|(name, _)| (name.clone(), SecretSource::Keyring)));
         for (suffix, _) in from_environment() {
-            let stored = sources.keys().find(|name| secret_variable(name) == secret_variable(&suffix)).cloned();
+            let stored = sources
+                .keys()
+                .find(|name| secret_variable(name) == secret_variable(&suffix))
+                .cloned();
             sources.insert(stored.unwrap_or(suffix), SecretSource::Environment);
         }
-        let origins = |name: &str| index.get(name).map(|entry| entry.origins.clone()).unwrap_or_default();
-        Ok(sources.into_iter().map(|(name, source)| ListedSecret { origins: origins(&name), name, source }).collect())
+        let origins =
+            |name: &str| index.get(name).map(|entry| entry.origins.clone()).unwrap_or_default();
+        Ok(sources
+            .into_iter()
+            .map(|(name, source)| ListedSecret { origins: origins(&name), name, source })
+            .collect())
     }
 
-    /// Where the secret may be typed: its own origins, else the sites that name it, else the profile's sites.
-    /// A site that no person approved never counts.
+    /// Where the secret may be typed: its own origins, else the sites that name it, else the
+    /// profile's sites. A site that no person approved never counts.
     pub fn origins(&self, name: &str, account: &Account) -> Result<Vec<Origin>> {
         // Several names reach one variable, and none of them may slip past its binding.
         let is_it = |other: &str| secret_variable(other) == secret_variable(name);
         let index = self.index()?;
         let alike = || index.iter().find(|(other, _)| is_it(other)).map(|(_, entry)| entry);
-        if let Some(entry) = index.get(name).or_else(alike).filter(|entry| !entry.origins.is_empty()) {
+        if let Some(entry) =
+            index.get(name).or_else(alike).filter(|entry| !entry.origins.is_empty())
+        {
             return Ok(entry.origins.iter().filter_map(|origin| Origin::of(origin)).collect());
         }
         let names_it = |site: &&Site| site.secret.as_deref().is_some_and(is_it);
@@ -210,13 +236,22 @@ impl Secrets {
     pub fn known(&self) -> Result<Vec<Secret>> {
         let mut known: Vec<Secret> = from_environment().map(|(_, value)| value).collect();
         known.extend(self.values()?.values().filter_map(Value::as_str).map(Secret::new));
-        let mut names: BTreeSet<String> = self.all_sites()?.into_iter().filter_map(|site| site.secret).collect();
-        names.extend(self.index()?.into_iter().filter(|(_, entry)| entry.keyring).map(|(name, _)| name));
+        let mut names: BTreeSet<String> =
+            self.all_sites()?.into_iter().filter_map(|site| site.secret).collect();
+        names.extend(
+            self.index()?.into_iter().filter(|(_, entry)| entry.keyring).map(|(name, _)| name),
+        );
         known.extend(names.iter().map_while(|name| keyring::get(name).ok()).flatten());
         Ok(known)
     }
 
     fn all_sites(&self) -> Result<Vec<Site>> {
-        Ok(self.home.profiles()?.iter().flat_map(super::Profile::account).flat_map(|account| account.sites).collect())
+        Ok(self
+            .home
+            .profiles()?
+            .iter()
+            .flat_map(super::Profile::account)
+            .flat_map(|account| account.sites)
+            .collect())
     }
 }

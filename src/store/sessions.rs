@@ -1,6 +1,7 @@
 //! What outlives a worker for each session: its last profile, its pages and its highest ref.
 //!
-//! This is read and written on every call, so a session has a small file of its own, and nothing waits for the disk.
+//! This is read and written on every call, so a session has a small file of its own, and nothing
+//! waits for the disk.
 
 use super::digest::short_digest;
 use super::{FileLock, Home, ProfileName, Provider, disk};
@@ -57,12 +58,17 @@ impl Home {
     }
 
     /// Writes only if `edit` changes something. It may be called twice.
-    pub fn edit_session_memory(&self, session: &str, edit: impl Fn(&mut SessionMemory)) -> Result<()> {
+    pub fn edit_session_memory(
+        &self,
+        session: &str,
+        edit: impl Fn(&mut SessionMemory),
+    ) -> Result<()> {
         let edited = || {
             let (before, now) = (self.session_memory(session), clock::now());
             let mut memory = before.clone();
             edit(&mut memory);
-            (memory != before || now - before.at > REFRESH_SECONDS).then_some(SessionMemory { at: now, ..memory })
+            (memory != before || now - before.at > REFRESH_SECONDS)
+                .then_some(SessionMemory { at: now, ..memory })
         };
         if edited().is_none() {
             return Ok(());
@@ -81,7 +87,8 @@ impl Home {
         let folder = self.relay_root().join(short_digest(session));
         // Writing in a folder is the way to set its time on every system.
         disk::write_unsynced(&folder.join(".used"), b"")?;
-        disk::older_than(&self.relay_root(), RELAY_KEPT).for_each(|unused| drop(std::fs::remove_dir_all(unused)));
+        disk::older_than(&self.relay_root(), RELAY_KEPT)
+            .for_each(|unused| drop(std::fs::remove_dir_all(unused)));
         Ok(folder)
     }
 

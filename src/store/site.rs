@@ -27,7 +27,11 @@ pub struct Site {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub login: Option<SavedLogin>,
     /// The site needs a browser with a window.
-    #[serde(default, deserialize_with = "null_as_default", skip_serializing_if = "std::ops::Not::not")]
+    #[serde(
+        default,
+        deserialize_with = "null_as_default",
+        skip_serializing_if = "std::ops::Not::not"
+    )]
     pub window: bool,
     /// Actions here settle when the page is quiet, not by tracing what they caused.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -102,11 +106,19 @@ impl Site {
 
     pub(super) fn apply(&mut self, change: &SiteChange) -> Result<()> {
         let before = self.clone();
-        for (flag, url) in
-            [("--check", &change.check_url), ("--home", &change.home), ("--login-url", &change.login_url)]
-        {
-            if let Some(url) = url.as_ref().filter(|url| !url.is_empty() && Origin::of(url).is_none()) {
-                bail!(Usage, "{flag} needs a whole address that starts with http:// or https://, not {url:?}.");
+        for (flag, url) in [
+            ("--check", &change.check_url),
+            ("--home", &change.home),
+            ("--login-url", &change.login_url),
+        ] {
+            if let Some(url) =
+                url.as_ref().filter(|url| !url.is_empty() && Origin::of(url).is_none())
+            {
+                bail!(
+                    Usage,
+                    "{flag} needs a whole address that starts with http:// or https://, not \
+                     {url:?}."
+                );
             }
         }
         if let Some(url) = &change.check_url {
@@ -115,14 +127,19 @@ impl Site {
             self.check_url = url.trim().into();
         }
         if !change.signed_out.is_empty() {
-            self.signed_out = change.signed_out.iter().filter(|marker| !marker.is_empty()).cloned().collect();
+            self.signed_out =
+                change.signed_out.iter().filter(|marker| !marker.is_empty()).cloned().collect();
         }
         update(&mut self.signed_in_text, change.signed_in_text.as_ref());
         update(&mut self.user, change.user.as_ref());
         update(&mut self.secret, change.secret.as_ref());
         // A secret that no site names may be typed on any of the profile's.
         if change.by_agent && before.secret.is_some() && self.secret != before.secret {
-            bail!(Refused, "Only a person can give {} another secret, with `add --secret NAME`.", self.name);
+            bail!(
+                Refused,
+                "Only a person can give {} another secret, with `add --secret NAME`.",
+                self.name
+            );
         }
         update(&mut self.home, change.home.as_ref());
         self.home.get_or_insert_with(|| self.check_url.clone());
@@ -142,13 +159,15 @@ impl Site {
             self.login = None;
             return Ok(());
         }
-        let fields = [&change.login_url, &change.user_field, &change.password_field, &change.submit];
+        let fields =
+            [&change.login_url, &change.user_field, &change.password_field, &change.submit];
         if fields.iter().all(|field| field.is_none()) {
             return Ok(());
         }
         let login = self.login.get_or_insert_default();
         login.url = change.login_url.as_ref().unwrap_or(&login.url).clone();
-        login.password_field = change.password_field.as_ref().unwrap_or(&login.password_field).clone();
+        login.password_field =
+            change.password_field.as_ref().unwrap_or(&login.password_field).clone();
         update(&mut login.user_field, change.user_field.as_ref());
         update(&mut login.submit, change.submit.as_ref());
         if login.url.is_empty() || login.password_field.is_empty() {
@@ -159,13 +178,18 @@ impl Site {
 
     fn validate(&self) -> Result<()> {
         if self.check_url.is_empty() {
-            bail!(Usage, "The site {:?} needs --check URL: a page that only a signed-in user can see.", self.name);
+            bail!(
+                Usage,
+                "The site {:?} needs --check URL: a page that only a signed-in user can see.",
+                self.name
+            );
         }
         if self.signed_out.is_empty() && self.signed_in_text.is_none() {
             bail!(
                 Usage,
-                "The site {:?} needs a way to tell that it is signed in: --signed-out with a part of its login \
-                 page's URL, or --signed-in-text with text that only a signed-in user sees.",
+                "The site {:?} needs a way to tell that it is signed in: --signed-out with a part \
+                 of its login page's URL, or --signed-in-text with text that only a signed-in user \
+                 sees.",
                 self.name
             );
         }

@@ -52,7 +52,8 @@ pub struct SiteState {
 
 impl SiteState {
     pub fn passed_within(&self, span: Duration) -> bool {
-        let age = self.checked_at.as_deref().and_then(clock::parse_stamp).map(|at| clock::now() - at);
+        let age =
+            self.checked_at.as_deref().and_then(clock::parse_stamp).map(|at| clock::now() - at);
         self.auth == Auth::Ready && age.is_some_and(|age| (0.0..=span.as_secs_f64()).contains(&age))
     }
 
@@ -139,35 +140,48 @@ impl Profile {
         let mut state: State = disk::read_json(&path)?.unwrap_or_default();
         // The older form keeps its one site's state at the top.
         if state.unknown.contains_key("auth")
-            && let Some(site) = self.stored_account()?.and_then(|account| account.sites.into_iter().next())
+            && let Some(site) =
+                self.stored_account()?.and_then(|account| account.sites.into_iter().next())
         {
             let keys = ["auth", "checked_at", "url", "auto_login"];
-            let older = keys.iter().filter_map(|key| state.unknown.shift_remove_entry(*key)).collect();
-            let older = serde_json::from_value(Value::Object(older)).map_err(|cause| disk::broken(&path, cause))?;
+            let older =
+                keys.iter().filter_map(|key| state.unknown.shift_remove_entry(*key)).collect();
+            let older = serde_json::from_value(Value::Object(older))
+                .map_err(|cause| disk::broken(&path, cause))?;
             state.sites.entry(site.name).or_insert(older);
         }
         Ok(state)
     }
 
-    pub(super) fn edit_state(&self, _held: &FileLock, edit: &dyn Fn(&mut State) -> Result<()>) -> Result<()> {
+    pub(super) fn edit_state(
+        &self,
+        _held: &FileLock,
+        edit: &dyn Fn(&mut State) -> Result<()>,
+    ) -> Result<()> {
         let before = self.state()?;
         let mut state = before.clone();
         edit(&mut state)?;
-        if state == before { Ok(()) } else { disk::write_json(&self.dir().join("state.json"), &state) }
+        if state == before {
+            Ok(())
+        } else {
+            disk::write_json(&self.dir().join("state.json"), &state)
+        }
     }
 
     /// A passing check re-arms the saved login.
     pub fn record_check(&self, site: &str, auth: Auth, url: &str) -> Result<()> {
         self.edit_state(&FileLock::for_edit(self.dir())?, &|state| {
             let state = state.site_mut(site);
-            (state.auth, state.checked_at, state.url) = (auth, Some(clock::stamp(clock::now())), Some(url.into()));
+            (state.auth, state.checked_at, state.url) =
+                (auth, Some(clock::stamp(clock::now())), Some(url.into()));
             state.auto_login.take_if(|attempt| auth == Auth::Ready && !attempt.ok);
             Ok(())
         })
     }
 
-    /// Records an attempt as failed before it starts, so that one that is cut short counts. `AuthExpired` if the
-    /// last one failed, unless this one is `explicit` and two minutes have passed: repeats lock accounts.
+    /// Records an attempt as failed before it starts, so that one that is cut short counts.
+    /// `AuthExpired` if the last one failed, unless this one is `explicit` and two minutes have
+    /// passed: repeats lock accounts.
     pub fn begin_login(&self, site: &str, explicit: bool) -> Result<()> {
         self.edit_state(&FileLock::for_edit(self.dir())?, &|state| {
             let (now, state) = (clock::now(), state.site_mut(site));
@@ -177,17 +191,22 @@ impl Profile {
                     let said = last.page.as_ref().filter(|page| !page.text.is_empty());
                     bail!(
                         AuthExpired,
-                        "The saved login was not tried: its attempt at {} did not succeed{}. Sign in with `open {name} \
-                         --headed`, or fix the secret and run `login {name}`{}.",
+                        "The saved login was not tried: its attempt at {} did not succeed{}. Sign \
+                         in with `open {name} --headed`, or fix the secret and run `login \
+                         {name}`{}.",
                         last.when,
-                        said.map(|page| format!(" ({:?})", crate::base::text::clip(&page.text, 200)))
-                            .unwrap_or_default(),
+                        said.map(|page| format!(
+                            " ({:?})",
+                            crate::base::text::clip(&page.text, 200)
+                        ))
+                        .unwrap_or_default(),
                         if wait > 0.0 { format!(" in {wait} s") } else { String::new() },
                         name = self.name(),
                     );
                 }
             }
-            state.auto_login = Some(LoginAttempt { at: now, when: clock::stamp(now), ..LoginAttempt::default() });
+            state.auto_login =
+                Some(LoginAttempt { at: now, when: clock::stamp(now), ..LoginAttempt::default() });
             Ok(())
         })
     }
@@ -195,18 +214,24 @@ impl Profile {
     pub fn finish_login(&self, site: &str, outcome: Result<(), Refusal>) -> Result<()> {
         self.edit_state(&FileLock::for_edit(self.dir())?, &|state| {
             let now = clock::now();
-            let fresh = || LoginAttempt { at: now, when: clock::stamp(now), ..LoginAttempt::default() };
+            let fresh =
+                || LoginAttempt { at: now, when: clock::stamp(now), ..LoginAttempt::default() };
             let attempt = state.site_mut(site).auto_login.get_or_insert_with(fresh);
             (attempt.ok, attempt.page) = (outcome.is_ok(), outcome.clone().err());
             Ok(())
         })
     }
 
-    /// A Chrome folder with no record is the Python tool's: the mock keychain, and the brand of its last run.
+    /// A Chrome folder with no record is the Python tool's: the mock keychain, and the brand of its
+    /// last run.
     pub fn browser(&self) -> Result<BrowserRecord> {
         Ok(match self.state()?.browser {
             Some(record) => record,
-            None if self.chrome_dir().read_dir().is_ok_and(|mut entries| entries.next().is_some()) => {
+            None if self
+                .chrome_dir()
+                .read_dir()
+                .is_ok_and(|mut entries| entries.next().is_some()) =>
+            {
                 BrowserRecord { brand: self.last_engine(), keychain: Some(Keychain::Mock) }
             }
             None => BrowserRecord::default(),
@@ -216,7 +241,8 @@ impl Profile {
     /// Call before Chrome first writes to its folder.
     pub fn record_browser(&self, brand: &str, keychain: Keychain) -> Result<()> {
         self.edit_state(&FileLock::for_edit(self.dir())?, &|state| {
-            state.browser = Some(BrowserRecord { brand: Some(brand.into()), keychain: Some(keychain) });
+            state.browser =
+                Some(BrowserRecord { brand: Some(brand.into()), keychain: Some(keychain) });
             Ok(())
         })
     }

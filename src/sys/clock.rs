@@ -21,10 +21,18 @@ pub fn stamp(epoch: f64) -> String {
 
 /// The moment that a [`stamp`] names.
 pub fn parse_stamp(stamp: &str) -> Option<f64> {
-    let mut numbers = stamp.trim().split(['-', ' ', ':', 'T']).map(|number| number.parse::<u16>().ok());
+    let mut numbers =
+        stamp.trim().split(['-', ' ', ':', 'T']).map(|number| number.parse::<u16>().ok());
     let year = numbers.next()??.into();
     let mut next = || u8::try_from(numbers.next()??).ok();
-    let civil = Civil { year, month: next()?, day: next()?, hour: next()?, minute: next()?, second: next()? };
+    let civil = Civil {
+        year,
+        month: next()?,
+        day: next()?,
+        hour: next()?,
+        minute: next()?,
+        second: next()?,
+    };
     (Civil::utc(civil.epoch_as_utc()) == civil).then(|| civil.epoch_as_local() as f64)
 }
 
@@ -66,8 +74,11 @@ impl Civil {
         let year = i64::from(self.year) - i64::from(self.month <= 2);
         let in_era = year.rem_euclid(400);
         let in_year = (153 * ((i64::from(self.month) + 9) % 12) + 2) / 5 + i64::from(self.day) - 1;
-        let days = year.div_euclid(400) * DAYS_IN_400_YEARS + in_era * 365 + in_era / 4 - in_era / 100 + in_year;
-        let seconds = i64::from(self.hour) * 3600 + i64::from(self.minute) * 60 + i64::from(self.second);
+        let days = year.div_euclid(400) * DAYS_IN_400_YEARS + in_era * 365 + in_era / 4
+            - in_era / 100
+            + in_year;
+        let seconds =
+            i64::from(self.hour) * 3600 + i64::from(self.minute) * 60 + i64::from(self.second);
         (days - DAYS_TO_EPOCH) * DAY + seconds
     }
 
@@ -79,7 +90,10 @@ impl Civil {
 
 fn resolve(wall: i64, offset_at: impl Fn(i64) -> i32) -> i64 {
     let candidates = [wall - DAY, wall + DAY].map(|near| wall - i64::from(offset_at(near)));
-    candidates.into_iter().find(|&epoch| epoch + i64::from(offset_at(epoch)) == wall).unwrap_or(candidates[0])
+    candidates
+        .into_iter()
+        .find(|&epoch| epoch + i64::from(offset_at(epoch)) == wall)
+        .unwrap_or(candidates[0])
 }
 
 impl fmt::Display for Civil {
@@ -113,7 +127,13 @@ pub fn utc_offset(epoch: i64) -> i32 {
     let time = epoch.clamp(DAY, 32_000_000_000);
     let mut parts = Parts::default();
     // SAFETY: both pointers are to live locals of the layout that the functions expect.
-    unsafe { if _localtime64_s(&mut parts, &time) == 0 { (_mkgmtime64(&mut parts) - time) as i32 } else { 0 } }
+    unsafe {
+        if _localtime64_s(&mut parts, &time) == 0 {
+            (_mkgmtime64(&mut parts) - time) as i32
+        } else {
+            0
+        }
+    }
 }
 
 #[cfg(test)]
@@ -138,7 +158,14 @@ mod tests {
 
     #[test]
     fn impossible_stamps_are_refused() {
-        for stamp in ["", "2026-01-05", "2026-02-30 00:00:00", "2026-01-05 24:00:00", "2026-13-01 00:00:00", "soon"] {
+        for stamp in [
+            "",
+            "2026-01-05",
+            "2026-02-30 00:00:00",
+            "2026-01-05 24:00:00",
+            "2026-13-01 00:00:00",
+            "soon",
+        ] {
             assert_eq!(parse_stamp(stamp), None, "{stamp}");
         }
     }

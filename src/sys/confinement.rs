@@ -1,4 +1,5 @@
-//! What may keep a browser from working here: a sandbox that cannot be had, a snap's confinement, a policy.
+//! What may keep a browser from working here: a sandbox that cannot be had, a snap's confinement, a
+//! policy.
 
 use super::{os, spawn};
 use crate::base::text;
@@ -22,7 +23,8 @@ pub fn sandbox_obstacle(browser: &Path) -> Option<NoSandbox> {
         return None;
     }
     let real = browser.canonicalize().unwrap_or_else(|_| browser.into());
-    let helpers = ["chrome-sandbox", "chrome_sandbox", "msedge-sandbox"].map(|name| real.with_file_name(name));
+    let helpers = ["chrome-sandbox", "chrome_sandbox", "msedge-sandbox"]
+        .map(|name| real.with_file_name(name));
     if is_snap(browser) || helpers.iter().any(|helper| os::machine::runs_as_root(helper)) {
         return None;
     }
@@ -31,9 +33,11 @@ pub fn sandbox_obstacle(browser: &Path) -> Option<NoSandbox> {
     }
     let restricts = fs::read_to_string("/proc/sys/kernel/apparmor_restrict_unprivileged_userns");
     let mut profiles = fs::read_dir("/etc/apparmor.d").into_iter().flatten().flatten();
-    let allows = |profile: String| profile.contains(&*real.to_string_lossy()) && profile.contains("userns");
-    (restricts.is_ok_and(|it| it.trim() == "1") && !profiles.any(|it| fs::read_to_string(it.path()).is_ok_and(allows)))
-        .then_some(NoSandbox::AppArmor)
+    let allows =
+        |profile: String| profile.contains(&*real.to_string_lossy()) && profile.contains("userns");
+    (restricts.is_ok_and(|it| it.trim() == "1")
+        && !profiles.any(|it| fs::read_to_string(it.path()).is_ok_and(allows)))
+    .then_some(NoSandbox::AppArmor)
 }
 
 /// A snap's command is a link to `snap`, and Ubuntu's `chromium-browser` is a script that runs one.
@@ -56,10 +60,15 @@ pub struct Policies {
 }
 
 impl Policies {
-    pub const CHROME: Self = Self { folders: &["/etc/opt/chrome"], domain: "com.google.Chrome", key: r"Google\Chrome" };
-    pub const CHROMIUM: Self =
-        Self { folders: &["/etc/chromium", "/etc/chromium-browser"], domain: "org.chromium.Chromium", key: "Chromium" };
-    pub const EDGE: Self = Self { folders: &["/etc/opt/edge"], domain: "com.microsoft.Edge", key: r"Microsoft\Edge" };
+    pub const CHROME: Self =
+        Self { folders: &["/etc/opt/chrome"], domain: "com.google.Chrome", key: r"Google\Chrome" };
+    pub const CHROMIUM: Self = Self {
+        folders: &["/etc/chromium", "/etc/chromium-browser"],
+        domain: "org.chromium.Chromium",
+        key: "Chromium",
+    };
+    pub const EDGE: Self =
+        Self { folders: &["/etc/opt/edge"], domain: "com.microsoft.Edge", key: r"Microsoft\Edge" };
     pub const FOR_TESTING: Self = Self {
         folders: &["/etc/opt/chrome_for_testing"],
         domain: "com.google.chrome.for.testing",
@@ -69,7 +78,8 @@ impl Policies {
     /// The file or registry key that forbids remote debugging, if one does.
     pub fn debugging_forbidden_by(&self) -> Option<String> {
         let last_word_is = |wanted: &str, program: &str, arguments: &[&str]| {
-            let answer = spawn::ask(Command::new(program).args(arguments), "", Duration::from_secs(10));
+            let answer =
+                spawn::ask(Command::new(program).args(arguments), "", Duration::from_secs(10));
             answer.is_ok_and(|answer| answer.stdout.split_whitespace().next_back() == Some(wanted))
         };
         match OS {
@@ -81,7 +91,10 @@ impl Policies {
                 .map(|user| format!("/Library/Managed Preferences/{user}{}.plist", self.domain))
                 .into_iter()
                 .find(|file| last_word_is("0", "defaults", &["read", file, POLICY])),
-            _ => self.folders.iter().find_map(|folder| forbidding_file(&Path::new(folder).join("policies/managed"))),
+            _ => self
+                .folders
+                .iter()
+                .find_map(|folder| forbidding_file(&Path::new(folder).join("policies/managed"))),
         }
     }
 }
@@ -91,11 +104,18 @@ fn forbidding_file(folder: &Path) -> Option<String> {
     let setting = |path: &Path| {
         // These files may hold comments, so they are not read as JSON.
         let text = text::decode(&fs::read(path).ok()?).ok()?;
-        let code: String = text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
-        Some(code.split_once(&format!("\"{POLICY}\""))?.1.trim_start_matches([' ', '\t', ':']).starts_with("false"))
+        let code: String =
+            text.lines().filter(|line| !line.trim_start().starts_with("//")).collect();
+        Some(
+            code.split_once(&format!("\"{POLICY}\""))?
+                .1
+                .trim_start_matches([' ', '\t', ':'])
+                .starts_with("false"),
+        )
     };
     let files = folder.read_dir().ok()?.flatten().map(|entry| entry.path());
-    let (file, forbids) = files.filter_map(|path| setting(&path).map(|forbids| (path, forbids))).max()?;
+    let (file, forbids) =
+        files.filter_map(|path| setting(&path).map(|forbids| (path, forbids))).max()?;
     forbids.then(|| file.display().to_string())
 }
 
@@ -112,8 +132,9 @@ mod tests {
             ("b.json", "\u{FEFF}{\"RemoteDebuggingAllowed\" :\r\n false}"),
             ("c.json", "{\"RemoteDebuggingAllowed\": true}"),
         ];
-        let found =
-            files.map(|(name, text)| fs::write(folder.join(name), text).ok().and_then(|()| forbidding_file(&folder)));
+        let found = files.map(|(name, text)| {
+            fs::write(folder.join(name), text).ok().and_then(|()| forbidding_file(&folder))
+        });
         fs::remove_dir_all(&folder).unwrap();
         assert_eq!(found, [None, Some(folder.join("b.json").display().to_string()), None]);
     }

@@ -1,4 +1,5 @@
-//! Files and folders that only their owner can read. On Windows they inherit that from the user's folder.
+//! Files and folders that only their owner can read. On Windows they inherit that from the user's
+//! folder.
 
 pub use super::os::files::*;
 
@@ -26,14 +27,19 @@ pub fn private_options() -> OpenOptions {
     options
 }
 
-/// Makes a file's creation or renaming in this folder survive a power cut. Windows has no such step.
+/// Makes a file's creation or renaming in this folder survive a power cut. Windows has no such
+/// step.
 pub fn sync_dir(path: &Path) -> io::Result<()> {
     if cfg!(windows) {
         return Ok(());
     }
     match std::fs::File::open(path)?.sync_all() {
         // Some network file systems cannot sync a folder.
-        Err(cause) if matches!(cause.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) => Ok(()),
+        Err(cause)
+            if matches!(cause.kind(), io::ErrorKind::InvalidInput | io::ErrorKind::Unsupported) =>
+        {
+            Ok(())
+        }
         outcome => outcome,
     }
 }
@@ -61,7 +67,8 @@ mod tests {
         let file = top.join("inner/file");
         create_private_dir(&top.join("inner")).unwrap();
         private_options().write(true).create(true).open(&file).unwrap();
-        let modes = [&top, &top.join("inner"), &file].map(|path| path.metadata().unwrap().permissions().mode() & 0o777);
+        let modes = [&top, &top.join("inner"), &file]
+            .map(|path| path.metadata().unwrap().permissions().mode() & 0o777);
         std::fs::remove_dir_all(top).unwrap();
         assert_eq!(modes, [0o700, 0o700, 0o600]);
     }

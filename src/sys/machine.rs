@@ -7,7 +7,8 @@ use std::path::PathBuf;
 /// The first program of this name on `PATH`.
 pub fn find_program(name: &str) -> Option<PathBuf> {
     let names = [name.to_owned(), format!("{name}{}", std::env::consts::EXE_SUFFIX)];
-    let in_folder = |folder: PathBuf| names.iter().map(|name| folder.join(name)).find(|path| is_program(path));
+    let in_folder =
+        |folder: PathBuf| names.iter().map(|name| folder.join(name)).find(|path| is_program(path));
     std::env::split_paths(&std::env::var_os("PATH")?).find_map(in_folder)
 }
 

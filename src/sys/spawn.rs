@@ -18,7 +18,10 @@ pub struct DebugPipe {
 pub fn own_program() -> io::Result<PathBuf> {
     let path = std::env::current_exe()?;
     // Linux marks the link to a replaced executable in this way.
-    Ok(path.to_str().and_then(|text| text.strip_suffix(" (deleted)")).map_or_else(|| path.clone(), PathBuf::from))
+    Ok(path
+        .to_str()
+        .and_then(|text| text.strip_suffix(" (deleted)"))
+        .map_or_else(|| path.clone(), PathBuf::from))
 }
 
 /// How a program ended, and what it printed.
@@ -29,21 +32,27 @@ pub struct Answer {
     pub stderr: String,
 }
 
-/// Runs a program on `input` to its end. One that takes longer than `patience` is killed, and that is `TimedOut`.
+/// Runs a program on `input` to its end. One that takes longer than `patience` is killed, and that
+/// is `TimedOut`.
 pub fn ask(command: &mut Command, input: &str, patience: Duration) -> io::Result<Answer> {
     let deadline = Instant::now() + patience;
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
     let (stdin, input) = (child.stdin.take(), input.to_owned());
     std::thread::spawn(move || stdin.map(|mut pipe| pipe.write_all(input.as_bytes())));
     let outputs = [read_aside(child.stdout.take()), read_aside(child.stderr.take())];
-    let [stdout, stderr] = outputs.map(|text| text.recv_timeout(deadline.saturating_duration_since(Instant::now())));
+    let [stdout, stderr] =
+        outputs.map(|text| text.recv_timeout(deadline.saturating_duration_since(Instant::now())));
     while Instant::now() < deadline && matches!(child.try_wait(), Ok(None)) {
         std::thread::sleep(Duration::from_millis(1));
     }
     let _ = child.kill();
     match (child.wait()?.code(), stdout, stderr) {
         (code, Ok(stdout), Ok(stderr)) => Ok(Answer { code, stdout, stderr }),
-        _ => Err(io::Error::new(io::ErrorKind::TimedOut, format!("no answer in {} s", patience.as_secs()))),
+        _ => Err(io::Error::new(
+            io::ErrorKind::TimedOut,
+            format!("no answer in {} s", patience.as_secs()),
+        )),
     }
 }
 
@@ -64,8 +73,12 @@ mod tests {
 
     #[test]
     fn a_program_that_hangs_is_ended() {
-        let error = ask(Command::new("sleep").arg("600"), "", Duration::from_millis(50)).unwrap_err();
+        let error =
+            ask(Command::new("sleep").arg("600"), "", Duration::from_millis(50)).unwrap_err();
         assert_eq!(error.kind(), io::ErrorKind::TimedOut);
-        assert_eq!(ask(&mut Command::new("cat"), "가\n", Duration::from_secs(60)).unwrap().stdout, "가\n");
+        assert_eq!(
+            ask(&mut Command::new("cat"), "가\n", Duration::from_secs(60)).unwrap().stdout,
+            "가\n"
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! Passes a person's input to the tab. It never waits long for the page, which may be busy or asking a question.
+//! Passes a person's input to the tab. It never waits long for the page, which may be busy or
+//! asking a question.
 
 use super::messages::{Input, MouseAction};
 use crate::base::{Budget, after};
@@ -31,16 +32,26 @@ impl Hands {
             }
             Input::Mouse { action, x, y, button, buttons, clicks, modifiers } => {
                 let (r#type, button) = match (action, button) {
-                    (MouseAction::Move, _) => ("mouseMoved", if buttons & 1 == 0 { "none" } else { "left" }),
+                    (MouseAction::Move, _) => {
+                        ("mouseMoved", if buttons & 1 == 0 { "none" } else { "left" })
+                    }
                     (MouseAction::Down, _) => ("mousePressed", button_name(button)),
                     (MouseAction::Up, _) => ("mouseReleased", button_name(button)),
                 };
-                let event =
-                    DispatchMouseEvent { r#type, button, buttons, click_count: clicks, ..wheel(x, y, modifiers) };
+                let event = DispatchMouseEvent {
+                    r#type,
+                    button,
+                    buttons,
+                    click_count: clicks,
+                    ..wheel(x, y, modifiers)
+                };
                 self.send(tab, &event);
             }
             Input::Wheel { x, y, dx, dy, modifiers } => {
-                self.send(tab, &DispatchMouseEvent { delta_x: dx, delta_y: dy, ..wheel(x, y, modifiers) });
+                self.send(
+                    tab,
+                    &DispatchMouseEvent { delta_x: dx, delta_y: dy, ..wheel(x, y, modifiers) },
+                );
             }
             Input::Key { down, ref key, ref code, number, ref text, modifiers } => {
                 let r#type = match (down, text.is_empty()) {
@@ -50,12 +61,23 @@ impl Hands {
                 };
                 let command = shortcut_command(modifiers, key).filter(|_| down);
                 let (commands, windows_virtual_key_code) = (command.as_slice(), number);
-                let event = DispatchKeyEvent { r#type, modifiers, key, code, text, windows_virtual_key_code, commands };
+                let event = DispatchKeyEvent {
+                    r#type,
+                    modifiers,
+                    key,
+                    code,
+                    text,
+                    windows_virtual_key_code,
+                    commands,
+                };
                 self.send(tab, &event);
             }
             Input::Composing { ref text } => {
                 let end = text.encode_utf16().count();
-                self.send(tab, &ImeSetComposition { text, selection_start: end, selection_end: end });
+                self.send(
+                    tab,
+                    &ImeSetComposition { text, selection_start: end, selection_end: end },
+                );
             }
             Input::Text { ref text } => self.send(tab, &InsertText { text }),
             Input::Back => {
@@ -65,11 +87,17 @@ impl Hands {
         }
     }
 
-    /// Mouse, keys and text each take a way of their own through Chrome, so one kind has to wait for another.
+    /// Mouse, keys and text each take a way of their own through Chrome, so one kind has to wait
+    /// for another.
     fn send<M: Method>(&mut self, tab: &SessionId, input: &M) {
         if let Some((method, id)) = self.last {
             let until = after(if method == M::NAME { Duration::ZERO } else { PATIENCE });
-            while self.link.next(until).is_some_and(|it| !matches!(it, Incoming::Reply(reply) if reply.id() == id)) {}
+            while self
+                .link
+                .next(until)
+                .is_some_and(|it| !matches!(it, Incoming::Reply(reply) if reply.id() == id))
+            {
+            }
             self.link.forget(id);
         }
         self.last = Some((M::NAME, self.link.send(Some(tab), input).id()));
@@ -97,8 +125,12 @@ fn button_name(number: u8) -> &'static str {
 
 /// From a popup's first page, back is to the tab that opened it.
 fn go_back(link: &mut Link, tab: &SessionId, is_popup: bool) {
-    let Ok(history) = link.call(Some(tab), &GetNavigationHistory {}, &Budget::new(PATIENCE)) else { return };
-    let before = usize::try_from(history.current_index - 1).ok().and_then(|index| history.entries.get(index));
+    let Ok(history) = link.call(Some(tab), &GetNavigationHistory {}, &Budget::new(PATIENCE)) else {
+        return;
+    };
+    let before = usize::try_from(history.current_index - 1)
+        .ok()
+        .and_then(|index| history.entries.get(index));
     match before.filter(|entry| entry.url != "about:blank") {
         Some(entry) => link.notify(Some(tab), &NavigateToHistoryEntry { entry_id: entry.id }),
         None if is_popup => link.notify(Some(tab), &Close {}),

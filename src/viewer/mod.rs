@@ -1,7 +1,7 @@
 //! The live view: one page on loopback, through which a person sees a session's tab and works it.
 //!
-//! The page itself is public and holds nothing. Its script takes the token from the link's fragment, which no log
-//! or link preview sees, and opens a socket with it.
+//! The page itself is public and holds nothing. Its script takes the token from the link's
+//! fragment, which no log or link preview sees, and opens a socket with it.
 
 mod hands;
 mod messages;
@@ -21,7 +21,8 @@ const FILES: [(&str, &str, &str); 3] = [
 ];
 const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     connect-src 'self'; img-src data:; frame-ancestors 'none'";
-/// A browser can put no header of its own on a socket, so there the pass travels as the protocol's name.
+/// A browser can put no header of its own on a socket, so there the pass travels as the protocol's
+/// name.
 const PROTOCOL_HEADER: &str = "sec-websocket-protocol";
 const SHORTEST_HOLDER: usize = 32;
 
@@ -31,13 +32,16 @@ pub fn listen(shared: &Arc<Shared>) -> Result<()> {
         return Ok(());
     }
     let (guarded, served) = (shared.clone(), shared.clone());
-    let admits = move |request: &Request| file(request).is_some() || share_for(&guarded, request).is_some();
+    let admits =
+        move |request: &Request| file(request).is_some() || share_for(&guarded, request).is_some();
     let server = Server::bind_for(&Address::parse("0")?, admits)?;
     let port = server.socket().port();
     thread::Builder::new()
         .name("viewer".into())
         .spawn(move || server.serve(|request, responder| answer(&served, request, responder)))
-        .map_err(|cause| ErrorKind::NoRoom.error(format!("Cannot start the live view: {cause}.")))?;
+        .map_err(|cause| {
+            ErrorKind::NoRoom.error(format!("Cannot start the live view: {cause}."))
+        })?;
     shared.shares.port.get_or_init(|| port);
     Ok(())
 }
@@ -50,14 +54,18 @@ fn file(request: &Request) -> Option<(&'static str, &'static str)> {
 /// A pass is the link's token, a dot, and a secret that the person's browser made up.
 fn share_for(shared: &Shared, request: &Request) -> Option<Arc<Share>> {
     let pass = request.bearer().or(request.header(PROTOCOL_HEADER))?;
-    let is_sound = |holder: &str| holder.len() >= SHORTEST_HOLDER && holder.bytes().all(|it| it.is_ascii_hexdigit());
+    let is_sound = |holder: &str| {
+        holder.len() >= SHORTEST_HOLDER && holder.bytes().all(|it| it.is_ascii_hexdigit())
+    };
     let (token, holder) = pass.split_once('.').filter(|(_, holder)| is_sound(holder))?;
     shared.shares.open().into_iter().find(|share| share.admits(token, holder))
 }
 
 fn answer(shared: &Shared, request: &Request, responder: &mut Responder) {
     if let Some((kind, content)) = file(request) {
-        responder.header("Content-Security-Policy", CONTENT_POLICY).header("X-Content-Type-Options", "nosniff");
+        responder
+            .header("Content-Security-Policy", CONTENT_POLICY)
+            .header("X-Content-Type-Options", "nosniff");
         return responder.send(Status::Ok, kind, content);
     }
     let handshake = request.header("sec-websocket-key").zip(request.header(PROTOCOL_HEADER));

@@ -1,9 +1,11 @@
-// The live view's page: it draws the pictures that come, and sends back what the person does. See messages.rs.
+// The live view's page: it draws the pictures that come, and sends back what the person does. See
+// messages.rs.
 "use strict";
 
 /**
  * @typedef {{ kind: string, message: string, default: string }} ViewQuestion
- * @typedef {{ url: string, has_tab: boolean, is_loading: boolean, has_control: boolean, dialog: ViewQuestion | null,
+ * @typedef {{ url: string, has_tab: boolean, is_loading: boolean, has_control: boolean, dialog:
+ *   ViewQuestion | null,
  *   check: { state: string, why?: string }, ended: string | null }} ViewStatus
  * @typedef {{ clientX: number, clientY: number }} ViewPoint
  */
@@ -16,7 +18,10 @@
     replaced: ["This link was replaced", "A newer link was made for this session. Open that one."],
     closed: ["The browser was closed", "Ask for a new link if there is more to do."],
     moved: ["Open in another tab", "Carry on there, or reload to bring it back here."],
-    refused: ["This link no longer works", "A link opens once, until its sharing ends. Ask for a new one."],
+    refused: [
+      "This link no longer works",
+      "A link opens once, until its sharing ends. Ask for a new one.",
+    ],
   };
   /** A phone reports Backspace only if there is something to delete. */
   const FILLER = " ";
@@ -24,7 +29,8 @@
   const HOLD_MS = 400;
   const LINE_PIXELS = 32;
 
-  const part = (/** @type {string} */ id) => /** @type {HTMLElement} */ (document.getElementById(id));
+  const part = (/** @type {string} */ id) =>
+    /** @type {HTMLElement} */ (document.getElementById(id));
   const stage = part("stage");
   const picture = /** @type {HTMLCanvasElement} */ (part("screen"));
   const typing = /** @type {HTMLTextAreaElement} */ (part("typing"));
@@ -45,7 +51,8 @@
 
   /** @param {string} type @param {object} [fields] */
   function send(type, fields) {
-    if (socket?.readyState === WebSocket.OPEN) socket.send(JSON.stringify({ [type]: fields ?? null }));
+    if (socket?.readyState === WebSocket.OPEN)
+      socket.send(JSON.stringify({ [type]: fields ?? null }));
   }
 
   /** @param {string} type @param {object} [fields] */
@@ -57,7 +64,9 @@
   function takePass() {
     const token = location.hash.slice(1);
     if (token && !localStorage.getItem("pass")?.startsWith(`${token}.`)) {
-      const secret = Array.from(crypto.getRandomValues(new Uint8Array(16)), (it) => it.toString(16).padStart(2, "0"));
+      const secret = Array.from(crypto.getRandomValues(new Uint8Array(16)), (it) =>
+        it.toString(16).padStart(2, "0"),
+      );
       localStorage.setItem("pass", `${token}.${secret.join("")}`);
     }
     if (token) sessionStorage.setItem("pass", localStorage.getItem("pass") ?? "");
@@ -75,7 +84,9 @@
       setTimeout(connect, 1500, pass);
     };
     if (!/^[\w.]+$/.test(pass)) return end("refused");
-    const answer = await fetch("pass", { headers: { Authorization: `Bearer ${pass}` } }).catch(() => null);
+    const answer = await fetch("pass", { headers: { Authorization: `Bearer ${pass}` } }).catch(
+      () => null,
+    );
     if (answer?.status === 401) return end("refused");
     if (!answer?.ok) return retry();
     socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"), pass);
@@ -94,7 +105,8 @@
     const heading = [site, profile === "-" ? "Guest" : profile].filter(Boolean).join(" · ");
     part("heading").textContent = heading;
     document.title = `${heading} · Live view`;
-    part("note").textContent = note ?? (site ? "Press Done when you have finished. It checks the login." : "");
+    part("note").textContent =
+      note ?? (site ? "Press Done when you have finished. It checks the login." : "");
     part("note").hidden = !part("note").textContent;
     if (hasMouse) typing.focus();
   }
@@ -117,21 +129,29 @@
     const earlier = shown;
     shown = status;
     if (status.ended) return end(status.ended);
-    [part("scheme").textContent, part("host").textContent, part("path").textContent] = splitAddress(status.url);
+    [part("scheme").textContent, part("host").textContent, part("path").textContent] = splitAddress(
+      status.url,
+    );
     stage.classList.toggle("loading", status.is_loading);
 
     done.disabled = ["wanted", "running"].includes(status.check.state);
     done.textContent = done.disabled ? "Checking…" : "Done";
-    part("state").textContent = status.has_control ? "You have control. The agent waits." : "Watching the agent.";
+    part("state").textContent = status.has_control
+      ? "You have control. The agent waits."
+      : "Watching the agent.";
     part("state").className = status.has_control ? "yours" : "";
     part("control").textContent = status.has_control ? "Hand back" : "Take control";
     part("control").hidden = false;
-    if (!status.has_tab) showProblem("The tab has closed or crashed. Hand back, and the agent's next step reopens it.");
+    if (!status.has_tab)
+      showProblem(
+        "The tab has closed or crashed. Hand back, and the agent's next step reopens it.",
+      );
     else if (status.check.state !== earlier?.check.state || !earlier.has_tab) {
       showProblem(status.check.why ? `Not signed in yet. ${status.check.why}` : "");
     }
     if (status.has_tab && earlier && status.url !== earlier.url) showProblem("");
-    if (JSON.stringify(status.dialog) !== JSON.stringify(earlier?.dialog ?? null)) ask(status.dialog);
+    if (JSON.stringify(status.dialog) !== JSON.stringify(earlier?.dialog ?? null))
+      ask(status.dialog);
     if (!earlier?.has_control) fit();
   }
 
@@ -153,7 +173,9 @@
     part("question").hidden = !question;
     if (!question) return void (hasMouse && typing.focus());
     const isLeaving = question.kind === "beforeunload";
-    part("asked").textContent = isLeaving ? "Leave this page? Changes may not be saved." : question.message;
+    part("asked").textContent = isLeaving
+      ? "Leave this page? Changes may not be saved."
+      : question.message;
     part("dismiss").hidden = question.kind === "alert";
     reply.hidden = question.kind !== "prompt";
     reply.value = question.default;
@@ -172,7 +194,8 @@
 
   /** Has the page laid out for this screen, but never between a press and its release. */
   function fit() {
-    if (shown?.has_control && !isMouseDown) send("size", { width: stage.clientWidth, height: stage.clientHeight });
+    if (shown?.has_control && !isMouseDown)
+      send("size", { width: stage.clientWidth, height: stage.clientHeight });
   }
 
   /** @param {ViewPoint} point */
@@ -183,16 +206,28 @@
   }
 
   /** @param {MouseEvent | KeyboardEvent} event */
-  const modifiersOf = (event) => +event.altKey | (+event.ctrlKey << 1) | (+event.metaKey << 2) | (+event.shiftKey << 3);
+  const modifiersOf = (event) =>
+    +event.altKey | (+event.ctrlKey << 1) | (+event.metaKey << 2) | (+event.shiftKey << 3);
 
   /** @param {"down" | "move" | "up"} action @param {MouseEvent} event @param {object} [instead] */
   function sendMouse(action, event, instead) {
     const { buttons, detail: clicks } = event;
     const button = Math.max(event.button, 0);
-    sendInput("mouse", { action, ...inTab(event), button, buttons, clicks, modifiers: modifiersOf(event), ...instead });
+    sendInput("mouse", {
+      action,
+      ...inTab(event),
+      button,
+      buttons,
+      clicks,
+      modifiers: modifiersOf(event),
+      ...instead,
+    });
   }
 
-  /** A press ends the tab's composition, so ours has to end first or its text would come twice. @param {ViewPoint} at */
+  /**
+   * A press ends the tab's composition, so ours has to end first or its text would come twice.
+   * @param {ViewPoint} at
+   */
   function beforePress(at) {
     if (isComposing) {
       typing.blur();
@@ -230,10 +265,14 @@
     picture.addEventListener("wheel", turn, { passive: false });
   }
 
-  /** The tab is a desktop browser's, so a tap clicks, a swipe turns the wheel, and holding before moving drags. */
+  /**
+   * The tab is a desktop browser's, so a tap clicks, a swipe turns the wheel, and holding before
+   * moving drags.
+   */
   function listenToTouch() {
     const [held, released] = [1, 0].map((buttons) => ({ button: 0, buttons, clicks: 1 }));
-    // Without this the browser follows a tap with mouse events, and takes the focus from the keyboard.
+    // Without this the browser follows a tap with mouse events, and takes the focus from the
+    // keyboard.
     picture.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
     picture.addEventListener("pointerdown", (event) => {
       if (event.pointerType !== "touch" || !event.isPrimary) return;
@@ -246,13 +285,15 @@
       if (!finger || event.pointerId !== finger.start.pointerId) return;
       const { start, last } = finger;
       if (finger.as === "tap") {
-        if (Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) < SWIPE_PIXELS) return;
+        if (Math.hypot(event.clientX - start.clientX, event.clientY - start.clientY) < SWIPE_PIXELS)
+          return;
         finger.as = event.timeStamp - start.timeStamp < HOLD_MS ? "swipe" : "drag";
         if (finger.as === "drag") sendMouse("down", start, held);
       }
       const [from, to] = [inTab(last), inTab(event)];
       if (finger.as === "drag") sendMouse("move", event, held);
-      else sendInput("wheel", { ...inTab(start), dx: from.x - to.x, dy: from.y - to.y, modifiers: 0 });
+      else
+        sendInput("wheel", { ...inTab(start), dx: from.x - to.x, dy: from.y - to.y, modifiers: 0 });
       finger.last = event;
     });
     const lift = (/** @type {PointerEvent} */ event) => {
@@ -272,15 +313,33 @@
     const { key, code, keyCode: number } = event;
     const isShortcut = (event.ctrlKey || event.metaKey) && !event.getModifierState("AltGraph");
     const isPaste = (isShortcut && number === 86) || (event.shiftKey && key === "Insert");
-    if (event.isComposing || number === 229 || isPaste || ["Dead", "Process", "Unidentified"].includes(key)) return;
+    if (
+      event.isComposing ||
+      number === 229 ||
+      isPaste ||
+      ["Dead", "Process", "Unidentified"].includes(key)
+    )
+      return;
     // A watcher who switches windows has not asked for control.
-    if (!shown?.has_control && (isShortcut || event.altKey || event.type === "keyup" || key === "Shift")) return;
+    if (
+      !shown?.has_control &&
+      (isShortcut || event.altKey || event.type === "keyup" || key === "Shift")
+    )
+      return;
     event.preventDefault();
     const down = event.type === "keydown";
-    const isCharacter = [...key].length === 1 && !isShortcut && !(event.altKey && /[a-z\d]/i.test(key));
+    const isCharacter =
+      [...key].length === 1 && !isShortcut && !(event.altKey && /[a-z\d]/i.test(key));
     const text = !down ? "" : isCharacter ? key : key === "Enter" ? "\r" : "";
     // The AltGr or Option that made a character is spent.
-    sendInput("key", { down, key, code, number, text, modifiers: modifiersOf(event) & (isCharacter ? 8 : 15) });
+    sendInput("key", {
+      down,
+      key,
+      code,
+      number,
+      text,
+      modifiers: modifiersOf(event) & (isCharacter ? 8 : 15),
+    });
   }
 
   /** @param {string} key @param {number} number @param {string} text */
@@ -301,7 +360,9 @@
       sendInput("text", { text: event.clipboardData?.getData("text/plain") ?? "" });
     });
     typing.addEventListener("compositionstart", () => (isComposing = true));
-    typing.addEventListener("compositionupdate", (event) => sendInput("composing", { text: event.data }));
+    typing.addEventListener("compositionupdate", (event) =>
+      sendInput("composing", { text: event.data }),
+    );
     typing.addEventListener("compositionend", (event) => {
       isComposing = false;
       sendInput(event.data ? "text" : "composing", { text: event.data });
@@ -313,21 +374,26 @@
       if (isComposing || event.inputType.includes("Composition")) return;
       event.preventDefault();
       if (event.inputType.startsWith("delete")) tapKey("Backspace", 8, "");
-      else if (["insertLineBreak", "insertParagraph"].includes(event.inputType)) tapKey("Enter", 13, "\r");
+      else if (["insertLineBreak", "insertParagraph"].includes(event.inputType))
+        tapKey("Enter", 13, "\r");
       else if (event.data) sendInput("text", { text: event.data });
     });
     for (const type of ["focus", "blur"]) {
-      typing.addEventListener(type, () => part("keyboard").setAttribute("aria-pressed", String(type === "focus")));
+      typing.addEventListener(type, () =>
+        part("keyboard").setAttribute("aria-pressed", String(type === "focus")),
+      );
     }
   }
 
   function listenToButtons() {
     // The keys stay with the tab.
-    for (const id of ["back", "keyboard", "control"]) part(id).onmousedown = (event) => event.preventDefault();
+    for (const id of ["back", "keyboard", "control"])
+      part(id).onmousedown = (event) => event.preventDefault();
     done.onclick = () => send("done");
     part("back").onclick = () => sendInput("back");
     part("control").onclick = () => send("control", { take: !shown?.has_control });
-    part("keyboard").onclick = () => (document.activeElement === typing ? typing.blur() : typing.focus());
+    part("keyboard").onclick = () =>
+      document.activeElement === typing ? typing.blur() : typing.focus();
     part("dismiss").onclick = () => sendInput("dialog", { accept: false, text: "" });
     part("question").addEventListener("submit", (event) => {
       event.preventDefault();
@@ -342,7 +408,8 @@
   new ResizeObserver(fit).observe(stage);
   // On an iPhone the keyboard covers the page instead of making it shorter.
   visualViewport?.addEventListener("resize", () => {
-    if (visualViewport?.scale === 1) document.body.style.setProperty("--height", `${visualViewport.height}px`);
+    if (visualViewport?.scale === 1)
+      document.body.style.setProperty("--height", `${visualViewport.height}px`);
   });
   // A new link to the same port differs only in its fragment.
   addEventListener("hashchange", () => location.reload());

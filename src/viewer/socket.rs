@@ -1,4 +1,5 @@
-//! One person's connection: a thread that takes their input, and one that sends them what there is to see.
+//! One person's connection: a thread that takes their input, and one that sends them what there is
+//! to see.
 
 use super::hands::Hands;
 use super::messages::{FromPerson, Input, Status, ToPerson};
@@ -26,7 +27,8 @@ struct Visit<'a> {
     shared: &'a Shared,
     share: &'a Share,
     number: u64,
-    /// One picture is under way at a time, so that a slow line gets fewer pictures and not old ones.
+    /// One picture is under way at a time, so that a slow line gets fewer pictures and not old
+    /// ones.
     is_drawing: AtomicBool,
 }
 
@@ -48,7 +50,11 @@ pub fn serve(shared: &Shared, share: &Share, stream: &TcpStream) {
         share.change(|state| {
             if state.viewer == number {
                 if state.person_has_control() {
-                    state.control = Control::KeptUntil(after(if has_said_goodbye { RELOAD } else { CONTROL_KEPT }));
+                    state.control = Control::KeptUntil(after(if has_said_goodbye {
+                        RELOAD
+                    } else {
+                        CONTROL_KEPT
+                    }));
                 }
                 state.is_watched = false;
             }
@@ -63,20 +69,30 @@ impl Visit<'_> {
 
     fn send_news(&self, stream: &TcpStream) -> tungstenite::Result<()> {
         let mut socket = WebSocket::from_raw_socket(stream, Role::Server, None);
-        let text = |message: &ToPerson| Message::text(serde_json::to_string(message).unwrap_or_default());
+        let text =
+            |message: &ToPerson| Message::text(serde_json::to_string(message).unwrap_or_default());
         socket.send(text(&ToPerson::welcome(self.shared.profile.name().as_str(), self.share)))?;
         let (mut told, mut next_ping) = (None, after(PING_EVERY));
         loop {
-            let may_draw = |state: &ShareState| state.frame.is_some() && !self.is_drawing.load(Ordering::SeqCst);
+            let may_draw = |state: &ShareState| {
+                state.frame.is_some() && !self.is_drawing.load(Ordering::SeqCst)
+            };
             let mut state = self.share.wait(PING_EVERY, |state| {
-                !self.is_served(state) || may_draw(state) || told.as_ref() != Some(&Status::of(state))
+                !self.is_served(state)
+                    || may_draw(state)
+                    || told.as_ref() != Some(&Status::of(state))
             });
             if !self.is_served(&state) {
                 let has_moved = state.viewer != self.number;
                 drop(state);
-                return if has_moved { socket.send(text(&ToPerson::Moved)) } else { socket.close(None) };
+                return if has_moved {
+                    socket.send(text(&ToPerson::Moved))
+                } else {
+                    socket.close(None)
+                };
             }
-            let (status, frame) = (Status::of(&state), may_draw(&state).then(|| state.frame.take()).flatten());
+            let (status, frame) =
+                (Status::of(&state), may_draw(&state).then(|| state.frame.take()).flatten());
             drop(state);
             if told.as_ref() != Some(&status) {
                 socket.send(text(&ToPerson::Status(&status)))?;
@@ -108,7 +124,8 @@ impl Visit<'_> {
                 Message::Text(text) => serde_json::from_str(&text).ok(),
                 _ => None,
             };
-            let input = message.and_then(|message| self.share.change(|state| self.note(message, state)));
+            let input =
+                message.and_then(|message| self.share.change(|state| self.note(message, state)));
             if let Some(input) = input {
                 let scene = self.share.state().scene.clone();
                 hands.perform(&scene, &input);
@@ -122,9 +139,12 @@ impl Visit<'_> {
             _ if !self.is_served(state) || state.ended.is_some() => {}
             FromPerson::Drawn => self.is_drawing.store(false, Ordering::SeqCst),
             FromPerson::Size { width, height } => {
-                state.size = Some(Size { width: width.clamp(200, 4000), height: height.clamp(200, 4000) });
+                state.size =
+                    Some(Size { width: width.clamp(200, 4000), height: height.clamp(200, 4000) });
             }
-            FromPerson::Control { take } => state.control = if take { Control::Person } else { Control::Agent },
+            FromPerson::Control { take } => {
+                state.control = if take { Control::Person } else { Control::Agent }
+            }
             FromPerson::Done if state.check == Check::Running => {}
             FromPerson::Done => (state.check, state.control) = (Check::Wanted, Control::Person),
             FromPerson::Input(input) => {

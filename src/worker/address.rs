@@ -1,4 +1,5 @@
-//! How a worker holds its profile and is found. The system's lock says whether it lives; `lock.json` says where.
+//! How a worker holds its profile and is found. The system's lock says whether it lives;
+//! `lock.json` says where.
 
 use crate::bail;
 use crate::base::{ErrorKind, Result, Secret, id};
@@ -54,10 +55,12 @@ impl Post {
         let Some(_lock) = FileLock::take(&lock_path(profile), TAKE_PATIENCE)? else {
             bail!(Busy, "Another worker holds {}. Try again.", profile.name());
         };
-        let no_port = |cause| ErrorKind::Unavailable.error(format!("Cannot listen on 127.0.0.1: {cause}."));
+        let no_port =
+            |cause| ErrorKind::Unavailable.error(format!("Cannot listen on 127.0.0.1: {cause}."));
         let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(no_port)?;
         let port = socket.local_addr().map_err(no_port)?.port();
-        let address = Address { pid: std::process::id(), port, token: Secret::new(id::random_hex(24)?) };
+        let address =
+            Address { pid: std::process::id(), port, token: Secret::new(id::random_hex(24)?) };
         let address_path = address_path(profile);
         store::write_unsynced(&address_path, serde_json::json!(address).to_string().as_bytes())?;
         Ok(Self { socket, token: address.token, provider: provider.mark(), address_path, _lock })

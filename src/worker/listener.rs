@@ -42,7 +42,10 @@ impl Listener {
         window: Window,
         handle: impl Fn(Request, Arc<Caller>) + Send + Sync + 'static,
     ) -> Result<Self> {
-        let failed = |cause| ErrorKind::NoRoom.error(format!("Cannot take callers in: {cause}. Close other programs."));
+        let failed = |cause| {
+            ErrorKind::NoRoom
+                .error(format!("Cannot take callers in: {cause}. Close other programs."))
+        };
         let socket = post.socket.try_clone().map_err(failed)?;
         let door = Arc::new(Door {
             token: post.token.clone(),
@@ -55,7 +58,10 @@ impl Listener {
         let accept = move || {
             for stream in socket.incoming() {
                 let door = door.clone();
-                if stream.and_then(|stream| thread::Builder::new().spawn(move || door.receive(&stream))).is_err() {
+                if stream
+                    .and_then(|stream| thread::Builder::new().spawn(move || door.receive(&stream)))
+                    .is_err()
+                {
                     // Out of files or threads, until silent peers have been dropped.
                     thread::sleep(Duration::from_millis(50));
                 }
@@ -70,9 +76,12 @@ impl Listener {
         self.0.visitors().is_closed = true;
     }
 
-    /// Waits until everyone who was welcomed has a reply. Without one, a caller cannot know whether its request ran.
+    /// Waits until everyone who was welcomed has a reply. Without one, a caller cannot know whether
+    /// its request ran.
     pub fn see_out(self) {
-        drop(self.0.left.wait_timeout_while(self.0.visitors(), PARTING_PATIENCE, |visitors| visitors.inside > 0));
+        drop(self.0.left.wait_timeout_while(self.0.visitors(), PARTING_PATIENCE, |visitors| {
+            visitors.inside > 0
+        }));
     }
 }
 
@@ -84,7 +93,8 @@ impl Door {
     fn receive(&self, stream: &TcpStream) -> io::Result<()> {
         stream.set_nodelay(true)?;
         stream.set_write_timeout(Some(PEER_PATIENCE))?;
-        let mut reader = BufReader::new(Timed { stream, until: Some(Instant::now() + PEER_PATIENCE) });
+        let mut reader =
+            BufReader::new(Timed { stream, until: Some(Instant::now() + PEER_PATIENCE) });
         let hello: Hello = wire::receive(&mut reader, HELLO_BYTES)?;
         {
             let mut visitors = self.visitors();
@@ -102,29 +112,38 @@ impl Door {
     fn serve(&self, stream: &TcpStream, reader: &mut BufReader<Timed>) -> io::Result<()> {
         wire::send(stream, &self.welcome)?;
         let request = wire::receive(reader, REQUEST_BYTES);
-        let timeout = if let Ok(Request::Run(run)) = &request { run.timeout } else { DEFAULT_TIMEOUT };
-        let caller = Arc::new(Caller::new(stream.try_clone()?, Budget::new(timeout.min(LONGEST_TIMEOUT))));
+        let timeout =
+            if let Ok(Request::Run(run)) = &request { run.timeout } else { DEFAULT_TIMEOUT };
+        let caller =
+            Arc::new(Caller::new(stream.try_clone()?, Budget::new(timeout.min(LONGEST_TIMEOUT))));
         match request {
             Ok(_) if self.visitors().is_closed => caller.turn_away(Reply::Closing),
             Ok(request) => (self.handle)(request, caller.clone()),
-            Err(cause) => {
-                caller.refuse(ErrorKind::Usage.error(format!("The worker cannot read the request: {cause}.")))
-            }
+            Err(cause) => caller.refuse(
+                ErrorKind::Usage.error(format!("The worker cannot read the request: {cause}.")),
+            ),
         }
         // The connection ends when the reply is sent, or when the caller cancels or dies.
         reader.get_mut().until = Some(caller.budget.deadline());
         loop {
             match wire::receive(reader, REQUEST_BYTES) {
                 Ok(answer) => caller.deliver(answer),
-                Err(cause) if matches!(cause.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) => {
+                Err(cause)
+                    if matches!(
+                        cause.kind(),
+                        io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut
+                    ) =>
+                {
                     reader.get_mut().until = None;
                     caller.refuse(ErrorKind::Deadline.error(
-                        "Nothing ran: an earlier call of this session was still running when the time limit came. \
-                         Wait for it, or use another --session.",
+                        "Nothing ran: an earlier call of this session was still running when the \
+                         time limit came. Wait for it, or use another --session.",
                     ));
                 }
                 Err(_) => {
-                    caller.refuse(ErrorKind::Cancelled.error("The call was cancelled before it began."));
+                    caller.refuse(
+                        ErrorKind::Cancelled.error("The call was cancelled before it began."),
+                    );
                     caller.cancel();
                     return Ok(());
                 }

@@ -1,7 +1,8 @@
 //! The detached process that owns one profile's browser and serves its sessions.
 //!
-//! A worker lives exactly as long as its connection to the browser. The next call starts another, so a crash, a kill,
-//! a dropped socket and an idle close are all recovered from in the same way. Only a managed browser ends with it.
+//! A worker lives exactly as long as its connection to the browser. The next call starts another,
+//! so a crash, a kill, a dropped socket and an idle close are all recovered from in the same way.
+//! Only a managed browser ends with it.
 
 mod address;
 mod listener;
@@ -33,7 +34,8 @@ pub struct Orders {
     pub page: Option<String>,
 }
 
-/// Says on standard output, once, whether the browser started. Then serves until it is time to close.
+/// Says on standard output, once, whether the browser started. Then serves until it is time to
+/// close.
 pub fn main(orders: &str) -> ExitCode {
     match serve(orders) {
         Ok(()) => ExitCode::SUCCESS,
@@ -45,15 +47,18 @@ pub fn main(orders: &str) -> ExitCode {
 }
 
 fn serve(orders: &str) -> Result<()> {
-    let orders: Orders = serde_json::from_str(orders)
-        .map_err(|cause| ErrorKind::Usage.error(format!("{COMMAND} is not for people to run: {cause}.")))?;
+    let orders: Orders = serde_json::from_str(orders).map_err(|cause| {
+        ErrorKind::Usage.error(format!("{COMMAND} is not for people to run: {cause}."))
+    })?;
     let profile = Home::locate(Some(&orders.home))?.existing(&orders.profile)?;
     let provider = crate::browser::complete_provider(orders.provider);
     let folder = provider.user_data_dir.as_ref().filter(|_| provider.kind.is_managed());
     let profile = folder.map(|folder| profile.in_folder(folder)).unwrap_or(profile);
     let post = Post::take(&profile, &provider)?;
     match orders.window {
-        Window::Plain => plain::serve(&profile, post, orders.page.as_deref().unwrap_or("about:blank")),
+        Window::Plain => {
+            plain::serve(&profile, post, orders.page.as_deref().unwrap_or("about:blank"))
+        }
         window => supervisor::serve(&profile, &provider, post, window),
     }
 }
@@ -72,6 +77,10 @@ fn report_start(outcome: Result<()>) {
 /// Adds a line to `worker.log`.
 fn log(profile: &Profile, what: &str) {
     use std::io::Write;
-    let line = format!("{} {} {what}\n", crate::sys::clock::stamp(crate::sys::clock::now()), profile.name());
+    let line = format!(
+        "{} {} {what}\n",
+        crate::sys::clock::stamp(crate::sys::clock::now()),
+        profile.name()
+    );
     let _ = profile.home().worker_log().map(|mut file| file.write_all(line.as_bytes()));
 }

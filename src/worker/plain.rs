@@ -1,4 +1,5 @@
-//! A worker whose browser has no debugging channel. It only holds the profile until the person closes the window.
+//! A worker whose browser has no debugging channel. It only holds the profile until the person
+//! closes the window.
 
 use super::address::Post;
 use super::listener::Listener;
@@ -20,7 +21,9 @@ pub fn serve(profile: &Profile, post: Post, page: &str) -> Result<()> {
     let (stop, name) = (closed.clone(), profile.name().clone());
     let listener = Listener::open(&post, Window::Plain, move |request, caller| match request {
         Request::Stop(StopWhen::Now) => drop(stop.send(Some(caller))),
-        Request::Release { .. } => caller.turn_away(Reply::Released { was_live: false, stopped: false }),
+        Request::Release { .. } => {
+            caller.turn_away(Reply::Released { was_live: false, stopped: false })
+        }
         Request::Status => {
             let status = WorkerStatus {
                 pid: std::process::id(),
@@ -32,7 +35,8 @@ pub fn serve(profile: &Profile, post: Post, page: &str) -> Result<()> {
             caller.turn_away(Reply::Status(status));
         }
         _ => caller.refuse(ErrorKind::Busy.error(format!(
-            "A person has {name} open in a plain window. Control resumes when they close it, or after `close {name}`."
+            "A person has {name} open in a plain window. Control resumes when they close it, or \
+             after `close {name}`."
         ))),
     })?;
     std::thread::spawn(move || {
@@ -48,18 +52,30 @@ pub fn serve(profile: &Profile, post: Post, page: &str) -> Result<()> {
     let leftover = window.close() as u64;
     let (account, closed) = (profile.name().to_string(), "window closed".into());
     let seconds = started.elapsed().as_secs_f64().round();
-    let run = RunRecord { account, headed: true, seconds, leftover, closed, engine, ..RunRecord::default() };
+    let run = RunRecord {
+        account,
+        headed: true,
+        seconds,
+        leftover,
+        closed,
+        engine,
+        ..RunRecord::default()
+    };
     if let Err(error) = profile.home().record_run(run) {
         log(profile, &error.message);
     }
     drop(post);
-    waiting.into_iter().chain(ending.try_iter().flatten()).for_each(|caller| caller.turn_away(Reply::Stopped));
+    waiting
+        .into_iter()
+        .chain(ending.try_iter().flatten())
+        .for_each(|caller| caller.turn_away(Reply::Stopped));
     listener.see_out();
     Ok(())
 }
 
-/// Nothing can read the cookies that the person makes, so Chrome's own store has to be the one that counts: it is
-/// brought up to date, and the saved set, which would overwrite it at the next start, is dropped.
+/// Nothing can read the cookies that the person makes, so Chrome's own store has to be the one that
+/// counts: it is brought up to date, and the saved set, which would overwrite it at the next start,
+/// is dropped.
 fn hand_cookies_to_chrome(profile: &Profile) -> Result<()> {
     if !profile.saved_cookies().is_ok_and(|saved| saved.is_some()) {
         return Ok(());
@@ -67,7 +83,8 @@ fn hand_cookies_to_chrome(profile: &Profile) -> Result<()> {
     let browser = Browser::launch(profile, Window::Headless)?;
     CookieKeeper::restore(profile, &browser)?;
     if browser.close() > 0 {
-        return Err(ErrorKind::Failed.error("The browser did not close cleanly, so no window was opened. Try again."));
+        return Err(ErrorKind::Failed
+            .error("The browser did not close cleanly, so no window was opened. Try again."));
     }
     profile.discard_saved_cookies()
 }

@@ -24,9 +24,11 @@ const HEADED_IDLE: Duration = Duration::from_secs(30 * 60);
 const SHARED_IDLE: Duration = Duration::from_secs(60 * 60);
 /// A session that ran a command this lately keeps the browser from being restarted by another.
 const IN_USE: Duration = Duration::from_secs(2 * 60);
-/// How often sessions and memory are looked at, and cookies saved, which pages also change by themselves.
+/// How often sessions and memory are looked at, and cookies saved, which pages also change by
+/// themselves.
 const ROUND: Duration = Duration::from_secs(30);
-/// A person who has signed in may quit the browser at once, and then it cannot be asked for its cookies.
+/// A person who has signed in may quit the browser at once, and then it cannot be asked for its
+/// cookies.
 const HEADED_SAVE: Duration = Duration::from_secs(1);
 const SESSION_END_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -61,7 +63,8 @@ pub fn serve(profile: &Profile, provider: &Provider, post: Post, window: Window)
     let (logs_requests, page_settings) = (settings::LOG.is_on()?, PageSettings::read(profile)?);
     let browser = Browser::open(profile, provider, window)?;
     let window = browser.window;
-    let idle_limit = idle_limit.unwrap_or(if window == Window::Headless { HEADLESS_IDLE } else { HEADED_IDLE });
+    let idle_limit =
+        idle_limit.unwrap_or(if window == Window::Headless { HEADLESS_IDLE } else { HEADED_IDLE });
     let shared = Arc::new(Shared::new(profile, &browser, page_settings)?);
     let (link, (sender, requests)) = (browser.connection.link(), mpsc::channel());
     let waker = link.waker();
@@ -133,7 +136,11 @@ impl Supervisor {
                 self.end_idle_sessions();
                 self.look_for_person();
             }
-            let idle = self.sessions.iter().map(Session::idle_for).fold(self.last_used.elapsed(), Duration::min);
+            let idle = self
+                .sessions
+                .iter()
+                .map(Session::idle_for)
+                .fold(self.last_used.elapsed(), Duration::min);
             let is_shared = !self.shared.shares.open().is_empty();
             let limit = if is_shared { self.idle_limit.max(SHARED_IDLE) } else { self.idle_limit };
             if idle < limit {
@@ -146,7 +153,9 @@ impl Supervisor {
 
     fn handle(&mut self, request: Request, caller: &Arc<Caller>) -> Result<Option<Ending>> {
         self.sessions.retain(Session::is_alive);
-        let end_with = |why, reply| caller.take(None).then(|| Ending { why, waiting: Some((caller.clone(), reply)) });
+        let end_with = |why, reply| {
+            caller.take(None).then(|| Ending { why, waiting: Some((caller.clone(), reply)) })
+        };
         match request {
             Request::Run(run) => self.dispatch(*run, caller)?,
             Request::Status => caller.turn_away(Reply::Status(WorkerStatus {
@@ -156,23 +165,31 @@ impl Supervisor {
                 window: self.shared.window,
                 sessions: self.sessions.iter().map(Session::status).collect(),
             })),
-            Request::Release { session } => match self.sessions.iter().position(|live| live.id == session) {
-                Some(_) if self.sessions.len() == 1 => {
-                    return Ok(end_with("released", Reply::Released { was_live: true, stopped: true }));
+            Request::Release { session } => {
+                match self.sessions.iter().position(|live| live.id == session) {
+                    Some(_) if self.sessions.len() == 1 => {
+                        return Ok(end_with(
+                            "released",
+                            Reply::Released { was_live: true, stopped: true },
+                        ));
+                    }
+                    Some(place) => {
+                        self.last_used = Instant::now();
+                        self.sessions.remove(place).release(Some(caller.clone()));
+                    }
+                    None => caller.turn_away(Reply::Released { was_live: false, stopped: false }),
                 }
-                Some(place) => {
-                    self.last_used = Instant::now();
-                    self.sessions.remove(place).release(Some(caller.clone()));
-                }
-                None => caller.turn_away(Reply::Released { was_live: false, stopped: false }),
-            },
+            }
             Request::Stop(when) => return Ok(end_with(self.may_stop(&when)?, Reply::Stopped)),
             Request::Tabs => match self.link.call(None, &GetTargets {}, &Budget::new(ROUND)) {
                 Err(_) if self.link.is_closed() => caller.turn_away(Reply::Closing),
-                all => caller.turn_away(Reply::Tabs(crate::page::loose_tabs(&self.link, all?.target_infos))),
+                all => caller
+                    .turn_away(Reply::Tabs(crate::page::loose_tabs(&self.link, all?.target_infos))),
             },
             Request::GetCookies => caller.turn_away(Reply::Cookies(self.shared.cookies.all()?)),
-            Request::AddCookies(cookies) => caller.turn_away(Reply::CookiesAdded(self.shared.add_cookies(&cookies)?)),
+            Request::AddCookies(cookies) => {
+                caller.turn_away(Reply::CookiesAdded(self.shared.add_cookies(&cookies)?))
+            }
         }
         Ok(None)
     }
@@ -189,8 +206,8 @@ impl Supervisor {
             Some(place) => place,
             None if self.sessions.len() >= SESSIONS_PER_WORKER => bail!(
                 Busy,
-                "{} has {SESSIONS_PER_WORKER} sessions, which is the limit. `sessions` lists them, and \
-                 `close --session ID` releases one.",
+                "{} has {SESSIONS_PER_WORKER} sessions, which is the limit. `sessions` lists \
+                 them, and `close --session ID` releases one.",
                 self.shared.profile.name()
             ),
             None => {
@@ -207,15 +224,18 @@ impl Supervisor {
             StopWhen::Now => false,
             StopWhen::Idle => session.is_busy(),
             StopWhen::Unused => true,
-            StopWhen::OnlyUsedBy(own) => session.is_busy() || (session.id != *own && session.idle_for() < IN_USE),
+            StopWhen::OnlyUsedBy(own) => {
+                session.is_busy() || (session.id != *own && session.idle_for() < IN_USE)
+            }
         };
         let name = self.shared.profile.name();
         if let Some(session) = self.sessions.iter().find(stands_in_the_way) {
             let (id, seconds) = (&session.id, session.idle_for().as_secs());
             bail!(
                 Busy,
-                "{name}'s browser has to restart for this, but the session {id:?} used it {seconds} s ago. Try again \
-                 when that has been idle for 2 minutes, or release it: close {name} --session ID"
+                "{name}'s browser has to restart for this, but the session {id:?} used it \
+                 {seconds} s ago. Try again when that has been idle for 2 minutes, or release it: \
+                 close {name} --session ID"
             );
         }
         Ok(match when {
@@ -232,9 +252,12 @@ impl Supervisor {
             let shares = self.shared.shares.open();
             let is_awaited = |session: &Session| {
                 let share = shares.iter().find(|share| share.session == session.id);
-                share.is_some_and(|share| share.state().is_watched || session.idle_for() < SHARED_IDLE)
+                share.is_some_and(|share| {
+                    share.state().is_watched || session.idle_for() < SHARED_IDLE
+                })
             };
-            let is_left = |session: &mut Session| session.idle_for() >= limit && !is_awaited(session);
+            let is_left =
+                |session: &mut Session| session.idle_for() >= limit && !is_awaited(session);
             self.sessions.extract_if(.., is_left).for_each(|idle| idle.release(None));
         }
     }
@@ -267,9 +290,11 @@ impl Supervisor {
         let engine = self.browser.engine();
         let has_flushed = !self.browser.connection.is_closed();
         let leftover = self.browser.close() as u64;
-        let (closed, seconds) = (why.into(), (started.elapsed().as_secs_f64() * 10.0).round() / 10.0);
+        let (closed, seconds) =
+            (why.into(), (started.elapsed().as_secs_f64() * 10.0).round() / 10.0);
         let profile = &self.shared.profile;
-        // Another Chrome may use that folder next, and what is done there must not be undone by our older set.
+        // Another Chrome may use that folder next, and what is done there must not be undone by our
+        // older set.
         if profile.is_in_other_folder()
             && has_flushed
             && leftover == 0
@@ -277,9 +302,20 @@ impl Supervisor {
         {
             log(profile, &error.message);
         }
-        let recorded =
-            profile.home().record_run(RunRecord { closed, seconds, engine, leftover, ..self.shared.tally() });
-        log(profile, &format!("closed: {why}{}", recorded.err().map(|error| format!(". {error}")).unwrap_or_default()));
+        let recorded = profile.home().record_run(RunRecord {
+            closed,
+            seconds,
+            engine,
+            leftover,
+            ..self.shared.tally()
+        });
+        log(
+            profile,
+            &format!(
+                "closed: {why}{}",
+                recorded.err().map(|error| format!(". {error}")).unwrap_or_default()
+            ),
+        );
         self.requests
     }
 }

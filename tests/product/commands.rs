@@ -16,7 +16,8 @@ fn a_script_prints_its_output_then_its_value_then_the_page() {
         format!("a\n['{url}']\n[{url}] Start\n")
     );
     let page = json!({"url": url, "title": "Start"});
-    let expected = json!({"profile": "-", "session": "main", "output": url, "notices": [], "page": page});
+    let expected =
+        json!({"profile": "-", "session": "main", "output": url, "notices": [], "page": page});
     assert_eq!(sandbox.json(&["exec", "-c", "x"]), expected);
 }
 
@@ -24,11 +25,17 @@ fn a_script_prints_its_output_then_its_value_then_the_page() {
 fn a_failing_script_keeps_what_it_printed_and_names_its_line() {
     let sandbox = Sandbox::new();
     let code = "print('step 1')\n1 / 0\nprint('step 3')";
-    assert_eq!(sandbox.run(&["exec", "-c", code]).fails(1, "Line 2: ZeroDivisionError").stdout, "step 1\n");
+    assert_eq!(
+        sandbox.run(&["exec", "-c", code]).fails(1, "Line 2: ZeroDivisionError").stdout,
+        "step 1\n"
+    );
     let ran = sandbox.run(&["exec", "--json", "-c", code]);
     let answer: Value = serde_json::from_str(&ran.stdout).unwrap();
     assert_eq!((ran.code, ran.stderr.as_str(), &answer["ok"]), (Some(1), "", &json!(false)));
-    assert_eq!((&answer["error"]["kind"], &answer["partial"]["output"]), (&json!("SCRIPT"), &json!("step 1")));
+    assert_eq!(
+        (&answer["error"]["kind"], &answer["partial"]["output"]),
+        (&json!("SCRIPT"), &json!("step 1"))
+    );
     sandbox.run(&["exec", "-c", "print('never')\nclass A: pass"]).fails(1, "Nothing ran. Line 2");
     sandbox.run(&["exec", "-c", "goto()"]).fails(2, "goto() needs url");
     sandbox.run(&["goto", "two words"]).fails(2, "not an address");
@@ -57,7 +64,8 @@ fn a_malformed_call_gets_its_code_and_starts_nothing() {
         (&["resolve", "No1", "--key", "k", "--state", "maybe"], 2, "done or failed"),
     ] {
         assert_eq!(sandbox.run(line).fails(code, words).stdout, "");
-        let answer: Value = serde_json::from_str(&sandbox.run(&[line, &["--json"]].concat()).stdout).unwrap();
+        let answer: Value =
+            serde_json::from_str(&sandbox.run(&[line, &["--json"]].concat()).stdout).unwrap();
         assert!(answer["ok"] == false && answer["error"]["kind"].is_string(), "{answer}");
     }
     sandbox.run_with_input(&["exec"], &b"x = 1\n".repeat(200_000)).fails(2, "limit of 1 MB");
@@ -69,7 +77,10 @@ fn every_command_has_help_with_an_example() {
     let sandbox = Sandbox::new();
     let overview = sandbox.ok(&["--help"]);
     for name in Syntax::all().map(|syntax| syntax.name) {
-        assert_holds(&sandbox.ok(&[name, "--help"]), &["Usage:", "--json", &format!("Example: novi-browser {name}")]);
+        assert_holds(
+            &sandbox.ok(&[name, "--help"]),
+            &["Usage:", "--json", &format!("Example: novi-browser {name}")],
+        );
         assert_holds(&overview, &[&format!("\n  {name} ")]);
     }
     assert_holds(&sandbox.ok(&["help", "variables"]), &["NOVI_BROWSER_IDLE_SECONDS"]);
@@ -80,7 +91,10 @@ fn help_lists_every_helper_and_explains_one() {
     let sandbox = Sandbox::new();
     let listed = sandbox.exec("help()");
     helpers::all().for_each(|helper| assert_holds(&listed, &[&helper.to_string()]));
-    assert_holds(&sandbox.exec("help(intent)"), &["intent(key, what='', site=None)", "irreversible", "Example:"]);
+    assert_holds(
+        &sandbox.exec("help(intent)"),
+        &["intent(key, what='', site=None)", "irreversible", "Example:"],
+    );
     sandbox.run(&["exec", "-c", "help('intnet')"]).fails(2, "Did you mean intent?");
 }
 
@@ -88,15 +102,23 @@ fn help_lists_every_helper_and_explains_one() {
 fn long_output_shows_its_ends_and_more_gives_the_rest() {
     let sandbox = Sandbox::new();
     let shown = sandbox.output("for n in range(7000): print('line', n)");
-    assert!(shown.chars().count() < 20_200 && shown.starts_with("line 0\n") && shown.ends_with("line 6999"));
+    assert!(
+        shown.chars().count() < 20_200
+            && shown.starts_with("line 0\n")
+            && shown.ends_with("line 6999")
+    );
     let (head, tail) = shown.split_once("more() shows them.]").unwrap();
     let parts: Vec<_> = (0..3).map(|_| sandbox.output("more()")).collect();
     let whole = format!("{head}\n{}\n{tail}", parts.join("\n"));
-    let numbers: Vec<u32> = whole.lines().filter_map(|line| line.strip_prefix("line ")?.parse().ok()).collect();
+    let numbers: Vec<u32> =
+        whole.lines().filter_map(|line| line.strip_prefix("line ")?.parse().ok()).collect();
     assert_eq!(numbers, (0..7000).collect::<Vec<_>>());
     assert_eq!(sandbox.output("more()"), "(nothing more)");
     let url = Server::new().page("/", &"word ".repeat(10_000));
-    assert_eq!(sandbox.output(&format!("goto({url:?}); text(limit=0)")).matches("word").count(), 10_000);
+    assert_eq!(
+        sandbox.output(&format!("goto({url:?}); text(limit=0)")).matches("word").count(),
+        10_000
+    );
 }
 
 #[test]
@@ -113,17 +135,30 @@ fn a_script_uses_files_in_the_callers_folder_but_not_in_the_data_home() {
 #[test]
 fn the_profile_is_found_by_site_then_memory_then_variable_then_origin() {
     let (shop, sandbox) = Shop::registered();
-    sandbox.ok(&["add", "no002", "--site", "Blog", "--check", "http://blog.test/me", "--signed-out", "/in"]);
+    sandbox.ok(&[
+        "add",
+        "no002",
+        "--site",
+        "Blog",
+        "--check",
+        "http://blog.test/me",
+        "--signed-out",
+        "/in",
+    ]);
     let profile_of = |session: &str, variable: &str, line: &[&str]| {
         let mut command = sandbox.command(&[line, &["--json", "--session", session]].concat());
-        Started::new(command.env("NOVI_BROWSER_PROFILE", variable)).finish().result()["profile"].take()
+        Started::new(command.env("NOVI_BROWSER_PROFILE", variable)).finish().result()["profile"]
+            .take()
     };
     assert_eq!(profile_of("a", "No2", &["exec", "--site", "shop", "-c", "1"]), "No1");
     assert_eq!(profile_of("a", "No2", &["exec", "-c", "1"]), "No1");
     assert_eq!(profile_of("b", "No2", &["goto", &shop.url("/login")]), "No2");
     assert_eq!(profile_of("c", "", &["goto", &shop.url("/login")]), "No1");
     assert_eq!(profile_of("d", "", &["goto", &shop.server.url_on("localhost", "/login")]), "-");
-    assert_holds(&sandbox.ok(&["goto", &shop.url("/login"), "--session", "d"]), &["This is the guest", "No1"]);
+    assert_holds(
+        &sandbox.ok(&["goto", &shop.url("/login"), "--session", "d"]),
+        &["This is the guest", "No1"],
+    );
 
     sandbox.ok(&["close", "--all"]);
     assert_holds(&sandbox.ok(&["exec", "--session", "a", "-c", "1"]), &["(profile No1)"]);
@@ -138,21 +173,30 @@ fn a_new_shell_for_each_call_still_gets_its_session_back() {
     // The trailing command keeps the shell from replacing itself with ours.
     let through_shell = |code: &str, variables: &[(&str, &str)]| {
         let mut shell = sandbox.program("sh");
-        shell.args(["-c", "timeout 100 \"$0\" exec --json -c \"$1\"; true", BINARY, code]).envs(variables.to_vec());
+        shell
+            .args(["-c", "timeout 100 \"$0\" exec --json -c \"$1\"; true", BINARY, code])
+            .envs(variables.to_vec());
         Started::new(&mut shell).finish().result()
     };
     let first = through_shell("kept = 41", &[]);
-    assert!(first["session"].as_str().unwrap().starts_with(&format!("{}-", std::process::id())), "{first}");
+    assert!(
+        first["session"].as_str().unwrap().starts_with(&format!("{}-", std::process::id())),
+        "{first}"
+    );
     assert_eq!(through_shell("kept + 1", &[])["output"], "42");
     assert_eq!(through_shell("1", &[("CODEX_THREAD_ID", "t1")])["session"], "t1");
-    assert_eq!(through_shell("1", &[("CODEX_THREAD_ID", "t1"), ("NOVI_CARD_ID", "c1")])["session"], "c1");
+    assert_eq!(
+        through_shell("1", &[("CODEX_THREAD_ID", "t1"), ("NOVI_CARD_ID", "c1")])["session"],
+        "c1"
+    );
 }
 
 #[test]
 fn the_browser_does_not_say_that_it_is_automated() {
     let (sandbox, server) = (Sandbox::new(), Server::new());
-    server
-        .route("/worker.js", |_| crate::harness::Response::new("text/javascript", "postMessage(navigator.userAgent)"));
+    server.route("/worker.js", |_| {
+        crate::harness::Response::new("text/javascript", "postMessage(navigator.userAgent)")
+    });
     let url = server.page(
         "/",
         "<script>new Worker('worker.js').onmessage = ({data}) => document.body.append(JSON.stringify(
@@ -167,7 +211,15 @@ fn the_browser_does_not_say_that_it_is_automated() {
         (&facts["webdriver"], &facts["size"], &facts["hover"]),
         (&json!(false), &json!([1440, 900]), &json!(true))
     );
-    let major = facts["brands"].as_array().unwrap().iter().find(|brand| brand["brand"] == "Chromium").unwrap();
-    assert_holds(request.header("user-agent"), &[&format!(" Chrome/{}.0.0.0 ", major["version"].as_str().unwrap())]);
+    let major = facts["brands"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|brand| brand["brand"] == "Chromium")
+        .unwrap();
+    assert_holds(
+        request.header("user-agent"),
+        &[&format!(" Chrome/{}.0.0.0 ", major["version"].as_str().unwrap())],
+    );
     assert_eq!([&facts["own"], &facts["worker"]], [request.header("user-agent"); 2]);
 }

@@ -1,4 +1,5 @@
-//! What is kept on disk, through the commands: homes of the Python tool, edited files, cookies, notes and statistics.
+//! What is kept on disk, through the commands: homes of the Python tool, edited files, cookies,
+//! notes and statistics.
 
 use crate::harness::{Response, Sandbox, Server, Shop, assert_holds, python};
 use serde_json::{Value, json};
@@ -19,11 +20,16 @@ fn saved_forms(text: &str) -> [Vec<u8>; 4] {
 fn a_home_of_the_python_tool_opens_whole() {
     let (sandbox, server) = (Sandbox::new(), Server::new());
     let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/store/python-home");
-    assert!(sandbox.program("cp").args(["-R", fixture]).arg(sandbox.home()).status().unwrap().success());
+    assert!(
+        sandbox.program("cp").args(["-R", fixture]).arg(sandbox.home()).status().unwrap().success()
+    );
     let account = sandbox.home().join("No3/account.json");
     let check_url = server.url_on("www.wiki.test", "/settings");
-    fs::write(&account, fs::read_to_string(&account).unwrap().replace("https://wiki.test/settings", &check_url))
-        .unwrap();
+    fs::write(
+        &account,
+        fs::read_to_string(&account).unwrap().replace("https://wiki.test/settings", &check_url),
+    )
+    .unwrap();
     server.route("/settings", |request| {
         Response::html(if request.cookie("lang") == Some("ko") { "Log out" } else { "Who?" })
     });
@@ -39,17 +45,24 @@ fn a_home_of_the_python_tool_opens_whole() {
     assert_holds(&sandbox.ok(&["list"]), &listed);
     let totals = json!({"profile": "No3", "runs": 2, "execs": 6, "errors": 1, "signed_out": 0, "mean_mb": 450.0, "peak_mb": 500.0});
     assert_eq!(sandbox.json(&["stats", "--days", "36500"])["profiles"], json!([totals]));
-    assert_holds(&sandbox.ok(&["memory", "--search", "mail"]), &["Mail the readers", "The code comes by MAIL."]);
+    assert_holds(
+        &sandbox.ok(&["memory", "--search", "mail"]),
+        &["Mail the readers", "The code comes by MAIL."],
+    );
     assert_holds(&sandbox.ok(&["secret", "list"]), &["wiki-key"]);
 
-    assert_holds(&sandbox.ok(&["open", "no3"]), &["Wiki is READY", "Note on Wiki: Preview before saving."]);
+    assert_holds(
+        &sandbox.ok(&["open", "no3"]),
+        &["Wiki is READY", "Note on Wiki: Preview before saving."],
+    );
     let shown = fs::read_to_string(sandbox.home().join("memory-shown.json")).unwrap();
     assert!(shown.contains("main|No3|Wiki"), "{shown}");
     sandbox.run(&["exec", "-c", "intent('notice-1')"]).fails(1, "ALREADY_DONE");
     sandbox.run(&["exec", "-c", "intent('주문')"]).fails(1, "UNKNOWN_OUTCOME");
     sandbox.exec("intent('reminder')");
     sandbox.ok(&["cookies", "export", "No3", "out.json"]);
-    let exported: Value = serde_json::from_slice(&fs::read(sandbox.path("out.json")).unwrap()).unwrap();
+    let exported: Value =
+        serde_json::from_slice(&fs::read(sandbox.path("out.json")).unwrap()).unwrap();
     assert_eq!(
         exported["cookies"].as_array().unwrap().iter().map(|it| &it["name"]).collect::<Vec<_>>(),
         ["lang", "staff"]
@@ -67,11 +80,14 @@ fn a_chrome_folder_that_playwright_signed_in_to_stays_signed_in() {
         )
     });
     let folder = sandbox.home().join("No1/profile");
-    let arguments = [&browser_program(&sandbox), &shop.url("/remember-me"), "folder", folder.to_str().unwrap()];
+    let arguments =
+        [&browser_program(&sandbox), &shop.url("/remember-me"), "folder", folder.to_str().unwrap()];
     assert_eq!(python(&sandbox, "playwright_visit.py", &arguments).finish().ok(), "In\n");
 
     assert_holds(&sandbox.ok(&["open", "No1"]), &["Shop is READY"]);
-    let stored = shop.server.page("/stored", "<body><script>document.body.append(localStorage.token)</script>");
+    let stored = shop
+        .server
+        .page("/stored", "<body><script>document.body.append(localStorage.token)</script>");
     assert_eq!(sandbox.output(&format!("goto({stored:?}); text()")), "from before");
     assert_eq!(shop.server.requests("GET", "/remember-me").len(), 1);
 }
@@ -82,7 +98,10 @@ fn exported_cookies_sign_in_playwright_and_another_profile() {
     shop.server.route("/other", |_| Response::html("").header("Set-Cookie", "other=1"));
     sandbox.ok(&["goto", &shop.server.url_on("other.test", "/other")]);
     assert_holds(&sandbox.ok(&["cookies", "export", "No1", "all.json"]), &["2 cookies"]);
-    assert_holds(&sandbox.ok(&["cookies", "export", "No1", "state.json", "--domain", "127.0.0.1"]), &["1 cookie "]);
+    assert_holds(
+        &sandbox.ok(&["cookies", "export", "No1", "state.json", "--domain", "127.0.0.1"]),
+        &["1 cookie "],
+    );
     let arguments = [&browser_program(&sandbox), &shop.url("/account"), "state", "state.json"];
     assert_eq!(python(&sandbox, "playwright_visit.py", &arguments).finish().ok(), "Account\n");
 
@@ -102,19 +121,28 @@ fn edited_and_piped_files_read_as_clean_ones_do() {
         assert_eq!(sandbox.ok(&["exec", "No1", "-f", "script.py"]), "'가\\n😀'\n");
         assert_eq!(sandbox.run_with_input(&["exec", "No1"], &script).ok(), "'가\\n😀'\n");
     }
-    let (account, secrets) = (sandbox.home().join("No1/account.json"), sandbox.home().join("secrets.json"));
-    let (accounts, listed) = (saved_forms(&fs::read_to_string(&account).unwrap()), sandbox.ok(&["list"]));
+    let (account, secrets) =
+        (sandbox.home().join("No1/account.json"), sandbox.home().join("secrets.json"));
+    let (accounts, listed) =
+        (saved_forms(&fs::read_to_string(&account).unwrap()), sandbox.ok(&["list"]));
     for (form, account_bytes) in accounts.iter().enumerate() {
         fs::write(&account, account_bytes).unwrap();
         assert_eq!(sandbox.ok(&["list"]).lines().nth(1), listed.lines().nth(1));
 
-        let (stored, piped, cookie) = (format!("stored 값 {form}"), format!("piped 값 {form}"), format!("c{form}"));
-        fs::write(&secrets, &saved_forms(&format!("{{\n\"stored\": \"{stored}\"\n}}\n"))[form]).unwrap();
-        sandbox.run_with_input(&["secret", "set", "piped"], &saved_forms(&format!("{piped}\n"))[form]).ok();
-        let cookies = format!("# Netscape HTTP Cookie File\n#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tjar\t{cookie}\n");
+        let (stored, piped, cookie) =
+            (format!("stored 값 {form}"), format!("piped 값 {form}"), format!("c{form}"));
+        fs::write(&secrets, &saved_forms(&format!("{{\n\"stored\": \"{stored}\"\n}}\n"))[form])
+            .unwrap();
+        sandbox
+            .run_with_input(&["secret", "set", "piped"], &saved_forms(&format!("{piped}\n"))[form])
+            .ok();
+        let cookies = format!(
+            "# Netscape HTTP Cookie File\n#HttpOnly_127.0.0.1\tFALSE\t/\tFALSE\t0\tjar\t{cookie}\n"
+        );
         fs::write(sandbox.path("cookies.txt"), &saved_forms(&cookies)[form]).unwrap();
         sandbox.ok(&["cookies", "import", "No1", "cookies.txt"]);
-        let fill = "fill('#user', secret('stored')); fill('#password', secret('piped')); click('#go')";
+        let fill =
+            "fill('#user', secret('stored')); fill('#password', secret('piped')); click('#go')";
         sandbox.exec(&format!("goto({:?}); {fill}", shop.url("/login")));
         let sent = &shop.server.requests("POST", "/login")[form];
         assert_eq!(
@@ -145,9 +173,13 @@ fn a_broken_file_is_named_and_left_untouched_and_hides_no_other_profile() {
         .run(&["add", "No1", "--site", "X", "--check", "http://x.test", "--signed-out", "/in"])
         .fails(1, "No1/account.json is broken");
     sandbox.run(&["check", "No1"]).fails(1, "No1/account.json is broken");
-    sandbox.run(&["resolve", "No2", "--key", "k", "--state", "done"]).fails(1, "No2/ledger.jsonl is broken");
+    sandbox
+        .run(&["resolve", "No2", "--key", "k", "--state", "done"])
+        .fails(1, "No2/ledger.jsonl is broken");
     sandbox.run_with_input(&["secret", "set", "a"], b"b").fails(1, "secrets.json is broken");
-    sandbox.run(&["cookies", "import", "No2", "cookies.txt"]).fails(1, "cookies.txt cannot be imported");
+    sandbox
+        .run(&["cookies", "import", "No2", "cookies.txt"])
+        .fails(1, "cookies.txt cannot be imported");
     sandbox.run_with_input(&["exec"], b"print('caf\xE9')").fails(2, "save it as UTF-8");
     assert_holds(
         &sandbox.ok(&["list"]),
@@ -197,7 +229,10 @@ fn stats_count_what_a_run_did() {
     let stats = &sandbox.json(&["stats"])["profiles"][0];
     assert_eq!(["runs", "execs", "errors", "signed_out"].map(|count| &stats[count]), [1, 2, 1, 1]);
     assert!(stats["peak_mb"].as_f64().unwrap() > 20.0, "{stats}");
-    assert_holds(&sandbox.ok(&["stats"]), &["profile  runs", "No1         1      2       1           1"]);
+    assert_holds(
+        &sandbox.ok(&["stats"]),
+        &["profile  runs", "No1         1      2       1           1"],
+    );
 }
 
 #[test]
@@ -209,7 +244,9 @@ fn a_sites_eight_newest_notes_are_shown_once_to_each_session() {
     let elsewhere = shop.server.url_on("news.test", "/login");
     let long = format!("Mind the banner. {}End.", "More words. ".repeat(40));
     let key = sandbox.json(&["remember", "--url", &elsewhere, &long])["note"]["key"].take();
-    let notes = |session: &str, line: &[&str]| sandbox.json(&[line, &["--session", session]].concat())["notes"].take();
+    let notes = |session: &str, line: &[&str]| {
+        sandbox.json(&[line, &["--session", session]].concat())["notes"].take()
+    };
     let tips = json!((2..=9).rev().map(|number| format!("Shop: Tip {number}")).collect::<Vec<_>>());
 
     assert_eq!(notes("a", &["open", "No1"]), tips);
@@ -223,7 +260,10 @@ fn a_sites_eight_newest_notes_are_shown_once_to_each_session() {
     );
     assert_eq!(notes("a", &["goto", &elsewhere]), Value::Null);
 
-    assert_holds(&sandbox.ok(&["remember", "--session", "a", "About this page"]), &["Noted for news.test"]);
+    assert_holds(
+        &sandbox.ok(&["remember", "--session", "a", "About this page"]),
+        &["Noted for news.test"],
+    );
     assert_holds(&sandbox.ok(&["memory", "No1"]), &["Tip 9", "Tip 1"]);
     assert_holds(&sandbox.ok(&["memory", "--read", key.as_str().unwrap()]), &[&long]);
     assert_eq!(sandbox.ok(&["memory", "--search", "BANNER", "--kind", "episodic"]), "No notes.\n");

@@ -8,7 +8,8 @@ use std::fs;
 pub fn with_stub(script: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     let stub = sandbox.path("stub-browser");
-    // Written by another process: a file that any thread of ours has had open for writing may be busy.
+    // Written by another process: a file that any thread of ours has had open for writing may be
+    // busy.
     let mut copy = sandbox.program("sh");
     copy.args(["-c", "printf '#!/bin/sh\\n%s\\n' \"$0\" > stub-browser", script]).status().unwrap();
     files::make_executable(&stub).unwrap();
@@ -18,13 +19,16 @@ pub fn with_stub(script: &str) -> Sandbox {
 #[test]
 fn a_missing_browser_is_named() {
     let sandbox = Sandbox::new().with("NOVI_BROWSER_CHROME", "/no/such/chrome");
-    sandbox.run(&["open"]).fails(69, "NOVI_BROWSER_CHROME is \"/no/such/chrome\", which is not a program");
+    sandbox
+        .run(&["open"])
+        .fails(69, "NOVI_BROWSER_CHROME is \"/no/such/chrome\", which is not a program");
     assert!(sandbox.ok(&["list"]).contains("not a program"));
 }
 
 #[test]
 fn a_failed_start_quotes_the_browser_and_leaves_nothing() {
-    let sandbox = with_stub("echo 'chrome: error while loading shared libraries: libnss3.so' >&2; exit 127");
+    let sandbox =
+        with_stub("echo 'chrome: error while loading shared libraries: libnss3.so' >&2; exit 127");
     let error = sandbox.run(&["open"]).fails(69, "libnss3.so").stderr;
     assert!(error.contains("127") && error.contains("Install the library"), "{error}");
     wait_until("the worker has gone", || sandbox.processes().is_empty());
@@ -33,25 +37,39 @@ fn a_failed_start_quotes_the_browser_and_leaves_nothing() {
 
 #[test]
 fn a_bad_setting_is_named_with_its_value() {
-    for (name, value) in
-        [("ENGINE", "firefox"), ("IDLE_SECONDS", "soon"), ("MAX_WORKERS", "-1"), ("CHROME_ARGS", "'--a")]
-    {
+    for (name, value) in [
+        ("ENGINE", "firefox"),
+        ("IDLE_SECONDS", "soon"),
+        ("MAX_WORKERS", "-1"),
+        ("CHROME_ARGS", "'--a"),
+    ] {
         let variable = format!("NOVI_BROWSER_{name}");
-        Sandbox::new().with(&variable, value).run(&["open"]).fails(2, &format!("{variable} is {value:?}"));
+        Sandbox::new()
+            .with(&variable, value)
+            .run(&["open"])
+            .fails(2, &format!("{variable} is {value:?}"));
     }
 }
 
 #[test]
 fn the_users_arguments_add_to_ours_and_secrets_stay_behind() {
-    let sandbox = with_stub("printf '%s\\n' \"$@\" > \"$HOME/arguments\"; env >> \"$HOME/arguments\"; exit 1")
-        .with("NOVI_BROWSER_CHROME_ARGS", "--disable-features=Mine '--lang=ko KR'")
-        .with("NOVI_BROWSER_SECRET_BANK", "hunter2");
+    let sandbox = with_stub(
+        "printf '%s\\n' \"$@\" > \"$HOME/arguments\"; env >> \"$HOME/arguments\"; exit 1",
+    )
+    .with("NOVI_BROWSER_CHROME_ARGS", "--disable-features=Mine '--lang=ko KR'")
+    .with("NOVI_BROWSER_SECRET_BANK", "hunter2");
     sandbox.run(&["open"]).fails(69, "said nothing");
     let seen = fs::read_to_string(sandbox.path("../user/arguments")).unwrap();
-    let features: Vec<_> = seen.lines().filter(|line| line.starts_with("--disable-features=")).collect();
-    assert!(matches!(features[..], [one] if one.contains("Translate") && one.ends_with(",Mine")), "{seen}");
+    let features: Vec<_> =
+        seen.lines().filter(|line| line.starts_with("--disable-features=")).collect();
     assert!(
-        seen.contains("\n--lang=ko KR\n") && !seen.contains("hunter2") && !seen.contains("debugging-port"),
+        matches!(features[..], [one] if one.contains("Translate") && one.ends_with(",Mine")),
+        "{seen}"
+    );
+    assert!(
+        seen.contains("\n--lang=ko KR\n")
+            && !seen.contains("hunter2")
+            && !seen.contains("debugging-port"),
         "{seen}"
     );
 }

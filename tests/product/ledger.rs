@@ -5,11 +5,14 @@ use novi_browser::sys::machine;
 use std::fs;
 use std::sync::{Arc, RwLock};
 
-const EDITOR: &str =
-    "<form method=post action=/publish><button id=send>Publish</button><button id=off disabled>Off</button></form>";
+const EDITOR: &str = "<form method=post action=/publish><button id=send>Publish</button><button id=off \
+     disabled>Off</button></form>";
 
 fn publishing(shop: &Shop) -> String {
-    format!("goto({:?}); commit('#send', 'post-1', 'Publish the greeting')", shop.server.page("/editor", EDITOR))
+    format!(
+        "goto({:?}); commit('#send', 'post-1', 'Publish the greeting')",
+        shop.server.page("/editor", EDITOR)
+    )
 }
 
 fn posts(shop: &Shop) -> usize {
@@ -18,7 +21,8 @@ fn posts(shop: &Shop) -> usize {
 
 #[test]
 fn fingerprints_are_pythons() {
-    let code = "fingerprint('No1', '  Hello   WORLD\\n', '2026-01-05'), fingerprint('shop-a', '가을  신상', 42, True, None, 1.0)";
+    let code = "fingerprint('No1', '  Hello   WORLD\\n', '2026-01-05'), fingerprint('shop-a', '가을  신상', \
+         42, True, None, 1.0)";
     assert_eq!(Sandbox::new().output(code), "('efe56699ad251c85', 'e3da0f1ecbd62c24')");
 }
 
@@ -30,8 +34,13 @@ fn an_open_key_blocks_a_failed_one_is_free_and_a_done_one_is_final() {
     assert_holds(&sandbox.ok(&["list"]), &["open intent k", "Send the invoice"]);
     sandbox.exec("failed('k', 'rejected'); intent('k'); done('k', 'https://shop.test/1')");
     sandbox.run(&["exec", "-c", "intent('k')"]).fails(1, "ALREADY_DONE");
-    sandbox.run(&["resolve", "-", "--key", "k", "--state", "failed"]).fails(1, "cannot become failed");
-    assert_holds(&sandbox.ok(&["ledger", "-"]), &["k  done", "Send the invoice", "https://shop.test/1"]);
+    sandbox
+        .run(&["resolve", "-", "--key", "k", "--state", "failed"])
+        .fails(1, "cannot become failed");
+    assert_holds(
+        &sandbox.ok(&["ledger", "-"]),
+        &["k  done", "Send the invoice", "https://shop.test/1"],
+    );
 }
 
 #[test]
@@ -44,7 +53,11 @@ fn an_intent_needs_a_check_that_passed_lately() {
 
     shop.expire_sessions();
     let state = sandbox.home().join("No1/state.json");
-    fs::write(&state, r#"{"sites": {"Shop": {"auth": "READY", "checked_at": "2020-01-05 09:12:00"}}}"#).unwrap();
+    fs::write(
+        &state,
+        r#"{"sites": {"Shop": {"auth": "READY", "checked_at": "2020-01-05 09:12:00"}}}"#,
+    )
+    .unwrap();
     sandbox.run(&["exec", "-c", &publishing(&shop)]).fails(77, "No intent was recorded");
     assert_eq!((posts(&shop), sandbox.ok(&["ledger", "No1"]).contains("post-1")), (0, false));
 }
@@ -54,7 +67,9 @@ fn commit_frees_its_key_only_when_nothing_was_sent() {
     let (shop, sandbox) = Shop::signed_in();
     sandbox.ok(&["goto", &shop.server.page("/editor", EDITOR)]);
     for target in ["#off", "e9999"] {
-        sandbox.run(&["exec", "-c", &format!("commit('{target}', 'post-1')")]).fails(1, "the key is free again");
+        sandbox
+            .run(&["exec", "-c", &format!("commit('{target}', 'post-1')")])
+            .fails(1, "the key is free again");
     }
     shop.server.page("/publish", "Published");
     assert_holds(&sandbox.exec(&publishing(&shop)), &["Published"]);
@@ -67,7 +82,9 @@ fn a_caller_killed_in_the_middle_of_commit_leaves_its_key_blocked() {
     let (shop, sandbox) = Shop::signed_in();
     let gate = Arc::new(RwLock::new(()));
     let (closed, waiting) = (gate.write().unwrap(), gate.clone());
-    shop.server.route("/publish", move |_| waiting.read().map_or(Response::html(""), |_| Response::html("Published")));
+    shop.server.route("/publish", move |_| {
+        waiting.read().map_or(Response::html(""), |_| Response::html("Published"))
+    });
     let caller = sandbox.start(&["exec", "-c", &publishing(&shop)]);
     wait_until("the post has arrived", || posts(&shop) == 1);
     drop(caller);
@@ -77,7 +94,16 @@ fn a_caller_killed_in_the_middle_of_commit_leaves_its_key_blocked() {
     sandbox.run(&["exec", "-c", &publishing(&shop)]).fails(1, "UNKNOWN_OUTCOME");
     sandbox.ok(&["restart", "No1"]);
     sandbox.run(&["exec", "-c", &publishing(&shop)]).fails(1, "UNKNOWN_OUTCOME");
-    sandbox.ok(&["resolve", "No1", "--key", "post-1", "--state", "done", "--url", "https://shop.test/1"]);
+    sandbox.ok(&[
+        "resolve",
+        "No1",
+        "--key",
+        "post-1",
+        "--state",
+        "done",
+        "--url",
+        "https://shop.test/1",
+    ]);
     sandbox.run(&["exec", "-c", &publishing(&shop)]).fails(1, "ALREADY_DONE");
     assert_eq!(posts(&shop), 1);
 }
@@ -86,18 +112,21 @@ fn a_caller_killed_in_the_middle_of_commit_leaves_its_key_blocked() {
 fn of_sixteen_callers_racing_on_one_key_one_posts() {
     let (shop, sandbox) = Shop::registered();
     // Sixteen tabs at once can outlast the usual limits on a small machine.
-    let sandbox =
-        sandbox.with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "60000").with("NOVI_BROWSER_ACTION_TIMEOUT_MS", "60000");
+    let sandbox = sandbox
+        .with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "60000")
+        .with("NOVI_BROWSER_ACTION_TIMEOUT_MS", "60000");
     sandbox.ok(&["exec", "No1", "-c", &shop.sign_in()]);
     shop.server.page("/publish", "Published");
     sandbox.ok(&["check", "No1"]);
     let editor = shop.server.page("/editor", EDITOR);
     let everyone = |code: &str| {
-        let start = |n: u32| sandbox.start(&["exec", "No1", "--session", &n.to_string(), "-c", code]);
+        let start =
+            |n: u32| sandbox.start(&["exec", "No1", "--session", &n.to_string(), "-c", code]);
         (0..16).map(start).collect::<Vec<_>>().into_iter().map(Started::finish)
     };
     everyone(&format!("goto({editor:?})")).for_each(|ran| drop(ran.ok()));
-    let (won, lost): (Vec<_>, Vec<_>) = everyone("commit('#send', 'post-1')").partition(|ran| ran.code == Some(0));
+    let (won, lost): (Vec<_>, Vec<_>) =
+        everyone("commit('#send', 'post-1')").partition(|ran| ran.code == Some(0));
     assert_eq!((won.len(), posts(&shop)), (1, 1));
     lost.into_iter().for_each(|ran| drop(ran.fails(1, "UNKNOWN_OUTCOME")));
 
@@ -115,7 +144,9 @@ fn check_refused_write(launcher: &[&str], block: &str, unblock: &str) {
     Started::new(start.args(launcher).args([BINARY, "exec", "No1", "-c", &sign_in])).finish().ok();
     let shell = |line: &str| {
         let mut shell = sandbox.program("sh");
-        Started::new(shell.args(["-c", line]).env("WORKER", sandbox.worker_pid("No1").to_string())).finish().ok();
+        Started::new(shell.args(["-c", line]).env("WORKER", sandbox.worker_pid("No1").to_string()))
+            .finish()
+            .ok();
     };
     let kept = || {
         ["ledger.jsonl", "account.json", "session.json", "state.json"]
@@ -144,7 +175,10 @@ fn a_full_disk_refuses_the_intent_and_damages_nothing() {
 #[test]
 fn a_read_only_home_refuses_the_intent_and_damages_nothing() {
     // Root writes anywhere unless it gives that power up.
-    let launcher: &[&str] = if machine::is_root() { &["setpriv", "--bounding-set=-dac_override"] } else { &[] };
-    let change = |mode: &str| format!("find \"$NOVI_BROWSER_HOME\" -name profile -prune -o -exec chmod {mode} {{}} +");
+    let launcher: &[&str] =
+        if machine::is_root() { &["setpriv", "--bounding-set=-dac_override"] } else { &[] };
+    let change = |mode: &str| {
+        format!("find \"$NOVI_BROWSER_HOME\" -name profile -prune -o -exec chmod {mode} {{}} +")
+    };
     check_refused_write(launcher, &change("u-w"), &change("u+w"));
 }

@@ -23,19 +23,26 @@ fn check_survives(kill: impl Fn(u32, u32)) {
 
     let answer = sandbox.exec("text('h1')");
     assert!(answer.starts_with("! This session had closed"), "{answer}");
-    assert_holds(&answer, &["Restored: cookies", "/account", "Lost: variables", "Hello, ann", "/account] Account"]);
+    assert_holds(
+        &answer,
+        &["Restored: cookies", "/account", "Lost: variables", "Hello, ann", "/account] Account"],
+    );
     assert_eq!(shop.login_attempts(), 1);
     sandbox.run(&["exec", "-c", "draft"]).fails(1, "NameError");
     assert!(!sandbox.exec("1").contains("had closed"));
     assert_eq!(process::group_members(browser), Vec::<u32>::new());
     wait_until("the old worker has gone", || process::inspect(worker).is_none());
-    // As a kill in the middle of a write leaves them: one long ago, and one that may still have its writer.
+    // As a kill in the middle of a write leaves them: one long ago, and one that may still have its
+    // writer.
     let drafts = ["No1/.0a.tmp", "No1/.0b.tmp"].map(|name| sandbox.home().join(name));
     let [old, _] = drafts.each_ref().map(|path| fs::File::create(path).unwrap());
     old.set_modified(std::time::UNIX_EPOCH).unwrap();
     sandbox.ok(&["close", "No1"]);
     wait_until("no orphan is left", || sandbox.processes().is_empty());
-    assert_eq!(fs::read_dir(sandbox.path("../tmp")).unwrap().flatten().map(|it| it.path()).next(), None);
+    assert_eq!(
+        fs::read_dir(sandbox.path("../tmp")).unwrap().flatten().map(|it| it.path()).next(),
+        None
+    );
     assert_eq!(drafts.map(|path| path.exists()), [false, true]);
 }
 
@@ -57,7 +64,13 @@ fn a_login_survives_both_being_killed() {
 #[test]
 fn a_frozen_orphan_is_ended_before_its_lock_is_cleared() {
     check_survives(|worker, browser| {
-        assert!(std::process::Command::new("kill").args(["-STOP", &browser.to_string()]).status().unwrap().success());
+        assert!(
+            std::process::Command::new("kill")
+                .args(["-STOP", &browser.to_string()])
+                .status()
+                .unwrap()
+                .success()
+        );
         process::kill(worker);
     });
 }
@@ -69,14 +82,19 @@ fn an_answer_says_so_when_the_browser_died_before_its_cookies_were_saved() {
     let caller = sandbox.start(&["exec", "No1", "-c", &script]);
     wait_until("the script has signed in", || sandbox.path("signed-in").exists());
     process::kill(sandbox.browser_pid("No1"));
-    assert_holds(&caller.finish().fails(69, "closed or crashed").stdout, &["! The cookies were not saved"]);
+    assert_holds(
+        &caller.finish().fails(69, "closed or crashed").stdout,
+        &["! The cookies were not saved"],
+    );
 }
 
 #[test]
 fn a_sign_out_survives_a_kill() {
     let (shop, sandbox) = Shop::registered();
     let lasting = shop.clone();
-    shop.server.route("/remember-me", move |_| lasting.admit(Response::redirect("/account"), "; Max-Age=86400"));
+    shop.server.route("/remember-me", move |_| {
+        lasting.admit(Response::redirect("/account"), "; Max-Age=86400")
+    });
     sandbox.ok(&["goto", &shop.url("/remember-me"), "-p", "No1"]);
     // A clean close puts the cookie in Chrome's own store, where the kill will leave it.
     sandbox.ok(&["restart", "No1"]);
@@ -93,7 +111,9 @@ fn a_session_cookie_outlives_the_last_tab_and_that_tab_stays_closed() {
     let (shop, sandbox) = Shop::signed_in();
     let form = shop.server.page("/order", "<form method=post><button>Order</button></form>");
     // Chrome records its tabs, and later deletes cookies, a few seconds after the fact.
-    sandbox.exec(&format!("goto({form:?}); click('button'); wait(seconds=3); close_tab(); wait(seconds=1)"));
+    sandbox.exec(&format!(
+        "goto({form:?}); click('button'); wait(seconds=3); close_tab(); wait(seconds=1)"
+    ));
     assert_holds(&sandbox.ok(&["check", "No1"]), &["Shop is READY"]);
     assert_eq!(sandbox.output("wait(seconds=1); len(pages())"), "1");
     assert_eq!(["GET", "POST"].map(|method| shop.server.requests(method, "/order").len()), [1, 1]);
@@ -130,7 +150,10 @@ fn after_an_idle_close_nothing_runs_the_page_comes_back_and_old_refs_are_stale()
         (&clicked["error"]["kind"], &clicked["partial"]["page"]["title"]),
         (&json!("STALE_REF"), &json!("Account"))
     );
-    assert_holds(clicked["partial"]["restored"][0].as_str().unwrap(), &["/account, loaded afresh", "Lost: variables"]);
+    assert_holds(
+        clicked["partial"]["restored"][0].as_str().unwrap(),
+        &["/account, loaded afresh", "Lost: variables"],
+    );
     assert_ne!(crate::harness::ref_of(&sandbox.ok(&["snap", "--full"]), "Sign out"), sign_out);
     assert_eq!(shop.server.requests("GET", "/logout").len(), 0);
 }
@@ -139,7 +162,13 @@ fn after_an_idle_close_nothing_runs_the_page_comes_back_and_old_refs_are_stale()
 fn a_session_that_is_left_alone_loses_its_tabs_while_others_go_on() {
     let (sandbox, server) = (Sandbox::new().with("NOVI_BROWSER_IDLE_SECONDS", "2"), Server::new());
     // It keeps the browser open, however long the gaps between the other calls are.
-    let _busy = sandbox.start(&["exec", "--session", "other", "-c", "open('began', 'w'); wait(seconds=100)"]);
+    let _busy = sandbox.start(&[
+        "exec",
+        "--session",
+        "other",
+        "-c",
+        "open('began', 'w'); wait(seconds=100)",
+    ]);
     wait_until("the other session is busy", || sandbox.path("began").exists());
     sandbox.ok(&["goto", &server.page("/", "still here"), "--session", "left"]);
     wait_until("the idle session has gone", || {
@@ -168,11 +197,15 @@ fn every_kind_of_cookie_comes_back_and_a_bad_one_voids_no_other() {
         "__Host-safe=1; Secure; Path=/",
         "chip=1; Secure; Partitioned; SameSite=None",
     ];
-    shop.server
-        .route("/set", move |_| kinds.iter().fold(Response::html("set"), |page, kind| page.header("Set-Cookie", kind)));
+    shop.server.route("/set", move |_| {
+        kinds.iter().fold(Response::html("set"), |page, kind| page.header("Set-Cookie", kind))
+    });
     sandbox.ok(&["goto", &shop.server.url_on("localhost", "/set"), "-p", "No1"]);
     let before = saved_cookies(&sandbox);
-    assert_eq!((before.len(), before.iter().filter(|cookie| cookie["partitionKey"].is_string()).count()), (4, 1));
+    assert_eq!(
+        (before.len(), before.iter().filter(|cookie| cookie["partitionKey"].is_string()).count()),
+        (4, 1)
+    );
     sandbox.ok(&["close", "No1"]);
 
     let bad = json!({"name": "bad;name", "value": "\n", "domain": "localhost"});
@@ -185,7 +218,10 @@ fn every_kind_of_cookie_comes_back_and_a_bad_one_voids_no_other() {
     let answer = sandbox.ok(&["goto", &shop.server.url_on("localhost", "/login")]);
     assert_holds(&answer, &["1 of the saved cookies could not be restored", "bad;name"]);
     let request = &shop.server.requests("GET", "/login")[0];
-    assert_eq!(["plain", "strict", "__Host-safe", "chip"].map(|name| request.cookie(name)), [Some("1"); 4]);
+    assert_eq!(
+        ["plain", "strict", "__Host-safe", "chip"].map(|name| request.cookie(name)),
+        [Some("1"); 4]
+    );
     assert_eq!(saved_cookies(&sandbox), before);
 }
 
@@ -205,7 +241,12 @@ fn restart_takes_the_current_settings_and_keeps_the_login() {
     let (shop, sandbox) = Shop::signed_in();
     let worker = sandbox.worker_pid("No1");
     let mut restart = sandbox.command(&["restart", "No1"]);
-    let arguments = restart.get_envs().find(|(name, _)| *name == "NOVI_BROWSER_CHROME_ARGS").unwrap().1.unwrap();
+    let arguments = restart
+        .get_envs()
+        .find(|(name, _)| *name == "NOVI_BROWSER_CHROME_ARGS")
+        .unwrap()
+        .1
+        .unwrap();
     let arguments = format!("{} --user-agent=Changed", arguments.display());
     assert_eq!(
         Started::new(restart.env("NOVI_BROWSER_CHROME_ARGS", arguments)).finish().ok(),
@@ -213,7 +254,10 @@ fn restart_takes_the_current_settings_and_keeps_the_login() {
     );
     assert_ne!(sandbox.worker_pid("No1"), worker);
     assert_holds(&sandbox.ok(&["check", "No1"]), &["Shop is READY"]);
-    assert_eq!(shop.server.requests("GET", "/account").last().unwrap().header("user-agent"), "Changed");
+    assert_eq!(
+        shop.server.requests("GET", "/account").last().unwrap().header("user-agent"),
+        "Changed"
+    );
 }
 
 #[test]
@@ -224,7 +268,10 @@ fn a_profile_keeps_to_the_browser_that_made_it() {
     sandbox.run(&["exec", "No1", "-c", "1"]).fails(69, "made with shell");
     let program = sandbox.json(&["list"])["browser"].take();
     let sandbox = sandbox.with("NOVI_BROWSER_CHROME", program.as_str().unwrap());
-    assert_holds(&sandbox.ok(&["exec", "No1", "-c", "1"]), &["moved this profile from shell", "may sign it out"]);
+    assert_holds(
+        &sandbox.ok(&["exec", "No1", "-c", "1"]),
+        &["moved this profile from shell", "may sign it out"],
+    );
     assert!(!fs::read_to_string(state).unwrap().contains("shell"));
 }
 
@@ -236,7 +283,8 @@ fn admission_refuses_a_browser_too_many_and_an_unused_one_makes_room() {
     assert_eq!(sandbox.exec("'the guest got in'"), "the guest got in\n");
     assert!(!sandbox.ok(&["sessions"]).contains("No1"));
     sandbox.run(&["exec", "No1", "-c", "1"]).fails(75, "the limit is 1");
-    let sandbox = sandbox.with("NOVI_BROWSER_MAX_WORKERS", "4").with("NOVI_BROWSER_MIN_FREE_MB", "99999999");
+    let sandbox =
+        sandbox.with("NOVI_BROWSER_MAX_WORKERS", "4").with("NOVI_BROWSER_MIN_FREE_MB", "99999999");
     sandbox.run(&["exec", "No1", "-c", "1"]).fails(75, "MB are available");
     sandbox.ok(&["close", "-"]);
     sandbox.ok(&["exec", "No1", "-c", "1"]);
@@ -257,7 +305,10 @@ fn a_worker_that_is_too_old_is_replaced_once_it_is_idle() {
             let mut reader = BufReader::new(&stream);
             wire::receive::<Hello>(&mut reader, 1024).unwrap();
             wire::send(&stream, &json!({"protocol": 0, "window": "headless"})).unwrap();
-            assert!(matches!(wire::receive(&mut reader, 1024).unwrap(), Request::Stop(StopWhen::Idle)));
+            assert!(matches!(
+                wire::receive(&mut reader, 1024).unwrap(),
+                Request::Stop(StopWhen::Idle)
+            ));
             lock.take_if(|_| reply == "stopped");
             wire::send(&stream, &json!({ "reply": reply })).unwrap();
         }
@@ -270,7 +321,11 @@ fn a_worker_that_is_too_old_is_replaced_once_it_is_idle() {
 #[test]
 fn a_cookie_that_a_page_sets_between_commands_is_saved() {
     let (shop, sandbox) = Shop::signed_in();
-    let page = shop.server.page("/late", "<script>setTimeout(() => document.cookie = 'renewed=yes', 4000)</script>");
+    let page = shop
+        .server
+        .page("/late", "<script>setTimeout(() => document.cookie = 'renewed=yes', 4000)</script>");
     sandbox.ok(&["goto", &page, "-p", "No1"]);
-    wait_until("the cookie is on disk", || saved_cookies(&sandbox).iter().any(|cookie| cookie["name"] == "renewed"));
+    wait_until("the cookie is on disk", || {
+        saved_cookies(&sandbox).iter().any(|cookie| cookie["name"] == "renewed")
+    });
 }

@@ -23,7 +23,10 @@ fn edit_state(sandbox: &Sandbox, edit: impl FnOnce(&mut Value)) {
 fn a_check_tells_ready_from_expired_from_unknown() {
     let (shop, sandbox) = Shop::registered();
     assert_holds(
-        &sandbox.run(&["open", "No1", "--project", "x", "--no-notify"]).fails(77, "--headed").stdout,
+        &sandbox
+            .run(&["open", "No1", "--project", "x", "--no-notify"])
+            .fails(77, "--headed")
+            .stdout,
         &["/login] Sign in"],
     );
     assert_holds(&sandbox.ok(&["list"]), &["No1", "Shop: AUTH_EXPIRED (checked 2"]);
@@ -79,7 +82,8 @@ fn exec_checks_its_site_once_for_each_start_and_only_warns() {
 #[test]
 fn sessions_that_find_a_site_signed_out_together_sign_in_once() {
     let (shop, sandbox) = with_saved_login(PASSWORD);
-    let callers = ["a", "b", "c"].map(|session| sandbox.start(&["open", "No1", "--session", session]));
+    let callers =
+        ["a", "b", "c"].map(|session| sandbox.start(&["open", "No1", "--session", session]));
     callers.into_iter().for_each(|caller| assert_holds(&caller.finish().ok(), &["Shop is READY"]));
     assert_holds(&sandbox.ok(&["login", "No1"]), &["Shop is READY"]);
     assert_eq!(shop.login_attempts(), 1);
@@ -92,13 +96,17 @@ fn sessions_that_find_a_site_signed_out_together_sign_in_once() {
 fn a_two_step_form_is_signed_in_to() {
     let (shop, sandbox) = with_saved_login(PASSWORD);
     let second = shop.clone();
-    shop.server.route("/login", move |request| match (request.field("user"), request.field("password")) {
-        (None, _) => Response::html("<form method=post><input id=user name=user><button id=go>Next</button></form>"),
-        (Some(user), None) => Response::html(&format!(
-            "<form method=post><input type=hidden name=user value={user}><input id=password name=password type=password>\
-             <button id=go>Sign in</button></form>"
-        )),
-        _ => second.login(request),
+    shop.server.route("/login", move |request| {
+        match (request.field("user"), request.field("password")) {
+            (None, _) => Response::html(
+                "<form method=post><input id=user name=user><button id=go>Next</button></form>",
+            ),
+            (Some(user), None) => Response::html(&format!(
+                "<form method=post><input type=hidden name=user value={user}><input id=password \
+             name=password type=password><button id=go>Sign in</button></form>"
+            )),
+            _ => second.login(request),
+        }
     });
     assert_holds(&sandbox.ok(&["login", "No1"]), &["Shop is READY"]);
     assert_eq!(shop.server.requests("POST", "/login")[1].field("user").unwrap(), USER);
@@ -115,7 +123,9 @@ fn a_refused_login_is_kept_and_retried_only_when_asked_after_two_minutes() {
     });
     let sandbox = sandbox.with("NOVI_BROWSER_SECRET_SHOP", PASSWORD);
     sandbox.run(&["login", "No1"]).fails(77, "was not tried");
-    edit_state(&sandbox, |site| site["auto_login"]["at"] = (site["auto_login"]["at"].as_f64().unwrap() - 121.0).into());
+    edit_state(&sandbox, |site| {
+        site["auto_login"]["at"] = (site["auto_login"]["at"].as_f64().unwrap() - 121.0).into()
+    });
     sandbox.run(&["check", "No1"]).fails(77, "was not tried");
     assert_eq!(shop.login_attempts(), 1);
     assert_holds(&sandbox.ok(&["login", "No1"]), &["READY"]);
@@ -160,10 +170,18 @@ fn a_missing_secret_or_an_unreachable_page_uses_up_no_attempt() {
 #[test]
 fn a_saved_login_types_its_password_only_on_the_login_urls_origin() {
     let (shop, sandbox) = with_saved_login(PASSWORD);
-    // The site's own origin may take the secret from a script, but it is not where this login was said to be.
+    // The site's own origin may take the secret from a script, but it is not where this login was
+    // said to be.
     let elsewhere = shop.url("/login");
     shop.server.route("/sso", move |_| Response::redirect(&elsewhere));
-    sandbox.ok(&["add", "No1", "--site", "Shop", "--login-url", &shop.server.url_on("sso.test", "/sso")]);
+    sandbox.ok(&[
+        "add",
+        "No1",
+        "--site",
+        "Shop",
+        "--login-url",
+        &shop.server.url_on("sso.test", "/sso"),
+    ]);
     sandbox.run(&["login", "No1"]).fails(77, "The password was not typed");
     assert_eq!(shop.login_attempts(), 0);
 }

@@ -4,8 +4,8 @@ use crate::harness::{Outside, Response, Sandbox, Server, wait_until};
 use serde_json::Value;
 use std::collections::BTreeMap;
 
-/// Every realm reports the same facts about itself. The page does so again when it is clicked, by which time it has
-/// been read, typed into and given JavaScript.
+/// Every realm reports the same facts about itself. The page does so again when it is clicked, by
+/// which time it has been read, typed into and given JavaScript.
 const PROBE: &str = "async function probe(realm) {
     let inspected = false;
     Error.prepareStackTrace = () => { inspected = true; return ''; };
@@ -25,7 +25,9 @@ fn serve() -> (Server, String) {
     let script = |realm: &str| format!("{PROBE}; onmessage = () => probe('{realm}')");
     for realm in ["worker", "service"] {
         let source = script(realm);
-        server.route(&format!("/{realm}.js"), move |_| Response::new("text/javascript", source.clone()));
+        server.route(&format!("/{realm}.js"), move |_| {
+            Response::new("text/javascript", source.clone())
+        });
     }
     server.page("/frame", &format!("<button>Inner</button><script>{}</script>", script("frame")));
     let page = format!(
@@ -36,18 +38,27 @@ fn serve() -> (Server, String) {
         </script>",
         server.url_on("localhost", "/frame")
     );
-    server
-        .route("/", move |_| Response::html(&page).header("Accept-CH", "Sec-CH-UA-Full-Version-List, Sec-CH-UA-Arch"));
+    server.route("/", move |_| {
+        Response::html(&page).header("Accept-CH", "Sec-CH-UA-Full-Version-List, Sec-CH-UA-Arch")
+    });
     let url = server.url("/");
     (server, url)
 }
 
 /// By realm, with the headers that each report came with.
 fn facts(server: &Server) -> BTreeMap<String, Value> {
-    wait_until("every realm has reported", || server.requests("POST", "/facts").len() == REALMS.len());
+    wait_until("every realm has reported", || {
+        server.requests("POST", "/facts").len() == REALMS.len()
+    });
     let read = |request: crate::harness::Request| {
         let mut facts: Value = serde_json::from_str(&request.body).unwrap();
-        for name in ["user-agent", "accept-language", "sec-ch-ua", "sec-ch-ua-full-version-list", "sec-ch-ua-arch"] {
+        for name in [
+            "user-agent",
+            "accept-language",
+            "sec-ch-ua",
+            "sec-ch-ua-full-version-list",
+            "sec-ch-ua-arch",
+        ] {
             facts[name] = request.header(name).into();
         }
         (request.field("realm").unwrap(), facts)
@@ -60,7 +71,8 @@ fn the_managed_browser_says_of_itself_what_one_that_nobody_drives_says() {
     let sandbox = Sandbox::new().with("TZ", "Asia/Seoul");
     let (server, url) = serve();
     sandbox.exec(&format!(
-        "goto({url:?}); snap(); fill('input', 'a'); page.evaluate('1'); click('text=Inner'); click('#go')"
+        "goto({url:?}); snap(); fill('input', 'a'); page.evaluate('1'); click('text=Inner'); \
+         click('#go')"
     ));
     let ours = facts(&server);
     sandbox.ok(&["close"]);
@@ -68,7 +80,8 @@ fn the_managed_browser_says_of_itself_what_one_that_nobody_drives_says() {
     let (server, url) = serve();
     let outside = Outside::start(&sandbox, &[&url]);
     wait_until("the page has loaded", || {
-        outside.urls() == [url.as_str()] && outside.evaluate(&url, "self.go && document.readyState") == "complete"
+        outside.urls() == [url.as_str()]
+            && outside.evaluate(&url, "self.go && document.readyState") == "complete"
     });
     outside.evaluate(&url, "setTimeout(() => go.click())");
     let ordinary = facts(&server);
@@ -79,8 +92,10 @@ fn the_managed_browser_says_of_itself_what_one_that_nobody_drives_says() {
         assert_eq!(ours["timeZone"], "Asia/Seoul");
         for (fact, value) in ours {
             assert!(!value.to_string().contains("Headless"), "{realm}: {value}");
-            let mut expected: Value = ordinary[realm][fact].to_string().replace("Headless", "").parse().unwrap();
-            // A debug port sets the first. A service worker belongs to no page, so its detailed hints stay blank.
+            let mut expected: Value =
+                ordinary[realm][fact].to_string().replace("Headless", "").parse().unwrap();
+            // A debug port sets the first. A service worker belongs to no page, so its detailed
+            // hints stay blank.
             match (realm, fact.as_str()) {
                 (_, "webdriver") => {}
                 ("service", "hints") => assert_eq!(value["brands"], expected["brands"].take()),

@@ -8,7 +8,8 @@ use std::sync::{Arc, Barrier, RwLock};
 
 fn session_status(sandbox: &Sandbox, session: &str) -> Option<Value> {
     let browsers = sandbox.json(&["sessions"])["browsers"].take();
-    let mut sessions = browsers.as_array()?.iter().flat_map(|browser| browser["sessions"].as_array()).flatten();
+    let mut sessions =
+        browsers.as_array()?.iter().flat_map(|browser| browser["sessions"].as_array()).flatten();
     sessions.find(|listed| listed["session"] == session).cloned()
 }
 
@@ -16,7 +17,9 @@ fn session_status(sandbox: &Sandbox, session: &str) -> Option<Value> {
 fn sixteen_callers_on_a_cold_profile_get_one_worker_and_a_tab_each() {
     let (shop, sandbox) = Shop::registered();
     let sandbox = sandbox.with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "60000");
-    shop.server.route("/own", |request| Response::html(&format!("<title>{0}</title>page {0}", request.query)));
+    shop.server.route("/own", |request| {
+        Response::html(&format!("<title>{0}</title>page {0}", request.query))
+    });
     let start = |n: usize| {
         let code = format!("mine = {n}; goto({:?})", shop.url(&format!("/own?{n}")));
         sandbox.start(&["exec", "No1", "--session", &format!("s{n}"), "-c", &code])
@@ -25,24 +28,36 @@ fn sixteen_callers_on_a_cold_profile_get_one_worker_and_a_tab_each() {
         caller.finish().ok();
     }
     for n in 0..16 {
-        let answer = sandbox.json(&["exec", "--session", &format!("s{n}"), "-c", "f'{mine} {text()}'"]);
+        let answer =
+            sandbox.json(&["exec", "--session", &format!("s{n}"), "-c", "f'{mine} {text()}'"]);
         assert_eq!(answer["output"], format!("{n} page {n}"));
     }
     assert_eq!(sandbox.processes().iter().filter(|(_, line)| line.contains("_worker")).count(), 1);
-    assert_eq!(std::fs::read_to_string(sandbox.home().join("worker.log")).unwrap().matches("started").count(), 1);
-    assert_holds(&sandbox.ok(&["sessions"]), &["No1: running headless, 16 sessions", "session s7: idle", "/own?7"]);
+    assert_eq!(
+        std::fs::read_to_string(sandbox.home().join("worker.log"))
+            .unwrap()
+            .matches("started")
+            .count(),
+        1
+    );
+    assert_holds(
+        &sandbox.ok(&["sessions"]),
+        &["No1: running headless, 16 sessions", "session s7: idle", "/own?7"],
+    );
 }
 
 #[test]
 fn sessions_wait_side_by_side() {
-    let (sandbox, server) = (Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "60000"), Server::new());
+    let (sandbox, server) =
+        (Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "60000"), Server::new());
     // Neither page is served until both have been asked for.
     let both = Arc::new(Barrier::new(2));
     server.route("/meet", move |_| {
         both.wait();
         Response::html("met")
     });
-    let callers = ["a", "b"].map(|session| sandbox.start(&["goto", &server.url("/meet"), "--session", session]));
+    let callers = ["a", "b"]
+        .map(|session| sandbox.start(&["goto", &server.url("/meet"), "--session", session]));
     callers.into_iter().for_each(|caller| assert_holds(&caller.finish().ok(), &["met"]));
 }
 
@@ -50,7 +65,8 @@ fn sessions_wait_side_by_side() {
 fn each_guest_session_and_each_isolated_one_has_cookies_of_its_own() {
     let (shop, sandbox) = Shop::signed_in();
     let account = shop.url("/account");
-    let title = |line: &[&str]| sandbox.json(&[&["goto", &account], line].concat())["page"]["title"].take();
+    let title =
+        |line: &[&str]| sandbox.json(&[&["goto", &account], line].concat())["page"]["title"].take();
     assert_eq!(title(&["-p", "No1", "--session", "shared"]), "Account");
     assert_eq!(title(&["-p", "No1", "--session", "alone", "--isolated"]), "Sign in");
     sandbox.run(&["check", "No1", "--session", "alone"]).fails(77, "AUTH_EXPIRED");
@@ -87,8 +103,8 @@ fn closing_releases_one_session_and_the_last_one_stops_the_browser() {
     assert_eq!(sandbox.exec("'a clean start'"), "a clean start\n");
 }
 
-const CLICKER: &str =
-    "<button onclick=\"const call = new XMLHttpRequest; call.open('POST', '/hit', false); call.send()\">Hit</button>";
+const CLICKER: &str = "<button onclick=\"const call = new XMLHttpRequest; call.open('POST', '/hit', false); \
+     call.send()\">Hit</button>";
 
 #[test]
 fn a_script_acts_no_more_once_it_has_timed_out_or_its_caller_has_gone() {
@@ -120,19 +136,32 @@ fn a_script_acts_no_more_once_it_has_timed_out_or_its_caller_has_gone() {
 #[test]
 fn a_spinning_page_and_a_spinning_script_hold_up_no_other_session() {
     let (shop, sandbox) = Shop::signed_in();
-    let spin = "<button onclick=\"const call = new XMLHttpRequest; call.open('GET', '/spinning', false); call.send(); for (;;);\">Spin</button>";
+    let spin = "<button onclick=\"const call = new XMLHttpRequest; call.open('GET', '/spinning', false); \
+         call.send(); for (;;);\">Spin</button>";
     shop.server.page("/spin", spin);
     shop.server.page("/spinning", "");
-    sandbox.ok(&["goto", &shop.server.url_on("spin.test", "/spin"), "-p", "No1", "--session", "page"]);
+    sandbox.ok(&[
+        "goto",
+        &shop.server.url_on("spin.test", "/spin"),
+        "-p",
+        "No1",
+        "--session",
+        "page",
+    ]);
     let page = sandbox.start(&["click", "button", "--session", "page"]);
     let script = sandbox.start(&["exec", "No1", "--session", "script", "-c", "while True: pass"]);
     wait_until("the page spins", || !shop.server.requests("GET", "/spinning").is_empty());
-    wait_until("the script spins", || session_status(&sandbox, "script").is_some_and(|status| status["busy"] == true));
+    wait_until("the script spins", || {
+        session_status(&sandbox, "script").is_some_and(|status| status["busy"] == true)
+    });
 
     assert_holds(&sandbox.exec("reload(); text()"), &["Hello, ann"]);
     assert_eq!(session_status(&sandbox, "script").unwrap()["busy"], true);
     drop((page, script));
-    assert_holds(&sandbox.ok(&["goto", &shop.url("/account"), "--session", "page"]), &["Hello, ann"]);
+    assert_holds(
+        &sandbox.ok(&["goto", &shop.url("/account"), "--session", "page"]),
+        &["Hello, ann"],
+    );
     assert_holds(&sandbox.ok(&["exec", "--session", "script", "-c", "'alive'"]), &["alive"]);
 }
 
@@ -141,8 +170,11 @@ fn closing_a_profile_stops_a_running_script_and_tells_its_caller() {
     let (sandbox, server) = (Sandbox::new(), Server::new());
     let never = Arc::new(RwLock::new(()));
     let (_held, blocked) = (never.write().unwrap(), never.clone());
-    server.route("/slow", move |_| blocked.read().map_or(Response::html(""), |_| Response::html("late")));
-    let caller = sandbox.start(&["exec", "-c", &format!("print('began'); goto({:?})", server.url("/slow"))]);
+    server.route("/slow", move |_| {
+        blocked.read().map_or(Response::html(""), |_| Response::html("late"))
+    });
+    let caller =
+        sandbox.start(&["exec", "-c", &format!("print('began'); goto({:?})", server.url("/slow"))]);
     wait_until("the page is asked for", || !server.requests("GET", "/slow").is_empty());
     sandbox.ok(&["close", "-"]);
     assert_holds(&caller.finish().fails(1, "its browser closed").stdout, &["began"]);
@@ -163,7 +195,9 @@ fn a_worker_takes_32_sessions() {
 fn a_peer_without_the_token_is_dropped_and_a_silent_one_delays_nobody() {
     let sandbox = Sandbox::new();
     sandbox.exec("kept = 1");
-    let address: Value = serde_json::from_slice(&std::fs::read(sandbox.home().join("-/lock.json")).unwrap()).unwrap();
+    let address: Value =
+        serde_json::from_slice(&std::fs::read(sandbox.home().join("-/lock.json")).unwrap())
+            .unwrap();
     let connect = || TcpStream::connect(format!("127.0.0.1:{}", address["port"])).unwrap();
     let (silent, slow): (Vec<_>, _) = ((0..20).map(|_| connect()).collect(), connect());
     let mut trickle = slow.try_clone().unwrap();

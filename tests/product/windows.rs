@@ -32,11 +32,17 @@ fn a_window_takes_over_from_a_headless_browser_unless_another_session_is_using_i
     assert!(browser_line(&sandbox).contains("--headless"));
 
     sandbox.ok(&["close", "--session", "other"]);
-    assert_holds(&sandbox.ok(&["open", "No1", "--headed"]), &["Restored: cookies", "Shop is READY"]);
+    assert_holds(
+        &sandbox.ok(&["open", "No1", "--headed"]),
+        &["Restored: cookies", "Shop is READY"],
+    );
     assert!(!browser_line(&sandbox).contains("--headless"));
     // A call that asks for no window uses the one that is there.
     let worker = sandbox.worker_pid("No1");
-    assert_holds(&sandbox.ok(&["goto", &shop.url("/account"), "-p", "No1", "--session", "other"]), &["Hello, ann"]);
+    assert_holds(
+        &sandbox.ok(&["goto", &shop.url("/account"), "-p", "No1", "--session", "other"]),
+        &["Hello, ann"],
+    );
     assert_eq!(sandbox.worker_pid("No1"), worker);
     sandbox.ok(&["close", "No1"]);
     wait_until("no process is left", || sandbox.processes().is_empty());
@@ -47,7 +53,10 @@ fn a_site_that_needs_a_window_gets_one_which_stays_open_on_its_login_page() {
     let (shop, sandbox) = Shop::registered();
     let (sandbox, _display) = with_display(sandbox);
     sandbox.ok(&["add", "No1", "--site", "Shop", "--window"]);
-    let answer = sandbox.run(&["open", "No1", "--note", "Please sign in"]).fails(77, "at the browser's window").stdout;
+    let answer = sandbox
+        .run(&["open", "No1", "--note", "Please sign in"])
+        .fails(77, "at the browser's window")
+        .stdout;
     assert_holds(&answer, &["Please sign in", "/login] Sign in"]);
     assert_holds(&sandbox.ok(&["sessions"]), &["No1: running with a window", "1 tab", "/login"]);
     assert_eq!(sandbox.output("len(pages())"), "1");
@@ -63,11 +72,15 @@ fn a_site_that_needs_a_window_gets_one_which_stays_open_on_its_login_page() {
 fn a_persons_input_keeps_a_window_from_closing_as_idle() {
     let (shop, sandbox) = Shop::registered();
     let (sandbox, _display) = with_display(sandbox.with("NOVI_BROWSER_IDLE_SECONDS", "2"));
-    let url = shop.server.page("/pad", "<html style=height:100% onpointerdown=\"fetch('/pressed')\">Pad");
+    let url =
+        shop.server.page("/pad", "<html style=height:100% onpointerdown=\"fetch('/pressed')\">Pad");
     sandbox.ok(&["exec", "No1", "--headed", "-c", &format!("goto({url:?})")]);
     // Together these outlast the idle time three times over.
     wait_until("the person has clicked 25 times", || {
-        assert!(!sandbox.home().join("runs.jsonl").exists(), "the window closed under the person's hands");
+        assert!(
+            !sandbox.home().join("runs.jsonl").exists(),
+            "the window closed under the person's hands"
+        );
         click_the_window(&sandbox);
         shop.server.requests("GET", "/pressed").len() >= 25
     });
@@ -103,8 +116,9 @@ fn a_session_cookie_made_in_a_plain_window_survives_and_the_saved_set_does_not_u
     shop.expire_sessions();
     // The page plays the person, who signs in as soon as the window shows it.
     let person = shop.clone();
-    shop.server
-        .route("/login", move |_| person.admit(Response::html("<script>location.replace('/thanks')</script>"), ""));
+    shop.server.route("/login", move |_| {
+        person.admit(Response::html("<script>location.replace('/thanks')</script>"), "")
+    });
 
     shop.server.page("/thanks", "<html style=height:100% onclick=window.close()>Click to close");
     assert_holds(&sandbox.ok(&["open", "No1", "--headed", "--plain"]), &["plain window"]);

@@ -1,7 +1,7 @@
 //! The same programs give the same output and exception types here and in CPython.
 //!
-//! In `programs/`, a blank line ends a program. One that should end in an exception says `# raises`, so that a slip
-//! cannot hide the lines after it.
+//! In `programs/`, a blank line ends a program. One that should end in an exception says
+//! `# raises`, so that a slip cannot hide the lines after it.
 
 use crate::support::{Folder, Session, with_session};
 use novi_browser::script::Failure;
@@ -12,10 +12,12 @@ use std::process::{Command, Stdio};
 pub type Behaviour = (String, Option<String>);
 
 pub fn programs() -> Vec<String> {
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/script/programs")).unwrap();
+    let folder =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/script/programs")).unwrap();
     let mut paths: Vec<_> = folder.map(|entry| entry.unwrap().path()).collect();
     paths.sort();
-    let texts = paths.iter().map(|path| std::fs::read_to_string(path).unwrap().replace("\r\n", "\n"));
+    let texts =
+        paths.iter().map(|path| std::fs::read_to_string(path).unwrap().replace("\r\n", "\n"));
     texts.flat_map(|text| text.split("\n\n").map(str::to_owned).collect::<Vec<_>>()).collect()
 }
 
@@ -29,7 +31,8 @@ pub fn in_cpython(programs: &[String]) -> Vec<Behaviour> {
         .spawn()
         .expect("these tests need python3, 3.11 or later");
     python.stdin.take().unwrap().write_all(&serde_json::to_vec(programs).unwrap()).unwrap();
-    let results: Vec<Behaviour> = serde_json::from_slice(&python.wait_with_output().unwrap().stdout).unwrap();
+    let results: Vec<Behaviour> =
+        serde_json::from_slice(&python.wait_with_output().unwrap().stdout).unwrap();
     assert_eq!(results.len(), programs.len());
     results
 }
@@ -42,7 +45,10 @@ pub fn here(session: &mut Session, program: &str) -> (Behaviour, String) {
         Failure::Rejected(_) => "SyntaxError".to_owned(),
         Failure::Stopped { .. } => "a stop".to_owned(),
     });
-    ((session.host.printed.clone(), raised), failure.map(|failure| failure.to_string()).unwrap_or_default())
+    (
+        (session.host.printed.clone(), raised),
+        failure.map(|failure| failure.to_string()).unwrap_or_default(),
+    )
 }
 
 pub fn assert_no_differences(differences: &[String]) {
@@ -69,7 +75,9 @@ fn written_programs_behave_as_in_cpython() {
                 expected.1.is_none() && !expected.0.is_empty()
             };
             if actual != expected || !is_sound {
-                differences.push(format!("{program}\nCPython: {expected:?}\n   here: {actual:?} {error}\n"));
+                differences.push(format!(
+                    "{program}\nCPython: {expected:?}\n   here: {actual:?} {error}\n"
+                ));
             }
         }
         assert_no_differences(&differences);

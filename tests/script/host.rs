@@ -8,7 +8,9 @@ use serde_json::json;
 /// Runs the scripts in one session, and compares the final value or error of each.
 fn check(cases: &[(&str, &str)]) {
     with_session(|session| {
-        cases.iter().for_each(|(source, shown)| assert_eq!(session.show(source), *shown, "{source}"))
+        cases
+            .iter()
+            .for_each(|(source, shown)| assert_eq!(session.show(source), *shown, "{source}"))
     });
 }
 
@@ -18,7 +20,10 @@ fn variables_and_functions_persist_until_cleared() {
         session.run("def f(): return later + 1").unwrap();
         session.interpreter.set("later", 1.into());
         assert_eq!(session.show("f()"), "2");
-        assert_eq!(format!("{:?}", session.interpreter.variables()), r#"[("f", <function f>), ("later", 1)]"#);
+        assert_eq!(
+            format!("{:?}", session.interpreter.variables()),
+            r#"[("f", <function f>), ("later", 1)]"#
+        );
         session.interpreter.clear();
         assert!(session.show("later").contains("NameError"));
     });
@@ -27,9 +32,15 @@ fn variables_and_functions_persist_until_cleared() {
 #[test]
 fn helpers_learn_their_arguments_and_place() {
     check(&[
-        ("await click('e1', *[2], force=True)", r#"'click [\'e1\', 2] [("force", True)] loop=false final=true'"#),
+        (
+            "await click('e1', *[2], force=True)",
+            r#"'click [\'e1\', 2] [("force", True)] loop=false final=true'"#,
+        ),
         ("[click() for i in [1]]", "['click [] [] loop=true final=false']"),
-        ("def f(): return click()\nfor i in [1]: x = f()\nx", "'click [] [] loop=true final=false'"),
+        (
+            "def f(): return click()\nfor i in [1]: x = f()\nx",
+            "'click [] [] loop=true final=false'",
+        ),
         ("click = 3\nclick", "3"),
         ("del click\nclick", "<built-in function click>"),
     ]);
@@ -39,9 +50,15 @@ fn helpers_learn_their_arguments_and_place() {
 fn objects_answer_through_the_host() {
     check(&[
         ("page, page.url, type(page).__name__, page == page", "(<Page>, 'page 7', 'Page', True)"),
-        ("len(page), page[-1], page[:1], list(page), 'a' in page", "(2, 'b', ['a'], ['a', 'b'], True)"),
+        (
+            "len(page), page[-1], page[:1], list(page), 'a' in page",
+            "(2, 'b', ['a'], ['a', 'b'], True)",
+        ),
         ("apply = page.apply\napply(lambda event: event.upper())", "'EVENT'"),
-        ("s = snap()\ns.tree, s.upper(), s == 'view', hasattr(s + '!', 'tree')", "('the tree', 'VIEW', True, False)"),
+        (
+            "s = snap()\ns.tree, s.upper(), s == 'view', hasattr(s + '!', 'tree')",
+            "('the tree', 'VIEW', True, False)",
+        ),
         ("seen = []\npage.on_tick(lambda: seen.append(1))\nwhile not seen: pass\nseen", "[1]"),
     ]);
 }
@@ -49,12 +66,23 @@ fn objects_answer_through_the_host() {
 #[test]
 fn with_sleep_help_and_open_reach_the_host() {
     with_session(|session| {
-        session.run("with page as x: print(x)\nhelp(); help(click); help(page.apply)\nwith page: 1 / 0").unwrap_err();
-        let printed = "entered\nhelp on None\nhelp on Some(\"click\")\nhelp on Some(\"Page.apply\")\n";
+        session
+            .run(
+                "with page as x: print(x)\nhelp(); help(click); help(page.apply)\nwith page: 1 / 0",
+            )
+            .unwrap_err();
+        let printed =
+            "entered\nhelp on None\nhelp on Some(\"click\")\nhelp on Some(\"Page.apply\")\n";
         assert_eq!(session.host.printed, printed);
         session.run("for i in [1]: time.sleep(0.25)").unwrap();
-        assert_eq!(session.host.log, ["exit failed=false", "exit failed=true", "sleep 250ms loop=true"]);
-        assert_eq!(session.show("open('../x', 'w')"), "Line 1: Refused: No Write outside the folder.");
+        assert_eq!(
+            session.host.log,
+            ["exit failed=false", "exit failed=true", "sleep 250ms loop=true"]
+        );
+        assert_eq!(
+            session.show("open('../x', 'w')"),
+            "Line 1: Refused: No Write outside the folder."
+        );
         for saved in [&b"\xEF\xBB\xBFa\r\nb"[..], b"\xFF\xFEa\0\r\0\n\0b\0"] {
             std::fs::write(session.host.folder.0.join("saved.txt"), saved).unwrap();
             assert_eq!(session.show("open('saved.txt').read()"), r"'a\nb'");
@@ -73,19 +101,30 @@ fn host_errors_are_catchable_and_keep_their_kind() {
             (ErrorKind::AuthExpired, "BrowserError"),
             (ErrorKind::Usage, "TypeError"),
         ] {
-            let failure =
-                session.run(&format!("try:\n  fail({})\nexcept {class} as e:\n  print(e)\n  raise", json!(kind)));
+            let failure = session.run(&format!(
+                "try:\n  fail({})\nexcept {class} as e:\n  print(e)\n  raise",
+                json!(kind)
+            ));
             assert_eq!(session.host.printed, "It failed.\n");
-            assert_eq!(Error::from(failure.unwrap_err()), kind.error(format!("Line 2: {class}: It failed.")));
+            assert_eq!(
+                Error::from(failure.unwrap_err()),
+                kind.error(format!("Line 2: {class}: It failed."))
+            );
         }
-        assert_eq!(session.show("try: fail('DEADLINE')\nexcept BaseException: pass"), "Line 1: It failed.");
+        assert_eq!(
+            session.show("try: fail('DEADLINE')\nexcept BaseException: pass"),
+            "Line 1: It failed."
+        );
     });
 }
 
 #[test]
 fn an_error_names_its_lines() {
     check(&[
-        ("def f():\n  return {}['k']\n\nx = [\n  f(),\n]", "Line 5, in f() at line 2: KeyError: 'k'"),
+        (
+            "def f():\n  return {}['k']\n\nx = [\n  f(),\n]",
+            "Line 5, in f() at line 2: KeyError: 'k'",
+        ),
         ("if 0: pass\nelif 1 / 0: pass", "Line 2: ZeroDivisionError: division by zero"),
     ]);
 }
@@ -94,8 +133,8 @@ fn an_error_names_its_lines() {
 fn habits_from_elsewhere_just_work() {
     check(&[
         (
-            "from playwright.sync_api import TimeoutError as Late, Error, expect, Page\n\
-             try: fail('TIMEOUT')\nexcept Error as e: x = isinstance(e, Late), e.message\nx, expect",
+            "from playwright.sync_api import TimeoutError as Late, Error, expect, Page\ntry: \
+             fail('TIMEOUT')\nexcept Error as e: x = isinstance(e, Late), e.message\nx, expect",
             "((True, 'It failed.'), <built-in function expect>)",
         ),
         ("async def f():\n  async with page as p: return p\nawait f()", "'entered'"),

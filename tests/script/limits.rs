@@ -41,7 +41,8 @@ fn endless_work_stops_at_the_deadline() {
 fn cancelling_passes_by_except_and_finally() {
     with_session(|session| {
         session.host.cancels_on_tick = true;
-        let failure = session.run("try:\n  while True: pass\nexcept: print('caught')\nfinally: print('finally')");
+        let failure = session
+            .run("try:\n  while True: pass\nexcept: print('caught')\nfinally: print('finally')");
         assert_eq!(Error::from(failure.unwrap_err()).kind, ErrorKind::Cancelled);
         assert_eq!(session.host.printed, "");
     });
@@ -54,9 +55,21 @@ fn calls_go_200_deep_and_no_further() {
         check(session, "def f(n): return n and 1 + f(n - 1)\nf(200)", "calls are limited to 200");
         check(session, "def f(e): return page.apply(f)\nf(0)", "RecursionError");
         check(session, "def f(x): return sorted([1], key=f)\nf(0)", "RecursionError");
-        check(session, &format!("def f(): return {}f(){}\nf()", "[".repeat(190), "]".repeat(190)), "RecursionError");
-        check(session, &format!("def f(): return f(){}\nf()", " + 1".repeat(900)), "RecursionError");
-        check(session, "it = [1]\nfor i in range(200000): it = map(abs, it)\nlist(it)", "RecursionError");
+        check(
+            session,
+            &format!("def f(): return {}f(){}\nf()", "[".repeat(190), "]".repeat(190)),
+            "RecursionError",
+        );
+        check(
+            session,
+            &format!("def f(): return f(){}\nf()", " + 1".repeat(900)),
+            "RecursionError",
+        );
+        check(
+            session,
+            "it = [1]\nfor i in range(200000): it = map(abs, it)\nlist(it)",
+            "RecursionError",
+        );
     });
 }
 
@@ -64,11 +77,31 @@ fn calls_go_200_deep_and_no_further() {
 fn deep_or_long_source_is_refused() {
     with_session(|session| {
         check(session, &format!("len({}{})", "[".repeat(190), "]".repeat(190)), "1");
-        for opening in ["(", "[", "{", "-", "not ", "lambda: ", "1 if 1 else ", "2 ** ", "f'{", "f(", "[x for x in "] {
+        for opening in [
+            "(",
+            "[",
+            "{",
+            "-",
+            "not ",
+            "lambda: ",
+            "1 if 1 else ",
+            "2 ** ",
+            "f'{",
+            "f(",
+            "[x for x in ",
+        ] {
             check(session, &format!("{}1", opening.repeat(20_000)), "nesting is limited to 200");
         }
-        check(session, &format!("with {}a: pass", "a, ".repeat(20_000)), "nesting is limited to 200");
-        check(session, &(0..300).map(|depth| format!("{:depth$}if 1:\n", "")).collect::<String>(), "limited to 200");
+        check(
+            session,
+            &format!("with {}a: pass", "a, ".repeat(20_000)),
+            "nesting is limited to 200",
+        );
+        check(
+            session,
+            &(0..300).map(|depth| format!("{:depth$}if 1:\n", "")).collect::<String>(),
+            "limited to 200",
+        );
         for link in ["+1", ".a", "()", "[0]"] {
             check(session, &format!("x{}", link.repeat(20_000)), "chain is limited");
         }
@@ -90,9 +123,15 @@ fn deep_and_circular_values_fail_cleanly() {
             "iter([a])",
             "(lambda b: lambda: b)(a)",
         ] {
-            check(session, &format!("a = 0\nfor i in range(100000): a = {wrap}\ndel a\n'dropped'"), "dropped");
+            check(
+                session,
+                &format!("a = 0\nfor i in range(100000): a = {wrap}\ndel a\n'dropped'"),
+                "dropped",
+            );
         }
-        for action in ["repr(a)", "a == b", "a < b", "{a}", "json.dumps(a)", "print(a)", "isinstance(1, a)"] {
+        for action in
+            ["repr(a)", "a == b", "a < b", "{a}", "json.dumps(a)", "print(a)", "isinstance(1, a)"]
+        {
             check(
                 session,
                 &format!("a, b = (), ()\nfor i in range(5000): a, b = (a,), (b,)\n{action}"),
@@ -133,7 +172,10 @@ fn memory_is_limited_and_given_back() {
         }
         check(session, "for i in range(8): s = 'a' * 10**8\nlen(s)", "100000000");
         session.run("s = []\nwhile True: s.append('a' * 10**5)").unwrap_err();
-        assert_eq!(session.show("full = f'{len(s) > 2000}'\ndel s\nfull, len('a' * 10**8)"), "('True', 100000000)");
+        assert_eq!(
+            session.show("full = f'{len(s) > 2000}'\ndel s\nfull, len('a' * 10**8)"),
+            "('True', 100000000)"
+        );
     });
 }
 
@@ -150,7 +192,8 @@ fn patterns_cannot_run_away() {
 /// Were either quadratic, this would move terabytes, and meet the deadline.
 #[test]
 fn long_strings_grow_and_index_in_linear_time() {
-    let source = "s, d = '', {0: ''}\npiece = 'é' * 99 + 'x'\nfor i in range(100000):\n  s += piece\n  d[0] += s[-1] + piece\n\
-        for i in range(100000): s = s + piece\nsum(s[i] == 'x' for i in range(99, len(s), 100))";
+    let source = "s, d = '', {0: ''}\npiece = 'é' * 99 + 'x'\nfor i in range(100000):\n  s += piece\n  \
+         d[0] += s[-1] + piece\nfor i in range(100000): s = s + piece\nsum(s[i] == 'x' for i in \
+         range(99, len(s), 100))";
     with_session(|session| check(session, source, "200000"));
 }

@@ -54,7 +54,10 @@ fn a_missing_name_or_method_suggests_another() {
         ("total = 1\ntotl", "Line 2: NameError: name 'totl' is not defined. Did you mean 'total'?"),
         ("true", "Python writes True"),
         ("random.random()", "import random"),
-        ("'a'.startsWith('a')", "'str' object has no attribute 'startsWith'. Did you mean 'startswith'?"),
+        (
+            "'a'.startsWith('a')",
+            "'str' object has no attribute 'startsWith'. Did you mean 'startswith'?",
+        ),
         ("[].push(1)", "It has: append"),
         ("[].length", "Use len(value)"),
         ("page.ulr", "'Page' object has no attribute 'ulr'. Did you mean 'url'?"),

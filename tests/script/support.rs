@@ -2,7 +2,9 @@
 
 use novi_browser::bail;
 use novi_browser::base::{Budget, ErrorKind, Result};
-use novi_browser::script::{self, Access, Args, Failure, Host, Interpreter, Object, Outcome, STACK_SIZE, Value};
+use novi_browser::script::{
+    self, Access, Args, Failure, Host, Interpreter, Object, Outcome, STACK_SIZE, Value,
+};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
@@ -52,7 +54,8 @@ pub struct Folder(pub PathBuf);
 impl Folder {
     pub fn new() -> Self {
         static COUNT: AtomicUsize = AtomicUsize::new(0);
-        let name = format!("script-{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
+        let name =
+            format!("script-{}-{}", std::process::id(), COUNT.fetch_add(1, Ordering::Relaxed));
         let path = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(name);
         std::fs::create_dir_all(&path).unwrap();
         Self(path)

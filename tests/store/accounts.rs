@@ -4,7 +4,11 @@ use novi_browser::store::{Auth, Profile, ProfileName, SiteChange};
 use std::fs;
 
 fn site(name: &str, check: &str) -> SiteChange {
-    SiteChange { check_url: Some(check.into()), signed_out: vec!["/login".into()], ..existing(name) }
+    SiteChange {
+        check_url: Some(check.into()),
+        signed_out: vec!["/login".into()],
+        ..existing(name)
+    }
 }
 
 fn existing(name: &str) -> SiteChange {
@@ -17,10 +21,14 @@ fn site_names(profile: &Profile) -> Vec<String> {
 
 #[test]
 fn names_are_numbered_or_slugs() {
-    for (given, name) in [("no007", "No7"), ("No123456", "No123456"), ("no1234567", "no1234567"), ("a-", "a-")] {
+    for (given, name) in
+        [("no007", "No7"), ("No123456", "No123456"), ("no1234567", "no1234567"), ("a-", "a-")]
+    {
         assert_eq!(ProfileName::parse(given).unwrap().as_str(), name);
     }
-    for bad in ["", "a", "No", "No+1", "No1234567", "Shop", "-x", "../x", "a/b", "가게", &"a".repeat(42)] {
+    for bad in
+        ["", "a", "No", "No+1", "No1234567", "Shop", "-x", "../x", "a/b", "가게", &"a".repeat(42)]
+    {
         assert_eq!(ProfileName::parse(bad).unwrap_err().kind, ErrorKind::Usage, "{bad}");
     }
 }
@@ -30,29 +38,49 @@ fn profiles_are_listed_by_number_and_a_broken_one_hides_no_other() {
     let home = Scratch::python();
     home.profile("No10").add_site(&site("Till", "https://till.test:8443/")).unwrap();
     fs::write(home.path("corner-cafe/account.json"), "{").unwrap();
-    let names: Vec<_> = home.0.profiles().unwrap().iter().map(|profile| profile.name().to_string()).collect();
+    let names: Vec<_> =
+        home.0.profiles().unwrap().iter().map(|profile| profile.name().to_string()).collect();
     assert_eq!(names, ["No3", "No10", "corner-cafe"]);
     assert_eq!(home.0.profile_with_site("Till").unwrap(), home.profile("No10"));
-    assert!(home.0.profile_with_site("Nowhere").unwrap_err().message.contains("corner-cafe/account.json"));
+    assert!(
+        home.0
+            .profile_with_site("Nowhere")
+            .unwrap_err()
+            .message
+            .contains("corner-cafe/account.json")
+    );
 }
 
 #[test]
 fn a_profile_is_found_by_a_site_name_or_its_exact_origin() {
     let home = Scratch::python();
     assert_eq!(home.0.profile_with_site("wiki").unwrap(), home.profile("No3"));
-    assert_eq!(home.0.profile_with_site("https://till.test/else").unwrap(), home.profile("corner-cafe"));
-    for other in ["Wik", "http://till.test/", "https://till.test.evil.test/", "https://id.library.test/"] {
-        assert_eq!(home.0.profile_with_site(other).unwrap_err().kind, ErrorKind::NotFound, "{other}");
+    assert_eq!(
+        home.0.profile_with_site("https://till.test/else").unwrap(),
+        home.profile("corner-cafe")
+    );
+    for other in
+        ["Wik", "http://till.test/", "https://till.test.evil.test/", "https://id.library.test/"]
+    {
+        assert_eq!(
+            home.0.profile_with_site(other).unwrap_err().kind,
+            ErrorKind::NotFound,
+            "{other}"
+        );
     }
     home.profile("No1").add_site(&site("Till", "https://till.test/me")).unwrap();
     assert!(home.0.profile_with_site("Till").unwrap_err().message.contains("No1, corner-cafe"));
-    assert_eq!(home.0.profiles_with_origin(&Origin::of("https://till.test").unwrap()).unwrap().len(), 2);
+    assert_eq!(
+        home.0.profiles_with_origin(&Origin::of("https://till.test").unwrap()).unwrap().len(),
+        2
+    );
 }
 
 #[test]
 fn a_site_is_the_default_or_named_or_a_unique_part() {
     let account = Scratch::python().profile("No3").account().unwrap();
-    let find = |query| account.site(query).map(|site| site.name.as_str()).map_err(|error| error.kind);
+    let find =
+        |query| account.site(query).map(|site| site.name.as_str()).map_err(|error| error.kind);
     assert_eq!(find(None), Ok("Wiki"));
     for query in ["Catalogue", "CATA", "books.test/staff", "https://books.test/other"] {
         assert_eq!(find(Some(query)), Ok("Catalogue"), "{query}");
@@ -67,7 +95,8 @@ fn an_update_keeps_the_order_other_fields_and_unknown_keys() {
     let home = Scratch::python();
     let profile = home.profile("No3");
     profile.add_site(&site("Archive", "https://archive.test/")).unwrap();
-    let added = profile.add_site(&SiteChange { submit: Some("#in".into()), ..existing("wiki") }).unwrap();
+    let added =
+        profile.add_site(&SiteChange { submit: Some("#in".into()), ..existing("wiki") }).unwrap();
     assert!(!added.is_new);
     assert_eq!(site_names(&profile), ["Wiki", "Catalogue", "Archive"]);
     let file = home.json("No3/account.json");
@@ -88,7 +117,10 @@ fn the_one_site_form_opens_and_grows() {
     let account = profile.account().unwrap();
     assert_eq!(site_names(&profile), ["Till", "Supplier"]);
     assert_eq!((account.identity(), account.note.as_deref()), (Some("jo"), Some("Front counter")));
-    assert_eq!(["Till", "Supplier"].map(|site| profile.state().unwrap().site(site).auth), [Auth::Ready, Auth::Unknown]);
+    assert_eq!(
+        ["Till", "Supplier"].map(|site| profile.state().unwrap().site(site).auth),
+        [Auth::Ready, Auth::Unknown]
+    );
     profile.remove_site("till").unwrap();
     assert_eq!(profile.account().unwrap().site(None).unwrap().name, "Supplier");
     assert_eq!(profile.state().unwrap().site("Supplier").auth, Auth::Unknown);
@@ -104,7 +136,8 @@ fn a_passed_check_does_not_vouch_for_another_check_url() {
 #[test]
 fn a_second_identity_is_sent_to_the_next_free_profile() {
     let home = Scratch::python();
-    let as_user = |user: &str| SiteChange { user: Some(user.into()), ..site("Mail", "https://mail.test/") };
+    let as_user =
+        |user: &str| SiteChange { user: Some(user.into()), ..site("Mail", "https://mail.test/") };
     home.profile("No1").add_site(&as_user("ann")).unwrap();
     home.profile("No3").add_site(&as_user("MINA@library.test")).unwrap();
     let error = home.profile("No3").add_site(&as_user("bo")).unwrap_err();
@@ -122,7 +155,10 @@ fn a_refused_add_leaves_nothing_behind() {
         (site("Shop", "shop.test"), "https://"),
         (site(" ", "https://shop.test/"), "--site"),
         (SiteChange { signed_out: vec![String::new()], ..good() }, "--signed-out"),
-        (SiteChange { login_url: Some("https://shop.test/in".into()), ..good() }, "--password-field"),
+        (
+            SiteChange { login_url: Some("https://shop.test/in".into()), ..good() },
+            "--password-field",
+        ),
         (SiteChange { password_field: Some("#p".into()), ..good() }, "--login-url"),
     ] {
         let error = home.profile("No1").add_site(&change).unwrap_err();
@@ -137,7 +173,9 @@ fn racing_adds_all_land() {
     std::thread::scope(|scope| {
         for number in 0..8 {
             let profile = home.profile("No1");
-            scope.spawn(move || profile.add_site(&site(&format!("S{number}"), "https://shop.test/")).unwrap());
+            scope.spawn(move || {
+                profile.add_site(&site(&format!("S{number}"), "https://shop.test/")).unwrap()
+            });
         }
     });
     assert_eq!(site_names(&home.profile("No1")).len(), 8);
@@ -179,22 +217,30 @@ fn a_damaged_file_is_either_updated_or_named_and_untouched() {
 fn secrets_are_bound_to_their_own_origins_else_their_sites_else_the_profiles() {
     let home = Scratch::python();
     let origins = |secret: &str, profile: &str| {
-        let origins = home.0.secrets().origins(secret, &home.profile(profile).account().unwrap()).unwrap();
+        let origins =
+            home.0.secrets().origins(secret, &home.profile(profile).account().unwrap()).unwrap();
         origins.iter().map(Origin::to_string).collect::<Vec<_>>().join(" ")
     };
     let wiki = "https://wiki.test https://www.wiki.test https://id.library.test";
     assert_eq!([origins("wiki-key", "No3"), origins("WIKI_KEY", "corner-cafe")], [wiki, wiki]);
     assert_eq!([origins("pin", "corner-cafe"), origins("pin", "-")], ["https://till.test", ""]);
 
-    let by_agent =
-        SiteChange { secret: Some("wiki-key".into()), by_agent: true, ..site("Other", "https://other.test/") };
+    let by_agent = SiteChange {
+        secret: Some("wiki-key".into()),
+        by_agent: true,
+        ..site("Other", "https://other.test/")
+    };
     home.profile("No3").add_site(&by_agent).unwrap();
     assert_eq!(origins("wiki-key", "No3"), wiki);
     assert!(!origins("pin", "No3").contains("other.test"));
     home.profile("No3").add_site(&existing("Other")).unwrap();
     assert_eq!(origins("wiki-key", "No3"), format!("{wiki} https://other.test"));
 
-    fs::write(home.path("secret-index.json"), r#"{"wiki-key": {"origins": ["https://only.test"]}}"#).unwrap();
+    fs::write(
+        home.path("secret-index.json"),
+        r#"{"wiki-key": {"origins": ["https://only.test"]}}"#,
+    )
+    .unwrap();
     assert_eq!([origins("wiki-key", "No3"), origins("wiki.key", "No3")], ["https://only.test"; 2]);
 }
 

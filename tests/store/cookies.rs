@@ -15,8 +15,13 @@ fn import(bytes: impl AsRef<[u8]>) -> Result<CookieFile, String> {
 #[test]
 fn the_python_tools_cookies_load_and_export() {
     let cookies = Scratch::python().profile("No3").saved_cookies().unwrap().unwrap().cookies;
-    assert_eq!(cookies.iter().map(|cookie| cookie.is_expired(2e9)).collect::<Vec<_>>(), [false, false, true]);
-    let names_for = |domain| cookies.iter().filter(|it| it.is_for(domain)).map(|it| &*it.name).collect::<Vec<_>>();
+    assert_eq!(
+        cookies.iter().map(|cookie| cookie.is_expired(2e9)).collect::<Vec<_>>(),
+        [false, false, true]
+    );
+    let names_for = |domain| {
+        cookies.iter().filter(|it| it.is_for(domain)).map(|it| &*it.name).collect::<Vec<_>>()
+    };
     assert_eq!(names_for("Wiki.test"), ["lang", "stale"]);
     assert_eq!(names_for("www.wiki.test"), ["lang"]);
     assert!(names_for("iki.test").is_empty());
@@ -40,7 +45,9 @@ fn netscape_files_import_however_they_were_saved() {
 fn one_bad_cookie_does_not_void_the_rest() {
     let file = import(format!("{NETSCAPE}shop.test FALSE / FALSE 0 spaced value\n")).unwrap();
     assert!(file.cookies.len() == 2 && file.skipped[0].starts_with("line 5"));
-    let file = import(r#"{"cookies": [{"name": 1}, {"name": "a", "value": "", "domain": "a.test"}], "origins": [{}]}"#);
+    let file = import(
+        r#"{"cookies": [{"name": 1}, {"name": "a", "value": "", "domain": "a.test"}], "origins": [{}]}"#,
+    );
     let file = file.unwrap();
     assert_eq!((file.cookies.len(), file.skipped.len(), file.storage_origins), (1, 1, 1));
 }

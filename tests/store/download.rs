@@ -13,7 +13,8 @@ const PROGRAM: (&str, &str) = ("TOP/chrome", "#!/bin/sh\necho first\n");
 
 /// `TOP` stands for the archive's own folder, and a text that starts with `->` makes a link.
 fn archive(entries: &[(&str, &str)]) -> Vec<u8> {
-    let (mut zip, options) = (zip::ZipWriter::new(Cursor::new(Vec::new())), SimpleFileOptions::default());
+    let (mut zip, options) =
+        (zip::ZipWriter::new(Cursor::new(Vec::new())), SimpleFileOptions::default());
     for (name, text) in entries {
         let name = name.replace("TOP", &format!("chrome-{PLATFORM}"));
         if let Some(target) = text.strip_prefix("->") {
@@ -31,17 +32,28 @@ fn install(home: &Scratch, archive: Vec<u8>, missing: usize) -> Result<Installed
     let (listener, size) = (TcpListener::bind("127.0.0.1:0").unwrap(), Some(archive.len() as u64));
     let source = Source::new(Some(&format!("http://{}/cft/", listener.local_addr().unwrap())));
     let files = [
-        ("last-known-good-versions.json".into(), br#"{"channels": {"Stable": {"version": "9.0.1.2"}}}"#.to_vec(), 0),
+        (
+            "last-known-good-versions.json".into(),
+            br#"{"channels": {"Stable": {"version": "9.0.1.2"}}}"#.to_vec(),
+            0,
+        ),
         (format!("9.0.1.2/{PLATFORM}/chrome-{PLATFORM}.zip"), archive, missing),
     ];
     let mirror = std::thread::spawn(move || {
         for (path, body, missing) in files {
             let mut peer = listener.accept().unwrap().0;
-            let head: Vec<_> =
-                BufReader::new(&peer).lines().map(Result::unwrap).take_while(|it| !it.is_empty()).collect();
+            let head: Vec<_> = BufReader::new(&peer)
+                .lines()
+                .map(Result::unwrap)
+                .take_while(|it| !it.is_empty())
+                .collect();
             assert_eq!(head[0], format!("GET /cft/{path} HTTP/1.1"));
-            write!(peer, "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n", body.len() + missing)
-                .unwrap();
+            write!(
+                peer,
+                "HTTP/1.1 200 OK\r\nConnection: close\r\nContent-Length: {}\r\n\r\n",
+                body.len() + missing
+            )
+            .unwrap();
             peer.write_all(&body).unwrap();
         }
     });
@@ -55,7 +67,8 @@ fn install(home: &Scratch, archive: Vec<u8>, missing: usize) -> Result<Installed
 fn run(home: &Scratch) -> String {
     let program = home.0.downloaded_browser();
     assert!(std::process::Command::new("test").arg("-x").arg(&program).status().unwrap().success());
-    String::from_utf8(std::process::Command::new("sh").arg(program).output().unwrap().stdout).unwrap()
+    String::from_utf8(std::process::Command::new("sh").arg(program).output().unwrap().stdout)
+        .unwrap()
 }
 
 #[test]
@@ -95,6 +108,10 @@ fn a_cut_corrupt_or_escaping_archive_installs_nothing() {
         let error = install(&home, bytes, missing).unwrap_err();
         assert!(error.message.contains(cause), "{error}");
         assert_eq!(run(&home), "first\n");
-        assert_eq!([home.0.root(), &home.path("_browsers")].map(|folder| folder.read_dir().unwrap().count()), [1, 1]);
+        assert_eq!(
+            [home.0.root(), &home.path("_browsers")]
+                .map(|folder| folder.read_dir().unwrap().count()),
+            [1, 1]
+        );
     }
 }

@@ -1,4 +1,5 @@
-//! The data home, through the store's own API. `python-home/` is an invented home as the Python tool leaves one.
+//! The data home, through the store's own API. `python-home/` is an invented home as the Python
+//! tool leaves one.
 
 mod accounts;
 mod cookies;
@@ -23,7 +24,10 @@ impl Scratch {
 
     fn python() -> Self {
         let scratch = Self::empty();
-        copy(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/store/python-home"), scratch.0.root());
+        copy(
+            &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/store/python-home"),
+            scratch.0.root(),
+        );
         scratch
     }
 
@@ -73,12 +77,15 @@ struct Dice(u64);
 
 impl Dice {
     fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        self.0 =
+            self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
         (self.0 >> 33) as usize % bound
     }
 
     fn text(&mut self) -> String {
-        let pieces = ["a", "Z", " ", "\n", "\r", "\"", "\\", "가", "😀", "\u{2028}", "\u{85}", "\0", "{", "}"];
+        let pieces = [
+            "a", "Z", " ", "\n", "\r", "\"", "\\", "가", "😀", "\u{2028}", "\u{85}", "\0", "{", "}",
+        ];
         (0..self.below(8)).map(|_| pieces[self.below(pieces.len())]).collect()
     }
 }

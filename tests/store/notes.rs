@@ -15,9 +15,18 @@ fn wiki(home: &Scratch) -> Subject {
 fn the_python_tools_notes_are_found_by_site_host_word_and_key() {
     let home = Scratch::python();
     let notes = home.0.notes();
-    assert_eq!(bodies(notes.about(Some(&wiki(&home)))), ["The code comes by MAIL.", "Preview before saving."]);
-    assert_eq!(bodies(notes.about(Subject::url("https://WIKI.test:8443/x").as_ref())), ["Preview before saving."]);
-    assert_eq!(bodies(notes.search("mail", None)), ["Mail the readers -> sent", "The code comes by MAIL."]);
+    assert_eq!(
+        bodies(notes.about(Some(&wiki(&home)))),
+        ["The code comes by MAIL.", "Preview before saving."]
+    );
+    assert_eq!(
+        bodies(notes.about(Subject::url("https://WIKI.test:8443/x").as_ref())),
+        ["Preview before saving."]
+    );
+    assert_eq!(
+        bodies(notes.search("mail", None)),
+        ["Mail the readers -> sent", "The code comes by MAIL."]
+    );
     assert_eq!(bodies(notes.search("mail", Some("episodic"))), ["Mail the readers -> sent"]);
     assert_eq!(notes.read("aa2").unwrap().host, "id.library.test");
     assert!(notes.read("aa").is_err() && notes.read("zz").is_err());
@@ -30,7 +39,8 @@ fn the_eight_newest_are_shown_once_to_each_session() {
     for number in 0..9 {
         notes.add(&subject, &number.to_string(), "c", &[]).unwrap();
     }
-    let unseen = |session| bodies(notes.unseen(session, home.profile("No3").name(), &subject)).concat();
+    let unseen =
+        |session| bodies(notes.unseen(session, home.profile("No3").name(), &subject)).concat();
     assert_eq!(["a", "b", "b", "c"].map(unseen), ["", "87654321", "", "87654321"]);
 }
 
@@ -50,8 +60,12 @@ fn any_text_comes_back_whole_even_after_a_torn_line() {
 fn a_note_that_holds_a_secret_is_refused() {
     let home = Scratch::python();
     let known = [Secret::new("made up/\"1"), Secret::new("")];
-    let add = |text| home.0.notes().add(&wiki(&home), text, "s", &known).map(drop).map_err(|error| error.kind);
-    for text in ["use made up/\"1", "?pw=made+up%2F%221", r#"{"pw": "made up/\"1"}"#, "bWFkZSB1cC8iMQ=="] {
+    let add = |text| {
+        home.0.notes().add(&wiki(&home), text, "s", &known).map(drop).map_err(|error| error.kind)
+    };
+    for text in
+        ["use made up/\"1", "?pw=made+up%2F%221", r#"{"pw": "made up/\"1"}"#, "bWFkZSB1cC8iMQ=="]
+    {
         assert_eq!(add(text), Err(ErrorKind::Refused), "{text}");
     }
     assert_eq!(add("The password is in wiki-key."), Ok(()));

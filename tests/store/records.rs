@@ -27,7 +27,8 @@ fn a_failed_login_is_tried_again_only_after_a_passing_check_or_a_pause() {
     let file = home.json("No3/state.json");
     assert_eq!(file["sites"]["Wiki"]["auto_login"]["page"]["text"], "No");
     assert_eq!([&file["sites"]["Wiki"]["tries"], &file["window"][0]], [3, 800]);
-    let is_fresh = |site| profile.state().unwrap().site(site).passed_within(Duration::from_secs(600));
+    let is_fresh =
+        |site| profile.state().unwrap().site(site).passed_within(Duration::from_secs(600));
     assert_eq!(["Wiki", "Catalogue"].map(is_fresh), [true, false]);
 }
 
@@ -35,7 +36,9 @@ fn a_failed_login_is_tried_again_only_after_a_passing_check_or_a_pause() {
 fn a_chrome_folder_with_no_record_is_the_python_tools() {
     let home = Scratch::python();
     let profile = home.profile("No3");
-    let record = |brand: &str, keychain| Ok(BrowserRecord { brand: Some(brand.into()), keychain: Some(keychain) });
+    let record = |brand: &str, keychain| {
+        Ok(BrowserRecord { brand: Some(brand.into()), keychain: Some(keychain) })
+    };
     assert_eq!(profile.browser(), Ok(BrowserRecord::default()));
     fs::create_dir_all(profile.chrome_dir().join("Default")).unwrap();
     assert_eq!(profile.browser(), record("chromium", Keychain::Mock));
@@ -46,7 +49,14 @@ fn a_chrome_folder_with_no_record_is_the_python_tools() {
 #[test]
 fn statistics_cover_the_days_asked_for() {
     let home = Scratch::python();
-    home.0.record_run(RunRecord { account: "No3".into(), execs: 1, signed_out: 2, ..RunRecord::default() }).unwrap();
+    home.0
+        .record_run(RunRecord {
+            account: "No3".into(),
+            execs: 1,
+            signed_out: 2,
+            ..RunRecord::default()
+        })
+        .unwrap();
     let totals = |days| {
         let stats = home.0.stats(days).unwrap().remove(0);
         ([stats.runs, stats.execs, stats.errors, stats.signed_out], stats.mean_mb, stats.peak_mb)
@@ -61,7 +71,9 @@ fn a_session_is_remembered_under_any_id_for_a_day() {
     let place = Place { url: "https://wiki.test/".into(), isolated: false, tab: None };
     home.0.edit_session_memory(session, |memory| memory.highest_ref = 41).unwrap();
     home.0
-        .edit_session_memory(session, |memory| drop(memory.places.insert(ProfileName::guest(), place.clone())))
+        .edit_session_memory(session, |memory| {
+            drop(memory.places.insert(ProfileName::guest(), place.clone()))
+        })
         .unwrap();
     home.0.forget_old_sessions();
     let memory = home.0.session_memory(session);
@@ -72,7 +84,12 @@ fn a_session_is_remembered_under_any_id_for_a_day() {
     let path = files.find(|path| path.extension().unwrap() == "json").unwrap();
     fs::write(&path, r#"{"highest_ref": 41, "at": 1762250000.0}"#).unwrap();
     assert_eq!(home.0.session_memory(session).highest_ref, 0);
-    fs::File::options().write(true).open(&path).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    fs::File::options()
+        .write(true)
+        .open(&path)
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
     home.0.forget_old_sessions();
     assert!(!path.exists());
 }

@@ -7,7 +7,8 @@ use novi_browser::ops::home;
 use novi_browser::setup;
 use std::path::PathBuf;
 
-const CHROMIUM: Need = Need { what: "a browser", is_met: || find().is_some(), apt: "chromium", dnf: "chromium" };
+const CHROMIUM: Need =
+    Need { what: "a browser", is_met: || find().is_some(), apt: "chromium", dnf: "chromium" };
 
 pub struct Browser {
     pub path: PathBuf,
@@ -22,7 +23,10 @@ fn find() -> Option<PathBuf> {
 pub fn ensure() -> Result<Browser> {
     // A browser that the user chose and that is missing is not made up for by installing another.
     if settings::CHROME.text().or(settings::ENGINE.text()).is_some() {
-        return Ok(Browser { path: novi_browser::browser::find(&home()?, None)?.path, is_downloaded: false });
+        return Ok(Browser {
+            path: novi_browser::browser::find(&home()?, None)?.path,
+            is_downloaded: false,
+        });
     }
     if packages::can_install()
         && let Err(error) = packages::ensure(&[CHROMIUM])

@@ -11,8 +11,10 @@ const TESTS_PER_CORE: usize = 2;
 pub fn everything() -> Result<()> {
     // Installing waits for the network, so the compiler works meanwhile.
     let browser = std::thread::scope(|scope| {
-        let installing = scope.spawn(|| browser::ensure().and_then(|browser| tools::install().map(|()| browser)));
-        let compiled = lint_rust().and_then(|()| step("Building the tests", tests().arg("--no-run")));
+        let installing = scope
+            .spawn(|| browser::ensure().and_then(|browser| tools::install().map(|()| browser)));
+        let compiled =
+            lint_rust().and_then(|()| step("Building the tests", tests().arg("--no-run")));
         compiled.and(installing.join().expect("installing does not panic"))
     })?;
     lint_scripts()?;
@@ -41,13 +43,36 @@ pub fn lint() -> Result<()> {
 
 fn lint_rust() -> Result<()> {
     step("rustfmt", cargo().args(["fmt", "--all", "--check"]))?;
-    step("clippy", cargo().args(["clippy", "--workspace", "--all-targets", "--locked", "--", "-D", "warnings"]))
+    step(
+        "clippy",
+        cargo().args([
+            "clippy",
+            "--workspace",
+            "--all-targets",
+            "--locked",
+            "--",
+            "-D",
+            "warnings",
+        ]),
+    )
 }
 
 fn lint_scripts() -> Result<()> {
-    let prettier = ["--check", "--print-width=120", "--object-wrap=collapse", "--log-level=warn", "src/**/*.js"];
+    let prettier = [
+        "--check",
+        "--print-width=100",
+        "--object-wrap=collapse",
+        "--log-level=warn",
+        "src/**/*.js",
+    ];
     step("prettier", tools::node("prettier/bin/prettier.cjs").args(prettier))?;
-    let eslint = ["--config", "tests/tools/eslint.config.cjs", "--max-warnings=0", "src/**/*.js", "tests/**/*.cjs"];
+    let eslint = [
+        "--config",
+        "tests/tools/eslint.config.cjs",
+        "--max-warnings=0",
+        "src/**/*.js",
+        "tests/**/*.cjs",
+    ];
     step("eslint", tools::node("eslint/bin/eslint.js").args(eslint))?;
     step("tsc", tools::node("typescript/bin/tsc").args(["--project", "tests/tools/tsconfig.json"]))
 }

@@ -1,4 +1,5 @@
-//! Type-checks and lints the code for Windows and macOS on Linux, with a toolchain from conda-forge.
+//! Type-checks and lints the code for Windows and macOS on Linux, with a toolchain from
+//! conda-forge.
 
 use crate::run::{cargo_at, command, root, step};
 use novi_browser::base::{ErrorKind, Result};
@@ -10,14 +11,18 @@ const MACOS: &str = "aarch64-apple-darwin";
 pub fn check() -> Result<()> {
     let (toolchain, ring) = (toolchain()?, ring_links()?);
     let inherited = std::env::var_os("PATH").unwrap_or_default();
-    let path = std::env::join_paths([toolchain.join("bin")].into_iter().chain(std::env::split_paths(&inherited)));
-    let path = path.map_err(|cause| ErrorKind::Failed.error(format!("PATH cannot be extended: {cause}.")))?;
+    let path = std::env::join_paths(
+        [toolchain.join("bin")].into_iter().chain(std::env::split_paths(&inherited)),
+    );
+    let path = path
+        .map_err(|cause| ErrorKind::Failed.error(format!("PATH cannot be extended: {cause}.")))?;
     for target in [WINDOWS, MACOS] {
         let mut clippy = cargo_at(toolchain.join("bin/cargo"));
         clippy.env("PATH", &path).args(["clippy", "--workspace", "--locked", "--target", target]);
         // `cargo run` points this at its own toolchain, whose compiler would be loaded instead.
         clippy.env_remove("LD_LIBRARY_PATH").args(["--target-dir", "target/cross"]);
-        // Replaces ring's build script, which would need the target's C compiler. Nothing is linked.
+        // Replaces ring's build script, which would need the target's C compiler. Nothing is
+        // linked.
         clippy.args(["--config", &format!("target.{target}.{ring}.rustc-link-lib=[]")]);
         if target == MACOS {
             // Its standard library is checked from source.
@@ -34,8 +39,17 @@ fn toolchain() -> Result<PathBuf> {
     let has = |part: &str| folder.join(Path::new("lib/rustlib").join(part)).is_dir();
     if !has(WINDOWS) || !has("src") {
         let mut create = command("micromamba");
-        create.args(["create", "--quiet", "--yes", "--override-channels", "--channel", "conda-forge", "--prefix"]);
-        let packages = ["rust", &format!("rust-std-{WINDOWS}"), "rust-src"].map(|name| format!("{name}={version}"));
+        create.args([
+            "create",
+            "--quiet",
+            "--yes",
+            "--override-channels",
+            "--channel",
+            "conda-forge",
+            "--prefix",
+        ]);
+        let packages = ["rust", &format!("rust-std-{WINDOWS}"), "rust-src"]
+            .map(|name| format!("{name}={version}"));
         step("Rust from conda-forge", create.arg(&folder).args(packages))?;
     }
     Ok(folder)
@@ -45,6 +59,7 @@ fn toolchain() -> Result<PathBuf> {
 fn ring_links() -> Result<String> {
     let lock = std::fs::read_to_string(root().join("Cargo.lock")).unwrap_or_default();
     let version = lock.split_once("name = \"ring\"").and_then(|(_, rest)| rest.split('"').nth(1));
-    let version = version.ok_or_else(|| ErrorKind::Failed.error("Cargo.lock names no version of ring."))?;
+    let version =
+        version.ok_or_else(|| ErrorKind::Failed.error("Cargo.lock names no version of ring."))?;
     Ok(format!("ring_core_{}_", version.replace('.', "_")))
 }

@@ -54,7 +54,9 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["test"] => check::everything(),
         ["lint"] => tools::install_node_packages().and_then(|()| check::lint()),
         ["tools"] => browser::ensure().and_then(|_| tools::install()),
-        ["playwright", flags @ ..] if matches!(flags, [] | ["--bless"]) => playwright::compare(flags),
+        ["playwright", flags @ ..] if matches!(flags, [] | ["--bless"]) => {
+            playwright::compare(flags)
+        }
         ["providers", only @ ..] if matches!(only, [] | ["cdp" | "extension"]) => {
             providers::test(only.first().copied())
         }

@@ -26,15 +26,27 @@ pub fn ensure(needs: &[Need]) -> Result<()> {
     }
     let what = missing.iter().map(|need| need.what).collect::<Vec<_>>().join(", ");
     let uses_dnf = on_path("dnf") && !on_path("apt-get");
-    let names: Vec<&str> =
-        missing.iter().flat_map(|need| if uses_dnf { need.dnf } else { need.apt }.split(' ')).collect();
+    let names: Vec<&str> = missing
+        .iter()
+        .flat_map(|need| if uses_dnf { need.dnf } else { need.apt }.split(' '))
+        .collect();
     if !can_install() {
         let manager = if uses_dnf { "dnf" } else { "apt-get" };
-        bail!(Unavailable, "The tests need {what}. Install that, as with: {manager} install {}", names.join(" "));
+        bail!(
+            Unavailable,
+            "The tests need {what}. Install that, as with: {manager} install {}",
+            names.join(" ")
+        );
     }
-    let title = format!("Running as root, so installing {what} from the system's packages: {}", names.join(" "));
+    let title = format!(
+        "Running as root, so installing {what} from the system's packages: {}",
+        names.join(" ")
+    );
     if uses_dnf {
-        return step(&title, command("dnf").args(["install", "--assumeyes", "--quiet"]).args(names));
+        return step(
+            &title,
+            command("dnf").args(["install", "--assumeyes", "--quiet"]).args(names),
+        );
     }
     eprintln!("{title}");
     // One unreachable source fails the update, and the install may still work.

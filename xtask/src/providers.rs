@@ -13,11 +13,22 @@ pub fn test(only: Option<&str>) -> Result<()> {
     tools::install()?;
     let run = |provider: &str| {
         let mut tests = cargo();
-        tests.args(["test", "--locked", "--test", "product", "--", "page::", "--skip", "page::providers"]);
+        tests.args([
+            "test",
+            "--locked",
+            "--test",
+            "product",
+            "--",
+            "page::",
+            "--skip",
+            "page::providers",
+        ]);
         tests.args(["--skip", LEFT_OUT]);
         tests.env("NOVI_BROWSER_CHROME", &browser.path).env("NOVI_BROWSER_TEST_PROVIDER", provider);
         step(&format!("Page tests on {provider}"), &mut tests)
     };
-    let chosen = ["cdp", "extension"].into_iter().filter(|provider| only.is_none_or(|only| only == *provider));
+    let chosen = ["cdp", "extension"]
+        .into_iter()
+        .filter(|provider| only.is_none_or(|only| only == *provider));
     chosen.map(run).fold(Ok(()), Result::and)
 }

@@ -46,7 +46,9 @@ impl Response {
     /// The file that a request's `path` names under `folder`, or a 404.
     pub fn file(folder: &Path, path: &str) -> Self {
         let found = Some(path.trim_start_matches('/')).filter(|path| !path.contains(".."));
-        let Some(Ok(bytes)) = found.map(|path| std::fs::read(folder.join(path))) else { return Self::new(404, "") };
+        let Some(Ok(bytes)) = found.map(|path| std::fs::read(folder.join(path))) else {
+            return Self::new(404, "");
+        };
         match path.rsplit('.').next() {
             Some("html") => Self::html(bytes),
             Some("css") => Self::new(200, bytes).header("Content-Type", "text/css"),
@@ -62,10 +64,13 @@ impl Response {
     }
 }
 
-/// Serves until the program ends, each request on a thread of its own. Gives the site's URL, with no final slash.
+/// Serves until the program ends, each request on a thread of its own. Gives the site's URL, with
+/// no final slash.
 pub fn start(answer: impl Fn(&Request) -> Response + Send + Sync + 'static) -> Result<String> {
-    let bound = TcpListener::bind("127.0.0.1:0").and_then(|listener| Ok((listener.local_addr()?, listener)));
-    let (address, listener) = bound.map_err(|cause| ErrorKind::Failed.error(format!("Cannot listen: {cause}.")))?;
+    let bound = TcpListener::bind("127.0.0.1:0")
+        .and_then(|listener| Ok((listener.local_addr()?, listener)));
+    let (address, listener) =
+        bound.map_err(|cause| ErrorKind::Failed.error(format!("Cannot listen: {cause}.")))?;
     let answer = Arc::new(answer);
     thread::spawn(move || {
         for stream in listener.incoming().flatten() {
@@ -78,11 +83,14 @@ pub fn start(answer: impl Fn(&Request) -> Response + Send + Sync + 'static) -> R
 
 fn read(stream: &TcpStream) -> io::Result<Request> {
     let mut reader = BufReader::new(stream);
-    let head: Vec<String> = reader.by_ref().lines().map_while(io::Result::ok).take_while(|it| !it.is_empty()).collect();
+    let head: Vec<String> =
+        reader.by_ref().lines().map_while(io::Result::ok).take_while(|it| !it.is_empty()).collect();
     let header = |name| head.iter().find_map(|line| line.strip_prefix(name)).unwrap_or("");
     let mut body = Vec::new();
     reader.take(header("Content-Length: ").parse().unwrap_or(0)).read_to_end(&mut body)?;
-    let [method, target, _] = head.first().map_or("", String::as_str).split(' ').collect::<Vec<_>>()[..] else {
+    let [method, target, _] =
+        head.first().map_or("", String::as_str).split(' ').collect::<Vec<_>>()[..]
+    else {
         return Err(io::ErrorKind::InvalidData.into());
     };
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
@@ -90,7 +98,13 @@ fn read(stream: &TcpStream) -> io::Result<Request> {
     Ok(Request { method: method.into(), path: path.into(), query: query.into(), cookies, body })
 }
 
-fn respond(mut stream: &TcpStream, Response { status, headers, body }: &Response) -> io::Result<()> {
-    let head = format!("HTTP/1.1 {status} \r\n{headers}Connection: close\r\nContent-Length: {}\r\n\r\n", body.len());
+fn respond(
+    mut stream: &TcpStream,
+    Response { status, headers, body }: &Response,
+) -> io::Result<()> {
+    let head = format!(
+        "HTTP/1.1 {status} \r\n{headers}Connection: close\r\nContent-Length: {}\r\n\r\n",
+        body.len()
+    );
     stream.write_all(&[head.as_bytes(), body].concat())
 }

@@ -8,7 +8,8 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-const NODE: Need = Need { what: "Node.js", is_met: || on_path("npm"), apt: "nodejs npm", dnf: "nodejs npm" };
+const NODE: Need =
+    Need { what: "Node.js", is_met: || on_path("npm"), apt: "nodejs npm", dnf: "nodejs npm" };
 const PYTHON: Need = Need {
     what: "Python with venv",
     is_met: || succeeds(command("python3").args(["-c", "import ensurepip, venv"])),
@@ -27,10 +28,25 @@ const ON_LINUX: &[Need] = &[
     },
     Need { what: "Xvfb", is_met: || on_path("Xvfb"), apt: "xvfb", dnf: "xorg-x11-server-Xvfb" },
     Need { what: "xdotool", is_met: || on_path("xdotool"), apt: "xdotool", dnf: "xdotool" },
-    Need { what: "secret-tool", is_met: || on_path("secret-tool"), apt: "libsecret-tools", dnf: "libsecret" },
-    Need { what: "a keyring", is_met: || on_path("gnome-keyring-daemon"), apt: "gnome-keyring", dnf: "gnome-keyring" },
+    Need {
+        what: "secret-tool",
+        is_met: || on_path("secret-tool"),
+        apt: "libsecret-tools",
+        dnf: "libsecret",
+    },
+    Need {
+        what: "a keyring",
+        is_met: || on_path("gnome-keyring-daemon"),
+        apt: "gnome-keyring",
+        dnf: "gnome-keyring",
+    },
     Need { what: "D-Bus", is_met: || on_path("dbus-daemon"), apt: "dbus", dnf: "dbus-daemon" },
-    Need { what: "a CJK font", is_met: || has_font("ko"), apt: "fonts-noto-cjk", dnf: "google-noto-sans-cjk-fonts" },
+    Need {
+        what: "a CJK font",
+        is_met: || has_font("ko"),
+        apt: "fonts-noto-cjk",
+        dnf: "google-noto-sans-cjk-fonts",
+    },
     Need {
         what: "an emoji font",
         is_met: || has_font("und-zsye"),
@@ -85,7 +101,10 @@ pub fn install_node_packages() -> Result<()> {
             write_unsynced(&dir().join(name), &pinned(name)?)?;
         }
         let quiet = ["--no-audit", "--no-fund", "--loglevel=error"];
-        step("npm ci", command("npm").args(["ci", "--ignore-scripts"]).args(quiet).current_dir(dir()))?;
+        step(
+            "npm ci",
+            command("npm").args(["ci", "--ignore-scripts"]).args(quiet).current_dir(dir()),
+        )?;
         // The one install script that is needed: it fetches this platform's Node.js.
         step("Node.js 22", command("npm").args(["rebuild", "node"]).args(quiet).current_dir(dir()))
     })
@@ -95,8 +114,15 @@ pub fn install_python_packages() -> Result<()> {
     when_changed("requirements.txt", "venv", || {
         packages::ensure(&[PYTHON])?;
         step("python3 -m venv", command("python3").args(["-m", "venv"]).arg(dir().join("venv")))?;
-        let pip =
-            ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r", "tests/tools/requirements.txt"];
+        let pip = [
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--disable-pip-version-check",
+            "-r",
+            "tests/tools/requirements.txt",
+        ];
         step("pip install", python().args(pip))
     })
 }

@@ -40,8 +40,10 @@ impl Trial {
     }
 
     pub fn program(&self) -> Command {
-        let arguments = format!("{LOOPBACK_ONLY} {}", settings::CHROME_ARGS.text().unwrap_or_default());
-        let mut program = command(if self.drops_root { Path::new("setpriv") } else { &self.binary });
+        let arguments =
+            format!("{LOOPBACK_ONLY} {}", settings::CHROME_ARGS.text().unwrap_or_default());
+        let mut program =
+            command(if self.drops_root { Path::new("setpriv") } else { &self.binary });
         if self.drops_root {
             program.args(["--reuid=65534", "--regid=65534", "--clear-groups"]).arg(&self.binary);
         }

@@ -26,7 +26,11 @@ impl Syntax {
     }
 
     fn words(&self) -> Vec<String> {
-        self.choices().into_iter().map(String::from).chain(self.listed_flags().map(Flag::long)).collect()
+        self.choices()
+            .into_iter()
+            .map(String::from)
+            .chain(self.listed_flags().map(Flag::long))
+            .collect()
     }
 }
 
@@ -61,14 +65,26 @@ complete -o default -F _novi_browser novi-browser
 
 fn zsh(commands: &[Syntax]) -> String {
     let quoted = |text: String| format!("'{}'", text.replace('\'', r"'\''"));
-    let plain = |text: &str| text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]").replace(':', r"\:");
-    let offer = |words: Vec<&str>| if words.is_empty() { "_files".into() } else { format!("({})", words.join(" ")) };
-    let names = lines(commands, |it| format!("    {}", quoted(format!("{}:{}", it.name, first_sentence(it.summary)))));
+    let plain = |text: &str| {
+        text.replace('\\', r"\\").replace('[', r"\[").replace(']', r"\]").replace(':', r"\:")
+    };
+    let offer = |words: Vec<&str>| {
+        if words.is_empty() { "_files".into() } else { format!("({})", words.join(" ")) }
+    };
+    let names = lines(commands, |it| {
+        format!("    {}", quoted(format!("{}:{}", it.name, first_sentence(it.summary))))
+    });
     let cases = lines(commands, |command| {
         let flags = command.listed_flags().map(|flag| {
-            let value = flag.value.map(|value| format!(":{}:{}", plain(value), offer(choices(value))));
+            let value =
+                flag.value.map(|value| format!(":{}:{}", plain(value), offer(choices(value))));
             let repeats = if flag.repeats { "*" } else { "" };
-            quoted(format!("{repeats}{}[{}]{}", flag.long(), plain(flag.doc), value.unwrap_or_default()))
+            quoted(format!(
+                "{repeats}{}[{}]{}",
+                flag.long(),
+                plain(flag.doc),
+                value.unwrap_or_default()
+            ))
         });
         let (flags, first) = (flags.collect::<Vec<_>>().join(" "), offer(command.choices()));
         format!("    {}) _arguments {flags} '1: :{first}' '*: :_files' ;;", command.name)
@@ -96,7 +112,9 @@ fn fish(commands: &[Syntax]) -> String {
     let quoted = |text: &str| format!("'{}'", text.replace('\\', r"\\").replace('\'', r"\'"));
     lines(commands, |command| {
         let (name, about) = (command.name, quoted(first_sentence(command.summary)));
-        let mut lines = vec![format!("complete -c novi-browser -n __fish_use_subcommand -f -a {name} -d {about}")];
+        let mut lines = vec![format!(
+            "complete -c novi-browser -n __fish_use_subcommand -f -a {name} -d {about}"
+        )];
         let within = format!("complete -c novi-browser -n '__fish_seen_subcommand_from {name}'");
         if let words @ [_, ..] = &command.choices()[..] {
             lines.push(format!("{within} -f -a '{}'", words.join(" ")));
@@ -115,8 +133,9 @@ fn fish(commands: &[Syntax]) -> String {
 }
 
 fn powershell(commands: &[Syntax]) -> String {
-    let table =
-        lines(commands, |command| format!("        '{}' = @('{}')", command.name, command.words().join("', '")));
+    let table = lines(commands, |command| {
+        format!("        '{}' = @('{}')", command.name, command.words().join("', '"))
+    });
     format!(
         r#"Register-ArgumentCompleter -Native -CommandName novi-browser -ScriptBlock {{
     param($typed, $line, $cursor)

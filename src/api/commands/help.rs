@@ -6,17 +6,19 @@ use std::fmt::Write;
 
 /// The help of the program as a whole.
 pub fn overview() -> String {
-    let commands = columns(COMMANDS.iter().map(|command| (command.name.to_owned(), first_sentence(command.summary))));
+    let commands = columns(
+        COMMANDS.iter().map(|command| (command.name.to_owned(), first_sentence(command.summary))),
+    );
     let page = columns(
         Syntax::all()
             .filter(|syntax| syntax.helper.is_some())
             .map(|syntax| (syntax.name.to_owned(), first_sentence(syntax.summary))),
     );
     format!(
-        "A browser for AI agents that keeps its logins.\n\nUsage: novi-browser COMMAND [ARGUMENTS]\n\n\
-         Page commands:\n{page}\nProfiles, scripts and the rest:\n{commands}\n\
-         novi-browser COMMAND --help explains one. novi-browser help variables lists the settings.\n\n\
-         Example: novi-browser goto example.com\n"
+        "A browser for AI agents that keeps its logins.\n\nUsage: novi-browser COMMAND \
+         [ARGUMENTS]\n\nPage commands:\n{page}\nProfiles, scripts and the \
+         rest:\n{commands}\nnovi-browser COMMAND --help explains one. novi-browser help variables \
+         lists the settings.\n\nExample: novi-browser goto example.com\n"
     )
 }
 
@@ -30,10 +32,12 @@ impl Syntax {
         let is_shown = |(place, operand): &(usize, &Operand)| {
             self.helper.is_none() || *place == 0 || operand.presence != Presence::Optional
         };
-        let operands = self.operands.iter().enumerate().filter(is_shown).map(|(_, operand)| match operand.presence {
-            Presence::Required => format!(" {}", operand.label()),
-            Presence::Optional => format!(" [{}]", operand.label()),
-            Presence::Repeated => format!(" {}...", operand.label()),
+        let operands = self.operands.iter().enumerate().filter(is_shown).map(|(_, operand)| {
+            match operand.presence {
+                Presence::Required => format!(" {}", operand.label()),
+                Presence::Optional => format!(" [{}]", operand.label()),
+                Presence::Repeated => format!(" {}...", operand.label()),
+            }
         });
         format!("novi-browser {}{} [OPTIONS]", self.name, operands.collect::<String>())
     }
@@ -48,7 +52,12 @@ impl Syntax {
 
     pub fn help(&self) -> String {
         let flags = columns(self.listed_flags().map(|flag| (flag.label(), flag.doc)));
-        format!("{}\n\nUsage: {}\n\n{flags}\nExample: {}\n", self.summary, self.usage(), self.example())
+        format!(
+            "{}\n\nUsage: {}\n\n{flags}\nExample: {}\n",
+            self.summary,
+            self.usage(),
+            self.example()
+        )
     }
 }
 

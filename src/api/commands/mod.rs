@@ -22,7 +22,8 @@ pub struct Command {
     pub example: &'static str,
 }
 
-/// An argument that is known by its place. It may also be given by the flag of the same name, where there is one.
+/// An argument that is known by its place. It may also be given by the flag of the same name, where
+/// there is one.
 #[derive(Debug, Clone, Copy)]
 pub struct Operand {
     pub name: &'static str,
@@ -78,7 +79,9 @@ pub struct Syntax {
 impl Syntax {
     pub fn find(name: &str) -> Option<Self> {
         let command = COMMANDS.iter().find(|command| command.name == name);
-        command.map(Self::of_command).or_else(|| Self::of_helper(helpers::find(&name.replace('-', "_"))?))
+        command
+            .map(Self::of_command)
+            .or_else(|| Self::of_helper(helpers::find(&name.replace('-', "_"))?))
     }
 
     pub fn all() -> impl Iterator<Item = Self> {
@@ -87,8 +90,15 @@ impl Syntax {
 
     fn of_command(command: &Command) -> Self {
         let Command { name, summary, operands, flags, example } = *command;
-        Self { name, summary, operands: operands.to_vec(), flags: flags.to_vec(), example, helper: None }
-            .with(table::EVERYWHERE)
+        Self {
+            name,
+            summary,
+            operands: operands.to_vec(),
+            flags: flags.to_vec(),
+            example,
+            helper: None,
+        }
+        .with(table::EVERYWHERE)
     }
 
     fn of_helper(helper: &'static Helper) -> Option<Self> {
@@ -116,13 +126,23 @@ impl Syntax {
             let repeats = param.kind == Kind::Texts || presence == Presence::Repeated;
             flags.push(Flag { value, repeats, ..Flag::switch(param.name, doc) });
         }
-        let syntax = Self { name: helper.name, summary: helper.doc, operands, flags, example, helper: Some(helper) };
+        let syntax = Self {
+            name: helper.name,
+            summary: helper.doc,
+            operands,
+            flags,
+            example,
+            helper: Some(helper),
+        };
         Some(syntax.with(table::FOR_HELPERS).with(table::EVERYWHERE))
     }
 
     /// Adds the flags whose names are still free.
     fn with(mut self, shared: &[Flag]) -> Self {
-        let free: Vec<_> = shared.iter().filter(|flag| self.flags.iter().all(|own| own.name != flag.name)).collect();
+        let free: Vec<_> = shared
+            .iter()
+            .filter(|flag| self.flags.iter().all(|own| own.name != flag.name))
+            .collect();
         self.flags.extend(free);
         self
     }

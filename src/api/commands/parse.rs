@@ -33,7 +33,9 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Parsed> {
     let topic = arguments.get(place).map(|topic| topic.to_string_lossy());
     Ok(match (name.as_str(), topic.as_deref()) {
         ("help", Some("variables")) => Parsed::Text(help::variables()),
-        ("help", Some(topic)) if !topic.starts_with('-') => Parsed::Text(syntax_named(topic)?.help()),
+        ("help", Some(topic)) if !topic.starts_with('-') => {
+            Parsed::Text(syntax_named(topic)?.help())
+        }
         ("help" | "--help" | "-h", _) => Parsed::Text(help::overview()),
         ("--version" | "-V", _) => Parsed::Text(format!("novi-browser {}\n", Version::own())),
         _ => Invocation { syntax: syntax_named(&name)?, values: Vec::new() }.read(arguments)?,
@@ -44,7 +46,8 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Parsed> {
 fn place_of_command(arguments: &[OsString]) -> usize {
     let mut place = 0;
     while let Some(word) = arguments.get(place).and_then(|word| word.to_str()) {
-        let (written, has_value) = word.split_once('=').map_or((word, false), |(written, _)| (written, true));
+        let (written, has_value) =
+            word.split_once('=').map_or((word, false), |(written, _)| (written, true));
         let mut shared = table::FOR_HELPERS.iter().chain(table::EVERYWHERE);
         let Some(flag) = shared.find(|flag| flag.is_written(written)) else { break };
         place += if flag.value.is_some() && !has_value { 2 } else { 1 };
@@ -54,8 +57,13 @@ fn place_of_command(arguments: &[OsString]) -> usize {
 
 fn syntax_named(name: &str) -> Result<Syntax> {
     Syntax::find(name).ok_or_else(|| {
-        let hint = match (crate::api::helpers::find(name), text::nearest(name, Syntax::all().map(|known| known.name))) {
-            (Some(helper), _) => format!("It is a helper for scripts: novi-browser exec -c \"{}\"", helper.example),
+        let hint = match (
+            crate::api::helpers::find(name),
+            text::nearest(name, Syntax::all().map(|known| known.name)),
+        ) {
+            (Some(helper), _) => {
+                format!("It is a helper for scripts: novi-browser exec -c \"{}\"", helper.example)
+            }
             (None, Some(near)) => format!("Did you mean {near}?"),
             (None, None) => "novi-browser --help lists them.".to_owned(),
         };
@@ -66,7 +74,9 @@ fn syntax_named(name: &str) -> Result<Syntax> {
 impl Flag {
     fn is_written(&self, written: &str) -> bool {
         match written.strip_prefix("--") {
-            Some(long) => long.replace('_', "-") == self.name.replace('_', "-") || self.alias == Some(long),
+            Some(long) => {
+                long.replace('_', "-") == self.name.replace('_', "-") || self.alias == Some(long)
+            }
             None => self.short.is_some_and(|short| written == format!("-{short}")),
         }
     }
@@ -91,7 +101,11 @@ impl Invocation {
 
     /// A usage error that ends in an example. `what` follows the command's name.
     pub fn mistake(&self, what: &str) -> Error {
-        ErrorKind::Usage.error(format!("{} {what}. Example: {}", self.syntax.name, self.syntax.example()))
+        ErrorKind::Usage.error(format!(
+            "{} {what}. Example: {}",
+            self.syntax.name,
+            self.syntax.example()
+        ))
     }
 
     /// Arguments that mean the same, but for the flags that are left out.
@@ -101,13 +115,19 @@ impl Invocation {
             kept.partition(|(name, _)| self.syntax.flags.iter().any(|flag| flag.name == *name));
         let flags = flags.into_iter().map(|(name, value)| format!("--{name}={value}"));
         let operands = operands.into_iter().map(|(_, value)| value.clone());
-        [self.syntax.name.to_owned()].into_iter().chain(flags).chain(["--".into()]).chain(operands).collect()
+        [self.syntax.name.to_owned()]
+            .into_iter()
+            .chain(flags)
+            .chain(["--".into()])
+            .chain(operands)
+            .collect()
     }
 
     /// The call that this command line makes to its helper.
     pub fn call(&self, helper: &'static Helper) -> Result<Call> {
         let keywords = helper.params.iter().filter_map(|param| {
-            let mut values: Vec<_> = self.values(param.name).map(|word| param.kind.parse(word)).collect();
+            let mut values: Vec<_> =
+                self.values(param.name).map(|word| param.kind.parse(word)).collect();
             let is_list = values.len() > 1 || param.omitted == Omitted::Rest;
             Some((param.name.to_owned(), if is_list { Arg::List(values) } else { values.pop()? }))
         });
@@ -118,22 +138,25 @@ impl Invocation {
         let mut parser = lexopt::Parser::from_args(arguments);
         let mut words = Vec::new();
         loop {
-            if let Some(number) = parser.try_raw_args().and_then(|mut raw| raw.next_if(is_negative_number)) {
+            if let Some(number) =
+                parser.try_raw_args().and_then(|mut raw| raw.next_if(is_negative_number))
+            {
                 words.push(self.text(number)?);
                 continue;
             }
-            let written = match parser.next().map_err(|cause| self.mistake(&format!("was given {cause}")))? {
-                None => break,
-                Some(lexopt::Arg::Value(word)) => {
-                    words.push(self.text(word)?);
-                    continue;
-                }
-                Some(lexopt::Arg::Long("help") | lexopt::Arg::Short('h')) => {
-                    return Ok(Parsed::Text(self.syntax.help()));
-                }
-                Some(lexopt::Arg::Long(long)) => format!("--{long}"),
-                Some(lexopt::Arg::Short(short)) => format!("-{short}"),
-            };
+            let written =
+                match parser.next().map_err(|cause| self.mistake(&format!("was given {cause}")))? {
+                    None => break,
+                    Some(lexopt::Arg::Value(word)) => {
+                        words.push(self.text(word)?);
+                        continue;
+                    }
+                    Some(lexopt::Arg::Long("help") | lexopt::Arg::Short('h')) => {
+                        return Ok(Parsed::Text(self.syntax.help()));
+                    }
+                    Some(lexopt::Arg::Long(long)) => format!("--{long}"),
+                    Some(lexopt::Arg::Short(short)) => format!("-{short}"),
+                };
             self.read_flag(&written, &mut parser)?;
         }
         self.place(words)?;
@@ -141,26 +164,35 @@ impl Invocation {
     }
 
     fn read_flag(&mut self, written: &str, parser: &mut lexopt::Parser) -> Result<()> {
-        let Some(flag) = self.syntax.flags.iter().find(|flag| flag.is_written(written)).copied() else {
+        let Some(flag) = self.syntax.flags.iter().find(|flag| flag.is_written(written)).copied()
+        else {
             let names = self.syntax.flags.iter().map(|flag| flag.name);
             let hint = match text::nearest(written.trim_start_matches('-'), names) {
-                Some(near) if written.starts_with("--") => format!("did you mean --{}?", near.replace('_', "-")),
+                Some(near) if written.starts_with("--") => {
+                    format!("did you mean --{}?", near.replace('_', "-"))
+                }
                 _ => "text that starts with a dash goes after --".to_owned(),
             };
-            return Err(self.mistake(&format!("has no option {} ({hint})", text::clip(written, 40))));
+            return Err(
+                self.mistake(&format!("has no option {} ({hint})", text::clip(written, 40)))
+            );
         };
         let value = match flag.value {
             Some(_) if let Some(bare) = flag.bare => {
                 let given = parser.values().ok().and_then(|mut values| values.next());
                 given.map_or_else(|| Ok(bare.to_owned()), |value| self.text(value))?
             }
-            Some(_) => {
-                self.text(parser.value().map_err(|_| self.mistake(&format!("needs a value after {written}")))?)?
-            }
+            Some(_) => self.text(
+                parser
+                    .value()
+                    .map_err(|_| self.mistake(&format!("needs a value after {written}")))?,
+            )?,
             None => match parser.optional_value().map(|value| self.text(value)).transpose()? {
                 None => "true".to_owned(),
                 Some(value) if matches!(Kind::Bool.parse(&value), Arg::Bool(_)) => value,
-                Some(_) => return Err(self.mistake(&format!("takes only true or false after {written}="))),
+                Some(_) => {
+                    return Err(self.mistake(&format!("takes only true or false after {written}=")));
+                }
             },
         };
         match self.value(flag.name).filter(|_| !flag.repeats) {
@@ -171,9 +203,16 @@ impl Invocation {
         Ok(())
     }
 
-    /// Gives the words to the operands that no flag has filled. Optional ones take what the required ones can spare.
+    /// Gives the words to the operands that no flag has filled. Optional ones take what the
+    /// required ones can spare.
     fn place(&mut self, words: Vec<String>) -> Result<()> {
-        let open: Vec<_> = self.syntax.operands.iter().filter(|it| self.value(it.name).is_none()).copied().collect();
+        let open: Vec<_> = self
+            .syntax
+            .operands
+            .iter()
+            .filter(|it| self.value(it.name).is_none())
+            .copied()
+            .collect();
         let needed = open.iter().filter(|operand| operand.presence == Presence::Required).count();
         let mut spare = words.len().saturating_sub(needed);
         let mut words = words.into_iter();
@@ -194,14 +233,17 @@ impl Invocation {
         match words.next() {
             Some(extra) => {
                 let extra = text::clip(&extra, 40);
-                Err(self.mistake(&format!("has no place for {extra:?} (text with spaces needs quotes)")))
+                Err(self.mistake(&format!(
+                    "has no place for {extra:?} (text with spaces needs quotes)"
+                )))
             }
             None => Ok(()),
         }
     }
 
     fn text(&self, word: OsString) -> Result<String> {
-        word.into_string().map_err(|word| self.mistake(&format!("was given {word:?}, which is not UTF-8")))
+        word.into_string()
+            .map_err(|word| self.mistake(&format!("was given {word:?}, which is not UTF-8")))
     }
 }
 
@@ -230,12 +272,22 @@ mod tests {
 
     #[test]
     fn shared_flags_may_come_first_and_by_their_alias() {
-        let invocation = read(&["--card", "s1", "--json", "-p", "No1", "goto", "a.example"]).unwrap();
-        assert_eq!((invocation.value("session"), invocation.value("profile")), (Some("s1"), Some("No1")));
+        let invocation =
+            read(&["--card", "s1", "--json", "-p", "No1", "goto", "a.example"]).unwrap();
+        assert_eq!(
+            (invocation.value("session"), invocation.value("profile")),
+            (Some("s1"), Some("No1"))
+        );
         assert!(invocation.is_on("json"));
         let repeated = read(&["snap", "--limit", "5", "--json", "--limit", "5"]).unwrap();
-        assert_eq!(repeated.call(repeated.syntax.helper.unwrap()).unwrap().get("limit"), Ok(5_usize));
-        assert_eq!(invocation.call(invocation.syntax.helper.unwrap()).unwrap().get("url"), Ok("a.example"));
+        assert_eq!(
+            repeated.call(repeated.syntax.helper.unwrap()).unwrap().get("limit"),
+            Ok(5_usize)
+        );
+        assert_eq!(
+            invocation.call(invocation.syntax.helper.unwrap()).unwrap().get("url"),
+            Ok("a.example")
+        );
     }
 
     #[test]
@@ -257,9 +309,17 @@ mod tests {
     fn every_example_parses() {
         for syntax in Syntax::all() {
             let words = crate::base::text::split_words(&syntax.example()).unwrap();
-            let invocation = read(&words.iter().skip(1).map(String::as_str).collect::<Vec<_>>()).unwrap();
-            let again = read(&invocation.words_without(&[]).iter().map(String::as_str).collect::<Vec<_>>()).unwrap();
-            assert!(invocation.values.iter().all(|(name, _)| again.values(name).eq(invocation.values(name))));
+            let invocation =
+                read(&words.iter().skip(1).map(String::as_str).collect::<Vec<_>>()).unwrap();
+            let again =
+                read(&invocation.words_without(&[]).iter().map(String::as_str).collect::<Vec<_>>())
+                    .unwrap();
+            assert!(
+                invocation
+                    .values
+                    .iter()
+                    .all(|(name, _)| again.values(name).eq(invocation.values(name)))
+            );
             if let Some(helper) = syntax.helper {
                 invocation.call(helper).unwrap();
             }

@@ -16,21 +16,31 @@ const SESSION: Flag = Flag {
     alias: Some("card"),
     ..Flag::option("session", "ID", "Whose tabs, refs and variables. Default: the caller's")
 };
-const ISOLATED: Flag = Flag::switch("isolated", "Give the session cookies of its own, which are not kept");
+const ISOLATED: Flag =
+    Flag::switch("isolated", "Give the session cookies of its own, which are not kept");
 const TIMEOUT: Flag = Flag::option("timeout", "SECONDS", "Stop after this long. Default: 120");
 const HEADED: Flag = Flag::switch("headed", "Show the browser's window");
 const FOR_PERSON: Flag = Flag::option("note", "TEXT", "What the person should do");
-const PUT: Flag =
-    Flag { repeats: true, ..Flag::option("put", "FILE", "With NOVI_BROWSER_REMOTE: send this file along. Repeatable") };
-const PROVIDER: Flag = Flag::option("provider", "KIND", "The guest's browser: managed, cdp or extension");
-const CDP: Flag = Flag::option("cdp", "URL", "The cdp provider's http, ws or wss endpoint, or auto");
-const AUTO_FOLDER: Flag = Flag::option("user-data-dir", "DIR", "With --cdp auto: the running browser's folder");
+const PUT: Flag = Flag {
+    repeats: true,
+    ..Flag::option("put", "FILE", "With NOVI_BROWSER_REMOTE: send this file along. Repeatable")
+};
+const PROVIDER: Flag =
+    Flag::option("provider", "KIND", "The guest's browser: managed, cdp or extension");
+const CDP: Flag =
+    Flag::option("cdp", "URL", "The cdp provider's http, ws or wss endpoint, or auto");
+const AUTO_FOLDER: Flag =
+    Flag::option("user-data-dir", "DIR", "With --cdp auto: the running browser's folder");
 const FOCUS: Flag = Flag::switch("focus", "Bring the session's tab to the front");
 const NOTE_URL: Flag = Flag::option("url", "U", "The site, by a URL on its host");
 
-pub(super) const EVERYWHERE: &[Flag] =
-    &[Flag { doc: "", ..SESSION }, Flag::switch("json", "Print one JSON object"), Flag { doc: "", ..PUT }];
-pub(super) const FOR_HELPERS: &[Flag] = &[PROFILE, SITE, SESSION, ISOLATED, TIMEOUT, PROVIDER, CDP, AUTO_FOLDER, FOCUS];
+pub(super) const EVERYWHERE: &[Flag] = &[
+    Flag { doc: "", ..SESSION },
+    Flag::switch("json", "Print one JSON object"),
+    Flag { doc: "", ..PUT },
+];
+pub(super) const FOR_HELPERS: &[Flag] =
+    &[PROFILE, SITE, SESSION, ISOLATED, TIMEOUT, PROVIDER, CDP, AUTO_FOLDER, FOCUS];
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -50,9 +60,17 @@ pub const COMMANDS: &[Command] = &[
             Flag::option("check", "URL", "A page that only a signed-in user gets"),
             Flag {
                 repeats: true,
-                ..Flag::option("signed-out", "MARKER", "Part of the URL that a signed-out user is sent to. Repeatable")
+                ..Flag::option(
+                    "signed-out",
+                    "MARKER",
+                    "Part of the URL that a signed-out user is sent to. Repeatable",
+                )
             },
-            Flag::option("signed-in-text", "TEXT", "Text that the check page shows only when signed in"),
+            Flag::option(
+                "signed-in-text",
+                "TEXT",
+                "Text that the check page shows only when signed in",
+            ),
             Flag::option("user", "NAME", "The user name on this site"),
             Flag::option("secret", "NAME", "The name of the secret that holds the password"),
             Flag::option("home", "URL", "The site's start page"),
@@ -60,12 +78,18 @@ pub const COMMANDS: &[Command] = &[
             Flag::option("label", "TEXT", "A short label for the profile"),
             Flag::option("identity", "NAME", "Whose profile this is. A profile holds one identity"),
             Flag::switch("window", "Always use a window for this site"),
-            Flag::switch("untracked", "Wait for the page to go quiet, instead of following what an action started"),
+            Flag::switch(
+                "untracked",
+                "Wait for the page to go quiet, instead of following what an action started",
+            ),
             Flag::option("login-url", "URL", "Saved login: the sign-in page"),
             Flag::option("user-field", "SELECTOR", "Saved login: the user name's field"),
             Flag::option("password-field", "SELECTOR", "Saved login: the password's field"),
             Flag::option("submit", "SELECTOR", "Saved login: the button. Default: press Enter"),
-            Flag { doc: "The profile's browser: managed, cdp or extension. Needs no --site", ..PROVIDER },
+            Flag {
+                doc: "The profile's browser: managed, cdp or extension. Needs no --site",
+                ..PROVIDER
+            },
             CDP,
             Flag {
                 doc: "Run the managed browser in this existing folder, or look there for --cdp auto",
@@ -78,7 +102,11 @@ pub const COMMANDS: &[Command] = &[
         name: "remove",
         summary: "Delete a site, or a stopped profile with its logins.",
         operands: &[required("profile")],
-        flags: &[Flag { doc: "The profile", ..PROFILE }, SITE, Flag::switch("yes", "Really delete it")],
+        flags: &[
+            Flag { doc: "The profile", ..PROFILE },
+            SITE,
+            Flag::switch("yes", "Really delete it"),
+        ],
         example: "No1 --site Shop --yes",
     },
     Command {
@@ -95,8 +123,14 @@ pub const COMMANDS: &[Command] = &[
             CDP,
             AUTO_FOLDER,
             FOCUS,
-            Flag::switch("plain", "With --headed: a window that nothing controls, for sites that refuse sign-in"),
-            Flag::switch("view", "Print a link to the live view, where a person can sign in without a window"),
+            Flag::switch(
+                "plain",
+                "With --headed: a window that nothing controls, for sites that refuse sign-in",
+            ),
+            Flag::switch(
+                "view",
+                "Print a link to the live view, where a person can sign in without a window",
+            ),
             FOR_PERSON,
             Flag::switch("no-remote", "Do not run NOVI_BROWSER_SHARE_CMD"),
             Flag::option("project", "NAME", ""),
@@ -106,7 +140,8 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         name: "view",
-        summary: "Print a one-time link to the live view, where a person can watch the session's tab and take over.",
+        summary: "Print a one-time link to the live view, where a person can watch the session's tab \
+             and take over.",
         operands: &[optional("profile")],
         flags: &[PROFILE, SITE, SESSION, FOR_PERSON],
         example: "No1 --note \"Please pass the captcha\"",
@@ -131,9 +166,17 @@ pub const COMMANDS: &[Command] = &[
         operands: &[optional("profile")],
         flags: &[
             Flag::option("code", "CODE", "The script").short('c'),
-            Flag::option("file", "FILE", "The script's file. With neither, it is read from standard input").short('f'),
+            Flag::option(
+                "file",
+                "FILE",
+                "The script's file. With neither, it is read from standard input",
+            )
+            .short('f'),
             Flag::option("resume", "ID", "Go on from the step that waited for this approval"),
-            Flag::switch("confirmed", "With --resume: the person said yes in chat. Needs the policy's trust_confirmed"),
+            Flag::switch(
+                "confirmed",
+                "With --resume: the person said yes in chat. Needs the policy's trust_confirmed",
+            ),
             PROFILE,
             SITE,
             SESSION,
@@ -161,7 +204,10 @@ pub const COMMANDS: &[Command] = &[
         operands: &[optional("profile")],
         flags: &[
             PROFILE,
-            Flag { doc: "Release this session only; a browser that nobody else uses stops", ..SESSION },
+            Flag {
+                doc: "Release this session only; a browser that nobody else uses stops",
+                ..SESSION
+            },
             Flag::switch("all", "Stop every browser"),
         ],
         example: "No1",
@@ -184,7 +230,15 @@ pub const COMMANDS: &[Command] = &[
         name: "adopt",
         summary: "Hand one of those tabs to the session. `close` gives it back, open.",
         operands: &[optional("profile"), required("id")],
-        flags: &[PROFILE, SESSION, PROVIDER, CDP, AUTO_FOLDER, FOCUS, Flag::switch("yes", "Really hand it over")],
+        flags: &[
+            PROFILE,
+            SESSION,
+            PROVIDER,
+            CDP,
+            AUTO_FOLDER,
+            FOCUS,
+            Flag::switch("yes", "Really hand it over"),
+        ],
         example: "No1 3F9A61C2 --yes",
     },
     Command {
@@ -256,21 +310,30 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         name: "cookies",
-        summary: "Export or import a profile's cookies as Playwright storage state. Import also takes cookies.txt.",
+        summary: "Export or import a profile's cookies as Playwright storage state. Import also takes \
+             cookies.txt.",
         operands: &[required("export|import"), required("profile"), required("file")],
-        flags: &[PROFILE, Flag::option("domain", "D", "Only this domain's cookies, and its subdomains'")],
+        flags: &[
+            PROFILE,
+            Flag::option("domain", "D", "Only this domain's cookies, and its subdomains'"),
+        ],
         example: "export No1 state.json --domain shop.example",
     },
     Command {
         name: "secret",
-        summary: "Store, list or remove secrets. The value is read from a hidden prompt or standard input.",
+        summary: "Store, list or remove secrets. The value is read from a hidden prompt or standard \
+             input.",
         operands: &[required("set|list|remove"), optional("name")],
-        flags: &[Flag { repeats: true, ..Flag::option("origin", "O", "An origin where it may be typed. Repeatable") }],
+        flags: &[Flag {
+            repeats: true,
+            ..Flag::option("origin", "O", "An origin where it may be typed. Repeatable")
+        }],
         example: "set shop-password --origin https://shop.example",
     },
     Command {
         name: "agent",
-        summary: "Hand a task to claude, which gets this profile's browser and no other tool. - reads it from standard input.",
+        summary: "Hand a task to claude, which gets this profile's browser and no other tool. - reads \
+             it from standard input.",
         operands: &[required("profile"), required("task")],
         flags: &[
             PROFILE,
@@ -286,7 +349,10 @@ pub const COMMANDS: &[Command] = &[
         name: "policy",
         summary: "Show or set what agents may do: in one profile, or with none named in all.",
         operands: &[optional("profile")],
-        flags: &[PROFILE, Flag::option("preset", "default|strict", "Write this preset to the policy.json")],
+        flags: &[
+            PROFILE,
+            Flag::option("preset", "default|strict", "Write this preset to the policy.json"),
+        ],
         example: "No1 --preset strict",
     },
     Command {
@@ -310,7 +376,10 @@ pub const COMMANDS: &[Command] = &[
         flags: &[
             Flag::option("browser", "chrome|chromium|edge", "The browser that new profiles get"),
             Flag::switch("no-browser", "Download no browser"),
-            Flag::switch("download", "Download the current Chrome for Testing even if there is a browser"),
+            Flag::switch(
+                "download",
+                "Download the current Chrome for Testing even if there is a browser",
+            ),
         ],
         example: "--browser chrome",
     },
@@ -334,7 +403,13 @@ pub const COMMANDS: &[Command] = &[
         ],
         example: "claude",
     },
-    Command { name: "update", summary: "Install the latest release now.", operands: &[], flags: &[], example: "" },
+    Command {
+        name: "update",
+        summary: "Install the latest release now.",
+        operands: &[],
+        flags: &[],
+        example: "",
+    },
     Command {
         name: "completions",
         summary: "Print a shell's completion script.",
@@ -350,7 +425,10 @@ pub const COMMANDS: &[Command] = &[
             PROFILE,
             SESSION,
             Flag::switch("locked", "Hold every tool to that profile and session"),
-            Flag { bare: Some("8817"), ..Flag::option("http", "[HOST:]PORT", "Listen there. Alone: 127.0.0.1:8817") },
+            Flag {
+                bare: Some("8817"),
+                ..Flag::option("http", "[HOST:]PORT", "Listen there. Alone: 127.0.0.1:8817")
+            },
         ],
         example: "--profile No1 --locked",
     },

@@ -93,8 +93,12 @@ impl Kind {
                 "false" | "off" | "no" | "0" => Some(Json::Bool(false)),
                 _ => None,
             },
-            Self::Texts => json().filter(|list| list.as_array().is_some_and(|items| items.iter().all(Json::is_string))),
-            Self::Count | Self::Number | Self::Map | Self::Any => json().filter(|value| !value.is_string()),
+            Self::Texts => json().filter(|list| {
+                list.as_array().is_some_and(|items| items.iter().all(Json::is_string))
+            }),
+            Self::Count | Self::Number | Self::Map | Self::Any => {
+                json().filter(|value| !value.is_string())
+            }
         };
         read.map_or_else(|| Arg::Text(word.to_owned()), Arg::from)
     }
@@ -128,12 +132,14 @@ impl From<Json> for Arg {
         match json {
             Json::Null => Self::None,
             Json::Bool(on) => Self::Bool(on),
-            Json::Number(number) => {
-                number.as_i64().map_or_else(|| Self::Float(number.as_f64().unwrap_or(f64::NAN)), Self::Int)
-            }
+            Json::Number(number) => number
+                .as_i64()
+                .map_or_else(|| Self::Float(number.as_f64().unwrap_or(f64::NAN)), Self::Int),
             Json::String(text) => Self::Text(text),
             Json::Array(items) => Self::List(items.into_iter().map(Self::from).collect()),
-            Json::Object(pairs) => Self::Map(pairs.into_iter().map(|(k, v)| (Self::Text(k), v.into())).collect()),
+            Json::Object(pairs) => {
+                Self::Map(pairs.into_iter().map(|(k, v)| (Self::Text(k), v.into())).collect())
+            }
         }
     }
 }

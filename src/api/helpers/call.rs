@@ -22,14 +22,20 @@ struct Slot {
 
 impl Call {
     /// Binds as Python does. Every error is of the kind `Usage`, and shows the signature.
-    pub fn bind(helper: &'static Helper, positional: Vec<Arg>, keywords: Vec<(String, Arg)>) -> Result<Self> {
+    pub fn bind(
+        helper: &'static Helper,
+        positional: Vec<Arg>,
+        keywords: Vec<(String, Arg)>,
+    ) -> Result<Self> {
         let name = helper.name;
         let offered = positional.len();
         let mut positional = positional.into_iter();
         let mut values: Vec<Option<Arg>> = Vec::with_capacity(helper.params.len());
         for param in helper.params {
             values.push(match param.omitted {
-                Omitted::Rest if positional.len() > 0 => Some(Arg::List(positional.by_ref().collect())),
+                Omitted::Rest if positional.len() > 0 => {
+                    Some(Arg::List(positional.by_ref().collect()))
+                }
                 _ => positional.next(),
             });
         }
@@ -40,13 +46,18 @@ impl Call {
             let Some(index) = helper.params.iter().position(|param| param.name == keyword) else {
                 let near = text::nearest(&keyword, helper.params.iter().map(|param| param.name));
                 let hint = near.map(|near| format!(" Did you mean {near}?")).unwrap_or_default();
-                bail!(Usage, "{name}() has no argument {:?}.{hint} Use {helper}.", text::clip(&keyword, 40));
+                bail!(
+                    Usage,
+                    "{name}() has no argument {:?}.{hint} Use {helper}.",
+                    text::clip(&keyword, 40)
+                );
             };
             if values[index].replace(value).is_some() {
                 bail!(Usage, "{name}() got {keyword} twice. Use {helper}.");
             }
         }
-        let slots = helper.params.iter().zip(values).map(|(param, value)| fill(helper, param, value));
+        let slots =
+            helper.params.iter().zip(values).map(|(param, value)| fill(helper, param, value));
         Ok(Self { helper, slots: slots.collect::<Result<_>>()? })
     }
 
@@ -56,13 +67,18 @@ impl Call {
 
     /// The argument, or its default.
     pub fn get<'a, T: FromArg<'a>>(&'a self, param: &str) -> Result<T> {
-        self.slot(param).and_then(|slot| T::from_arg(&slot.value)).ok_or_else(|| self.unreadable(param))
+        self.slot(param)
+            .and_then(|slot| T::from_arg(&slot.value))
+            .ok_or_else(|| self.unreadable(param))
     }
 
     fn unreadable(&self, param: &str) -> Error {
         let helper @ Helper { name, example, .. } = self.helper;
         ErrorKind::Usage.error(match self.slot(param) {
-            Some(slot) => format!("{name}() cannot take {} as {param}. Example: {example}", slot.value.describe()),
+            Some(slot) => format!(
+                "{name}() cannot take {} as {param}. Example: {example}",
+                slot.value.describe()
+            ),
             None => format!("{helper} has no argument {param}."),
         })
     }
@@ -82,18 +98,23 @@ fn fill(helper: &Helper, param: &Param, value: Option<Arg>) -> Result<Slot> {
     let admit = |value| {
         param.kind.admit(value).map_err(|misfit| {
             let (param, misfit) = (param.name, misfit.describe());
-            ErrorKind::Usage.error(format!("{name}(): {param} must be {wanted}, not {misfit}. Use {helper}."))
+            ErrorKind::Usage
+                .error(format!("{name}(): {param} must be {wanted}, not {misfit}. Use {helper}."))
         })
     };
     let default = |value| Ok(Slot { value, given: false });
     let value = match (value, param.omitted) {
-        (None, Omitted::Required) => bail!(Usage, "{name}() needs {}: {wanted}. Use {helper}.", param.name),
+        (None, Omitted::Required) => {
+            bail!(Usage, "{name}() needs {}: {wanted}. Use {helper}.", param.name)
+        }
         (None, Omitted::Rest) => return default(Arg::List(Vec::new())),
         (None | Some(Arg::None), Omitted::None) => return default(Arg::None),
         (None | Some(Arg::None), Omitted::Bool(on)) => return default(Arg::Bool(on)),
         (None | Some(Arg::None), Omitted::Int(number)) => return default(Arg::Int(number)),
         (None | Some(Arg::None), Omitted::Text(text)) => return default(text.into()),
-        (Some(Arg::List(items)), Omitted::Rest) => Arg::List(items.into_iter().map(admit).collect::<Result<_>>()?),
+        (Some(Arg::List(items)), Omitted::Rest) => {
+            Arg::List(items.into_iter().map(admit).collect::<Result<_>>()?)
+        }
         (Some(one), Omitted::Rest) => Arg::List(vec![admit(one)?]),
         (Some(value), _) => admit(value)?,
     };
@@ -131,21 +152,29 @@ mod tests {
     static SEND: Helper = Helper {
         name: "send",
         group: Group::Act,
-        params: &[Param::required("t", Kind::Target), Param::count("limit", 5), Param::rest("paths", Kind::Text)],
+        params: &[
+            Param::required("t", Kind::Target),
+            Param::count("limit", 5),
+            Param::rest("paths", Kind::Text),
+        ],
         doc: "",
         example: "send('e1')",
         command: None,
     };
 
     fn bind(positional: &[Arg], keywords: &[(&str, Arg)]) -> Result<Call> {
-        let keywords = keywords.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect();
+        let keywords =
+            keywords.iter().map(|(name, value)| ((*name).to_owned(), value.clone())).collect();
         Call::bind(&SEND, positional.to_vec(), keywords)
     }
 
     #[test]
     fn defaults_keywords_and_the_rest_are_bound() {
         let call = bind(&[], &[("t", "e1".into())]).unwrap();
-        assert_eq!((call.get("t"), call.get("limit"), call.given("limit")), (Ok("e1"), Ok(5_usize), false));
+        assert_eq!(
+            (call.get("t"), call.get("limit"), call.given("limit")),
+            (Ok("e1"), Ok(5_usize), false)
+        );
         let call = bind(&["e1".into(), Arg::Int(0), "a".into(), "b".into()], &[]).unwrap();
         assert_eq!((call.get("paths"), call.given("limit")), (Ok(vec!["a", "b"]), true));
     }
@@ -154,14 +183,21 @@ mod tests {
     fn each_mistake_is_named_with_the_signature() {
         let check = |positional: &[Arg], keywords: &[(&str, Arg)], words: &str| {
             let message = bind(positional, keywords).unwrap_err().to_string();
-            assert!(message.contains(words) && message.ends_with("Use send(t, limit=5, *paths)."), "{message}");
+            assert!(
+                message.contains(words) && message.ends_with("Use send(t, limit=5, *paths)."),
+                "{message}"
+            );
         };
         check(&[], &[], "needs t");
         check(&[Arg::Int(3)], &[], "t must be a ref such as 'e12' or a selector, not 3");
         check(&["e1".into(), Arg::Int(-1)], &[], "limit must be a whole number");
         check(&["e1".into()], &[("t", "e2".into())], "got t twice");
         check(&["e1".into()], &[("limt", Arg::Int(1))], "Did you mean limit?");
-        check(&["e1".into(), Arg::None, Arg::Secret("s".into())], &[], "paths must be text, not a secret");
+        check(
+            &["e1".into(), Arg::None, Arg::Secret("s".into())],
+            &[],
+            "paths must be text, not a secret",
+        );
     }
 
     #[test]

@@ -17,7 +17,13 @@ const fn helper(
 }
 
 pub const HELPERS: &[Helper] = &[
-    helper(Group::Identity, "sites", &[], "The profile's sites, each with its last check.", "list(sites())"),
+    helper(
+        Group::Identity,
+        "sites",
+        &[],
+        "The profile's sites, each with its last check.",
+        "list(sites())",
+    ),
     helper(
         Group::Identity,
         "check",
@@ -25,7 +31,13 @@ pub const HELPERS: &[Helper] = &[
         "Whether the site is signed in. If it is not, a saved login is tried once.",
         "if not check('Shop'): print('signed out')",
     ),
-    helper(Group::Identity, "login", &[SITE], "Try the saved login once. True if it signed in.", "login('Shop')"),
+    helper(
+        Group::Identity,
+        "login",
+        &[SITE],
+        "Try the saved login once. True if it signed in.",
+        "login('Shop')",
+    ),
     helper(
         Group::Identity,
         "secret",

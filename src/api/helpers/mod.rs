@@ -1,4 +1,5 @@
-//! The table of helpers. It feeds argument binding, the command line, `help()` and the MCP catalogue.
+//! The table of helpers. It feeds argument binding, the command line, `help()` and the MCP
+//! catalogue.
 
 mod arg;
 mod call;
@@ -99,7 +100,8 @@ pub fn named(name: &str) -> Result<&'static Helper> {
             Some(near) => format!("Did you mean {near}?"),
             None => "help() lists them.".to_owned(),
         };
-        ErrorKind::Usage.error(format!("There is no helper named {:?}. {hint}", text::clip(name, 40)))
+        ErrorKind::Usage
+            .error(format!("There is no helper named {:?}. {hint}", text::clip(name, 40)))
     })
 }
 

@@ -1,4 +1,5 @@
-//! The native messaging host. Chrome starts and ends it; it carries CDP between the extension and any workers.
+//! The native messaging host. Chrome starts and ends it; it carries CDP between the extension and
+//! any workers.
 
 use super::native::{self, Message, Peer};
 use crate::api::wire::{self, Hello};
@@ -34,16 +35,24 @@ pub(super) fn origin() -> String {
 
 pub fn serve() -> ExitCode {
     // Chrome shows a host's standard error in its own.
-    carry().inspect_err(|error| eprintln!("novi-browser: {error}")).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
+    carry()
+        .inspect_err(|error| eprintln!("novi-browser: {error}"))
+        .map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
 fn carry() -> Result<()> {
-    let broken = |cause: io::Error| ErrorKind::Unavailable.error(format!("The extension's host stops: {cause}."));
+    let broken = |cause: io::Error| {
+        ErrorKind::Unavailable.error(format!("The extension's host stops: {cause}."))
+    };
     let mut from_chrome = io::stdin().lock();
-    let Some(Message::Hello { home }) = native::decode(&mut from_chrome).map_err(broken)? else { return Ok(()) };
+    let Some(Message::Hello { home }) = native::decode(&mut from_chrome).map_err(broken)? else {
+        return Ok(());
+    };
     let socket = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(broken)?;
-    let address =
-        HostAddress { port: socket.local_addr().map_err(broken)?.port(), token: Secret::new(id::random_hex(24)?) };
+    let address = HostAddress {
+        port: socket.local_addr().map_err(broken)?.port(),
+        token: Secret::new(id::random_hex(24)?),
+    };
     let _announcement = Home::locate(Some(&home))?.announce_host(&address)?;
     let bridge = Arc::new(Bridge { token: address.token, workers: Mutex::default() });
     let accepting = bridge.clone();
@@ -64,7 +73,12 @@ impl Bridge {
     fn accept(self: Arc<Self>, socket: &TcpListener) {
         for (peer, stream) in (1..).zip(socket.incoming()) {
             let bridge = self.clone();
-            if stream.and_then(|stream| thread::Builder::new().spawn(move || bridge.listen(peer, stream))).is_err() {
+            if stream
+                .and_then(|stream| {
+                    thread::Builder::new().spawn(move || bridge.listen(peer, stream))
+                })
+                .is_err()
+            {
                 // Out of files or threads, until silent peers have been dropped.
                 thread::sleep(Duration::from_millis(50));
             }
@@ -75,13 +89,16 @@ impl Bridge {
         stream.set_nodelay(true)?;
         stream.set_write_timeout(Some(PEER_PATIENCE))?;
         let stream = Arc::new(stream);
-        let mut reader = BufReader::new(Timed { stream: &stream, until: Some(after(PEER_PATIENCE)) });
+        let mut reader =
+            BufReader::new(Timed { stream: &stream, until: Some(after(PEER_PATIENCE)) });
         if !self.token.matches(wire::receive::<Hello>(&mut reader, HELLO_BYTES)?.token.expose()) {
             return Ok(());
         }
         reader.get_mut().until = None;
         self.workers().insert(peer, stream.clone());
-        while let Ok(Some(Frame::Message(text))) = framing::read_frame(&mut reader, MAX_MESSAGE_BYTES) {
+        while let Ok(Some(Frame::Message(text))) =
+            framing::read_frame(&mut reader, MAX_MESSAGE_BYTES)
+        {
             tell_extension(&Message::Cdp { peer, text, more: false })?;
         }
         self.workers().remove(&peer);

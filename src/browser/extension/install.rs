@@ -40,22 +40,33 @@ pub(super) fn is_installed(home: &Home) -> bool {
 pub fn install(home: &Home, user_data_dir: Option<&Path>) -> Result<Installed> {
     let browsers: Vec<PathBuf> = match user_data_dir {
         Some(folder) => vec![folder.into()],
-        None => everyday_folders().into_iter().map(|(_, folder)| folder).filter(|folder| folder.is_dir()).collect(),
+        None => everyday_folders()
+            .into_iter()
+            .map(|(_, folder)| folder)
+            .filter(|folder| folder.is_dir())
+            .collect(),
     };
     if browsers.is_empty() {
         bail!(
             Unavailable,
-            "No Chrome, Chromium or Edge has been used here. Start yours once, or name its folder with --user-data-dir."
+            "No Chrome, Chromium or Edge has been used here. Start yours once, or name its folder \
+             with --user-data-dir."
         );
     }
-    let program = spawn::own_program()
-        .map_err(|cause| ErrorKind::File.error(format!("Cannot tell where this program is: {cause}.")))?;
+    let program = spawn::own_program().map_err(|cause| {
+        ErrorKind::File.error(format!("Cannot tell where this program is: {cause}."))
+    })?;
     let (Some(program), Some(root)) = (program.to_str(), home.root().to_str()) else {
-        bail!(Usage, "Chrome needs the paths of this program and of the data home to be UTF-8. Move them.");
+        bail!(
+            Usage,
+            "Chrome needs the paths of this program and of the data home to be UTF-8. Move them."
+        );
     };
     let folder = unpacked_dir(home);
     store::write_json(&folder.join("settings.json"), &json!({ "host": HOST_NAME, "home": root }))?;
-    FILES.iter().try_for_each(|(name, text)| store::write_atomic(&folder.join(name), text.as_bytes()))?;
+    FILES
+        .iter()
+        .try_for_each(|(name, text)| store::write_atomic(&folder.join(name), text.as_bytes()))?;
 
     let manifest = json!({
         "name": HOST_NAME,
@@ -68,11 +79,17 @@ pub fn install(home: &Home, user_data_dir: Option<&Path>) -> Result<Installed> {
     let is_windows = std::env::consts::OS == "windows";
     let host_manifests = match is_windows {
         true => vec![home.extension_dir().join(file)],
-        false => browsers.iter().map(|browser| browser.join("NativeMessagingHosts").join(&file)).collect(),
+        false => browsers
+            .iter()
+            .map(|browser| browser.join("NativeMessagingHosts").join(&file))
+            .collect(),
     };
     for path in &host_manifests {
         store::write_json(path, &manifest)?;
-        REGISTRY_KEYS.iter().filter(|_| is_windows).try_for_each(|browser| register(browser, path))?;
+        REGISTRY_KEYS
+            .iter()
+            .filter(|_| is_windows)
+            .try_for_each(|browser| register(browser, path))?;
     }
     Ok(Installed { folder, host_manifests })
 }
@@ -81,7 +98,11 @@ fn register(browser: &str, manifest: &Path) -> Result<()> {
     let key = format!(r"HKCU\Software\{browser}\NativeMessagingHosts\{HOST_NAME}");
     let ran = Command::new("reg").args(["add", &key, "/ve", "/f", "/d"]).arg(manifest).output();
     if !ran.is_ok_and(|ran| ran.status.success()) {
-        bail!(Failed, "Cannot write to the registry. Set the default value of {key} to {}.", manifest.display());
+        bail!(
+            Failed,
+            "Cannot write to the registry. Set the default value of {key} to {}.",
+            manifest.display()
+        );
     }
     Ok(())
 }
@@ -91,8 +112,9 @@ impl std::fmt::Display for Installed {
         self.host_manifests.iter().try_for_each(|path| writeln!(f, "Wrote {}", path.display()))?;
         write!(
             f,
-            "In Chrome, open chrome://extensions, turn on Developer mode, press \"Load unpacked\" and choose\n  {}\n\
-             If it is loaded already, reload it there. Then: novi-browser tabs --provider extension",
+            "In Chrome, open chrome://extensions, turn on Developer mode, press \"Load unpacked\" \
+             and choose\n  {}\nIf it is loaded already, reload it there. Then: novi-browser tabs \
+             --provider extension",
             self.folder.display()
         )
     }

@@ -1,7 +1,8 @@
 //! The `extension` provider: the user's everyday Chrome, reached through our extension.
 //!
-//! Chrome starts this program as the extension's native messaging host. Workers connect to the host and speak CDP as
-//! over a pipe; the extension (`js/`) passes that to `chrome.debugger`, and itself plays the browser's own domains.
+//! Chrome starts this program as the extension's native messaging host. Workers connect to the host
+//! and speak CDP as over a pipe; the extension (`js/`) passes that to `chrome.debugger`, and itself
+//! plays the browser's own domains.
 
 mod host;
 mod install;
@@ -38,14 +39,14 @@ pub(super) fn connect(home: &Home) -> Result<Connection> {
             }
             Err(hosts) if hosts.is_empty() => bail!(
                 Unavailable,
-                "No browser with the extension is running. Start Chrome, and see that chrome://extensions has \
-                 novi-browser loaded from {} and turned on.",
+                "No browser with the extension is running. Start Chrome, and see that \
+                 chrome://extensions has novi-browser loaded from {} and turned on.",
                 install::unpacked_dir(home).display()
             ),
             Err(hosts) => bail!(
                 Unavailable,
-                "The extension is running in {} browsers or Chrome profiles, so it is not clear whose logins are \
-                 meant. Turn it off in all but one.",
+                "The extension is running in {} browsers or Chrome profiles, so it is not clear \
+                 whose logins are meant. Turn it off in all but one.",
                 hosts.len()
             ),
         }
@@ -57,7 +58,8 @@ pub(super) fn connect(home: &Home) -> Result<Connection> {
         Ok((stream.try_clone()?, stream))
     };
     let (reading, writing) = open().map_err(|cause: io::Error| {
-        ErrorKind::Unavailable.error(format!("The extension's host does not answer: {cause}. Try again."))
+        ErrorKind::Unavailable
+            .error(format!("The extension's host does not answer: {cause}. Try again."))
     })?;
     let farewell = "The connection to the extension dropped. The next call connects again.";
     Connection::over_pipe(reading, Closing(writing), farewell)

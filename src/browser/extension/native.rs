@@ -1,7 +1,7 @@
 //! Native messaging as the host and the extension use it. Pure: bytes in, messages out, and back.
 //!
-//! A frame is a 32-bit length in the machine's byte order, then that much JSON. Chrome takes at most 1 MB from a host
-//! and gives it at most 64 MB, so a CDP message travels as a run of pieces.
+//! A frame is a 32-bit length in the machine's byte order, then that much JSON. Chrome takes at
+//! most 1 MB from a host and gives it at most 64 MB, so a CDP message travels as a run of pieces.
 
 use crate::cdp::framing::{self, MAX_MESSAGE_BYTES};
 use serde::{Deserialize, Serialize};
@@ -42,7 +42,11 @@ pub fn encode(message: &Message) -> Vec<u8> {
     let (mut bytes, mut rest) = (Vec::new(), text.as_str());
     loop {
         let (piece, after) = rest.split_at(rest.floor_char_boundary(PIECE_BYTES));
-        bytes.extend(frame(&Message::Cdp { peer: *peer, text: piece.into(), more: !after.is_empty() }));
+        bytes.extend(frame(&Message::Cdp {
+            peer: *peer,
+            text: piece.into(),
+            more: !after.is_empty(),
+        }));
         if after.is_empty() {
             return bytes;
         }
@@ -56,13 +60,19 @@ pub fn decode(source: &mut impl Read) -> io::Result<Option<Message>> {
     while let Message::Cdp { peer, text, more: more @ true } = &mut message {
         match read_frame(source)? {
             Some(Message::Cdp { peer: same, text: piece, more: goes_on }) if same == *peer => {
-                // A message over the limit stays over it, and the worker fails only the call that it answers.
+                // A message over the limit stays over it, and the worker fails only the call that
+                // it answers.
                 if text.len() <= MAX_MESSAGE_BYTES {
                     text.push_str(&piece);
                 }
                 *more = goes_on;
             }
-            _ => return Err(io::Error::new(io::ErrorKind::InvalidData, "a split message broke off")),
+            _ => {
+                return Err(io::Error::new(
+                    io::ErrorKind::InvalidData,
+                    "a split message broke off",
+                ));
+            }
         }
     }
     Ok(Some(message))
@@ -76,7 +86,9 @@ fn read_frame(source: &mut impl Read) -> io::Result<Option<Message>> {
     }
     let length = u32::from_ne_bytes(length);
     let mut json = Vec::new();
-    if length > LARGEST_FRAME_FROM_CHROME || source.take(length.into()).read_to_end(&mut json)? != length as usize {
+    if length > LARGEST_FRAME_FROM_CHROME
+        || source.take(length.into()).read_to_end(&mut json)? != length as usize
+    {
         return Err(io::Error::new(io::ErrorKind::InvalidData, "a frame is too long or cut short"));
     }
     Ok(Some(serde_json::from_str(&framing::repair(json))?))

@@ -1,4 +1,5 @@
-//! The end that `ssh` starts: it runs one command in the session's folder, and sends back what that wrote.
+//! The end that `ssh` starts: it runs one command in the session's folder, and sends back what that
+//! wrote.
 
 use super::payload::{self, FILES_BYTES, GREETING, LINE_BYTES, Left, Order, Parcel, Returned};
 use super::{place, read_aside, read_line};
@@ -27,7 +28,8 @@ pub fn main() -> ExitCode {
 
 fn serve() -> Result<Returned> {
     let order = Order::parse(&read_line(&mut io::stdin().lock(), LINE_BYTES))?;
-    let home = Home::locate(std::env::var_os(settings::HOME.variable).map(PathBuf::from).as_deref())?;
+    let home =
+        Home::locate(std::env::var_os(settings::HOME.variable).map(PathBuf::from).as_deref())?;
     let folder = home.relay_folder(&order.session)?;
     order.files.iter().try_for_each(|file| place(&folder, file))?;
     let before = listing(&folder);
@@ -35,12 +37,17 @@ fn serve() -> Result<Returned> {
         ErrorKind::Unavailable.error(format!("The remote machine cannot run the command: {cause}."))
     })?;
     let mut room = FILES_BYTES;
-    for (name, (bytes, _)) in listing(&folder).into_iter().filter(|(name, now)| before.get(name) != Some(now)) {
+    for (name, (bytes, _)) in
+        listing(&folder).into_iter().filter(|(name, now)| before.get(name) != Some(now))
+    {
         let (path, name) = (folder.join(&name), name.to_string_lossy().into_owned());
-        let objection =
-            payload::objection(&name, bytes).or((bytes > room).then_some("the files are over 100 MB in all"));
-        let read = || fs::read(&path).map_err(|cause| file_error("read", &path, &cause).to_string());
-        match objection.map_or_else(read, |why| Err(format!("{why}, and stays at {}", path.display()))) {
+        let objection = payload::objection(&name, bytes)
+            .or((bytes > room).then_some("the files are over 100 MB in all"));
+        let read =
+            || fs::read(&path).map_err(|cause| file_error("read", &path, &cause).to_string());
+        match objection
+            .map_or_else(read, |why| Err(format!("{why}, and stays at {}", path.display())))
+        {
             Ok(content) => {
                 room -= bytes;
                 returned.files.push(Parcel { name, bytes: content });
@@ -70,7 +77,9 @@ fn run(order: &Order, home: &Home, folder: &Path) -> io::Result<Returned> {
     let status = loop {
         match child.try_wait()? {
             Some(status) => break status,
-            None if caller_has_gone.recv_timeout(Duration::from_millis(2)).is_ok() => child.kill()?,
+            None if caller_has_gone.recv_timeout(Duration::from_millis(2)).is_ok() => {
+                child.kill()?
+            }
             None => {}
         }
     };
@@ -82,6 +91,8 @@ fn run(order: &Order, home: &Home, folder: &Path) -> io::Result<Returned> {
 /// The size and time of each plain file directly in the folder. Links are not followed.
 fn listing(folder: &Path) -> BTreeMap<OsString, (u64, Option<SystemTime>)> {
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let files = entries.filter_map(|entry| Some((entry.file_name(), entry.metadata().ok().filter(|it| it.is_file())?)));
+    let files = entries.filter_map(|entry| {
+        Some((entry.file_name(), entry.metadata().ok().filter(|it| it.is_file())?))
+    });
     files.map(|(name, file)| (name, (file.len(), file.modified().ok()))).collect()
 }

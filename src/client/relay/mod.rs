@@ -1,4 +1,5 @@
-//! The SSH relay: with `NOVI_BROWSER_REMOTE` set, a call runs on that machine, and the files that it wrote come back.
+//! The SSH relay: with `NOVI_BROWSER_REMOTE` set, a call runs on that machine, and the files that
+//! it wrote come back.
 
 pub mod far;
 pub mod payload;
@@ -50,7 +51,11 @@ impl Files {
     pub fn notices(&self) -> String {
         let copied = self.copied.iter().map(|name| format!("! Copied to this folder: {name}\n"));
         let left = self.not_copied.iter().map(|Left { name, why }| {
-            format!("! Not copied: {:?}: {}.\n", text::clip(name, 100), brief(why).trim_end_matches('.'))
+            format!(
+                "! Not copied: {:?}: {}.\n",
+                text::clip(name, 100),
+                brief(why).trim_end_matches('.')
+            )
         });
         copied.chain(left).collect()
     }
@@ -60,13 +65,18 @@ impl Files {
 pub fn parcels<'a>(paths: impl Iterator<Item = &'a str>) -> Result<Vec<Parcel>> {
     let (mut parcels, mut total) = (Vec::<Parcel>::new(), 0);
     for path in paths.map(Path::new) {
-        let unreadable = |cause| ErrorKind::Usage.error(format!("Cannot put {}: {cause}.", path.display()));
+        let unreadable =
+            |cause| ErrorKind::Usage.error(format!("Cannot put {}: {cause}.", path.display()));
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();
         let mut bytes = Vec::new();
         let file = fs::File::open(path).map_err(unreadable)?;
-        total += file.take(payload::FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64;
+        total +=
+            file.take(payload::FILE_BYTES + 1).read_to_end(&mut bytes).map_err(unreadable)? as u64;
         let objection = payload::objection(&name, bytes.len() as u64)
-            .or(parcels.iter().any(|other| other.name == name).then_some("another file has the same name"))
+            .or(parcels
+                .iter()
+                .any(|other| other.name == name)
+                .then_some("another file has the same name"))
             .or((total > FILES_BYTES).then_some("the files are over the limit of 100 MB in all"));
         if let Some(why) = objection {
             bail!(Usage, "Cannot put {}: {why}.", path.display());
@@ -95,13 +105,19 @@ impl Remote {
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
             .spawn()
-            .map_err(|cause| ErrorKind::Unavailable.error(format!("Cannot run ssh: {cause}. Install OpenSSH.")))?;
+            .map_err(|cause| {
+                ErrorKind::Unavailable.error(format!("Cannot run ssh: {cause}. Install OpenSSH."))
+            })?;
         let answered = self.converse(&mut ssh, order, cancel);
         let _ = ssh.kill();
         let _ = ssh.wait();
         let Returned { code, stdout, mut stderr, files: parcels, left } = answered?;
         let Some(mut code) = code else {
-            bail!(Uncertain, "The command was killed on {}, so any part of it may have run.", self.0);
+            bail!(
+                Uncertain,
+                "The command was killed on {}, so any part of it may have run.",
+                self.0
+            );
         };
         let mut files = Files { copied: Vec::new(), not_copied: left };
         for parcel in parcels {
@@ -109,7 +125,9 @@ impl Remote {
                 Ok(()) => files.copied.push(parcel.name),
                 Err(error) => {
                     code = code.max(1);
-                    stderr += &format!("error: The command ran, but a file of its was not copied. {error}\n");
+                    stderr += &format!(
+                        "error: The command ran, but a file of its was not copied. {error}\n"
+                    );
                     files.not_copied.push(Left { name: parcel.name, why: error.to_string() });
                 }
             }
@@ -119,37 +137,44 @@ impl Remote {
 
     fn converse(&self, ssh: &mut Child, order: &Order, cancel: &Cancel) -> Result<Returned> {
         let (host, complaints) = (&self.0, read_aside(ssh.stderr.take()));
-        let complaint = || brief(&complaints.recv_timeout(Duration::from_secs(2)).unwrap_or_default());
+        let complaint =
+            || brief(&complaints.recv_timeout(Duration::from_secs(2)).unwrap_or_default());
         let ((sender, lines), stdout) = (mpsc::channel(), ssh.stdout.take());
         thread::spawn(move || {
             let mut stdout = BufReader::new(stdout?);
-            let mut login = stdout.by_ref().take(LOGIN_OUTPUT_BYTES).split(b'\n').map_while(|line| line.ok());
+            let mut login =
+                stdout.by_ref().take(LOGIN_OUTPUT_BYTES).split(b'\n').map_while(|line| line.ok());
             sender.send(login.find(|line| line.trim_ascii() == GREETING.as_bytes())?).ok()?;
             sender.send(read_line(&mut stdout, LINE_BYTES)).ok()
         });
         if next_line(&lines, after(CONNECT_PATIENCE), cancel)?.is_none() {
             bail!(
                 Unavailable,
-                "Cannot reach novi-browser on {host}, so nothing ran. {} This must work with no prompt: ssh {host} \
-                 novi-browser --version",
+                "Cannot reach novi-browser on {host}, so nothing ran. {} This must work with no \
+                 prompt: ssh {host} novi-browser --version",
                 complaint()
             );
         }
-        // A failure shows as a missing answer. The pipe stays open, because its end stops the command.
+        // A failure shows as a missing answer. The pipe stays open, because its end stops the
+        // command.
         let _ = ssh.stdin.as_ref().map(|pipe| wire::send(pipe, order));
         match next_line(&lines, after(Duration::MAX), cancel)? {
             Some(line) if line.ends_with(b"\n") => Returned::parse(&line),
             _ => bail!(
                 Uncertain,
-                "The connection to {host} ended before it answered, so any part of the call may have run. It was not \
-                 sent again. {}",
+                "The connection to {host} ended before it answered, so any part of the call may \
+                 have run. It was not sent again. {}",
                 complaint()
             ),
         }
     }
 }
 
-fn next_line(lines: &Receiver<Vec<u8>>, until: Instant, cancel: &Cancel) -> Result<Option<Vec<u8>>> {
+fn next_line(
+    lines: &Receiver<Vec<u8>>,
+    until: Instant,
+    cancel: &Cancel,
+) -> Result<Option<Vec<u8>>> {
     loop {
         if cancel.is_cancelled() {
             bail!(Cancelled, "The call was cancelled.");
@@ -170,7 +195,8 @@ fn read_line(from: &mut impl BufRead, most: u64) -> Vec<u8> {
 
 /// Replaces whatever has the name. A link is replaced too, and never written through.
 fn place(folder: &Path, file: &Parcel) -> Result<()> {
-    let (draft, path) = (folder.join(format!(".{}.tmp", id::random_hex(8)?)), folder.join(&file.name));
+    let (draft, path) =
+        (folder.join(format!(".{}.tmp", id::random_hex(8)?)), folder.join(&file.name));
     fs::write(&draft, &file.bytes).and_then(|()| fs::rename(&draft, &path)).map_err(|cause| {
         let _ = fs::remove_file(&draft);
         file_error("write", &path, &cause)
@@ -179,6 +205,7 @@ fn place(folder: &Path, file: &Parcel) -> Result<()> {
 
 /// Another machine's words, on one line.
 fn brief(said: &str) -> String {
-    let words = said.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
+    let words =
+        said.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty());
     text::clip(&words.collect::<Vec<_>>().join(" "), 400)
 }

@@ -1,6 +1,8 @@
-//! What the two ends of the relay say, a line of JSON each. Nothing here does I/O, and neither end trusts the other.
+//! What the two ends of the relay say, a line of JSON each. Nothing here does I/O, and neither end
+//! trusts the other.
 //!
-//! The far side says [`GREETING`], the near side sends an [`Order`], and the far side answers with a [`Returned`].
+//! The far side says [`GREETING`], the near side sends an [`Order`], and the far side answers with
+//! a [`Returned`].
 
 use crate::base::{ErrorKind, Result};
 use data_encoding::BASE64;
@@ -50,19 +52,28 @@ pub struct Left {
 impl Order {
     /// Every file of the result has a plain name.
     pub fn parse(line: &[u8]) -> Result<Self> {
-        let order: Self = read(line).map_err(|cause| ErrorKind::Usage.error(format!("The order is {cause}.")))?;
-        match order.files.iter().find_map(|file| Some((file, objection(&file.name, file.bytes.len() as u64)?))) {
-            Some((file, why)) => Err(ErrorKind::Usage.error(format!("Cannot put {:?}: {why}.", file.name))),
+        let order: Self =
+            read(line).map_err(|cause| ErrorKind::Usage.error(format!("The order is {cause}.")))?;
+        match order
+            .files
+            .iter()
+            .find_map(|file| Some((file, objection(&file.name, file.bytes.len() as u64)?)))
+        {
+            Some((file, why)) => {
+                Err(ErrorKind::Usage.error(format!("Cannot put {:?}: {why}.", file.name)))
+            }
             None => Ok(order),
         }
     }
 }
 
 impl Returned {
-    /// Every file of the result has a plain name and is within the limit. The others have moved to `left`.
+    /// Every file of the result has a plain name and is within the limit. The others have moved to
+    /// `left`.
     pub fn parse(line: &[u8]) -> Result<Self> {
         let mut returned: Self = read(line).map_err(|cause| {
-            ErrorKind::Uncertain.error(format!("The remote answer is {cause}, so the call may have run."))
+            ErrorKind::Uncertain
+                .error(format!("The remote answer is {cause}, so the call may have run."))
         })?;
         for file in std::mem::take(&mut returned.files) {
             match objection(&file.name, file.bytes.len() as u64) {
@@ -82,10 +93,12 @@ pub fn objection(name: &str, bytes: u64) -> Option<&'static str> {
     }
 }
 
-/// On every system it names one visible file in the folder: no path, dot-file, option, device or stream.
+/// On every system it names one visible file in the folder: no path, dot-file, option, device or
+/// stream.
 pub fn is_plain_name(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default().trim_end().to_ascii_lowercase();
-    let is_port = |kind| stem.strip_prefix(kind).is_some_and(|rest| rest.parse().is_ok_and(char::is_numeric));
+    let is_port =
+        |kind| stem.strip_prefix(kind).is_some_and(|rest| rest.parse().is_ok_and(char::is_numeric));
     let is_device = ["con", "prn", "aux", "nul", "conin$", "conout$"].contains(&stem.as_str())
         || ["com", "lpt"].into_iter().any(is_port);
     let turns_text = |c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
@@ -97,8 +110,9 @@ pub fn is_plain_name(name: &str) -> bool {
 }
 
 fn read<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
-    serde_json::from_slice(line)
-        .map_err(|cause| format!("not well-formed ({})", crate::base::text::clip(&cause.to_string(), 100)))
+    serde_json::from_slice(line).map_err(|cause| {
+        format!("not well-formed ({})", crate::base::text::clip(&cause.to_string(), 100))
+    })
 }
 
 fn to_base64<S: Serializer>(bytes: &[u8], to: S) -> Result<S::Ok, S::Error> {
@@ -118,21 +132,33 @@ mod tests {
         for name in ["shot.png", "가을 신상 (2).pdf", "a..b", "console.log", "common"] {
             assert!(is_plain_name(name), "{name}");
         }
-        let hostile = ["", ".", "..", "../x", "/x", "a/b", "a\\b", "C:x", ".envrc", "-rf", "a\n", "a\0", "x.", "x "];
-        for name in hostile.into_iter().chain(["NUL.txt", "com1", "a\u{202E}gnp.exe", &"a".repeat(256)]) {
+        let hostile = [
+            "", ".", "..", "../x", "/x", "a/b", "a\\b", "C:x", ".envrc", "-rf", "a\n", "a\0", "x.",
+            "x ",
+        ];
+        for name in
+            hostile.into_iter().chain(["NUL.txt", "com1", "a\u{202E}gnp.exe", &"a".repeat(256)])
+        {
             assert!(!is_plain_name(name), "{name:?}");
             let files = || vec![Parcel { name: name.into(), bytes: vec![1] }];
-            let returned = serde_json::to_vec(&Returned { files: files(), ..Returned::default() }).unwrap();
+            let returned =
+                serde_json::to_vec(&Returned { files: files(), ..Returned::default() }).unwrap();
             let returned = Returned::parse(&returned).unwrap();
             assert_eq!((returned.files.len(), returned.left[0].name.as_str()), (0, name));
-            assert!(Order::parse(&serde_json::to_vec(&Order { files: files(), ..Order::default() }).unwrap()).is_err());
+            assert!(
+                Order::parse(
+                    &serde_json::to_vec(&Order { files: files(), ..Order::default() }).unwrap()
+                )
+                .is_err()
+            );
         }
     }
 
     #[test]
     fn an_answer_is_read_whole_or_not_at_all() {
         let files = vec![Parcel { name: "a.bin".into(), bytes: (0..=255).collect() }];
-        let returned = Returned { code: Some(77), stdout: "가\n".into(), files, ..Returned::default() };
+        let returned =
+            Returned { code: Some(77), stdout: "가\n".into(), files, ..Returned::default() };
         let line = serde_json::to_vec(&returned).unwrap();
         assert_eq!(Returned::parse(&line), Ok(returned));
         for length in 0..line.len() {

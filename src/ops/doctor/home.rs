@@ -19,7 +19,8 @@ pub(super) fn files(home: &Home, repair: bool) -> Vec<Finding> {
     let shown = root.display();
     let nearest = root.ancestors().find(|folder| folder.exists()).unwrap_or(root);
     if !nearest.is_dir() || nearest != root && !files::may_write(nearest) {
-        let cause = if nearest.is_dir() { "this user may not write in" } else { "a file is in the way at" };
+        let cause =
+            if nearest.is_dir() { "this user may not write in" } else { "a file is in the way at" };
         let detail = format!("{shown} cannot be made: {cause} {}.", nearest.display());
         return vec![check.problem(detail, "Set NOVI_BROWSER_HOME to another folder.")];
     }
@@ -28,16 +29,19 @@ pub(super) fn files(home: &Home, repair: bool) -> Vec<Finding> {
     let (ours, foreign): (Vec<_>, Vec<_>) = all.into_iter().partition(|path| files::is_ours(path));
     if !foreign.is_empty() {
         let detail = format!("Another user owns {}.", some_of(&foreign));
-        findings.push(
-            check.problem(detail, format!("Run as that user, or take it back: sudo chown -R \"$USER\" {shown:?}")),
-        );
+        findings.push(check.problem(
+            detail,
+            format!("Run as that user, or take it back: sudo chown -R \"$USER\" {shown:?}"),
+        ));
     }
     let exposed: Vec<_> = ours.into_iter().filter(|path| !files::is_private(path)).collect();
     if !exposed.is_empty() {
-        let detail = format!("Folders must have mode 700 and files 600, unlike {}.", some_of(&exposed));
+        let detail =
+            format!("Folders must have mode 700 and files 600, unlike {}.", some_of(&exposed));
         findings.push(check.mendable(detail, repair, || make_private(root, LEVELS)));
     }
-    let profiles = home.profiles().map_err(|error| findings.push(check.failed(&error))).unwrap_or_default();
+    let profiles =
+        home.profiles().map_err(|error| findings.push(check.failed(&error))).unwrap_or_default();
     let broken = profiles.iter().flat_map(|profile| describe(profile).errors);
     findings.extend(broken.map(|message| check.failed(&ErrorKind::File.error(message))));
     if findings.is_empty() {
@@ -48,7 +52,13 @@ pub(super) fn files(home: &Home, repair: bool) -> Vec<Finding> {
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     // A link leads to something that the user keeps elsewhere.
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).filter(|path| !path.is_symlink())
+    folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| !path.is_symlink())
 }
 
 fn entries(path: &Path, levels: usize) -> Vec<PathBuf> {
@@ -59,13 +69,15 @@ fn entries(path: &Path, levels: usize) -> Vec<PathBuf> {
 /// From the top, because a folder may not be readable before.
 fn make_private(path: &Path, levels: usize) -> Result<()> {
     if files::is_ours(path) && !files::is_private(path) {
-        files::make_private(path).map_err(|cause| store::file_error("change the mode of", path, &cause))?;
+        files::make_private(path)
+            .map_err(|cause| store::file_error("change the mode of", path, &cause))?;
     }
     children(path).filter(|_| levels > 0).try_for_each(|child| make_private(&child, levels - 1))
 }
 
 fn some_of(paths: &[PathBuf]) -> String {
-    let more = if paths.len() > 1 { format!(" and {} more", paths.len() - 1) } else { String::new() };
+    let more =
+        if paths.len() > 1 { format!(" and {} more", paths.len() - 1) } else { String::new() };
     format!("{}{more}", paths[0].display())
 }
 
@@ -73,7 +85,8 @@ fn profiles_and_guest(home: &Home) -> impl Iterator<Item = Profile> {
     home.profiles().unwrap_or_default().into_iter().chain([home.profile(&ProfileName::guest())])
 }
 
-/// Connecting may raise a prompt in the user's browser, or start one that is paid for, so it needs `live`.
+/// Connecting may raise a prompt in the user's browser, or start one that is paid for, so it needs
+/// `live`.
 pub(super) fn providers(context: &Context, live: bool) -> Vec<Finding> {
     let check = Check("providers");
     let finding = |profile: Profile| {
@@ -87,17 +100,23 @@ pub(super) fn providers(context: &Context, live: bool) -> Vec<Finding> {
         let uses = format!("{name} uses {}", browser::describe_provider(&provider));
         Some(match (worker::is_running(&profile), live) {
             (true, _) => check.ok(format!("{uses}, and is connected")),
-            (false, false) => check.note(format!("{uses}, which was not tried."), "Run: novi-browser doctor --live"),
+            (false, false) => check
+                .note(format!("{uses}, which was not tried."), "Run: novi-browser doctor --live"),
             (false, true) => browser::probe_provider(&context.home, &provider)
                 .map_or_else(failed, |()| check.ok(format!("{uses}, which answered"))),
         })
     };
     let findings: Vec<_> = profiles_and_guest(&context.home).filter_map(finding).collect();
-    if findings.is_empty() { vec![check.ok("Every profile starts its own browser")] } else { findings }
+    if findings.is_empty() {
+        vec![check.ok("Every profile starts its own browser")]
+    } else {
+        findings
+    }
 }
 
 pub(super) fn workers(home: &Home, repair: bool) -> Vec<Finding> {
-    let findings: Vec<_> = profiles_and_guest(home).filter_map(|profile| worker(&profile, repair)).collect();
+    let findings: Vec<_> =
+        profiles_and_guest(home).filter_map(|profile| worker(&profile, repair)).collect();
     if findings.is_empty() { vec![Check("workers").ok("None is running")] } else { findings }
 }
 
@@ -115,8 +134,10 @@ fn worker(profile: &Profile, repair: bool) -> Option<Finding> {
         let detail = format!("The Python tool (process {}) seems to have {name} open.", other.pid);
         return Some(check.problem(detail, "Close it with that tool, or end that process."));
     }
-    let (address, browser_lock) = (worker::address_path(profile), profile.chrome_dir().join("SingletonLock"));
-    let stale = [&address, &browser_lock].into_iter().find(|lock| lock.symlink_metadata().is_ok())?;
+    let (address, browser_lock) =
+        (worker::address_path(profile), profile.chrome_dir().join("SingletonLock"));
+    let stale =
+        [&address, &browser_lock].into_iter().find(|lock| lock.symlink_metadata().is_ok())?;
     let clear = || {
         browser::clear_lock(&profile.chrome_dir())?;
         store::remove(&address)

@@ -33,7 +33,8 @@ fn runs(program: &Path, version: Option<Version>) -> Finding {
     match &setup::missing_libraries(program)[..] {
         [] => check.problem(
             format!("{shown} does not say its version."),
-            "Run `novi-browser doctor --live` to see its own error, or set NOVI_BROWSER_CHROME to another browser.",
+            "Run `novi-browser doctor --live` to see its own error, or set NOVI_BROWSER_CHROME to \
+             another browser.",
         ),
         missing => check.problem(
             format!("{shown} needs libraries that are not installed: {}.", missing.join(", ")),
@@ -46,24 +47,30 @@ fn sandbox(program: &Path) -> Finding {
     const OR_WITHOUT: &str = "or give up its protection with NOVI_BROWSER_CHROME_ARGS=--no-sandbox";
     let check = Check("sandbox");
     if machine::is_root() {
-        return check.note("Off, because Chrome has none as root.", "Run as an ordinary user to have it.");
+        return check
+            .note("Off, because Chrome has none as root.", "Run as an ordinary user to have it.");
     }
     if settings::CHROME_ARGS.text().is_some_and(|arguments| arguments.contains("--no-sandbox")) {
-        return check.note("Off, as you asked.", "To have it, take --no-sandbox out of NOVI_BROWSER_CHROME_ARGS.");
+        return check.note(
+            "Off, as you asked.",
+            "To have it, take --no-sandbox out of NOVI_BROWSER_CHROME_ARGS.",
+        );
     }
     match confinement::sandbox_obstacle(program) {
         None => check.ok("On"),
         Some(NoSandbox::NoUserNamespaces) => check.problem(
             "Chrome's sandbox needs user namespaces, which this kernel or container refuses.",
             format!(
-                "Allow them (the sysctls user.max_user_namespaces and kernel.unprivileged_userns_clone, or the \
-                 container's seccomp profile), {OR_WITHOUT}"
+                "Allow them (the sysctls user.max_user_namespaces and \
+                 kernel.unprivileged_userns_clone, or the container's seccomp profile), \
+                 {OR_WITHOUT}"
             ),
         ),
         Some(NoSandbox::AppArmor) => check.problem(
             "AppArmor keeps user namespaces, which Chrome's sandbox needs, from this browser.",
             format!(
-                "Install Google Chrome's package, or give it a profile with `userns,` in /etc/apparmor.d, {OR_WITHOUT}"
+                "Install Google Chrome's package, or give it a profile with `userns,` in \
+                 /etc/apparmor.d, {OR_WITHOUT}"
             ),
         ),
     }
@@ -80,7 +87,8 @@ fn snap(program: &Path, home: &Home) -> Finding {
     } else {
         check.problem(
             format!("The browser is a snap, which cannot reach {}.", home.root().display()),
-            "Install Google Chrome, or move that folder to ~/novi-browser and set NOVI_BROWSER_HOME to it.",
+            "Install Google Chrome, or move that folder to ~/novi-browser and set \
+             NOVI_BROWSER_HOME to it.",
         )
     }
 }
@@ -95,7 +103,9 @@ fn policy(program: &Path, brand: Option<Brand>, home: &Home) -> Finding {
     match policies.debugging_forbidden_by() {
         None => Check("policy").ok("No RemoteDebuggingAllowed policy forbids driving it"),
         Some(place) => Check("policy").problem(
-            format!("RemoteDebuggingAllowed is false in {place}, so this browser cannot be driven."),
+            format!(
+                "RemoteDebuggingAllowed is false in {place}, so this browser cannot be driven."
+            ),
             "Ask the machine's administrator to allow it.",
         ),
     }
@@ -106,7 +116,10 @@ fn shared_memory() -> Option<Finding> {
     Some(match free < browser::ENOUGH_SHARED_MB {
         false => check.ok(format!("{free} MB free in /dev/shm")),
         true => check.note(
-            format!("/dev/shm has only {free} MB free, so the browser uses the temporary folder, which is slower."),
+            format!(
+                "/dev/shm has only {free} MB free, so the browser uses the temporary folder, \
+                 which is slower."
+            ),
             "In a container, give it more: --shm-size=1g",
         ),
     })
@@ -130,10 +143,13 @@ fn display() -> Finding {
         (_, Err(error)) => check.failed(&error),
         (true, _) => check.ok("Windows can be opened"),
         (false, Ok(true)) => check.problem(
-            "NOVI_BROWSER_HEADED asks for a window, and neither DISPLAY nor WAYLAND_DISPLAY is set.",
+            "NOVI_BROWSER_HEADED asks for a window, and neither DISPLAY nor WAYLAND_DISPLAY is \
+             set.",
             "Unset it, or set DISPLAY to a running display.",
         ),
-        (false, Ok(false)) => check
-            .note("There is none, so browsers run without a window.", "To sign in by hand: novi-browser open P --view"),
+        (false, Ok(false)) => check.note(
+            "There is none, so browsers run without a window.",
+            "To sign in by hand: novi-browser open P --view",
+        ),
     }
 }

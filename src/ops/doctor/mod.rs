@@ -63,16 +63,26 @@ impl Check {
         self.found(Status::Problem, detail, Some(fix.into()))
     }
 
-    /// An error's message is its cause and then its next step, which starts at its last line or sentence.
+    /// An error's message is its cause and then its next step, which starts at its last line or
+    /// sentence.
     fn failed(self, error: &Error) -> Finding {
         let message = &error.message;
         let end = message.rfind('\n').or_else(|| message.rfind(". ").map(|stop| stop + 1));
         let (detail, fix) = message.split_at(end.unwrap_or(message.len()));
-        self.found(Status::Problem, detail, Some(fix.trim().to_owned()).filter(|fix| !fix.is_empty()))
+        self.found(
+            Status::Problem,
+            detail,
+            Some(fix.trim().to_owned()).filter(|fix| !fix.is_empty()),
+        )
     }
 
     /// A problem that `mend` removes, if `repair` is on.
-    fn mendable(self, detail: impl fmt::Display, repair: bool, mend: impl FnOnce() -> Result<()>) -> Finding {
+    fn mendable(
+        self,
+        detail: impl fmt::Display,
+        repair: bool,
+        mend: impl FnOnce() -> Result<()>,
+    ) -> Finding {
         match repair.then(mend) {
             None => self.problem(detail, REPAIR),
             Some(Ok(())) => self.found(Status::Repaired, detail, None),
@@ -92,14 +102,16 @@ pub fn doctor(context: &Context, live: bool, repair: bool) -> Diagnosis {
     checks.extend(guides(home, repair));
     checks.extend(live.then(|| start_a_browser(context)));
     let problems = checks.iter().filter(|finding| finding.status == Status::Problem).count();
-    let failure =
-        (problems > 0).then(|| ErrorKind::Failed.error(format!("doctor found {}.", counted(problems, "problem"))));
+    let failure = (problems > 0).then(|| {
+        ErrorKind::Failed.error(format!("doctor found {}.", counted(problems, "problem")))
+    });
     Diagnosis { checks, failure }
 }
 
 fn program() -> Finding {
     let origin = if Release::own().is_some() { "a release" } else { "built from source" };
-    let feed = Feed::own().map_or("no update feed".into(), |feed| format!("the update feed {}", feed.url));
+    let feed =
+        Feed::own().map_or("no update feed".into(), |feed| format!("the update feed {}", feed.url));
     Check("program").ok(format!("novi-browser {}, {origin}, with {feed}", Version::own()))
 }
 
@@ -107,12 +119,19 @@ fn guides(home: &Home, repair: bool) -> Vec<Finding> {
     let (check, places) = (Check("guides"), guide::places());
     match settings::NO_GUIDE_INSTALL.is_on() {
         Err(error) => return vec![check.failed(&error)],
-        Ok(true) => return vec![check.ok(format!("Turned off by {}", settings::NO_GUIDE_INSTALL.variable))],
-        Ok(false) if places.is_empty() => return vec![check.ok("There is no ~/.claude or ~/.codex to put one in")],
+        Ok(true) => {
+            return vec![
+                check.ok(format!("Turned off by {}", settings::NO_GUIDE_INSTALL.variable)),
+            ];
+        }
+        Ok(false) if places.is_empty() => {
+            return vec![check.ok("There is no ~/.claude or ~/.codex to put one in")];
+        }
         Ok(false) => {}
     }
     let finding = |path: &std::path::PathBuf| {
-        let (shown, mend) = (path.display(), || guide::refresh(path).and_then(|_| home.record_setup(None)));
+        let (shown, mend) =
+            (path.display(), || guide::refresh(path).and_then(|_| home.record_setup(None)));
         match guide::state(path) {
             Err(error) => check.failed(&error),
             Ok(State::Current) => check.ok(shown),
@@ -136,11 +155,15 @@ fn start_a_browser(context: &Context) -> Finding {
     let attempt = || {
         let session = format!("doctor-{}", id::random_hex(4)?);
         let own = Context { home: context.home.clone(), ..Context::new(session)? };
-        let answer = super::exec(&own, &Scope { profile: guest(), ..Scope::default() }, "snap()".into());
+        let answer =
+            super::exec(&own, &Scope { profile: guest(), ..Scope::default() }, "snap()".into());
         super::close(&own, &Close::Session(guest()))?;
         answer?.failure().cloned().map_or(Ok(()), Err)
     };
-    attempt().map_or_else(|error| check.failed(&error), |()| check.ok("A browser started, and its page answered"))
+    attempt().map_or_else(
+        |error| check.failed(&error),
+        |()| check.ok("A browser started, and its page answered"),
+    )
 }
 
 impl Report for Diagnosis {

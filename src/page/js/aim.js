@@ -25,30 +25,49 @@ function surfaceOf(element) {
     getComputedStyle(element).pointerEvents === "none";
   const label = outOfReach && labelsOf(element).find(isVisible);
   if (label) return label;
-  return getComputedStyle(element).display === "contents" ? (parentOf(element) ?? element) : element;
+  return getComputedStyle(element).display === "contents"
+    ? (parentOf(element) ?? element)
+    : element;
 }
 
-/** Whether a press on `hit` counts as one on `element`. @param {Element} element @param {Element | null} hit */
+/**
+ * Whether a press on `hit` counts as one on `element`.
+ * @param {Element} element
+ * @param {Element | null} hit
+ */
 function counts(element, hit) {
   if (!hit) return false;
   const control = nearest(hit, (outer) => outer === element || CONTROL_ROLES.has(roleOf(outer)));
   // A press on a card must not land on the Delete button inside it.
   if (encloses(element, hit))
     return (
-      control === element || !element.querySelector("*") || isOnlyControl(element, /** @type {Element} */ (control))
+      control === element ||
+      !element.querySelector("*") ||
+      isOnlyControl(element, /** @type {Element} */ (control))
     );
-  if (labelsOf(element).some((label) => encloses(label, hit) && (!control || !encloses(label, control)))) return true;
-  // Slotted text is reported as its host, and a button's inside may let the pointer through to the button.
+  if (
+    labelsOf(element).some(
+      (label) => encloses(label, hit) && (!control || !encloses(label, control)),
+    )
+  )
+    return true;
+  // Slotted text is reported as its host, and a button's inside may let the pointer through to the
+  // button.
   const root = element.getRootNode();
   if (root instanceof ShadowRoot && hit === root.host) return !!element.querySelector("slot");
-  return hit === control && encloses(hit, element) && getComputedStyle(element).pointerEvents === "none";
+  return (
+    hit === control && encloses(hit, element) && getComputedStyle(element).pointerEvents === "none"
+  );
 }
 
 /** @param {Element} element @param {Element} control */
 function isOnlyControl(element, control) {
   const others = descendants(element).some(
     (inner) =>
-      !encloses(inner, control) && !encloses(control, inner) && CONTROL_ROLES.has(roleOf(inner)) && isVisible(inner),
+      !encloses(inner, control) &&
+      !encloses(control, inner) &&
+      CONTROL_ROLES.has(roleOf(inner)) &&
+      isVisible(inner),
   );
   const text = squash(textOf(element));
   return !others && (FIELD_ROLES.has(roleOf(control)) || text === squash(textOf(control)));
@@ -58,9 +77,16 @@ function isOnlyControl(element, control) {
 function pointsOn(surface, position) {
   const outer = surface.getBoundingClientRect();
   if (position)
-    return [{ x: outer.left + surface.clientLeft + position.x, y: outer.top + surface.clientTop + position.y }];
+    return [
+      {
+        x: outer.left + surface.clientLeft + position.x,
+        y: outer.top + surface.clientTop + position.y,
+      },
+    ];
   const own = [...surface.getClientRects()].filter((rect) => rect.width && rect.height);
-  const rects = (own.length ? own : childElements(surface).map((child) => child.getBoundingClientRect())).slice(0, 8);
+  const rects = (
+    own.length ? own : childElements(surface).map((child) => child.getBoundingClientRect())
+  ).slice(0, 8);
   const shares = [
     [0.5, 0.5],
     [0.2, 0.5],
@@ -73,7 +99,10 @@ function pointsOn(surface, position) {
   return shares.flatMap(([across, down]) =>
     rects.flatMap((rect) => {
       const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
-      const [width, height] = [Math.min(rect.right, innerWidth) - left, Math.min(rect.bottom, innerHeight) - top];
+      const [width, height] = [
+        Math.min(rect.right, innerWidth) - left,
+        Math.min(rect.bottom, innerHeight) - top,
+      ];
       return width > 0 && height > 0 ? [{ x: left + width * across, y: top + height * down }] : [];
     }),
   );
@@ -88,7 +117,10 @@ function coverOf(hit, element) {
   const layers = [...lineage(hit)].filter((outer) => !encloses(outer, element));
   const modal = openModal();
   if (modal && !encloses(modal, element)) return modal;
-  return layers.findLast((outer) => /fixed|sticky|absolute/.test(getComputedStyle(outer).position)) ?? hit;
+  return (
+    layers.findLast((outer) => /fixed|sticky|absolute/.test(getComputedStyle(outer).position)) ??
+    hit
+  );
 }
 
 /** @param {Element} element */
@@ -99,7 +131,10 @@ function requireVisible(element) {
 /** @param {Element} element */
 function requireOperable(element) {
   requireVisible(element);
-  if (isDisabled(element) || (element instanceof HTMLLabelElement && element.control && isDisabled(element.control))) {
+  if (
+    isDisabled(element) ||
+    (element instanceof HTMLLabelElement && element.control && isDisabled(element.control))
+  ) {
     throw new Problem("not_yet", "{} is disabled", element);
   }
 }
@@ -120,9 +155,17 @@ function reach(element, position) {
     // Without scrolling, only the middle will do: a sliver at the edge of a bar is too easily lost.
     const points = pointsOn(surface, position).slice(0, block ? undefined : 1);
     const rect = surface.getBoundingClientRect();
-    if (!block && !position && rect.height < innerHeight && (rect.top < 0 || rect.bottom > innerHeight + 1)) continue;
+    if (
+      !block &&
+      !position &&
+      rect.height < innerHeight &&
+      (rect.top < 0 || rect.bottom > innerHeight + 1)
+    )
+      continue;
     const point = points.find(
-      ({ x, y }) => counts(element, elementAt(x, y)) || (position && encloses(element, elementAt(x, y) ?? document)),
+      ({ x, y }) =>
+        counts(element, elementAt(x, y)) ||
+        (position && encloses(element, elementAt(x, y) ?? document)),
     );
     if (point) return { point, scrolled: !!block };
     if (block && points.length) inTheWay ??= elementAt(points[0].x, points[0].y);
@@ -130,7 +173,11 @@ function reach(element, position) {
   if (!inTheWay) throw new Problem("not_yet", "{} cannot be scrolled into view", element);
   const [middle] = pointsOn(surface, position);
   // It is all controls inside, as a toolbar is; its middle is then what was asked for.
-  if (middle && encloses(element, inTheWay) && encloses(element, elementAt(middle.x, middle.y) ?? document)) {
+  if (
+    middle &&
+    encloses(element, inTheWay) &&
+    encloses(element, elementAt(middle.x, middle.y) ?? document)
+  ) {
     throw new Problem(
       "refused",
       "every part of {} belongs to a control inside it, such as {}; name the one you mean",
@@ -171,7 +218,8 @@ function aim(id, how) {
   }
   if (how.needsEnabled && !how.force) requireOperable(element);
   else requireVisible(element);
-  if (how.force) surfaceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  if (how.force)
+    surfaceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   const reached = how.force
     ? { point: pointsOn(surfaceOf(element), how.position)[0], scrolled: false }
     : reach(element, how.position);
@@ -211,8 +259,9 @@ function isAnimated(element) {
 let unhovered = null;
 
 /**
- * An element that its hover style moves away loses the hover and comes back, and a press would move it again. That ends
- * when its hover picture has loaded, say. Some never show as hovered, so this holds only for a while.
+ * An element that its hover style moves away loses the hover and comes back, and a press would move
+ * it again. That ends when its hover picture has loaded, say. Some never show as hovered, so this
+ * holds only for a while.
  * @param {Element} hit
  */
 function shedsHover(hit) {
@@ -232,18 +281,27 @@ async function confirmAim(id, point, anywhereInside, pressing) {
   const last = aimed;
   await last?.drawn;
   const element = elementOf(id);
-  const [before, after] = [last?.box ?? "", boxOf(element)].map((box) => box.split(",").map(Number));
+  const [before, after] = [last?.box ?? "", boxOf(element)].map((box) =>
+    box.split(",").map(Number),
+  );
   const lifted =
-    element.matches(":hover") && element.getAnimations().some((animation) => animation instanceof CSSTransition);
+    element.matches(":hover") &&
+    element.getAnimations().some((animation) => animation instanceof CSSTransition);
   const moved = after.some((edge, at) => Math.abs(edge - before[at]) > (lifted ? 4 : 0));
   if (last?.element !== element || moved || isAnimated(element))
     throw new Problem("not_yet", "{} is still moving", element);
   const hit = elementAt(point.x, point.y);
   if (!hit || !(counts(element, hit) || (anywhereInside && encloses(element, hit)))) {
-    throw new Problem("not_yet", "{} is covered by {}", element, coverOf(hit ?? document.documentElement, element));
+    throw new Problem(
+      "not_yet",
+      "{} is covered by {}",
+      element,
+      coverOf(hit ?? document.documentElement, element),
+    );
   }
   if (!pressing) return;
-  if (shedsHover(hit)) throw new Problem("not_yet", "{} keeps moving from under the pointer", element);
+  if (shedsHover(hit))
+    throw new Problem("not_yet", "{} keeps moving from under the pointer", element);
   if (window !== top && !gesture.hovered && !element.matches("iframe, :disabled"))
     throw new Problem("not_yet", "the pointer does not reach the frame of {}", element);
   gesture.guarded = !element.matches("iframe, embed");
@@ -252,13 +310,16 @@ async function confirmAim(id, point, anywhereInside, pressing) {
 
 /**
  * After the press: where to release, given that the page may have shifted or replaced the element.
- * @param {Point} point @returns {{outcome: "diverted" | "missed" | "replaced" | "held", point: Point}}
+ * @param {Point} point @returns {{outcome: "diverted" | "missed" | "replaced" | "held", point:
+ *   Point}}
  */
 function afterPress(point) {
   const element = aimed?.element;
   if (gesture.diverted) return { outcome: "diverted", point };
-  if (gesture.guarded && !gesture.pressed && !element?.matches(":active")) return { outcome: "missed", point };
-  if (!element?.isConnected || !isVisible(surfaceOf(element))) return { outcome: "replaced", point };
+  if (gesture.guarded && !gesture.pressed && !element?.matches(":active"))
+    return { outcome: "missed", point };
+  if (!element?.isConnected || !isVisible(surfaceOf(element)))
+    return { outcome: "replaced", point };
   const hit = elementAt(point.x, point.y);
   if (boxOf(element) === aimed?.box || counts(element, hit)) return { outcome: "held", point };
   try {
@@ -275,7 +336,8 @@ function endGesture() {
   return !guarded || released;
 }
 
-// The page may change between our last look and the press. A press that would land elsewhere is swallowed whole.
+// The page may change between our last look and the press. A press that would land elsewhere is
+// swallowed whole.
 for (const type of [
   "pointermove",
   "pointerdown",
@@ -296,9 +358,11 @@ for (const type of [
       const { clientX, clientY } = /** @type {MouseEvent} */ (event);
       const { element } = aimed;
       const onTarget = () =>
-        counts(element, elementAt(clientX, clientY)) || encloses(element, elementAt(clientX, clientY) ?? document);
+        counts(element, elementAt(clientX, clientY)) ||
+        encloses(element, elementAt(clientX, clientY) ?? document);
       if (type === "pointerdown") gesture[onTarget() ? "pressed" : "diverted"] = true;
-      if (type === "pointerup") [gesture.released, guardedUntil] = [onTarget(), performance.now() + 200];
+      if (type === "pointerup")
+        [gesture.released, guardedUntil] = [onTarget(), performance.now() + 200];
       if (gesture.diverted) {
         event.preventDefault();
         event.stopImmediatePropagation();
@@ -323,7 +387,8 @@ function pointFromFrame(frame, point) {
     if (transform !== "none") steps.push(transform);
     matrix = new DOMMatrix(steps.join(" ")).multiply(matrix);
   }
-  // A transform maps the middle of a box to the middle of its bounding rectangle, which spares us the origins.
+  // A transform maps the middle of a box to the middle of its bounding rectangle, which spares us
+  // the origins.
   const { offsetWidth, offsetHeight } = /** @type {HTMLElement} */ (frame);
   const style = getComputedStyle(frame);
   const x = point.x + frame.clientLeft + parseFloat(style.paddingLeft) - offsetWidth / 2;
@@ -350,7 +415,9 @@ function throughFrame(id, inner) {
     if (share) {
       const box = nearest(frame, (outer) => scrolls(outer)) ?? document.scrollingElement;
       const { top, height } =
-        box === document.scrollingElement || !box ? { top: 0, height: innerHeight } : box.getBoundingClientRect();
+        box === document.scrollingElement || !box
+          ? { top: 0, height: innerHeight }
+          : box.getBoundingClientRect();
       box?.scrollBy({
         top: point.y - top - height * share,
         left: point.x < 0 || point.x > innerWidth ? point.x - innerWidth / 2 : 0,

@@ -15,27 +15,38 @@ function cornersOf(element) {
 function locate(id, reveal) {
   const element = elementOf(id);
   requireVisible(element);
-  if (reveal) surfaceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  if (reveal)
+    surfaceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   return cornersOf(surfaceOf(element));
 }
 
 /**
- * The corners of every field whose content must not be seen, and of every frame but those that were asked themselves.
+ * The corners of every field whose content must not be seen, and of every frame but those that were
+ * asked themselves.
  * @param {number[]} asked
  */
 function sensitiveZones(asked) {
   /** @param {Element} element */
   const isUnknownFrame = (element) =>
     element.matches("iframe, frame") && !asked.includes(idOf(element)) && isLegible(element);
-  const hidden = descendants(document).filter((element) => isSensitive(element) || isUnknownFrame(element));
-  return hidden.filter((element) => element.checkVisibility({ visibilityProperty: true })).flatMap(cornersOf);
+  const hidden = descendants(document).filter(
+    (element) => isSensitive(element) || isUnknownFrame(element),
+  );
+  return hidden
+    .filter((element) => element.checkVisibility({ visibilityProperty: true }))
+    .flatMap(cornersOf);
 }
 
-/** The corners of those of the elements that can be seen, for labelling them. @param {number[]} wanted */
+/**
+ * The corners of those of the elements that can be seen, for labelling them.
+ * @param {number[]} wanted
+ */
 function zonesOf(wanted) {
   return wanted.map((id) => {
     const element = liveNode(id);
-    return element instanceof Element && isVisible(surfaceOf(element)) ? cornersOf(surfaceOf(element)) : [];
+    return element instanceof Element && isVisible(surfaceOf(element))
+      ? cornersOf(surfaceOf(element))
+      : [];
   });
 }
 
@@ -83,7 +94,12 @@ function saveAddress(url) {
 /** @type {Blob | undefined} */
 let beingRead;
 
-/** A part of a `blob:` or `data:` address in base64, with its media type. @param {string} url @param {number} start @param {number} end */
+/**
+ * A part of a `blob:` or `data:` address in base64, with its media type.
+ * @param {string} url
+ * @param {number} start
+ * @param {number} end
+ */
 async function readAddress(url, start, end) {
   if (!start)
     beingRead = await fetch(url)

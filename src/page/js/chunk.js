@@ -7,6 +7,7 @@ async function readChunk(start, end) {
   if (start === 0) await file.stream().getReader().read();
   const bytes = new Uint8Array(await file.slice(start, end).arrayBuffer());
   let text = "";
-  for (let at = 0; at < bytes.length; at += 8192) text += String.fromCharCode(...bytes.subarray(at, at + 8192));
+  for (let at = 0; at < bytes.length; at += 8192)
+    text += String.fromCharCode(...bytes.subarray(at, at + 8192));
   return btoa(text);
 }

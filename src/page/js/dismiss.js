@@ -33,13 +33,19 @@ function dismisser() {
       : [/^got it/i];
     const buttons = descendants(scope).filter(
       (inner) =>
-        (/^(button|link)$/.test(roleOf(inner)) || listening.has(inner)) && isVisible(inner) && !isDisabled(inner),
+        (/^(button|link)$/.test(roleOf(inner)) || listening.has(inner)) &&
+        isVisible(inner) &&
+        !isDisabled(inner),
     );
     for (const wording of [...wordings, ...agreeing]) {
       const button = buttons.find((each) =>
         wording.test(labelOf(each) || (hintOf(each) ?? "").replace(/.*close.*/i, "close")),
       );
-      if (button) return { overlay: scope === document.body ? null : shownId(scope), button: shownId(button) };
+      if (button)
+        return {
+          overlay: scope === document.body ? null : shownId(scope),
+          button: shownId(button),
+        };
     }
   }
   return modal && { overlay: shownId(modal), button: null };

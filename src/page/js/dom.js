@@ -1,5 +1,6 @@
-// The page as a person sees it: one flat tree through shadow roots and slots, and what has changed in it.
-// The files that `world.rs` lists share a scope, in an isolated world that the page cannot see.
+// The page as a person sees it: one flat tree through shadow roots and slots, and what has changed
+// in it. The files that `world.rs` lists share a scope, in an isolated world that the page cannot
+// see.
 
 /** @type {WeakMap<Element, ShadowRoot>} Closed roots, which only the protocol can hand us. */
 const closedRoots = new WeakMap();
@@ -24,7 +25,8 @@ function logChange(node, kind) {
   const earlier = changeLog.get(node);
   changeLog.delete(node);
   changeLog.set(node, { generation, kind: earlier?.kind === "content" ? "content" : kind });
-  if (changeLog.size > MOST_LOGGED_CHANGES) changeLog.delete(/** @type {Node} */ (changeLog.keys().next().value));
+  if (changeLog.size > MOST_LOGGED_CHANGES)
+    changeLog.delete(/** @type {Node} */ (changeLog.keys().next().value));
 }
 
 /** @param {MutationRecord[]} records */
@@ -33,8 +35,10 @@ function recordChanges(records) {
   generation++;
   for (const record of records.slice(-MOST_LOGGED_CHANGES)) {
     const { target, addedNodes } = record;
-    if (record.type !== "childList") logChange(target, record.type === "attributes" ? "attribute" : "content");
-    else if (!addedNodes.length) logChange(record.previousSibling ?? record.nextSibling ?? target, "removal");
+    if (record.type !== "childList")
+      logChange(target, record.type === "attributes" ? "attribute" : "content");
+    else if (!addedNodes.length)
+      logChange(record.previousSibling ?? record.nextSibling ?? target, "removal");
     for (let at = Math.min(addedNodes.length, MOST_LOGGED_CHANGES) - 1; at >= 0; at--)
       logChange(addedNodes[at], "content");
   }
@@ -88,15 +92,17 @@ function knownRoots() {
 }
 
 /**
- * A form's fields hide its own members of the same name, even from this world. A form that has lost members
- * which we use is looked through, as if only its children were there.
+ * A form's fields hide its own members of the same name, even from this world. A form that has lost
+ * members which we use is looked through, as if only its children were there.
  * @param {Node | null} node
  */
 function isShadowedForm(node) {
   if (!(node instanceof HTMLFormElement)) return false;
   const fields = [...Reflect.get(HTMLFormElement.prototype, "elements", node)];
   const names = fields.flatMap((field) => [field.id, field.getAttribute("name") ?? ""]);
-  return names.some((name) => /[A-Z]|^(matches|closest|contains)$/.test(name) && name in HTMLElement.prototype);
+  return names.some(
+    (name) => /[A-Z]|^(matches|closest|contains)$/.test(name) && name in HTMLElement.prototype,
+  );
 }
 
 /** @type {(ParentNode | null)[]} */
@@ -135,7 +141,9 @@ function parentOf(node) {
   if (parent instanceof ShadowRoot) return parent.host;
   if (!(parent instanceof Element)) return null;
   const closed = closedRoots.get(parent);
-  const slot = closed ? [...closed.querySelectorAll("slot")].find((each) => each.assignedNodes().includes(node)) : null;
+  const slot = closed
+    ? [...closed.querySelectorAll("slot")].find((each) => each.assignedNodes().includes(node))
+    : null;
   return slot ?? /** @type {Element} */ (node).assignedSlot ?? parent;
 }
 
@@ -160,7 +168,10 @@ function encloses(outer, inner) {
   return !!nearest(inner, (element) => element === outer);
 }
 
-/** Every element below `scope` in document order, through shadow roots. @param {Element | Document} scope */
+/**
+ * Every element below `scope` in document order, through shadow roots.
+ * @param {Element | Document} scope
+ */
 function descendants(scope) {
   /** @type {Element[]} */
   const found = [];
@@ -187,7 +198,10 @@ function focusedElement() {
 /** @param {number} x @param {number} y */
 function elementAt(x, y) {
   let element = document.elementFromPoint(x, y);
-  for (let inner; element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element;) {
+  for (
+    let inner;
+    element && (inner = shadowOf(element)?.elementFromPoint(x, y)) && inner !== element;
+  ) {
     if (inner.getRootNode() !== shadowOf(element)) return inner;
     element = inner;
   }
@@ -200,15 +214,23 @@ function elementAt(x, y) {
  * @param {CSSStyleDeclaration} style
  */
 function isCollapsed(element, style) {
-  if (style.overflow === "visible" || style.display === "inline" || style.display === "contents") return false;
+  if (style.overflow === "visible" || style.display === "inline" || style.display === "contents")
+    return false;
   if (element === document.body || element === document.documentElement) return false;
   const { width, height } = element.getBoundingClientRect();
-  return (height === 0 && style.overflowY !== "visible") || (width === 0 && style.overflowX !== "visible");
+  return (
+    (height === 0 && style.overflowY !== "visible") ||
+    (width === 0 && style.overflowX !== "visible")
+  );
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 function clipsSideways(element, style) {
-  return /hidden|clip/.test(style.overflowX) && element !== document.body && element !== document.documentElement;
+  return (
+    /hidden|clip/.test(style.overflowX) &&
+    element !== document.body &&
+    element !== document.documentElement
+  );
 }
 
 /** A slide of a carousel or a wizard that is not the one on show. @param {Element} element */
@@ -226,46 +248,64 @@ function isSlidAway(element) {
 }
 
 /**
- * Faded out where it would be seen. Further down, pages keep content transparent until it is scrolled to.
+ * Faded out where it would be seen. Further down, pages keep content transparent until it is
+ * scrolled to.
  * @param {Element} element
  * @param {CSSStyleDeclaration} style
  */
 function isFaded(element, style) {
   if (style.opacity !== "0") return false;
   const fadingIn = element.getAnimations().some((animation) => animation.playState === "running");
-  return !fadingIn && (style.position === "fixed" || element.getBoundingClientRect().top < innerHeight);
+  return (
+    !fadingIn && (style.position === "fixed" || element.getBoundingClientRect().top < innerHeight)
+  );
 }
 
 /**
- * Whether it takes up room on the page and is not hidden. A transparent control counts: it can be clicked.
+ * Whether it takes up room on the page and is not hidden. A transparent control counts: it can be
+ * clicked.
  * @param {Element} element
  * @returns {boolean}
  */
 function isVisible(element) {
   if (element instanceof HTMLOptionElement)
-    return !!element.closest("select") && isVisible(/** @type {Element} */ (element.closest("select")));
+    return (
+      !!element.closest("select") && isVisible(/** @type {Element} */ (element.closest("select")))
+    );
   if (getComputedStyle(element).display === "contents") {
     const parent = parentOf(element);
     return [...childrenOf(element)].some((child) =>
-      child instanceof Element ? isVisible(child) : !!child.textContent?.trim() && !!parent && isVisible(parent),
+      child instanceof Element
+        ? isVisible(child)
+        : !!child.textContent?.trim() && !!parent && isVisible(parent),
     );
   }
   if (!element.checkVisibility({ visibilityProperty: true })) return false;
   const { width, height } = element.getBoundingClientRect();
   if (width === 0 || height === 0)
-    return getComputedStyle(element).overflow === "visible" && childElements(element).some(isVisible);
-  return !nearest(element, (outer) => isCollapsed(outer, getComputedStyle(outer)) || isSlidAway(outer));
+    return (
+      getComputedStyle(element).overflow === "visible" && childElements(element).some(isVisible)
+    );
+  return !nearest(
+    element,
+    (outer) => isCollapsed(outer, getComputedStyle(outer)) || isSlidAway(outer),
+  );
 }
 
 /** A cheaper test, for text: only that no style hides it. @param {Node} node */
 function isRendered(node) {
-  const box = nearest(node, (outer) => outer.checkVisibility() || getComputedStyle(outer).display !== "contents");
+  const box = nearest(
+    node,
+    (outer) => outer.checkVisibility() || getComputedStyle(outer).display !== "contents",
+  );
   return !!box?.checkVisibility({ visibilityProperty: true });
 }
 
 /** Whether a person can read it. @param {Element} element */
 function isLegible(element) {
-  return isVisible(element) && !nearest(element, (outer) => isFaded(outer, getComputedStyle(outer)));
+  return (
+    isVisible(element) && !nearest(element, (outer) => isFaded(outer, getComputedStyle(outer)))
+  );
 }
 
 /** @param {Element} element @param {"x" | "y"} axis */
@@ -273,9 +313,15 @@ function scrolls(element, axis = "y") {
   if (element === document.documentElement || element === document.scrollingElement) return false;
   const style = getComputedStyle(element);
   // The body's overflow belongs to the window, unless the root has its own.
-  if (element === document.body && getComputedStyle(document.documentElement).overflow === "visible") return false;
+  if (
+    element === document.body &&
+    getComputedStyle(document.documentElement).overflow === "visible"
+  )
+    return false;
   if (!/auto|scroll/.test(axis === "y" ? style.overflowY : style.overflowX)) return false;
-  return axis === "y" ? element.scrollHeight > element.clientHeight + 1 : element.scrollWidth > element.clientWidth + 1;
+  return axis === "y"
+    ? element.scrollHeight > element.clientHeight + 1
+    : element.scrollWidth > element.clientWidth + 1;
 }
 
 /** @param {string} text */
@@ -293,7 +339,9 @@ function shorten(text, most) {
     : text;
 }
 
-/** Resolves after the next frame's observers have run, or soon in a frame that Chrome does not draw. */
+/**
+ * Resolves after the next frame's observers have run, or soon in a frame that Chrome does not draw.
+ */
 function nextFrame() {
   return new Promise((resolve) => {
     const done = () => {
@@ -302,7 +350,8 @@ function nextFrame() {
       setTimeout(resolve);
     };
     let late = setTimeout(done, 100);
-    // Intersections are reported in one task, some time after the frame, and a first one is always reported.
+    // Intersections are reported in one task, some time after the frame, and a first one is always
+    // reported.
     const fence = new IntersectionObserver(done);
     requestAnimationFrame(() => {
       clearTimeout(late);
@@ -312,9 +361,16 @@ function nextFrame() {
   });
 }
 
-/** What the page says when it turns a call down. Each `{}` in the message stands for one of the nodes. */
+/**
+ * What the page says when it turns a call down. Each `{}` in the message stands for one of the
+ * nodes.
+ */
 class Problem extends Error {
-  /** @param {"stale" | "not_yet" | "refused" | "usage"} kind @param {string} message @param {Element[]} nodes */
+  /**
+   * @param {"stale" | "not_yet" | "refused" | "usage"} kind
+   * @param {string} message
+   * @param {Element[]} nodes
+   */
   constructor(kind, message, ...nodes) {
     super(message);
     this.kind = kind;

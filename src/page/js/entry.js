@@ -105,14 +105,20 @@ const operations = {
 };
 
 const entry = {
-  /** @param {string} name @param {unknown[]} args @param {Node[]} nodes Handles, which JSON cannot carry. */
+  /**
+   * @param {string} name
+   * @param {unknown[]} args
+   * @param {Node[]} nodes Handles, which JSON cannot carry.
+   */
   async call(name, args, ...nodes) {
     recordChanges(observer.takeRecords());
     try {
       return JSON.stringify({ value: (await operations[name](...args, ...nodes)) ?? null });
     } catch (error) {
       if (!(error instanceof Problem)) throw error;
-      return JSON.stringify({ problem: { kind: error.kind, message: error.message, nodes: error.nodes.map(mention) } });
+      return JSON.stringify({
+        problem: { kind: error.kind, message: error.message, nodes: error.nodes.map(mention) },
+      });
     }
   },
   strangers,

@@ -1,5 +1,6 @@
-// Runs in the page's own world before its scripts, because error events reach no other world. Each uncaught error
-// goes out as a marked console message, which arrives from any frame and even as the document is left.
+// Runs in the page's own world before its scripts, because error events reach no other world. Each
+// uncaught error goes out as a marked console message, which arrives from any frame and even as the
+// document is left.
 
 /** @param {string} channel */
 function reportErrors(channel) {
@@ -24,23 +25,30 @@ function reportErrors(channel) {
   /** @param {string} message @param {unknown} thrown @param {string} url @param {number} line */
   function report(message, thrown, url, line) {
     const stack = stackOf(thrown);
-    const [text, calls] = [message, stack.slice(stack.indexOf("\n    at ") + 1 || stack.length)].map((part) =>
-      part.slice(0, LONGEST).toWellFormed(),
+    const [text, calls] = [
+      message,
+      stack.slice(stack.indexOf("\n    at ") + 1 || stack.length),
+    ].map((part) => part.slice(0, LONGEST).toWellFormed());
+    debug(
+      channel + stringify({ __proto__: null, text, calls, url: url || location.href, line, top }),
     );
-    debug(channel + stringify({ __proto__: null, text, calls, url: url || location.href, line, top }));
   }
 
   /** @param {unknown} reason */
   function describe(reason) {
     try {
-      return (typeof reason === "object" && !(reason instanceof Error) && stringify(reason)) || String(reason);
+      return (
+        (typeof reason === "object" && !(reason instanceof Error) && stringify(reason)) ||
+        String(reason)
+      );
     } catch {
       return "an object";
     }
   }
 
   window.addEventListener("error", (event) => {
-    if (event instanceof ErrorEvent) report(event.message, event.error, event.filename, event.lineno);
+    if (event instanceof ErrorEvent)
+      report(event.message, event.error, event.filename, event.lineno);
   });
   window.addEventListener("unhandledrejection", ({ reason }) => {
     report(`Uncaught (in promise) ${describe(reason)}`, reason, "", 0);

@@ -34,7 +34,9 @@ function controlIn(element, fits) {
   if (control && fits(control)) return control;
   const inside = descendants(element).filter(fits);
   const seen = inside.length > 1 ? inside.filter(isVisible) : inside;
-  return seen.length === 1 ? seen[0] : (nearest(element, (outer) => isEditor(outer) && fits(outer)) ?? element);
+  return seen.length === 1
+    ? seen[0]
+    : (nearest(element, (outer) => isEditor(outer) && fits(outer)) ?? element);
 }
 
 /** @param {Element} element */
@@ -50,12 +52,17 @@ function kindOf(element) {
     : "other";
 }
 
-/** What a target is, once labels and wrappers are seen through. @param {number} id @param {string[]} wanted */
+/**
+ * What a target is, once labels and wrappers are seen through.
+ * @param {number} id
+ * @param {string[]} wanted
+ */
 function fieldOf(id, wanted) {
   const element = elementOf(id);
   const field = controlIn(
     element,
-    (inner) => wanted.includes(kindOf(inner)) || (wanted.includes("picker") && roleOf(inner) === "combobox"),
+    (inner) =>
+      wanted.includes(kindOf(inner)) || (wanted.includes("picker") && roleOf(inner) === "combobox"),
   );
   const checked = checkedOf(field);
   const picks = field.matches("input[role=combobox]:not([type=search])");
@@ -70,7 +77,11 @@ function fieldOf(id, wanted) {
   };
 }
 
-/** Refuses what the field could not hold, before anything in it is changed. @param {number} id @param {string} text */
+/**
+ * Refuses what the field could not hold, before anything in it is changed.
+ * @param {number} id
+ * @param {string} text
+ */
 function checkFill(id, text) {
   const field = elementOf(id);
   requireOperable(field);
@@ -79,14 +90,22 @@ function checkFill(id, text) {
   if (!isTextField(field)) return text;
   if (field instanceof HTMLInputElement && text.includes("\n"))
     throw new Problem("refused", "{} holds one line, and the text has a line break", field);
-  if (field.maxLength >= 0 && text.length > field.maxLength && !Object.hasOwn(FORMATS, field.type)) {
+  if (
+    field.maxLength >= 0 &&
+    text.length > field.maxLength &&
+    !Object.hasOwn(FORMATS, field.type)
+  ) {
     throw new Problem(
       "refused",
       `{} holds at most ${field.maxLength} characters, and the text has ${text.length}`,
       field,
     );
   }
-  if (!(field instanceof HTMLInputElement) || !(SET_DIRECTLY.test(field.type) || field.type === "number") || !text)
+  if (
+    !(field instanceof HTMLInputElement) ||
+    !(SET_DIRECTLY.test(field.type) || field.type === "number") ||
+    !text
+  )
     return text;
   const trial = /** @type {HTMLInputElement} */ (field.cloneNode());
   trial.value = text.trim();
@@ -97,7 +116,8 @@ function checkFill(id, text) {
         ? /^#[\da-f]{6}$/i.test(text.trim())
         : !!trial.value;
   const format =
-    FORMATS[field.type] ?? `a number from ${field.min || 0} to ${field.max || 100} in steps of ${field.step || 1}`;
+    FORMATS[field.type] ??
+    `a number from ${field.min || 0} to ${field.max || 100} in steps of ${field.step || 1}`;
   if (!kept) throw new Problem("refused", `{} takes ${format}`, field);
   return trial.value;
 }
@@ -106,13 +126,14 @@ function checkFill(id, text) {
 function checkKeys(id, writes) {
   const element = elementOf(id);
   requireOperable(element);
-  if (writes && statesOf(element, "textbox").readonly) throw new Problem("refused", "{} is read-only", element);
+  if (writes && statesOf(element, "textbox").readonly)
+    throw new Problem("refused", "{} is read-only", element);
   requireUncovered(element);
 }
 
 /**
- * Typing needs no pointer, but a person could not get past an overlay. A floating label or a widget's own chrome is
- * none.
+ * Typing needs no pointer, but a person could not get past an overlay. A floating label or a
+ * widget's own chrome is none.
  * @param {Element} field
  */
 function requireUncovered(field) {
@@ -125,7 +146,10 @@ function requireUncovered(field) {
       [...lineage(field)]
         .slice(1, 4)
         .some(
-          (outer) => encloses(outer, cover) && outer !== document.body && getComputedStyle(cover).position !== "fixed",
+          (outer) =>
+            encloses(outer, cover) &&
+            outer !== document.body &&
+            getComputedStyle(cover).position !== "fixed",
         );
     if (field.closest("[inert]") || (cover && !own && !encloses(field, cover))) throw problem;
   }
@@ -142,7 +166,12 @@ function focusOn(id, selection) {
   const focused = focusedElement();
   if (focused !== element && !(focused && encloses(element, focused))) {
     if (focused && focused !== document.body)
-      throw new Problem("refused", "{} does not keep the focus, which went to {}", element, focused);
+      throw new Problem(
+        "refused",
+        "{} does not keep the focus, which went to {}",
+        element,
+        focused,
+      );
     throw new Problem("refused", "{} cannot take the focus", element);
   }
   if (selection === "keep" || (selection === "end" && had)) return;
@@ -191,7 +220,8 @@ function announce(field) {
 }
 
 /**
- * For fields that are not typed into. From this world the setter is the native one, so React sees the change.
+ * For fields that are not typed into. From this world the setter is the native one, so React sees
+ * the change.
  * @param {number} id
  * @param {string} value
  */
@@ -202,7 +232,8 @@ function setValue(id, value) {
 }
 
 /**
- * A field's state after an action, or `null` if it is gone. It is not asked whether its row still reads the same.
+ * A field's state after an action, or `null` if it is gone. It is not asked whether its row still
+ * reads the same.
  * @param {number} id
  */
 function readBack(id) {
@@ -213,7 +244,10 @@ function readBack(id) {
   const value = heldValue(field) ?? "";
   if (isTextField(field)) lastFilled = { field, value };
   const scrolled = isEditor(field) && !!nearest(field, (outer) => outer.scrollTop);
-  const chosen = field instanceof HTMLSelectElement ? [...field.selectedOptions].map((option) => option.index) : [];
+  const chosen =
+    field instanceof HTMLSelectElement
+      ? [...field.selectedOptions].map((option) => option.index)
+      : [];
   return {
     value,
     sensitive: isSensitive(field),
@@ -225,7 +259,8 @@ function readBack(id) {
 }
 
 /**
- * Whether acting on the element should first take the focus from the last filled field. Its suggestions need it kept.
+ * Whether acting on the element should first take the focus from the last filled field. Its
+ * suggestions need it kept.
  * @param {number | null} id
  */
 function needsBlur(id) {
@@ -233,13 +268,17 @@ function needsBlur(id) {
   if (!field || focusedElement() !== field) return false;
   const element = id && elementOf(id);
   if (!element) return true;
-  if (encloses(element, field) || labelsOf(field).some((label) => encloses(label, element))) return false;
+  if (encloses(element, field) || labelsOf(field).some((label) => encloses(label, element)))
+    return false;
   return !nearest(element, (outer) => {
     if (encloses(outer, field)) return false;
     const fresh =
-      changeLog.get(outer)?.kind === "content" && (changeLog.get(outer)?.generation ?? 0) > actionGeneration;
+      changeLog.get(outer)?.kind === "content" &&
+      (changeLog.get(outer)?.generation ?? 0) > actionGeneration;
     return (
-      fresh || /^(option|listbox|menu|menuitem)$/.test(roleOf(outer)) || getComputedStyle(outer).position === "absolute"
+      fresh ||
+      /^(option|listbox|menu|menuitem)$/.test(roleOf(outer)) ||
+      getComputedStyle(outer).position === "absolute"
     );
   });
 }
@@ -263,16 +302,24 @@ function afterBlur(next) {
   lastFilled = null;
   if (!filled?.field.isConnected) return null;
   const target = liveNode(next);
-  if (target instanceof Element && !isVisible(surfaceOf(target))) /** @type {HTMLElement} */ (filled.field).focus();
+  if (target instanceof Element && !isVisible(surfaceOf(target)))
+    /** @type {HTMLElement} */ (filled.field).focus();
   const now = heldValue(filled.field) ?? "";
   // A search box in a picker empties itself by design.
   if (now === filled.value || (!now && roleOf(filled.field) === "combobox")) return null;
-  return { field: mention(filled.field), before: filled.value, now, sensitive: isSensitive(filled.field) };
+  return {
+    field: mention(filled.field),
+    before: filled.value,
+    now,
+    sensitive: isSensitive(filled.field),
+  };
 }
 
 function focusHolder() {
   const element = focusedElement();
-  return element && element !== document.documentElement && (element !== document.body || isEditor(element))
+  return element &&
+    element !== document.documentElement &&
+    (element !== document.body || isEditor(element))
     ? shownId(element)
     : null;
 }

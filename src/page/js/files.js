@@ -19,12 +19,17 @@ function mayBeDropZone(id) {
   );
 }
 
-// Pages often empty a file input as soon as they have read it, so what they were handed is noted as it happens.
+// Pages often empty a file input as soon as they have read it, so what they were handed is noted as
+// it happens.
 /** @param {Event} event */
 function noteFiles(event) {
   const source = event.composedPath()[0];
   const files =
-    event instanceof DragEvent ? event.dataTransfer?.files : source instanceof HTMLInputElement ? source.files : null;
+    event instanceof DragEvent
+      ? event.dataTransfer?.files
+      : source instanceof HTMLInputElement
+        ? source.files
+        : null;
   if (files?.length) filesTaken = [...files].map((file) => file.name);
 }
 window.addEventListener("input", noteFiles, true);
@@ -66,11 +71,16 @@ function acceptsDrop() {
   return (
     !!event &&
     (event.defaultPrevented ||
-      event.composedPath().some((node) => node instanceof Element && (isEditor(node) || isTextField(node))))
+      event
+        .composedPath()
+        .some((node) => node instanceof Element && (isEditor(node) || isTextField(node))))
   );
 }
 
-/** @type {{ name: string, type: string, parts: Blob[] }[]} Files that come as bytes, to a browser without our disk. */
+/**
+ * @type {{ name: string, type: string, parts: Blob[] }[]} Files that come as bytes, to a browser
+ *   without our disk.
+ */
 let filesSent = [];
 
 /** @param {number} index @param {string} name @param {string} type */
@@ -88,7 +98,8 @@ function extendFile(base64) {
 
 function takeSentFiles() {
   const transfer = new DataTransfer();
-  for (const { name, type, parts } of filesSent.splice(0)) transfer.items.add(new File(parts, name, { type }));
+  for (const { name, type, parts } of filesSent.splice(0))
+    transfer.items.add(new File(parts, name, { type }));
   return transfer;
 }
 
@@ -104,9 +115,19 @@ async function dropFiles(id) {
   const { left, top, width, height } = zone.getBoundingClientRect();
   const [clientX, clientY] = [left + width / 2, top + height / 2];
   // The listener may be on something inside the zone, where a pointer would be.
-  const under = /** @type {Document | ShadowRoot} */ (zone.getRootNode()).elementFromPoint(clientX, clientY);
+  const under = /** @type {Document | ShadowRoot} */ (zone.getRootNode()).elementFromPoint(
+    clientX,
+    clientY,
+  );
   const target = under && zone.contains(under) ? under : zone;
-  const init = { bubbles: true, cancelable: true, composed: true, clientX, clientY, dataTransfer: takeSentFiles() };
+  const init = {
+    bubbles: true,
+    cancelable: true,
+    composed: true,
+    clientX,
+    clientY,
+    dataTransfer: takeSentFiles(),
+  };
   for (const kind of ["dragenter", "dragover"]) {
     target.dispatchEvent(new DragEvent(kind, init));
     await nextFrame();

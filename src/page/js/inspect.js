@@ -7,24 +7,36 @@
 function readableElement(id) {
   const element = liveNode(id);
   const identity = known.get(id)?.identity;
-  const renamed = element instanceof Element && identity && compareIdentity(element, identity) === "renamed";
+  const renamed =
+    element instanceof Element && identity && compareIdentity(element, identity) === "renamed";
   return renamed ? element : elementOf(id);
 }
 
 /** A label stands for its control. @param {Element} element */
 function labelledControl(element) {
-  return (element.matches("input, select, textarea, button") ? null : element.closest("label")?.control) ?? element;
+  return (
+    (element.matches("input, select, textarea, button")
+      ? null
+      : element.closest("label")?.control) ?? element
+  );
 }
 
 /** @param {Element} field */
 function hiddenValue(field) {
-  return new Problem("refused", "{} is a password or payment field, whose value is never given out", field);
+  return new Problem(
+    "refused",
+    "{} is a password or payment field, whose value is never given out",
+    field,
+  );
 }
 
 /** @param {Element} element */
 function withoutSecretText(element) {
   const field = [...givenSecrets].find(
-    (given) => !isTextField(given) && heldValue(given) && (encloses(element, given) || encloses(given, element)),
+    (given) =>
+      !isTextField(given) &&
+      heldValue(given) &&
+      (encloses(element, given) || encloses(given, element)),
   );
   if (field) throw new Problem("refused", "{} holds a secret", field);
   return element;
@@ -36,7 +48,9 @@ function withoutPasswords(element) {
   if (!fields.some(isSensitive)) return element;
   // A copy in a document of its own loads nothing and runs nothing.
   const copy = document.implementation.createHTMLDocument().importNode(element, true);
-  copy.querySelectorAll("input[value]").forEach((twin, at) => isSensitive(fields[at]) && twin.removeAttribute("value"));
+  copy
+    .querySelectorAll("input[value]")
+    .forEach((twin, at) => isSensitive(fields[at]) && twin.removeAttribute("value"));
   return copy;
 }
 
@@ -66,7 +80,11 @@ const PROPERTIES = {
       field instanceof HTMLTextAreaElement ||
       field instanceof HTMLSelectElement
     ))
-      throw new Problem("refused", "{} is not an input, a textarea or a select. Use inner_text()", element);
+      throw new Problem(
+        "refused",
+        "{} is not an input, a textarea or a select. Use inner_text()",
+        element,
+      );
     if (isSensitive(field) && field.value) throw hiddenValue(field);
     return field.value;
   },
@@ -75,7 +93,9 @@ const PROPERTIES = {
   editable(element) {
     const field = labelledControl(element);
     return (
-      (field.matches(FIELD_SELECTOR) || isEditor(field)) && !isDisabled(field) && !statesOf(field, "textbox").readonly
+      (field.matches(FIELD_SELECTOR) || isEditor(field)) &&
+      !isDisabled(field) &&
+      !statesOf(field, "textbox").readonly
     );
   },
   checked(element) {
@@ -90,7 +110,9 @@ const PROPERTIES = {
 
 /** @param {number[]} wanted @param {{is: string, name?: string}} property */
 function propertiesOf(wanted, property) {
-  return wanted.map((id) => PROPERTIES[property.is](readableElement(id), property.name ?? "") ?? null);
+  return wanted.map(
+    (id) => PROPERTIES[property.is](readableElement(id), property.name ?? "") ?? null,
+  );
 }
 
 /** @param {number} id */
@@ -99,7 +121,10 @@ function visibleCorners(id) {
   return element.checkVisibility() ? cornersOf(element) : [];
 }
 
-/** The control under a point, and where the point is within it if it is a frame. @param {Point} point */
+/**
+ * The control under a point, and where the point is within it if it is a frame.
+ * @param {Point} point
+ */
 function controlAt(point) {
   const hit = elementAt(point.x, point.y);
   if (!hit) return null;

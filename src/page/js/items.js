@@ -6,16 +6,19 @@ const MOST_VALUE_CHARS = 2000;
 const MOST_LISTED_OPTIONS = 25;
 
 /**
- * Whether a role and a name follow from the tag and the text alone, so that Chrome could add nothing.
+ * Whether a role and a name follow from the tag and the text alone, so that Chrome could add
+ * nothing.
  * @param {Element} element
  * @param {string} role
  */
 function isPlain(element, role) {
-  for (const name of element.getAttributeNames()) if (name === "role" || name.startsWith("aria-")) return false;
+  for (const name of element.getAttributeNames())
+    if (name === "role" || name.startsWith("aria-")) return false;
   if (role === "link" || role === "heading")
     return (
-      !element.querySelector(":not(a, b, i, em, strong, span, sup, sub, code), [aria-label], [aria-hidden]") &&
-      !!element.textContent?.trim()
+      !element.querySelector(
+        ":not(a, b, i, em, strong, span, sup, sub, code), [aria-label], [aria-hidden]",
+      ) && !!element.textContent?.trim()
     );
   return !CONTROL_ROLES.has(role) && role !== "iframe" && element.localName !== "fieldset";
 }
@@ -29,7 +32,8 @@ function isClickable(element, cursor, around) {
     element.getAttribute("draggable") === "true" ||
     isBareHandle(element);
   if (!invites && !listening.has(element)) return false;
-  if (around.inControl || element === document.body || element === document.documentElement) return false;
+  if (around.inControl || element === document.body || element === document.documentElement)
+    return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
   if (grabs && getComputedStyle(parentOf(element) ?? element).cursor === cursor) return false;
   // A listener on a large box serves the things inside it.
@@ -42,7 +46,10 @@ function isClickable(element, cursor, around) {
   );
 }
 
-/** An empty box that Tab stops at, such as a slider's thumb. Focus guards have no size. @param {Element} element */
+/**
+ * An empty box that Tab stops at, such as a slider's thumb. Focus guards have no size.
+ * @param {Element} element
+ */
 function isBareHandle(element) {
   return (
     !element.firstChild &&
@@ -51,7 +58,10 @@ function isBareHandle(element) {
   );
 }
 
-/** Sortable lists listen on the list, though it is the items that are dragged. @param {Element} element */
+/**
+ * Sortable lists listen on the list, though it is the items that are dragged.
+ * @param {Element} element
+ */
 function isItemOfListeningList(element) {
   const list = element.parentElement;
   if (
@@ -61,7 +71,11 @@ function isItemOfListeningList(element) {
     element.querySelector("a, button, input, [role^=menuitem], [role=option]")
   )
     return false;
-  return likeSiblings(element).length > 0 && element.localName !== "p" && (element.textContent ?? "").length < 300;
+  return (
+    likeSiblings(element).length > 0 &&
+    element.localName !== "p" &&
+    (element.textContent ?? "").length < 300
+  );
 }
 
 /**
@@ -84,12 +98,17 @@ function itemOf(element, role, withRef) {
     if (states.length) item.states = Object.fromEntries(states);
   }
   // Chrome puts the value of a field that lies inside a label into the name.
-  const sources = item.ask ? [element, ...labelsOf(element), ...referenced(element, "aria-labelledby")] : [];
+  const sources = item.ask
+    ? [element, ...labelsOf(element), ...referenced(element, "aria-labelledby")]
+    : [];
   const fields = sources.flatMap((source) =>
-    source === element && !NAMED_BY_CONTENT.has(role) ? [] : [source, ...source.querySelectorAll("input, textarea")],
+    source === element && !NAMED_BY_CONTENT.has(role)
+      ? []
+      : [source, ...source.querySelectorAll("input, textarea")],
   );
   if (fields.some((field) => field !== element && isSensitive(field))) item.ownName = true;
-  if (withRef && !name && (FIELD_ROLES.has(role) || !element.textContent?.trim())) item.hint = hintOf(element);
+  if (withRef && !name && (FIELD_ROLES.has(role) || !element.textContent?.trim()))
+    item.hint = hintOf(element);
   return item;
 }
 
@@ -109,20 +128,28 @@ function addValue(item, element) {
   )
     notes.push(`type=${element.type}`);
   // Its name is then a sample, which would pass for its value.
-  if (value === "" && element.matches(":required") && item.name === element.getAttribute("placeholder"))
+  if (
+    value === "" &&
+    element.matches(":required") &&
+    item.name === element.getAttribute("placeholder")
+  )
     notes.push("empty");
   if (element instanceof HTMLInputElement && element.type === "range")
     notes.push(`${element.min || 0} to ${element.max || 100}`);
   if (element.matches("select[multiple], [aria-multiselectable=true]")) notes.push("multiple");
   if (element.matches("[aria-current]:not([aria-current=false])")) notes.push("current");
-  if (item.role === "menuitem" && element.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-expanded])"))
+  if (
+    item.role === "menuitem" &&
+    element.matches("[aria-haspopup]:not([aria-haspopup=false], [aria-expanded])")
+  )
     notes.push("submenu");
   if (element.getAttribute("aria-busy") === "true") notes.push("busy");
   if (notes.length) item.notes = notes;
   if (element instanceof HTMLSelectElement && item.role === "combobox") {
     const labels = [...element.options].map((option) => shorten(option.label, 60));
     const more = labels.length - MOST_LISTED_OPTIONS;
-    item.options = labels.slice(0, MOST_LISTED_OPTIONS).join(" | ") + (more > 0 ? ` | and ${more} more` : "");
+    item.options =
+      labels.slice(0, MOST_LISTED_OPTIONS).join(" | ") + (more > 0 ? ` | and ${more} more` : "");
   }
 }
 

@@ -6,9 +6,15 @@ function listed(labels) {
   return labels.slice(0, 30).join(", ").replaceAll("{}", "{ }") + more;
 }
 
-/** @typedef {{by: "either" | "label" | "value", text: string} | {by: "index", index: number}} Choice */
+/**
+ * @typedef {{by: "either" | "label" | "value", text: string} | {by: "index", index: number}} Choice
+ */
 
-/** The options of a `<select>` that the choices name, by index. @param {number} id @param {Choice[]} choices */
+/**
+ * The options of a `<select>` that the choices name, by index.
+ * @param {number} id
+ * @param {Choice[]} choices
+ */
 function matchOptions(id, choices) {
   const select = /** @type {HTMLSelectElement} */ (elementOf(id));
   // Widgets that dress up a select hide it, and listen to it.
@@ -21,7 +27,11 @@ function matchOptions(id, choices) {
   const options = [...select.options];
   /** @param {HTMLOptionElement[]} some */
   const list = (some) =>
-    listed(some.map(({ label, value }) => (label === value ? `"${label}"` : `"${label}" (value "${value}")`)));
+    listed(
+      some.map(({ label, value }) =>
+        label === value ? `"${label}"` : `"${label}" (value "${value}")`,
+      ),
+    );
   return choices.map((choice) => {
     const asked = listed([JSON.stringify(choice.by === "index" ? choice.index : choice.text)]);
     /** @param {(text: string) => string} fold */
@@ -33,12 +43,15 @@ function matchOptions(id, choices) {
           (choice.by !== "label" && option.value === choice.text)
         );
       });
-    const found = [named(squash), named((text) => squash(text).toLowerCase())].find((some) => some.length) ?? [];
+    const found =
+      [named(squash), named((text) => squash(text).toLowerCase())].find((some) => some.length) ??
+      [];
     const near = options.filter(
       ({ label }) => "text" in choice && label.toLowerCase().includes(choice.text.toLowerCase()),
     );
     const offer = () => (near.length ? `Near misses: ${list(near)}` : `It has ${list(options)}`);
-    if (!found.length) throw new Problem("not_yet", `{} has no option ${asked}. ${offer()}`, select);
+    if (!found.length)
+      throw new Problem("not_yet", `{} has no option ${asked}. ${offer()}`, select);
     if (found.some((option) => option.value !== found[0].value)) {
       throw new Problem(
         "refused",
@@ -46,7 +59,8 @@ function matchOptions(id, choices) {
         select,
       );
     }
-    if (found[0].matches(":disabled")) throw new Problem("refused", `the option ${asked} of {} is disabled`, select);
+    if (found[0].matches(":disabled"))
+      throw new Problem("refused", `the option ${asked} of {} is disabled`, select);
     return { index: found[0].index, value: found[0].value };
   });
 }
@@ -61,20 +75,31 @@ function chooseOptions(id, indexes) {
 
 /** The options that a scripted picker shows now. @param {Element} picker */
 function shownOptions(picker) {
-  const lists = [picker, ...referenced(picker, "aria-controls"), ...referenced(picker, "aria-owns")];
+  const lists = [
+    picker,
+    ...referenced(picker, "aria-controls"),
+    ...referenced(picker, "aria-owns"),
+  ];
   /** @param {Element} scope */
   const within = (scope) =>
     descendants(scope).flatMap((inner) =>
       inner instanceof HTMLSlotElement ? inner.assignedElements({ flatten: true }) : inner,
     );
   /** @param {Element[]} elements */
-  const options = (elements) => elements.filter((inner) => inner.getAttribute("role") === "option" && isLegible(inner));
+  const options = (elements) =>
+    elements.filter((inner) => inner.getAttribute("role") === "option" && isLegible(inner));
   const marked = options(lists.flatMap(within));
   // A listbox that marks no options offers its links and buttons.
-  const listboxes = marked.length ? [] : lists.filter((list) => list.getAttribute("role") === "listbox");
-  const unmarked = listboxes.flatMap(within).filter((inner) => inner.matches("a, button") && isLegible(inner));
+  const listboxes = marked.length
+    ? []
+    : lists.filter((list) => list.getAttribute("role") === "listbox");
+  const unmarked = listboxes
+    .flatMap(within)
+    .filter((inner) => inner.matches("a, button") && isLegible(inner));
   const own = marked.length ? marked : outermost(unmarked).filter(labelOf);
-  const mayBeOpen = picker.getAttribute("aria-expanded") !== "false" && encloses(picker, focusedElement() ?? document);
+  const mayBeOpen =
+    picker.getAttribute("aria-expanded") !== "false" &&
+    encloses(picker, focusedElement() ?? document);
   return own.length || lists.length > 1 || !mayBeOpen ? own : options(descendants(document));
 }
 
@@ -99,13 +124,17 @@ function pickerOption(id, text, byPart) {
   const words = (phrase) => ` ${squash(phrase.replace(/[^\p{L}\p{N}]+/gu, " "))} `;
   const whole = options.filter(
     (option) =>
-      label(option) === wanted || [option.getAttribute("value"), option.getAttribute("data-value")].includes(text),
+      label(option) === wanted ||
+      [option.getAttribute("value"), option.getAttribute("data-value")].includes(text),
   );
   const found =
-    whole.length || !byPart ? whole : options.filter((option) => words(label(option)).includes(words(wanted)));
+    whole.length || !byPart
+      ? whole
+      : options.filter((option) => words(label(option)).includes(words(wanted)));
   /** @param {Element[]} some */
   const labels = (some) => listed(some.map((option) => JSON.stringify(labelOf(option))));
-  if (found.length > 1) throw new Problem("refused", `several options of {} match: ${labels(found)}`, picker);
+  if (found.length > 1)
+    throw new Problem("refused", `several options of {} match: ${labels(found)}`, picker);
   const option = found.map((each) => ({
     id: shownId(each),
     label: labelOf(each),
@@ -134,7 +163,10 @@ function isOpen(id) {
 /** @param {number} optionId */
 function takesMany(optionId) {
   const option = elementOf(optionId);
-  return isTicked(option) || !!nearest(option, (outer) => outer.getAttribute("aria-multiselectable") === "true");
+  return (
+    isTicked(option) ||
+    !!nearest(option, (outer) => outer.getAttribute("aria-multiselectable") === "true")
+  );
 }
 
 /**
@@ -154,16 +186,22 @@ function pickerHolds(id, optionId, label) {
     return true;
   const holds = matcher({ text: label, exact: false });
   /** @param {string} text */
-  const agrees = (text) => holds(text) || (squash(text).length > 1 && matcher({ text, exact: false })(label));
+  const agrees = (text) =>
+    holds(text) || (squash(text).length > 1 && matcher({ text, exact: false })(label));
   const offered = shownOptions(picker);
   if (!offered.length && agrees(heldValue(picker) ?? "")) return true;
   const box =
     [...lineage(picker)]
       .slice(0, 5)
-      .findLast((outer) => outer !== document.body && outer.querySelectorAll("[role=combobox]").length < 2) ?? picker;
+      .findLast(
+        (outer) => outer !== document.body && outer.querySelectorAll("[role=combobox]").length < 2,
+      ) ?? picker;
   return byText(box, { text: label, exact: false }).some(
     (shown) =>
       isLegible(shown) &&
-      !nearest(shown, (outer) => offered.includes(outer) || /^(option|log|status)$/.test(roleOf(outer))),
+      !nearest(
+        shown,
+        (outer) => offered.includes(outer) || /^(option|log|status)$/.test(roleOf(outer)),
+      ),
   );
 }

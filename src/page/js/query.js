@@ -1,4 +1,5 @@
-// Finds elements: the steps of a selector or locator, and the one text matcher behind `text=`, `find` and `wait`.
+// Finds elements: the steps of a selector or locator, and the one text matcher behind `text=`,
+// `find` and `wait`.
 
 /**
  * @typedef {{text: string, exact: boolean} | {regex: string, flags: string}} Pattern
@@ -34,13 +35,16 @@ function matcher(pattern) {
       .normalize()
       .replace(/[\u00AD\u200B]/g, "");
   const wanted = pattern.exact ? fold(pattern.text) : fold(pattern.text).toLowerCase();
-  return pattern.exact ? (text) => fold(text) === wanted : (text) => fold(text).toLowerCase().includes(wanted);
+  return pattern.exact
+    ? (text) => fold(text) === wanted
+    : (text) => fold(text).toLowerCase().includes(wanted);
 }
 
 /** @type {(element: Element) => string} */
 const textOf = untilPageChanges((element) => {
   if (UNREAD_TAGS.has(element.localName) || element instanceof HTMLTextAreaElement) return "";
-  if (element instanceof HTMLInputElement) return /^(button|reset|submit)$/.test(element.type) ? element.value : "";
+  if (element instanceof HTMLInputElement)
+    return /^(button|reset|submit)$/.test(element.type) ? element.value : "";
   let text = "";
   for (const child of childrenOf(element)) {
     if (child instanceof Text) text += child.data;
@@ -63,7 +67,10 @@ function byText(scope, pattern) {
     const children = [...childrenOf(element)];
     for (const child of children) if (child instanceof Element) search(child);
     const ownText = () => children.some((child) => child instanceof Text && matches(child.data));
-    if (textOf(element) && (found.length === before ? matches(textOf(element)) || ownText() : ownText()))
+    if (
+      textOf(element) &&
+      (found.length === before ? matches(textOf(element)) || ownText() : ownText())
+    )
       found.push(element);
   };
   search(scope);
@@ -96,7 +103,9 @@ function byCss(scope, selector) {
     const light = new Set(scope.querySelectorAll(relative));
     const root = scope instanceof Document ? scope : scope.getRootNode();
     return descendants(scope).filter(
-      (element) => light.has(element) || (element.getRootNode() !== root && matchesAcrossRoots(element, relative)),
+      (element) =>
+        light.has(element) ||
+        (element.getRootNode() !== root && matchesAcrossRoots(element, relative)),
     );
   } catch {
     throw new Problem("usage", "it is not a ref, valid CSS, text=…, role=… or xpath=…");
@@ -139,7 +148,9 @@ function below(scope, step) {
               .concat(isSensitive(element) || !isTextField(element) ? [] : element.value)
           : [];
       const candidates = descendants(scope).filter((element) =>
-        element.matches(`[aria-label], [aria-labelledby], ${FIELD_SELECTOR}, button${named ? ", [alt], [title]" : ""}`),
+        element.matches(
+          `[aria-label], [aria-labelledby], ${FIELD_SELECTOR}, button${named ? ", [alt], [title]" : ""}`,
+        ),
       );
       const labelled = candidates.filter((element) =>
         [labelText(element), ...names(element)].some((name) => name && matches(name)),
@@ -149,7 +160,8 @@ function below(scope, step) {
     case "attribute": {
       const matches = matcher(step.pattern);
       return descendants(scope).filter(
-        (element) => element.hasAttribute(step.name) && matches(element.getAttribute(step.name) ?? ""),
+        (element) =>
+          element.hasAttribute(step.name) && matches(element.getAttribute(step.name) ?? ""),
       );
     }
     case "role": {
@@ -157,12 +169,16 @@ function below(scope, step) {
       /** @param {Element} element */
       const inState = (element) =>
         Object.entries(step.states).every(
-          ([state, wanted]) => (Reflect.get(statesOf(element, step.role), state) ?? false) === wanted,
+          ([state, wanted]) =>
+            (Reflect.get(statesOf(element, step.role), state) ?? false) === wanted,
         );
       const ofRole = descendants(scope).filter(
-        (element) => roleOf(element) === step.role && (!matches || matches(nameOf(element, step.role))),
+        (element) =>
+          roleOf(element) === step.role && (!matches || matches(nameOf(element, step.role))),
       );
-      return ofRole.filter((element) => element.checkVisibility({ visibilityProperty: true }) && inState(element));
+      return ofRole.filter(
+        (element) => element.checkVisibility({ visibilityProperty: true }) && inState(element),
+      );
     }
     default:
       return [];
@@ -174,10 +190,14 @@ function evaluateSteps(steps, scope) {
   let found = [scope];
   for (const step of steps) {
     const elements = () => found.filter((each) => each instanceof Element);
-    if (step.step === "nth") found = found.slice(step.index).slice(0, step.index < -found.length ? 0 : 1);
-    else if (step.step === "visible") found = elements().filter((element) => isVisible(element) === step.wanted);
+    if (step.step === "nth")
+      found = found.slice(step.index).slice(0, step.index < -found.length ? 0 : 1);
+    else if (step.step === "visible")
+      found = elements().filter((element) => isVisible(element) === step.wanted);
     else if (step.step === "has")
-      found = elements().filter((element) => evaluateSteps(step.steps, element).length > 0 === step.wanted);
+      found = elements().filter(
+        (element) => evaluateSteps(step.steps, element).length > 0 === step.wanted,
+      );
     else if (step.step === "has_text") {
       const matches = matcher(step.pattern);
       found = elements().filter((element) => matches(textOf(element)) === step.wanted);
@@ -209,7 +229,11 @@ function query(steps, within, most) {
   const visible = found.filter(seen);
   // "Save" means the button of that name, though "Save and continue" holds the word too.
   const pattern =
-    last?.step === "role" ? last.name : last?.step === "text" || last?.step === "label" ? last.pattern : null;
+    last?.step === "role"
+      ? last.name
+      : last?.step === "text" || last?.step === "label"
+        ? last.pattern
+        : null;
   const whole = pattern && "text" in pattern && squash(pattern.text).toLowerCase();
   /** @param {Element} element */
   const isWhole = (element) =>
@@ -226,7 +250,10 @@ function query(steps, within, most) {
   };
 }
 
-/** The controls and headings whose names or attributes share most with what was asked for. @param {string} wanted */
+/**
+ * The controls and headings whose names or attributes share most with what was asked for.
+ * @param {string} wanted
+ */
 function nearMisses(wanted) {
   /** @param {string} text */
   const pairsOf = (text) =>
@@ -243,7 +270,10 @@ function nearMisses(wanted) {
     return (2 * pairs.intersection(asked).size) / (pairs.size + asked.size || 1);
   };
   const candidates = descendants(document).filter(
-    (element) => element.hasAttribute("id") || CONTROL_ROLES.has(roleOf(element)) || roleOf(element) === "heading",
+    (element) =>
+      element.hasAttribute("id") ||
+      CONTROL_ROLES.has(roleOf(element)) ||
+      roleOf(element) === "heading",
   );
   const scored = candidates.slice(0, 3000).map((element) => {
     return {

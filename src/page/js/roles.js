@@ -1,5 +1,5 @@
-// Roles, names and states as the markup gives them. A snapshot takes Chrome's accessibility tree over these
-// wherever the two could differ; they serve where that tree is blind, and for selectors.
+// Roles, names and states as the markup gives them. A snapshot takes Chrome's accessibility tree
+// over these wherever the two could differ; they serve where that tree is blind, and for selectors.
 
 /** @type {Record<string, string | undefined>} */
 const ROLE_OF_TAG = {
@@ -100,8 +100,10 @@ const CONTROL_ROLES = new Set([
   "tab",
   "treeitem",
 ]);
-const FIELD_SELECTOR = "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
-const ERROR_CLASS = /(^|[\s_-])(errors?|errorlist|errornote|invalid-feedback|alert-danger)($|[\s_-])/i;
+const FIELD_SELECTOR =
+  "input:not([type=hidden]), select, textarea, [contenteditable]:not([contenteditable=false])";
+const ERROR_CLASS =
+  /(^|[\s_-])(errors?|errorlist|errornote|invalid-feedback|alert-danger)($|[\s_-])/i;
 const ACTIVE_CLASS = /(^|\s|--|is-)(active|selected|current|checked|on)($|\s)/;
 const STATUS_CLASS = /(^|[\s_-])(success|toast|flash|snackbar|messagelist)($|[\s_-])/i;
 
@@ -134,7 +136,8 @@ function roleOf(element) {
   if (given && !silenced && ROLE_OF_TAG[tag] !== "iframe") return given === "image" ? "img" : given;
   if (element instanceof HTMLInputElement)
     return element.list ? "combobox" : (ROLE_OF_INPUT[element.type] ?? "textbox");
-  if (element instanceof HTMLSelectElement) return element.multiple || element.size > 1 ? "listbox" : "combobox";
+  if (element instanceof HTMLSelectElement)
+    return element.multiple || element.size > 1 ? "listbox" : "combobox";
   if (isEditor(element)) return "textbox";
   if (tag === "a" || tag === "area") return element.hasAttribute("href") ? "link" : "";
   if (silenced && !/^(button|i?frame|textarea)$/.test(tag)) return "";
@@ -145,17 +148,25 @@ function roleOf(element) {
         ? "banner"
         : "contentinfo";
   }
-  if (tag === "svg") return element.hasAttribute("aria-label") || element.querySelector(":scope > title") ? "img" : "";
+  if (tag === "svg")
+    return element.hasAttribute("aria-label") || element.querySelector(":scope > title")
+      ? "img"
+      : "";
   if (tag === "th" && element.getAttribute("scope") === "row") return "rowheader";
   return Object.hasOwn(ROLE_OF_TAG, tag) ? /** @type {string} */ (ROLE_OF_TAG[tag]) : "";
 }
 
-/** Most pages mark a message with a class and no role. @param {Element} element @returns {"error" | "status" | ""} */
+/**
+ * Most pages mark a message with a class and no role.
+ * @param {Element} element
+ * @returns {"error" | "status" | ""}
+ */
 function messageRoleOf(element) {
   const classes = element.getAttribute("class") ?? "";
   const live = element.getAttribute("aria-live");
   // Widgets tell screen readers of each suggestion through an assertive status.
-  const urgent = live === "assertive" && !element.matches("[role=status], [role=log], [role=timer]");
+  const urgent =
+    live === "assertive" && !element.matches("[role=status], [role=log], [role=timer]");
   const error = urgent || (ERROR_CLASS.test(classes) && !/no-error|boundary/i.test(classes));
   if (!error && live !== "polite" && !STATUS_CLASS.test(classes)) return "";
   if (
@@ -174,7 +185,12 @@ function generatedText(element, side) {
   return text.replace(/\\(.)/g, "$1").replace(/\p{Co}/gu, "");
 }
 
-/** The text that a name takes from inside an element. @param {Node} node @param {Element} named @returns {string} */
+/**
+ * The text that a name takes from inside an element.
+ * @param {Node} node
+ * @param {Element} named
+ * @returns {string}
+ */
 function contentName(node, named, room = 300) {
   let text = "";
   for (const child of childrenOf(node)) {
@@ -189,7 +205,9 @@ function contentName(node, named, room = 300) {
     const { display } = getComputedStyle(child);
     if (display === "none" && child.localName !== "title") continue;
     const own =
-      child.getAttribute("aria-label") ?? child.getAttribute("alt") ?? contentName(child, named, room - text.length);
+      child.getAttribute("aria-label") ??
+      child.getAttribute("alt") ??
+      contentName(child, named, room - text.length);
     text += /^(inline|contents)$/.test(display) && child.localName !== "br" ? own : ` ${own} `;
   }
   return text;
@@ -198,18 +216,28 @@ function contentName(node, named, room = 300) {
 /** @param {Element} element @param {string} attribute @returns {Element[]} */
 function referenced(element, attribute) {
   const named = element.getAttribute(attribute)?.split(/\s+/) ?? [];
-  return named.flatMap((id) => /** @type {Document | ShadowRoot} */ (element.getRootNode()).getElementById?.(id) ?? []);
+  return named.flatMap(
+    (id) => /** @type {Document | ShadowRoot} */ (element.getRootNode()).getElementById?.(id) ?? [],
+  );
 }
 
 /** @param {Element} element @returns {Element[]} */
 function labelsOf(element) {
   const root = element.getRootNode();
-  return root instanceof Document || root instanceof ShadowRoot ? (labelsByControl(root).get(element) ?? []) : [];
+  return root instanceof Document || root instanceof ShadowRoot
+    ? (labelsByControl(root).get(element) ?? [])
+    : [];
 }
 
-/** An element's own `labels` searches the whole document each time, which is quadratic on a page of many controls. */
+/**
+ * An element's own `labels` searches the whole document each time, which is quadratic on a page of
+ * many controls.
+ */
 const labelsByControl = untilPageChanges((/** @type {Document | ShadowRoot} */ root) =>
-  Map.groupBy(root.querySelectorAll("label"), (label) => /** @type {Element | null} */ (label.control)),
+  Map.groupBy(
+    root.querySelectorAll("label"),
+    (label) => /** @type {Element | null} */ (label.control),
+  ),
 );
 
 /** The name that a label, and not the content, gives. @param {Element} element */
@@ -217,7 +245,11 @@ function labelText(element) {
   /** @param {Element[]} sources */
   const from = (sources) =>
     sources.length
-      ? squash(sources.map((source) => source.getAttribute("aria-label") ?? contentName(source, element)).join(" "))
+      ? squash(
+          sources
+            .map((source) => source.getAttribute("aria-label") ?? contentName(source, element))
+            .join(" "),
+        )
       : "";
   return (
     from(referenced(element, "aria-labelledby")) ||
@@ -228,12 +260,16 @@ function labelText(element) {
 
 /** @param {Element} element @param {string} role */
 function nameOf(element, role = roleOf(element)) {
-  const button = element instanceof HTMLInputElement && /^(button|reset|submit)$/.test(element.type);
+  const button =
+    element instanceof HTMLInputElement && /^(button|reset|submit)$/.test(element.type);
   const caption =
-    /^(fieldset|svg|table)$/.test(element.localName) && element.querySelector(":scope > :is(legend, title, caption)");
+    /^(fieldset|svg|table)$/.test(element.localName) &&
+    element.querySelector(":scope > :is(legend, title, caption)");
   const name =
     labelText(element) ||
-    (button ? element.value || { submit: "Submit", reset: "Reset" }[element.type] : element.getAttribute("alt")) ||
+    (button
+      ? element.value || { submit: "Submit", reset: "Reset" }[element.type]
+      : element.getAttribute("alt")) ||
     (caption && squash(caption.textContent ?? "")) ||
     (NAMED_BY_CONTENT.has(role) && squash(contentName(element, element))) ||
     (role &&
@@ -253,10 +289,13 @@ function hintOf(element) {
   const first = (read) => parts.map(read).find(Boolean);
   /** @param {string | null} address */
   const stem = (address) =>
-    address?.startsWith("data:") ? "" : /([^/#]+?)(\.\w+)?(\?.*)?$/.exec(address?.slice(-200) ?? "")?.[1];
+    address?.startsWith("data:")
+      ? ""
+      : /([^/#]+?)(\.\w+)?(\?.*)?$/.exec(address?.slice(-200) ?? "")?.[1];
   const dull =
     /^(btn|button|icon|icons|svg|fa[srlbd]?|bi|mdi|glyphicon|lucide|material-icons|(css|sc|jsx)-.*|.*\d.*|.{1,2})$/i;
-  // These say how a widget library dresses a control, and hide the class that says which control it is.
+  // These say how a widget library dresses a control, and hide the class that says which control it
+  // is.
   const dress = /icon-only$|^ui-(icon$|button|corner|state|widget)/;
   /** @param {Element} part @param {RegExp} wanted */
   const className = (part, wanted) =>
@@ -268,12 +307,17 @@ function hintOf(element) {
   const hint =
     (before instanceof HTMLLabelElement && !before.control && squash(before.textContent ?? "")) ||
     first(
-      (part) => part.getAttribute("title") ?? part.getAttribute("data-tooltip") ?? part.getAttribute("data-icon"),
+      (part) =>
+        part.getAttribute("title") ??
+        part.getAttribute("data-tooltip") ??
+        part.getAttribute("data-icon"),
     ) ||
     element.getAttribute("data-placeholder") ||
     element.getAttribute("name") ||
     first((part) =>
-      /^(img|use)$/.test(part.localName) ? stem(part.getAttribute("src") ?? part.getAttribute("href")) : "",
+      /^(img|use)$/.test(part.localName)
+        ? stem(part.getAttribute("src") ?? part.getAttribute("href"))
+        : "",
     ) ||
     first((part) => className(part, /icon|^(fa|bi|mdi|lucide)-/i)) ||
     element.getAttribute("data-testid") ||
@@ -298,10 +342,13 @@ function symbolIn(cell) {
 function isSensitive(element) {
   if (secretFields.has(element)) return true;
   if (!isTextField(element)) return false;
-  const purpose = /password|one-time-code|cc-(number|csc|exp)/.test(element.getAttribute("autocomplete") ?? "");
-  const named = /(^|[^a-z])(cvv|cvc|csc|otp|passw(or)?d|(card|cc)[ _-]?(num(ber)?|no))($|[^a-z])/i.test(
-    `${element.name} ${element.id}`,
+  const purpose = /password|one-time-code|cc-(number|csc|exp)/.test(
+    element.getAttribute("autocomplete") ?? "",
   );
+  const named =
+    /(^|[^a-z])(cvv|cvc|csc|otp|passw(or)?d|(card|cc)[ _-]?(num(ber)?|no))($|[^a-z])/i.test(
+      `${element.name} ${element.id}`,
+    );
   if (element.type !== "password" && !purpose && !named) return false;
   // A "show password" button changes the type, and must not unmask it for us.
   secretFields.add(element);
@@ -313,11 +360,15 @@ function isDisabled(element) {
   return !!nearest(
     element,
     (outer) =>
-      (outer.matches(":disabled") && outer.localName !== "fieldset") || outer.getAttribute("aria-disabled") === "true",
+      (outer.matches(":disabled") && outer.localName !== "fieldset") ||
+      outer.getAttribute("aria-disabled") === "true",
   );
 }
 
-/** @param {Element} element @returns {boolean | "mixed" | null} `null` for what cannot be checked. */
+/**
+ * @param {Element} element
+ * @returns {boolean | "mixed" | null} `null` for what cannot be checked.
+ */
 function checkedOf(element) {
   if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type))
     return element.indeterminate ? "mixed" : element.checked;
@@ -327,7 +378,10 @@ function checkedOf(element) {
 
 /** @param {Element} element */
 function isInvalid(element) {
-  return !/^(false|)$/.test(element.getAttribute("aria-invalid") ?? "") || element.matches(":user-invalid");
+  return (
+    !/^(false|)$/.test(element.getAttribute("aria-invalid") ?? "") ||
+    element.matches(":user-invalid")
+  );
 }
 
 /** @param {Element} element @param {string} role */
@@ -340,12 +394,22 @@ function statesOf(element, role) {
   return {
     level:
       role === "heading"
-        ? Math.min(9, Math.max(1, parseInt(element.getAttribute("aria-level") ?? element.localName[1], 10) || 2))
+        ? Math.min(
+            9,
+            Math.max(
+              1,
+              parseInt(element.getAttribute("aria-level") ?? element.localName[1], 10) || 2,
+            ),
+          )
         : 0,
     checked: !pressable && checkedOf(element) === true,
     mixed: checkedOf(element) === "mixed",
     pressed: aria("pressed"),
-    expanded: details ? details.open : element.hasAttribute("aria-expanded") && !popup ? aria("expanded") : undefined,
+    expanded: details
+      ? details.open
+      : element.hasAttribute("aria-expanded") && !popup
+        ? aria("expanded")
+        : undefined,
     selected: aria("selected") || (element instanceof HTMLOptionElement && element.selected),
     disabled: CONTROL_ROLES.has(role) && isDisabled(element),
     readonly: aria("readonly") || (isTextField(element) && element.readOnly),
@@ -373,7 +437,9 @@ function editorText(editor) {
     const keepsSpace = getComputedStyle(parent).whiteSpaceCollapse !== "collapse";
     for (const node of parent.childNodes) {
       if (node instanceof Text && (keepsSpace || line !== null || /[^ \t\n]/.test(node.data))) {
-        const [first, ...more] = (keepsSpace ? node.data : node.data.replace(/[ \t\n]+/g, " ")).split("\n");
+        const [first, ...more] = (
+          keepsSpace ? node.data : node.data.replace(/[ \t\n]+/g, " ")
+        ).split("\n");
         line = (line ?? "") + first;
         for (const next of more) {
           line ??= "";
@@ -381,7 +447,11 @@ function editorText(editor) {
           line = next || null;
         }
       }
-      if (!(node instanceof Element) || node.matches("[class*=placeholder i][contenteditable=false]")) continue;
+      if (
+        !(node instanceof Element) ||
+        node.matches("[class*=placeholder i][contenteditable=false]")
+      )
+        continue;
       const { display } = getComputedStyle(node);
       if (node.localName === "br") line ??= "";
       if (node.localName === "img") line = (line ?? "") + (node.getAttribute("alt") ?? "");
@@ -409,5 +479,7 @@ function heldValue(element) {
   if (element instanceof HTMLProgressElement || element instanceof HTMLMeterElement)
     return `${element.value} of ${element.max}`;
   if (isEditor(element)) return editorText(element);
-  return element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined;
+  return (
+    element.getAttribute("aria-valuetext") ?? element.getAttribute("aria-valuenow") ?? undefined
+  );
 }

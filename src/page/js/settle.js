@@ -1,15 +1,17 @@
-// Waits for what an action caused in this document, and reports what went wrong in it. tracker.js does the following.
+// Waits for what an action caused in this document, and reports what went wrong in it. tracker.js
+// does the following.
 
 const QUIET_MS = 100;
 const LONGEST_QUIET_WAIT_MS = 1000;
 const LONGEST_ANIMATION_MS = 1200;
 /** On a page that already shows its content, longer timers are analytics and prompts. */
 const LONGEST_TIMER_ONCE_LOADED_MS = 120;
-const PAINT_ONLY = /color$|^(background|box-shadow|outline|filter|text-|fill|stroke|border-.*radius)/;
+const PAINT_ONLY =
+  /color$|^(background|box-shadow|outline|filter|text-|fill|stroke|border-.*radius)/;
 
 /**
- * @typedef {{jobs: string[], following: boolean, reads: number, started: number, untraced: boolean, looping: boolean,
- * later: number}} Tracked
+ * @typedef {{jobs: string[], following: boolean, reads: number, started: number, untraced: boolean,
+ *   looping: boolean, later: number}} Tracked
  */
 
 /** @type {Tracked | null} */
@@ -64,7 +66,10 @@ function allAnimations() {
   return knownRoots().flatMap((root) => root.getAnimations());
 }
 
-/** From now on, new work is the action's. @param {number | null} id The element that is acted on. */
+/**
+ * From now on, new work is the action's.
+ * @param {number | null} id The element that is acted on.
+ */
 function beginAction(id) {
   lastActedOn = /** @type {Element | undefined} */ (liveNode(id)) ?? null;
   endTyping();
@@ -96,9 +101,21 @@ function newAnimations() {
     )
       return false;
     const onControl =
-      !!effect.target && !!nearest(effect.target, (outer) => CONTROL_ROLES.has(roleOf(outer)) || outer === lastActedOn);
-    if (animation instanceof CSSTransition && onControl && PAINT_ONLY.test(animation.transitionProperty)) return false;
-    return Number(effect.getComputedTiming().endTime) - Number(animation.currentTime) <= LONGEST_ANIMATION_MS;
+      !!effect.target &&
+      !!nearest(
+        effect.target,
+        (outer) => CONTROL_ROLES.has(roleOf(outer)) || outer === lastActedOn,
+      );
+    if (
+      animation instanceof CSSTransition &&
+      onControl &&
+      PAINT_ONLY.test(animation.transitionProperty)
+    )
+      return false;
+    return (
+      Number(effect.getComputedTiming().endTime) - Number(animation.currentTime) <=
+      LONGEST_ANIMATION_MS
+    );
   });
 }
 
@@ -125,14 +142,18 @@ async function settle(how) {
   let quietSince;
   let animated = 0;
   let tracked = askTracker("state");
-  // The work is over when a whole frame has passed without any: observers and schedulers run in that frame.
+  // The work is over when a whole frame has passed without any: observers and schedulers run in
+  // that frame.
   for (let calm = false; performance.now() < deadline; tracked = askTracker("state")) {
     const left = deadline - performance.now();
     const started = tracked?.started;
     const animations = animated < 2 * LONGEST_ANIMATION_MS && !loaded ? newAnimations() : [];
     if (!tracked?.following || tracked.untraced || how.untracked) quietSince ??= performance.now();
     const quietLeft = quietSince
-      ? Math.min(Math.max(lastChangeAt, quietSince) + QUIET_MS, quietSince + LONGEST_QUIET_WAIT_MS) - performance.now()
+      ? Math.min(
+          Math.max(lastChangeAt, quietSince) + QUIET_MS,
+          quietSince + LONGEST_QUIET_WAIT_MS,
+        ) - performance.now()
       : 0;
     const busy = !!tracked?.jobs.length || animations.length > 0 || quietLeft > 0;
     if (calm && !busy) break;
@@ -165,14 +186,19 @@ window.addEventListener(
 
 /** @param {Element} field */
 function complaintAbout(field) {
-  const described = [...referenced(field, "aria-errormessage"), ...referenced(field, "aria-describedby")].filter(
-    isLegible,
+  const described = [
+    ...referenced(field, "aria-errormessage"),
+    ...referenced(field, "aria-describedby"),
+  ].filter(isLegible);
+  const errors = described.filter(
+    (each) => messageRoleOf(each) === "error" || roleOf(each) === "alert",
   );
-  const errors = described.filter((each) => messageRoleOf(each) === "error" || roleOf(each) === "alert");
   const sources = errors.length ? errors : described;
   return {
     sources,
-    text: squash(sources.map(textOf).join(" ")) || String(Reflect.get(field, "validationMessage") ?? ""),
+    text:
+      squash(sources.map(textOf).join(" ")) ||
+      String(Reflect.get(field, "validationMessage") ?? ""),
   };
 }
 
@@ -187,7 +213,10 @@ function newProblems() {
     const rewritten =
       last &&
       [...changeLog].some(
-        ([node, change]) => change.kind === "content" && change.generation > last.generation && element.contains(node),
+        ([node, change]) =>
+          change.kind === "content" &&
+          change.generation > last.generation &&
+          element.contains(node),
       );
     return last?.text !== text || (rewritten && !isTextField(element));
   };
@@ -205,22 +234,27 @@ function newProblems() {
       !each.matches(`button, a, pre *, code *, ${FIELD_SELECTOR}`),
   );
   const shown = messages.filter((message) => isLegible(message) && squash(textOf(message)));
-  for (const gone of suspects) if (!shown.includes(gone) && !invalid.includes(gone)) reported.delete(gone);
+  for (const gone of suspects)
+    if (!shown.includes(gone) && !invalid.includes(gone)) reported.delete(gone);
   const complaints = invalid
     .map((field) => ({ field, ...complaintAbout(field) }))
     .filter(({ field, text }) => isNews(field, text) || rejectedFields.has(field));
   rejectedFields.clear();
   const quoted = complaints.flatMap(({ sources }) => sources);
   /** @param {Element} message */
-  const words = (message) => shorten(squash(contentName(message, message, 400)) || squash(textOf(message)), 300);
+  const words = (message) =>
+    shorten(squash(contentName(message, message, 400)) || squash(textOf(message)), 300);
   const alerts = outermost(shown).filter(
     (message) =>
-      isNews(message, words(message)) && !quoted.some((source) => source.contains(message) || message.contains(source)),
+      isNews(message, words(message)) &&
+      !quoted.some((source) => source.contains(message) || message.contains(source)),
   );
   return {
     rejected: stillRejected.some((field) => field.isConnected),
     alerts: alerts.slice(0, 8).map(words),
-    invalid: complaints.slice(0, 12).map(({ field, text }) => ({ field: mention(field), why: shorten(text, 200) })),
+    invalid: complaints
+      .slice(0, 12)
+      .map(({ field, text }) => ({ field: mention(field), why: shorten(text, 200) })),
   };
 }
 
@@ -228,13 +262,16 @@ function newProblems() {
 const passingAlerts = new Map();
 changeListeners.add(() => {
   for (const [node, change] of changeLog) {
-    if (change.generation !== generation || change.kind === "removal" || passingAlerts.size >= 10) continue;
+    if (change.generation !== generation || change.kind === "removal" || passingAlerts.size >= 10)
+      continue;
     const element = node instanceof Element ? node : node.parentElement;
     if (!element || isShadowedForm(element)) continue;
     const alert =
-      element.closest("[role=alert]") ?? (change.kind === "content" ? element.querySelector("[role=alert]") : null);
+      element.closest("[role=alert]") ??
+      (change.kind === "content" ? element.querySelector("[role=alert]") : null);
     const text = alert && squash(textOf(alert));
-    if (text && reported.get(alert)?.text !== text && isVisible(alert)) passingAlerts.set(alert, shorten(text, 300));
+    if (text && reported.get(alert)?.text !== text && isVisible(alert))
+      passingAlerts.set(alert, shorten(text, 300));
   }
 });
 
@@ -275,7 +312,9 @@ function endAction() {
     streaming:
       !!tracked &&
       (tracked.reads > 0 ||
-        (tracked.looping && generation > actionGeneration && performance.now() - lastChangeAt < 300)),
+        (tracked.looping &&
+          generation > actionGeneration &&
+          performance.now() - lastChangeAt < 300)),
     changed: generation > actionGeneration,
     looping: !!tracked?.looping,
     later: tracked?.later ?? 0,
@@ -298,5 +337,10 @@ async function nextChange(since, ms) {
 }
 
 function pageState() {
-  return { url: location.href, title: document.title, generation, empty: !document.body?.firstChild };
+  return {
+    url: location.href,
+    title: document.title,
+    generation,
+    empty: !document.body?.firstChild,
+  };
 }

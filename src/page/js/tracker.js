@@ -1,9 +1,10 @@
-// Runs in the page's own world before its scripts, and follows the work that an action starts: timers, frames,
-// requests, and whatever those start in turn. It adds no globals. settle.js talks to it through events on a
-// random name.
+// Runs in the page's own world before its scripts, and follows the work that an action starts:
+// timers, frames, requests, and whatever those start in turn. It adds no globals. settle.js talks
+// to it through events on a random name.
 //
-// While an action is followed, new work counts as the action's unless it starts from work that is known to be
-// older. A source that cannot be traced therefore makes us wait, and never makes us answer early.
+// While an action is followed, new work counts as the action's unless it starts from work that is
+// known to be older. A source that cannot be traced therefore makes us wait, and never makes us
+// answer early.
 
 /**
  * @typedef {object} Loop How often one callback has been armed within a chain.
@@ -11,7 +12,8 @@
  * @property {number} changes The page's change count when it was last armed.
  * @property {number} idleRounds Times in a row that it was armed again with no change on the page.
  *
- * @typedef {{epoch: number, loops: Map<string, Loop>} | null} Cause `null` for work that was running anyway.
+ * @typedef {{epoch: number, loops: Map<string, Loop>} | null} Cause `null` for work that was
+ *   running anyway.
  * @typedef {{what: string, delay: number, cause: Cause}} Job
  */
 
@@ -24,7 +26,8 @@ function installTracker(channel) {
 
   // The page may replace any of these later, or hide them behind a `const` of its own.
   const { apply, getOwnPropertyDescriptor } = Reflect;
-  const { CustomEvent, Map, Math, MessagePort, Number, Proxy, Request, String, UIEvent, URL } = window;
+  const { CustomEvent, Map, Math, MessagePort, Number, Proxy, Request, String, UIEvent, URL } =
+    window;
   const { parseFloat, XMLHttpRequest } = window;
   const stringify = JSON.stringify;
   const now = performance.now.bind(performance);
@@ -81,7 +84,8 @@ function installTracker(channel) {
   function causeNow() {
     if (!following()) return null;
     const root = { epoch: action.epoch, loops: new Map() };
-    const event = currentEvent && /** @type {Event | undefined} */ (apply(currentEvent, window, []));
+    const event =
+      currentEvent && /** @type {Event | undefined} */ (apply(currentEvent, window, []));
     const source = event?.target;
     let cause = running === undefined ? root : running;
     if (source instanceof XMLHttpRequest) cause = eventCauses.get(source) ?? null;
@@ -91,7 +95,10 @@ function installTracker(channel) {
     return cause?.epoch === action.epoch ? cause : null;
   }
 
-  /** Marks the rest of this task, with the promise continuations that follow it. @param {Cause} cause */
+  /**
+   * Marks the rest of this task, with the promise continuations that follow it.
+   * @param {Cause} cause
+   */
   function enter(cause) {
     if (!following()) return;
     running = cause;
@@ -115,7 +122,10 @@ function installTracker(channel) {
       action.looping = true;
       return null;
     }
-    return { epoch: cause.epoch, loops: new Map([...cause.loops].slice(-16)).set(key, { since, changes, idleRounds }) };
+    return {
+      epoch: cause.epoch,
+      loops: new Map([...cause.loops].slice(-16)).set(key, { since, changes, idleRounds }),
+    };
   }
 
   /** @param {string} what @param {Cause} cause @param {number} delay @returns {Job} */
@@ -151,11 +161,19 @@ function installTracker(channel) {
     });
   }
 
-  /** @param {string} name @param {string} pool Timeouts and intervals share their ids. @param {string} cancel */
+  /**
+   * @param {string} name
+   * @param {string} pool Timeouts and intervals share their ids.
+   * @param {string} cancel
+   */
   function followCallbacks(name, pool, cancel) {
     wrap(window, name, (call, [callback, ...rest]) => {
-      if (typeof callback !== "function") return call(callback === undefined ? [] : [callback, ...rest]);
-      const delay = pool === "timer" && typeof rest[0] !== "object" ? Math.max(0, parseFloat(String(rest[0])) || 0) : 0;
+      if (typeof callback !== "function")
+        return call(callback === undefined ? [] : [callback, ...rest]);
+      const delay =
+        pool === "timer" && typeof rest[0] !== "object"
+          ? Math.max(0, parseFloat(String(rest[0])) || 0)
+          : 0;
       /** @param {Cause} cause */
       const arm = (cause) => {
         const key = cause ? `${name} ${delay} ${apply(sourceOf, callback, []).slice(0, 300)}` : "";
@@ -170,7 +188,8 @@ function installTracker(channel) {
       function run(...args) {
         const fired = job;
         cancellable.delete(slot);
-        if (name === "setInterval") job = arm(following() && fired.cause?.epoch === action.epoch ? fired.cause : null);
+        if (name === "setInterval")
+          job = arm(following() && fired.cause?.epoch === action.epoch ? fired.cause : null);
         if (job !== fired && job.cause) cancellable.set(slot, job);
         enter(fired.cause);
         try {
@@ -207,23 +226,31 @@ function installTracker(channel) {
     });
   }
 
-  /** @param {any} owner @param {string} name @param {string[]} ends @param {(self: any) => Job} begin */
+  /**
+   * @param {any} owner
+   * @param {string} name
+   * @param {string[]} ends
+   * @param {(self: any) => Job} begin
+   */
   function followEvents(owner, name, ends, begin) {
     wrap(owner, name, (call, args, self) => {
       const result = call(args);
       const source = result ?? self;
       // A synchronous request is over already.
-      if (source instanceof XMLHttpRequest && source.readyState === XMLHttpRequest.DONE) return result;
+      if (source instanceof XMLHttpRequest && source.readyState === XMLHttpRequest.DONE)
+        return result;
       const job = begin(self);
       eventCauses.set(source, job.cause);
-      for (const end of ends) apply(listen, source, [end, () => (enter(job.cause), finish(job)), { once: true }]);
+      for (const end of ends)
+        apply(listen, source, [end, () => (enter(job.cause), finish(job)), { once: true }]);
       return result;
     });
   }
 
   /** @param {unknown} address */
   function request(address) {
-    const url = address instanceof Request ? address.url : address instanceof URL ? address.href : address;
+    const url =
+      address instanceof Request ? address.url : address instanceof URL ? address.href : address;
     const text = typeof url === "string" ? url : "";
     // Long numbers are cache busters, which must not hide a poll.
     return start(
@@ -244,10 +271,21 @@ function installTracker(channel) {
     followPromise(Blob.prototype, name, reading);
   }
   const globals = /** @type {any} */ (window);
-  for (const name of ["decrypt", "deriveBits", "deriveKey", "digest", "encrypt", "generateKey", "importKey", "sign"]) {
+  for (const name of [
+    "decrypt",
+    "deriveBits",
+    "deriveKey",
+    "digest",
+    "encrypt",
+    "generateKey",
+    "importKey",
+    "sign",
+  ]) {
     followPromise(globals.SubtleCrypto?.prototype, name, () => start("cryptography", causeNow()));
   }
-  followPromise(globals.Scheduler?.prototype, "yield", () => start("a task", handOn(causeNow(), "yield", 0)));
+  followPromise(globals.Scheduler?.prototype, "yield", () =>
+    start("a task", handOn(causeNow(), "yield", 0)),
+  );
   wrap(globals.Scheduler?.prototype, "postTask", (call, [callback, ...rest]) => {
     if (typeof callback !== "function" || rest[0]?.signal) return call([callback, ...rest]);
     const job = start("a task", handOn(causeNow(), "postTask", 0), Number(rest[0]?.delay) || 0);
@@ -261,12 +299,16 @@ function installTracker(channel) {
     addresses.set(self, args[1]);
     return result;
   });
-  followEvents(XMLHttpRequest.prototype, "send", ["loadend"], (self) => request(addresses.get(self)));
+  followEvents(XMLHttpRequest.prototype, "send", ["loadend"], (self) =>
+    request(addresses.get(self)),
+  );
   followEvents(IDBDatabase.prototype, "transaction", ["complete", "abort"], () =>
     start("a database transaction", causeNow()),
   );
   for (const name of ["readAsArrayBuffer", "readAsDataURL", "readAsText"]) {
-    followEvents(FileReader.prototype, name, ["loadend"], () => start("reading a file", causeNow()));
+    followEvents(FileReader.prototype, name, ["loadend"], () =>
+      start("reading a file", causeNow()),
+    );
   }
 
   // React's scheduler runs its work from a message port.
@@ -307,14 +349,18 @@ function installTracker(channel) {
     if (order === "changed") changes++;
     else if (order === "begin" || order === "expect" || order === "end") {
       // A popup's answer may never come, and nothing ties it to the action.
-      action = newAction(action.epoch + 1, order === "begin" ? Infinity : order === "expect" ? now() + LOAD_MS : 0);
+      action = newAction(
+        action.epoch + 1,
+        order === "begin" ? Infinity : order === "expect" ? now() + LOAD_MS : 0,
+      );
       action.untraced = order === "expect";
       running = undefined;
       jobs.clear();
       cancellable.clear();
     } else if (order === "longest") {
       action.longestTimer = Number(amount);
-      for (const job of jobs) if (job.delay > action.longestTimer && jobs.delete(job)) action.later ||= job.delay;
+      for (const job of jobs)
+        if (job.delay > action.longestTimer && jobs.delete(job)) action.later ||= job.delay;
     } else {
       const { started, reads, untraced, looping, later } = action;
       tell(

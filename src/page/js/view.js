@@ -1,4 +1,5 @@
-// What to show of a page that is too long to show whole: where to start, its outline, and the blocks that changed elsewhere.
+// What to show of a page that is too long to show whole: where to start, its outline, and the
+// blocks that changed elsewhere.
 
 const OUTLINE_SELECTOR =
   "h1, h2, h3, h4, main, nav, aside, search, body > header, body > footer, form[aria-label], section[aria-label], dialog, " +
@@ -22,7 +23,9 @@ function byMarkup(selector) {
 
 const allDialogs = byMarkup("dialog[open], [role=dialog], [role=alertdialog], [aria-modal=true]");
 const allOutlined = byMarkup(OUTLINE_SELECTOR);
-const outlineEntry = untilPageChanges((/** @type {Element} */ element) => itemOf(element, roleOf(element), false));
+const outlineEntry = untilPageChanges((/** @type {Element} */ element) =>
+  itemOf(element, roleOf(element), false),
+);
 
 /** The dialog that keeps a person from the rest of the page. */
 function openModal() {
@@ -30,17 +33,25 @@ function openModal() {
   const atCentre = dialogs.length ? elementAt(innerWidth / 2, innerHeight / 2) : null;
   /** @param {Element} dialog */
   const inFront = (dialog) => !!atCentre && encloses(dialog, atCentre);
-  return dialogs.findLast(inFront) ?? dialogs.findLast((dialog) => dialog.matches(":modal, [aria-modal=true]")) ?? null;
+  return (
+    dialogs.findLast(inFront) ??
+    dialogs.findLast((dialog) => dialog.matches(":modal, [aria-modal=true]")) ??
+    null
+  );
 }
 
-/** The first element that is in view, if the page or its main box is scrolled. @param {Element | null} atCentre */
+/**
+ * The first element that is in view, if the page or its main box is scrolled.
+ * @param {Element | null} atCentre
+ */
 function firstInView(atCentre) {
   const box =
     lastScrolled?.isConnected && lastScrolled.scrollTop
       ? lastScrolled
       : atCentre && nearest(atCentre, (outer) => outer.scrollTop && scrolls(outer));
   if (!box && !scrollY) return null;
-  const top = box && box !== document.scrollingElement ? Math.max(0, box.getBoundingClientRect().top) : 0;
+  const top =
+    box && box !== document.scrollingElement ? Math.max(0, box.getBoundingClientRect().top) : 0;
   /** @param {Element} parent @returns {Element | null} */
   const search = (parent) => {
     for (const child of childrenOf(parent)) {
@@ -49,10 +60,15 @@ function firstInView(atCentre) {
       if (rect.height && rect.bottom <= top + 1) continue;
       const { display, position } = getComputedStyle(child);
       if (display === "none" || position === "fixed" || position === "sticky") continue;
-      if (rect.height && (rect.top >= top - 1 || child.matches("p, tr, h1, h2, h3, h4"))) return child;
+      if (rect.height && (rect.top >= top - 1 || child.matches("p, tr, h1, h2, h3, h4")))
+        return child;
       const inner = search(child);
       if (inner) return inner;
-      if (rect.height && [...child.childNodes].some((node) => node instanceof Text && node.data.trim())) return child;
+      if (
+        rect.height &&
+        [...child.childNodes].some((node) => node instanceof Text && node.data.trim())
+      )
+        return child;
     }
     return null;
   };
@@ -71,7 +87,8 @@ function attention() {
 /** Landmarks and headings, for the parts that are not shown. */
 function outline() {
   const all = allOutlined();
-  const chief = all.length > MOST_OUTLINE_ENTRIES ? all.filter((element) => !element.matches("h3, h4")) : all;
+  const chief =
+    all.length > MOST_OUTLINE_ENTRIES ? all.filter((element) => !element.matches("h3, h4")) : all;
   const items = chief
     .slice(0, MOST_OUTLINE_ENTRIES)
     .filter((element) => element.checkVisibility({ visibilityProperty: true }));
@@ -81,21 +98,34 @@ function outline() {
   };
 }
 
-/** The smallest part around a node that reads well alone: its row, its paragraph or its box. @param {Node} node */
+/**
+ * The smallest part around a node that reads well alone: its row, its paragraph or its box.
+ * @param {Node} node
+ */
 function blockOf(node) {
-  const block = nearest(node, (element) => !/^(inline|contents)/.test(getComputedStyle(element).display));
-  const row = block && [...lineage(block)].slice(0, 3).find((outer) => outer.matches("tr, [role=row]"));
+  const block = nearest(
+    node,
+    (element) => !/^(inline|contents)/.test(getComputedStyle(element).display),
+  );
+  const row =
+    block && [...lineage(block)].slice(0, 3).find((outer) => outer.matches("tr, [role=row]"));
   const whole = block === document.body || block === document.documentElement;
   return (
     row ??
-    (whole || (block?.textContent ?? "").length > 1500 ? (node instanceof Element ? node : parentOf(node)) : block)
+    (whole || (block?.textContent ?? "").length > 1500
+      ? node instanceof Element
+        ? node
+        : parentOf(node)
+      : block)
   );
 }
 
 /** Drops each element that another one holds. @param {Element[]} elements */
 function outermost(elements) {
   const all = new Set(elements);
-  return [...all].filter((element) => !nearest(element, (outer) => outer !== element && all.has(outer)));
+  return [...all].filter(
+    (element) => !nearest(element, (outer) => outer !== element && all.has(outer)),
+  );
 }
 
 /**
@@ -110,7 +140,12 @@ function changedElsewhere(since, shown, end) {
   let removals = 0;
   for (const [node, change] of changeLog) {
     if (change.generation <= since) changeLog.delete(node);
-    if (change.generation <= since || !node.isConnected || (shown && (passed.get(node) ?? Infinity) < last)) continue;
+    if (
+      change.generation <= since ||
+      !node.isConnected ||
+      (shown && (passed.get(node) ?? Infinity) < last)
+    )
+      continue;
     const element = node instanceof Element ? node : parentOf(node);
     if (!element || UNREAD_TAGS.has(element.localName) || element.closest("head")) continue;
     // A field's or an editor's inside is shown with the field.
@@ -118,20 +153,29 @@ function changedElsewhere(since, shown, end) {
       shown &&
       nearest(
         node,
-        (outer) => (isEditor(outer) || outer.matches("select, textarea")) && (passed.get(outer) ?? Infinity) < last,
+        (outer) =>
+          (isEditor(outer) || outer.matches("select, textarea")) &&
+          (passed.get(outer) ?? Infinity) < last,
       )
     )
       continue;
     const container =
-      element === document.body || element === document.documentElement || (element.textContent ?? "").length > 5000;
+      element === document.body ||
+      element === document.documentElement ||
+      (element.textContent ?? "").length > 5000;
     if (change.kind === "removal") removals += Number(isVisible(element));
-    else if (change.kind === "attribute" && container && !element.matches("dialog, [role=dialog]")) continue;
+    else if (change.kind === "attribute" && container && !element.matches("dialog, [role=dialog]"))
+      continue;
     else if (isVisible(element)) blocks.push(/** @type {Element} */ (blockOf(node)));
   }
   const ordered = outermost(blocks).sort((a, b) =>
     a.compareDocumentPosition(b) & Node.DOCUMENT_POSITION_FOLLOWING ? -1 : 1,
   );
-  return { blocks: ordered.filter((block) => block !== document.body).map(idOf), removals, generation };
+  return {
+    blocks: ordered.filter((block) => block !== document.body).map(idOf),
+    removals,
+    generation,
+  };
 }
 
 /** @param {number[]} found */
@@ -148,10 +192,15 @@ function blocksAround(found) {
 function mainContent() {
   const mains = inAllRoots("main, [role=main]").filter(isVisible);
   const articles = [...(mains[0] ?? document).querySelectorAll("article")].filter(isVisible);
-  return idOf((articles.length === 1 ? articles[0] : mains[0]) ?? document.body ?? document.documentElement);
+  return idOf(
+    (articles.length === 1 ? articles[0] : mains[0]) ?? document.body ?? document.documentElement,
+  );
 }
 
-/** A table's rows as lists of cell texts, with spans repeated, and how many of them are headers. @param {number} id */
+/**
+ * A table's rows as lists of cell texts, with spans repeated, and how many of them are headers.
+ * @param {number} id
+ */
 function tableOf(id) {
   const element = elementOf(id);
   const kinds = "table, [role=table], [role=grid], [role=treegrid]";
@@ -167,11 +216,19 @@ function tableOf(id) {
   let headers = 0;
   rows.forEach((row, at) => {
     const cells =
-      row instanceof HTMLTableRowElement ? [...row.cells] : [...row.querySelectorAll("[role$=cell], [role$=header]")];
-    if (at === headers && (row.closest("thead") || cells.every((cell) => roleOf(cell) === "columnheader"))) headers++;
+      row instanceof HTMLTableRowElement
+        ? [...row.cells]
+        : [...row.querySelectorAll("[role$=cell], [role$=header]")];
+    if (
+      at === headers &&
+      (row.closest("thead") || cells.every((cell) => roleOf(cell) === "columnheader"))
+    )
+      headers++;
     let column = 0;
     for (const cell of cells.filter((each) => each.checkVisibility())) {
-      const field = cell.querySelector("input:not([type=hidden], [type=checkbox], [type=radio]), select, textarea");
+      const field = cell.querySelector(
+        "input:not([type=hidden], [type=checkbox], [type=radio]), select, textarea",
+      );
       const text = squash(/** @type {HTMLElement} */ (cell).innerText ?? "");
       const value =
         field && !isSensitive(field) && (field instanceof HTMLSelectElement || !text)
@@ -180,7 +237,8 @@ function tableOf(id) {
       const { colSpan = 1, rowSpan = 1 } = /** @type {HTMLTableCellElement} */ (cell);
       while (grid[at][column] !== undefined) column++;
       for (const spanned of grid.slice(at, at + (rowSpan || 1)))
-        for (let across = 0; across < colSpan; across++) spanned[column + across] = value || (symbolIn(cell) ?? "");
+        for (let across = 0; across < colSpan; across++)
+          spanned[column + across] = value || (symbolIn(cell) ?? "");
     }
   });
   return { headers, rows: grid.map((row) => Array.from(row, (text) => text ?? "")) };

@@ -1,11 +1,13 @@
-// Reads part of a document in order, until a budget is spent, so that the cost follows what is shown.
+// Reads part of a document in order, until a budget is spent, so that the cost follows what is
+// shown.
 
 /**
  * @typedef {object} WalkOrder
  * @property {number | null} root Read only this element.
  * @property {number | null} start Skip what comes before this node.
  * @property {number} offset How far into `start`, if it is text.
- * @property {number} budget In characters. The rendering is never shorter than the walk's own count.
+ * @property {number} budget In characters. The rendering is never shorter than the walk's own
+ *   count.
  * @property {number} textWeight What a character of plain text counts for.
  * @property {boolean} urls
  * @property {boolean} prose Keep text even where a name repeats it.
@@ -16,7 +18,8 @@
  * @property {boolean} faded
  * @property {boolean} pointer
  * @property {boolean} inControl
- * @property {boolean} inTarget Inside something to click that has no role, and so only its text for a name.
+ * @property {boolean} inTarget Inside something to click that has no role, and so only its text for
+ *   a name.
  * @property {boolean} sizeless The parent's font size is 0. Its child elements may set their own.
  * @property {"struck" | "raised" | undefined} mark What the text's look adds to its meaning.
  * @property {number} clipped How many levels below may be slid out of sight.
@@ -57,7 +60,10 @@ const TEXT_HOSTS = /^(span|p|h[1-6])$/;
 
 /** @type {WeakSet<Node>} Elements that listen for a press. Only the protocol can tell. */
 const listening = new WeakSet();
-/** @type {WeakSet<Element>} Elements whose protocol id, and with it any closed shadow root, has been asked for. */
+/**
+ * @type {WeakSet<Element>} Elements whose protocol id, and with it any closed shadow root, has been
+ *   asked for.
+ */
 const introduced = new WeakSet();
 /** @type {Element[]} */
 const toIntroduce = [];
@@ -112,27 +118,49 @@ class Walk {
     for (const twins of this.namesakes.values()) {
       // Links of one name to one place need no telling apart.
       const places = new Set(
-        twins.map(([, element]) => element.getAttribute("href")?.replace(/^(#|javascript:.*)$/, "") || element),
+        twins.map(
+          ([, element]) =>
+            element.getAttribute("href")?.replace(/^(#|javascript:.*)$/, "") || element,
+        ),
       );
       for (const [item, element] of twins)
-        if (places.size > 1 || known.get(item.id)?.identity?.hasTwin) item.context = contextOf(element);
+        if (places.size > 1 || known.get(item.id)?.identity?.hasTwin)
+          item.context = contextOf(element);
       // Words that they all share tell none apart, unless from twins that are not shown.
-      if (twins.every(([item]) => item.context === twins[0][0].context && !known.get(item.id)?.identity?.hasTwin))
+      if (
+        twins.every(
+          ([item]) =>
+            item.context === twins[0][0].context && !known.get(item.id)?.identity?.hasTwin,
+        )
+      )
         for (const [item] of twins) delete item.context;
     }
   }
 
-  /** @param {Node} node @param {Surroundings} around @param {number} nesting @param {boolean} pre */
+  /**
+   * @param {Node} node
+   * @param {Surroundings} around
+   * @param {number} nesting
+   * @param {boolean} pre
+   */
   visit(node, around, nesting, pre) {
     const offset = node === this.start ? this.order.offset : 0;
     if (node === this.start) this.start = undefined;
     else if (this.start && !this.above.has(/** @type {Element} */ (node))) return;
     if (node instanceof Text) this.readText(node, around, offset, pre);
-    else if (node instanceof Element && nesting < DEEPEST_NESTING && !UNREAD_TAGS.has(node.localName))
+    else if (
+      node instanceof Element &&
+      nesting < DEEPEST_NESTING &&
+      !UNREAD_TAGS.has(node.localName)
+    )
       this.readElement(node, around, nesting);
   }
 
-  /** Whether the budget is spent; if so, says where to go on. @param {Node} node @param {number} depth */
+  /**
+   * Whether the budget is spent; if so, says where to go on.
+   * @param {Node} node
+   * @param {number} depth
+   */
   stopsAt(node, depth, offset = 0) {
     if (!this.cut && !this.start && this.spent > this.order.budget) {
       this.items.push({ depth, id: idOf(node), offset, cut: true });
@@ -151,7 +179,9 @@ class Walk {
     if (!pre && whole?.trim() === "") return this.addBreak(depth, true);
     if (around.sizeless) return;
     for (let offset = from; offset < length && !this.stopsAt(node, depth, offset);) {
-      const text = whole ?? node.substringData(offset, TEXT_CHUNK + 1).replace(/(?<=[^]{2000})[^\uDC00-\uDFFF]$/, "");
+      const text =
+        whole ??
+        node.substringData(offset, TEXT_CHUNK + 1).replace(/(?<=[^]{2000})[^\uDC00-\uDFFF]$/, "");
       this.items.push({
         depth,
         id: idOf(node),
@@ -179,10 +209,15 @@ class Walk {
     const { display } = style;
     const tag = element.localName;
     if (display === "none") return;
-    // Each look at a style costs about a microsecond, and most elements are inline ones that cannot overflow.
+    // Each look at a style costs about a microsecond, and most elements are inline ones that cannot
+    // overflow.
     const apart = display !== "inline" && display !== "contents";
     const clips = apart && style.overflow !== "visible";
-    if ((clips && isCollapsed(element, style)) || (apart && around.clipped > 0 && isSlidAway(element))) return;
+    if (
+      (clips && isCollapsed(element, style)) ||
+      (apart && around.clipped > 0 && isSlidAway(element))
+    )
+      return;
     const faded = around.faded || isFaded(element, style);
     if (faded && !around.faded && style.pointerEvents === "none" && tag !== "input") return;
     if (this.stopsAt(element, around.depth)) return;
@@ -191,23 +226,30 @@ class Walk {
 
     const shown = style.visibility === "visible";
     const inline =
-      /^(inline|contents|ruby|math)/.test(display) || (around.inRow && !element.matches("p, li, tr, article, section"));
+      /^(inline|contents|ruby|math)/.test(display) ||
+      (around.inRow && !element.matches("p, li, tr, article, section"));
     const { cursor } = style;
     const inner = { ...around };
     inner.faded = faded;
     inner.pointer = cursor === "pointer";
     inner.clipped = clips && clipsSideways(element, style) ? 2 : around.clipped - 1;
     if (style.textDecorationLine.includes("line-through")) inner.mark = "struck";
-    else if (tag === "sup" && /^[\d+−-]+$/.test(element.textContent ?? "") && !element.querySelector("a"))
+    else if (
+      tag === "sup" &&
+      /^[\d+−-]+$/.test(element.textContent ?? "") &&
+      !element.querySelector("a")
+    )
       inner.mark = "raised";
-    if (display !== "contents") inner.inRow = /flex$/.test(display) && style.flexDirection.startsWith("row");
+    if (display !== "contents")
+      inner.inRow = /flex$/.test(display) && style.flexDirection.startsWith("row");
     if (apart) this.addBreak(around.depth, inline);
 
     const item = shown ? this.itemFor(element, cursor, clips, around) : null;
     if (item && (!faded || CONTROL_ROLES.has(item.role))) {
       this.add(item, element, around.depth, inline);
       inner.depth++;
-      inner.inControl ||= CONTROL_ROLES.has(item.role) && !/^(listbox|combobox|treeitem)$/.test(item.role);
+      inner.inControl ||=
+        CONTROL_ROLES.has(item.role) && !/^(listbox|combobox|treeitem)$/.test(item.role);
       inner.inTarget ||= !!item.clickable && !(clips && scrolls(element));
     }
     inner.sizeless = !inner.inControl && !inner.inTarget && style.fontSize === "0px";
@@ -216,7 +258,9 @@ class Walk {
       !shown ||
       (faded && !inner.inControl) ||
       namesItsControl ||
-      (around.mute && !around.faded && getComputedStyle(parentOf(element) ?? element).visibility === "visible");
+      (around.mute &&
+        !around.faded &&
+        getComputedStyle(parentOf(element) ?? element).visibility === "visible");
 
     const before = this.items.length;
     const closed =
@@ -241,7 +285,12 @@ class Walk {
     if (apart) this.addBreak(around.depth, inline);
   }
 
-  /** @param {Element} element @param {string} cursor @param {boolean} clips @param {Surroundings} around */
+  /**
+   * @param {Element} element
+   * @param {string} cursor
+   * @param {boolean} clips
+   * @param {Surroundings} around
+   */
   itemFor(element, cursor, clips, around) {
     let role = roleOf(element);
     if (/^(|list|listitem|paragraph)$/.test(role)) role = messageRoleOf(element) || role;
@@ -291,7 +340,8 @@ class Walk {
     if (item.ask) introduce(element, item.role === "iframe");
     if (CONTROL_ROLES.has(item.role) && item.role !== "option") {
       const label = `${item.role} ${item.name}`;
-      if (!this.namesakes.get(label)?.push([item, element])) this.namesakes.set(label, [[item, element]]);
+      if (!this.namesakes.get(label)?.push([item, element]))
+        this.namesakes.set(label, [[item, element]]);
       this.spent += this.order.prose ? 0 : 20 + (element.firstChild ? 0 : item.name.length);
     } else if (item.role && !this.order.prose) this.spent += 2 * this.order.textWeight;
     this.spent += item.value?.length ?? 0;
@@ -299,7 +349,8 @@ class Walk {
   }
 
   /**
-   * Says whether the element's text is some control's name. A label also stands in for a control that is hidden behind it.
+   * Says whether the element's text is some control's name. A label also stands in for a control
+   * that is hidden behind it.
    * @param {Element} element @param {Surroundings} inner
    */
   readLabel(element, inner) {
@@ -308,8 +359,14 @@ class Walk {
       return !element.parentElement?.matches("[aria-label], [aria-labelledby], [role]");
     const control = element instanceof HTMLLabelElement && element.control;
     if (!control || (element.textContent ?? "").length > 250) return false;
-    if (!control.checkVisibility({ visibilityProperty: true }) || isCollapsed(control, getComputedStyle(control))) {
-      if (!control.matches("[type=checkbox], [type=radio], [type=file]") || labelsOf(control)[0] !== element)
+    if (
+      !control.checkVisibility({ visibilityProperty: true }) ||
+      isCollapsed(control, getComputedStyle(control))
+    ) {
+      if (
+        !control.matches("[type=checkbox], [type=radio], [type=file]") ||
+        labelsOf(control)[0] !== element
+      )
         return false;
       const item = itemOf(control, roleOf(control), true);
       addValue(item, control);
@@ -319,7 +376,8 @@ class Walk {
   }
 
   /**
-   * What a walk of the children cannot find: a closed shadow root, or text that a style sheet generates.
+   * What a walk of the children cannot find: a closed shadow root, or text that a style sheet
+   * generates.
    * @param {Element} element
    * @param {Surroundings} inner
    * @param {boolean} empty
@@ -332,7 +390,10 @@ class Walk {
       // An empty box that takes up room may have been given its root since it was last asked.
       introduce(
         element,
-        empty && !element.firstChild && element.scrollHeight > 0 && (custom || element.clientHeight > 0),
+        empty &&
+          !element.firstChild &&
+          element.scrollHeight > 0 &&
+          (custom || element.clientHeight > 0),
       );
     }
     const symbol = empty && !this.cut && tag === "td" && symbolIn(element);
@@ -345,12 +406,19 @@ class Walk {
         inline: true,
       });
     const text =
-      empty && !inner.mute && !this.cut && generatedText(element, "::before") + generatedText(element, "::after");
-    if (text && /[\p{L}\p{N}]/u.test(text)) this.items.push({ depth: inner.depth, id: idOf(element), text });
+      empty &&
+      !inner.mute &&
+      !this.cut &&
+      generatedText(element, "::before") + generatedText(element, "::after");
+    if (text && /[\p{L}\p{N}]/u.test(text))
+      this.items.push({ depth: inner.depth, id: idOf(element), text });
   }
 }
 
-/** @param {WalkOrder} order @param {boolean} isView Whether later changes are placed against this walk. */
+/**
+ * @param {WalkOrder} order
+ * @param {boolean} isView Whether later changes are placed against this walk.
+ */
 function walk(order, isView) {
   const root = order.root ? liveNode(order.root) : (document.body ?? document.documentElement);
   if (order.root && !root) throw new Problem("stale", "the element is no longer on the page");
@@ -360,7 +428,13 @@ function walk(order, isView) {
   const lostStart = !!order.start && !reading.start;
   if (root instanceof Element) reading.run(root);
   if (isView) passed = reading.passed;
-  return { items: reading.items, lostStart, generation, strangers: toIntroduce.map(idOf), forgotten: sweep() };
+  return {
+    items: reading.items,
+    lostStart,
+    generation,
+    strangers: toIntroduce.map(idOf),
+    forgotten: sweep(),
+  };
 }
 
 /** The elements that the last walk called strangers, as nodes for the protocol to describe. */

@@ -26,7 +26,9 @@ impl Drop for Function {
 
 impl Function {
     pub(super) fn define(vm: &mut Vm, code: &Rc<Code>, frame: &mut Frame) -> Outcome<Value> {
-        let evaluate = |default: &Option<Expr>| default.as_ref().map(|default| vm.eval(default, frame)).transpose();
+        let evaluate = |default: &Option<Expr>| {
+            default.as_ref().map(|default| vm.eval(default, frame)).transpose()
+        };
         let defaults = code.parameters.defaults.iter().map(evaluate).collect::<Outcome<_>>()?;
         let (captured, _charge) = (frame.capture(&code.layout), Frame::charge(&code.layout));
         Ok(Value::Function(Rc::new(Self { code: code.clone(), defaults, captured, _charge })))
@@ -47,7 +49,11 @@ impl Function {
         if parameters.has_rest {
             frame.set(named, Some(Value::tuple(positional)));
         } else if given > parameters.positional {
-            raise!(TypeError, "{name}() takes {} positional argument(s) but got {given}", parameters.positional);
+            raise!(
+                TypeError,
+                "{name}() takes {} positional argument(s) but got {given}",
+                parameters.positional
+            );
         }
         let mut others = Vec::new();
         for (key, value) in args.keywords {
@@ -74,7 +80,10 @@ impl Function {
 
     fn call(&self, vm: &mut Vm, args: Args) -> Outcome<Value> {
         let mut frame = self.bind(args)?;
-        match vm.block(&self.code.body, &mut frame).map_err(|raise| raise.leaving(&self.code.name))? {
+        match vm
+            .block(&self.code.body, &mut frame)
+            .map_err(|raise| raise.leaving(&self.code.name))?
+        {
             Flow::Return(value) => Ok(value),
             _ => Ok(Value::None),
         }
@@ -95,7 +104,12 @@ impl Vm<'_> {
 
     fn arguments(&mut self, call: &Call, frame: &mut Frame) -> Outcome<Args> {
         let positional = self.items(&call.positional, frame)?;
-        let mut args = Args { positional, keywords: Vec::new(), in_loop: self.loops > 0, is_final: call.is_final };
+        let mut args = Args {
+            positional,
+            keywords: Vec::new(),
+            in_loop: self.loops > 0,
+            is_final: call.is_final,
+        };
         for (name, value) in &call.keywords {
             match (name, self.eval(value, frame)?) {
                 (Some(name), value) => args.keywords.push((name.clone(), value)),
@@ -110,7 +124,11 @@ impl Vm<'_> {
                         args.keywords.push((key.into(), value));
                     }
                 }
-                (None, other) => raise!(TypeError, "argument after ** must be a mapping, not {}", other.type_name()),
+                (None, other) => raise!(
+                    TypeError,
+                    "argument after ** must be a mapping, not {}",
+                    other.type_name()
+                ),
             }
         }
         Ok(args)
@@ -137,7 +155,9 @@ impl Vm<'_> {
                 Named::Helper(name) => self.host.call(name, args),
             },
             Value::Class(class) => Ok(Value::Exception(class.with(args.rest(class.name())?).0)),
-            _ if library::has_method(callee, CONSTRUCTOR) => library::call_method(self, callee, CONSTRUCTOR, args),
+            _ if library::has_method(callee, CONSTRUCTOR) => {
+                library::call_method(self, callee, CONSTRUCTOR, args)
+            }
             other => raise!(TypeError, "'{}' object is not callable", other.type_name()),
         }
     }
@@ -145,7 +165,9 @@ impl Vm<'_> {
     pub fn call_method(&mut self, receiver: &Value, name: &str, args: Args) -> Outcome<Value> {
         match receiver {
             Value::Object(object) => self.host.call_method(object, name, args),
-            _ if library::has_method(receiver, name) => library::call_method(self, receiver, name, args),
+            _ if library::has_method(receiver, name) => {
+                library::call_method(self, receiver, name, args)
+            }
             _ => self.attribute(receiver, name).and_then(|callee| self.call(&callee, args)),
         }
     }
@@ -164,6 +186,7 @@ fn lacks(owner: &Value, name: &str) -> Raise {
         _ if matches!(owner.type_name(), "module" | "type") => format!("{owner:?}"),
         _ => format!("'{}' object", owner.type_name()),
     };
-    let known: Vec<_> = library::methods(owner).split_whitespace().filter(|name| *name != CONSTRUCTOR).collect();
+    let known: Vec<_> =
+        library::methods(owner).split_whitespace().filter(|name| *name != CONSTRUCTOR).collect();
     no_attribute(&described, name, &known)
 }

@@ -58,10 +58,15 @@ impl Generator {
 }
 
 impl Vm<'_> {
-    pub(super) fn comprehension(&mut self, code: &Rc<Comprehension>, outer: &mut Frame) -> Outcome<Value> {
+    pub(super) fn comprehension(
+        &mut self,
+        code: &Rc<Comprehension>,
+        outer: &mut Frame,
+    ) -> Outcome<Value> {
         let running = vec![self.iterate(&code.loops[0].items, outer)?];
         let frame = Frame::new(&code.layout, &outer.capture(&code.layout));
-        let mut generator = Generator { code: code.clone(), frame, running, _charge: Frame::charge(&code.layout) };
+        let mut generator =
+            Generator { code: code.clone(), frame, running, _charge: Frame::charge(&code.layout) };
         self.looping(|vm| match code.kind {
             Collection::List => generator.list(vm),
             Collection::Set => generator.table(vm).map(Value::Set),

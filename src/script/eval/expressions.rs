@@ -25,15 +25,19 @@ impl Vm<'_> {
     fn eval_operation(&mut self, expr: &Expr, frame: &mut Frame) -> Outcome<Value> {
         match expr {
             Expr::Binary(op, operands) => {
-                let (left, right) = (self.eval(&operands[0], frame)?, self.eval(&operands[1], frame)?);
+                let (left, right) =
+                    (self.eval(&operands[0], frame)?, self.eval(&operands[1], frame)?);
                 self.binary(*op, &left, &right)
             }
             Expr::Compare(first, rest) => self.compare_chain(first, rest, frame).map(Value::Bool),
             Expr::Index(parts) => {
-                let (container, index) = (self.eval(&parts[0], frame)?, self.eval(&parts[1], frame)?);
+                let (container, index) =
+                    (self.eval(&parts[0], frame)?, self.eval(&parts[1], frame)?);
                 self.item(&container, &index)
             }
-            Expr::Call(call) => self.call_expression(call, frame).map_err(|raise| raise.at(call.line)),
+            Expr::Call(call) => {
+                self.call_expression(call, frame).map_err(|raise| raise.at(call.line))
+            }
             _ => self.eval_other(expr, frame),
         }
     }
@@ -48,7 +52,9 @@ impl Vm<'_> {
             Expr::Tuple(items) => self.items(items, frame).map(Value::tuple),
             Expr::Set(items) => Dict::set_of(self.items(items, frame)?).map(Value::Set),
             Expr::Dict(entries) => self.dict(entries, frame),
-            Expr::Star(_) => raise!(TypeError, "a starred expression needs a list or tuple around it"),
+            Expr::Star(_) => {
+                raise!(TypeError, "a starred expression needs a list or tuple around it")
+            }
             Expr::Unary(op, operand) => operators::unary(*op, &self.eval(operand, frame)?),
             Expr::And(operands) => self.first_that_is(false, operands, frame),
             Expr::Or(operands) => self.first_that_is(true, operands, frame),
@@ -60,7 +66,9 @@ impl Vm<'_> {
             Expr::Walrus(slot, value) => {
                 self.eval(value, frame).inspect(|value| _ = frame.set(*slot, Some(value.clone())))
             }
-            Expr::Attribute(owner, name) => self.eval(owner, frame).and_then(|owner| self.attribute(&owner, name)),
+            Expr::Attribute(owner, name) => {
+                self.eval(owner, frame).and_then(|owner| self.attribute(&owner, name))
+            }
             Expr::Slice(parts) => {
                 let [container, bounds @ ..] = self.eval_each(parts, frame)?;
                 subscript::slice(self, &container, &bounds)
@@ -89,7 +97,11 @@ impl Vm<'_> {
         Iter::over(self, &items)
     }
 
-    pub(super) fn eval_each<const N: usize>(&mut self, exprs: &[Expr; N], frame: &mut Frame) -> Outcome<[Value; N]> {
+    pub(super) fn eval_each<const N: usize>(
+        &mut self,
+        exprs: &[Expr; N],
+        frame: &mut Frame,
+    ) -> Outcome<[Value; N]> {
         let mut values = [const { Value::None }; N];
         for (value, expr) in values.iter_mut().zip(exprs) {
             *value = self.eval(expr, frame)?;
@@ -117,17 +129,27 @@ impl Vm<'_> {
         let dict = Dict::new();
         for (key, value) in entries {
             limits::step()?;
-            match (key.as_ref().map(|key| self.eval(key, frame)).transpose()?, self.eval(value, frame)?) {
+            match (
+                key.as_ref().map(|key| self.eval(key, frame)).transpose()?,
+                self.eval(value, frame)?,
+            ) {
                 (Some(key), value) => dict.insert(key, value)?,
                 (None, Value::Dict(spread)) => dict.update(&spread)?,
-                (None, other) => raise!(TypeError, "'{}' object is not a mapping", other.type_name()),
+                (None, other) => {
+                    raise!(TypeError, "'{}' object is not a mapping", other.type_name())
+                }
             }
         }
         Ok(Value::Dict(dict))
     }
 
     /// The first operand with this truth value, or else the last.
-    fn first_that_is(&mut self, truth: bool, operands: &[Expr], frame: &mut Frame) -> Outcome<Value> {
+    fn first_that_is(
+        &mut self,
+        truth: bool,
+        operands: &[Expr],
+        frame: &mut Frame,
+    ) -> Outcome<Value> {
         let mut value = Value::None;
         for operand in operands {
             value = self.eval(operand, frame)?;
@@ -138,7 +160,12 @@ impl Vm<'_> {
         Ok(value)
     }
 
-    fn compare_chain(&mut self, first: &Expr, rest: &[(CompareOp, Expr)], frame: &mut Frame) -> Outcome<bool> {
+    fn compare_chain(
+        &mut self,
+        first: &Expr,
+        rest: &[(CompareOp, Expr)],
+        frame: &mut Frame,
+    ) -> Outcome<bool> {
         if let [(op, second)] = rest
             && let Some(left) = plain_int(first, frame)
             && let Some(right) = plain_int(second, frame)
@@ -164,7 +191,10 @@ impl Vm<'_> {
                 Piece::Text(literal) => text.push_str(literal),
                 Piece::Field { value, conversion, spec } => {
                     let value = format::convert(self.eval(value, frame)?, *conversion)?;
-                    limits::append(&mut text, &format::with_spec(&value, &self.interpolate(spec, frame)?)?)?;
+                    limits::append(
+                        &mut text,
+                        &format::with_spec(&value, &self.interpolate(spec, frame)?)?,
+                    )?;
                 }
             }
         }
@@ -172,8 +202,9 @@ impl Vm<'_> {
     }
 }
 
-/// The value of arithmetic on names and constants, if all is in integers and nothing fails. Counting loops spend their
-/// time here, where no [`Value`] is made. It has no effects, so on `None` the expression can be evaluated in full.
+/// The value of arithmetic on names and constants, if all is in integers and nothing fails.
+/// Counting loops spend their time here, where no [`Value`] is made. It has no effects, so on
+/// `None` the expression can be evaluated in full.
 pub(super) fn plain_int(expr: &Expr, frame: &Frame) -> Option<i64> {
     // A long chain that fails at its far end is tried again at each of its levels.
     const DEEPEST: u8 = 8;

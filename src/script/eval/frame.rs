@@ -30,13 +30,20 @@ pub struct Globals(HashMap<String, Rc<Variable>>);
 
 impl Globals {
     pub fn variable(&mut self, name: &str) -> Rc<Variable> {
-        let fresh =
-            || Rc::new(Variable { value: RefCell::default(), is_global: true, builtin: library::builtin(name) });
+        let fresh = || {
+            Rc::new(Variable {
+                value: RefCell::default(),
+                is_global: true,
+                builtin: library::builtin(name),
+            })
+        };
         self.0.entry(name.to_owned()).or_insert_with(fresh).clone()
     }
 
     pub fn assigned(&self) -> Vec<(String, Value)> {
-        let held = |(name, variable): (&String, &Rc<Variable>)| Some((name.clone(), variable.value.borrow().clone()?));
+        let held = |(name, variable): (&String, &Rc<Variable>)| {
+            Some((name.clone(), variable.value.borrow().clone()?))
+        };
         let mut assigned: Vec<_> = self.0.iter().filter_map(held).collect();
         assigned.sort_by(|a, b| a.0.cmp(&b.0));
         assigned
@@ -44,7 +51,9 @@ impl Globals {
 
     /// Drops the names that earlier scripts only mentioned.
     pub fn forget_unused(&mut self) {
-        self.0.retain(|_, variable| Rc::strong_count(variable) > 1 || variable.value.borrow().is_some());
+        self.0.retain(|_, variable| {
+            Rc::strong_count(variable) > 1 || variable.value.borrow().is_some()
+        });
     }
 }
 
@@ -65,7 +74,8 @@ pub struct Frame {
     layout: Rc<Layout>,
 }
 
-/// The variables that a function or comprehension takes from where it was made, in the order of its layout.
+/// The variables that a function or comprehension takes from where it was made, in the order of its
+/// layout.
 pub type Captured = Vec<Rc<Variable>>;
 
 impl Frame {
@@ -92,7 +102,10 @@ impl Frame {
             Capture::Outer(slot) => {
                 let variable = match &mut self.places[*slot] {
                     Place::Shared(variable) => variable.clone(),
-                    Place::Own(value) => Rc::new(Variable { value: RefCell::new(value.take()), ..Variable::default() }),
+                    Place::Own(value) => Rc::new(Variable {
+                        value: RefCell::new(value.take()),
+                        ..Variable::default()
+                    }),
                 };
                 self.places[*slot] = Place::Shared(variable.clone());
                 variable
@@ -105,7 +118,9 @@ impl Frame {
     pub fn get(&self, slot: Slot) -> Option<Value> {
         match &self.places[slot] {
             Place::Own(value) => value.clone(),
-            Place::Shared(variable) => variable.value.borrow().as_ref().or(variable.builtin.as_ref()).cloned(),
+            Place::Shared(variable) => {
+                variable.value.borrow().as_ref().or(variable.builtin.as_ref()).cloned()
+            }
         }
     }
 
@@ -113,7 +128,9 @@ impl Frame {
     pub fn int(&self, slot: Slot) -> Option<i64> {
         match &self.places[slot] {
             Place::Own(Some(Value::Int(number))) => Some(*number),
-            Place::Shared(variable) if let Some(Value::Int(number)) = *variable.value.borrow() => Some(number),
+            Place::Shared(variable) if let Some(Value::Int(number)) = *variable.value.borrow() => {
+                Some(number)
+            }
             _ => None,
         }
     }
@@ -142,21 +159,31 @@ impl Vm<'_> {
     pub(super) fn unassigned(&mut self, slot: Slot, frame: &Frame) -> Outcome<Value> {
         let name = frame.name(slot);
         if !matches!(&frame.places[slot], Place::Shared(variable) if variable.is_global) {
-            raise!(UnboundLocalError, "cannot access local variable '{name}' where it is not associated with a value");
+            raise!(
+                UnboundLocalError,
+                "cannot access local variable '{name}' where it is not associated with a value"
+            );
         }
         let offered = self.host.names();
         if let Some(name) = offered.iter().find(|offered| **offered == name) {
             return self.host_name(name);
         }
-        let hint = library::instead_of(name).map(|instead| format!(". {instead}")).unwrap_or_else(|| {
-            let globals = self.globals.map(Globals::assigned).unwrap_or_default();
-            let locals = (0..frame.places.len()).filter(|&slot| frame.get(slot).is_some()).map(|slot| frame.name(slot));
-            let assigned = locals.chain(globals.iter().map(|(name, _)| name.as_str()));
-            did_you_mean(
-                name,
-                offered.into_iter().chain(library::builtin_names()).map(|name| name as &str).chain(assigned),
-            )
-        });
+        let hint =
+            library::instead_of(name).map(|instead| format!(". {instead}")).unwrap_or_else(|| {
+                let globals = self.globals.map(Globals::assigned).unwrap_or_default();
+                let locals = (0..frame.places.len())
+                    .filter(|&slot| frame.get(slot).is_some())
+                    .map(|slot| frame.name(slot));
+                let assigned = locals.chain(globals.iter().map(|(name, _)| name.as_str()));
+                did_you_mean(
+                    name,
+                    offered
+                        .into_iter()
+                        .chain(library::builtin_names())
+                        .map(|name| name as &str)
+                        .chain(assigned),
+                )
+            });
         raise!(NameError, "name '{name}' is not defined{hint}")
     }
 }

@@ -34,7 +34,14 @@ pub struct Vm<'a> {
 
 impl<'a> Vm<'a> {
     pub fn new(host: &'a mut dyn Host) -> Self {
-        Self { host, globals: None, loops: 0, handling: Vec::new(), steps: 0, last_tick: Instant::now() }
+        Self {
+            host,
+            globals: None,
+            loops: 0,
+            handling: Vec::new(),
+            steps: 0,
+            last_tick: Instant::now(),
+        }
     }
 
     pub fn run(mut self, script: &Script, globals: &'a Globals) -> Outcome<Value> {
@@ -45,7 +52,8 @@ impl<'a> Vm<'a> {
         self.step().and_then(|()| self.eval(result, &mut frame)).map_err(|raise| raise.at(*line))
     }
 
-    /// As [`limits::step`], and lets the host have a turn. That may run script code, so hold no borrow of a value.
+    /// As [`limits::step`], and lets the host have a turn. That may run script code, so hold no
+    /// borrow of a value.
     #[inline]
     pub fn step(&mut self) -> Outcome<()> {
         self.steps = self.steps.wrapping_add(1);

@@ -11,13 +11,16 @@ use std::cmp::Ordering;
 pub fn unary(op: UnaryOp, operand: &Value) -> Outcome<Value> {
     match (op, operand, operand.as_int()) {
         (UnaryOp::Not, ..) => Ok(Value::Bool(!operand.is_truthy())),
-        (UnaryOp::Minus, _, Some(number)) => number.checked_neg().map(Value::Int).ok_or_else(overflow),
+        (UnaryOp::Minus, _, Some(number)) => {
+            number.checked_neg().map(Value::Int).ok_or_else(overflow)
+        }
         (UnaryOp::Plus, _, Some(number)) => Ok(Value::Int(number)),
         (UnaryOp::Invert, _, Some(number)) => Ok(Value::Int(!number)),
         (UnaryOp::Minus, Value::Float(number), _) => Ok(Value::Float(-number)),
         (UnaryOp::Plus, Value::Float(number), _) => Ok(Value::Float(*number)),
         (UnaryOp::Minus, Value::Native(native), _)
-            if let Some(negated) = native.operate(BinaryOp::Multiply, operand, &Value::Int(-1))?
+            if let Some(negated) =
+                native.operate(BinaryOp::Multiply, operand, &Value::Int(-1))?
                 && operand.as_bytes().is_none() =>
         {
             Ok(negated)
@@ -33,7 +36,9 @@ pub(super) fn exact(op: BinaryOp, a: i64, b: i64) -> Option<i64> {
         BinaryOp::Subtract => a.checked_sub(b),
         BinaryOp::Multiply => a.checked_mul(b),
         BinaryOp::Divide => None,
-        BinaryOp::FloorDivide => Some(a.checked_div(b)? - i64::from(a % b != 0 && (a < 0) != (b < 0))),
+        BinaryOp::FloorDivide => {
+            Some(a.checked_div(b)? - i64::from(a % b != 0 && (a < 0) != (b < 0)))
+        }
         BinaryOp::Modulo if b == 0 => None,
         BinaryOp::Modulo => {
             let rest = a.wrapping_rem(b);
@@ -57,10 +62,14 @@ pub fn integers(op: BinaryOp, a: i64, b: i64) -> Outcome<Value> {
     match (op, b) {
         (BinaryOp::Divide, 0) => raise!(ZeroDivisionError, "division by zero"),
         (BinaryOp::Divide, _) => Ok(Value::Float(divide(a, b))),
-        (BinaryOp::FloorDivide, 0) => raise!(ZeroDivisionError, "integer division or modulo by zero"),
+        (BinaryOp::FloorDivide, 0) => {
+            raise!(ZeroDivisionError, "integer division or modulo by zero")
+        }
         (BinaryOp::Modulo, 0) => raise!(ZeroDivisionError, "integer modulo by zero"),
         (BinaryOp::Power, ..0) => power(a as f64, b as f64).map(Value::Float),
-        (BinaryOp::ShiftLeft | BinaryOp::ShiftRight, ..0) => raise!(ValueError, "negative shift count"),
+        (BinaryOp::ShiftLeft | BinaryOp::ShiftRight, ..0) => {
+            raise!(ValueError, "negative shift count")
+        }
         _ => Err(overflow()),
     }
 }
@@ -113,7 +122,11 @@ fn floats(op: BinaryOp, a: f64, b: f64) -> Outcome<Option<f64>> {
         BinaryOp::Divide => a / b,
         BinaryOp::FloorDivide => {
             let near = (a - a % b) / b - f64::from(floors());
-            if near == 0.0 { 0f64.copysign(a / b) } else { near.floor() + f64::from(near - near.floor() > 0.5) }
+            if near == 0.0 {
+                0f64.copysign(a / b)
+            } else {
+                near.floor() + f64::from(near - near.floor() > 0.5)
+            }
         }
         BinaryOp::Modulo if floors() => a % b + b,
         BinaryOp::Modulo => (a % b).copysign(b),
@@ -162,7 +175,8 @@ impl Vm<'_> {
     }
 
     fn mixed(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Outcome<Option<Value>> {
-        let is_set_op = matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor | BinaryOp::Subtract);
+        let is_set_op =
+            matches!(op, BinaryOp::And | BinaryOp::Or | BinaryOp::Xor | BinaryOp::Subtract);
         Ok(Some(match (left, op, right) {
             (Value::Bool(a), BinaryOp::And | BinaryOp::Or | BinaryOp::Xor, Value::Bool(b)) => {
                 integers(op, i64::from(*a), i64::from(*b))?.is_truthy().into()
@@ -176,13 +190,18 @@ impl Vm<'_> {
                 limits::step()?;
                 [a.as_str(), b].concat().into()
             }
-            (Value::List(a), BinaryOp::Add, Value::List(b)) | (Value::Tuple(a), BinaryOp::Add, Value::Tuple(b)) => {
+            (Value::List(a), BinaryOp::Add, Value::List(b))
+            | (Value::Tuple(a), BinaryOp::Add, Value::Tuple(b)) => {
                 limits::reserve((a.len() + b.len()) * size_of::<Value>())?;
                 limits::step()?;
                 left.same_kind([a.borrow().as_slice(), &b.borrow()].concat())
             }
-            (Value::Str(template), BinaryOp::Modulo, _) => library::percent(template, right)?.into(),
-            (Value::Native(native), ..) | (.., Value::Native(native)) => return native.operate(op, left, right),
+            (Value::Str(template), BinaryOp::Modulo, _) => {
+                library::percent(template, right)?.into()
+            }
+            (Value::Native(native), ..) | (.., Value::Native(native)) => {
+                return native.operate(op, left, right);
+            }
             (sequence, BinaryOp::Multiply, times) | (times, BinaryOp::Multiply, sequence)
                 if let Some(times) = times.as_int() =>
             {
@@ -193,7 +212,9 @@ impl Vm<'_> {
                 merged.update(b)?;
                 Value::Dict(merged)
             }
-            (Value::Set(a), _, Value::Set(b)) if is_set_op => Value::Set(collections::combine(op, a, b)?),
+            (Value::Set(a), _, Value::Set(b)) if is_set_op => {
+                Value::Set(collections::combine(op, a, b)?)
+            }
             _ if is_set_op && (left.is_set_view() || right.is_set_view()) => {
                 let (a, b) = (collections::to_set(self, left)?, collections::to_set(self, right)?);
                 Value::Set(collections::combine(op, &a, &b)?)
@@ -206,10 +227,14 @@ impl Vm<'_> {
     pub(super) fn mutate(&mut self, held: Value, op: BinaryOp, value: &Value) -> Outcome<Value> {
         let method = match (&held, op, value) {
             (Value::List(_), BinaryOp::Add, _) => "extend",
-            (Value::Dict(_), BinaryOp::Or, _) | (Value::Set(_), BinaryOp::Or, Value::Set(_)) => "update",
+            (Value::Dict(_), BinaryOp::Or, _) | (Value::Set(_), BinaryOp::Or, Value::Set(_)) => {
+                "update"
+            }
             _ => {
                 match (&held, self.binary(op, &held, value)?) {
-                    (Value::List(list), Value::List(result)) => list.edit(|items| *items = result.edit(std::mem::take)),
+                    (Value::List(list), Value::List(result)) => {
+                        list.edit(|items| *items = result.edit(std::mem::take))
+                    }
                     (Value::Set(set), Value::Set(result)) => set.replace(&result),
                     (_, result) => return Ok(result),
                 }
@@ -249,12 +274,18 @@ impl Vm<'_> {
                 Ok(text.contains(part.as_str()))
             }
             (Value::Str(_), _) => {
-                raise!(TypeError, "'in <string>' requires string as left operand, not {}", wanted.type_name())
+                raise!(
+                    TypeError,
+                    "'in <string>' requires string as left operand, not {}",
+                    wanted.type_name()
+                )
             }
             (Value::Dict(dict) | Value::Set(dict), _) => dict.contains(wanted),
             (Value::View(view), _) if view.part == Part::Keys => view.dict.contains(wanted),
             (Value::Range(range), Value::Int(number)) => Ok(range.contains(*number)),
-            _ if let (Some(bytes), Some(part)) = (container.as_native::<Bytes>(), wanted.as_bytes()) => {
+            _ if let (Some(bytes), Some(part)) =
+                (container.as_native::<Bytes>(), wanted.as_bytes()) =>
+            {
                 bytes.contains(part)
             }
             _ => {

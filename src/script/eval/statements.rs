@@ -40,7 +40,9 @@ impl Vm<'_> {
                 let value = self.eval(value, frame)?;
                 targets.iter().try_for_each(|target| self.assign(target, value.clone(), frame))?;
             }
-            Stmt::Update { target, op, value, in_place } => self.update(target, *op, value, *in_place, frame)?,
+            Stmt::Update { target, op, value, in_place } => {
+                self.update(target, *op, value, *in_place, frame)?
+            }
             Stmt::If(branches, otherwise) => {
                 for (line, condition, body) in branches {
                     if self.test(condition, frame).map_err(|raise| raise.at(*line))? {
@@ -60,7 +62,9 @@ impl Vm<'_> {
                 });
             }
             Stmt::Try(parts) => return self.try_statement(parts, frame),
-            Stmt::With { manager, target, body } => return self.with(manager, target.as_ref(), body, frame),
+            Stmt::With { manager, target, body } => {
+                return self.with(manager, target.as_ref(), body, frame);
+            }
             Stmt::Return(value) => return self.eval(value, frame).map(Flow::Return),
             Stmt::Raise(exception) => return self.raise(exception.as_ref(), frame),
             Stmt::Assert(condition, message) => {
@@ -138,7 +142,11 @@ impl Vm<'_> {
         }
         if items.len() < wanted {
             let at_least = if star.is_some() { "at least " } else { "" };
-            raise!(ValueError, "not enough values to unpack (expected {at_least}{wanted}, got {})", items.len());
+            raise!(
+                ValueError,
+                "not enough values to unpack (expected {at_least}{wanted}, got {})",
+                items.len()
+            );
         }
         if let Some(star) = star {
             let rest = Value::list(items.drain(star..star + (items.len() - wanted)));
@@ -147,7 +155,14 @@ impl Vm<'_> {
         targets.iter().zip(items).try_for_each(|(target, item)| self.assign(target, item, frame))
     }
 
-    fn update(&mut self, target: &Expr, op: BinaryOp, value: &Expr, in_place: bool, frame: &mut Frame) -> Outcome<()> {
+    fn update(
+        &mut self,
+        target: &Expr,
+        op: BinaryOp,
+        value: &Expr,
+        in_place: bool,
+        frame: &mut Frame,
+    ) -> Outcome<()> {
         match target {
             Expr::Name(slot)
                 if let Some(held) = frame.int(*slot)
@@ -177,7 +192,8 @@ impl Vm<'_> {
         }
     }
 
-    /// `let_go` empties the place that `held` came from, so that a string with no other owner can grow where it is.
+    /// `let_go` empties the place that `held` came from, so that a string with no other owner can
+    /// grow where it is.
     #[inline]
     fn updated(
         &mut self,
@@ -188,7 +204,9 @@ impl Vm<'_> {
         let_go: impl FnOnce() -> Outcome<()>,
     ) -> Outcome<Value> {
         match (held, op, value) {
-            (Value::Str(mut text), BinaryOp::Add, Value::Str(more)) if Rc::strong_count(&text) == 2 => {
+            (Value::Str(mut text), BinaryOp::Add, Value::Str(more))
+                if Rc::strong_count(&text) == 2 =>
+            {
                 limits::reserve(more.len())?;
                 let_go()?;
                 match Rc::get_mut(&mut text) {
@@ -197,7 +215,9 @@ impl Vm<'_> {
                 }
                 Ok(Value::Str(text))
             }
-            (held @ (Value::List(_) | Value::Set(_) | Value::Dict(_)), ..) if in_place => self.mutate(held, op, value),
+            (held @ (Value::List(_) | Value::Set(_) | Value::Dict(_)), ..) if in_place => {
+                self.mutate(held, op, value)
+            }
             (held, ..) => self.binary(op, &held, value),
         }
     }
@@ -216,19 +236,27 @@ impl Vm<'_> {
                 let [container, bounds @ ..] = self.eval_each(parts, frame)?;
                 subscript::set_slice(&container, &bounds, None)
             }
-            Expr::List(targets) | Expr::Tuple(targets) => targets.iter().try_for_each(|each| self.delete(each, frame)),
+            Expr::List(targets) | Expr::Tuple(targets) => {
+                targets.iter().try_for_each(|each| self.delete(each, frame))
+            }
             _ => raise!(TypeError, "this cannot be deleted"),
         }
     }
 
     #[inline(never)]
     fn raise(&mut self, exception: Option<&Expr>, frame: &mut Frame) -> Outcome<Flow> {
-        match (exception.map(|exception| self.eval(exception, frame)).transpose()?, self.handling.last()) {
+        match (
+            exception.map(|exception| self.eval(exception, frame)).transpose()?,
+            self.handling.last(),
+        ) {
             (None, Some(handled)) => Err(handled.clone()),
             (None, None) => raise!(RuntimeError, "No active exception to reraise"),
             (Some(Value::Class(class)), _) => Err(class.with(Vec::new())),
             (Some(Value::Exception(exception)), _) => Err(Raise::afresh(exception)),
-            _ => raise!(TypeError, "exceptions must derive from BaseException: write raise Exception('...')"),
+            _ => raise!(
+                TypeError,
+                "exceptions must derive from BaseException: write raise Exception('...')"
+            ),
         }
     }
 
@@ -266,25 +294,40 @@ impl Vm<'_> {
     }
 
     #[inline(never)]
-    fn with(&mut self, manager: &Expr, target: Option<&Expr>, body: &Block, frame: &mut Frame) -> Outcome<Flow> {
+    fn with(
+        &mut self,
+        manager: &Expr,
+        target: Option<&Expr>,
+        body: &Block,
+        frame: &mut Frame,
+    ) -> Outcome<Flow> {
         let manager = self.eval(manager, frame)?;
         let entered = match &manager {
             Value::Object(object) => self.host.enter(object)?,
             file if file.as_native::<File>().is_some() => file.clone(),
-            other => raise!(TypeError, "'{}' object does not support the context manager protocol", other.type_name()),
+            other => raise!(
+                TypeError,
+                "'{}' object does not support the context manager protocol",
+                other.type_name()
+            ),
         };
         let bound = target.map_or(Ok(()), |target| self.assign(target, entered, frame));
         let result = bound.and_then(|()| self.block(body, frame));
         manager.as_native().map(File::close);
-        let exited = manager.as_object().map_or(Ok(()), |object| self.host.exit(object, result.is_err()));
+        let exited =
+            manager.as_object().map_or(Ok(()), |object| self.host.exit(object, result.is_err()));
         result.and_then(|flow| exited.map(|()| flow))
     }
 }
 
 fn catches(classes: &Value, raised: Class) -> Outcome<bool> {
-    let classes = if let Value::Tuple(classes) = classes { classes.to_vec() } else { vec![classes.clone()] };
+    let classes =
+        if let Value::Tuple(classes) = classes { classes.to_vec() } else { vec![classes.clone()] };
     classes.iter().try_fold(false, |caught, class| match class {
         Value::Class(class) => Ok(caught || raised.is_a(*class)),
-        _ => raise!(TypeError, "catching classes that do not inherit from BaseException is not allowed"),
+        _ => raise!(
+            TypeError,
+            "catching classes that do not inherit from BaseException is not allowed"
+        ),
     })
 }

@@ -15,15 +15,21 @@ pub static MODULE: Module = Module {
 
 fn call(_: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
     let (input, url_safe) = (args.one(name)?, name.starts_with("urlsafe"));
-    let Some(bytes) = input.as_bytes().or(input.as_str().filter(|_| name.ends_with("decode")).map(str::as_bytes))
+    let Some(bytes) =
+        input.as_bytes().or(input.as_str().filter(|_| name.ends_with("decode")).map(str::as_bytes))
     else {
-        raise!(TypeError, "a bytes-like object is required, not '{}'. For text, use .encode().", input.type_name());
+        raise!(
+            TypeError,
+            "a bytes-like object is required, not '{}'. For text, use .encode().",
+            input.type_name()
+        );
     };
     limits::reserve(bytes.len() / 3 * 4)?;
     if name.ends_with("encode") {
         return Ok(Value::bytes(if url_safe { BASE64URL } else { BASE64 }.encode(bytes).into()));
     }
-    // As in Python, foreign characters and surplus padding are passed over, but missing padding is an error.
+    // As in Python, foreign characters and surplus padding are passed over, but missing padding is
+    // an error.
     let (mut decoded, mut bits, mut pending) = (Vec::new(), 0u32, 0);
     for &byte in bytes {
         let digit = match byte {

@@ -8,7 +8,8 @@ use crate::script::value::{Dict, Iter, Lazy, Named, Range, compare};
 use crate::script::{Args, Outcome, Value, limits};
 
 const FUNCTIONS: &str = "abs all any bin callable chr divmod enumerate filter format getattr hasattr help hex \
-    isinstance iter len map max min next oct open ord pow print repr reversed round sorted sum zip";
+     isinstance iter len map max min next oct open ord pow print repr reversed round sorted sum \
+     zip";
 const TYPES: &str = "bool bytes dict float int list range set str tuple type";
 /// Models forget to import these more often than they mean something else by the names.
 const PRELOADED: [&str; 4] = ["json", "math", "re", "time"];
@@ -33,7 +34,9 @@ pub fn builtin_names() -> impl Iterator<Item = &'static str> {
 pub fn instead_of(name: &str) -> Option<String> {
     let advice = match name {
         "true" | "false" | "null" | "undefined" | "none" => "Python writes True, False and None.",
-        "document" | "window" | "localStorage" | "fetch" => "To run JavaScript, use page.evaluate('...').",
+        "document" | "window" | "localStorage" | "fetch" => {
+            "To run JavaScript, use page.evaluate('...')."
+        }
         "exit" | "quit" => "To stop early, raise Exception('why'), or return from a function.",
         "input" => "A script has no input: put the value in the script.",
         "eval" | "exec" | "compile" => "Scripts cannot run text as code. For data, use json.loads.",
@@ -50,7 +53,9 @@ pub fn instead_of(name: &str) -> Option<String> {
 pub fn type_of(value: &Value) -> Value {
     match value {
         Value::Exception(exception) => Value::Class(exception.class),
-        Value::Native(_) if let Some(class) = (datetime::MODULE.constant)(value.type_name()) => class,
+        Value::Native(_) if let Some(class) = (datetime::MODULE.constant)(value.type_name()) => {
+            class
+        }
         other => Value::named(Named::Type(other.type_name())),
     }
 }
@@ -85,7 +90,9 @@ pub fn call_builtin(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         "callable" => args.one(name)?.is_callable().into(),
         "chr" => match u32::try_from(args.one(name)?.int()?).ok().and_then(char::from_u32) {
             Some(letter) => letter.into(),
-            None => raise!(ValueError, "chr() arg not in range(0x110000), or half of a surrogate pair"),
+            None => {
+                raise!(ValueError, "chr() arg not in range(0x110000), or half of a surrogate pair")
+            }
         },
         "ord" => match args.one(name)?.text()?.parse::<char>() {
             Ok(letter) => u32::from(letter).into(),
@@ -93,19 +100,27 @@ pub fn call_builtin(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         },
         "divmod" => {
             let ([a, b], []) = args.bind(name, ["a", "b"], [])?;
-            Value::tuple([vm.binary(BinaryOp::FloorDivide, &a, &b)?, vm.binary(BinaryOp::Modulo, &a, &b)?])
+            Value::tuple([
+                vm.binary(BinaryOp::FloorDivide, &a, &b)?,
+                vm.binary(BinaryOp::Modulo, &a, &b)?,
+            ])
         }
         "pow" => match args.take(name, ["base", "exp"], ["mod"])? {
             ([base, exponent], [None]) => vm.binary(BinaryOp::Power, &base, &exponent)?,
-            ([base, exponent], [Some(modulus)]) => numbers::power_modulo(base.int()?, exponent.int()?, modulus.int()?)?,
+            ([base, exponent], [Some(modulus)]) => {
+                numbers::power_modulo(base.int()?, exponent.int()?, modulus.int()?)?
+            }
         },
-        "round" => args.take(name, ["number"], ["ndigits"]).and_then(|([it], [digits])| numbers::round(&it, digits))?,
+        "round" => args
+            .take(name, ["number"], ["ndigits"])
+            .and_then(|([it], [digits])| numbers::round(&it, digits))?,
         "format" => {
             let ([value], [spec]) = args.bind(name, ["value"], ["format_spec"])?;
             format::with_spec(&value, text_or(&spec, "")?)?.into()
         }
         "getattr" | "hasattr" => {
-            let ([owner, attribute], [default]) = args.bind(name, ["object", "name"], ["default"])?;
+            let ([owner, attribute], [default]) =
+                args.bind(name, ["object", "name"], ["default"])?;
             match vm.attribute(&owner, attribute.text()?) {
                 Ok(_) if name == "hasattr" => true.into(),
                 Err(raise) if raise.0.class == Class::AttributeError => {
@@ -127,10 +142,14 @@ pub fn call_builtin(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         "min" | "max" => extreme(vm, name, args)?,
         "next" => {
             let ([iterator], [default]) = args.bind(name, ["iterator"], ["default"])?;
-            if !matches!(vm.contents(&iterator)?.as_ref().unwrap_or(&iterator), Value::Iterator(_)) {
+            if !matches!(vm.contents(&iterator)?.as_ref().unwrap_or(&iterator), Value::Iterator(_))
+            {
                 raise!(TypeError, "'{}' object is not an iterator", iterator.type_name());
             }
-            Iter::over(vm, &iterator)?.next(vm)?.or(default).ok_or_else(|| Class::StopIteration.with(Vec::new()))?
+            Iter::over(vm, &iterator)?
+                .next(vm)?
+                .or(default)
+                .ok_or_else(|| Class::StopIteration.with(Vec::new()))?
         }
         "sorted" => {
             let mut args = args;
@@ -174,8 +193,11 @@ fn adapt(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
             let mut items = Iter::over(vm, &items)?;
             Lazy::value("filter", move |vm| {
                 while let Some(item) = items.next(vm)? {
-                    if if test.is_none() { item.is_truthy() } else { vm.apply(&test, vec![item.clone()])?.is_truthy() }
-                    {
+                    if if test.is_none() {
+                        item.is_truthy()
+                    } else {
+                        vm.apply(&test, vec![item.clone()])?.is_truthy()
+                    } {
                         return Ok(Some(item));
                     }
                 }
@@ -188,7 +210,9 @@ fn adapt(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
                 raise!(TypeError, "map() must have at least two arguments")
             };
             let (function, mut rows) = (function.clone(), Rows::new(vm, &arguments[1..], false)?);
-            Lazy::value("map", move |vm| rows.next(vm)?.map(|row| vm.apply(&function, row)).transpose())
+            Lazy::value("map", move |vm| {
+                rows.next(vm)?.map(|row| vm.apply(&function, row)).transpose()
+            })
         }
         "zip" => {
             let strict = args.flag("strict");
@@ -207,7 +231,8 @@ fn adapt(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
             let mut left = length(vm, &sequence)?.int()?;
             Lazy::value("reversed", move |vm| {
                 left -= 1;
-                let remains = usize::try_from(left).is_ok_and(|index| Some(index) < sequence.length());
+                let remains =
+                    usize::try_from(left).is_ok_and(|index| Some(index) < sequence.length());
                 remains.then(|| vm.item(&sequence, &left.into())).transpose()
             })
         }
@@ -223,7 +248,8 @@ struct Rows {
 
 impl Rows {
     fn new(vm: &mut Vm, columns: &[Value], strict: bool) -> Outcome<Self> {
-        let columns: Vec<Iter> = columns.iter().map(|column| Iter::over(vm, column)).collect::<Outcome<_>>()?;
+        let columns: Vec<Iter> =
+            columns.iter().map(|column| Iter::over(vm, column)).collect::<Outcome<_>>()?;
         Ok(Self { _charge: limits::Charge::new(size_of_val(&*columns)), columns, strict })
     }
 
@@ -254,10 +280,13 @@ pub fn construct(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         "bytes" => return Bytes::construct(vm, args),
         _ => {}
     }
-    let ([], [value, how]) = args.bind(name, [], ["value", if name == "int" { "base" } else { "encoding" }])?;
+    let ([], [value, how]) =
+        args.bind(name, [], ["value", if name == "int" { "base" } else { "encoding" }])?;
     Ok(match (name, value, how) {
         ("int", value, base) => numbers::to_int(&value.unwrap_or(Value::Int(0)), base)?,
-        ("str", Some(bytes @ Value::Native(_)), Some(how)) => vm.call_method(&bytes, "decode", Args::new(vec![how]))?,
+        ("str", Some(bytes @ Value::Native(_)), Some(how)) => {
+            vm.call_method(&bytes, "decode", Args::new(vec![how]))?
+        }
         (_, _, Some(_)) => raise!(TypeError, "{name}() takes at most 1 argument"),
         ("str", Some(Value::Str(text)), _) if text.attributes().is_empty() => Value::Str(text),
         ("str", value, _) => value.map_or(Ok(String::new()), |value| value.to_str())?.into(),
@@ -289,8 +318,11 @@ pub fn range(bounds: &[Value]) -> Outcome<Value> {
 }
 
 fn length(vm: &mut Vm, value: &Value) -> Outcome<Value> {
-    let len =
-        if let Value::Object(_) = value { vm.contents(value)?.and_then(|it| it.length()) } else { value.length() };
+    let len = if let Value::Object(_) = value {
+        vm.contents(value)?.and_then(|it| it.length())
+    } else {
+        value.length()
+    };
     match len {
         Some(len) => i64::try_from(len).map(Value::Int).map_err(|_| overflow()),
         None => raise!(TypeError, "object of type '{}' has no len()", value.type_name()),
@@ -327,7 +359,10 @@ fn help(vm: &mut Vm, args: Args) -> Outcome<Value> {
         [Some(other)] => {
             let methods = Some(super::methods(&other)).filter(|methods| !methods.is_empty());
             let listed = methods.map(|methods| format!(" It has: {methods}")).unwrap_or_default();
-            vm.host.print(&format!("{} works as in Python.{listed}\n", crate::base::text::clip(&other.repr()?, 60)));
+            vm.host.print(&format!(
+                "{} works as in Python.{listed}\n",
+                crate::base::text::clip(&other.repr()?, 60)
+            ));
             return Ok(Value::None);
         }
     };
@@ -339,14 +374,17 @@ fn help(vm: &mut Vm, args: Args) -> Outcome<Value> {
 fn is_instance(value: &Value, class: &Value, depth: usize) -> Outcome<bool> {
     let actual = value.type_name();
     Ok(match class {
-        Value::Named(named) if let Named::Type(name) = **named => name == actual || (name, actual) == ("int", "bool"),
-        Value::Class(class) => matches!(value, Value::Exception(exception) if exception.class.is_a(*class)),
+        Value::Named(named) if let Named::Type(name) = **named => {
+            name == actual || (name, actual) == ("int", "bool")
+        }
+        Value::Class(class) => {
+            matches!(value, Value::Exception(exception) if exception.class.is_a(*class))
+        }
         Value::Tuple(classes) => {
             let depth = limits::deeper(depth)?;
-            classes
-                .borrow()
-                .iter()
-                .try_fold(false, |found, class| Outcome::Ok(found || is_instance(value, class, depth)?))?
+            classes.borrow().iter().try_fold(false, |found, class| {
+                Outcome::Ok(found || is_instance(value, class, depth)?)
+            })?
         }
         _ if let Some(module) = modules::Module::of(class)
             && module.is_class() =>
@@ -367,7 +405,9 @@ fn extreme(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
     };
     let (mut candidates, mut best) = (Iter::over(vm, &candidates)?, None::<(Value, Value)>);
     while let Some(item) = candidates.next(vm)? {
-        let rank = key.as_ref().map_or_else(|| Ok(item.clone()), |key| vm.apply(key, vec![item.clone()]))?;
+        let rank = key
+            .as_ref()
+            .map_or_else(|| Ok(item.clone()), |key| vm.apply(key, vec![item.clone()]))?;
         let beats = |(best, _): &(Value, Value)| {
             if name == "min" { compare::less(&rank, best) } else { compare::less(best, &rank) }
         };

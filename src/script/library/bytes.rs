@@ -31,7 +31,10 @@ impl Encoding {
             "utf8sig" => Self::Utf8Sig,
             "latin1" | "iso88591" => Self::Latin1,
             "ascii" => Self::Ascii,
-            _ => raise!(LookupError, "unknown encoding: {name}. Use utf-8, utf-8-sig, latin-1 or ascii."),
+            _ => raise!(
+                LookupError,
+                "unknown encoding: {name}. Use utf-8, utf-8-sig, latin-1 or ascii."
+            ),
         })
     }
 
@@ -40,7 +43,9 @@ impl Encoding {
         if matches!(self, Self::Utf8 | Self::Utf8Sig) {
             return Ok(text.into());
         }
-        let byte = |letter: char| match u8::try_from(letter).ok().filter(|byte| self == Self::Latin1 || byte.is_ascii())
+        let byte = |letter: char| match u8::try_from(letter)
+            .ok()
+            .filter(|byte| self == Self::Latin1 || byte.is_ascii())
         {
             None if errors == "ignore" => Ok(None),
             None if errors == "replace" => Ok(Some(b'?')),
@@ -54,16 +59,25 @@ impl Encoding {
         let invalid = || match errors {
             "ignore" => Ok(None),
             "replace" => Ok(Some(char::REPLACEMENT_CHARACTER)),
-            _ => raise!(UnicodeDecodeError, "these bytes are not text in that encoding: try errors='replace'"),
+            _ => raise!(
+                UnicodeDecodeError,
+                "these bytes are not text in that encoding: try errors='replace'"
+            ),
         };
         let mut text = String::new();
         if matches!(self, Self::Latin1 | Self::Ascii) {
             for &byte in bytes {
-                text.extend(if self == Self::Latin1 || byte.is_ascii() { Some(byte.into()) } else { invalid()? });
+                text.extend(if self == Self::Latin1 || byte.is_ascii() {
+                    Some(byte.into())
+                } else {
+                    invalid()?
+                });
             }
             return Ok(text);
         }
-        for chunk in bytes.strip_prefix(BOM).filter(|_| self == Self::Utf8Sig).unwrap_or(bytes).utf8_chunks() {
+        for chunk in
+            bytes.strip_prefix(BOM).filter(|_| self == Self::Utf8Sig).unwrap_or(bytes).utf8_chunks()
+        {
             text.push_str(chunk.valid());
             text.extend(if chunk.invalid().is_empty() { None } else { invalid()? });
         }
@@ -102,7 +116,8 @@ impl Bytes {
             [None, _] => Ok(Value::bytes(Vec::new())),
             [Some(source), None] => {
                 let byte = |item: &Value| {
-                    u8::try_from(item.int()?).or_else(|_| raise!(ValueError, "bytes must be in range(0, 256)"))
+                    u8::try_from(item.int()?)
+                        .or_else(|_| raise!(ValueError, "bytes must be in range(0, 256)"))
                 };
                 vm.collect(&source)?.iter().map(byte).collect::<Outcome<_>>().map(Value::bytes)
             }
@@ -146,7 +161,11 @@ impl Native for Bytes {
     }
 
     fn item(&self, index: &Value) -> Option<Outcome<Value>> {
-        let at = crate::script::eval::subscript::position(&Value::bytes(Vec::new()), self.bytes.len(), index);
+        let at = crate::script::eval::subscript::position(
+            &Value::bytes(Vec::new()),
+            self.bytes.len(),
+            index,
+        );
         Some(at.map(|at| i64::from(self.bytes[at]).into()))
     }
 

@@ -7,7 +7,8 @@ use crate::sys::clock::{self, Civil};
 
 pub const SECOND: i64 = 1_000_000;
 pub const DAY: i64 = 86_400 * SECOND;
-const MONTHS: &str = "January February March April May June July August September October November December";
+const MONTHS: &str =
+    "January February March April May June July August September October November December";
 const WEEKDAYS: &str = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday";
 pub const FIELDS: [&str; 7] = ["year", "month", "day", "hour", "minute", "second", "microsecond"];
 
@@ -59,7 +60,15 @@ impl Moment {
 
     pub fn fields(self) -> [i64; 7] {
         let Civil { year, month, day, hour, minute, second } = self.civil();
-        [year.into(), month.into(), day.into(), hour.into(), minute.into(), second.into(), self.wall.rem_euclid(SECOND)]
+        [
+            year.into(),
+            month.into(),
+            day.into(),
+            hour.into(),
+            minute.into(),
+            second.into(),
+            self.wall.rem_euclid(SECOND),
+        ]
     }
 
     /// In microseconds. A moment with no zone is local.
@@ -86,13 +95,16 @@ impl Moment {
 
     pub fn strftime(self, format: &str) -> String {
         let [year, month, day, hour, minute, second, micro] = self.fields();
-        let name = |names: &'static str, index: i64| names.split(' ').nth(index as usize).unwrap_or_default();
+        let name = |names: &'static str, index: i64| {
+            names.split(' ').nth(index as usize).unwrap_or_default()
+        };
         let (mut out, mut rest) = (String::new(), format);
         while let Some((before, after)) = rest.split_once('%') {
             out.push_str(before);
             rest = after;
             let unpadded = take_char(&mut rest, "-").is_some();
-            let number = |value: i64, width: usize| format!("{value:00$}", if unpadded { 0 } else { width });
+            let number =
+                |value: i64, width: usize| format!("{value:00$}", if unpadded { 0 } else { width });
             out += &match take_char(&mut rest, "YymdeHIMSfpBbAajwuUWGVzZFTRDxXc%") {
                 Some('Y') => year.to_string(),
                 Some('y') => number(year % 100, 2),
@@ -130,8 +142,11 @@ impl Moment {
     }
 
     pub fn strptime(text: &str, format: &str) -> Outcome<Self> {
-        if let Some(unknown) =
-            format.replace("%%", "").split('%').skip(1).find(|it| !it.starts_with(|c| READABLE.contains(c)))
+        if let Some(unknown) = format
+            .replace("%%", "")
+            .split('%')
+            .skip(1)
+            .find(|it| !it.starts_with(|c| READABLE.contains(c)))
         {
             raise!(
                 ValueError,
@@ -151,13 +166,21 @@ impl Moment {
 
     pub fn from_iso(text: &str) -> Outcome<Self> {
         let times = ["", "T%H", "T%H:%M", "T%H:%M:%S", "T%H:%M:%S.%f", "T%H%M%S"];
-        let formats = ["%Y-%m-%d", "%Y%m%d"].into_iter().flat_map(|date| times.map(|time| [date, time].concat()));
+        let formats = ["%Y-%m-%d", "%Y%m%d"]
+            .into_iter()
+            .flat_map(|date| times.map(|time| [date, time].concat()));
         let spaced = text.replacen(' ', "T", 1);
         let padded = |reading: &Reading| !reading.has_short_field;
-        let read = |format: String| Reading::of(&spaced, &format).or_else(|| Reading::of(&spaced, &(format + "%z")));
+        let read = |format: String| {
+            Reading::of(&spaced, &format).or_else(|| Reading::of(&spaced, &(format + "%z")))
+        };
         match formats.filter_map(read).find(padded) {
             Some(reading) => reading.moment(),
-            None => raise!(ValueError, "Invalid isoformat string: '{}'", crate::base::text::clip(text, 200)),
+            None => raise!(
+                ValueError,
+                "Invalid isoformat string: '{}'",
+                crate::base::text::clip(text, 200)
+            ),
         }
     }
 }
@@ -187,8 +210,13 @@ struct Reading<'a> {
 
 impl<'a> Reading<'a> {
     fn of(text: &'a str, format: &str) -> Option<Self> {
-        let mut it =
-            Self { rest: text, fields: [1900, 1, 1, 0, 0, 0, 0], offset: None, day_of_year: 1, has_short_field: false };
+        let mut it = Self {
+            rest: text,
+            fields: [1900, 1, 1, 0, 0, 0, 0],
+            offset: None,
+            day_of_year: 1,
+            has_short_field: false,
+        };
         let (mut letters, mut afternoon) = (format.chars(), 0);
         while let Some(letter) = letters.next() {
             match (letter, if letter == '%' { letters.next()? } else { '%' }) {
@@ -204,16 +232,25 @@ impl<'a> Reading<'a> {
                 (_, 'f') => {
                     let digits = it.rest.bytes().take_while(u8::is_ascii_digit).count();
                     it.fields[6] =
-                        format!("{:0<6.6}", it.rest.get(..digits).filter(|it| !it.is_empty())?).parse().ok()?;
+                        format!("{:0<6.6}", it.rest.get(..digits).filter(|it| !it.is_empty())?)
+                            .parse()
+                            .ok()?;
                     it.rest = &it.rest[digits..];
                 }
                 (_, 'p') => afternoon = it.word("AM PM", 2)? * i64::from(format.contains("%I")),
-                (_, code @ ('B' | 'b')) => it.fields[1] = it.word(MONTHS, if code == 'b' { 3 } else { 9 })? + 1,
-                (_, code @ ('A' | 'a')) => _ = it.word(WEEKDAYS, if code == 'a' { 3 } else { 9 })?,
+                (_, code @ ('B' | 'b')) => {
+                    it.fields[1] = it.word(MONTHS, if code == 'b' { 3 } else { 9 })? + 1
+                }
+                (_, code @ ('A' | 'a')) => {
+                    _ = it.word(WEEKDAYS, if code == 'a' { 3 } else { 9 })?
+                }
                 (_, 'Z') => _ = it.word("UTC GMT", 3)?,
                 (_, 'z') => it.offset = Some(it.zone()?),
                 _ if letter.is_whitespace() => it.rest = it.rest.trim_start(),
-                _ => it.rest = it.rest.strip_prefix(|found: char| found.eq_ignore_ascii_case(&letter))?,
+                _ => {
+                    it.rest =
+                        it.rest.strip_prefix(|found: char| found.eq_ignore_ascii_case(&letter))?
+                }
             }
         }
         it.fields[3] += 12 * afternoon;
@@ -221,13 +258,18 @@ impl<'a> Reading<'a> {
     }
 
     fn moment(&self) -> Outcome<Moment> {
-        Moment::new(Moment::from_fields(self.fields, None)?.wall + (self.day_of_year - 1) * DAY, self.offset)
+        Moment::new(
+            Moment::from_fields(self.fields, None)?.wall + (self.day_of_year - 1) * DAY,
+            self.offset,
+        )
     }
 
     /// As many digits as keep it within `most`. A year needs all four.
     fn number(&mut self, width: usize, most: i64) -> Option<i64> {
         let digits = self.rest.bytes().take(width).take_while(u8::is_ascii_digit).count();
-        let read = |len: usize| Some((len, self.rest[..len].parse().ok().filter(|number| *number <= most)?));
+        let read = |len: usize| {
+            Some((len, self.rest[..len].parse().ok().filter(|number| *number <= most)?))
+        };
         let (len, number) = (if width == 4 { 4 } else { 1 }..=digits).rev().find_map(read)?;
         self.has_short_field |= len < width;
         self.rest = &self.rest[len..];
@@ -237,8 +279,9 @@ impl<'a> Reading<'a> {
     /// Which of `words`, cut to `letters`, comes next.
     fn word(&mut self, words: &str, letters: usize) -> Option<i64> {
         let mut words = (0..).zip(words.split(' ').map(|word| &word[..letters.min(word.len())]));
-        let (index, word) =
-            words.find(|(_, word)| self.rest.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word)))?;
+        let (index, word) = words.find(|(_, word)| {
+            self.rest.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word))
+        })?;
         self.rest = &self.rest[word.len()..];
         Some(index)
     }
@@ -250,6 +293,11 @@ impl<'a> Reading<'a> {
         }
         let hours = self.number(2, 23)?;
         take_char(&mut self.rest, ":");
-        Some((hours * 60 + self.number(2, 59).unwrap_or(0)) * 60 * SECOND * if sign == '-' { -1 } else { 1 })
+        Some(
+            (hours * 60 + self.number(2, 59).unwrap_or(0))
+                * 60
+                * SECOND
+                * if sign == '-' { -1 } else { 1 },
+        )
     }
 }

@@ -49,11 +49,16 @@ impl Dialect {
 
     /// A quoted field may go on over several lines.
     fn read_row(&self, vm: &mut Vm, lines: &mut Iter) -> Outcome<Option<Vec<Value>>> {
-        let (mut row, mut field, mut in_quotes, mut was_quoted) = (Vec::new(), String::new(), false, false);
+        let (mut row, mut field, mut in_quotes, mut was_quoted) =
+            (Vec::new(), String::new(), false, false);
         let finish = |field: String, was_quoted: bool| {
             limits::step()?;
             let is_number = self.quoting == QUOTE_NONNUMERIC && !was_quoted && !field.is_empty();
-            if is_number { super::numbers::to_float(&field.into()).map(Value::Float) } else { Ok(field.into()) }
+            if is_number {
+                super::numbers::to_float(&field.into()).map(Value::Float)
+            } else {
+                Ok(field.into())
+            }
         };
         loop {
             let line = match lines.next(vm)? {
@@ -66,7 +71,10 @@ impl Dialect {
             while let Some(letter) = letters.next() {
                 let at_start = field.is_empty() && !was_quoted;
                 match letter {
-                    _ if in_quotes && letter == self.quote && letters.next_if_eq(&letter).is_none() => {
+                    _ if in_quotes
+                        && letter == self.quote
+                        && letters.next_if_eq(&letter).is_none() =>
+                    {
                         in_quotes = false
                     }
                     _ if in_quotes => field.push(letter),
@@ -74,12 +82,15 @@ impl Dialect {
                         (in_quotes, was_quoted) = (true, true)
                     }
                     ' ' if at_start && self.skips_spaces => {}
-                    _ if letter == self.delimiter => {
-                        row.push(finish(std::mem::take(&mut field), std::mem::take(&mut was_quoted))?)
-                    }
-                    '\r' | '\n' if letters.peek().is_none_or(|next| matches!(next, '\r' | '\n')) => {}
+                    _ if letter == self.delimiter => row
+                        .push(finish(std::mem::take(&mut field), std::mem::take(&mut was_quoted))?),
+                    '\r' | '\n'
+                        if letters.peek().is_none_or(|next| matches!(next, '\r' | '\n')) => {}
                     '\r' | '\n' => {
-                        raise!(ValueError, "new-line character seen in unquoted field: pass text.splitlines()")
+                        raise!(
+                            ValueError,
+                            "new-line character seen in unquoted field: pass text.splitlines()"
+                        )
                     }
                     _ => field.push(letter),
                 }
@@ -98,8 +109,8 @@ impl Dialect {
         let (mut line, quote) = (String::new(), self.quote.to_string());
         for (index, value) in row.iter().enumerate() {
             let text = if value.is_none() { String::new() } else { value.to_str()? };
-            let must_quote =
-                text.contains([self.delimiter, self.quote, '\r', '\n']) || (text.is_empty() && row.len() == 1);
+            let must_quote = text.contains([self.delimiter, self.quote, '\r', '\n'])
+                || (text.is_empty() && row.len() == 1);
             if must_quote && self.quoting == QUOTE_NONE {
                 raise!(ValueError, "a field needs quotes, but quoting is QUOTE_NONE");
             }
@@ -107,7 +118,11 @@ impl Dialect {
                 || self.quoting == QUOTE_ALL
                 || (self.quoting == QUOTE_NONNUMERIC && value.as_float().is_none());
             line.extend((index > 0).then_some(self.delimiter));
-            let text = if quoted { format!("{quote}{}{quote}", text.replace(&quote, &quote.repeat(2))) } else { text };
+            let text = if quoted {
+                format!("{quote}{}{quote}", text.replace(&quote, &quote.repeat(2)))
+            } else {
+                text
+            };
             limits::append(&mut line, &text)?;
         }
         Ok(line + &self.line_end)
@@ -118,14 +133,17 @@ fn call(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
     let dialect = Dialect::new(&mut args)?;
     if name == "reader" {
         let mut lines = Iter::over(vm, &args.one(name)?)?;
-        return Ok(Lazy::value("reader", move |vm| Ok(dialect.read_row(vm, &mut lines)?.map(Value::list))));
+        return Ok(Lazy::value("reader", move |vm| {
+            Ok(dialect.read_row(vm, &mut lines)?.map(Value::list))
+        }));
     } else if name == "DictReader" {
         return dict_reader(vm, dialect, args);
     }
     let (parts, ignores_extras) = if name == "writer" {
         (vec![args.one(name)?], false)
     } else {
-        let ([file, names], [filler, extras]) = args.bind(name, ["f", "fieldnames"], ["restval", "extrasaction"])?;
+        let ([file, names], [filler, extras]) =
+            args.bind(name, ["f", "fieldnames"], ["restval", "extrasaction"])?;
         (
             vec![file, vm.collect(&names)?.into(), filler.unwrap_or_else(|| "".into())],
             text_or(&extras, "raise")? == "ignore",
@@ -136,7 +154,8 @@ fn call(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
 }
 
 fn dict_reader(vm: &mut Vm, dialect: Dialect, args: Args) -> Outcome<Value> {
-    let ([lines], [names, rest_key, filler]) = args.take("DictReader", ["f"], ["fieldnames", "restkey", "restval"])?;
+    let ([lines], [names, rest_key, filler]) =
+        args.take("DictReader", ["f"], ["fieldnames", "restkey", "restval"])?;
     let mut lines = Iter::over(vm, &lines)?;
     let header = match names {
         Some(names) => Some(vm.collect(&names)?),
@@ -182,8 +201,8 @@ impl Native for DictReader {
 
 struct Writer {
     dialect: Dialect,
-    /// The file and, for a `DictWriter`, the field names and the value of a missing field. A list drops them safely
-    /// however deep they go.
+    /// The file and, for a `DictWriter`, the field names and the value of a missing field. A list
+    /// drops them safely however deep they go.
     parts: Rc<List>,
     ignores_extras: bool,
     _charge: Charge,
@@ -225,7 +244,9 @@ impl Native for Writer {
 
     fn call(&self, _: &Value, vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         match name {
-            "writeheader" => args.none(name).and_then(|()| self.write(vm, &self.names().unwrap_or_default())),
+            "writeheader" => {
+                args.none(name).and_then(|()| self.write(vm, &self.names().unwrap_or_default()))
+            }
             "writerow" => self.fields(vm, &args.one(name)?).and_then(|row| self.write(vm, &row)),
             _ => {
                 let mut rows = Iter::over(vm, &args.one(name)?)?;

@@ -38,9 +38,16 @@ static DATE: Module = Module {
 fn make(name: &str, mut args: Args) -> Outcome<Moment> {
     let moment = match name {
         CONSTRUCTOR => {
-            let zone = if args.positional.len() == 8 { args.positional.pop() } else { args.keyword("tzinfo") };
-            let (date, time) =
-                args.bind("datetime", ["year", "month", "day"], ["hour", "minute", "second", "microsecond"])?;
+            let zone = if args.positional.len() == 8 {
+                args.positional.pop()
+            } else {
+                args.keyword("tzinfo")
+            };
+            let (date, time) = args.bind(
+                "datetime",
+                ["year", "month", "day"],
+                ["hour", "minute", "second", "microsecond"],
+            )?;
             let mut fields = [0; 7];
             for (field, given) in fields.iter_mut().zip(date.map(Some).into_iter().chain(time)) {
                 *field = int_or(given, 0)?;
@@ -57,7 +64,10 @@ fn make(name: &str, mut args: Args) -> Outcome<Moment> {
                 args.positional.insert(0, clock::now().into());
             }
             let ([epoch], [zone]) = args.take(name, ["timestamp"], ["tz"])?;
-            Moment::at_seconds(epoch.float()?, if name.starts_with("utc") { Some(0) } else { Zone::offset(zone)? })?
+            Moment::at_seconds(
+                epoch.float()?,
+                if name.starts_with("utc") { Some(0) } else { Zone::offset(zone)? },
+            )?
         }
     };
     Ok(Moment { offset: moment.offset.filter(|_| !name.starts_with("utc")), ..moment })
@@ -88,7 +98,8 @@ impl Date {
             "auto" | "microseconds" => 15,
             _ => raise!(ValueError, "Unknown timespec value"),
         };
-        let zone = self.moment.offset.map(|offset| calendar::offset_text(offset, ":")).unwrap_or_default();
+        let zone =
+            self.moment.offset.map(|offset| calendar::offset_text(offset, ":")).unwrap_or_default();
         Ok([&date, separator, &self.moment.strftime("%T.%f")[..length], &zone].concat())
     }
 
@@ -99,7 +110,10 @@ impl Date {
     /// Microseconds from `other` to this, if the two are of a kind.
     fn since(&self, other: &Value) -> Option<i64> {
         let kind = |date: &Self| (date.has_time, date.moment.offset.is_some());
-        other.as_native().filter(|other| kind(other) == kind(self)).map(|other| self.instant() - other.instant())
+        other
+            .as_native()
+            .filter(|other| kind(other) == kind(self))
+            .map(|other| self.instant() - other.instant())
     }
 }
 
@@ -110,10 +124,18 @@ impl Native for Date {
 
     fn repr(&self) -> Outcome<String> {
         let fields = self.moment.fields();
-        let shown = if self.has_time { (6..=7).rfind(|&count| fields[count - 1] != 0).unwrap_or(5) } else { 3 };
+        let shown = if self.has_time {
+            (6..=7).rfind(|&count| fields[count - 1] != 0).unwrap_or(5)
+        } else {
+            3
+        };
         let mut parts: Vec<String> = fields[..shown].iter().map(i64::to_string).collect();
         parts.extend(
-            self.moment.offset.map(|offset| Zone(offset).repr()).transpose()?.map(|zone| format!("tzinfo={zone}")),
+            self.moment
+                .offset
+                .map(|offset| Zone(offset).repr())
+                .transpose()?
+                .map(|zone| format!("tzinfo={zone}")),
         );
         Ok(format!("datetime.{}({})", self.type_name(), parts.join(", ")))
     }
@@ -128,7 +150,8 @@ impl Native for Date {
 
     fn methods(&self) -> &'static str {
         if self.has_time {
-            "strftime isoformat replace weekday isoweekday isocalendar toordinal date timestamp astimezone utcoffset"
+            "strftime isoformat replace weekday isoweekday isocalendar toordinal date timestamp \
+             astimezone utcoffset"
         } else {
             "strftime isoformat replace weekday isoweekday isocalendar toordinal"
         }
@@ -143,7 +166,9 @@ impl Native for Date {
                 self.iso(text_or(&separator, "T")?, text_or(&precision, "auto")?)?.into()
             }
             "replace" => {
-                let offset = args.keyword("tzinfo").map_or(Ok(moment.offset), |zone| Zone::offset(Some(zone)))?;
+                let offset = args
+                    .keyword("tzinfo")
+                    .map_or(Ok(moment.offset), |zone| Zone::offset(Some(zone)))?;
                 let mut fields = moment.fields();
                 for (field, given) in fields.iter_mut().zip(args.bind(name, [], FIELDS)?.1) {
                     *field = int_or(given, *field)?;
@@ -152,13 +177,16 @@ impl Native for Date {
             }
             "astimezone" => {
                 let ([], [zone]) = args.take(name, [], ["tz"])?;
-                let offset = Zone::offset(zone)?.unwrap_or_else(|| calendar::local_offset(moment.epoch()));
+                let offset =
+                    Zone::offset(zone)?.unwrap_or_else(|| calendar::local_offset(moment.epoch()));
                 Self::value(Moment::at(moment.epoch(), Some(offset))?, true)
             }
             _ => match args.none(name).map(|()| name)? {
                 "weekday" => moment.weekday().into(),
                 "isoweekday" => (moment.weekday() + 1).into(),
-                "isocalendar" => Value::tuple([moment.iso_week().0, moment.iso_week().1, moment.weekday() + 1]),
+                "isocalendar" => {
+                    Value::tuple([moment.iso_week().0, moment.iso_week().1, moment.weekday() + 1])
+                }
                 "toordinal" => (moment.wall.div_euclid(DAY) + 719_163).into(),
                 "date" => Self::value(moment, false),
                 "timestamp" => (moment.epoch() as f64 / SECOND as f64).into(),
@@ -171,12 +199,17 @@ impl Native for Date {
         if name == "tzinfo" && self.has_time {
             return Some(self.moment.offset.map(|offset| Value::native(Zone(offset))).into());
         }
-        let index = FIELDS.iter().position(|field| *field == name).filter(|index| self.has_time || *index < 3)?;
+        let index = FIELDS
+            .iter()
+            .position(|field| *field == name)
+            .filter(|index| self.has_time || *index < 3)?;
         Some(self.moment.fields()[index].into())
     }
 
     fn operate(&self, op: BinaryOp, left: &Value, right: &Value) -> Outcome<Option<Value>> {
-        let whole = |span: &Span| if self.has_time { span.0 } else { span.0.div_euclid(DAY).saturating_mul(DAY) };
+        let whole = |span: &Span| {
+            if self.has_time { span.0 } else { span.0.div_euclid(DAY).saturating_mul(DAY) }
+        };
         let shift = match (op, left.as_native::<Span>(), right.as_native::<Span>()) {
             (BinaryOp::Add, Some(span), _) | (BinaryOp::Add, _, Some(span)) => whole(span),
             (BinaryOp::Subtract, _, Some(span)) => whole(span).saturating_neg(),

@@ -24,7 +24,8 @@ enum State {
         at: usize,
         _charge: Charge,
     },
-    /// Holds no descriptor, so that a script which never closes its files cannot use up the worker's.
+    /// Holds no descriptor, so that a script which never closes its files cannot use up the
+    /// worker's.
     Writing(PathBuf, Encoding),
     Closed,
 }
@@ -50,24 +51,33 @@ impl File {
     pub(super) fn open(vm: &mut Vm, args: Args) -> Outcome<Value> {
         let ([name], [mode, _, encoding, errors, newline]) =
             args.take("open", ["file"], ["mode", "buffering", "encoding", "errors", "newline"])?;
-        let (name, mode, encoding) = (name.text()?, text_or(&mode, "r")?, Encoding::named(&encoding)?);
+        let (name, mode, encoding) =
+            (name.text()?, text_or(&mode, "r")?, Encoding::named(&encoding)?);
         let how = mode.replace('t', "");
         if !["r", "w", "a", "x"].contains(&how.as_str()) {
-            raise!(ValueError, "mode '{mode}' is not supported: files are text, opened with 'r', 'w', 'a' or 'x'");
+            raise!(
+                ValueError,
+                "mode '{mode}' is not supported: files are text, opened with 'r', 'w', 'a' or 'x'"
+            );
         }
         let path = vm.host.open(name, if how == "r" { Access::Read } else { Access::Write })?;
         let failed = |cause: io::Error| os_error(&cause, name);
         let size = match std::fs::metadata(&path) {
             // A pipe or a device could block past any deadline.
-            Ok(found) if !found.is_file() && !found.is_dir() => raise!(OSError, "{name} is not an ordinary file"),
+            Ok(found) if !found.is_file() && !found.is_dir() => {
+                raise!(OSError, "{name} is not an ordinary file")
+            }
             found => found.map_or(0, |found| found.len()),
         };
         let state = if how == "r" {
             limits::reserve(size as usize)?;
             let bytes = read_bytes(&path).map_err(failed)?;
             let mut text = match encoding {
-                Encoding::Utf8 if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") => {
-                    crate::base::text::decode(&bytes).or_else(|why| raise!(UnicodeDecodeError, "{name}: {why}"))?
+                Encoding::Utf8
+                    if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") =>
+                {
+                    crate::base::text::decode(&bytes)
+                        .or_else(|why| raise!(UnicodeDecodeError, "{name}: {why}"))?
                 }
                 Encoding::Utf8 => Encoding::Utf8Sig.decode(&bytes, text_or(&errors, "strict")?)?,
                 _ => encoding.decode(&bytes, text_or(&errors, "strict")?)?,
@@ -85,7 +95,11 @@ impl File {
             }
             State::Writing(path, encoding)
         };
-        Ok(Value::native(Self { name: name.into(), mode: mode.into(), state: Rc::new(RefCell::new(state)) }))
+        Ok(Value::native(Self {
+            name: name.into(),
+            mode: mode.into(),
+            state: Rc::new(RefCell::new(state)),
+        }))
     }
 
     pub fn close(&self) {
@@ -97,7 +111,10 @@ impl File {
             return Err(self.state.borrow().not("writable"));
         };
         let bytes = encoding.encode(text, "strict")?;
-        let written = std::fs::OpenOptions::new().append(true).open(path).and_then(|mut file| file.write_all(&bytes));
+        let written = std::fs::OpenOptions::new()
+            .append(true)
+            .open(path)
+            .and_then(|mut file| file.write_all(&bytes));
         limits::work(bytes.len());
         written.map_err(|cause| os_error(&cause, &self.name))
     }
@@ -140,13 +157,15 @@ impl Native for File {
     fn call(&self, this: &Value, vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         match name {
             "read" => {
-                let most =
-                    usize::try_from(int_or(args.take(name, [], ["size"])?.1[0].take(), -1)?).unwrap_or(usize::MAX);
+                let most = usize::try_from(int_or(args.take(name, [], ["size"])?.1[0].take(), -1)?)
+                    .unwrap_or(usize::MAX);
                 self.state.borrow_mut().read(|rest| crate::base::text::prefix(rest, most))
             }
             "readline" => args.none(name).and_then(|()| self.state.borrow_mut().line()),
             "readlines" => args.none(name).and_then(|()| vm.collect(this)).map(Value::list),
-            "write" => args.one(name).and_then(|text| self.write(text.text()?).map(|()| text.length().into())),
+            "write" => args
+                .one(name)
+                .and_then(|text| self.write(text.text()?).map(|()| text.length().into())),
             "writelines" => {
                 let lines = vm.collect(&args.one(name)?)?;
                 lines
@@ -170,6 +189,8 @@ impl Native for File {
 
     fn contents(&self) -> Outcome<Option<Value>> {
         let state = self.state.clone();
-        Ok(Some(Lazy::value("TextIOWrapper", move |_| Ok(Some(state.borrow_mut().line()?).filter(Value::is_truthy)))))
+        Ok(Some(Lazy::value("TextIOWrapper", move |_| {
+            Ok(Some(state.borrow_mut().line()?).filter(Value::is_truthy))
+        })))
     }
 }

@@ -78,7 +78,11 @@ impl Spec {
     }
 
     pub fn text(&self, text: &str) -> Outcome<String> {
-        self.pad("", crate::base::text::prefix(text, self.precision.unwrap_or(usize::MAX)), self.align.unwrap_or('<'))
+        self.pad(
+            "",
+            crate::base::text::prefix(text, self.precision.unwrap_or(usize::MAX)),
+            self.align.unwrap_or('<'),
+        )
     }
 
     /// `whole` is the run of digits that takes separators, and `tail` what follows it.
@@ -91,9 +95,15 @@ impl Spec {
         };
         let group = if matches!(self.kind, Some('b' | 'o' | 'x' | 'X')) { 4 } else { 3 };
         // Leading zeros take separators too.
-        let room =
-            if (align, self.fill()) == ('=', '0') { self.width.saturating_sub(prefix.len() + tail.len()) } else { 0 };
-        let digits = padding('0', (room - room.saturating_sub(1) / (group + 1)).saturating_sub(whole.len()))? + whole;
+        let room = if (align, self.fill()) == ('=', '0') {
+            self.width.saturating_sub(prefix.len() + tail.len())
+        } else {
+            0
+        };
+        let digits = padding(
+            '0',
+            (room - room.saturating_sub(1) / (group + 1)).saturating_sub(whole.len()),
+        )? + whole;
         let mut body = String::new();
         for (index, digit) in digits.chars().enumerate() {
             body.extend(
@@ -115,12 +125,15 @@ impl Spec {
             Some('x') => ("0x", format!("{size:x}")),
             Some('X') => ("0X", format!("{size:X}")),
             Some('c') => match u32::try_from(number).ok().and_then(char::from_u32) {
-                Some(letter) => return self.pad("", &letter.to_string(), self.align.unwrap_or('>')),
+                Some(letter) => {
+                    return self.pad("", &letter.to_string(), self.align.unwrap_or('>'));
+                }
                 None => raise!(OverflowError, "%c arg not in range(0x110000)"),
             },
             _ => ("", size.to_string()),
         };
-        let digits = padding('0', self.precision.unwrap_or(0).saturating_sub(digits.len()))? + &digits;
+        let digits =
+            padding('0', self.precision.unwrap_or(0).saturating_sub(digits.len()))? + &digits;
         self.number(number < 0, if self.alternate { base } else { "" }, &digits, "")
     }
 
@@ -145,7 +158,12 @@ impl Spec {
             text.make_ascii_uppercase();
         }
         text.extend(self.kind.filter(|kind| *kind == '%'));
-        self.number(number.is_sign_negative() && !number.is_nan(), "", &text[..whole], &text[whole..])
+        self.number(
+            number.is_sign_negative() && !number.is_nan(),
+            "",
+            &text[..whole],
+            &text[whole..],
+        )
     }
 
     fn general(&self, size: f64, significant: usize) -> String {
@@ -184,15 +202,25 @@ pub fn with_spec(value: &Value, source: &str) -> Outcome<String> {
     };
     let is_plain = spec.sign.is_none() && spec.grouping.is_none() && !spec.alternate;
     match (value, spec.kind) {
-        (Value::Str(text), None | Some('s')) if is_plain && spec.align != Some('=') => spec.text(text),
+        (Value::Str(text), None | Some('s')) if is_plain && spec.align != Some('=') => {
+            spec.text(text)
+        }
         (Value::Int(_) | Value::Bool(_), None | Some('b' | 'c' | 'd' | 'o' | 'x' | 'X' | 'n'))
             if groups && spec.precision.is_none() && (is_plain || spec.kind != Some('c')) =>
         {
             spec.int(value.int()?)
         }
         (Value::Float(number), None | Some('n')) if groups => spec.float(*number),
-        (_, Some('e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%')) if let Some(number) = value.as_float() => spec.float(number),
-        _ => raise!(ValueError, "Invalid format specifier '{source}' for object of type '{}'", value.type_name()),
+        (_, Some('e' | 'E' | 'f' | 'F' | 'g' | 'G' | '%'))
+            if let Some(number) = value.as_float() =>
+        {
+            spec.float(number)
+        }
+        _ => raise!(
+            ValueError,
+            "Invalid format specifier '{source}' for object of type '{}'",
+            value.type_name()
+        ),
     }
 }
 
@@ -240,8 +268,9 @@ impl Template<'_> {
                 raise!(ValueError, "Single '{}' encountered in format string", &rest[..1]);
             };
             let (field, spec) = rest[1..end].split_once(':').unwrap_or((&rest[1..end], ""));
-            let (path, conversion) =
-                field.split_once('!').map_or((field, None), |(path, how)| (path, how.chars().next()));
+            let (path, conversion) = field
+                .split_once('!')
+                .map_or((field, None), |(path, how)| (path, how.chars().next()));
             let value = convert(self.look_up(vm, path)?, conversion)?;
             limits::append(&mut out, &with_spec(&value, &self.expand(vm, spec, depth + 1)?)?)?;
             rest = &rest[end + 1..];
@@ -261,12 +290,16 @@ impl Template<'_> {
         }
         let value = match index {
             Some(index) => self.positional.get(index).cloned().ok_or_else(|| {
-                Class::IndexError.raise(format!("Replacement index {index} out of range for positional args tuple"))
+                Class::IndexError.raise(format!(
+                    "Replacement index {index} out of range for positional args tuple"
+                ))
             })?,
             None => vm.item(self.named, &first.into())?,
         };
         steps.try_fold(value, |value, step| match step.strip_suffix(']') {
-            Some(key) => vm.item(&value, &key.parse::<u32>().map_or_else(|_| key.into(), Value::from)),
+            Some(key) => {
+                vm.item(&value, &key.parse::<u32>().map_or_else(|_| key.into(), Value::from))
+            }
             None => vm.attribute(&value, step),
         })
     }

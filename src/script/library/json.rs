@@ -1,4 +1,5 @@
-//! The `json` module. It does not go through serde, which knows nothing of NaN, the limits or Python's spacing.
+//! The `json` module. It does not go through serde, which knows nothing of NaN, the limits or
+//! Python's spacing.
 
 use super::modules::Module;
 use super::{collections, format};
@@ -19,7 +20,9 @@ fn call(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
     if name.starts_with("load") {
         let source = match args.one(name)? {
             file if name == "load" => vm.call_method(&file, "read", Args::default())?,
-            bytes if bytes.as_bytes().is_some() => vm.call_method(&bytes, "decode", Args::default())?,
+            bytes if bytes.as_bytes().is_some() => {
+                vm.call_method(&bytes, "decode", Args::default())?
+            }
             text => text,
         };
         return Reader { source: source.text()?, rest: source.text()? }.document();
@@ -39,7 +42,9 @@ fn scalar(value: &Value) -> Option<String> {
         Value::None => "null".into(),
         Value::Bool(flag) => flag.to_string(),
         Value::Int(number) => number.to_string(),
-        Value::Float(number) => repr::float(*number).replace("nan", "NaN").replace("inf", "Infinity"),
+        Value::Float(number) => {
+            repr::float(*number).replace("nan", "NaN").replace("inf", "Infinity")
+        }
         _ => return None,
     })
 }
@@ -47,7 +52,9 @@ fn scalar(value: &Value) -> Option<String> {
 pub fn key(key: &Value) -> Outcome<String> {
     match key.as_str().map(str::to_owned).or_else(|| scalar(key)) {
         Some(key) => Ok(key),
-        None => raise!(TypeError, "keys must be str, int, float, bool or None, not {}", key.type_name()),
+        None => {
+            raise!(TypeError, "keys must be str, int, float, bool or None, not {}", key.type_name())
+        }
     }
 }
 
@@ -67,7 +74,9 @@ impl Writer {
     fn new(args: &mut Args) -> Outcome<Self> {
         let indent = match args.option("indent") {
             Some(Value::Str(text)) => Some(text.to_string()),
-            width => width.map(|width| format::padding(' ', width.int()?.max(0) as usize)).transpose()?,
+            width => {
+                width.map(|width| format::padding(' ', width.int()?.max(0) as usize)).transpose()?
+            }
         };
         let (comma, colon) = match args.option("separators").map(|pair| pair.items()) {
             None => (if indent.is_some() { "," } else { ", " }.into(), ": ".into()),
@@ -76,7 +85,16 @@ impl Writer {
         };
         let ascii = args.keyword("ensure_ascii").is_none_or(|flag| flag.is_truthy());
         let (sorts, default) = (args.flag("sort_keys"), args.option("default"));
-        Ok(Self { out: String::new(), indent, comma, colon, ascii, sorts, default, open: Vec::new() })
+        Ok(Self {
+            out: String::new(),
+            indent,
+            comma,
+            colon,
+            ascii,
+            sorts,
+            default,
+            open: Vec::new(),
+        })
     }
 
     fn value(&mut self, vm: &mut Vm, value: &Value) -> Outcome<()> {
@@ -120,8 +138,11 @@ impl Writer {
         members: Vec<Value>,
         mut write: impl FnMut(&mut Self, &Value) -> Outcome<()>,
     ) -> Outcome<()> {
-        let level =
-            self.open.iter().filter(|it| matches!(it, Value::List(_) | Value::Tuple(_) | Value::Dict(_))).count();
+        let level = self
+            .open
+            .iter()
+            .filter(|it| matches!(it, Value::List(_) | Value::Tuple(_) | Value::Dict(_)))
+            .count();
         self.out.push(open);
         for (index, member) in members.iter().enumerate() {
             self.out.push_str(if index > 0 { &self.comma } else { "" });
@@ -147,7 +168,10 @@ impl Writer {
             if let Some(at) = ESCAPED.iter().position(|escaped| *escaped == letter) {
                 self.out.extend(['\\', ESCAPES[at]]);
             } else if letter < ' ' || (self.ascii && letter > '~') {
-                letter.encode_utf16(&mut [0; 2]).iter().for_each(|unit| _ = write!(self.out, "\\u{unit:04x}"));
+                letter
+                    .encode_utf16(&mut [0; 2])
+                    .iter()
+                    .for_each(|unit| _ = write!(self.out, "\\u{unit:04x}"));
                 limits::reserve(self.out.len())?;
             } else {
                 self.out.push(letter);
@@ -175,8 +199,15 @@ impl Reader<'_> {
 
     fn fail<T>(&self, problem: &str) -> Outcome<T> {
         let read = &self.source[..self.source.len() - self.rest.len()];
-        let (line, column) = (read.matches('\n').count(), read.chars().rev().take_while(|it| *it != '\n').count());
-        raise!(JSONDecodeError, "{problem}: line {} column {} (char {})", line + 1, column + 1, read.chars().count())
+        let (line, column) =
+            (read.matches('\n').count(), read.chars().rev().take_while(|it| *it != '\n').count());
+        raise!(
+            JSONDecodeError,
+            "{problem}: line {} column {} (char {})",
+            line + 1,
+            column + 1,
+            read.chars().count()
+        )
     }
 
     fn skip_blanks(&mut self) {
@@ -188,7 +219,11 @@ impl Reader<'_> {
         self.rest.strip_prefix(text).map(|rest| self.rest = rest).is_some()
     }
 
-    fn members(&mut self, close: &str, mut member: impl FnMut(&mut Self) -> Outcome<()>) -> Outcome<()> {
+    fn members(
+        &mut self,
+        close: &str,
+        mut member: impl FnMut(&mut Self) -> Outcome<()>,
+    ) -> Outcome<()> {
         let mut first = true;
         while !self.eat(close) {
             if !std::mem::take(&mut first) && !self.eat(",") {
@@ -205,7 +240,9 @@ impl Reader<'_> {
             return self.string().map(Value::from);
         } else if self.eat("[") {
             let (list, depth) = (List::new(Vec::new()), limits::deeper(depth)?);
-            self.members("]", |reader| reader.value(depth).map(|item| list.edit(|items| items.push(item))))?;
+            self.members("]", |reader| {
+                reader.value(depth).map(|item| list.edit(|items| items.push(item)))
+            })?;
             return Ok(Value::List(list));
         } else if self.eat("{") {
             let (dict, depth) = (Dict::new(), limits::deeper(depth)?);
@@ -221,7 +258,10 @@ impl Reader<'_> {
             })?;
             return Ok(Value::Dict(dict));
         }
-        match ["null", "true", "false", "NaN", "Infinity", "-Infinity"].into_iter().find(|word| self.eat(word)) {
+        match ["null", "true", "false", "NaN", "Infinity", "-Infinity"]
+            .into_iter()
+            .find(|word| self.eat(word))
+        {
             Some("null") => Ok(Value::None),
             Some(word) => Ok(word.parse().map_or(Value::Bool(word == "true"), Value::Float)),
             None => self.number(),
@@ -230,15 +270,17 @@ impl Reader<'_> {
 
     /// An integer too long for 64 bits becomes a float, as it does in a page's own JSON.
     fn number(&mut self) -> Outcome<Value> {
-        let digits_from = |at: usize| self.rest.bytes().skip(at).take_while(u8::is_ascii_digit).count();
+        let digits_from =
+            |at: usize| self.rest.bytes().skip(at).take_while(u8::is_ascii_digit).count();
         let sign = usize::from(self.rest.starts_with('-'));
         let mut end = sign + if self.rest[sign..].starts_with('0') { 1 } else { digits_from(sign) };
         if end == sign {
             return self.fail("Expecting value");
         }
         for marks in [&["."][..], &["e+", "e-", "E+", "E-", "e", "E"]] {
-            let mark =
-                marks.iter().find(|mark| self.rest[end..].starts_with(**mark) && digits_from(end + mark.len()) > 0);
+            let mark = marks.iter().find(|mark| {
+                self.rest[end..].starts_with(**mark) && digits_from(end + mark.len()) > 0
+            });
             end += mark.map_or(0, |mark| mark.len() + digits_from(end + mark.len()));
         }
         let text;
@@ -248,7 +290,8 @@ impl Reader<'_> {
 
     /// After the opening quote.
     fn string(&mut self) -> Outcome<String> {
-        let (opening, mut text) = (&self.source[self.source.len() - self.rest.len() - 1..], String::new());
+        let (opening, mut text) =
+            (&self.source[self.source.len() - self.rest.len() - 1..], String::new());
         loop {
             let Some(at) = self.rest.find(|letter| matches!(letter, '"' | '\\' | ..' ')) else {
                 self.rest = opening;
@@ -268,7 +311,9 @@ impl Reader<'_> {
                     return Ok(text);
                 }
                 (Some('\\'), Some('/')) => text.push('/'),
-                (Some('\\'), letter) if let Some(at) = ESCAPES.iter().position(|it| Some(*it) == letter) => {
+                (Some('\\'), letter)
+                    if let Some(at) = ESCAPES.iter().position(|it| Some(*it) == letter) =>
+                {
                     text.push(ESCAPED[at])
                 }
                 (Some('\\'), _) => return self.fail("Invalid \\escape"),
@@ -279,7 +324,8 @@ impl Reader<'_> {
     }
 
     fn code_unit(&mut self) -> Option<u16> {
-        let digits = self.rest.strip_prefix("\\u")?.get(..4).filter(|digits| !digits.starts_with('+'))?;
+        let digits =
+            self.rest.strip_prefix("\\u")?.get(..4).filter(|digits| !digits.starts_with('+'))?;
         u16::from_str_radix(digits, 16).ok().inspect(|_| self.rest = &self.rest[6..])
     }
 }

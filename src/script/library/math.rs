@@ -10,13 +10,18 @@ use std::f64::consts;
 
 pub static MODULE: Module = Module {
     name: "math",
-    functions: "floor ceil trunc sqrt isqrt pow exp log log2 log10 sin cos tan asin acos atan atan2 sinh cosh tanh \
-        hypot dist degrees radians fabs fmod modf copysign isnan isinf isfinite isclose gcd lcm factorial comb perm \
-        prod fsum",
+    functions: "floor ceil trunc sqrt isqrt pow exp log log2 log10 sin cos tan asin acos atan atan2 sinh \
+         cosh tanh hypot dist degrees radians fabs fmod modf copysign isnan isinf isfinite isclose \
+         gcd lcm factorial comb perm prod fsum",
     call,
     constant: |name| {
-        let constants =
-            [("pi", consts::PI), ("e", consts::E), ("tau", consts::TAU), ("inf", f64::INFINITY), ("nan", f64::NAN)];
+        let constants = [
+            ("pi", consts::PI),
+            ("e", consts::E),
+            ("tau", consts::TAU),
+            ("inf", f64::INFINITY),
+            ("nan", f64::NAN),
+        ];
         constants.into_iter().find(|(known, _)| *known == name).map(|(_, number)| number.into())
     },
 };
@@ -24,10 +29,15 @@ pub static MODULE: Module = Module {
 fn call(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
     let floats = |values: Vec<Value>| values.iter().map(Value::float).collect::<Outcome<Vec<_>>>();
     match name {
-        "floor" | "ceil" | "trunc" if matches!(args.positional[..], [Value::Int(_)]) => args.one(name),
+        "floor" | "ceil" | "trunc" if matches!(args.positional[..], [Value::Int(_)]) => {
+            args.one(name)
+        }
         "gcd" | "lcm" | "isqrt" | "factorial" | "comb" | "perm" => {
             let numbers = args.rest(name)?.iter().map(Value::int).collect::<Outcome<Vec<_>>>()?;
-            Ok(integers(name, &numbers)?.and_then(|result| i64::try_from(result).ok()).ok_or_else(overflow)?.into())
+            Ok(integers(name, &numbers)?
+                .and_then(|result| i64::try_from(result).ok())
+                .ok_or_else(overflow)?
+                .into())
         }
         "prod" => {
             let start = args.keyword("start").unwrap_or(Value::Int(1));
@@ -45,12 +55,17 @@ fn call(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
             Ok(p.iter().zip(q).map(|(a, b)| a - b).fold(0.0, f64::hypot).into())
         }
         "isclose" => {
-            let ([a, b], [relative, absolute]) = args.bind(name, ["a", "b"], ["rel_tol", "abs_tol"])?;
+            let ([a, b], [relative, absolute]) =
+                args.bind(name, ["a", "b"], ["rel_tol", "abs_tol"])?;
             let (a, b) = (a.float()?, b.float()?);
-            let (relative, absolute) =
-                (relative.map_or(Ok(1e-9), |it| it.float())?, absolute.map_or(Ok(0.0), |it| it.float())?);
+            let (relative, absolute) = (
+                relative.map_or(Ok(1e-9), |it| it.float())?,
+                absolute.map_or(Ok(0.0), |it| it.float())?,
+            );
             let gap = (a - b).abs();
-            Ok((a == b || (gap.is_finite() && gap <= absolute.max(relative * a.abs().max(b.abs())))).into())
+            Ok((a == b
+                || (gap.is_finite() && gap <= absolute.max(relative * a.abs().max(b.abs()))))
+            .into())
         }
         _ => reals(name, &floats(args.rest(name)?)?),
     }
@@ -117,7 +132,8 @@ fn integers(name: &str, numbers: &[i64]) -> Outcome<Option<u128>> {
         ("factorial" | "perm", [n]) => (1..=*n).try_fold(1, u128::checked_mul),
         ("comb" | "perm", [n, k]) if k > n => Some(0),
         ("perm", [n, k]) => (n - k + 1..=*n).try_fold(1, u128::checked_mul),
-        ("comb", [n, k]) => (0..*k.min(&(n - k))).try_fold(1u128, |ways, i| Some(ways.checked_mul(n - i)? / (i + 1))),
+        ("comb", [n, k]) => (0..*k.min(&(n - k)))
+            .try_fold(1u128, |ways, i| Some(ways.checked_mul(n - i)? / (i + 1))),
         _ => raise!(TypeError, "math.{name}() does not take {} arguments", numbers.len()),
     })
 }
@@ -127,7 +143,8 @@ fn compensated_sum(numbers: &[f64]) -> f64 {
     let (mut sum, mut lost) = (0.0f64, 0.0);
     for &number in numbers {
         let next = sum + number;
-        lost += if sum.abs() >= number.abs() { (sum - next) + number } else { (number - next) + sum };
+        lost +=
+            if sum.abs() >= number.abs() { (sum - next) + number } else { (number - next) + sum };
         sum = next;
     }
     if sum.is_finite() { sum + lost } else { sum }

@@ -63,7 +63,8 @@ pub fn has_method(value: &Value, name: &str) -> bool {
 }
 
 fn has_word(words: &str, word: &str) -> bool {
-    words.as_bytes().split(|byte| *byte == b' ').any(|each| each == word.as_bytes()) && !word.is_empty()
+    words.as_bytes().split(|byte| *byte == b' ').any(|each| each == word.as_bytes())
+        && !word.is_empty()
 }
 
 /// `name` is one of the receiver's `methods`.
@@ -74,16 +75,22 @@ pub fn call_method(vm: &mut Vm, receiver: &Value, name: &str, mut args: Args) ->
         Value::Dict(dict) => collections::call_dict(vm, dict, name, args),
         Value::Set(set) => collections::call_set(vm, set, name, args),
         Value::Native(native) => native.call(receiver, vm, name, args),
-        Value::Int(number) => args.none(name).map(|()| (64 - number.unsigned_abs().leading_zeros()).into()),
+        Value::Int(number) => {
+            args.none(name).map(|()| (64 - number.unsigned_abs().leading_zeros()).into())
+        }
         Value::Float(number) => args.none(name).map(|()| (number.fract() == 0.0).into()),
         Value::Range(_) => {
             let items = Value::tuple(vm.collect(receiver)?);
             call_method(vm, &items, name, args)
         }
         // A method reached through its type, as in `key=str.lower`.
-        _ if name == "fromkeys" => call_method(vm, &Value::Dict(super::value::Dict::new()), name, args),
+        _ if name == "fromkeys" => {
+            call_method(vm, &Value::Dict(super::value::Dict::new()), name, args)
+        }
         _ if name == "maketrans" => call_method(vm, &"".into(), name, args),
-        Value::Named(named) if args.positional.first().is_some_and(|it| Named::Type(it.type_name()) == **named) => {
+        Value::Named(named)
+            if args.positional.first().is_some_and(|it| Named::Type(it.type_name()) == **named) =>
+        {
             let receiver = args.positional.remove(0);
             vm.call_method(&receiver, name, args)
         }
@@ -95,9 +102,13 @@ pub fn call_method(vm: &mut Vm, receiver: &Value, name: &str, mut args: Args) ->
 pub fn attribute(owner: &Value, name: &str) -> Option<Value> {
     Some(match (owner, name) {
         (Value::Native(native), _) => native.attribute(name)?,
-        (Value::Str(text), _) => text.attributes().iter().find(|(known, _)| *known == name)?.1.clone(),
+        (Value::Str(text), _) => {
+            text.attributes().iter().find(|(known, _)| *known == name)?.1.clone()
+        }
         (Value::Exception(exception), "args") => exception.args.clone(),
-        (Value::Exception(exception), "message") if exception.source.is_some() => owner.to_string().into(),
+        (Value::Exception(exception), "message") if exception.source.is_some() => {
+            owner.to_string().into()
+        }
         (Value::Range(range), "start") => range.start.into(),
         (Value::Range(range), "stop") => range.stop.into(),
         (Value::Range(range), "step") => range.step.into(),

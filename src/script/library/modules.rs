@@ -7,7 +7,8 @@ use crate::script::value::Native;
 use crate::script::{Args, Outcome, Value};
 use std::cmp::Ordering;
 
-/// Also serves for a class such as `datetime`, which is a module of its class methods that can be called.
+/// Also serves for a class such as `datetime`, which is a module of its class methods that can be
+/// called.
 pub struct Module {
     pub name: &'static str,
     /// With spaces between them. A class has [`CONSTRUCTOR`] among them.
@@ -35,9 +36,8 @@ static MODULES: &[&Module] = &[
 static PLAYWRIGHT: Module = Module::of_constants("playwright", |name| match name {
     "TimeoutError" => Some(Value::Class(Class::TimeoutError)),
     "Error" => Some(Value::Class(Class::BrowserError)),
-    "Page" | "Locator" | "Frame" | "BrowserContext" | "ElementHandle" | "Response" | "Download" | "Dialog" => {
-        Some(Value::None)
-    }
+    "Page" | "Locator" | "Frame" | "BrowserContext" | "ElementHandle" | "Response" | "Download"
+    | "Dialog" => Some(Value::None),
     _ => None,
 });
 
@@ -61,7 +61,8 @@ pub fn find(name: &str) -> Result<&'static Module, String> {
             "typing" | "__future__" => "Annotations need no import. ",
             _ => "",
         };
-        let known: Vec<&str> = MODULES.iter().map(|module| module.name).filter(|name| *name != "urllib").collect();
+        let known: Vec<&str> =
+            MODULES.iter().map(|module| module.name).filter(|name| *name != "urllib").collect();
         format!("there is no module '{name}'. {instead}The modules are: {}.", known.join(", "))
     })
 }

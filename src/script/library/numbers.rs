@@ -5,8 +5,8 @@ use crate::script::{Outcome, Value};
 
 /// The first code point of each common run of ten decimal digits.
 const ZEROS: [u32; 21] = [
-    0x30, 0x660, 0x6F0, 0x7C0, 0x966, 0x9E6, 0xA66, 0xAE6, 0xB66, 0xBE6, 0xC66, 0xCE6, 0xD66, 0xDE6, 0xE50, 0xED0,
-    0xF20, 0x1040, 0x17E0, 0x1810, 0xFF10,
+    0x30, 0x660, 0x6F0, 0x7C0, 0x966, 0x9E6, 0xA66, 0xAE6, 0xB66, 0xBE6, 0xC66, 0xCE6, 0xD66,
+    0xDE6, 0xE50, 0xED0, 0xF20, 0x1040, 0x17E0, 0x1810, 0xFF10,
 ];
 
 pub fn decimal_digit(letter: char) -> Option<char> {
@@ -17,7 +17,8 @@ pub fn decimal_digit(letter: char) -> Option<char> {
 fn plain_digits(text: &str, radix: u32) -> Option<String> {
     let text: String = text.chars().map(|letter| decimal_digit(letter).unwrap_or(letter)).collect();
     let is_digit = |letter: char| letter.is_digit(radix);
-    let between_digits = |(at, _)| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit);
+    let between_digits =
+        |(at, _)| text[..at].ends_with(is_digit) && text[at + 1..].starts_with(is_digit);
     text.match_indices('_').all(between_digits).then(|| text.replace('_', ""))
 }
 
@@ -35,9 +36,14 @@ pub fn parse_int(text: &str, base: u32) -> Outcome<Option<i64>> {
         return Ok(None);
     }
     let radix = if radix == 0 { 10 } else { radix };
-    let digits = plain_digits(digits, radix).filter(|all| !all.is_empty() && all.chars().all(|it| it.is_digit(radix)));
+    let digits = plain_digits(digits, radix)
+        .filter(|all| !all.is_empty() && all.chars().all(|it| it.is_digit(radix)));
     let sign = if text.starts_with('-') { "-" } else { "" };
-    digits.map(|digits| i64::from_str_radix(&format!("{sign}{digits}"), radix).map_err(|_| overflow())).transpose()
+    digits
+        .map(|digits| {
+            i64::from_str_radix(&format!("{sign}{digits}"), radix).map_err(|_| overflow())
+        })
+        .transpose()
 }
 
 pub fn parse_float(text: &str) -> Option<f64> {
@@ -53,22 +59,41 @@ pub fn truncate(number: f64) -> Outcome<i64> {
 
 pub fn to_int(value: &Value, base: Option<Value>) -> Outcome<Value> {
     match (value, base.map(|base| base.int()).transpose()?) {
-        (Value::Str(text), base @ (None | Some(0 | 2..=36))) => match parse_int(text, base.unwrap_or(10) as u32)? {
-            Some(number) => Ok(number.into()),
-            None => raise!(ValueError, "invalid literal for int() with base {}: {}", base.unwrap_or(10), shown(value)?),
-        },
-        (_, Some(..=-1 | 1 | 37..)) => raise!(ValueError, "int() base must be >= 2 and <= 36, or 0"),
+        (Value::Str(text), base @ (None | Some(0 | 2..=36))) => {
+            match parse_int(text, base.unwrap_or(10) as u32)? {
+                Some(number) => Ok(number.into()),
+                None => raise!(
+                    ValueError,
+                    "invalid literal for int() with base {}: {}",
+                    base.unwrap_or(10),
+                    shown(value)?
+                ),
+            }
+        }
+        (_, Some(..=-1 | 1 | 37..)) => {
+            raise!(ValueError, "int() base must be >= 2 and <= 36, or 0")
+        }
         (Value::Float(number), None) => truncate(*number).map(Value::Int),
         (_, None) if let Some(number) = value.as_int() => Ok(number.into()),
-        _ => raise!(TypeError, "int() argument must be a string or a real number, not '{}'", value.type_name()),
+        _ => raise!(
+            TypeError,
+            "int() argument must be a string or a real number, not '{}'",
+            value.type_name()
+        ),
     }
 }
 
 pub fn to_float(value: &Value) -> Outcome<f64> {
     match value.as_str().map_or(value.as_float(), parse_float) {
         Some(number) => Ok(number),
-        None if value.as_str().is_some() => raise!(ValueError, "could not convert string to float: {}", shown(value)?),
-        None => raise!(TypeError, "float() argument must be a string or a real number, not '{}'", value.type_name()),
+        None if value.as_str().is_some() => {
+            raise!(ValueError, "could not convert string to float: {}", shown(value)?)
+        }
+        None => raise!(
+            TypeError,
+            "float() argument must be a string or a real number, not '{}'",
+            value.type_name()
+        ),
     }
 }
 
@@ -103,11 +128,15 @@ fn divide_to_even(number: i128, divisor: i128) -> i128 {
 
 pub fn power_modulo(base: i64, exponent: i64, modulus: i64) -> Outcome<Value> {
     if modulus == 0 || exponent < 0 {
-        raise!(ValueError, "pow() with a modulus needs an exponent of 0 or more, and a modulus other than 0");
+        raise!(
+            ValueError,
+            "pow() with a modulus needs an exponent of 0 or more, and a modulus other than 0"
+        );
     }
     let (base, size) = (i128::from(base), i128::from(modulus).abs());
     let square_and_multiply = |result: i128, bit: u32| {
-        (result * result % size * if (exponent >> bit) & 1 == 1 { base } else { 1 }).rem_euclid(size)
+        (result * result % size * if (exponent >> bit) & 1 == 1 { base } else { 1 })
+            .rem_euclid(size)
     };
     let result = (0..63).rev().fold(1, square_and_multiply);
     Ok(Value::Int(if modulus < 0 && result != 0 { result - size } else { result } as i64))

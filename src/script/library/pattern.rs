@@ -26,11 +26,13 @@ pub const FLAGS: [(&str, char, i64); 6] = [
     ("ASCII", 'a', ASCII),
 ];
 
-/// Moving on to the next starting point counts too, so this must be well above the length of a large page.
+/// Moving on to the next starting point counts too, so this must be well above the length of a
+/// large page.
 const MAX_BACKTRACKS: usize = 10_000_000;
 const MAX_PATTERN_BYTES: usize = 64 << 10;
 const CACHE_BYTES: usize = 16 << 20;
-/// The engine does not tell a pattern's size, but does refuse to exceed one. A pattern counts as the first that fits.
+/// The engine does not tell a pattern's size, but does refuse to exceed one. A pattern counts as
+/// the first that fits.
 const SIZES: [usize; 3] = [256 << 10, 2 << 20, 10 << 20];
 
 thread_local! {
@@ -74,12 +76,21 @@ impl Pattern {
             raise!(PatternError, "patterns are limited to {} KB", MAX_PATTERN_BYTES >> 10);
         }
         let translated = translate(source, flags, false);
-        let build = |size| builder(&translated).delegate_size_limit(size).build().map(|regex| (regex, size));
+        let build = |size| {
+            builder(&translated).delegate_size_limit(size).build().map(|regex| (regex, size))
+        };
         let [small, medium, large] = SIZES;
         let built = build(small).or_else(|_| build(medium)).or_else(|_| build(large));
         let (regex, size) = built.map_err(|cause| invalid(source, &cause))?;
         let (variants, _charge) = (Default::default(), Charge::new(size));
-        let pattern = Self(Rc::new(Compiled { source: source.into(), flags, regex, variants, size, _charge }));
+        let pattern = Self(Rc::new(Compiled {
+            source: source.into(),
+            flags,
+            regex,
+            variants,
+            size,
+            _charge,
+        }));
         RECENT.with_borrow_mut(|recent| {
             recent.push_front(pattern.clone());
             while recent.iter().map(|known| known.0.size).sum::<usize>() > CACHE_BYTES {
@@ -102,7 +113,8 @@ impl Pattern {
         self.0.flags & IGNORECASE != 0
     }
 
-    /// For another engine: the flags `i`, `m` and `s` come first, and a verbose pattern's spaces and comments are gone.
+    /// For another engine: the flags `i`, `m` and `s` come first, and a verbose pattern's spaces
+    /// and comments are gone.
     pub fn portable(&self) -> String {
         let (mut out, rest, flags) = hoist_flags(&self.0.source, self.0.flags);
         let (mut letters, mut in_class) = (rest.chars(), false);
@@ -113,7 +125,9 @@ impl Pattern {
                     Some(plain @ (' ' | '#')) => out.push(plain),
                     escaped => out.extend(['\\'].into_iter().chain(escaped)),
                 },
-                '#' if is_free => letters = letters.as_str().split_once('\n').unwrap_or_default().1.chars(),
+                '#' if is_free => {
+                    letters = letters.as_str().split_once('\n').unwrap_or_default().1.chars()
+                }
                 _ if is_free && letter.is_ascii_whitespace() => {}
                 _ => {
                     in_class = letter == '[' || (in_class && letter != ']');
@@ -137,18 +151,24 @@ impl Pattern {
         self.0.regex.capture_names().enumerate().filter_map(|(index, name)| Some((name?, index)))
     }
 
-    /// `None` where no match is possible: the engine will not build `Advancing` for a pattern that is always empty.
+    /// `None` where no match is possible: the engine will not build `Advancing` for a pattern that
+    /// is always empty.
     fn variant(&self, anchor: Anchor, text: &str) -> Outcome<Option<&Regex>> {
         let Compiled { source, flags, regex, variants, .. } = &*self.0;
         let final_newline = text.ends_with('\n') && source.contains('$');
         if !final_newline && matches!(anchor, Anchor::Anywhere | Anchor::Start) {
             return Ok(Some(regex));
         }
-        let variant = variants[2 * anchor as usize + usize::from(final_newline)].get_or_init(|| {
-            let translated = translate(source, *flags, final_newline);
-            let translated = if anchor == Anchor::Both { format!("(?:{translated})\\z") } else { translated };
-            builder(&translated).find_not_empty(anchor == Anchor::Advancing).build().ok()
-        });
+        let variant =
+            variants[2 * anchor as usize + usize::from(final_newline)].get_or_init(|| {
+                let translated = translate(source, *flags, final_newline);
+                let translated = if anchor == Anchor::Both {
+                    format!("(?:{translated})\\z")
+                } else {
+                    translated
+                };
+                builder(&translated).find_not_empty(anchor == Anchor::Advancing).build().ok()
+            });
         if variant.is_none() && anchor != Anchor::Advancing {
             raise!(PatternError, "the pattern is too large or too deeply nested");
         }
@@ -158,12 +178,17 @@ impl Pattern {
     pub(super) fn find(&self, text: &str, from: usize, anchor: Anchor) -> Outcome<Option<Groups>> {
         limits::check()?;
         let Some(regex) = self.variant(anchor, text)? else { return Ok(None) };
-        match regex.captures_input(RegexInput::new(text).from_pos(from).anchored(anchor != Anchor::Anywhere)) {
-            Ok(found) => Ok(found.map(|groups| groups.iter().map(|group| Some(group?.range())).collect())),
+        match regex.captures_input(
+            RegexInput::new(text).from_pos(from).anchored(anchor != Anchor::Anywhere),
+        ) {
+            Ok(found) => {
+                Ok(found.map(|groups| groups.iter().map(|group| Some(group?.range())).collect()))
+            }
             Err(_) => raise!(
                 PatternError,
-                "the pattern backtracks too much: the limit is {MAX_BACKTRACKS} steps. Avoid nested repeats such as \
-                 (a+)+ beside a lookaround or backreference, or search a shorter text."
+                "the pattern backtracks too much: the limit is {MAX_BACKTRACKS} steps. Avoid \
+                 nested repeats such as (a+)+ beside a lookaround or backreference, or search a \
+                 shorter text."
             ),
         }
     }
@@ -179,9 +204,11 @@ fn builder(translated: &str) -> RegexBuilder {
     builder
 }
 
-/// Gives the groups that set the flags which every engine knows, the source after its own such groups, and all flags.
+/// Gives the groups that set the flags which every engine knows, the source after its own such
+/// groups, and all flags.
 fn hoist_flags(mut source: &str, mut flags: i64) -> (String, &str, i64) {
-    while let Some((letters, after)) = source.strip_prefix("(?").and_then(|inner| inner.split_once(')'))
+    while let Some((letters, after)) =
+        source.strip_prefix("(?").and_then(|inner| inner.split_once(')'))
         && let Some(inline) = letters.chars().map(flag_named).sum::<Option<i64>>()
     {
         (flags, source) = (flags | inline, after);
@@ -207,18 +234,24 @@ fn translate(source: &str, flags: i64, final_newline: bool) -> String {
             '[' => {
                 in_class = true;
                 let (negation, members) = ahead.split_at(usize::from(ahead.starts_with('^')));
-                let (bracket, members) = members.strip_prefix(']').map_or(("", members), |members| ("\\]", members));
+                let (bracket, members) =
+                    members.strip_prefix(']').map_or(("", members), |members| ("\\]", members));
                 out.extend(["[", negation, bracket]);
                 letters = members.chars();
             }
-            '#' if flags & VERBOSE != 0 => letters = ahead.split_once('\n').unwrap_or_default().1.chars(),
+            '#' if flags & VERBOSE != 0 => {
+                letters = ahead.split_once('\n').unwrap_or_default().1.chars()
+            }
             _ if flags & VERBOSE != 0 && letter.is_ascii_whitespace() => {}
-            // Python's `$` also matches before a final newline. This form is slower, so only such a text gets it.
+            // Python's `$` also matches before a final newline. This form is slower, so only such a
+            // text gets it.
             '$' if final_newline && flags & MULTILINE == 0 => out.push_str("(?m:$)(?=\\n?\\z)"),
             '{' => match ahead.split_once('}').map(|(counts, _)| counts) {
                 Some(counts)
                     if !counts.is_empty()
-                        && counts.splitn(2, ',').all(|count| count.bytes().all(|it| it.is_ascii_digit())) =>
+                        && counts
+                            .splitn(2, ',')
+                            .all(|count| count.bytes().all(|it| it.is_ascii_digit())) =>
                 {
                     out.push_str(if counts.starts_with(',') { "{0" } else { "{" });
                 }
@@ -248,7 +281,9 @@ fn escape(out: &mut String, letter: Option<char>, in_class: bool, ascii: bool) {
             out.extend([if class.is_uppercase() { "[^" } else { "[" }, members, "]"]);
         }
         // To the engine, `\<` and `\>` are word edges.
-        Some(plain) if !plain.is_ascii_alphanumeric() => out.push_str(&format!("\\x{{{:x}}}", u32::from(plain))),
+        Some(plain) if !plain.is_ascii_alphanumeric() => {
+            out.push_str(&format!("\\x{{{:x}}}", u32::from(plain)))
+        }
         other => out.extend(['\\'].into_iter().chain(other)),
     }
 }

@@ -6,8 +6,14 @@ use crate::script::error::{Class, raise};
 use crate::script::{Outcome, Value, limits};
 
 pub fn percent(template: &str, operand: &Value) -> Outcome<String> {
-    let mut values = if let Value::Tuple(items) = operand { items.to_vec() } else { vec![operand.clone()] }.into_iter();
-    let mut next = || values.next().ok_or_else(|| Class::TypeError.raise("not enough arguments for format string"));
+    let mut values =
+        if let Value::Tuple(items) = operand { items.to_vec() } else { vec![operand.clone()] }
+            .into_iter();
+    let mut next = || {
+        values
+            .next()
+            .ok_or_else(|| Class::TypeError.raise("not enough arguments for format string"))
+    };
     let (mut out, mut rest) = (String::new(), template);
     while let Some((before, after)) = rest.split_once('%') {
         out.push_str(before);
@@ -43,7 +49,10 @@ fn parse(rest: &mut &str, next: &mut impl FnMut() -> Outcome<Value>) -> Outcome<
     let precision = take_char(rest, ".").map(|_| number(rest)).transpose()?;
     take_char(rest, "hlL");
     let Some(kind) = take_char(rest, "sracdiuoxXeEfFgG") else {
-        raise!(ValueError, "incomplete format or unsupported format character. Write %% for a percent sign.");
+        raise!(
+            ValueError,
+            "incomplete format or unsupported format character. Write %% for a percent sign."
+        );
     };
     Ok(Spec {
         align: flags.contains('-').then_some('<'),
@@ -63,7 +72,9 @@ fn apply(mut spec: Spec, value: Value) -> Outcome<String> {
             spec.align.get_or_insert('>');
             spec.text(format::convert(value, spec.kind)?.text()?)
         }
-        (Some('c'), Value::Str(text)) if let Ok(letter) = text.parse::<char>() => spec.int(u32::from(letter).into()),
+        (Some('c'), Value::Str(text)) if let Ok(letter) = text.parse::<char>() => {
+            spec.int(u32::from(letter).into())
+        }
         (Some('d' | 'i' | 'u'), Value::Float(number)) => spec.int(numbers::truncate(*number)?),
         (Some('d' | 'i' | 'u' | 'o' | 'x' | 'X' | 'c'), _) => spec.int(value.int()?),
         _ => spec.float(value.float()?),

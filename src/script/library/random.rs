@@ -59,15 +59,20 @@ fn call(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
     Ok(match name {
         "random" => args.none(name).map(|()| fraction())?.into(),
         "uniform" | "gauss" => {
-            let ([a, b], []) = args.bind(name, if name == "gauss" { ["mu", "sigma"] } else { ["a", "b"] }, [])?;
-            let normal = || (-2.0 * (1.0 - fraction()).ln()).sqrt() * (std::f64::consts::TAU * fraction()).cos();
+            let ([a, b], []) =
+                args.bind(name, if name == "gauss" { ["mu", "sigma"] } else { ["a", "b"] }, [])?;
+            let normal = || {
+                (-2.0 * (1.0 - fraction()).ln()).sqrt() * (std::f64::consts::TAU * fraction()).cos()
+            };
             let (a, b) = (a.float()?, b.float()?);
             (a + if name == "gauss" { b * normal() } else { (b - a) * fraction() }).into()
         }
         "randint" | "randrange" => {
             let mut bounds = args.rest(name)?;
             if name == "randint" {
-                let [_, last] = &mut bounds[..] else { raise!(TypeError, "randint() takes 2 arguments") };
+                let [_, last] = &mut bounds[..] else {
+                    raise!(TypeError, "randint() takes 2 arguments")
+                };
                 *last = last.int()?.checked_add(1).ok_or_else(overflow)?.into();
             }
             match builtins::range(&bounds)? {
@@ -79,19 +84,32 @@ fn call(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         "choices" => {
             let ([items], [weights, count]) = args.take(name, ["population"], ["weights", "k"])?;
             let (mut total, mut chosen) = (0.0, Vec::new());
-            let add = |weight: &Value| weight.float().inspect(|weight| total += weight).map(|_| total);
-            let bounds =
-                weights.map_or(Ok(Vec::new()), |it| vm.collect(&it))?.iter().map(add).collect::<Outcome<Vec<_>>>()?;
-            if !bounds.is_empty() && (Some(bounds.len()) != items.length() || !compare::less(&0.into(), &total.into())?)
+            let add =
+                |weight: &Value| weight.float().inspect(|weight| total += weight).map(|_| total);
+            let bounds = weights
+                .map_or(Ok(Vec::new()), |it| vm.collect(&it))?
+                .iter()
+                .map(add)
+                .collect::<Outcome<Vec<_>>>()?;
+            if !bounds.is_empty()
+                && (Some(bounds.len()) != items.length()
+                    || !compare::less(&0.into(), &total.into())?)
             {
-                raise!(ValueError, "there must be a weight for each item, and their total must be above zero");
+                raise!(
+                    ValueError,
+                    "there must be a weight for each item, and their total must be above zero"
+                );
             }
             let count = int_or(count, 1)?.max(0) as usize;
             limits::reserve(count.saturating_mul(size_of::<Value>()))?;
             for _ in 0..count {
                 let point = fraction() * total;
                 let weighted = bounds.partition_point(|bound| *bound <= point);
-                chosen.push(if bounds.is_empty() { choice(vm, &items)? } else { vm.item(&items, &weighted.into())? });
+                chosen.push(if bounds.is_empty() {
+                    choice(vm, &items)?
+                } else {
+                    vm.item(&items, &weighted.into())?
+                });
                 limits::step()?;
             }
             chosen.into()
@@ -101,7 +119,9 @@ fn call(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
                 list.edit(|items| shuffle(items));
                 Value::None
             }
-            other => raise!(TypeError, "'{}' object does not support item assignment", other.type_name()),
+            other => {
+                raise!(TypeError, "'{}' object does not support item assignment", other.type_name())
+            }
         },
         "sample" => {
             let ([items, count], []) = args.bind(name, ["population", "k"], [])?;

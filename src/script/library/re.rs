@@ -29,12 +29,19 @@ pub static MODULE: Module = Module {
 };
 
 fn call(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
-    let first = if args.positional.is_empty() { args.keyword("pattern") } else { Some(args.positional.remove(0)) };
-    let Some(source) = first else { raise!(TypeError, "{name}() missing required argument 'pattern'") };
+    let first = if args.positional.is_empty() {
+        args.keyword("pattern")
+    } else {
+        Some(args.positional.remove(0))
+    };
+    let Some(source) = first else {
+        raise!(TypeError, "{name}() missing required argument 'pattern'")
+    };
     let flags_at = match name {
         "escape" => {
             let is_special = |letter: &char| "()[]{}?*+-|^$\\.&~# \t\n\r\x0B\x0C".contains(*letter);
-            let escaped = |letter| Some(letter).filter(is_special).map(|_| '\\').into_iter().chain([letter]);
+            let escaped =
+                |letter| Some(letter).filter(is_special).map(|_| '\\').into_iter().chain([letter]);
             return Ok(source.text()?.chars().flat_map(escaped).collect::<String>().into());
         }
         "compile" => 0,
@@ -42,7 +49,11 @@ fn call(vm: &mut Vm, name: &str, mut args: Args) -> Outcome<Value> {
         "sub" | "subn" => 3,
         _ => 1,
     };
-    let flags = if args.positional.len() == flags_at + 1 { args.positional.pop() } else { args.keyword("flags") };
+    let flags = if args.positional.len() == flags_at + 1 {
+        args.positional.pop()
+    } else {
+        args.keyword("flags")
+    };
     let pattern = match (source.as_pattern(), int_or(flags, 0)?) {
         (Some(pattern), 0) => pattern.clone(),
         (Some(_), _) => raise!(ValueError, "cannot process flags argument with a compiled pattern"),
@@ -65,8 +76,15 @@ struct Scan {
 }
 
 impl Scan {
-    fn new(pattern: &Pattern, text: &Value, from: Option<Value>, to: Option<Value>) -> Outcome<Self> {
-        let Value::Str(text) = text else { raise!(TypeError, "expected string, got '{}'", text.type_name()) };
+    fn new(
+        pattern: &Pattern,
+        text: &Value,
+        from: Option<Value>,
+        to: Option<Value>,
+    ) -> Outcome<Self> {
+        let Value::Str(text) = text else {
+            raise!(TypeError, "expected string, got '{}'", text.type_name())
+        };
         let offset = |index: i64| text.byte_offset(clamped(index.max(0), text.chars_len()));
         let within = offset(int_or(from, 0)?)..offset(int_or(to, i64::MAX)?);
         Ok(Self { pattern: pattern.clone(), text: text.clone(), within, after_empty: false })
@@ -78,22 +96,35 @@ impl Scan {
         }
         let groups = self.pattern.find(&self.text[..self.within.end], self.within.start, anchor)?;
         let (pattern, text) = (self.pattern.clone(), self.text.clone());
-        Ok(groups.map(|groups| Match { _charge: Charge::new(size_of_val(&*groups)), pattern, text, groups }))
+        Ok(groups.map(|groups| Match {
+            _charge: Charge::new(size_of_val(&*groups)),
+            pattern,
+            text,
+            groups,
+        }))
     }
 
     fn next(&mut self) -> Outcome<Option<Match>> {
         let mut found = if self.after_empty { self.find(Anchor::Advancing)? } else { None };
         if found.is_none() {
             if std::mem::take(&mut self.after_empty) {
-                self.within.start += self.text[self.within.start..].chars().next().map_or(1, char::len_utf8);
+                self.within.start +=
+                    self.text[self.within.start..].chars().next().map_or(1, char::len_utf8);
             }
             found = self.find(Anchor::Anywhere)?;
         }
-        Ok(found.inspect(|found| (self.within.start, self.after_empty) = (found.whole().end, found.whole().is_empty())))
+        Ok(found.inspect(|found| {
+            (self.within.start, self.after_empty) = (found.whole().end, found.whole().is_empty())
+        }))
     }
 
-    /// Calls `each` with up to `most` matches (0 for all) and the text before each, and gives the text after them.
-    fn each(&mut self, most: i64, mut each: impl FnMut(&str, Match) -> Outcome<()>) -> Outcome<(&str, i64)> {
+    /// Calls `each` with up to `most` matches (0 for all) and the text before each, and gives the
+    /// text after them.
+    fn each(
+        &mut self,
+        most: i64,
+        mut each: impl FnMut(&str, Match) -> Outcome<()>,
+    ) -> Outcome<(&str, i64)> {
         let (mut done, mut count) = (0, 0);
         while (most == 0 || count < most)
             && let Some(found) = self.next()?
@@ -123,9 +154,15 @@ impl Pattern {
     }
 
     fn group_index(&self, group: &Value) -> Outcome<usize> {
-        let named = || self.group_names().find(|(name, _)| Some(*name) == group.as_str()).map(|(_, index)| index);
-        let numbered =
-            group.as_int().and_then(|index| usize::try_from(index).ok()).filter(|index| *index <= self.group_count());
+        let named = || {
+            self.group_names()
+                .find(|(name, _)| Some(*name) == group.as_str())
+                .map(|(_, index)| index)
+        };
+        let numbered = group
+            .as_int()
+            .and_then(|index| usize::try_from(index).ok())
+            .filter(|index| *index <= self.group_count());
         numbered.or_else(named).ok_or_else(|| Class::IndexError.raise("no such group"))
     }
 }
@@ -170,7 +207,11 @@ impl Native for Pattern {
         let ([text], [from, to]) = args.bind(name, ["string"], ["pos", "endpos"])?;
         let mut scan = Scan::new(self, &text, from, to)?;
         let anchor = match name {
-            "finditer" => return Ok(Lazy::value("callable_iterator", move |_| Ok(scan.next()?.map(Value::native)))),
+            "finditer" => {
+                return Ok(Lazy::value("callable_iterator", move |_| {
+                    Ok(scan.next()?.map(Value::native))
+                }));
+            }
             "findall" => {
                 while let Some(found) = scan.next()? {
                     push(match self.group_count() {
@@ -190,9 +231,13 @@ impl Native for Pattern {
     fn attribute(&self, name: &str) -> Option<Value> {
         Some(match name {
             "pattern" => self.source().into(),
-            "flags" => (self.flags() | if self.flags() & pattern::ASCII == 0 { pattern::UNICODE } else { 0 }).into(),
+            "flags" => (self.flags()
+                | if self.flags() & pattern::ASCII == 0 { pattern::UNICODE } else { 0 })
+            .into(),
             "groups" => self.group_count().into(),
-            "groupindex" => Value::dict(self.group_names().map(|(name, index)| (name, index.into()))),
+            "groupindex" => {
+                Value::dict(self.group_names().map(|(name, index)| (name, index.into())))
+            }
             _ => return None,
         })
     }
@@ -248,11 +293,15 @@ impl Match {
             out.push_str(before);
             let digits = escape.bytes().take(2).take_while(u8::is_ascii_digit).count();
             let reference = escape.strip_prefix("g<").and_then(|inner| inner.split_once('>'));
-            if let Some((group, after)) =
-                reference.or((digits > 0 && !escape.starts_with('0')).then(|| escape.split_at(digits)))
+            if let Some((group, after)) = reference
+                .or((digits > 0 && !escape.starts_with('0')).then(|| escape.split_at(digits)))
             {
-                let index = self.pattern.group_index(&group.parse().map_or_else(|_| group.into(), Value::Int));
-                let Ok(index) = index else { raise!(PatternError, "invalid group reference {group}") };
+                let index = self
+                    .pattern
+                    .group_index(&group.parse().map_or_else(|_| group.into(), Value::Int));
+                let Ok(index) = index else {
+                    raise!(PatternError, "invalid group reference {group}")
+                };
                 limits::append(out, self.group(index).unwrap_or_default())?;
                 template = after;
                 continue;
@@ -263,7 +312,10 @@ impl Match {
                     out.push(b"\\\0\x07\x08\x0C\n\r\t\x0B"[at].into())
                 }
                 Some(letter) if !letter.is_ascii_alphabetic() => out.extend(['\\', letter]),
-                _ => raise!(PatternError, "bad escape in the replacement. For a backslash, write two."),
+                _ => raise!(
+                    PatternError,
+                    "bad escape in the replacement. For a backslash, write two."
+                ),
             }
             template = letters.as_str();
         }
@@ -278,7 +330,10 @@ impl Native for Match {
 
     fn repr(&self) -> Outcome<String> {
         let ([start, end], text) = (self.span(0), repr::quote(self.group(0).unwrap_or_default()));
-        Ok(format!("<re.Match object; span=({start}, {end}), match={}>", crate::base::text::prefix(&text, 50)))
+        Ok(format!(
+            "<re.Match object; span=({start}, {end}), match={}>",
+            crate::base::text::prefix(&text, 50)
+        ))
     }
 
     fn methods(&self) -> &'static str {
@@ -290,18 +345,29 @@ impl Native for Match {
             return match args.rest(name)?.as_slice() {
                 [] => Ok(self.group(0).into()),
                 [group] => self.named(group),
-                several => several.iter().map(|group| self.named(group)).collect::<Outcome<Vec<_>>>().map(Value::tuple),
+                several => several
+                    .iter()
+                    .map(|group| self.named(group))
+                    .collect::<Outcome<Vec<_>>>()
+                    .map(Value::tuple),
             };
         }
-        let ([], [argument]) = args.bind(name, [], [if name.starts_with("group") { "default" } else { "group" }])?;
-        let span =
-            || argument.as_ref().map_or(Ok(0), |group| self.pattern.group_index(group)).map(|index| self.span(index));
+        let ([], [argument]) =
+            args.bind(name, [], [if name.starts_with("group") { "default" } else { "group" }])?;
+        let span = || {
+            argument
+                .as_ref()
+                .map_or(Ok(0), |group| self.pattern.group_index(group))
+                .map(|index| self.span(index))
+        };
         let given = argument.clone().unwrap_or_default();
         Ok(match name {
             "groups" => Value::tuple(self.subgroups(&given)),
-            "groupdict" => {
-                Value::dict(self.pattern.group_names().map(|(name, index)| (name, self.group_or(index, &given))))
-            }
+            "groupdict" => Value::dict(
+                self.pattern
+                    .group_names()
+                    .map(|(name, index)| (name, self.group_or(index, &given))),
+            ),
             "start" => span()?[0].into(),
             "end" => span()?[1].into(),
             "span" => Value::tuple(span()?),
@@ -315,15 +381,22 @@ impl Native for Match {
 
     fn attribute(&self, name: &str) -> Option<Value> {
         // The group that closed last: of those that end furthest on, the outermost.
-        let ends = || (1..self.groups.len()).rev().filter_map(|index| Some((self.groups[index].as_ref()?.end, index)));
+        let ends = || {
+            (1..self.groups.len())
+                .rev()
+                .filter_map(|index| Some((self.groups[index].as_ref()?.end, index)))
+        };
         let last = ends().max_by_key(|(end, _)| *end).map(|(_, index)| index);
         Some(match name {
             "string" => Value::Str(self.text.clone()),
             "re" => Value::native(self.pattern.clone()),
             "lastindex" => last.into(),
-            "lastgroup" => {
-                self.pattern.group_names().find(|(_, index)| Some(*index) == last).map(|(name, _)| name).into()
-            }
+            "lastgroup" => self
+                .pattern
+                .group_names()
+                .find(|(_, index)| Some(*index) == last)
+                .map(|(name, _)| name)
+                .into(),
             _ => return None,
         })
     }

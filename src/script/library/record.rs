@@ -26,8 +26,13 @@ impl Native for Record {
     }
 
     fn repr(&self) -> Outcome<String> {
-        let fields: Vec<String> =
-            self.shape.fields.iter().zip(&self.values).map(|(name, value)| format!("{name}={value:?}")).collect();
+        let fields: Vec<String> = self
+            .shape
+            .fields
+            .iter()
+            .zip(&self.values)
+            .map(|(name, value)| format!("{name}={value:?}"))
+            .collect();
         Ok(format!("{}({})", self.shape.name, fields.join(", ")))
     }
 
@@ -42,7 +47,8 @@ impl Native for Record {
         let replaced = |(field, old): (&&str, &Value)| {
             args.keyword(field).map_or(Ok(old.clone()), |new| new.text().map(Value::from))
         };
-        let values = self.shape.fields.iter().zip(&self.values).map(replaced).collect::<Outcome<_>>()?;
+        let values =
+            self.shape.fields.iter().zip(&self.values).map(replaced).collect::<Outcome<_>>()?;
         args.none(name).map(|()| Value::native(Self { shape: self.shape, values }))
     }
 
@@ -60,6 +66,7 @@ impl Native for Record {
     }
 
     fn order(&self, other: &Value) -> Option<Ordering> {
-        compare::order(&self.contents().ok()??, &other.as_native::<Self>()?.contents().ok()??, "<").ok()?
+        compare::order(&self.contents().ok()??, &other.as_native::<Self>()?.contents().ok()??, "<")
+            .ok()?
     }
 }

@@ -19,7 +19,10 @@ pub static MODULE: Module = Module {
 
 static STRUCT_TIME: Shape = Shape {
     name: "time.struct_time",
-    fields: &["tm_year", "tm_mon", "tm_mday", "tm_hour", "tm_min", "tm_sec", "tm_wday", "tm_yday", "tm_isdst"],
+    fields: &[
+        "tm_year", "tm_mon", "tm_mday", "tm_hour", "tm_min", "tm_sec", "tm_wday", "tm_yday",
+        "tm_isdst",
+    ],
     methods: "",
     derive: |_, _| None,
 };
@@ -40,11 +43,18 @@ fn call(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         }
         "time" => args.none(name).map(|()| clock::now())?.into(),
         "time_ns" => args.none(name).map(|()| (clock::now() * 1e9) as i64)?.into(),
-        "monotonic" | "perf_counter" => args.none(name).map(|()| START.elapsed().as_secs_f64())?.into(),
+        "monotonic" | "perf_counter" => {
+            args.none(name).map(|()| START.elapsed().as_secs_f64())?.into()
+        }
         "strftime" => {
             let ([format], [when]) = args.bind(name, ["format"], ["t"])?;
-            let moment = when.map_or_else(|| Moment::at_seconds(clock::now(), None), |when| moment_of(vm, &when))?;
-            Moment { offset: Some(calendar::local_offset(moment.epoch())), ..moment }.strftime(format.text()?).into()
+            let moment = when.map_or_else(
+                || Moment::at_seconds(clock::now(), None),
+                |when| moment_of(vm, &when),
+            )?;
+            Moment { offset: Some(calendar::local_offset(moment.epoch())), ..moment }
+                .strftime(format.text()?)
+                .into()
         }
         "strptime" => {
             let ([text, format], []) = args.bind(name, ["string", "format"], [])?;
@@ -64,7 +74,8 @@ fn call(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
 }
 
 fn struct_time(moment: Moment, dst: i64) -> Value {
-    let numbers = moment.fields().into_iter().take(6).chain([moment.weekday(), moment.day_of_year(), dst]);
+    let numbers =
+        moment.fields().into_iter().take(6).chain([moment.weekday(), moment.day_of_year(), dst]);
     Value::native(Record { shape: &STRUCT_TIME, values: numbers.map(Value::Int).collect() })
 }
 

@@ -14,11 +14,14 @@ pub static TIMEDELTA: Module = Module {
     name: "timedelta",
     functions: CONSTRUCTOR,
     call: |_, _, args| {
-        let names = ["days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks"];
+        let names =
+            ["days", "seconds", "microseconds", "milliseconds", "minutes", "hours", "weeks"];
         let units = [DAY, SECOND, 1, 1000, 60 * SECOND, 3600 * SECOND, 7 * DAY];
         let mut total = 0i64;
         for (count, unit) in args.bind("timedelta", [], names)?.1.into_iter().zip(units) {
-            total = total.checked_add(count.map_or(Ok(0), |count| scale(unit, &count))?).ok_or_else(overflow)?;
+            total = total
+                .checked_add(count.map_or(Ok(0), |count| scale(unit, &count))?)
+                .ok_or_else(overflow)?;
         }
         Ok(Value::native(Span(total)))
     },
@@ -49,7 +52,11 @@ pub struct Span(pub i64);
 impl Span {
     fn parts(&self) -> [(&'static str, i64); 3] {
         let in_day = self.0.rem_euclid(DAY);
-        [("days", self.0.div_euclid(DAY)), ("seconds", in_day / SECOND), ("microseconds", in_day % SECOND)]
+        [
+            ("days", self.0.div_euclid(DAY)),
+            ("seconds", in_day / SECOND),
+            ("microseconds", in_day % SECOND),
+        ]
     }
 }
 
@@ -59,17 +66,32 @@ impl Native for Span {
     }
 
     fn repr(&self) -> Outcome<String> {
-        let parts: Vec<String> =
-            self.parts().iter().filter(|part| part.1 != 0).map(|(name, count)| format!("{name}={count}")).collect();
-        Ok(format!("datetime.timedelta({})", if parts.is_empty() { "0".into() } else { parts.join(", ") }))
+        let parts: Vec<String> = self
+            .parts()
+            .iter()
+            .filter(|part| part.1 != 0)
+            .map(|(name, count)| format!("{name}={count}"))
+            .collect();
+        Ok(format!(
+            "datetime.timedelta({})",
+            if parts.is_empty() { "0".into() } else { parts.join(", ") }
+        ))
     }
 
     fn to_str(&self) -> Outcome<String> {
         let [days, seconds, micros] = self.parts().map(|(_, count)| count);
-        let days =
-            if days == 0 { String::new() } else { format!("{days} day{}, ", if days.abs() == 1 { "" } else { "s" }) };
+        let days = if days == 0 {
+            String::new()
+        } else {
+            format!("{days} day{}, ", if days.abs() == 1 { "" } else { "s" })
+        };
         let fraction = if micros == 0 { String::new() } else { format!(".{micros:06}") };
-        Ok(format!("{days}{}:{:02}:{:02}{fraction}", seconds / 3600, seconds / 60 % 60, seconds % 60))
+        Ok(format!(
+            "{days}{}:{:02}:{:02}{fraction}",
+            seconds / 3600,
+            seconds / 60 % 60,
+            seconds % 60
+        ))
     }
 
     fn methods(&self) -> &'static str {
@@ -92,14 +114,20 @@ impl Native for Span {
         let micros = |value: &Value| value.as_native::<Self>().map(|span| span.0);
         let integers = |a, b| crate::script::eval::operators::integers(op, a, b);
         let result = match (micros(left), op, micros(right), right) {
-            (Some(a), BinaryOp::Divide | BinaryOp::FloorDivide, Some(b), _) => return integers(a, b).map(Some),
+            (Some(a), BinaryOp::Divide | BinaryOp::FloorDivide, Some(b), _) => {
+                return integers(a, b).map(Some);
+            }
             (Some(a), BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Modulo, Some(b), _)
             | (Some(a), BinaryOp::FloorDivide, _, &Value::Int(b)) => integers(a, b)?.int()?,
             (Some(_), _, None, Value::Native(date)) => return date.operate(op, left, right),
             (Some(a), BinaryOp::Multiply, None, _) => scale(a, right)?,
             (None, BinaryOp::Multiply, Some(b), _) => scale(b, left)?,
-            (Some(_), BinaryOp::Divide, ..) if right.float()? == 0.0 => raise!(ZeroDivisionError, "division by zero"),
-            (Some(a), BinaryOp::Divide, ..) => numbers::truncate((a as f64 / right.float()?).round_ties_even())?,
+            (Some(_), BinaryOp::Divide, ..) if right.float()? == 0.0 => {
+                raise!(ZeroDivisionError, "division by zero")
+            }
+            (Some(a), BinaryOp::Divide, ..) => {
+                numbers::truncate((a as f64 / right.float()?).round_ties_even())?
+            }
             _ => return Ok(None),
         };
         Ok(Some(Value::native(Self(result))))
@@ -123,7 +151,9 @@ impl Zone {
         match zone.and_then(Value::given) {
             None => Ok(None),
             Some(ref zone) if let Some(Self(offset)) = zone.as_native() => Ok(Some(*offset)),
-            Some(other) => raise!(TypeError, "tzinfo must be None or a timezone, not {}", other.type_name()),
+            Some(other) => {
+                raise!(TypeError, "tzinfo must be None or a timezone, not {}", other.type_name())
+            }
         }
     }
 }

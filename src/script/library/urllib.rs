@@ -9,12 +9,13 @@ use crate::script::eval::Vm;
 use crate::script::value::{Dict, List};
 use crate::script::{Args, Outcome, Value, limits};
 
-pub static PACKAGE: Module = Module::of_constants("urllib", |name| (name == "parse").then(|| MODULE.value()));
+pub static PACKAGE: Module =
+    Module::of_constants("urllib", |name| (name == "parse").then(|| MODULE.value()));
 
 pub static MODULE: Module = Module {
     name: "urllib.parse",
-    functions: "urlparse urlsplit urlunparse urlunsplit urljoin urldefrag urlencode parse_qs parse_qsl quote quote_plus \
-        unquote unquote_plus",
+    functions: "urlparse urlsplit urlunparse urlunsplit urljoin urldefrag urlencode parse_qs parse_qsl \
+         quote quote_plus unquote unquote_plus",
     call,
     constant: |_| None,
 };
@@ -25,8 +26,11 @@ static PARSED: Shape = Shape {
     methods: "geturl _replace",
     derive,
 };
-static SPLIT: Shape =
-    Shape { name: "SplitResult", fields: &["scheme", "netloc", "path", "query", "fragment"], ..PARSED };
+static SPLIT: Shape = Shape {
+    name: "SplitResult",
+    fields: &["scheme", "netloc", "path", "query", "fragment"],
+    ..PARSED
+};
 static DEFRAGMENTED: Shape =
     Shape { name: "DefragResult", fields: &["url", "fragment"], methods: "", derive: |_, _| None };
 
@@ -40,8 +44,9 @@ fn call(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
             let url = args.take(name, ["url"], [])?.0[0].text()?.replace(['\t', '\r', '\n'], "");
             let Url { scheme, host, path, query, fragment } = Url::split(&url);
             let segment = path.rfind('/').unwrap_or(0);
-            let (bare, params) =
-                path[segment..].find(';').map_or((&*path, ""), |at| (&path[..segment + at], &path[segment + at + 1..]));
+            let (bare, params) = path[segment..]
+                .find(';')
+                .map_or((&*path, ""), |at| (&path[..segment + at], &path[segment + at + 1..]));
             let (shape, parts) = match name {
                 "urlparse" => (&PARSED, vec![&scheme, host, bare, params, query, fragment]),
                 "urlsplit" => (&SPLIT, vec![&scheme, host, &path, query, fragment]),
@@ -57,9 +62,16 @@ fn call(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         "quote" | "quote_plus" => {
             let ([text], [safe]) = args.bind(name, ["string"], ["safe"])?;
             let bytes = text.as_bytes().map_or_else(|| text.text().map(str::as_bytes), Ok)?;
-            quote(bytes, text_or(&safe, if name == "quote" { "/" } else { "" })?, name == "quote_plus")?.into()
+            quote(
+                bytes,
+                text_or(&safe, if name == "quote" { "/" } else { "" })?,
+                name == "quote_plus",
+            )?
+            .into()
         }
-        "unquote" | "unquote_plus" => unquote(args.one(name)?.text()?, name == "unquote_plus").into(),
+        "unquote" | "unquote_plus" => {
+            unquote(args.one(name)?.text()?, name == "unquote_plus").into()
+        }
         "urlencode" => encode_query(vm, args)?.into(),
         _ => parse_query(name, args)?,
     })
@@ -84,32 +96,54 @@ impl<'a> Url<'a> {
                 && text.chars().all(|it| it.is_ascii_alphanumeric() || "+-.".contains(it))
         };
         let url = url.trim_start_matches(|letter| letter <= ' ');
-        let (scheme, rest) = url.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", url));
+        let (scheme, rest) =
+            url.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", url));
         let (rest, fragment) = cut(rest, '#');
         let (rest, query) = cut(rest, '?');
-        let (host, path) = rest.strip_prefix("//").map_or(("", rest), |rest| rest.split_at(cut(rest, '/').0.len()));
+        let (host, path) = rest
+            .strip_prefix("//")
+            .map_or(("", rest), |rest| rest.split_at(cut(rest, '/').0.len()));
         Self { scheme: scheme.to_ascii_lowercase(), host, path: path.into(), query, fragment }
     }
 
     fn text(&self) -> String {
         let Self { scheme, host, path, query, fragment } = self;
         let mark = |mark, part: &str| if part.is_empty() { "" } else { mark };
-        let has_host = !host.is_empty() || (HIERARCHICAL[1..].contains(&scheme.as_str()) && !path.starts_with("//"));
-        let (slashes, slash) =
-            if has_host { ("//", if path.starts_with('/') { "" } else { mark("/", path) }) } else { ("", "") };
-        [scheme, mark(":", scheme), slashes, host, slash, path, mark("?", query), query, mark("#", fragment), fragment]
-            .concat()
+        let has_host = !host.is_empty()
+            || (HIERARCHICAL[1..].contains(&scheme.as_str()) && !path.starts_with("//"));
+        let (slashes, slash) = if has_host {
+            ("//", if path.starts_with('/') { "" } else { mark("/", path) })
+        } else {
+            ("", "")
+        };
+        [
+            scheme,
+            mark(":", scheme),
+            slashes,
+            host,
+            slash,
+            path,
+            mark("?", query),
+            query,
+            mark("#", fragment),
+            fragment,
+        ]
+        .concat()
     }
 }
 
 fn assemble(parts: &[Value]) -> Outcome<String> {
-    let parts =
-        parts.iter().map(|part| if part.is_none() { Ok("") } else { part.text() }).collect::<Outcome<Vec<_>>>()?;
+    let parts = parts
+        .iter()
+        .map(|part| if part.is_none() { Ok("") } else { part.text() })
+        .collect::<Outcome<Vec<_>>>()?;
     let (scheme, host, path, query, fragment) = match parts[..] {
         [scheme, host, path, query, fragment] | [scheme, host, path, "", query, fragment] => {
             (scheme, host, path.into(), query, fragment)
         }
-        [scheme, host, path, params, query, fragment] => (scheme, host, format!("{path};{params}"), query, fragment),
+        [scheme, host, path, params, query, fragment] => {
+            (scheme, host, format!("{path};{params}"), query, fragment)
+        }
         _ => raise!(ValueError, "a URL has five or six parts, not {}", parts.len()),
     };
     Ok(Url { scheme: scheme.into(), host, path, query, fragment }.text())
@@ -117,15 +151,20 @@ fn assemble(parts: &[Value]) -> Outcome<String> {
 
 fn derive(record: &Record, name: &str) -> Option<Value> {
     let authority = record.values[1].as_str()?;
-    let (user, address) = authority.rsplit_once('@').map_or((None, authority), |(user, address)| (Some(user), address));
-    let (host, port) =
-        address.strip_prefix('[').map_or(cut(address, ':'), |inner| (cut(inner, ']').0, cut(cut(inner, ']').1, ':').1));
+    let (user, address) = authority
+        .rsplit_once('@')
+        .map_or((None, authority), |(user, address)| (Some(user), address));
+    let (host, port) = address
+        .strip_prefix('[')
+        .map_or(cut(address, ':'), |inner| (cut(inner, ']').0, cut(cut(inner, ']').1, ':').1));
     Some(match name {
         "geturl" => assemble(&record.values).ok().into(),
         "hostname" => (!host.is_empty()).then(|| host.to_lowercase()).into(),
         "port" => port.parse::<u16>().ok().map(u32::from).into(),
         "username" => user.map(|user| cut(user, ':').0).into(),
-        "password" => user.and_then(|user| user.split_once(':')).map(|(_, password)| password).into(),
+        "password" => {
+            user.and_then(|user| user.split_once(':')).map(|(_, password)| password).into()
+        }
         _ => return None,
     })
 }
@@ -146,11 +185,19 @@ fn join(base_text: &str, text: &str) -> String {
     }
     url.host = base.host;
     if url.path.is_empty() {
-        return Url { path: base.path, query: if url.query.is_empty() { base.query } else { url.query }, ..url }.text();
+        return Url {
+            path: base.path,
+            query: if url.query.is_empty() { base.query } else { url.query },
+            ..url
+        }
+        .text();
     }
     let relative = !url.path.starts_with('/');
-    let merged =
-        if relative { format!("{}/{}", base.path.rsplit_once('/').unwrap_or_default().0, url.path) } else { url.path };
+    let merged = if relative {
+        format!("{}/{}", base.path.rsplit_once('/').unwrap_or_default().0, url.path)
+    } else {
+        url.path
+    };
     let mut kept = Vec::new();
     for segment in merged.split('/').skip(usize::from(merged.starts_with('/'))) {
         match segment {
@@ -163,7 +210,8 @@ fn join(base_text: &str, text: &str) -> String {
     if merged.ends_with("/.") || merged.ends_with("/..") || (relative && merged.ends_with('/')) {
         kept.push("");
     }
-    let root = if !url.host.is_empty() || !relative || base.path.starts_with('/') { "/" } else { "" };
+    let root =
+        if !url.host.is_empty() || !relative || base.path.starts_with('/') { "/" } else { "" };
     Url { path: format!("{root}{}", kept.join("/")), ..url }.text()
 }
 
@@ -193,15 +241,22 @@ fn unquote(text: &str, plus: bool) -> String {
 }
 
 fn encode_query(vm: &mut Vm, args: Args) -> Outcome<String> {
-    let ([query], [spread, safe, quoter]) = args.take("urlencode", ["query"], ["doseq", "safe", "quote_via"])?;
-    let (spread, safe, mut out) = (spread.is_some_and(|it| it.is_truthy()), text_or(&safe, "")?, String::new());
+    let ([query], [spread, safe, quoter]) =
+        args.take("urlencode", ["query"], ["doseq", "safe", "quote_via"])?;
+    let (spread, safe, mut out) =
+        (spread.is_some_and(|it| it.is_truthy()), text_or(&safe, "")?, String::new());
     for (key, value) in collections::pairs(vm, &query)? {
         let mut encode = |part: &Value| match &quoter {
             Some(quoter) => vm.apply(quoter, vec![part.to_str()?.into(), safe.into()])?.to_str(),
             None => quote(part.to_str()?.as_bytes(), safe, true),
         };
         for value in value.items().filter(|_| spread).unwrap_or_else(|| vec![value.clone()]) {
-            let pair = format!("{}{}={}", if out.is_empty() { "" } else { "&" }, encode(&key)?, encode(&value)?);
+            let pair = format!(
+                "{}{}={}",
+                if out.is_empty() { "" } else { "&" },
+                encode(&key)?,
+                encode(&value)?
+            );
             limits::append(&mut out, &pair)?;
         }
     }
@@ -211,7 +266,8 @@ fn encode_query(vm: &mut Vm, args: Args) -> Outcome<String> {
 fn parse_query(name: &str, args: Args) -> Outcome<Value> {
     let ([query], [keep_blank]) = args.bind(name, ["qs"], ["keep_blank_values"])?;
     let keep_blank = keep_blank.is_some_and(|it| it.is_truthy());
-    let fields = query.text()?.split('&').filter(|field| !field.is_empty()).map(|field| cut(field, '='));
+    let fields =
+        query.text()?.split('&').filter(|field| !field.is_empty()).map(|field| cut(field, '='));
     let pairs = fields
         .filter(|(_, value)| keep_blank || !value.is_empty())
         .map(|(key, value)| [key, value].map(|it| Value::from(unquote(it, true))));

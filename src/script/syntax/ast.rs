@@ -36,7 +36,8 @@ pub struct Statement {
 pub enum Stmt {
     Expr(Expr),
     Assign(Vec<Expr>, Expr),
-    /// `target += value` if `in_place`, and else `name = name + value`, which can also grow a string where it is.
+    /// `target += value` if `in_place`, and else `name = name + value`, which can also grow a
+    /// string where it is.
     Update {
         target: Expr,
         op: BinaryOp,
@@ -80,7 +81,8 @@ pub struct Handler {
     pub body: Block,
 }
 
-/// Also the target of an assignment, where the parser allows only names, subscripts, and lists of those.
+/// Also the target of an assignment, where the parser allows only names, subscripts, and lists of
+/// those.
 pub enum Expr {
     Constant(Value),
     Name(Slot),

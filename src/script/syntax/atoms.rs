@@ -31,9 +31,15 @@ impl Parser<'_> {
             }
             Kind::Symbol("None" | "...") => NONE,
             Kind::Symbol(word @ ("True" | "False")) => Expr::Constant(Value::Bool(word == "True")),
-            Kind::Symbol("(") if token.opens_comprehension => self.comprehension(Collection::Generator, ")")?,
-            Kind::Symbol("[") if token.opens_comprehension => self.comprehension(Collection::List, "]")?,
-            Kind::Symbol("{") if token.opens_comprehension => self.comprehension(Collection::Set, "}")?,
+            Kind::Symbol("(") if token.opens_comprehension => {
+                self.comprehension(Collection::Generator, ")")?
+            }
+            Kind::Symbol("[") if token.opens_comprehension => {
+                self.comprehension(Collection::List, "]")?
+            }
+            Kind::Symbol("{") if token.opens_comprehension => {
+                self.comprehension(Collection::Set, "}")?
+            }
             Kind::Symbol("(") if self.eat(")") => Expr::Tuple(Vec::new()),
             Kind::Symbol("(") => {
                 let inner = self.tuple_of(Self::named_expression)?;
@@ -42,12 +48,15 @@ impl Parser<'_> {
             }
             Kind::Symbol("[") => {
                 let mut items = Vec::new();
-                self.separated("]", |parser| parser.starred(Self::named_expression).map(|item| items.push(item)))?;
+                self.separated("]", |parser| {
+                    parser.starred(Self::named_expression).map(|item| items.push(item))
+                })?;
                 Expr::List(items)
             }
             Kind::Symbol("{") => self.dict_or_set()?,
             Kind::Symbol("yield") => {
-                return token.reject("generators are not supported: append to a list and return it");
+                return token
+                    .reject("generators are not supported: append to a list and return it");
             }
             _ => {
                 self.position -= 1;
@@ -62,14 +71,20 @@ impl Parser<'_> {
         loop {
             match (self.advance().kind, pieces.last_mut()) {
                 (Kind::Text(more), Some(Piece::Text(text))) => text.push_str(&more),
-                (Kind::Text(text), _) => pieces.extend((!text.is_empty()).then_some(Piece::Text(text))),
+                (Kind::Text(text), _) => {
+                    pieces.extend((!text.is_empty()).then_some(Piece::Text(text)))
+                }
                 (Kind::FieldStart, _) => {
                     let value = self.expression_list()?;
                     let Kind::FieldSpec { conversion } = self.peek().kind else {
                         return self.unexpected("'}' (in an f-string, write {{ for a brace)");
                     };
                     self.advance();
-                    pieces.push(Piece::Field { value, conversion, spec: self.nested(Self::pieces)? });
+                    pieces.push(Piece::Field {
+                        value,
+                        conversion,
+                        spec: self.nested(Self::pieces)?,
+                    });
                     self.advance();
                 }
                 _ => {
@@ -87,9 +102,14 @@ impl Parser<'_> {
                 entries.push((None, parser.expression()?));
                 return Ok(());
             }
-            let first =
-                if entries.is_empty() { parser.starred(Self::named_expression)? } else { parser.expression()? };
-            if !entries.is_empty() || (members.is_empty() && parser.at(":") && !matches!(first, Expr::Star(_))) {
+            let first = if entries.is_empty() {
+                parser.starred(Self::named_expression)?
+            } else {
+                parser.expression()?
+            };
+            if !entries.is_empty()
+                || (members.is_empty() && parser.at(":") && !matches!(first, Expr::Star(_)))
+            {
                 parser.expect(":")?;
                 entries.push((Some(first), parser.expression()?));
             } else {
@@ -110,7 +130,8 @@ impl Parser<'_> {
         while loops.is_empty() || self.at("for") || self.at("async") {
             self.eat("async");
             if self.at(",") {
-                return self.reject("put brackets around the tuple, or around the generator expression");
+                return self
+                    .reject("put brackets around the tuple, or around the generator expression");
             }
             let target = self.loop_target()?;
             let own_scope = loops.is_empty().then(|| self.leave_scope());
@@ -123,9 +144,17 @@ impl Parser<'_> {
             loops.push(Loop { target, items, conditions });
         }
         if self.at(",") {
-            return self.reject("a generator expression needs its own brackets when there are other arguments");
+            return self.reject(
+                "a generator expression needs its own brackets when there are other arguments",
+            );
         }
         self.expect(close)?;
-        Ok(Expr::Comprehension(Rc::new(Comprehension { kind, layout: self.close_scope(), element, dict_value, loops })))
+        Ok(Expr::Comprehension(Rc::new(Comprehension {
+            kind,
+            layout: self.close_scope(),
+            element,
+            dict_value,
+            loops,
+        })))
     }
 }

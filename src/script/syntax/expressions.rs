@@ -16,7 +16,9 @@ impl Parser<'_> {
         let (start, first) = (self.position, self.starred(item)?);
         if !self.at(",") {
             if let Expr::Star(_) = first {
-                return self.token_at(start).reject("a starred expression needs a list or tuple around it");
+                return self
+                    .token_at(start)
+                    .reject("a starred expression needs a list or tuple around it");
             }
             return Ok(first);
         }
@@ -37,7 +39,8 @@ impl Parser<'_> {
     /// From `for` to `in`.
     pub fn loop_target(&mut self) -> Parsed<Expr> {
         self.expect("for")?;
-        let (start, target) = (self.position, self.tuple_of(|parser| parser.nested(Self::primary))?);
+        let (start, target) =
+            (self.position, self.tuple_of(|parser| parser.nested(Self::primary))?);
         self.declare(&target, start)?;
         self.expect("in")?;
         Ok(target)
@@ -126,8 +129,9 @@ impl Parser<'_> {
     fn binary(&mut self, above: u8) -> Parsed<Expr> {
         self.chain(|parser| {
             let mut left = parser.unary()?;
-            while let Some(&(op, _, precedence)) =
-                BinaryOp::ALL.iter().find(|&&(_, symbol, precedence)| precedence > above && parser.at(symbol))
+            while let Some(&(op, _, precedence)) = BinaryOp::ALL
+                .iter()
+                .find(|&&(_, symbol, precedence)| precedence > above && parser.at(symbol))
             {
                 parser.advance();
                 left = Expr::Binary(op, Box::new([left, parser.binary(precedence)?]));
@@ -169,7 +173,13 @@ impl Parser<'_> {
 
     fn call(&mut self, callee: Expr) -> Parsed<Expr> {
         let open = self.advance();
-        let mut call = Call { callee, positional: Vec::new(), keywords: Vec::new(), line: open.line, is_final: false };
+        let mut call = Call {
+            callee,
+            positional: Vec::new(),
+            keywords: Vec::new(),
+            line: open.line,
+            is_final: false,
+        };
         if open.opens_comprehension {
             call.positional.push(self.comprehension(Collection::Generator, ")")?);
             return Ok(Expr::Call(Box::new(call)));
@@ -197,10 +207,14 @@ impl Parser<'_> {
 
     fn subscript(&mut self, value: Expr) -> Parsed<Expr> {
         self.advance();
-        let bound = |parser: &mut Self| if parser.at(":") || parser.at("]") { Ok(NONE) } else { parser.expression() };
+        let bound = |parser: &mut Self| {
+            if parser.at(":") || parser.at("]") { Ok(NONE) } else { parser.expression() }
+        };
         let start = if self.at(":") { NONE } else { self.tuple_of(Self::named_expression)? };
         let subscript = match self.after(":", bound)? {
-            Some(stop) => Expr::Slice(Box::new([value, start, stop, self.after(":", bound)?.unwrap_or(NONE)])),
+            Some(stop) => {
+                Expr::Slice(Box::new([value, start, stop, self.after(":", bound)?.unwrap_or(NONE)]))
+            }
             None => Expr::Index(Box::new([value, start])),
         };
         self.expect("]")?;

@@ -1,4 +1,5 @@
-//! Imports are settled while parsing, so that an unknown one stops a script before it has done anything.
+//! Imports are settled while parsing, so that an unknown one stops a script before it has done
+//! anything.
 
 use super::Parsed;
 use super::ast::{Expr, Stmt};
@@ -32,9 +33,12 @@ impl Parser<'_> {
             imports.push(match (self.after("as", Self::name)?, path.split_once('.')) {
                 (Some(alias), _) => (alias, Expr::Constant(module.value())),
                 (None, None) => (path.into(), Expr::Constant(module.value())),
-                (None, Some((package, _))) => {
-                    (package.into(), Expr::Constant(modules::find(package).or_else(|why| start.reject(why))?.value()))
-                }
+                (None, Some((package, _))) => (
+                    package.into(),
+                    Expr::Constant(
+                        modules::find(package).or_else(|why| start.reject(why))?.value(),
+                    ),
+                ),
             });
         }
         Ok(self.bind_imports(imports))
@@ -50,7 +54,10 @@ impl Parser<'_> {
         let (parenthesized, mut imports) = (self.eat("("), Vec::new());
         while imports.is_empty() || (self.eat(",") && !self.at(")")) {
             let (start, name) = (self.peek().clone(), self.name()?);
-            let offered = self.host_names.iter().find(|offered| module.is_playwright() && ***offered == *name);
+            let offered = self
+                .host_names
+                .iter()
+                .find(|offered| module.is_playwright() && ***offered == *name);
             let value = match offered {
                 Some(offered) => Expr::HostName(offered),
                 None => Expr::Constant(module.import(&name).or_else(|why| start.reject(why))?),

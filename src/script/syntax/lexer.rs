@@ -45,7 +45,8 @@ pub struct Token {
     pub kind: Kind,
     pub line: u32,
     pub column: u32,
-    /// For an opening bracket: it holds a `for`. The parser must know that before it meets the first name inside.
+    /// For an opening bracket: it holds a `for`. The parser must know that before it meets the
+    /// first name inside.
     pub opens_comprehension: bool,
 }
 
@@ -56,10 +57,11 @@ impl Token {
 }
 
 const KEYWORDS: &str = "False None True and as assert async await break class continue def del elif else except \
-    finally for from global if import in is lambda nonlocal not or pass raise return try while with yield";
+     finally for from global if import in is lambda nonlocal not or pass raise return try while \
+     with yield";
 /// Longest first.
-const PUNCTUATION: &str = "**= //= >>= <<= ... ** // >> << <= >= == != -> := += -= *= /= %= &= |= ^= \
-    + - * / % & | ^ ~ < > ( ) [ ] { } , : . ; = @";
+const PUNCTUATION: &str = "**= //= >>= <<= ... ** // >> << <= >= == != -> := += -= *= /= %= &= |= ^= + - * / % & | ^ ~ \
+     < > ( ) [ ] { } , : . ; = @";
 const JAVASCRIPT: [(&str, &str); 8] = [
     ("===", "use =="),
     ("!==", "use !="),
@@ -83,7 +85,14 @@ pub struct Lexer<'a> {
 
 pub fn tokenize(source: &str) -> Parsed<Vec<Token>> {
     let source = source.trim_start_matches('\u{FEFF}').replace("\r\n", "\n").replace('\r', "\n");
-    let mut lexer = Lexer { rest: &source, line: 1, column: 1, tokens: vec![], brackets: vec![], indents: vec![] };
+    let mut lexer = Lexer {
+        rest: &source,
+        line: 1,
+        column: 1,
+        tokens: vec![],
+        brackets: vec![],
+        indents: vec![],
+    };
     while lexer.start_line()? {
         while lexer.skip_blanks() && !lexer.rest.starts_with('\n') {
             lexer.token()?;
@@ -116,7 +125,8 @@ impl<'a> Lexer<'a> {
     pub fn bump(&mut self) -> Option<char> {
         let letter = self.rest.chars().next()?;
         self.rest = &self.rest[letter.len_utf8()..];
-        (self.line, self.column) = if letter == '\n' { (self.line + 1, 1) } else { (self.line, self.column + 1) };
+        (self.line, self.column) =
+            if letter == '\n' { (self.line + 1, 1) } else { (self.line, self.column + 1) };
         Some(letter)
     }
 
@@ -138,7 +148,9 @@ impl<'a> Lexer<'a> {
     pub fn skip_blanks(&mut self) -> bool {
         loop {
             let bracketed = !self.brackets.is_empty();
-            self.eat_while(|letter| matches!(letter, ' ' | '\t' | '\x0C') || (bracketed && letter == '\n'));
+            self.eat_while(|letter| {
+                matches!(letter, ' ' | '\t' | '\x0C') || (bracketed && letter == '\n')
+            });
             if self.eat("#") {
                 self.eat_while(|letter| letter != '\n');
             } else if !self.eat("\\\n") {
@@ -147,7 +159,8 @@ impl<'a> Lexer<'a> {
         }
     }
 
-    /// Passes blank lines and reads the indentation. The first line sets the margin, so a pasted block runs.
+    /// Passes blank lines and reads the indentation. The first line sets the margin, so a pasted
+    /// block runs.
     fn start_line(&mut self) -> Parsed<bool> {
         let width = loop {
             let margin = self.eat_while(|letter| matches!(letter, ' ' | '\t'));
@@ -155,9 +168,9 @@ impl<'a> Lexer<'a> {
                 return Ok(false);
             }
             if !self.eat("\n") {
-                break margin
-                    .chars()
-                    .fold(0, |width, letter| if letter == '\t' { width / 8 * 8 + 8 } else { width + 1 });
+                break margin.chars().fold(0, |width, letter| {
+                    if letter == '\t' { width / 8 * 8 + 8 } else { width + 1 }
+                });
             }
         };
         match self.indents.last() {
@@ -180,11 +193,18 @@ impl<'a> Lexer<'a> {
 
     pub fn token(&mut self) -> Parsed<()> {
         let start = self.here(Kind::End);
-        let kind = if self.rest.strip_prefix('.').unwrap_or(self.rest).starts_with(|c: char| c.is_ascii_digit()) {
+        let kind = if self
+            .rest
+            .strip_prefix('.')
+            .unwrap_or(self.rest)
+            .starts_with(|c: char| c.is_ascii_digit())
+        {
             Kind::Number(self.number()?)
         } else {
             let word = self.eat_while(|letter| letter.is_alphanumeric() || letter == '_');
-            let is_prefix = || ["", "r", "u", "b", "f", "rb", "br", "rf", "fr"].contains(&&*word.to_lowercase());
+            let is_prefix = || {
+                ["", "r", "u", "b", "f", "rb", "br", "rf", "fr"].contains(&&*word.to_lowercase())
+            };
             if self.rest.starts_with(['\'', '"']) && is_prefix() {
                 return self.string(&word.to_lowercase(), start);
             }
@@ -221,8 +241,12 @@ impl<'a> Lexer<'a> {
     }
 
     fn punctuation(&mut self) -> Parsed<&'static str> {
-        if let Some((symbol, instead)) = JAVASCRIPT.iter().find(|(symbol, _)| self.rest.starts_with(symbol)) {
-            return self.reject(format!("{symbol} is JavaScript, and scripts are Python: {instead}. {RUN_JAVASCRIPT}"));
+        if let Some((symbol, instead)) =
+            JAVASCRIPT.iter().find(|(symbol, _)| self.rest.starts_with(symbol))
+        {
+            return self.reject(format!(
+                "{symbol} is JavaScript, and scripts are Python: {instead}. {RUN_JAVASCRIPT}"
+            ));
         }
         if let Some(symbol) = PUNCTUATION.split(' ').find(|symbol| self.eat(symbol)) {
             return Ok(symbol);
@@ -230,7 +254,9 @@ impl<'a> Lexer<'a> {
         match self.rest.chars().next().unwrap_or_default() {
             '!' => self.reject("! is not an operator in Python: use `not`"),
             '“' | '”' | '‘' | '’' => self.reject("this is a curly quote: use ' or \""),
-            other => self.reject(format!("invalid character {other:?} (U+{:04X})", u32::from(other))),
+            other => {
+                self.reject(format!("invalid character {other:?} (U+{:04X})", u32::from(other)))
+            }
         }
     }
 }

@@ -15,7 +15,9 @@ struct Quoting<'a> {
 impl Lexer<'_> {
     pub fn number(&mut self) -> Parsed<Value> {
         let (start, source) = (self.here(Kind::End), self.rest);
-        let digits = |lexer: &mut Self| lexer.eat_while(|letter| letter.is_ascii_digit() || letter == '_').len();
+        let digits = |lexer: &mut Self| {
+            lexer.eat_while(|letter| letter.is_ascii_digit() || letter == '_').len()
+        };
         let mut is_float = false;
         if ["0x", "0o", "0b", "0X", "0O", "0B"].iter().any(|prefix| self.eat(prefix)) {
             self.eat_while(|letter| letter.is_ascii_alphanumeric() || letter == '_');
@@ -24,7 +26,10 @@ impl Lexer<'_> {
             is_float = self.eat(".");
             digits(self);
             if let Some(exponent) = self.rest.strip_prefix(['e', 'E'])
-                && exponent.strip_prefix(['+', '-']).unwrap_or(exponent).starts_with(|c: char| c.is_ascii_digit())
+                && exponent
+                    .strip_prefix(['+', '-'])
+                    .unwrap_or(exponent)
+                    .starts_with(|c: char| c.is_ascii_digit())
             {
                 self.bump();
                 self.bump();
@@ -41,14 +46,21 @@ impl Lexer<'_> {
         } else {
             match library::parse_int(text, 0) {
                 Ok(number) => number.map(Value::Int),
-                Err(_) => return start.reject("integers are limited to 64 bits: use a float, or keep it as text"),
+                Err(_) => {
+                    return start.reject(
+                        "integers are limited to 64 bits: use a float, or keep it as text",
+                    );
+                }
             }
         };
         number.map_or_else(|| start.reject(format!("{text} is not a valid number")), Ok)
     }
 
     pub fn string(&mut self, prefix: &str, start: Token) -> Parsed<()> {
-        let close = ["'''", "\"\"\"", "'", "\""].into_iter().find(|quote| self.eat(quote)).unwrap_or_default();
+        let close = ["'''", "\"\"\"", "'", "\""]
+            .into_iter()
+            .find(|quote| self.eat(quote))
+            .unwrap_or_default();
         let [raw, bytes, formatted] = ['r', 'b', 'f'].map(|letter| prefix.contains(letter));
         self.text(&Quoting { close, raw, bytes, formatted, start }, false)
     }
@@ -62,26 +74,40 @@ impl Lexer<'_> {
             }
             match self.bump() {
                 Some('\n') if quoting.close.len() == 1 => {
-                    return quoting.start.reject("this string is not closed on its line. For several lines, use '''.");
+                    return quoting.start.reject(
+                        "this string is not closed on its line. For several lines, use '''.",
+                    );
                 }
                 None => return quoting.start.reject("this string is never closed"),
                 Some(letter) if quoting.bytes && !letter.is_ascii() => {
-                    return quoting.start.reject("bytes can only hold ASCII characters: use '...'.encode()");
+                    return quoting
+                        .start
+                        .reject("bytes can only hold ASCII characters: use '...'.encode()");
                 }
-                Some('\\') if quoting.formatted && self.rest.starts_with(['{', '}']) => text.push('\\'),
+                Some('\\') if quoting.formatted && self.rest.starts_with(['{', '}']) => {
+                    text.push('\\')
+                }
                 Some('\\') if quoting.raw => text.extend(['\\'].into_iter().chain(self.bump())),
                 Some('\\') => self.escape(&mut text, quoting.bytes)?,
                 Some('{') if quoting.formatted && (in_spec || !self.eat("{")) => {
-                    self.tokens.push(Token { kind: Kind::Text(std::mem::take(&mut text)), ..quoting.start.clone() });
+                    self.tokens.push(Token {
+                        kind: Kind::Text(std::mem::take(&mut text)),
+                        ..quoting.start.clone()
+                    });
                     self.field(quoting)?;
                 }
                 Some('}') if quoting.formatted && !self.eat("}") => {
-                    return self.reject("f-string: a single '}' is not allowed. Write }} for a brace.");
+                    return self
+                        .reject("f-string: a single '}' is not allowed. Write }} for a brace.");
                 }
                 Some(letter) => text.push(letter),
             }
         }
-        let kind = if quoting.bytes { Kind::Bytes(text.chars().map(|c| c as u8).collect()) } else { Kind::Text(text) };
+        let kind = if quoting.bytes {
+            Kind::Bytes(text.chars().map(|c| c as u8).collect())
+        } else {
+            Kind::Text(text)
+        };
         self.tokens.push(Token { kind, ..quoting.start.clone() });
         Ok(())
     }
@@ -95,8 +121,8 @@ impl Lexer<'_> {
             if !self.skip_blanks() {
                 return quoting.start.reject("f-string: expected '}'. Write {{ for a brace.");
             }
-            let ends =
-                self.rest.starts_with(['}', ':', '!', '=']) && !["!=", "=="].iter().any(|op| self.rest.starts_with(op));
+            let ends = self.rest.starts_with(['}', ':', '!', '='])
+                && !["!=", "=="].iter().any(|op| self.rest.starts_with(op));
             if ends && self.brackets.len() == depth {
                 break;
             }
@@ -107,7 +133,10 @@ impl Lexer<'_> {
         if echoes && let Kind::Text(text) = &mut self.tokens[text_before].kind {
             text.push_str(&source[..source.len() - self.rest.len()]);
         }
-        let mut conversion = ["!r", "!s", "!a"].iter().find(|mark| self.eat(mark)).and_then(|mark| mark.chars().last());
+        let mut conversion = ["!r", "!s", "!a"]
+            .iter()
+            .find(|mark| self.eat(mark))
+            .and_then(|mark| mark.chars().last());
         if echoes && self.rest.starts_with('}') {
             conversion.get_or_insert('r');
         }
@@ -125,11 +154,15 @@ impl Lexer<'_> {
     /// After a backslash.
     fn escape(&mut self, text: &mut String, bytes: bool) -> Parsed<()> {
         let (radix, length) = match self.rest.chars().next() {
-            Some('0'..='7') => (8, self.rest.chars().take(3).take_while(|letter| letter.is_digit(8)).count()),
+            Some('0'..='7') => {
+                (8, self.rest.chars().take(3).take_while(|letter| letter.is_digit(8)).count())
+            }
             _ if self.eat("x") => (16, 2),
             _ if !bytes && self.eat("u") => (16, 4),
             _ if !bytes && self.eat("U") => (16, 8),
-            Some('N') if !bytes => return self.reject("\\N{name} is not supported: write the character, or \\uXXXX"),
+            Some('N') if !bytes => {
+                return self.reject("\\N{name} is not supported: write the character, or \\uXXXX");
+            }
             _ => {
                 match self.bump() {
                     None | Some('\n') => {}
@@ -141,12 +174,17 @@ impl Lexer<'_> {
                 return Ok(());
             }
         };
-        let digits = self.rest.get(..length).filter(|digits| digits.chars().all(|letter| letter.is_digit(radix)));
+        let digits = self
+            .rest
+            .get(..length)
+            .filter(|digits| digits.chars().all(|letter| letter.is_digit(radix)));
         let Some(digits) = digits else {
             return self.reject("incomplete escape. For a backslash, write \\\\ or r'...'.");
         };
         let Some(letter) = u32::from_str_radix(digits, radix).ok().and_then(char::from_u32) else {
-            return self.reject("this escape is not a whole character: write the character, or \\UXXXXXXXX");
+            return self.reject(
+                "this escape is not a whole character: write the character, or \\UXXXXXXXX",
+            );
         };
         self.eat(digits);
         text.push(letter);

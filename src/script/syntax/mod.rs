@@ -16,10 +16,15 @@ use super::{MAX_SOURCE, Rejection};
 type Parsed<T> = Result<T, Rejection>;
 
 /// `host_names` are what an import from Playwright may ask for.
-pub fn parse(source: &str, globals: &mut Globals, host_names: &[&'static str]) -> Parsed<ast::Script> {
+pub fn parse(
+    source: &str,
+    globals: &mut Globals,
+    host_names: &[&'static str],
+) -> Parsed<ast::Script> {
     if source.len() > MAX_SOURCE {
         let message = format!(
-            "scripts are limited to 1 MB, and this one has {} bytes. Put its data in a file and read that with open().",
+            "scripts are limited to 1 MB, and this one has {} bytes. Put its data in a file and \
+             read that with open().",
             source.len()
         );
         return Err(Rejection { line: 1, column: 1, message });

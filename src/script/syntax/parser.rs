@@ -1,4 +1,5 @@
-//! The parser's cursor, scopes and depth. The grammar is in `statements`, `imports`, `expressions` and `atoms`.
+//! The parser's cursor, scopes and depth. The grammar is in `statements`, `imports`, `expressions`
+//! and `atoms`.
 
 use super::Parsed;
 use super::ast::{Expr, Layout, Script, Statement, Stmt};
@@ -8,7 +9,8 @@ use crate::script::eval::Globals;
 use crate::script::limits::MAX_DEPTH;
 use std::rc::Rc;
 
-/// Chains such as `a + b + c` and `a.b().c()` make the tree taller without looking nested, so they get more room.
+/// Chains such as `a + b + c` and `a.b().c()` make the tree taller without looking nested, so they
+/// get more room.
 const MAX_HEIGHT: usize = 5 * MAX_DEPTH;
 
 pub fn too_deep() -> String {
@@ -29,9 +31,22 @@ pub struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(tokens: Vec<Token>, globals: &'a mut Globals, host_names: &'a [&'static str]) -> Self {
+    pub fn new(
+        tokens: Vec<Token>,
+        globals: &'a mut Globals,
+        host_names: &'a [&'static str],
+    ) -> Self {
         let scope = Scope::new(ScopeKind::Script);
-        Self { tokens, position: 0, scope, outer_scopes: Vec::new(), globals, host_names, depth: 0, height: 0 }
+        Self {
+            tokens,
+            position: 0,
+            scope,
+            outer_scopes: Vec::new(),
+            globals,
+            host_names,
+            depth: 0,
+            height: 0,
+        }
     }
 
     pub fn script(mut self) -> Parsed<Script> {
@@ -66,7 +81,11 @@ impl<'a> Parser<'a> {
 
     /// The keyword or punctuation this far ahead, or the empty string.
     pub fn symbol(&self, ahead: usize) -> &'static str {
-        if let Kind::Symbol(symbol) = self.token_at(self.position + ahead).kind { symbol } else { "" }
+        if let Kind::Symbol(symbol) = self.token_at(self.position + ahead).kind {
+            symbol
+        } else {
+            ""
+        }
     }
 
     pub fn at(&self, symbol: &str) -> bool {
@@ -84,12 +103,20 @@ impl<'a> Parser<'a> {
     }
 
     /// Parses what follows `symbol`, if that comes next.
-    pub fn after<T>(&mut self, symbol: &str, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
+    pub fn after<T>(
+        &mut self,
+        symbol: &str,
+        parse: impl FnOnce(&mut Self) -> Parsed<T>,
+    ) -> Parsed<Option<T>> {
         self.eat(symbol).then(|| parse(self)).transpose()
     }
 
     /// Parses items with commas between them, and then `close`.
-    pub fn separated(&mut self, close: &str, mut item: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
+    pub fn separated(
+        &mut self,
+        close: &str,
+        mut item: impl FnMut(&mut Self) -> Parsed<()>,
+    ) -> Parsed<()> {
         while !self.eat(close) {
             item(self)?;
             if !self.eat(",") && !self.at(close) {
@@ -136,7 +163,9 @@ impl<'a> Parser<'a> {
     pub fn link(&mut self) -> Parsed<()> {
         self.height += 1;
         if self.height > MAX_HEIGHT {
-            return self.reject(format!("a chain is limited to {MAX_HEIGHT} operations. Split it up, or use a list."));
+            return self.reject(format!(
+                "a chain is limited to {MAX_HEIGHT} operations. Split it up, or use a list."
+            ));
         }
         Ok(())
     }
@@ -154,23 +183,32 @@ impl<'a> Parser<'a> {
         self.leave_scope().finish(Some(&mut self.scope), self.globals)
     }
 
-    /// Checks that `target`, which began at token `start`, can be assigned to, and makes its names local.
+    /// Checks that `target`, which began at token `start`, can be assigned to, and makes its names
+    /// local.
     pub fn declare(&mut self, target: &Expr, start: usize) -> Parsed<()> {
         match target {
             Expr::Name(slot) => _ = self.scope.bind(*slot, Binding::Own),
             Expr::Index(_) | Expr::Slice(_) => {}
             Expr::List(items) | Expr::Tuple(items) => {
                 if items.iter().filter(|item| matches!(item, Expr::Star(_))).count() > 1 {
-                    return self.token_at(start).reject("an assignment can have only one starred name");
+                    return self
+                        .token_at(start)
+                        .reject("an assignment can have only one starred name");
                 }
                 for item in items {
                     self.declare(if let Expr::Star(inner) = item { inner } else { item }, start)?;
                 }
             }
             Expr::Attribute(..) => {
-                return self.token_at(start).reject("attributes cannot be assigned to: keep the value in a dict");
+                return self
+                    .token_at(start)
+                    .reject("attributes cannot be assigned to: keep the value in a dict");
             }
-            _ => return self.token_at(start).reject("this cannot be assigned to. To compare, use ==."),
+            _ => {
+                return self
+                    .token_at(start)
+                    .reject("this cannot be assigned to. To compare, use ==.");
+            }
         }
         Ok(())
     }

@@ -1,4 +1,5 @@
-//! Gives each name a slot as the parser meets it, and works out at the end of a scope which slots are borrowed.
+//! Gives each name a slot as the parser meets it, and works out at the end of a scope which slots
+//! are borrowed.
 
 use super::ast::{Capture, Layout, Slot};
 use crate::script::eval::Globals;
@@ -59,7 +60,9 @@ impl Scope {
         let mut captures = Vec::new();
         for (slot, (name, binding)) in self.names.iter().enumerate() {
             match (&mut outer, binding) {
-                (None, _) | (_, Binding::Global) => captures.push((slot, Capture::Global(globals.variable(name)))),
+                (None, _) | (_, Binding::Global) => {
+                    captures.push((slot, Capture::Global(globals.variable(name))))
+                }
                 (Some(_), Binding::Own) => {}
                 (Some(outer), _) => captures.push((slot, Capture::Outer(outer.slot(name)))),
             }

@@ -23,11 +23,20 @@ impl Parser<'_> {
             "if" => self.if_statement()?,
             "while" => {
                 self.advance();
-                Stmt::While(self.named_expression()?, self.loop_body()?, self.optional_block("else")?)
+                Stmt::While(
+                    self.named_expression()?,
+                    self.loop_body()?,
+                    self.optional_block("else")?,
+                )
             }
             "for" => {
                 let (target, items) = (self.loop_target()?, self.expression_list()?);
-                Stmt::For { target, items, body: self.loop_body()?, otherwise: self.optional_block("else")? }
+                Stmt::For {
+                    target,
+                    items,
+                    body: self.loop_body()?,
+                    otherwise: self.optional_block("else")?,
+                }
             }
             "try" => self.try_statement()?,
             "with" => {
@@ -95,7 +104,8 @@ impl Parser<'_> {
         let (body, mut handlers) = (self.block()?, Vec::new());
         while self.eat("except") {
             let classes = (!self.at(":")).then(|| self.expression()).transpose()?;
-            let name = self.after("as", Self::name)?.map(|name| self.scope.declare(&name, Binding::Own));
+            let name =
+                self.after("as", Self::name)?.map(|name| self.scope.declare(&name, Binding::Own));
             handlers.push(Handler { classes, name, body: self.block()? });
         }
         if handlers.is_empty() && !self.at("finally") {
@@ -121,7 +131,10 @@ impl Parser<'_> {
         let target = self.after("as", Self::expression)?;
         target.iter().try_for_each(|target| self.declare(target, start))?;
         let body = if self.eat(",") && !self.at(")") {
-            vec![Statement { line: self.peek().line, kind: self.nested(|parser| parser.with_items(parenthesized))? }]
+            vec![Statement {
+                line: self.peek().line,
+                kind: self.nested(|parser| parser.with_items(parenthesized))?,
+            }]
         } else {
             if parenthesized {
                 self.expect(")")?;
@@ -137,10 +150,19 @@ impl Parser<'_> {
         let (parameters, scope) = self.parameters(is_lambda)?;
         self.after("->", Self::expression)?;
         self.open_scope(scope);
-        let body =
-            if is_lambda { vec![Statement { line, kind: Stmt::Return(self.expression()?) }] } else { self.block()? };
+        let body = if is_lambda {
+            vec![Statement { line, kind: Stmt::Return(self.expression()?) }]
+        } else {
+            self.block()?
+        };
         let _charge = Charge::new((self.position - start) * BYTES_PER_TOKEN);
-        Ok(Expr::Function(Rc::new(Code { name, parameters, layout: self.close_scope(), body, _charge })))
+        Ok(Expr::Function(Rc::new(Code {
+            name,
+            parameters,
+            layout: self.close_scope(),
+            body,
+            _charge,
+        })))
     }
 
     fn parameters(&mut self, is_lambda: bool) -> Parsed<(Parameters, Scope)> {
@@ -167,8 +189,12 @@ impl Parser<'_> {
             } else {
                 names.push(annotated_name(parser)?);
                 let default = parser.after("=", Self::expression)?;
-                if !after_star && default.is_none() && matches!(parameters.defaults.last(), Some(Some(_))) {
-                    return parser.reject("a parameter without a default follows one with a default");
+                if !after_star
+                    && default.is_none()
+                    && matches!(parameters.defaults.last(), Some(Some(_)))
+                {
+                    return parser
+                        .reject("a parameter without a default follows one with a default");
                 }
                 parameters.defaults.push(default);
                 parameters.positional += usize::from(!after_star);
@@ -178,7 +204,9 @@ impl Parser<'_> {
         let mut scope = Scope::new(ScopeKind::Function);
         for (slot, name) in names.iter().chain(&starred).enumerate() {
             if scope.declare(name, Binding::Own) != slot {
-                return self.token_at(start).reject(format!("the parameter '{name}' is named twice"));
+                return self
+                    .token_at(start)
+                    .reject(format!("the parameter '{name}' is named twice"));
             }
         }
         Ok((parameters, scope))
@@ -187,7 +215,9 @@ impl Parser<'_> {
     fn simple_line(&mut self, block: &mut Block) -> Parsed<()> {
         loop {
             let (start, line) = (self.position, self.peek().line);
-            let kind = self.simple_statement().map_err(|error| self.foreign_statement(start).err().unwrap_or(error))?;
+            let kind = self
+                .simple_statement()
+                .map_err(|error| self.foreign_statement(start).err().unwrap_or(error))?;
             block.push(Statement { line, kind });
             let more = self.eat(";");
             if matches!(self.peek().kind, Kind::Newline) {
@@ -207,7 +237,8 @@ impl Parser<'_> {
         match (&**word, second) {
             (_, Kind::Symbol("=" | ".")) => Ok(()),
             ("const" | "let" | "var" | "function", _) => first.reject(format!(
-                "`{word}` is JavaScript, and scripts are Python: write `name = value` or `def`. {RUN_JAVASCRIPT}"
+                "`{word}` is JavaScript, and scripts are Python: write `name = value` or `def`. \
+                 {RUN_JAVASCRIPT}"
             )),
             ("match", _) => first.reject("`match` is not supported: use if and elif"),
             ("print", Kind::Text(_) | Kind::Name(_) | Kind::Number(_)) => {
@@ -232,9 +263,13 @@ impl Parser<'_> {
             "break" => Stmt::Break,
             "continue" => Stmt::Continue,
             "return" if self.scope.kind == ScopeKind::Script => {
-                return first.reject("'return' outside a function: end the script with the value, or print it");
+                return first.reject(
+                    "'return' outside a function: end the script with the value, or print it",
+                );
             }
-            "return" => Stmt::Return(if self.at_statement_end() { NONE } else { self.expression_list()? }),
+            "return" => {
+                Stmt::Return(if self.at_statement_end() { NONE } else { self.expression_list()? })
+            }
             "raise" if self.at_statement_end() => Stmt::Raise(None),
             "raise" => {
                 let exception = self.expression()?;
@@ -248,15 +283,23 @@ impl Parser<'_> {
                 Stmt::Delete(targets)
             }
             "global" => self.declaration(Binding::Global)?,
-            "nonlocal" if self.outer_scopes.len() < 2 => return first.reject("no outer function here: use `global`"),
+            "nonlocal" if self.outer_scopes.len() < 2 => {
+                return first.reject("no outer function here: use `global`");
+            }
             "nonlocal" => self.declaration(Binding::Nonlocal)?,
             "import" => self.import()?,
             "from" => self.import_from()?,
             "class" => return first.reject("classes are not supported: use dicts and functions"),
-            "@" => return first.reject("decorators are not supported: write `f = decorator(f)` after the def"),
+            "@" => {
+                return first.reject(
+                    "decorators are not supported: write `f = decorator(f)` after the def",
+                );
+            }
             "//" => return first.reject("comments start with # in Python"),
             "if" | "for" | "while" | "try" | "with" | "def" => {
-                return first.reject(format!("'{keyword}' must start a line of its own, not follow ';' or ':'"));
+                return first.reject(format!(
+                    "'{keyword}' must start a line of its own, not follow ';' or ':'"
+                ));
             }
             _ if matches!(first.kind, Kind::Indent) => return first.reject("unexpected indent"),
             _ => {
@@ -286,13 +329,20 @@ impl Parser<'_> {
         let mut start = self.position;
         let mut value = self.expression_list()?;
         let augmented = self.symbol(0).strip_suffix('=');
-        if let Some(&(op, ..)) = BinaryOp::ALL.iter().find(|(_, symbol, _)| Some(*symbol) == augmented) {
+        if let Some(&(op, ..)) =
+            BinaryOp::ALL.iter().find(|(_, symbol, _)| Some(*symbol) == augmented)
+        {
             if matches!(value, Expr::List(_) | Expr::Tuple(_)) {
                 return self.reject("only one target can be updated at a time");
             }
             self.declare(&value, start)?;
             self.advance();
-            return Ok(Stmt::Update { target: value, op, value: self.expression_list()?, in_place: true });
+            return Ok(Stmt::Update {
+                target: value,
+                op,
+                value: self.expression_list()?,
+                in_place: true,
+            });
         }
         if self.after(":", Self::expression)?.is_some() && !self.at("=") {
             return self.declare(&value, start).map(|()| Stmt::Pass);

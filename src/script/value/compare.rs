@@ -61,9 +61,12 @@ fn equal_within(a: &Value, b: &Value, depth: usize) -> Outcome<bool> {
             a.as_str() == b.as_str()
         }
         (Value::List(a), Value::List(b)) | (Value::Tuple(a), Value::Tuple(b)) => {
-            a.len() == b.len() && first_difference(&a.borrow(), &b.borrow(), limits::deeper(depth)?)?.is_none()
+            a.len() == b.len()
+                && first_difference(&a.borrow(), &b.borrow(), limits::deeper(depth)?)?.is_none()
         }
-        (Value::Dict(a), Value::Dict(b)) => a.len() == b.len() && is_within(a, b, limits::deeper(depth)?)?,
+        (Value::Dict(a), Value::Dict(b)) => {
+            a.len() == b.len() && is_within(a, b, limits::deeper(depth)?)?
+        }
         (Value::Range(a), Value::Range(b)) => a.identity() == b.identity(),
         (Value::Native(native), _) => same(a, b) || native.order(b) == Some(Ordering::Equal),
         (Value::View(a), Value::View(b)) if (a.part, b.part) == (Part::Items, Part::Items) => {
@@ -118,14 +121,17 @@ fn order_sets(a: &Value, b: &Value) -> Outcome<Option<Option<Ordering>>> {
 
 /// Exact, also between an int and a float that is near it.
 fn order_numbers(a: &Value, b: &Value) -> Option<Ordering> {
-    let wide = |value: &Value| value.as_int().map(i128::from).or(value.as_float().map(|number| number as i128));
+    let wide = |value: &Value| {
+        value.as_int().map(i128::from).or(value.as_float().map(|number| number as i128))
+    };
     match a.as_float()?.partial_cmp(&b.as_float()?)? {
         Ordering::Equal => Some(wide(a).cmp(&wide(b))),
         order => Some(order),
     }
 }
 
-/// `None` when neither comes first and they differ, as with NaN. `symbol` is the operator, for the error.
+/// `None` when neither comes first and they differ, as with NaN. `symbol` is the operator, for the
+/// error.
 pub fn order(a: &Value, b: &Value, symbol: &str) -> Outcome<Option<Ordering>> {
     order_within(a, b, symbol, 0)
 }
@@ -193,7 +199,8 @@ fn hash_within(value: &Value, depth: usize) -> Outcome<u64> {
         Value::Tuple(items) => {
             let depth = limits::deeper(depth)?;
             limits::work(items.len() * size_of::<Value>());
-            let mix = |sum: u64, item| hash_within(item, depth).map(|hash| HASHER.hash_one((sum, hash)));
+            let mix =
+                |sum: u64, item| hash_within(item, depth).map(|hash| HASHER.hash_one((sum, hash)));
             items.borrow().iter().try_fold(0, mix)?
         }
         Value::List(_) | Value::Dict(_) | Value::Set(_) | Value::View(_) => {

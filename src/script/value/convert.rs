@@ -59,7 +59,11 @@ impl Value {
     /// Any number.
     #[inline]
     pub fn as_float(&self) -> Option<f64> {
-        if let Self::Float(number) = self { Some(*number) } else { self.as_int().map(|number| number as f64) }
+        if let Self::Float(number) = self {
+            Some(*number)
+        } else {
+            self.as_int().map(|number| number as f64)
+        }
     }
 
     pub fn as_bytes(&self) -> Option<&[u8]> {
@@ -110,7 +114,10 @@ impl Value {
             Self::Str(text) => text.as_str().into(),
             Self::List(list) | Self::Tuple(list) => {
                 let depth = limits::deeper(depth)?;
-                list.borrow().iter().map(|item| item.json_within(depth, bytes)).collect::<Outcome<_>>()?
+                list.borrow()
+                    .iter()
+                    .map(|item| item.json_within(depth, bytes))
+                    .collect::<Outcome<_>>()?
             }
             Self::Dict(dict) => {
                 let depth = limits::deeper(depth)?;
@@ -122,7 +129,9 @@ impl Value {
                 }
                 object.into()
             }
-            other => raise!(TypeError, "Object of type {} is not JSON serializable", other.type_name()),
+            other => {
+                raise!(TypeError, "Object of type {} is not JSON serializable", other.type_name())
+            }
         })
     }
 
@@ -138,7 +147,11 @@ impl Value {
     pub fn int(&self) -> Outcome<i64> {
         match self.as_int() {
             Some(number) => Ok(number),
-            None => raise!(TypeError, "'{}' object cannot be interpreted as an integer", self.type_name()),
+            None => raise!(
+                TypeError,
+                "'{}' object cannot be interpreted as an integer",
+                self.type_name()
+            ),
         }
     }
 

@@ -77,7 +77,11 @@ impl Table {
     }
 
     /// The bucket that leads to `key`.
-    fn find<E>(&self, hash: u64, is_key: impl Fn(&Value) -> Result<bool, E>) -> Result<Option<usize>, E> {
+    fn find<E>(
+        &self,
+        hash: u64,
+        is_key: impl Fn(&Value) -> Result<bool, E>,
+    ) -> Result<Option<usize>, E> {
         for bucket in self.probe(hash).take_while(|&bucket| self.buckets[bucket] != EMPTY) {
             if let Some(Some(entry)) = self.entries.get(self.buckets[bucket] as usize)
                 && entry.hash == hash
@@ -144,7 +148,9 @@ impl Dict {
     pub fn get(&self, key: &Value) -> Outcome<Option<Value>> {
         let (_, bucket) = self.locate(key)?;
         let table = self.table.borrow();
-        Ok(bucket.and_then(|at| table.entries[table.buckets[at] as usize].as_ref()).map(|entry| entry.value.clone()))
+        Ok(bucket
+            .and_then(|at| table.entries[table.buckets[at] as usize].as_ref())
+            .map(|entry| entry.value.clone()))
     }
 
     pub fn contains(&self, key: &Value) -> Outcome<bool> {
@@ -183,7 +189,8 @@ impl Dict {
     pub fn remove(&self, key: &Value) -> Outcome<Option<Value>> {
         let (_, Some(bucket)) = self.locate(key)? else { return Ok(None) };
         let table = &mut *self.table.borrow_mut();
-        let entry = table.entries[std::mem::replace(&mut table.buckets[bucket], REMOVED) as usize].take();
+        let entry =
+            table.entries[std::mem::replace(&mut table.buckets[bucket], REMOVED) as usize].take();
         table.live -= 1;
         while let Some(None) = table.entries.last() {
             table.entries.pop();
@@ -196,7 +203,10 @@ impl Dict {
     }
 
     pub fn update(&self, other: &Self) -> Outcome<()> {
-        other.pairs().into_iter().try_for_each(|(key, value)| limits::step().and_then(|()| self.insert(key, value)))
+        other
+            .pairs()
+            .into_iter()
+            .try_for_each(|(key, value)| limits::step().and_then(|()| self.insert(key, value)))
     }
 
     /// Takes on the contents of `other`, which is left empty.
@@ -224,7 +234,13 @@ impl Dict {
     }
 
     pub fn pairs(&self) -> Vec<(Value, Value)> {
-        self.table.borrow().entries.iter().flatten().map(|entry| (entry.key.clone(), entry.value.clone())).collect()
+        self.table
+            .borrow()
+            .entries
+            .iter()
+            .flatten()
+            .map(|entry| (entry.key.clone(), entry.value.clone()))
+            .collect()
     }
 }
 

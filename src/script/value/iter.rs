@@ -48,9 +48,16 @@ pub struct Lazy {
 }
 
 impl Lazy {
-    pub fn value(type_name: &'static str, next: impl FnMut(&mut Vm) -> Outcome<Option<Value>> + 'static) -> Value {
+    pub fn value(
+        type_name: &'static str,
+        next: impl FnMut(&mut Vm) -> Outcome<Option<Value>> + 'static,
+    ) -> Value {
         let _charge = Charge::new(size_of_val(&next) + size_of::<Self>());
-        Value::Iterator(Rc::new(Self { type_name, producer: RefCell::new(Some(Box::new(next))), _charge }))
+        Value::Iterator(Rc::new(Self {
+            type_name,
+            producer: RefCell::new(Some(Box::new(next))),
+            _charge,
+        }))
     }
 
     fn next(&self, vm: &mut Vm) -> Outcome<Option<Value>> {
@@ -83,9 +90,16 @@ pub enum Iter {
 
 impl Iter {
     pub fn over(vm: &mut Vm, value: &Value) -> Outcome<Self> {
-        let table = |dict: &Rc<Dict>, part| Self::Dict { dict: dict.clone(), part, position: 0, len: dict.len() };
+        let table = |dict: &Rc<Dict>, part| Self::Dict {
+            dict: dict.clone(),
+            part,
+            position: 0,
+            len: dict.len(),
+        };
         Ok(match value {
-            Value::Range(range) => Self::Range { next: range.start, step: range.step, left: range.len() },
+            Value::Range(range) => {
+                Self::Range { next: range.start, step: range.step, left: range.len() }
+            }
             Value::List(list) | Value::Tuple(list) => Self::List(list.clone(), 0),
             Value::Str(text) => Self::Str(text.clone(), 0),
             Value::Dict(dict) | Value::Set(dict) => table(dict, Part::Keys),
@@ -108,7 +122,9 @@ impl Iter {
                 Some(Value::Int(std::mem::replace(next, next.wrapping_add(*step))))
             }
             Self::List(list, index) => list.get(*index).inspect(|_| *index += 1),
-            Self::Str(text, at) => text[*at..].chars().next().inspect(|c| *at += c.len_utf8()).map(Value::from),
+            Self::Str(text, at) => {
+                text[*at..].chars().next().inspect(|c| *at += c.len_utf8()).map(Value::from)
+            }
             Self::Dict { dict, len, .. } if dict.len() != *len => {
                 raise!(RuntimeError, "dictionary or set changed size during iteration")
             }

@@ -72,9 +72,14 @@ impl Drop for Method {
 }
 
 impl Value {
-    /// A method of `receiver` as a value. For a host's object, calling it reaches `Host::call_method`.
+    /// A method of `receiver` as a value. For a host's object, calling it reaches
+    /// `Host::call_method`.
     pub fn method(receiver: Value, name: &str) -> Self {
-        Self::Method(Rc::new(Method { receiver, name: name.into(), _charge: Charge::new(name.len()) }))
+        Self::Method(Rc::new(Method {
+            receiver,
+            name: name.into(),
+            _charge: Charge::new(name.len()),
+        }))
     }
 
     pub(super) fn named(named: Named) -> Self {

@@ -51,7 +51,8 @@ impl Printer {
 
     fn plain(&mut self, value: &Value) -> Outcome<()> {
         match value {
-            // A copy of one string is no larger than its input, and must work when memory is nearly full.
+            // A copy of one string is no larger than its input, and must work when memory is nearly
+            // full.
             Value::Str(text) => self.out.push_str(text),
             Value::Native(native) => self.put(&native.to_str()?)?,
             Value::Exception(exception) => match exception.args().as_slice() {
@@ -65,7 +66,11 @@ impl Printer {
         Ok(())
     }
 
-    fn nested(&mut self, container: &Value, print: impl FnOnce(&mut Self) -> Outcome<()>) -> Outcome<()> {
+    fn nested(
+        &mut self,
+        container: &Value,
+        print: impl FnOnce(&mut Self) -> Outcome<()>,
+    ) -> Outcome<()> {
         limits::deeper(self.open.len())?;
         self.open.push(container.clone());
         print(self)?;
@@ -97,32 +102,49 @@ impl Printer {
     fn repr(&mut self, value: &Value) -> Outcome<()> {
         match value {
             Value::List(list) => self.each(value, ["[", "]"], &list.borrow(), Self::repr),
-            Value::Tuple(list) => {
-                self.each(value, ["(", if list.len() == 1 { ",)" } else { ")" }], &list.borrow(), Self::repr)
+            Value::Tuple(list) => self.each(
+                value,
+                ["(", if list.len() == 1 { ",)" } else { ")" }],
+                &list.borrow(),
+                Self::repr,
+            ),
+            Value::Dict(dict) => {
+                self.each(value, ["{", "}"], &dict.pairs(), |printer, (key, value)| {
+                    printer.repr(key)?;
+                    printer.put(": ")?;
+                    printer.repr(value)
+                })
             }
-            Value::Dict(dict) => self.each(value, ["{", "}"], &dict.pairs(), |printer, (key, value)| {
-                printer.repr(key)?;
-                printer.put(": ")?;
-                printer.repr(value)
-            }),
             Value::Set(set) if set.len() == 0 => self.put("set()"),
             Value::Set(set) => self.each(value, ["{", "}"], &set.collect(Part::Keys), Self::repr),
-            Value::View(view) => {
-                self.each(value, [&format!("{}([", view.part.view_name()), "])"], &view.collect(), Self::repr)
-            }
-            Value::Exception(exception) => {
-                self.each(value, [&format!("{}(", exception.class.name()), ")"], &exception.args(), Self::repr)
-            }
+            Value::View(view) => self.each(
+                value,
+                [&format!("{}([", view.part.view_name()), "])"],
+                &view.collect(),
+                Self::repr,
+            ),
+            Value::Exception(exception) => self.each(
+                value,
+                [&format!("{}(", exception.class.name()), ")"],
+                &exception.args(),
+                Self::repr,
+            ),
             Value::None => self.put("None"),
             Value::Bool(flag) => self.put(if *flag { "True" } else { "False" }),
             Value::Int(number) => self.put(&number.to_string()),
             Value::Float(number) => self.put(&float(*number)),
             Value::Str(text) => self.put(&quote(text)),
-            Value::Range(range) if range.step == 1 => self.put(&format!("range({}, {})", range.start, range.stop)),
-            Value::Range(range) => self.put(&format!("range({}, {}, {})", range.start, range.stop, range.step)),
+            Value::Range(range) if range.step == 1 => {
+                self.put(&format!("range({}, {})", range.start, range.stop))
+            }
+            Value::Range(range) => {
+                self.put(&format!("range({}, {}, {})", range.start, range.stop, range.step))
+            }
             Value::Iterator(lazy) => self.put(&format!("<{} object>", lazy.type_name)),
             Value::Function(function) => self.put(&format!("<function {}>", function.name())),
-            Value::Method(method) => self.put(&format!("<method {0}: call it as {0}()>", method.name)),
+            Value::Method(method) => {
+                self.put(&format!("<method {0}: call it as {0}()>", method.name))
+            }
             Value::Named(named) => self.put(&match **named {
                 Named::Builtin(name) | Named::Helper(name) => format!("<built-in function {name}>"),
                 Named::Type(name) => format!("<class '{name}'>"),
@@ -140,9 +162,16 @@ pub fn float(number: f64) -> String {
     }
     let is_scientific = number != 0.0 && !(1e-4..1e16).contains(&number.abs());
     let shortest = if is_scientific { format!("{number:e}") } else { number.to_string() };
-    // Between two shortest forms that are equally near, Rust takes the higher and Python the even one.
-    let decimals = shortest.split_once('.').map_or(0, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count());
-    let nearest = if is_scientific { format!("{number:.decimals$e}") } else { format!("{number:.decimals$}") };
+    // Between two shortest forms that are equally near, Rust takes the higher and Python the even
+    // one.
+    let decimals = shortest
+        .split_once('.')
+        .map_or(0, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count());
+    let nearest = if is_scientific {
+        format!("{number:.decimals$e}")
+    } else {
+        format!("{number:.decimals$}")
+    };
     let text = if nearest.parse() == Ok(number) { nearest } else { shortest };
     match (is_scientific, decimals) {
         (true, _) => python_exponent(&text),
@@ -192,6 +221,11 @@ fn push_escape(out: &mut String, letter: char) {
 }
 
 pub fn is_printable(letter: char) -> bool {
-    // Rust escapes the same categories as Python, and a combining mark too, but only at the start of a string.
-    if letter.is_ascii() { !letter.is_ascii_control() } else { format!("a{letter}").escape_debug().count() == 2 }
+    // Rust escapes the same categories as Python, and a combining mark too, but only at the start
+    // of a string.
+    if letter.is_ascii() {
+        !letter.is_ascii_control()
+    } else {
+        format!("a{letter}").escape_debug().count() == 2
+    }
 }

@@ -10,7 +10,8 @@ const STRIDE: usize = 32;
 pub struct Str {
     text: String,
     chars: usize,
-    /// The byte offset of every `STRIDE`th code point, as far as anyone has indexed. ASCII needs none.
+    /// The byte offset of every `STRIDE`th code point, as far as anyone has indexed. ASCII needs
+    /// none.
     marks: RefCell<Vec<usize>>,
     attributes: Vec<(&'static str, Value)>,
     charge: Charge,
@@ -18,7 +19,8 @@ pub struct Str {
 
 impl Str {
     pub fn new(text: String) -> Self {
-        let (chars, charge) = (text.chars().count(), Charge::new(text.len() + size_of::<Self>() / 2));
+        let (chars, charge) =
+            (text.chars().count(), Charge::new(text.len() + size_of::<Self>() / 2));
         Self { text, chars, marks: RefCell::default(), attributes: Vec::new(), charge }
     }
 

@@ -4,18 +4,24 @@ use super::{Context, optional_target, target, unbound};
 use crate::api::{Arg, Call, helpers::FromArg, helpers::Kind};
 use crate::bail;
 use crate::base::{Error, ErrorKind, Result};
-use crate::page::{Button, Choice, Click, FieldKind, Page, Point, Scroll, Target, Text, after_input};
+use crate::page::{
+    Button, Choice, Click, FieldKind, Page, Point, Scroll, Target, Text, after_input,
+};
 use std::time::Duration;
 
 pub fn call(page: &mut Page, call: &Call, context: &Context) -> Result<String> {
     match call.helper().name {
         "click" => page.click(&target(call, "t")?, &click(call)?)?,
-        "human_click" => page.click(&target(call, "t")?, &Click { by_hand: true, ..Click::default() })?,
+        "human_click" => {
+            page.click(&target(call, "t")?, &Click { by_hand: true, ..Click::default() })?
+        }
         "fill" => page.fill(&target(call, "t")?, context.text(call.get("value")?)?)?,
         "fill_form" => fill_form(page, call, context)?,
-        "type_text" => {
-            page.type_text(context.text(call.get("text")?)?, optional_target(call, "t")?.as_ref(), || Duration::ZERO)?
-        }
+        "type_text" => page.type_text(
+            context.text(call.get("text")?)?,
+            optional_target(call, "t")?.as_ref(),
+            || Duration::ZERO,
+        )?,
         "human_type" => page.type_text(context.text(call.get("text")?)?, None, human_pause)?,
         "press" => press(page, call)?,
         "select" => drop(page.select(&target(call, "t")?, &choices(call)?)?),
@@ -41,7 +47,9 @@ pub fn call(page: &mut Page, call: &Call, context: &Context) -> Result<String> {
 
 fn click(call: &Call) -> Result<Click> {
     let name = call.get("button")?;
-    let Some(button) = button_named(name) else { bail!(Usage, "button is 'left', 'right' or 'middle', not {name:?}.") };
+    let Some(button) = button_named(name) else {
+        bail!(Usage, "button is 'left', 'right' or 'middle', not {name:?}.")
+    };
     Ok(Click {
         button,
         count: u32::try_from(call.get::<usize>("count")?).unwrap_or(u32::MAX),
@@ -85,7 +93,9 @@ fn point(arg: &Arg) -> Result<Point> {
 fn press(page: &mut Page, call: &Call) -> Result<()> {
     let (key, target): (&str, Option<&str>) = (call.get("key")?, call.get("target")?);
     match target {
-        Some(swapped) if crate::snapshot::Ref::parse(key).is_some() => page.press(swapped, Some(&Target::parse(key)?)),
+        Some(swapped) if crate::snapshot::Ref::parse(key).is_some() => {
+            page.press(swapped, Some(&Target::parse(key)?))
+        }
         _ => page.press(key, target.map(Target::parse).transpose()?.as_ref()),
     }
 }
@@ -95,10 +105,22 @@ fn choices(call: &Call) -> Result<Vec<Choice>> {
         bail!(Usage, "select() needs the option to choose, as in select('e5', 'Korea').");
     }
     let by_value: bool = call.get("by_value")?;
-    let named =
-        |text: &str| if by_value { Choice::Value { text: text.into() } } else { Choice::Either { text: text.into() } };
-    let labelled = call.get::<Vec<&str>>("label")?.into_iter().map(|text| Choice::Label { text: text.into() });
-    Ok(call.get::<Vec<Vec<&str>>>("value")?.concat().into_iter().map(named).chain(labelled).collect())
+    let named = |text: &str| {
+        if by_value {
+            Choice::Value { text: text.into() }
+        } else {
+            Choice::Either { text: text.into() }
+        }
+    };
+    let labelled =
+        call.get::<Vec<&str>>("label")?.into_iter().map(|text| Choice::Label { text: text.into() });
+    Ok(call
+        .get::<Vec<Vec<&str>>>("value")?
+        .concat()
+        .into_iter()
+        .map(named)
+        .chain(labelled)
+        .collect())
 }
 
 fn distance(call: &Call) -> Result<Option<Scroll>> {
@@ -116,7 +138,8 @@ fn distance(call: &Call) -> Result<Option<Scroll>> {
         (Arg::None, to) if let Some(to) = number(to) => Scroll::Place { to },
         _ => bail!(
             Usage,
-            "scroll() takes by= (pixels, (x, y), 'up', 'down', 'left' or 'right') or to= ('top', 'bottom' or a pixel)."
+            "scroll() takes by= (pixels, (x, y), 'up', 'down', 'left' or 'right') or to= ('top', \
+             'bottom' or a pixel)."
         ),
     }))
 }
@@ -140,48 +163,72 @@ fn fill_form(page: &mut Page, call: &Call, context: &Context) -> Result<()> {
         let is_refusal = matches!(error.kind, ErrorKind::Refused | ErrorKind::StaleRef);
         let kind = if is_refusal && done > 0 { ErrorKind::Failed } else { error.kind };
         let why = error.message.trim_start_matches("Refused: ");
-        kind.error(format!("fill_form stopped at {at}, with {done} of {} fields set. That step: {why}", fields.len()))
+        kind.error(format!(
+            "fill_form stopped at {at}, with {done} of {} fields set. That step: {why}",
+            fields.len()
+        ))
     };
     let mut one_line = None;
     for (done, (target, value)) in fields.iter().enumerate() {
-        if set_field(page, target, value, context).map_err(|error| stopped(target, done, error))? == FieldKind::Text {
+        if set_field(page, target, value, context).map_err(|error| stopped(target, done, error))?
+            == FieldKind::Text
+        {
             one_line = Some(target);
         }
     }
     let submitted = match (submit, one_line) {
         (Some(Some(button)), _) => page.click(&button, &Click::default()),
         (Some(None), Some(field)) => page.press("Enter", Some(field)),
-        (Some(None), None) => {
-            Err(ErrorKind::Refused.error("Enter submits only from a one-line text field. Give submit= the button."))
-        }
+        (Some(None), None) => Err(ErrorKind::Refused
+            .error("Enter submits only from a one-line text field. Give submit= the button.")),
         (None, _) => return Ok(()),
     };
     submitted.map_err(|error| stopped(&"the submit", fields.len(), error))?;
     if page.was_rejected() {
-        bail!(Failed, "The fields were set and the submit was pressed, but the form's validation turned it down.");
+        bail!(
+            Failed,
+            "The fields were set and the submit was pressed, but the form's validation turned it \
+             down."
+        );
     }
     Ok(())
 }
 
 /// Gives the kind of control that it was.
-fn set_field(page: &mut Page, target: &Target, value: &Arg, context: &Context) -> Result<FieldKind> {
+fn set_field(
+    page: &mut Page,
+    target: &Target,
+    value: &Arg,
+    context: &Context,
+) -> Result<FieldKind> {
     let kind = page.field_kind(target)?;
     let texts = Kind::Texts.admit(value.clone()).ok();
     match (value, texts.as_ref().and_then(Vec::<&str>::from_arg).as_deref()) {
         (Arg::Bool(on), _) => page.set_checked(target, *on),
         (Arg::Secret(_), _) => page.fill(target, context.text(value)?),
         (_, None) => {
-            bail!(Usage, "Its value is text, a number, True, False or a list of texts, not {}.", value.describe())
+            bail!(
+                Usage,
+                "Its value is text, a number, True, False or a list of texts, not {}.",
+                value.describe()
+            )
         }
         (_, Some(paths)) if kind == FieldKind::File => {
-            let paths = paths.iter().map(|path| page.file("upload", path)).collect::<Result<Vec<_>>>()?;
+            let paths =
+                paths.iter().map(|path| page.file("upload", path)).collect::<Result<Vec<_>>>()?;
             page.upload(target, &paths)
         }
         (_, Some([text])) if !matches!(kind, FieldKind::Select | FieldKind::Picker) => {
             page.fill(target, Text::Plain(text))
         }
         (_, Some(options)) => page
-            .select(target, &options.iter().map(|text| Choice::Either { text: text.to_string() }).collect::<Vec<_>>())
+            .select(
+                target,
+                &options
+                    .iter()
+                    .map(|text| Choice::Either { text: text.to_string() })
+                    .collect::<Vec<_>>(),
+            )
             .map(drop),
     }?;
     Ok(kind)

@@ -21,15 +21,23 @@ pub fn call(page: &mut Page, call: &Call, context: &mut Context) -> Result<Value
             path
         }
         "download" => {
-            let wanted = call.get::<Option<&str>>("name")?.map(|name| page.file("write", name)).transpose()?;
+            let wanted = call
+                .get::<Option<&str>>("name")?
+                .map(|name| page.file("write", name))
+                .transpose()?;
             let source: &str = call.get("t_or_url")?;
-            let saved =
-                if is_address(source) { page.download_url(source)? } else { page.download(&Target::parse(source)?)? };
+            let saved = if is_address(source) {
+                page.download_url(source)?
+            } else {
+                page.download(&Target::parse(source)?)?
+            };
             wanted.iter().try_for_each(|wanted| files::copy(&saved, wanted))?;
             wanted.unwrap_or(saved)
         }
         "viewport" => {
-            let side = |param| call.get::<usize>(param).map(|pixels| u32::try_from(pixels).unwrap_or(u32::MAX));
+            let side = |param| {
+                call.get::<usize>(param).map(|pixels| u32::try_from(pixels).unwrap_or(u32::MAX))
+            };
             page.viewport(side("w")?, side("h")?)?;
             return Ok(page.outcome()?.into());
         }
@@ -50,7 +58,11 @@ fn shot(call: &Call) -> Result<Shot> {
         full_page: call.get("full_page")?,
         target: optional_target(call, "target")?,
         annotate: call.get("annotate")?,
-        mask: call.get::<Vec<&str>>("mask")?.into_iter().map(Target::parse).collect::<Result<_>>()?,
+        mask: call
+            .get::<Vec<&str>>("mask")?
+            .into_iter()
+            .map(Target::parse)
+            .collect::<Result<_>>()?,
         longest_side,
     })
 }

@@ -37,7 +37,9 @@ impl Context<'_> {
                 bail!(Usage, "A locator cannot be typed. Give its inner_text().")
             }
             Arg::Text(text) => Ok(Text::Plain(text)),
-            Arg::Secret(name) if let Some((_, value)) = self.secrets.iter().find(|(known, _)| known == name) => {
+            Arg::Secret(name)
+                if let Some((_, value)) = self.secrets.iter().find(|(known, _)| known == name) =>
+            {
                 Ok(Text::Secret { name, value })
             }
             other => bail!(Usage, "{} cannot be typed. Give text or a secret().", other.describe()),
@@ -68,7 +70,8 @@ fn optional_target(call: &Call, param: &str) -> Result<Option<Target>> {
     call.get::<Option<&str>>(param)?.map(Target::parse).transpose()
 }
 
-/// The page matches patterns in JavaScript, which takes their flags apart and names groups without the `P`.
+/// The page matches patterns in JavaScript, which takes their flags apart and names groups without
+/// the `P`.
 pub(super) fn pattern(arg: &Arg) -> Result<Option<Pattern>> {
     Ok(match arg {
         Arg::None => None,
@@ -76,8 +79,9 @@ pub(super) fn pattern(arg: &Arg) -> Result<Option<Pattern>> {
         Arg::Text(text) => Some(Pattern::part_or_regex(text)),
         Arg::Regex(source) => {
             let (mut source, mut flags) = (source.as_str(), String::new());
-            while let Some((flag, rest)) =
-                ['i', 'm', 's'].iter().find_map(|flag| Some((flag, source.strip_prefix(&format!("(?{flag})"))?)))
+            while let Some((flag, rest)) = ['i', 'm', 's']
+                .iter()
+                .find_map(|flag| Some((flag, source.strip_prefix(&format!("(?{flag})"))?)))
             {
                 flags.extend((!flags.contains(*flag)).then_some(flag));
                 source = rest;
@@ -145,21 +149,27 @@ fn wait(page: &mut Page, call: &Call) -> Result<Value> {
         || until.gone.is_some()
         || until.url.is_some()
         || until.stable.is_some();
-    // Playwright counts in milliseconds, and no request lasts for a thousand seconds unless it is told to.
-    let timeout =
-        seconds(call.get("timeout")?, "timeout")?.map(|span| if span.as_secs() >= 1000 { span / 1000 } else { span });
+    // Playwright counts in milliseconds, and no request lasts for a thousand seconds unless it is
+    // told to.
+    let timeout = seconds(call.get("timeout")?, "timeout")?
+        .map(|span| if span.as_secs() >= 1000 { span / 1000 } else { span });
     match (exact, has_condition) {
         (Some(span), false) => page.sleep(span)?,
         (None, true) => page.wait(&until, timeout.unwrap_or(DEFAULT_WAIT))?,
-        _ => bail!(Usage, "wait() takes either seconds=, or conditions: text=, gone=, url=, selector=, stable=."),
+        _ => bail!(
+            Usage,
+            "wait() takes either seconds=, or conditions: text=, gone=, url=, selector=, stable=."
+        ),
     }
     Ok(page.outcome()?.into())
 }
 
 /// `gone=` takes text, so only what cannot be ordinary words is a ref or a selector.
 fn looks_like_target(text: &str) -> bool {
-    let after_mark =
-        text.trim_start_matches(|c: char| c.is_ascii_lowercase()).strip_prefix(['#', '[']).or(text.strip_prefix('.'));
+    let after_mark = text
+        .trim_start_matches(|c: char| c.is_ascii_lowercase())
+        .strip_prefix(['#', '['])
+        .or(text.strip_prefix('.'));
     crate::snapshot::Ref::parse(text).is_some()
         || ["text=", "role=", "xpath=", "css=", "label=", "locator=", "//"]
             .iter()
@@ -175,7 +185,9 @@ fn tabs(page: &mut Page, call: &Call, context: &Context) -> Result<Value> {
         "close_tab" => return page.close_tab(call.get("index")?).map(|()| Value::None),
         _ => return unbound(call),
     }
-    Ok(page.snap(&Snap { skip_unchanged: context.as_command || context.is_final, ..Snap::default() })?.into())
+    Ok(page
+        .snap(&Snap { skip_unchanged: context.as_command || context.is_final, ..Snap::default() })?
+        .into())
 }
 
 fn list_tabs(page: &mut Page, as_text: bool) -> Result<Value> {

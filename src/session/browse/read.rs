@@ -21,11 +21,17 @@ pub fn call(page: &mut Page, call: &Call, context: &Context) -> Result<Value> {
         "table" => {
             let rows = page.table(&target(call, "t")?)?;
             Value::list(
-                rows.into_iter().map(|row| Value::dict(row.into_iter().map(|(name, text)| (name, text.into())))),
+                rows.into_iter().map(|row| {
+                    Value::dict(row.into_iter().map(|(name, text)| (name, text.into())))
+                }),
             )
         }
         "frames" => Value::list(page.frames()?.into_iter().map(|frame| {
-            Value::dict([("url", frame.url.into()), ("name", frame.name.into()), ("ref", frame.element.into())])
+            Value::dict([
+                ("url", frame.url.into()),
+                ("name", frame.name.into()),
+                ("ref", frame.element.into()),
+            ])
         })),
         _ => return unbound(call),
     })
@@ -36,7 +42,9 @@ fn snap(page: &mut Page, call: &Call, context: &Context) -> Result<Value> {
         Arg::None => (None, call.get("limit")?),
         Arg::Text(text) => (Some(Target::parse(text)?), call.get("limit")?),
         Arg::Int(_) => (None, call.get("selector")?),
-        other => bail!(Usage, "snap() takes a selector or a limit first, not {}.", other.describe()),
+        other => {
+            bail!(Usage, "snap() takes a selector or a limit first, not {}.", other.describe())
+        }
     };
     let snap = Snap {
         target: optional_target(call, "ref")?.or(selector),

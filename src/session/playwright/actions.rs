@@ -66,7 +66,11 @@ impl Job<'_> {
         }
     }
 
-    pub(super) fn locator_action(&mut self, Locator { tab, target }: &Locator, given: &Given) -> Outcome<Value> {
+    pub(super) fn locator_action(
+        &mut self,
+        Locator { tab, target }: &Locator,
+        given: &Given,
+    ) -> Outcome<Value> {
         match given.name() {
             "click" | "dblclick" => self.perform_holding(tab, given, &|page, held| {
                 page.click(target, &click(given, held)?).map(|()| held.button = None)
@@ -77,12 +81,15 @@ impl Job<'_> {
             }
             "clear" => self.perform(tab, given, &mut |page| page.fill(target, Text::Plain("")))?,
             "type" | "press_sequentially" => {
-                let (typed, pause) = (self.typed(given, "text")?, given.milliseconds("delay")?.unwrap_or_default());
-                self.perform(tab, given, &mut |page| page.type_text(typed.text(), Some(target), || pause))?;
+                let (typed, pause) =
+                    (self.typed(given, "text")?, given.milliseconds("delay")?.unwrap_or_default());
+                self.perform(tab, given, &mut |page| {
+                    page.type_text(typed.text(), Some(target), || pause)
+                })?;
             }
-            "press" => {
-                self.perform_holding(tab, given, &|page, held| page.press(&chord(given, held)?, Some(target)))?
-            }
+            "press" => self.perform_holding(tab, given, &|page, held| {
+                page.press(&chord(given, held)?, Some(target))
+            })?,
             "check" | "uncheck" | "set_checked" => {
                 let on = given.name() == "check" || given.flag("checked")?;
                 self.perform(tab, given, &mut |page| page.set_checked(target, on))?;
@@ -94,20 +101,26 @@ impl Job<'_> {
                 })?;
                 return self.acted(given, chosen);
             }
-            // With a button held this is part of a drag, and the dragged thing may cover the target.
+            // With a button held this is part of a drag, and the dragged thing may cover the
+            // target.
             "hover" => self.perform_holding(tab, given, &|page, held| match held.button {
-                Some(_) => page.reveal(target).and_then(|to| page.gesture(Gesture::Move { to, steps: 5 }, held)),
+                Some(_) => page
+                    .reveal(target)
+                    .and_then(|to| page.gesture(Gesture::Move { to, steps: 5 }, held)),
                 None => page.hover(target),
             })?,
-            "focus" | "blur" => {
-                self.perform(tab, given, &mut |page| page.set_focus(target, given.name() == "focus"))?
+            "focus" | "blur" => self
+                .perform(tab, given, &mut |page| page.set_focus(target, given.name() == "focus"))?,
+            "drag_to" => {
+                self.perform(tab, given, &mut |page| page.drag(target, &given.target("target")?))?
             }
-            "drag_to" => self.perform(tab, given, &mut |page| page.drag(target, &given.target("target")?))?,
             "set_input_files" => {
                 let paths = self.files(given)?;
                 self.perform(tab, given, &mut |page| page.upload(target, &paths))?;
             }
-            "scroll_into_view_if_needed" => self.perform(tab, given, &mut |page| page.reveal(target).map(drop))?,
+            "scroll_into_view_if_needed" => {
+                self.perform(tab, given, &mut |page| page.reveal(target).map(drop))?
+            }
             _ => return given.unbound(),
         }
         self.acted(given, ())
@@ -169,12 +182,19 @@ fn clicks(given: &Given) -> Result<u32> {
 fn click(given: &Given, held: &Holding) -> Result<Click> {
     let delay = given.milliseconds("delay")?.unwrap_or_default();
     if delay > LONGEST_CLICK {
-        bail!(Usage, "For a long press use hover(), page.mouse.down(), wait(seconds=…) and page.mouse.up().");
+        bail!(
+            Usage,
+            "For a long press use hover(), page.mouse.down(), wait(seconds=…) and page.mouse.up()."
+        );
     }
     Ok(Click {
         button: button(given)?,
         count: clicks(given)?,
-        modifiers: if given.get("modifiers").is_some() { given.texts("modifiers")? } else { held.modifiers.clone() },
+        modifiers: if given.get("modifiers").is_some() {
+            given.texts("modifiers")?
+        } else {
+            held.modifiers.clone()
+        },
         position: given.pair("position", ["x", "y"])?.map(|(x, y)| Point { x, y }),
         force: given.flag("force")?,
         by_hand: !delay.is_zero(),
@@ -182,18 +202,27 @@ fn click(given: &Given, held: &Holding) -> Result<Click> {
 }
 
 fn chord(given: &Given, held: &Holding) -> Result<String> {
-    Ok(held.modifiers.iter().map(String::as_str).chain([given.text("key")?]).collect::<Vec<_>>().join("+"))
+    Ok(held
+        .modifiers
+        .iter()
+        .map(String::as_str)
+        .chain([given.text("key")?])
+        .collect::<Vec<_>>()
+        .join("+"))
 }
 
 fn choices(given: &Given) -> Result<Vec<Choice>> {
     if ["value", "label", "index"].iter().all(|param| given.get(param).is_none()) {
         bail!(Usage, "select_option() needs a value, label= or index=.");
     }
-    let mut choices: Vec<Choice> = given.texts("value")?.into_iter().map(|text| Choice::Either { text }).collect();
+    let mut choices: Vec<Choice> =
+        given.texts("value")?.into_iter().map(|text| Choice::Either { text }).collect();
     choices.extend(given.texts("label")?.into_iter().map(|text| Choice::Label { text }));
     for index in given.each("index") {
         let index = index.as_int().and_then(|index| usize::try_from(index).ok());
-        choices.push(Choice::Index { index: index.ok_or_else(|| given.misfit("index", "a whole number, 0 or more"))? });
+        choices.push(Choice::Index {
+            index: index.ok_or_else(|| given.misfit("index", "a whole number, 0 or more"))?,
+        });
     }
     Ok(choices)
 }

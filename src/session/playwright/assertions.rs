@@ -20,7 +20,8 @@ impl Thing {
     }
 }
 
-/// `holds` is `None` where there is no element to judge, which fails an assertion and its `not_` form alike.
+/// `holds` is `None` where there is no element to judge, which fails an assertion and its `not_`
+/// form alike.
 struct Finding {
     holds: Option<bool>,
     actual: Json,
@@ -33,7 +34,11 @@ impl Job<'_> {
         let about = match actual.payload() {
             Some(Thing::Locator(locator)) => locator.clone(),
             Some(Thing::Page(tab)) => Locator::page(tab),
-            _ => bail!(Usage, "expect() takes a locator or a page, not a {}. Use assert.", actual.type_name()),
+            _ => bail!(
+                Usage,
+                "expect() takes a locator or a page, not a {}. Use assert.",
+                actual.type_name()
+            ),
         };
         Ok(Thing::Assertions(about, message.map(|message| message.to_string())).into())
     }
@@ -54,11 +59,17 @@ impl Job<'_> {
         if held.is_some() {
             return Ok(Value::None);
         }
-        let subject = if about.target.is_page() { "the page".into() } else { about.target.to_string() };
-        let wanted = wanted(given).map(|wanted| format!(" {}", Value::list([wanted.clone()]))).unwrap_or_default();
+        let subject =
+            if about.target.is_page() { "the page".into() } else { about.target.to_string() };
+        let wanted = wanted(given)
+            .map(|wanted| format!(" {}", Value::list([wanted.clone()])))
+            .unwrap_or_default();
         let wanted = wanted.replacen('[', "", 1);
-        let found =
-            if last.is_null() { "Nothing matches.".into() } else { format!("Found: {}", clip(&last.to_string(), 500)) };
+        let found = if last.is_null() {
+            "Nothing matches.".into()
+        } else {
+            format!("Found: {}", clip(&last.to_string(), 500))
+        };
         Err(Class::AssertionError.raise(format!(
             "{}Expected {subject} {}{}{}. {found}",
             message.map(|message| format!("{message}. ")).unwrap_or_default(),
@@ -73,7 +84,10 @@ impl Job<'_> {
         let property = match given.name() {
             "to_have_url" => {
                 let url = self.url_in(&about.tab)?;
-                return Ok(Finding { holds: Some(fits(given, &wanted, &url)?), actual: url.into() });
+                return Ok(Finding {
+                    holds: Some(fits(given, &wanted, &url)?),
+                    actual: url.into(),
+                });
             }
             "to_be_visible" | "to_be_hidden" | "to_be_attached" | "to_have_count" => {
                 let seen = self.present(about, Property::Visible)?;
@@ -95,7 +109,9 @@ impl Job<'_> {
             "to_be_checked" => Property::Checked,
             "to_be_focused" => Property::Focused,
             "to_be_empty" => Property::Empty,
-            "to_have_text" | "to_contain_text" if given.flag("use_inner_text")? => Property::InnerText,
+            "to_have_text" | "to_contain_text" if given.flag("use_inner_text")? => {
+                Property::InnerText
+            }
             "to_have_text" | "to_contain_text" => Property::ShownText,
             "to_have_value" => Property::Value,
             "to_have_attribute" => Property::Attribute(given.text("name")?),
@@ -107,20 +123,33 @@ impl Job<'_> {
         let holds = match (wanted.items(), &values[..]) {
             (Some(list), _) => Some(fit_in_order(given, &list, &values)?),
             (None, []) => return Ok(Finding { holds: None, actual: Json::Null }),
-            (None, [Json::Bool(on)]) => {
-                Some(*on == (given.name() != "to_be_disabled" && given.maybe_flag("checked")? != Some(false)))
+            (None, [Json::Bool(on)]) => Some(
+                *on == (given.name() != "to_be_disabled"
+                    && given.maybe_flag("checked")? != Some(false)),
+            ),
+            (None, [value]) => {
+                Some(value.as_str().map_or(Ok(false), |text| fits(given, &wanted, text))?)
             }
-            (None, [value]) => Some(value.as_str().map_or(Ok(false), |text| fits(given, &wanted, text))?),
             (None, _) => {
-                bail!(Refused, "{} matches {} elements. Narrow it, or take .first.", about.target, values.len())
+                bail!(
+                    Refused,
+                    "{} matches {} elements. Narrow it, or take .first.",
+                    about.target,
+                    values.len()
+                )
             }
         };
-        Ok(Finding { holds, actual: if let [only] = &values[..] { only.clone() } else { values.into() } })
+        Ok(Finding {
+            holds,
+            actual: if let [only] = &values[..] { only.clone() } else { values.into() },
+        })
     }
 }
 
 fn wanted(given: &Given) -> Option<&Value> {
-    ["expected", "value", "count", "url_or_reg_exp", "title_or_reg_exp"].iter().find_map(|param| given.get(param))
+    ["expected", "value", "count", "url_or_reg_exp", "title_or_reg_exp"]
+        .iter()
+        .find_map(|param| given.get(param))
 }
 
 fn fits(given: &Given, wanted: &Value, actual: &str) -> Outcome<bool> {

@@ -26,8 +26,11 @@ impl Job<'_> {
             "expect_page" => self.expect_event(None, given)?,
             "cookies" => self.list_cookies(given)?,
             "add_cookies" => {
-                let cookies = given.each("cookies").iter().map(read_cookie).collect::<Outcome<Vec<_>>>()?;
-                self.page().set_cookies(&cookies.iter().map(for_browser).collect::<Vec<_>>())?.into()
+                let cookies =
+                    given.each("cookies").iter().map(read_cookie).collect::<Outcome<Vec<_>>>()?;
+                self.page()
+                    .set_cookies(&cookies.iter().map(for_browser).collect::<Vec<_>>())?
+                    .into()
             }
             "clear_cookies" => self.clear_cookies(given)?.into(),
             _ => return given.unbound(),
@@ -37,17 +40,21 @@ impl Job<'_> {
     fn list_cookies(&mut self, given: &Given) -> Result<Value> {
         let cookies = self.page().cookies(&given.texts("urls")?)?;
         // In a borrowed browser the guest may be in its owner's tab.
-        let is_free =
-            (self.shared.profile.name().is_guest() && self.shared.provider.is_managed()) || cookies.is_empty();
+        let is_free = (self.shared.profile.name().is_guest() && self.shared.provider.is_managed())
+            || cookies.is_empty();
         let permission = if is_free { Permission::Allow } else { self.gate.policy.cookies };
         match permission {
             Permission::Allow => {}
             Permission::Confirm => {
-                let domains: BTreeSet<_> = cookies.iter().map(|cookie| cookie.domain.as_str()).collect();
-                self.page()
-                    .wait_for_yes(&format!("read the values of the cookies of {domains:?}, and so their logins"))?;
+                let domains: BTreeSet<_> =
+                    cookies.iter().map(|cookie| cookie.domain.as_str()).collect();
+                self.page().wait_for_yes(&format!(
+                    "read the values of the cookies of {domains:?}, and so their logins"
+                ))?;
             }
-            Permission::Deny => self.notice("The cookies' values are hidden: the policy has cookies: deny."),
+            Permission::Deny => {
+                self.notice("The cookies' values are hidden: the policy has cookies: deny.")
+            }
         }
         let is_open = permission != Permission::Deny;
         Ok(Value::list(cookies.into_iter().map(for_disk).map(|cookie| {
@@ -70,14 +77,16 @@ impl Job<'_> {
         if holds_logins && filters.iter().all(|param| given.get(param).is_none()) {
             bail!(
                 Refused,
-                "Refused: that would sign this profile out of every site, in every session. Give domain= or name=, \
-                 or use an --isolated session."
+                "Refused: that would sign this profile out of every site, in every session. Give \
+                 domain= or name=, or use an --isolated session."
             );
         }
         let mut doomed = Vec::new();
         for mut cookie in self.page().cookies(&[])? {
             let mut fits = true;
-            for (param, actual) in filters.into_iter().zip([&cookie.name, &cookie.domain, &cookie.path]) {
+            for (param, actual) in
+                filters.into_iter().zip([&cookie.name, &cookie.domain, &cookie.path])
+            {
                 fits &= match given.get(param).and_then(Value::as_pattern) {
                     Some(pattern) => pattern.is_match(actual)?,
                     None => given.maybe_text(param)?.is_none_or(|wanted| wanted == actual),
@@ -96,14 +105,22 @@ fn read_cookie(value: &Value) -> Outcome<Cookie> {
     let url = json["url"].as_str().map(String::from);
     if let Some((url, origin)) = url.as_deref().and_then(|url| Some((url, Origin::of(url)?))) {
         let address = url.split(['?', '#']).next().unwrap_or(url);
-        let folder = address.splitn(4, '/').nth(3).and_then(|path| path.rsplit_once('/')).map(|(folder, _)| folder);
+        let folder = address
+            .splitn(4, '/')
+            .nth(3)
+            .and_then(|path| path.rsplit_once('/'))
+            .map(|(folder, _)| folder);
         json["domain"] = origin.host().into();
         json["path"] = folder.map_or("/".into(), |folder| format!("/{folder}/")).into();
         json["secure"] = url.starts_with("https:").into();
     }
     if json["value"] == "(hidden)" {
-        bail!(Usage, "This cookie's value was hidden, so setting it again would replace the real one.");
+        bail!(
+            Usage,
+            "This cookie's value was hidden, so setting it again would replace the real one."
+        );
     }
     let advice = "A cookie is a dict with name, value, and url or domain";
-    Ok(serde_json::from_value(json).map_err(|cause| ErrorKind::Usage.error(format!("{advice}: {cause}.")))?)
+    Ok(serde_json::from_value(json)
+        .map_err(|cause| ErrorKind::Usage.error(format!("{advice}: {cause}.")))?)
 }

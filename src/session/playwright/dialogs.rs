@@ -30,8 +30,9 @@ impl Job<'_> {
         if event != "dialog" {
             bail!(
                 Usage,
-                "Only 'dialog' takes a handler, not {event:?}. Use `with page.expect_response(url):`, or \
-                 expect_download, expect_popup or expect_file_chooser. Page errors come as notices."
+                "Only 'dialog' takes a handler, not {event:?}. Use `with \
+                 page.expect_response(url):`, or expect_download, expect_popup or \
+                 expect_file_chooser. Page errors come as notices."
             );
         }
         if !function.is_callable() {
@@ -39,12 +40,20 @@ impl Job<'_> {
         }
         let (handlers, tabs) = (&mut self.desk.objects.handlers, &self.desk.tabs);
         if given.name() == "remove_listener" {
-            handlers.retain(|handler| handler.tab != *tab || !is_same(&handler.function, &function));
+            handlers
+                .retain(|handler| handler.tab != *tab || !is_same(&handler.function, &function));
         } else {
             // A script that is run again must not be outvoted by what its first run left behind.
             let set_at = self.started_at;
-            handlers.retain(|it| (it.tab != *tab || it.set_at == set_at) && tabs.url_of(&it.tab).is_some());
-            handlers.push(Handler { tab: tab.clone(), function, once: given.name() == "once", set_at });
+            handlers.retain(|it| {
+                (it.tab != *tab || it.set_at == set_at) && tabs.url_of(&it.tab).is_some()
+            });
+            handlers.push(Handler {
+                tab: tab.clone(),
+                function,
+                once: given.name() == "once",
+                set_at,
+            });
         }
         Ok(())
     }
@@ -72,7 +81,11 @@ impl Job<'_> {
                 let handlers = self.desk.objects.handlers.clone();
                 self.desk.objects.handlers.retain(|handler| handler.tab != tab || !handler.once);
                 for handler in handlers.iter().filter(|handler| handler.tab == tab) {
-                    script::call(&handler.function, vec![Thing::Dialog(dialog.clone()).into()], self)?;
+                    script::call(
+                        &handler.function,
+                        vec![Thing::Dialog(dialog.clone()).into()],
+                        self,
+                    )?;
                     ran = true;
                 }
             }
@@ -86,12 +99,18 @@ impl Job<'_> {
             "default_value" => dialog.default_text.as_str().into(),
             "accept" | "dismiss" => {
                 let accept = given.name() == "accept";
-                let is_open = self.desk.tabs.open_dialog().is_some_and(|open| open.to_string() == dialog.to_string());
+                let is_open = self
+                    .desk
+                    .tabs
+                    .open_dialog()
+                    .is_some_and(|open| open.to_string() == dialog.to_string());
                 match dialog.kind {
                     DialogKind::Alert => {}
                     _ if is_open => self.page().dialog(accept, given.maybe_text("prompt_text")?)?,
                     DialogKind::BeforeUnload if accept => {}
-                    _ => bail!(Refused, "Refused: this dialog has been answered already: {dialog}."),
+                    _ => {
+                        bail!(Refused, "Refused: this dialog has been answered already: {dialog}.")
+                    }
                 }
                 self.acted(given, ())?
             }

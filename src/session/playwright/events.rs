@@ -46,20 +46,36 @@ impl Job<'_> {
             "expect_popup" | "expect_page" => (Kind::Tab, "predicate"),
             "expect_file_chooser" => (Kind::Chooser, "predicate"),
             "expect_response" => (Kind::Response, "url_or_predicate"),
-            "expect_navigation" => {
-                (Kind::Navigation(load_state(given, "wait_until")?.unwrap_or(LoadState::Parsed)), "url")
-            }
+            "expect_navigation" => (
+                Kind::Navigation(load_state(given, "wait_until")?.unwrap_or(LoadState::Parsed)),
+                "url",
+            ),
             _ => return given.unbound(),
         };
         given.read("predicate", "a function", |value| value.is_callable().then_some(()))?;
         let (position, known_tabs, value) = Default::default();
         let (tab, test, allowed) = (tab.cloned(), given.value(param), self.patience(given)?);
-        Ok(Thing::Expected(Rc::new(Expected { kind, tab, test, allowed, position, known_tabs, value })).into())
+        Ok(Thing::Expected(Rc::new(Expected {
+            kind,
+            tab,
+            test,
+            allowed,
+            position,
+            known_tabs,
+            value,
+        }))
+        .into())
     }
 
     pub(in crate::session) fn enter_object(&mut self, object: &Object) -> Outcome<Value> {
-        let Some(expected) = expected_in(object).filter(|expected| expected.position.get().is_none()) else {
-            bail!(Usage, "`with` takes a new page.expect_download() or one of its kin, not this {}.", object.type_name);
+        let Some(expected) =
+            expected_in(object).filter(|expected| expected.position.get().is_none())
+        else {
+            bail!(
+                Usage,
+                "`with` takes a new page.expect_download() or one of its kin, not this {}.",
+                object.type_name
+            );
         };
         self.own_tab()?;
         self.reopen_page()?;
@@ -88,7 +104,11 @@ impl Job<'_> {
             return Ok(value);
         }
         if expected.position.get().is_none() {
-            bail!(Usage, "Nothing was seen. Do the action inside the block: `with page.expect_download() as info:`.");
+            bail!(
+                Usage,
+                "Nothing was seen. Do the action inside the block: `with page.expect_download() \
+                 as info:`."
+            );
         }
         let what = match expected.kind {
             Kind::Download => "a download".into(),
@@ -115,7 +135,8 @@ impl Job<'_> {
         let tabs = &self.desk.tabs;
         if expected.kind == Kind::Tab {
             let mut known = expected.known_tabs.borrow_mut();
-            let new = tabs.ids().into_iter().find(|tab| !known.contains(tab) && tabs.has_arrived(tab))?;
+            let new =
+                tabs.ids().into_iter().find(|tab| !known.contains(tab) && tabs.has_arrived(tab))?;
             known.push(new.clone());
             return Some(Thing::Page(new));
         }
@@ -125,9 +146,13 @@ impl Job<'_> {
             let happening = tabs.happening(position)?;
             expected.position.set(Some(position + 1));
             return Some(match (expected.kind, happening) {
-                (Kind::Download, Happening::Download(it)) if tabs.fate_of(&it).is_some() => Thing::Download(it),
+                (Kind::Download, Happening::Download(it)) if tabs.fate_of(&it).is_some() => {
+                    Thing::Download(it)
+                }
                 (Kind::Chooser, Happening::Chooser(it)) if is_ours(&it.tab) => Thing::Chooser(it),
-                (Kind::Response, Happening::Response(it)) if is_ours(&it.tab) => Thing::Response(it),
+                (Kind::Response, Happening::Response(it)) if is_ours(&it.tab) => {
+                    Thing::Response(it)
+                }
                 (Kind::Navigation(_), Happening::Navigation(tab)) if is_ours(&tab) => {
                     Thing::Landing(tabs.landing_of(&tab)?)
                 }
@@ -166,7 +191,11 @@ impl Job<'_> {
     /// Waits for as long as the request allows.
     fn end_of(&mut self, download: &Download) -> Outcome<Result<PathBuf, String>> {
         self.wait_for(Duration::MAX, "the download to end", |job| {
-            Ok(job.desk.tabs.fate_of(download).map_or(Some(Err("it is no longer known".into())), |(_, end)| end))
+            Ok(job
+                .desk
+                .tabs
+                .fate_of(download)
+                .map_or(Some(Err("it is no longer known".into())), |(_, end)| end))
         })
     }
 
@@ -181,16 +210,22 @@ impl Job<'_> {
 
     pub(super) fn response_member(&mut self, response: &Response, given: &Given) -> Outcome<Value> {
         Ok(match given.name() {
-            "headers" => Value::dict(response.headers.iter().map(|(name, value)| (name, value.as_str().into()))),
+            "headers" => Value::dict(
+                response.headers.iter().map(|(name, value)| (name, value.as_str().into())),
+            ),
             "request" => Thing::Request(response.clone()).into(),
             "method" => response.method.as_str().into(),
             "text" => self.body(response)?.into(),
             "json" => serde_json::from_str::<serde_json::Value>(&self.body(response)?)
                 .map_err(|cause| {
-                    Class::JSONDecodeError.raise(format!("The body is not JSON: {cause}. text() gives it."))
+                    Class::JSONDecodeError
+                        .raise(format!("The body is not JSON: {cause}. text() gives it."))
                 })?
                 .into(),
-            _ => landing_member(&Landing { url: response.url.clone(), status: Some(response.status) }, given)?,
+            _ => landing_member(
+                &Landing { url: response.url.clone(), status: Some(response.status) },
+                given,
+            )?,
         })
     }
 }
@@ -203,7 +238,11 @@ pub fn landing_member(landing: &Landing, given: &Given) -> Result<Value> {
         "status" => u32::from(status).into(),
         "ok" => (200..300).contains(&status).into(),
         name => {
-            bail!(Usage, "A navigation's response has no {name}. Use page.content(), or expect_response() around it.")
+            bail!(
+                Usage,
+                "A navigation's response has no {name}. Use page.content(), or expect_response() \
+                 around it."
+            )
         }
     })
 }

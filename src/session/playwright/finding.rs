@@ -17,7 +17,11 @@ impl Locator {
 
     /// The document that this `iframe` shows; the page is its own.
     pub fn inside(&self) -> Self {
-        if self.target.is_page() { self.clone() } else { self.with(self.target.clone().then(Filter::Frame, "frame")) }
+        if self.target.is_page() {
+            self.clone()
+        } else {
+            self.with(self.target.clone().then(Filter::Frame, "frame"))
+        }
     }
 
     /// What the selector in `param` matches within this.
@@ -47,13 +51,18 @@ pub fn narrow(thing: &Thing, given: &Given) -> Result<Option<Thing>> {
         Thing::FrameLocator(_) => Thing::FrameLocator(this.nth(index)),
         _ => Thing::Locator(this.nth(index)),
     };
-    let by = |label: &str, param: &str, exact: bool, step: &dyn Fn(Pattern) -> Filter| -> Result<Thing> {
+    let by = |label: &str,
+              param: &str,
+              exact: bool,
+              step: &dyn Fn(Pattern) -> Filter|
+     -> Result<Thing> {
         let pattern = given.pattern(param, exact)?.unwrap_or_else(|| Pattern::part(""));
         let words = format!("{label}={pattern}");
         Ok(Thing::Locator(scope.with(scope.target.clone().then(step(pattern), &words))))
     };
     let exact = given.flag("exact")?;
-    let attribute = |name: &'static str| move |pattern| Filter::Attribute { name: name.into(), pattern };
+    let attribute =
+        |name: &'static str| move |pattern| Filter::Attribute { name: name.into(), pattern };
     Ok(Some(match given.name() {
         "locator" => Thing::Locator(filtered(scope.within(given, "selector")?, given)?),
         "filter" => Thing::Locator(filtered(scope, given)?),
@@ -68,7 +77,9 @@ pub fn narrow(thing: &Thing, given: &Given) -> Result<Option<Thing>> {
         "content_frame" => Thing::FrameLocator(this),
         "first" => one(0),
         "last" => one(-1),
-        "nth" => one(given.read("index", "a whole number", |value| value.as_int())?.unwrap_or_default()),
+        "nth" => {
+            one(given.read("index", "a whole number", |value| value.as_int())?.unwrap_or_default())
+        }
         "page" => Thing::Page(this.tab),
         "main_frame" => Thing::Frame(this),
         "keyboard" => Thing::Keyboard(this.tab),
@@ -97,13 +108,21 @@ fn filtered(Locator { tab, mut target }: Locator, given: &Given) -> Result<Locat
 }
 
 fn by_role(scope: &Locator, given: &Given) -> Result<Locator> {
-    let (role, name) = (given.text("role")?.to_lowercase(), given.pattern("name", given.flag("exact")?)?);
+    let (role, name) =
+        (given.text("role")?.to_lowercase(), given.pattern("name", given.flag("exact")?)?);
     let mut states = BTreeMap::<String, serde_json::Value>::new();
     for state in ["checked", "disabled", "expanded", "pressed", "selected"] {
         states.extend(given.maybe_flag(state)?.map(|on| (state.into(), on.into())));
     }
-    states.extend(given.read("level", "a whole number", |value| value.as_int())?.map(|it| ("level".into(), it.into())));
-    let mut words = format!("role={role}{}", name.as_ref().map(|name| format!("[name={name}]")).unwrap_or_default());
+    states.extend(
+        given
+            .read("level", "a whole number", |value| value.as_int())?
+            .map(|it| ("level".into(), it.into())),
+    );
+    let mut words = format!(
+        "role={role}{}",
+        name.as_ref().map(|name| format!("[name={name}]")).unwrap_or_default()
+    );
     words.extend(states.iter().map(|(state, value)| format!("[{state}={value}]")));
     Ok(scope.with(scope.target.clone().then(Filter::Role { role, name, states }, &words)))
 }

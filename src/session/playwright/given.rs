@@ -37,9 +37,14 @@ impl Given {
         let names = || method.params().filter(|param| *param != "*").map(name_of);
         for (keyword, value) in args.keywords {
             let Some(param) = names().find(|param| **param == *keyword) else {
-                let hint = text::nearest(&keyword, names()).map(|near| format!(" Did you mean {near}?"));
+                let hint =
+                    text::nearest(&keyword, names()).map(|near| format!(" Did you mean {near}?"));
                 let keyword = text::clip(&keyword, 40);
-                bail!(Usage, "{name}() has no argument {keyword:?} here.{} Use {method}.", hint.unwrap_or_default());
+                bail!(
+                    Usage,
+                    "{name}() has no argument {keyword:?} here.{} Use {method}.",
+                    hint.unwrap_or_default()
+                );
             };
             if values.iter().any(|(taken, _)| *taken == param) {
                 bail!(Usage, "{name}() got {param} twice. Use {method}.");
@@ -48,7 +53,8 @@ impl Given {
         }
         values.retain(|(_, value)| !value.is_none());
         let mut required = method.params().filter(|param| *param != "*" && !param.contains('='));
-        if let Some(missing) = required.find(|param| values.iter().all(|(taken, _)| taken != param)) {
+        if let Some(missing) = required.find(|param| values.iter().all(|(taken, _)| taken != param))
+        {
             bail!(Usage, "{name}() needs {missing}. Use {method}.");
         }
         Ok(Self { method, values, is_final: args.is_final, in_loop: args.in_loop })
@@ -73,7 +79,9 @@ impl Given {
     pub fn misfit(&self, param: &str, wanted: &str) -> Error {
         let value = self.value(param);
         let shown = match value {
-            Value::Str(_) | Value::Int(_) | Value::Float(_) => format!("{:?}", text::clip(&value.to_string(), 40)),
+            Value::Str(_) | Value::Int(_) | Value::Float(_) => {
+                format!("{:?}", text::clip(&value.to_string(), 40))
+            }
             _ => format!("a {}", value.type_name()),
         };
         ErrorKind::Usage.error(format!(
@@ -95,7 +103,9 @@ impl Given {
         wanted: &str,
         read: impl FnOnce(&'a Value) -> Option<T>,
     ) -> Result<Option<T>> {
-        self.get(param).map(|value| read(value).ok_or_else(|| self.misfit(param, wanted))).transpose()
+        self.get(param)
+            .map(|value| read(value).ok_or_else(|| self.misfit(param, wanted)))
+            .transpose()
     }
 
     pub fn maybe_text(&self, param: &str) -> Result<Option<&str>> {
@@ -108,12 +118,17 @@ impl Given {
 
     /// One value, or the items of a list.
     pub fn each(&self, param: &str) -> Vec<Value> {
-        self.get(param).map(|value| value.items().unwrap_or_else(|| vec![value.clone()])).unwrap_or_default()
+        self.get(param)
+            .map(|value| value.items().unwrap_or_else(|| vec![value.clone()]))
+            .unwrap_or_default()
     }
 
     pub fn texts(&self, param: &str) -> Result<Vec<String>> {
-        let text =
-            |item: &Value| item.as_str().map(String::from).ok_or_else(|| self.misfit(param, "text or a list of texts"));
+        let text = |item: &Value| {
+            item.as_str()
+                .map(String::from)
+                .ok_or_else(|| self.misfit(param, "text or a list of texts"))
+        };
         self.each(param).iter().map(text).collect()
     }
 
@@ -127,12 +142,16 @@ impl Given {
 
     /// From 1 to `most`; 1 if it was left out.
     pub fn times(&self, param: &str, most: u32) -> Result<u32> {
-        let fitting = |value: &Value| u32::try_from(value.as_int()?).ok().filter(|times| (1..=most).contains(times));
+        let fitting = |value: &Value| {
+            u32::try_from(value.as_int()?).ok().filter(|times| (1..=most).contains(times))
+        };
         Ok(self.read(param, &format!("from 1 to {most}"), fitting)?.unwrap_or(1))
     }
 
     pub fn point(&self, x: &str, y: &str) -> Result<Point> {
-        let number = |param| self.read(param, "a number", |value| value.as_float().filter(|it| it.is_finite()));
+        let number = |param| {
+            self.read(param, "a number", |value| value.as_float().filter(|it| it.is_finite()))
+        };
         Ok(Point { x: number(x)?.unwrap_or_default(), y: number(y)?.unwrap_or_default() })
     }
 
@@ -151,7 +170,9 @@ impl Given {
     }
 
     pub fn timeout(&self) -> Result<Option<Duration>> {
-        Ok(self.milliseconds("timeout")?.map(|span| if span.is_zero() { Duration::MAX } else { span }))
+        Ok(self
+            .milliseconds("timeout")?
+            .map(|span| if span.is_zero() { Duration::MAX } else { span }))
     }
 
     /// Text or a compiled pattern, for the page to match.
@@ -166,7 +187,8 @@ impl Given {
 
     /// A selector or a locator.
     pub fn target(&self, param: &str) -> Result<Target> {
-        target_of(&self.value(param)).unwrap_or_else(|| Err(self.misfit(param, "a selector or a locator")))
+        target_of(&self.value(param))
+            .unwrap_or_else(|| Err(self.misfit(param, "a selector or a locator")))
     }
 }
 
@@ -175,5 +197,7 @@ pub fn locator_in(value: &Value) -> Option<&Locator> {
 }
 
 pub fn target_of(value: &Value) -> Option<Result<Target>> {
-    locator_in(value).map(|locator| Ok(locator.target.clone())).or_else(|| value.as_str().map(Target::parse))
+    locator_in(value)
+        .map(|locator| Ok(locator.target.clone()))
+        .or_else(|| value.as_str().map(Target::parse))
 }

@@ -1,4 +1,5 @@
-//! Playwright's `page`, `ctx` and locators, on the same engine as the helpers. `api::objects` lists their members.
+//! Playwright's `page`, `ctx` and locators, on the same engine as the helpers. `api::objects` lists
+//! their members.
 
 mod actions;
 mod assertions;
@@ -91,16 +92,17 @@ impl Thing {
     /// The error for a name that it does not have.
     fn lacks(&self, object: &Object, name: &str) -> Raise {
         let owner = self.owner();
-        let snake: String =
-            name.chars().flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase())).collect();
+        let snake: String = name
+            .chars()
+            .flat_map(|c| c.is_uppercase().then_some('_').into_iter().chain(c.to_lowercase()))
+            .collect();
         let instead = match owner.member(&snake) {
             Some(owned) => Some(format!("Use {owned}.")),
             None => objects::way_round(&snake).map(String::from),
         };
         match instead {
-            Some(instead) => {
-                Class::AttributeError.raise(format!("'{}' object has no attribute '{name}'. {instead}", owner.name()))
-            }
+            Some(instead) => Class::AttributeError
+                .raise(format!("'{}' object has no attribute '{name}'. {instead}", owner.name())),
             None => object.lacks(name, owner.members().map(|owned| owned.member.name)),
         }
     }
@@ -111,7 +113,9 @@ impl From<Thing> for Value {
     fn from(thing: Thing) -> Self {
         let detail = match &thing {
             Thing::Page(tab) => crate::base::text::prefix(&tab.0, 8).to_owned(),
-            Thing::Locator(it) | Thing::Frame(it) | Thing::FrameLocator(it) => it.target.source().to_owned(),
+            Thing::Locator(it) | Thing::Frame(it) | Thing::FrameLocator(it) => {
+                it.target.source().to_owned()
+            }
             Thing::Dialog(dialog) => dialog.to_string(),
             Thing::Download(download) => download.url.clone(),
             Thing::Response(it) => format!("{} {}", it.status, it.url),
@@ -140,7 +144,9 @@ impl Job<'_> {
 
     fn own_tab(&mut self) -> Result<TargetId> {
         let kept = self.objects.page.take().filter(|tab| self.desk.tabs.url_of(tab).is_some());
-        let tab = kept.or_else(|| self.desk.tabs.current_id()).map_or_else(|| self.page().tab_id(), Ok)?;
+        let tab = kept
+            .or_else(|| self.desk.tabs.current_id())
+            .map_or_else(|| self.page().tab_id(), Ok)?;
         Ok(self.objects.page.insert(tab).clone())
     }
 
@@ -150,7 +156,11 @@ impl Job<'_> {
         if locator_in(&t).is_some() {
             return Ok(t);
         }
-        Ok(Thing::Locator(Locator { target: Target::parse(t.text()?)?, tab: self.page().tab_id()? }).into())
+        Ok(Thing::Locator(Locator {
+            target: Target::parse(t.text()?)?,
+            tab: self.page().tab_id()?,
+        })
+        .into())
     }
 
     pub(super) fn member(&mut self, object: &Object, name: &str) -> Outcome<Value> {
@@ -163,9 +173,17 @@ impl Job<'_> {
     }
 
     /// A property may be called too, as Playwright for JavaScript has it.
-    pub(super) fn call_member(&mut self, object: &Object, name: &str, args: Args) -> Outcome<Value> {
+    pub(super) fn call_member(
+        &mut self,
+        object: &Object,
+        name: &str,
+        args: Args,
+    ) -> Outcome<Value> {
         let Some(thing) = object.payload::<Thing>() else { return Err(object.lacks(name, [])) };
-        let owned = thing.owner().member(thing.plain_name(name)).ok_or_else(|| thing.lacks(object, name))?;
+        let owned = thing
+            .owner()
+            .member(thing.plain_name(name))
+            .ok_or_else(|| thing.lacks(object, name))?;
         let given = &Given::bind(owned, args)?;
         self.caller.budget.check()?;
         if let Some(found) = finding::narrow(thing, given)? {
@@ -185,13 +203,18 @@ impl Job<'_> {
             Thing::Dialog(dialog) => self.dialog_member(dialog, given),
             Thing::Download(download) => self.download_member(download, given),
             Thing::Chooser(chooser) => self.chooser_member(chooser, given),
-            Thing::Response(response) | Thing::Request(response) => self.response_member(response, given),
+            Thing::Response(response) | Thing::Request(response) => {
+                self.response_member(response, given)
+            }
             Thing::Landing(landing) => Ok(events::landing_member(landing, given)?),
-            Thing::Assertions(about, message) => self.assert(about, given, name != given.name(), message.as_deref()),
+            Thing::Assertions(about, message) => {
+                self.assert(about, given, name != given.name(), message.as_deref())
+            }
         }
     }
 
-    /// Runs a helper so that it works in the tab of the locators that it was given, and dialogs reach their handlers.
+    /// Runs a helper so that it works in the tab of the locators that it was given, and dialogs
+    /// reach their handlers.
     pub(super) fn among_objects(
         &mut self,
         helper: &Helper,
@@ -200,9 +223,15 @@ impl Job<'_> {
     ) -> Outcome<Value> {
         let mut passed: Vec<Value> =
             args.positional.iter().chain(args.keywords.iter().map(|(_, it)| it)).cloned().collect();
-        let keys = passed.iter().filter_map(Value::entries).flatten().map(|(key, _)| key).collect::<Vec<_>>();
+        let keys = passed
+            .iter()
+            .filter_map(Value::entries)
+            .flatten()
+            .map(|(key, _)| key)
+            .collect::<Vec<_>>();
         passed.extend(keys);
-        let tabs: Vec<&TargetId> = passed.iter().filter_map(locator_in).map(|locator| &locator.tab).collect();
+        let tabs: Vec<&TargetId> =
+            passed.iter().filter_map(locator_in).map(|locator| &locator.tab).collect();
         if tabs.iter().any(|tab| *tab != tabs[0]) {
             bail!(Usage, "{}() was given locators of different tabs.", helper.name);
         }
@@ -220,7 +249,11 @@ impl Job<'_> {
     }
 
     /// Does `work` in a tab, which becomes the current one.
-    fn on_tab<T>(&mut self, tab: &TargetId, work: impl FnOnce(&mut Page) -> Result<T>) -> Result<T> {
+    fn on_tab<T>(
+        &mut self,
+        tab: &TargetId,
+        work: impl FnOnce(&mut Page) -> Result<T>,
+    ) -> Result<T> {
         self.page().turn_to(tab)?;
         self.reopen_page()?;
         let value = work(&mut self.page());
@@ -228,8 +261,14 @@ impl Job<'_> {
         value
     }
 
-    /// As `on_tab`, for work that waits for an element. Scripts expect a `TimeoutError` when that wait runs out.
-    fn on_element<T>(&mut self, tab: &TargetId, given: &Given, work: impl FnOnce(&mut Page) -> Result<T>) -> Result<T> {
+    /// As `on_tab`, for work that waits for an element. Scripts expect a `TimeoutError` when that
+    /// wait runs out.
+    fn on_element<T>(
+        &mut self,
+        tab: &TargetId,
+        given: &Given,
+        work: impl FnOnce(&mut Page) -> Result<T>,
+    ) -> Result<T> {
         let wanted = given.timeout()?.or(self.desk.objects.default_timeout);
         let usual = self.desk.tabs.replace_action_timeout(wanted);
         let began = Instant::now();
@@ -238,7 +277,8 @@ impl Job<'_> {
         value.map_err(|error| as_timeout(error, began, allowed))
     }
 
-    /// Ends an action: with what changed if that will be printed, and else with Playwright's own `value`.
+    /// Ends an action: with what changed if that will be printed, and else with Playwright's own
+    /// `value`.
     fn acted(&mut self, given: &Given, value: impl Into<Value>) -> Outcome<Value> {
         self.answer_dialogs()?;
         self.show_notes_here();

@@ -18,11 +18,14 @@ impl Job<'_> {
             "url" => self.url_in(tab)?.into(),
             "screenshot" => return self.screenshot(&this, given),
             "set_viewport_size" => {
-                let (width, height) = given.pair("viewport_size", ["width", "height"])?.unwrap_or_default();
+                let (width, height) =
+                    given.pair("viewport_size", ["width", "height"])?.unwrap_or_default();
                 self.on_tab(tab, |page| page.viewport(width as u32, height as u32))?;
                 return self.acted(given, ());
             }
-            "viewport_size" => self.on_tab(tab, |page| page.property(&this.root(), Property::Viewport))?.into(),
+            "viewport_size" => {
+                self.on_tab(tab, |page| page.property(&this.root(), Property::Viewport))?.into()
+            }
             "set_default_timeout" => {
                 self.desk.objects.default_timeout = given.timeout()?;
                 Value::None
@@ -30,7 +33,9 @@ impl Job<'_> {
             "bring_to_front" => self.page().turn_to(tab)?.into(),
             "close" => self.page().close_by_id(tab)?.into(),
             "is_closed" => self.desk.tabs.url_of(tab).is_none().into(),
-            "frames" => Value::list(self.frames_in(tab)?.into_iter().map(|(frame, _)| Thing::Frame(frame))),
+            "frames" => {
+                Value::list(self.frames_in(tab)?.into_iter().map(|(frame, _)| Thing::Frame(frame)))
+            }
             "frame" => return self.find_frame(tab, given),
             "wait_for_url" => return self.wait_for_url(tab, given),
             "on" | "once" | "remove_listener" => self.set_handler(tab, given)?.into(),
@@ -43,8 +48,14 @@ impl Job<'_> {
         if !matches!(given.name(), "url" | "name") {
             return self.document_member(&frame.inside(), given);
         }
-        let Some((_, info)) = self.frames_in(&frame.tab)?.into_iter().find(|(it, _)| it.target == frame.target) else {
-            bail!(StaleRef, "The frame {} is gone or hidden. Take it from page.frames again.", frame.target);
+        let Some((_, info)) =
+            self.frames_in(&frame.tab)?.into_iter().find(|(it, _)| it.target == frame.target)
+        else {
+            bail!(
+                StaleRef,
+                "The frame {} is gone or hidden. Take it from page.frames again.",
+                frame.target
+            );
         };
         Ok(if given.name() == "url" { info.url } else { info.name }.into())
     }
@@ -53,8 +64,12 @@ impl Job<'_> {
     fn document_member(&mut self, document: &Locator, given: &Given) -> Outcome<Value> {
         let tab = &document.tab;
         Ok(match given.name() {
-            "title" => self.on_tab(tab, |page| page.property(&document.root(), Property::Title))?.into(),
-            "content" => self.on_tab(tab, |page| page.property(&document.root(), Property::Markup))?.into(),
+            "title" => {
+                self.on_tab(tab, |page| page.property(&document.root(), Property::Title))?.into()
+            }
+            "content" => {
+                self.on_tab(tab, |page| page.property(&document.root(), Property::Markup))?.into()
+            }
             "evaluate" => {
                 let value = self.evaluate_in(document, given)?;
                 self.answer_dialogs()?;
@@ -62,7 +77,11 @@ impl Job<'_> {
             }
             "wait_for_function" => return self.wait_for_function(document, given),
             "wait_for_load_state" => {
-                self.wait_for_load(tab, load_state(given, "state")?.unwrap_or(page::LoadState::Loaded), given)?;
+                self.wait_for_load(
+                    tab,
+                    load_state(given, "state")?.unwrap_or(page::LoadState::Loaded),
+                    given,
+                )?;
                 return self.acted(given, ());
             }
             "wait_for_timeout" => {
@@ -70,18 +89,26 @@ impl Job<'_> {
                 return self.acted(given, ());
             }
             "drag_and_drop" => {
-                let (source, end) = (document.within(given, "source")?, document.within(given, "target")?);
+                let (source, end) =
+                    (document.within(given, "source")?, document.within(given, "target")?);
                 self.perform(tab, given, &mut |page| page.drag(&source.target, &end.target))?;
                 return self.acted(given, ());
             }
-            _ if given.takes_selector() => return self.locator_member(&document.within(given, "selector")?, given),
+            _ if given.takes_selector() => {
+                return self.locator_member(&document.within(given, "selector")?, given);
+            }
             _ => return self.locator_member(document, given),
         })
     }
 
     /// Runs `expression` in a document, with `arg`.
-    pub(super) fn evaluate_in(&mut self, document: &Locator, given: &Given) -> Outcome<serde_json::Value> {
-        let (source, argument, root) = (given.text("expression")?, given.value("arg"), document.root());
+    pub(super) fn evaluate_in(
+        &mut self,
+        document: &Locator,
+        given: &Given,
+    ) -> Outcome<serde_json::Value> {
+        let (source, argument, root) =
+            (given.text("expression")?, given.value("arg"), document.root());
         let (argument, subject) = match locator_in(&argument) {
             Some(element) => (serde_json::Value::Null, Subject::One(&element.target)),
             None if document.target.is_page() => (argument.to_json()?, Subject::Page),
@@ -106,7 +133,8 @@ impl Job<'_> {
         self.page().turn_to(tab)?;
         self.prepare_to_browse(url)?;
         let allowed = given.timeout()?;
-        let budget = allowed.map_or(self.caller.budget.clone(), |allowed| self.caller.budget.within(allowed));
+        let budget = allowed
+            .map_or(self.caller.budget.clone(), |allowed| self.caller.budget.within(allowed));
         let page: &mut Page = &mut self.desk.tabs.page(&budget, &mut self.gate);
         let landed: Result<Landing> = match given.name() {
             "goto" => page.goto(url.unwrap_or_default()),
@@ -115,8 +143,14 @@ impl Job<'_> {
         };
         self.just_settled = self.desk.tabs.take_settled();
         let landing = match (landed, allowed) {
-            (Err(error), Some(allowed)) if error.kind == ErrorKind::Deadline && self.caller.budget.check().is_ok() => {
-                bail!(Timeout, "Timeout {}ms exceeded. The page is still loading.", allowed.as_millis())
+            (Err(error), Some(allowed))
+                if error.kind == ErrorKind::Deadline && self.caller.budget.check().is_ok() =>
+            {
+                bail!(
+                    Timeout,
+                    "Timeout {}ms exceeded. The page is still loading.",
+                    allowed.as_millis()
+                )
             }
             (landed, _) => landed?,
         };
@@ -127,8 +161,11 @@ impl Job<'_> {
     fn frames_in(&mut self, tab: &TargetId) -> Result<Vec<(Locator, FrameInfo)>> {
         let page = Locator::page(tab);
         let located = |info: FrameInfo| {
-            let element =
-                info.element.as_deref().map(|name| Target::page().descend(&Target::parse(name)?)).transpose()?;
+            let element = info
+                .element
+                .as_deref()
+                .map(|name| Target::page().descend(&Target::parse(name)?))
+                .transpose()?;
             Ok((element.map_or(page.clone(), |element| page.with(element)), info))
         };
         self.on_tab(tab, |page| page.frames())?.into_iter().map(located).collect()

@@ -36,22 +36,37 @@ impl Job<'_> {
                 let count = self.on_tab(tab, |page| page.count(target))?;
                 Value::list((0..count as i64).map(|index| Thing::Locator(this.nth(index))))
             }
-            "all_inner_texts" => self.on_tab(tab, |page| page.properties(target, Property::InnerText))?.into(),
-            "all_text_contents" => self.on_tab(tab, |page| page.properties(target, Property::TextContent))?.into(),
+            "all_inner_texts" => {
+                self.on_tab(tab, |page| page.properties(target, Property::InnerText))?.into()
+            }
+            "all_text_contents" => {
+                self.on_tab(tab, |page| page.properties(target, Property::TextContent))?.into()
+            }
             "is_visible" => self.present(this, Property::Visible)?.contains(&true.into()).into(),
             "is_hidden" => (!self.present(this, Property::Visible)?.contains(&true.into())).into(),
             "bounding_box" => (self.on_element(tab, given, |page| page.bounding_box(target))?)
                 .map(|(from, to)| {
-                    let sides = [("x", from.x), ("y", from.y), ("width", to.x - from.x), ("height", to.y - from.y)];
+                    let sides = [
+                        ("x", from.x),
+                        ("y", from.y),
+                        ("width", to.x - from.x),
+                        ("height", to.y - from.y),
+                    ];
                     Value::dict(sides.map(|(name, pixels)| (name, whole_if_possible(pixels))))
                 })
                 .into(),
-            "query_selector" => self.elements(&this.within(given, "selector")?.nth(0))?.pop().into(),
+            "query_selector" => {
+                self.elements(&this.within(given, "selector")?.nth(0))?.pop().into()
+            }
             "query_selector_all" => self.elements(&this.within(given, "selector")?)?.into(),
             "evaluate" => self.evaluate_on(this, false, given)?,
             "evaluate_all" => self.evaluate_on(this, true, given)?,
-            "eval_on_selector" => self.evaluate_on(&this.within(given, "selector")?.nth(0), false, given)?,
-            "eval_on_selector_all" => self.evaluate_on(&this.within(given, "selector")?, true, given)?,
+            "eval_on_selector" => {
+                self.evaluate_on(&this.within(given, "selector")?.nth(0), false, given)?
+            }
+            "eval_on_selector_all" => {
+                self.evaluate_on(&this.within(given, "selector")?, true, given)?
+            }
             "screenshot" => self.screenshot(this, given)?,
             "wait_for" => self.wait_for_state(this, given).and_then(|_| self.acted(given, ()))?,
             "wait_for_selector" => {
@@ -78,7 +93,8 @@ impl Job<'_> {
     fn evaluate_on(&mut self, this: &Locator, all: bool, given: &Given) -> Outcome<Value> {
         let (source, argument) = (given.text("expression")?, given.value("arg").to_json()?);
         let subject = if all { Subject::All(&this.target) } else { Subject::One(&this.target) };
-        let value = self.on_element(&this.tab, given, |page| page.evaluate(source, &argument, subject))?;
+        let value =
+            self.on_element(&this.tab, given, |page| page.evaluate(source, &argument, subject))?;
         self.answer_dialogs()?;
         Ok(value.into())
     }
@@ -86,11 +102,15 @@ impl Job<'_> {
     /// As a script's last expression it gives the path, since nobody can read the bytes.
     pub(super) fn screenshot(&mut self, this: &Locator, given: &Given) -> Outcome<Value> {
         let name = given.maybe_text("path")?.or(given.is_final.then_some("browser.png"));
-        let is_jpeg = name.is_some_and(|name| [".jpg", ".jpeg"].iter().any(|end| name.to_lowercase().ends_with(end)));
+        let is_jpeg = name.is_some_and(|name| {
+            [".jpg", ".jpeg"].iter().any(|end| name.to_lowercase().ends_with(end))
+        });
         if is_jpeg || given.maybe_text("type")?.is_some_and(|kind| kind != "png") {
             bail!(Usage, "Screenshots are PNG only. Give a path that ends in .png.");
         }
-        let mask = |zone: &Value| target_of(zone).unwrap_or_else(|| Err(given.misfit("mask", "a list of locators")));
+        let mask = |zone: &Value| {
+            target_of(zone).unwrap_or_else(|| Err(given.misfit("mask", "a list of locators")))
+        };
         let shot = Shot {
             full_page: given.flag("full_page")?,
             target: (!this.target.is_page()).then(|| this.target.clone()),

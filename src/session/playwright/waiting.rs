@@ -1,4 +1,5 @@
-//! The members that wait. They look again and again, so that a script's dialog handlers can run in between.
+//! The members that wait. They look again and again, so that a script's dialog handlers can run in
+//! between.
 
 use super::given::Given;
 use super::{Locator, Thing};
@@ -32,7 +33,11 @@ impl Job<'_> {
         Ok(found)
     }
 
-    fn poll_until(&mut self, allowed: Duration, look: &mut dyn FnMut(&mut Self) -> Outcome<bool>) -> Outcome<()> {
+    fn poll_until(
+        &mut self,
+        allowed: Duration,
+        look: &mut dyn FnMut(&mut Self) -> Outcome<bool>,
+    ) -> Outcome<()> {
         let (deadline, mut nap) = (after(allowed), SHORTEST_NAP);
         self.has_waited = true;
         loop {
@@ -44,12 +49,17 @@ impl Job<'_> {
                 // A page that is between documents may yet arrive.
                 Err(raise)
                     if !thawed
-                        && !matches!(Error::from(raise.clone()).kind, ErrorKind::Timeout | ErrorKind::Uncertain) =>
+                        && !matches!(
+                            Error::from(raise.clone()).kind,
+                            ErrorKind::Timeout | ErrorKind::Uncertain
+                        ) =>
                 {
                     return Err(raise);
                 }
                 _ if Instant::now() >= deadline => return Ok(()),
-                _ => self.page().sleep(nap.min(deadline.saturating_duration_since(Instant::now())))?,
+                _ => self
+                    .page()
+                    .sleep(nap.min(deadline.saturating_duration_since(Instant::now())))?,
             }
             nap = LONGEST_NAP.min(2 * nap);
         }
@@ -72,19 +82,27 @@ impl Job<'_> {
     fn timed_out(&mut self, allowed: Duration, what: &str) -> Error {
         let ms = allowed.as_millis();
         match self.page().outcome() {
-            Ok(shown) => ErrorKind::Timeout
-                .error(format!("Timeout {ms}ms exceeded, waiting for {what}. Since you last looked:\n{shown}")),
+            Ok(shown) => ErrorKind::Timeout.error(format!(
+                "Timeout {ms}ms exceeded, waiting for {what}. Since you last looked:\n{shown}"
+            )),
             Err(error) => error,
         }
     }
 
     /// Gives the element, for the states in which there is one.
-    pub(super) fn wait_for_state(&mut self, this: &Locator, given: &Given) -> Outcome<Option<Thing>> {
+    pub(super) fn wait_for_state(
+        &mut self,
+        this: &Locator,
+        given: &Given,
+    ) -> Outcome<Option<Thing>> {
         let state = given.maybe_text("state")?.unwrap_or("visible");
         if !["visible", "attached", "hidden", "detached"].contains(&state) {
-            return Err(given.misfit("state", "'visible', 'attached', 'hidden' or 'detached'").into());
+            return Err(given
+                .misfit("state", "'visible', 'attached', 'hidden' or 'detached'")
+                .into());
         }
-        let visible = this.with(this.target.clone().then(Filter::Visible { wanted: true }, "visible=true"));
+        let visible =
+            this.with(this.target.clone().then(Filter::Visible { wanted: true }, "visible=true"));
         self.wait_for(self.patience(given)?, &format!("{} to be {state}", this.target), |job| {
             let seen = job.present(this, Property::Visible)?;
             Ok(match state {
@@ -97,11 +115,21 @@ impl Job<'_> {
         })
     }
 
-    pub(super) fn wait_for_load(&mut self, tab: &TargetId, wanted: LoadState, given: &Given) -> Outcome<()> {
+    pub(super) fn wait_for_load(
+        &mut self,
+        tab: &TargetId,
+        wanted: LoadState,
+        given: &Given,
+    ) -> Outcome<()> {
         self.wait_until_loaded(tab, wanted, self.patience(given)?)
     }
 
-    pub(super) fn wait_until_loaded(&mut self, tab: &TargetId, wanted: LoadState, allowed: Duration) -> Outcome<()> {
+    pub(super) fn wait_until_loaded(
+        &mut self,
+        tab: &TargetId,
+        wanted: LoadState,
+        allowed: Duration,
+    ) -> Outcome<()> {
         let (what, quiet) = match wanted {
             LoadState::Idle => ("the page's requests to end", NETWORK_QUIET),
             _ => ("the page to load", Duration::ZERO),
@@ -117,7 +145,8 @@ impl Job<'_> {
     }
 
     pub(super) fn wait_for_url(&mut self, tab: &TargetId, given: &Given) -> Outcome<Value> {
-        let (wanted, state) = (given.value("url"), load_state(given, "wait_until")?.unwrap_or(LoadState::Parsed));
+        let (wanted, state) =
+            (given.value("url"), load_state(given, "wait_until")?.unwrap_or(LoadState::Parsed));
         self.wait_for(
             self.patience(given)?,
             &format!("the whole address to fit {wanted} (`**` is any part)"),
@@ -130,13 +159,18 @@ impl Job<'_> {
         self.acted(given, ())
     }
 
-    pub(super) fn wait_for_function(&mut self, document: &Locator, given: &Given) -> Outcome<Value> {
+    pub(super) fn wait_for_function(
+        &mut self,
+        document: &Locator,
+        given: &Given,
+    ) -> Outcome<Value> {
         let (source, patience) = (given.text("expression")?, self.patience(given)?);
         self.page().allow_javascript(source, &given.value("arg").to_json().unwrap_or_default())?;
         self.gate.polled_source = Some(source.into());
         let value = self.wait_for(patience, "the JavaScript to give a true value", |job| {
-            let is_true =
-                |value: &Json| !(value.is_null() || *value == false || *value == "" || value.as_f64() == Some(0.0));
+            let is_true = |value: &Json| {
+                !(value.is_null() || *value == false || *value == "" || value.as_f64() == Some(0.0))
+            };
             Ok(Some(job.evaluate_in(document, given)?).filter(is_true))
         });
         self.gate.polled_source = None;
@@ -145,7 +179,9 @@ impl Job<'_> {
 }
 
 pub fn load_state(given: &Given, param: &str) -> Result<Option<LoadState>> {
-    given.read(param, "'commit', 'domcontentloaded', 'load' or 'networkidle'", |value| match value.as_str()? {
+    given.read(param, "'commit', 'domcontentloaded', 'load' or 'networkidle'", |value| match value
+        .as_str(
+    )? {
         "commit" => Some(LoadState::Loading),
         "domcontentloaded" => Some(LoadState::Parsed),
         "load" => Some(LoadState::Loaded),
@@ -185,7 +221,8 @@ fn fits_glob(glob: &str, url: &str) -> bool {
     }
     // Chrome ends a bare origin with a slash.
     url.strip_suffix('/') == Some(glob) && glob.matches('/').count() == 2
-        || fancy_regex::Regex::new(&(regex + "$")).is_ok_and(|regex| regex.is_match(url).unwrap_or(false))
+        || fancy_regex::Regex::new(&(regex + "$"))
+            .is_ok_and(|regex| regex.is_match(url).unwrap_or(false))
 }
 
 #[cfg(test)]
@@ -195,10 +232,25 @@ mod tests {
     #[test]
     fn globs_match_the_whole_address() {
         let url = "https://a.test/shop/cart.html?x=1";
-        for glob in [url, "**/cart.html?x=1", "**/shop/**", "**/*.{php,html}*", "https://*/shop/*", "/shop/*"] {
+        for glob in [
+            url,
+            "**/cart.html?x=1",
+            "**/shop/**",
+            "**/*.{php,html}*",
+            "https://*/shop/*",
+            "/shop/*",
+        ] {
             assert!(fits_glob(glob, url), "{glob}");
         }
-        for glob in ["cart", "**/cart.html", "https://*", "**/cart.htm??x=1", "/cart*", "**/{", "**/cart,**"] {
+        for glob in [
+            "cart",
+            "**/cart.html",
+            "https://*",
+            "**/cart.htm??x=1",
+            "/cart*",
+            "**/{",
+            "**/cart,**",
+        ] {
             assert!(!fits_glob(glob, url), "{glob}");
         }
         assert!(fits_glob("https://a.test", "https://a.test/"));

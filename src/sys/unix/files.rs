@@ -24,7 +24,10 @@ pub fn is_private(path: &Path) -> bool {
 
 pub fn make_private(path: &Path) -> io::Result<()> {
     let file = path.metadata()?;
-    fs::set_permissions(path, Permissions::from_mode(if file.is_dir() { 0o700 } else { file.mode() & 0o100 | 0o600 }))
+    fs::set_permissions(
+        path,
+        Permissions::from_mode(if file.is_dir() { 0o700 } else { file.mode() & 0o100 | 0o600 }),
+    )
 }
 
 pub fn is_ours(path: &Path) -> bool {
@@ -34,5 +37,6 @@ pub fn is_ours(path: &Path) -> bool {
 
 pub fn may_write(path: &Path) -> bool {
     // SAFETY: the path ends in a zero.
-    CString::new(path.as_os_str().as_bytes()).is_ok_and(|path| unsafe { libc::access(path.as_ptr(), libc::W_OK) } == 0)
+    CString::new(path.as_os_str().as_bytes())
+        .is_ok_and(|path| unsafe { libc::access(path.as_ptr(), libc::W_OK) } == 0)
 }

@@ -1,4 +1,5 @@
-//! The system's keyring, through `secret-tool` or macOS's `security`. Values travel by pipe, never as arguments.
+//! The system's keyring, through `secret-tool` or macOS's `security`. Values travel by pipe, never
+//! as arguments.
 
 use crate::bail;
 use crate::base::{ErrorKind, Result, Secret};
@@ -57,7 +58,8 @@ pub fn remove(name: &str) -> Result<bool> {
     if answer.is_not_found() { Ok(false) } else { answer.success().map(|_| true) }
 }
 
-/// `security -g` prints `password: "text"`, or `password: 0xHEX  "escaped"` when the text is not plain ASCII.
+/// `security -g` prints `password: "text"`, or `password: 0xHEX  "escaped"` when the text is not
+/// plain ASCII.
 fn macos_password(report: &str) -> Option<String> {
     let value = report.lines().find_map(|line| line.strip_prefix("password: "))?;
     match value.strip_prefix("0x") {
@@ -65,18 +67,33 @@ fn macos_password(report: &str) -> Option<String> {
             let hex = rest.split(' ').next()?;
             String::from_utf8(data_encoding::HEXUPPER_PERMISSIVE.decode(hex.as_bytes()).ok()?).ok()
         }
-        None => Some(value.trim_matches(' ').strip_prefix('"').and_then(|v| v.strip_suffix('"')).unwrap_or("").into()),
+        None => Some(
+            value
+                .trim_matches(' ')
+                .strip_prefix('"')
+                .and_then(|v| v.strip_suffix('"'))
+                .unwrap_or("")
+                .into(),
+        ),
     }
 }
 
 impl Answer {
     fn is_not_found(&self) -> bool {
-        if MACOS { self.code == Some(MACOS_NOT_FOUND) } else { self.code == Some(1) && self.stderr.is_empty() }
+        if MACOS {
+            self.code == Some(MACOS_NOT_FOUND)
+        } else {
+            self.code == Some(1) && self.stderr.is_empty()
+        }
     }
 
     fn success(self) -> Result<Self> {
         if self.code != Some(0) {
-            bail!(Unavailable, "The keyring cannot be used: {}.", self.stderr.trim().trim_end_matches('.'));
+            bail!(
+                Unavailable,
+                "The keyring cannot be used: {}.",
+                self.stderr.trim().trim_end_matches('.')
+            );
         }
         Ok(self)
     }
@@ -98,7 +115,10 @@ mod tests {
     #[test]
     fn both_of_macos_spellings_are_read() {
         assert_eq!(macos_password("password: \"a \"b\"\"\n").as_deref(), Some("a \"b\""));
-        assert_eq!(macos_password("password: 0xEAB080  \"\\352\\260\\200\"\n").as_deref(), Some("가"));
+        assert_eq!(
+            macos_password("password: 0xEAB080  \"\\352\\260\\200\"\n").as_deref(),
+            Some("가")
+        );
         assert_eq!(macos_password("password: \n").as_deref(), Some(""));
     }
 }

@@ -17,8 +17,10 @@ pub fn used_mb(pid: u32) -> Option<f64> {
 
 fn measure_under(root: &Path) -> Option<Memory> {
     let info = fs::read_to_string(root.join("proc/meminfo")).ok()?;
-    let mut memory =
-        Memory { total_mb: field(&info, "MemTotal:")? / 1024, available_mb: field(&info, "MemAvailable:")? / 1024 };
+    let mut memory = Memory {
+        total_mb: field(&info, "MemTotal:")? / 1024,
+        available_mb: field(&info, "MemAvailable:")? / 1024,
+    };
     let groups = fs::read_to_string(root.join("proc/self/cgroup")).unwrap_or_default();
     for line in groups.lines() {
         let (mount, files, group) = match line.splitn(3, ':').collect::<Vec<_>>()[..] {
@@ -44,9 +46,13 @@ struct GroupFiles {
     reclaimable: &'static str,
 }
 
-const VERSION_1: GroupFiles =
-    GroupFiles { limit: "memory.limit_in_bytes", usage: "memory.usage_in_bytes", reclaimable: "total_inactive_file" };
-const VERSION_2: GroupFiles = GroupFiles { limit: "memory.max", usage: "memory.current", reclaimable: "inactive_file" };
+const VERSION_1: GroupFiles = GroupFiles {
+    limit: "memory.limit_in_bytes",
+    usage: "memory.usage_in_bytes",
+    reclaimable: "total_inactive_file",
+};
+const VERSION_2: GroupFiles =
+    GroupFiles { limit: "memory.max", usage: "memory.current", reclaimable: "inactive_file" };
 
 impl GroupFiles {
     fn read(&self, folder: &Path) -> Option<Memory> {
@@ -70,8 +76,10 @@ mod tests {
     use super::*;
 
     fn check(files: &[(&str, &str)], total_mb: u64, available_mb: u64) {
-        let root = std::env::temp_dir().join(format!("novi-memory-{}", crate::base::id::random_hex(6).unwrap()));
-        let machine = ("proc/meminfo", "MemTotal: 8388608 kB\nMemFree: 1 kB\nMemAvailable: 4194304 kB\n");
+        let root = std::env::temp_dir()
+            .join(format!("novi-memory-{}", crate::base::id::random_hex(6).unwrap()));
+        let machine =
+            ("proc/meminfo", "MemTotal: 8388608 kB\nMemFree: 1 kB\nMemAvailable: 4194304 kB\n");
         for (name, text) in files.iter().chain([&machine]) {
             let path = root.join(name);
             fs::create_dir_all(path.parent().unwrap()).unwrap();

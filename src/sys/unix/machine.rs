@@ -49,13 +49,21 @@ pub fn host_name() -> String {
 pub fn shared_memory_mb() -> Option<u64> {
     let mut space = std::mem::MaybeUninit::<libc::statvfs>::uninit();
     // SAFETY: the path ends in a zero, and `space` is read only after `statvfs` has filled it.
-    let space = unsafe { (libc::statvfs(c"/dev/shm".as_ptr(), space.as_mut_ptr()) == 0).then(|| space.assume_init())? };
+    let space = unsafe {
+        (libc::statvfs(c"/dev/shm".as_ptr(), space.as_mut_ptr()) == 0)
+            .then(|| space.assume_init())?
+    };
     u64::try_from((u128::from(space.f_bavail) * u128::from(space.f_frsize)) >> 20).ok()
 }
 
-/// The system as Chrome's user agent gives it. Chrome froze these strings, whatever the real version or processor.
+/// The system as Chrome's user agent gives it. Chrome froze these strings, whatever the real
+/// version or processor.
 pub fn user_agent_platform() -> &'static str {
-    if cfg!(target_os = "macos") { "Macintosh; Intel Mac OS X 10_15_7" } else { "X11; Linux x86_64" }
+    if cfg!(target_os = "macos") {
+        "Macintosh; Intel Mac OS X 10_15_7"
+    } else {
+        "X11; Linux x86_64"
+    }
 }
 
 pub fn is_program(path: &Path) -> bool {
@@ -65,7 +73,10 @@ pub fn is_program(path: &Path) -> bool {
 
 /// The folders that [`INSTALL_PATHS`] start from.
 pub fn install_roots() -> Vec<PathBuf> {
-    [Some("/".into()), std::env::home_dir().filter(|_| cfg!(target_os = "macos"))].into_iter().flatten().collect()
+    [Some("/".into()), std::env::home_dir().filter(|_| cfg!(target_os = "macos"))]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 /// The browser's name and version, where running it with `--version` is not the way to learn them.
@@ -73,13 +84,16 @@ pub fn version_on_disk(_browser: &Path) -> Option<String> {
     None
 }
 
-/// A static glibc would load the system's name service modules, which crash it unless they are of its own version.
-/// Call this before any thread starts.
+/// A static glibc would load the system's name service modules, which crash it unless they are of
+/// its own version. Call this before any thread starts.
 pub fn use_built_in_name_lookup() {
     #[cfg(all(target_env = "gnu", target_feature = "crt-static"))]
     {
         unsafe extern "C" {
-            fn __nss_configure_lookup(database: *const libc::c_char, services: *const libc::c_char) -> libc::c_int;
+            fn __nss_configure_lookup(
+                database: *const libc::c_char,
+                services: *const libc::c_char,
+            ) -> libc::c_int;
         }
         for (database, services) in [(c"hosts", c"files dns"), (c"passwd", c"files")] {
             // SAFETY: both strings end in a zero, and no lookup is under way.
@@ -99,7 +113,14 @@ pub const INSTALL_PATHS: InstallPaths = InstallPaths {
 #[cfg(not(target_os = "macos"))]
 pub const INSTALL_PATHS: InstallPaths = InstallPaths {
     chrome: &["opt/google/chrome/chrome"],
-    chromium: &["usr/lib/chromium/chromium", "usr/lib/chromium/chrome", "usr/lib64/chromium-browser/chromium-browser"],
+    chromium: &[
+        "usr/lib/chromium/chromium",
+        "usr/lib/chromium/chrome",
+        "usr/lib64/chromium-browser/chromium-browser",
+    ],
     edge: &["opt/microsoft/msedge/msedge"],
-    shell: &["usr/lib/chromium/chromium-headless-shell", "usr/lib64/chromium-browser/headless_shell"],
+    shell: &[
+        "usr/lib/chromium/chromium-headless-shell",
+        "usr/lib64/chromium-browser/headless_shell",
+    ],
 };

@@ -14,7 +14,11 @@ pub fn used_mb(pid: u32) -> Option<f64> {
     // SAFETY: all zeros is a valid record, and it is of the version that is asked for.
     unsafe {
         let mut usage: libc::rusage_info_v0 = std::mem::zeroed();
-        let outcome = libc::proc_pid_rusage(pid.try_into().ok()?, libc::RUSAGE_INFO_V0, (&raw mut usage).cast());
+        let outcome = libc::proc_pid_rusage(
+            pid.try_into().ok()?,
+            libc::RUSAGE_INFO_V0,
+            (&raw mut usage).cast(),
+        );
         (outcome == 0).then(|| usage.ri_phys_footprint as f64 / MB as f64)
     }
 }
@@ -23,7 +27,14 @@ pub fn used_mb(pid: u32) -> Option<f64> {
 fn number(name: &CStr) -> Option<u64> {
     let (mut value, mut size) = (0u64, size_of::<u64>());
     // SAFETY: the name ends in a zero, and `size` is that of `value`.
-    let outcome =
-        unsafe { libc::sysctlbyname(name.as_ptr(), (&raw mut value).cast(), &mut size, std::ptr::null_mut(), 0) };
+    let outcome = unsafe {
+        libc::sysctlbyname(
+            name.as_ptr(),
+            (&raw mut value).cast(),
+            &mut size,
+            std::ptr::null_mut(),
+            0,
+        )
+    };
     (outcome == 0).then_some(value)
 }

@@ -12,7 +12,8 @@ pub fn parent_pid() -> u32 {
 pub fn inspect(pid: u32) -> Option<Process> {
     let stat = Stat::of(pid)?;
     let line = std::fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
-    let arguments = String::from_utf8_lossy(&line).split_terminator('\0').map(str::to_owned).collect();
+    let arguments =
+        String::from_utf8_lossy(&line).split_terminator('\0').map(str::to_owned).collect();
     Some(Process { pid, parent: stat.parent, started: stat.started, arguments })
 }
 
@@ -20,13 +21,29 @@ pub fn inspect(pid: u32) -> Option<Process> {
 #[cfg(not(target_os = "linux"))]
 pub fn inspect(pid: u32) -> Option<Process> {
     let mut ps = std::process::Command::new("ps");
-    let listed = ps.env("LC_ALL", "C").args(["-ww", "-o", "state=,ppid=,lstart=,command=", "-p", &pid.to_string()]);
+    let listed = ps.env("LC_ALL", "C").args([
+        "-ww",
+        "-o",
+        "state=,ppid=,lstart=,command=",
+        "-p",
+        &pid.to_string(),
+    ]);
     let line = String::from_utf8_lossy(&listed.output().ok()?.stdout).into_owned();
     let mut words = line.split_whitespace();
     words.next().filter(|state| !state.starts_with('Z'))?;
     let parent = words.next()?.parse().ok()?;
-    let started = words.by_ref().take(5).flat_map(str::chars).filter(char::is_ascii_digit).collect::<String>();
-    Some(Process { pid, parent, started: started.parse().ok()?, arguments: words.map(str::to_owned).collect() })
+    let started = words
+        .by_ref()
+        .take(5)
+        .flat_map(str::chars)
+        .filter(char::is_ascii_digit)
+        .collect::<String>();
+    Some(Process {
+        pid,
+        parent,
+        started: started.parse().ok()?,
+        arguments: words.map(str::to_owned).collect(),
+    })
 }
 
 #[cfg(target_os = "linux")]
@@ -99,8 +116,10 @@ fn await_exit(pid: u32, patience: Duration) {
 
 #[cfg(not(target_os = "linux"))]
 fn await_exit(pid: u32, patience: Duration) {
-    let limit = libc::timespec { tv_sec: patience.as_secs() as _, tv_nsec: patience.subsec_nanos().into() };
-    // SAFETY: all zeros is a valid event, `kevent` gets one of each, and the queue is closed by its only owner.
+    let limit =
+        libc::timespec { tv_sec: patience.as_secs() as _, tv_nsec: patience.subsec_nanos().into() };
+    // SAFETY: all zeros is a valid event, `kevent` gets one of each, and the queue is closed by its
+    // only owner.
     unsafe {
         let mut happened: libc::kevent = std::mem::zeroed();
         let (filter, flags, fflags) = (libc::EVFILT_PROC, libc::EV_ADD, libc::NOTE_EXIT);

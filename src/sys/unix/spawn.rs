@@ -58,7 +58,11 @@ pub fn with_debug_pipe(mut command: Command) -> io::Result<(Child, DebugPipe)> {
 fn above_fixed(descriptor: OwnedFd) -> io::Result<OwnedFd> {
     // SAFETY: the descriptor is open, and nothing else owns the copy.
     unsafe {
-        let copy = checked(libc::fcntl(descriptor.as_raw_fd(), libc::F_DUPFD_CLOEXEC, BROWSER_WRITES + 1))?;
+        let copy = checked(libc::fcntl(
+            descriptor.as_raw_fd(),
+            libc::F_DUPFD_CLOEXEC,
+            BROWSER_WRITES + 1,
+        ))?;
         Ok(OwnedFd::from_raw_fd(copy))
     }
 }
@@ -66,7 +70,9 @@ fn above_fixed(descriptor: OwnedFd) -> io::Result<OwnedFd> {
 fn close_on_exec_from(first: RawFd) {
     #[cfg(target_os = "linux")]
     // SAFETY: this only sets a flag on descriptors.
-    if unsafe { libc::syscall(libc::SYS_close_range, first, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) } == 0 {
+    if unsafe { libc::syscall(libc::SYS_close_range, first, u32::MAX, libc::CLOSE_RANGE_CLOEXEC) }
+        == 0
+    {
         return;
     }
     for descriptor in first..1024 {

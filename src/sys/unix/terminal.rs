@@ -16,7 +16,8 @@ pub fn read_hidden_line(prompt: &str) -> io::Result<String> {
     hidden.c_lflag = (hidden.c_lflag & !libc::ECHO) | libc::ECHONL;
     set_modes(&hidden)?;
     let mut line = String::new();
-    let read = io::stderr().write_all(prompt.as_bytes()).and_then(|()| io::stdin().read_line(&mut line));
+    let read =
+        io::stderr().write_all(prompt.as_bytes()).and_then(|()| io::stdin().read_line(&mut line));
     set_modes(&shown)?;
     read.map(|_| line)
 }

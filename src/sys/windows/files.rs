@@ -1,4 +1,5 @@
-//! Windows has no modes: a file inherits who may use it from the user's folder, and that is not examined.
+//! Windows has no modes: a file inherits who may use it from the user's folder, and that is not
+//! examined.
 
 pub use std::os::windows::fs::symlink_file as symlink;
 

@@ -1,4 +1,5 @@
-//! Job objects, which stand in for process groups. A job's processes end with ours, so no browser is orphaned.
+//! Job objects, which stand in for process groups. A job's processes end with ours, so no browser
+//! is orphaned.
 
 use super::{checked, owned};
 use crate::base::lock;
@@ -10,8 +11,9 @@ use std::ptr::{null, null_mut};
 use std::sync::{Mutex, MutexGuard};
 use windows_sys::Win32::System::JobObjects::{
     AssignProcessToJobObject, CreateJobObjectW, JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE,
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicProcessIdList, JobObjectExtendedLimitInformation,
-    QueryInformationJobObject, SetInformationJobObject, TerminateJobObject,
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION, JobObjectBasicProcessIdList,
+    JobObjectExtendedLimitInformation, QueryInformationJobObject, SetInformationJobObject,
+    TerminateJobObject,
 };
 
 /// By the pid of the process that each was made for.
@@ -28,7 +30,12 @@ pub fn enclose(leader: &Child) -> io::Result<()> {
     unsafe {
         let job = owned(CreateJobObjectW(null(), null()))?;
         let (class, size) = (JobObjectExtendedLimitInformation, size_of_val(&limits) as u32);
-        checked(SetInformationJobObject(job.as_raw_handle(), class, (&raw const limits).cast(), size))?;
+        checked(SetInformationJobObject(
+            job.as_raw_handle(),
+            class,
+            (&raw const limits).cast(),
+            size,
+        ))?;
         checked(AssignProcessToJobObject(job.as_raw_handle(), leader.as_raw_handle()))?;
         jobs().insert(leader.id(), job);
     }
@@ -48,7 +55,15 @@ pub fn group_members(leader: u32) -> Vec<u32> {
     if let Some(job) = jobs().get(&leader) {
         let (class, size) = (JobObjectBasicProcessIdList, size_of::<List>() as u32);
         // SAFETY: `list` is of the class and size given.
-        unsafe { QueryInformationJobObject(job.as_raw_handle(), class, (&raw mut list).cast(), size, null_mut()) };
+        unsafe {
+            QueryInformationJobObject(
+                job.as_raw_handle(),
+                class,
+                (&raw mut list).cast(),
+                size,
+                null_mut(),
+            )
+        };
     }
     list.pids.iter().take(list.listed as usize).map(|pid| *pid as u32).collect()
 }

@@ -1,4 +1,5 @@
-//! The system's keyring: generic credentials in the Credential Manager, with UTF-16 values as its own tools write them.
+//! The system's keyring: generic credentials in the Credential Manager, with UTF-16 values as its
+//! own tools write them.
 
 use super::checked;
 use crate::bail;
@@ -7,14 +8,15 @@ use std::io;
 use std::ptr::null_mut;
 use windows_sys::Win32::Foundation::ERROR_NOT_FOUND;
 use windows_sys::Win32::Security::Credentials::{
-    CRED_MAX_CREDENTIAL_BLOB_SIZE, CRED_PERSIST_LOCAL_MACHINE, CRED_TYPE_GENERIC, CREDENTIALW, CredDeleteW, CredFree,
-    CredReadW, CredWriteW,
+    CRED_MAX_CREDENTIAL_BLOB_SIZE, CRED_PERSIST_LOCAL_MACHINE, CRED_TYPE_GENERIC, CREDENTIALW,
+    CredDeleteW, CredFree, CredReadW, CredWriteW,
 };
 
 /// `None` if the keyring has no such secret; `Unavailable` if there is no keyring to ask.
 pub fn get(name: &str) -> Result<Option<Secret>> {
     let (target, mut found) = (target(name), null_mut::<CREDENTIALW>());
-    // SAFETY: the name ends in a zero. After a success `found` and its value are valid until they are freed.
+    // SAFETY: the name ends in a zero. After a success `found` and its value are valid until they
+    // are freed.
     let bytes = unsafe {
         if !was_found(checked(CredReadW(target.as_ptr(), CRED_TYPE_GENERIC, 0, &mut found)))? {
             return Ok(None);
@@ -33,7 +35,11 @@ pub fn get(name: &str) -> Result<Option<Secret>> {
 pub fn set(name: &str, value: &Secret) -> Result<()> {
     let mut bytes: Vec<u8> = value.expose().encode_utf16().flat_map(u16::to_le_bytes).collect();
     if bytes.len() > CRED_MAX_CREDENTIAL_BLOB_SIZE as usize {
-        bail!(Unavailable, "The keyring takes at most {} characters.", CRED_MAX_CREDENTIAL_BLOB_SIZE / 2);
+        bail!(
+            Unavailable,
+            "The keyring takes at most {} characters.",
+            CRED_MAX_CREDENTIAL_BLOB_SIZE / 2
+        );
     }
     let (mut target, mut user) = (target(name), wide(name));
     let credential = CREDENTIALW {

@@ -3,7 +3,8 @@
 use crate::sys::machine::InstallPaths;
 use std::path::{Path, PathBuf};
 
-/// Flags that a browser needs on this system. An elevated Chrome would start itself anew, without our pipe.
+/// Flags that a browser needs on this system. An elevated Chrome would start itself anew, without
+/// our pipe.
 pub const BROWSER_FLAGS: &[&str] = &["--do-not-de-elevate"];
 
 pub const INSTALL_PATHS: InstallPaths = InstallPaths {
@@ -13,10 +14,16 @@ pub const INSTALL_PATHS: InstallPaths = InstallPaths {
     shell: &[],
 };
 
-/// The folders that [`INSTALL_PATHS`] start from. An MCP client may pass us only some of these variables.
+/// The folders that [`INSTALL_PATHS`] start from. An MCP client may pass us only some of these
+/// variables.
 pub fn install_roots() -> Vec<PathBuf> {
-    let named = ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"].into_iter().filter_map(std::env::var_os);
-    named.map(PathBuf::from).chain([r"C:\Program Files".into(), r"C:\Program Files (x86)".into()]).collect()
+    let named = ["ProgramFiles", "ProgramFiles(x86)", "LOCALAPPDATA"]
+        .into_iter()
+        .filter_map(std::env::var_os);
+    named
+        .map(PathBuf::from)
+        .chain([r"C:\Program Files".into(), r"C:\Program Files (x86)".into()])
+        .collect()
 }
 
 /// Chrome's sandbox works for an administrator too.
@@ -54,14 +61,16 @@ pub fn is_program(path: &Path) -> bool {
     path.is_file() && path.extension().is_some_and(|kind| kind.eq_ignore_ascii_case("exe"))
 }
 
-/// The browser's name and version. `--version` would open a window, but a folder or a manifest beside the program is
-/// named after the version.
+/// The browser's name and version. `--version` would open a window, but a folder or a manifest
+/// beside the program is named after the version.
 pub fn version_on_disk(browser: &Path) -> Option<String> {
     let numbers = |name: String| {
-        let numbers = name.trim_end_matches(".manifest").split('.').map(|number| number.parse().ok());
+        let numbers =
+            name.trim_end_matches(".manifest").split('.').map(|number| number.parse().ok());
         <[u32; 4]>::try_from(numbers.collect::<Option<Vec<_>>>()?).ok()
     };
-    let beside = browser.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
+    let beside =
+        browser.parent().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
     let newest = beside.filter_map(|entry| numbers(entry.file_name().into_string().ok()?)).max();
     let is = |paths: &[&str]| paths.iter().any(|path| browser.ends_with(path));
     let product = match (is(INSTALL_PATHS.chrome), is(INSTALL_PATHS.edge)) {
@@ -69,11 +78,9 @@ pub fn version_on_disk(browser: &Path) -> Option<String> {
         (_, true) => "Microsoft Edge",
         _ => "Chromium",
     };
-    Some(
-        newest.map_or(product.into(), |[major, minor, build, patch]| {
-            format!("{product} {major}.{minor}.{build}.{patch}")
-        }),
-    )
+    Some(newest.map_or(product.into(), |[major, minor, build, patch]| {
+        format!("{product} {major}.{minor}.{build}.{patch}")
+    }))
 }
 
 /// Only a static glibc has to be told.

@@ -8,14 +8,17 @@ use crate::sys::process::Process;
 use std::os::windows::io::{AsRawHandle, OwnedHandle};
 use std::ptr::null_mut;
 use std::time::Duration;
-use windows_sys::Wdk::System::Threading::{NtQueryInformationProcess, ProcessCommandLineInformation};
+use windows_sys::Wdk::System::Threading::{
+    NtQueryInformationProcess, ProcessCommandLineInformation,
+};
 use windows_sys::Win32::Foundation::{FILETIME, HWND, LPARAM, UNICODE_STRING, WAIT_TIMEOUT};
 use windows_sys::Win32::System::Diagnostics::ToolHelp::{
     CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
 };
 use windows_sys::Win32::System::Threading::{
-    GetProcessTimes, INFINITE, OpenProcess, PROCESS_ACCESS_RIGHTS, PROCESS_QUERY_LIMITED_INFORMATION,
-    PROCESS_SYNCHRONIZE, PROCESS_TERMINATE, TerminateProcess, WaitForSingleObject,
+    GetProcessTimes, INFINITE, OpenProcess, PROCESS_ACCESS_RIGHTS,
+    PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_SYNCHRONIZE, PROCESS_TERMINATE, TerminateProcess,
+    WaitForSingleObject,
 };
 use windows_sys::Win32::UI::WindowsAndMessaging::{
     EnumWindows, GetWindowThreadProcessId, IsWindowVisible, PostMessageW, WM_CLOSE,
@@ -32,7 +35,8 @@ pub fn parent_pid() -> u32 {
 }
 
 fn parent_of(pid: u32) -> Option<u32> {
-    let mut entry = PROCESSENTRY32W { dwSize: size_of::<PROCESSENTRY32W>() as u32, ..Default::default() };
+    let mut entry =
+        PROCESSENTRY32W { dwSize: size_of::<PROCESSENTRY32W>() as u32, ..Default::default() };
     // SAFETY: the snapshot is ours alone, and `entry` states its own size.
     unsafe {
         let all = owned(CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0)).ok()?;
@@ -46,17 +50,21 @@ fn parent_of(pid: u32) -> Option<u32> {
 
 /// `None` when the process is gone.
 pub fn inspect(pid: u32) -> Option<Process> {
-    let process = open(pid, PROCESS_QUERY_LIMITED_INFORMATION).filter(|_| !wait_until_gone(pid, Duration::ZERO))?;
+    let process = open(pid, PROCESS_QUERY_LIMITED_INFORMATION)
+        .filter(|_| !wait_until_gone(pid, Duration::ZERO))?;
     let [mut created, mut ended, mut kernel, mut user] = [FILETIME::default(); 4];
     // SAFETY: the handle is open, and the pointers are to live locals.
-    checked(unsafe { GetProcessTimes(process.as_raw_handle(), &mut created, &mut ended, &mut kernel, &mut user) })
-        .ok()?;
+    checked(unsafe {
+        GetProcessTimes(process.as_raw_handle(), &mut created, &mut ended, &mut kernel, &mut user)
+    })
+    .ok()?;
     let line = command_line(&process).unwrap_or_default();
     Some(Process {
         pid,
         parent: parent_of(pid)?,
         started: u64::from(created.dwHighDateTime) << 32 | u64::from(created.dwLowDateTime),
-        arguments: text::split_words(&line).unwrap_or_else(|| line.split_whitespace().map(String::from).collect()),
+        arguments: text::split_words(&line)
+            .unwrap_or_else(|| line.split_whitespace().map(String::from).collect()),
     })
 }
 
@@ -66,12 +74,20 @@ fn command_line(process: &OwnedHandle) -> Option<String> {
     let (class, size) = (ProcessCommandLineInformation, size_of_val(&buffer[..]) as u32);
     // SAFETY: the size is the buffer's, and after a success the header points into the buffer.
     unsafe {
-        if NtQueryInformationProcess(process.as_raw_handle(), class, buffer.as_mut_ptr().cast(), size, null_mut()) < 0 {
+        if NtQueryInformationProcess(
+            process.as_raw_handle(),
+            class,
+            buffer.as_mut_ptr().cast(),
+            size,
+            null_mut(),
+        ) < 0
+        {
             return None;
         }
         let line = buffer.as_ptr().cast::<UNICODE_STRING>().read();
         let units = usize::from(line.Length) / 2;
-        (units > 0).then(|| String::from_utf16_lossy(std::slice::from_raw_parts(line.Buffer, units)))
+        (units > 0)
+            .then(|| String::from_utf16_lossy(std::slice::from_raw_parts(line.Buffer, units)))
     }
 }
 
@@ -104,7 +120,8 @@ pub fn ask_to_quit(pid: u32) {
 pub fn window_of_child(parent: u32) -> Option<usize> {
     unsafe extern "system" fn note_if_shown(window: HWND, shown: LPARAM) -> BOOL {
         let mut owner = 0;
-        // SAFETY: these calls take any window handle, and `shown` points at the list below, which nothing else uses.
+        // SAFETY: these calls take any window handle, and `shown` points at the list below, which
+        // nothing else uses.
         unsafe {
             GetWindowThreadProcessId(window, &mut owner);
             if IsWindowVisible(window) != 0 {

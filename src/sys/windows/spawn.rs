@@ -12,12 +12,12 @@ use windows_sys::Win32::System::Diagnostics::ToolHelp::{
     CreateToolhelp32Snapshot, TH32CS_SNAPTHREAD, THREADENTRY32, Thread32First, Thread32Next,
 };
 use windows_sys::Win32::System::Threading::{
-    CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED, OpenThread, ResumeThread,
-    THREAD_SUSPEND_RESUME,
+    CREATE_BREAKAWAY_FROM_JOB, CREATE_NEW_PROCESS_GROUP, CREATE_NO_WINDOW, CREATE_SUSPENDED,
+    OpenThread, ResumeThread, THREAD_SUSPEND_RESUME,
 };
 
-/// Starts a process that holds none of our handles and is not on our console, so that it outlives us and
-/// whoever reads our output does not wait for it. Returns its standard output.
+/// Starts a process that holds none of our handles and is not on our console, so that it outlives
+/// us and whoever reads our output does not wait for it. Returns its standard output.
 pub fn detached(mut command: Command) -> io::Result<ChildStdout> {
     keep_our_handles();
     command.stdin(Stdio::null()).stdout(Stdio::piped());
@@ -28,7 +28,8 @@ pub fn detached(mut command: Command) -> io::Result<ChildStdout> {
     child.stdout.ok_or_else(|| io::Error::other("its output was not captured"))
 }
 
-/// What we inherited would pass on to each child. Nothing lists a process's handles, but they are small multiples of 4.
+/// What we inherited would pass on to each child. Nothing lists a process's handles, but they are
+/// small multiples of 4.
 fn keep_our_handles() {
     static DONE: Once = Once::new();
     DONE.call_once(|| {
@@ -49,7 +50,8 @@ pub fn in_group(mut command: Command) -> io::Result<Child> {
 
 /// Lets the one thread of a new process run.
 fn resume(pid: u32) -> io::Result<()> {
-    let mut entry = THREADENTRY32 { dwSize: size_of::<THREADENTRY32>() as u32, ..Default::default() };
+    let mut entry =
+        THREADENTRY32 { dwSize: size_of::<THREADENTRY32>() as u32, ..Default::default() };
     // SAFETY: both handles are ours alone, and `entry` states its own size.
     unsafe {
         let all = owned(CreateToolhelp32Snapshot(TH32CS_SNAPTHREAD, 0))?;

@@ -14,7 +14,8 @@ pub fn read_hidden_line(prompt: &str) -> io::Result<String> {
     let set_mode = |mode| checked(unsafe { SetConsoleMode(console, mode) });
     set_mode(shown & !ENABLE_ECHO_INPUT)?;
     let mut line = String::new();
-    let read = io::stderr().write_all(prompt.as_bytes()).and_then(|()| io::stdin().read_line(&mut line));
+    let read =
+        io::stderr().write_all(prompt.as_bytes()).and_then(|()| io::stdin().read_line(&mut line));
     set_mode(shown)?;
     // The Enter was not echoed either.
     writeln!(io::stderr())?;

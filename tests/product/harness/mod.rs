@@ -30,7 +30,10 @@ pub fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 pub fn assert_holds(text: &str, parts: &[&str]) {
     let mut rest = text;
     for part in parts {
-        rest = rest.split_once(part).unwrap_or_else(|| panic!("{part:?} is missing or out of order in:\n{text}")).1;
+        rest = rest
+            .split_once(part)
+            .unwrap_or_else(|| panic!("{part:?} is missing or out of order in:\n{text}"))
+            .1;
     }
 }
 
@@ -45,7 +48,8 @@ pub fn tool(path: &str) -> PathBuf {
 /// The ref that follows the last `label` in a view.
 #[track_caller]
 pub fn ref_of(view: &str, label: &str) -> String {
-    let found = view.rsplit_once(label).and_then(|(_, rest)| rest.split_once("[ref=")?.1.split_once(']'));
+    let found =
+        view.rsplit_once(label).and_then(|(_, rest)| rest.split_once("[ref=")?.1.split_once(']'));
     found.unwrap_or_else(|| panic!("no ref follows {label:?} in:\n{view}")).0.to_owned()
 }
 
@@ -53,13 +57,19 @@ pub fn ref_of(view: &str, label: &str) -> String {
 pub fn python(sandbox: &Sandbox, script: &str, arguments: &[&str]) -> Started {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/product/fixtures").join(script);
     Started::new(
-        sandbox.program(tool("venv/bin/python")).arg(script).args(arguments).stderr(std::process::Stdio::inherit()),
+        sandbox
+            .program(tool("venv/bin/python"))
+            .arg(script)
+            .args(arguments)
+            .stderr(std::process::Stdio::inherit()),
     )
 }
 
-/// With a screen of its own, whose pixels are in the file `Xvfb_screen0`. It lasts as long as the process.
+/// With a screen of its own, whose pixels are in the file `Xvfb_screen0`. It lasts as long as the
+/// process.
 pub fn with_display(sandbox: Sandbox) -> (Sandbox, Started) {
-    let flags = ["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp", "-fbdir", "."];
+    let flags =
+        ["-displayfd", "1", "-screen", "0", "1440x900x24", "-nolisten", "tcp", "-fbdir", "."];
     let mut display = Started::new(sandbox.program("Xvfb").args(flags));
     (sandbox.with("DISPLAY", format!(":{}", display.first_line())), display)
 }
@@ -67,8 +77,8 @@ pub fn with_display(sandbox: Sandbox) -> (Sandbox, Started) {
 /// Writes `NAME.pem` and `NAME.key` for `localhost`, signed by nobody else.
 pub fn make_certificate(sandbox: &Sandbox, name: &str) {
     let make = format!(
-        "req -x509 -newkey rsa:2048 -nodes -keyout {name}.key -out {name}.pem -subj /CN=localhost -days 1 \
-         -addext subjectAltName=DNS:localhost -addext basicConstraints=critical,CA:FALSE"
+        "req -x509 -newkey rsa:2048 -nodes -keyout {name}.key -out {name}.pem -subj /CN=localhost \
+         -days 1 -addext subjectAltName=DNS:localhost -addext basicConstraints=critical,CA:FALSE"
     );
     assert!(sandbox.program("openssl").args(make.split(' ')).output().unwrap().status.success());
 }

@@ -34,30 +34,42 @@ const FLAGS: [&str; 13] = [
 ];
 
 pub struct Outside {
-    /// Its user data folder. That lies in the data home, so that the sandbox ends all its processes.
+    /// Its user data folder. That lies in the data home, so that the sandbox ends all its
+    /// processes.
     pub folder: PathBuf,
     process: Started,
     pid: u32,
 }
 
 impl Outside {
-    /// With a debug port, through which tests play its owner. It has a window if the sandbox has a display.
+    /// With a debug port, through which tests play its owner. It has a window if the sandbox has a
+    /// display.
     pub fn start(sandbox: &Sandbox, arguments: &[&str]) -> Self {
         let folder = Self::folder_in(sandbox);
         let _ = fs::remove_file(folder.join("DevToolsActivePort"));
         let home = novi_browser::store::Home::locate(Some(&sandbox.home())).unwrap();
         let mut command = sandbox.program(novi_browser::browser::find(&home, None).unwrap().path);
-        let variable = |name| command.get_envs().find(|(key, _)| *key == name).and_then(|(_, value)| value?.to_str());
-        let own = novi_browser::base::text::split_words(variable("NOVI_BROWSER_CHROME_ARGS").unwrap()).unwrap();
+        let variable = |name| {
+            command.get_envs().find(|(key, _)| *key == name).and_then(|(_, value)| value?.to_str())
+        };
+        let own =
+            novi_browser::base::text::split_words(variable("NOVI_BROWSER_CHROME_ARGS").unwrap())
+                .unwrap();
         if variable("DISPLAY").is_none() {
             let mouse = "primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4";
             command.args(["--headless", &format!("--blink-settings={mouse}")]);
         }
-        command.args(FLAGS).arg(format!("--user-data-dir={}", folder.display())).arg("--remote-debugging-port=0");
+        command
+            .args(FLAGS)
+            .arg(format!("--user-data-dir={}", folder.display()))
+            .arg("--remote-debugging-port=0");
         // Chrome heeds only the last of these flags.
         let given = own.iter().map(String::as_str).chain(arguments.iter().copied());
-        let extensions: Vec<_> = given.clone().filter_map(|flag| flag.strip_prefix("--load-extension=")).collect();
-        command.args(given).args((extensions.len() > 1).then(|| format!("--load-extension={}", extensions.join(","))));
+        let extensions: Vec<_> =
+            given.clone().filter_map(|flag| flag.strip_prefix("--load-extension=")).collect();
+        command.args(given).args(
+            (extensions.len() > 1).then(|| format!("--load-extension={}", extensions.join(","))),
+        );
         command.env("LC_ALL", "C.UTF-8").stdout(Stdio::null()).stderr(Stdio::null());
         let mut process = Started::new(&mut command);
         let outside = Self { folder, pid: process.child().id(), process };
@@ -68,7 +80,8 @@ impl Outside {
     /// With our extension installed and loaded.
     pub fn with_extension(sandbox: &Sandbox, arguments: &[&str]) -> Self {
         let folder = Self::folder_in(sandbox);
-        let installed = sandbox.json(&["extension", "install", "--user-data-dir", folder.to_str().unwrap()]);
+        let installed =
+            sandbox.json(&["extension", "install", "--user-data-dir", folder.to_str().unwrap()]);
         let flag = format!("--load-extension={}", installed["folder"].as_str().unwrap());
         let outside = Self::start(sandbox, &[&[flag.as_str()], arguments].concat());
         let home = novi_browser::store::Home::locate(Some(&sandbox.home())).unwrap();
@@ -100,12 +113,16 @@ impl Outside {
 
     /// Makes the calls on one connection, and gives the last one's result.
     fn call(&self, path: &str, calls: &[(&str, Value)]) -> Value {
-        let (mut socket, _) = tungstenite::connect(format!("ws://127.0.0.1:{}{path}", self.port())).unwrap();
+        let (mut socket, _) =
+            tungstenite::connect(format!("ws://127.0.0.1:{}{path}", self.port())).unwrap();
         for (id, (method, params)) in (1..).zip(calls) {
-            socket.send(json!({ "id": id, "method": method, "params": params }).to_string().into()).unwrap();
+            socket
+                .send(json!({ "id": id, "method": method, "params": params }).to_string().into())
+                .unwrap();
         }
         loop {
-            let mut message: Value = serde_json::from_str(socket.read().unwrap().to_text().unwrap()).unwrap();
+            let mut message: Value =
+                serde_json::from_str(socket.read().unwrap().to_text().unwrap()).unwrap();
             if message["id"] == calls.len() {
                 return message["result"].take();
             }
@@ -114,7 +131,10 @@ impl Outside {
 
     /// The browser's own word on its tabs, by address.
     pub fn tabs(&self) -> Vec<Value> {
-        let all = self.call(&self.socket_path(), &[("Target.getTargets", json!({ "filter": [{ "type": "page" }] }))]);
+        let all = self.call(
+            &self.socket_path(),
+            &[("Target.getTargets", json!({ "filter": [{ "type": "page" }] }))],
+        );
         let mut tabs = all["targetInfos"].as_array().unwrap().clone();
         tabs.sort_by_key(|tab| tab["url"].to_string());
         tabs
@@ -137,14 +157,18 @@ impl Outside {
     fn evaluate_after(&self, first: &[(&str, Value)], url: &str, expression: &str) -> Value {
         let tab = self.tabs().into_iter().find(|tab| tab["url"] == url).unwrap();
         let path = format!("/devtools/page/{}", tab["targetId"].as_str().unwrap());
-        let params =
-            json!({ "expression": expression, "returnByValue": true, "awaitPromise": true, "userGesture": true });
-        self.call(&path, &[first, &[("Runtime.evaluate", params)]].concat())["result"]["value"].take()
+        let params = json!({ "expression": expression, "returnByValue": true, "awaitPromise": true, "userGesture": true });
+        self.call(&path, &[first, &[("Runtime.evaluate", params)]].concat())["result"]["value"]
+            .take()
     }
 
     /// The native messaging host that it started.
     pub fn host_pid(&self) -> u32 {
-        let listed = Command::new("ps").args(["-A", "-ww", "-o", "ppid=,pid=,command="]).output().unwrap().stdout;
+        let listed = Command::new("ps")
+            .args(["-A", "-ww", "-o", "ppid=,pid=,command="])
+            .output()
+            .unwrap()
+            .stdout;
         let host = |line: &str| match line.split_whitespace().collect::<Vec<_>>()[..] {
             [parent, pid, BINARY, ..] if parent == self.pid.to_string() => pid.parse().ok(),
             _ => None,
@@ -166,20 +190,24 @@ pub struct Gateway {
 }
 
 impl Gateway {
-    /// It speaks TLS as `localhost`, with the certificate `gateway.pem`, and lets in only requests that hold `key`.
+    /// It speaks TLS as `localhost`, with the certificate `gateway.pem`, and lets in only requests
+    /// that hold `key`.
     pub fn start(sandbox: &Sandbox, behind: u16, key: &'static str) -> Self {
         use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
         super::make_certificate(sandbox, "gateway");
         let certificate = CertificateDer::from_pem_file(sandbox.path("gateway.pem")).unwrap();
         let private = PrivateKeyDer::from_pem_file(sandbox.path("gateway.key")).unwrap();
         #[allow(deprecated, reason = "ring is the one provider that is linked")]
-        let config = rustls::ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into());
+        let config = rustls::ServerConfig::builder_with_provider(
+            rustls::crypto::ring::default_provider().into(),
+        );
         let config = config
             .with_safe_default_protocol_versions()
             .unwrap()
             .with_no_client_auth()
             .with_single_cert(vec![certificate], private);
-        let (config, listener) = (Arc::new(config.unwrap()), TcpListener::bind("127.0.0.1:0").unwrap());
+        let (config, listener) =
+            (Arc::new(config.unwrap()), TcpListener::bind("127.0.0.1:0").unwrap());
         let gateway = Self { port: listener.local_addr().unwrap().port(), open: Arc::default() };
         let open = gateway.open.clone();
         thread::spawn(move || {
@@ -198,7 +226,11 @@ impl Gateway {
 
     /// Drops every connection, as a network does.
     pub fn cut(&self) {
-        self.open.lock().unwrap().drain(..).for_each(|client| drop(client.shutdown(Shutdown::Both)));
+        self.open
+            .lock()
+            .unwrap()
+            .drain(..)
+            .for_each(|client| drop(client.shutdown(Shutdown::Both)));
     }
 }
 
@@ -220,9 +252,12 @@ fn pass(
     // The query is the gateway's own.
     let (line, headers) = head.split_once(" HTTP/1.1").unwrap();
     let mut browser = TcpStream::connect(("127.0.0.1", behind))?;
-    browser.write_all(format!("{} HTTP/1.1{headers}", line.split('?').next().unwrap()).as_bytes())?;
+    browser
+        .write_all(format!("{} HTTP/1.1{headers}", line.split('?').next().unwrap()).as_bytes())?;
     for socket in [&client.sock, &browser] {
-        socket.set_read_timeout(Some(Duration::from_millis(1))).and_then(|()| socket.set_nodelay(true))?;
+        socket
+            .set_read_timeout(Some(Duration::from_millis(1)))
+            .and_then(|()| socket.set_nodelay(true))?;
     }
     while copy_some(client, &mut browser)? && copy_some(&mut browser, client)? {}
     Ok(())
@@ -235,7 +270,9 @@ fn copy_some(from: &mut impl Read, to: &mut impl Write) -> io::Result<bool> {
         match from.read(&mut buffer) {
             Ok(0) => return Ok(false),
             Ok(count) => to.write_all(&buffer[..count]).and_then(|()| to.flush())?,
-            Err(cause) if matches!(cause.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) => {
+            Err(cause)
+                if matches!(cause.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut) =>
+            {
                 return Ok(true);
             }
             Err(cause) => return Err(cause),

@@ -1,4 +1,5 @@
-//! A temporary home in which the binary runs. Dropping it ends whatever was started there, also after a panic.
+//! A temporary home in which the binary runs. Dropping it ends whatever was started there, also
+//! after a panic.
 
 use novi_browser::base::id;
 use novi_browser::sys::process;
@@ -12,9 +13,10 @@ use std::process::{Child, Command, Stdio};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_novi-browser");
 
-/// No name resolves but `localhost` and `*.test`, which lead to this machine and give tests other sites.
-pub const LOOPBACK_ONLY: &str =
-    "'--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost'";
+/// No name resolves but `localhost` and `*.test`, which lead to this machine and give tests other
+/// sites.
+pub const LOOPBACK_ONLY: &str = "'--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE \
+     localhost'";
 
 pub struct Sandbox {
     root: PathBuf,
@@ -22,19 +24,29 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// Its commands run in the session `main`, in a folder of their own, with nothing of the real user's.
+    /// Its commands run in the session `main`, in a folder of their own, with nothing of the real
+    /// user's.
     pub fn new() -> Self {
         let root = std::env::temp_dir().join(format!("novi-{}", id::random_hex(5).unwrap()));
         for folder in ["user", "work", "tmp"] {
             fs::create_dir_all(root.join(folder)).unwrap();
         }
         let mut sandbox = Self { root: root.canonicalize().unwrap(), variables: BTreeMap::new() };
-        for name in ["PATH", "NOVI_BROWSER_CHROME", "NOVI_BROWSER_ENGINE", "RUST_BACKTRACE", "LLVM_PROFILE_FILE"] {
+        for name in [
+            "PATH",
+            "NOVI_BROWSER_CHROME",
+            "NOVI_BROWSER_ENGINE",
+            "RUST_BACKTRACE",
+            "LLVM_PROFILE_FILE",
+        ] {
             sandbox.variables.extend(std::env::var_os(name).map(|value| (name.into(), value)));
         }
-        let (user, home, temporary) = (sandbox.root.join("user"), sandbox.home(), sandbox.root.join("tmp"));
-        let browser_arguments =
-            format!("{LOOPBACK_ONLY} {}", std::env::var("NOVI_BROWSER_CHROME_ARGS").unwrap_or_default());
+        let (user, home, temporary) =
+            (sandbox.root.join("user"), sandbox.home(), sandbox.root.join("tmp"));
+        let browser_arguments = format!(
+            "{LOOPBACK_ONLY} {}",
+            std::env::var("NOVI_BROWSER_CHROME_ARGS").unwrap_or_default()
+        );
         sandbox
             .with("HOME", user)
             .with("TMPDIR", temporary)
@@ -108,7 +120,8 @@ impl Sandbox {
         self.ok(&["exec", "-c", code])
     }
 
-    /// Runs a script that must succeed, and gives its own output without notices or the page's line.
+    /// Runs a script that must succeed, and gives its own output without notices or the page's
+    /// line.
     #[track_caller]
     pub fn output(&self, code: &str) -> String {
         self.json(&["exec", "-c", code])["output"].as_str().unwrap().to_owned()
@@ -117,20 +130,24 @@ impl Sandbox {
     #[track_caller]
     pub fn worker_pid(&self, profile: &str) -> u32 {
         let address: Value =
-            serde_json::from_slice(&fs::read(self.home().join(profile).join("lock.json")).unwrap()).unwrap();
+            serde_json::from_slice(&fs::read(self.home().join(profile).join("lock.json")).unwrap())
+                .unwrap();
         address["pid"].as_u64().unwrap().try_into().unwrap()
     }
 
     #[track_caller]
     pub fn browser_pid(&self, profile: &str) -> u32 {
-        let holder = fs::read_link(self.home().join(profile).join("profile/SingletonLock")).unwrap();
+        let holder =
+            fs::read_link(self.home().join(profile).join("profile/SingletonLock")).unwrap();
         holder.to_str().unwrap().rsplit('-').next().unwrap().parse().unwrap()
     }
 
-    /// The live workers and browser processes of this home, which all have its path on their command line.
+    /// The live workers and browser processes of this home, which all have its path on their
+    /// command line.
     pub fn processes(&self) -> Vec<(u32, String)> {
         let home = self.home().display().to_string();
-        let listed = Command::new("ps").args(["-A", "-ww", "-o", "pid=,command="]).output().unwrap().stdout;
+        let listed =
+            Command::new("ps").args(["-A", "-ww", "-o", "pid=,command="]).output().unwrap().stdout;
         let ours = String::from_utf8_lossy(&listed)
             .lines()
             .filter(|line| line.contains(&home))
@@ -145,7 +162,9 @@ impl Sandbox {
     /// Every file under the data home but Chrome's own, with its bytes.
     pub fn files(&self) -> BTreeMap<PathBuf, Vec<u8>> {
         fn walk(folder: &Path, found: &mut BTreeMap<PathBuf, Vec<u8>>) {
-            for path in fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()) {
+            for path in
+                fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+            {
                 match fs::read(&path) {
                     Ok(bytes) => drop(found.insert(path, bytes)),
                     Err(_) if !path.ends_with("profile") => walk(&path, found),
@@ -162,7 +181,10 @@ impl Sandbox {
 impl Drop for Sandbox {
     fn drop(&mut self) {
         if std::thread::panicking() {
-            eprintln!("worker.log:\n{}", fs::read_to_string(self.home().join("worker.log")).unwrap_or_default());
+            eprintln!(
+                "worker.log:\n{}",
+                fs::read_to_string(self.home().join("worker.log")).unwrap_or_default()
+            );
         }
         let left = self.processes();
         left.iter().for_each(|(pid, _)| process::kill(*pid));
@@ -180,9 +202,9 @@ impl Started {
     #[track_caller]
     pub fn new(command: &mut Command) -> Self {
         let program = command.get_program().to_owned();
-        Self(Some(
-            command.spawn().unwrap_or_else(|cause| panic!("cannot run {program:?}: {cause}. Run `cargo xtask tools`.")),
-        ))
+        Self(Some(command.spawn().unwrap_or_else(|cause| {
+            panic!("cannot run {program:?}: {cause}. Run `cargo xtask tools`.")
+        })))
     }
 
     pub fn child(&mut self) -> &mut Child {
@@ -237,7 +259,10 @@ impl Ran {
     /// It must have ended with this code, and with these words in its error.
     #[track_caller]
     pub fn fails(self, code: i32, words: &str) -> Self {
-        assert!(self.code == Some(code) && self.stderr.contains(words), "wanted {code} and {words:?}: {self:#?}");
+        assert!(
+            self.code == Some(code) && self.stderr.contains(words),
+            "wanted {code} and {words:?}: {self:#?}"
+        );
         self
     }
 }

@@ -26,13 +26,16 @@ impl Request {
     }
 
     pub fn cookie(&self, name: &str) -> Option<&str> {
-        self.header("cookie").split("; ").find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+        self.header("cookie")
+            .split("; ")
+            .find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
     }
 
     /// A field of the query or of a posted form, decoded.
     pub fn field(&self, name: &str) -> Option<String> {
         let mut pairs = self.query.split('&').chain(self.body.split('&'));
-        let encoded = pairs.find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?.replace('+', " ");
+        let encoded =
+            pairs.find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))?.replace('+', " ");
         let mut parts = encoded.split('%');
         let mut bytes = parts.next()?.as_bytes().to_vec();
         for part in parts {
@@ -52,7 +55,11 @@ pub struct Response {
 
 impl Response {
     pub fn new(content_type: &str, body: impl Into<Vec<u8>>) -> Self {
-        Self { status: 200, headers: vec![("Content-Type".into(), content_type.into())], body: body.into() }
+        Self {
+            status: 200,
+            headers: vec![("Content-Type".into(), content_type.into())],
+            body: body.into(),
+        }
     }
 
     pub fn html(markup: &str) -> Self {
@@ -84,7 +91,11 @@ pub struct Server {
 impl Server {
     pub fn new() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { port: listener.local_addr().unwrap().port(), routes: Arc::default(), log: Arc::default() };
+        let server = Self {
+            port: listener.local_addr().unwrap().port(),
+            routes: Arc::default(),
+            log: Arc::default(),
+        };
         let serving = server.clone();
         thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -96,7 +107,11 @@ impl Server {
     }
 
     /// Answers every method at this path, in place of any earlier route.
-    pub fn route(&self, path: &str, answer: impl Fn(&Request) -> Response + Send + Sync + 'static) -> &Self {
+    pub fn route(
+        &self,
+        path: &str,
+        answer: impl Fn(&Request) -> Response + Send + Sync + 'static,
+    ) -> &Self {
         self.routes.lock().unwrap().insert(path.into(), Arc::new(answer));
         self
     }
@@ -118,17 +133,27 @@ impl Server {
 
     /// What has arrived so far with this method and path, answered or not.
     pub fn requests(&self, method: &str, path: &str) -> Vec<Request> {
-        self.log.lock().unwrap().iter().filter(|seen| seen.method == method && seen.path == path).cloned().collect()
+        self.log
+            .lock()
+            .unwrap()
+            .iter()
+            .filter(|seen| seen.method == method && seen.path == path)
+            .cloned()
+            .collect()
     }
 
     fn answer(&self, mut stream: TcpStream) -> io::Result<()> {
         let request = read_request(&mut BufReader::new(&stream))?;
         self.log.lock().unwrap().push(request.clone());
         let route = self.routes.lock().unwrap().get(&request.path).cloned();
-        let response = route.map_or_else(|| Response::html("Not found").status(404), |route| route(&request));
-        let headers: String = response.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
+        let response =
+            route.map_or_else(|| Response::html("Not found").status(404), |route| route(&request));
+        let headers: String =
+            response.headers.iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
         let (status, length) = (response.status, response.body.len());
-        let head = format!("HTTP/1.1 {status} \r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n");
+        let head = format!(
+            "HTTP/1.1 {status} \r\n{headers}Content-Length: {length}\r\nConnection: close\r\n\r\n"
+        );
         stream.write_all(&[head.as_bytes(), &response.body].concat())
     }
 }
@@ -139,7 +164,9 @@ fn read_request(from: &mut impl BufRead) -> io::Result<Request> {
     let [method, target, _] = first.split(' ').collect::<Vec<_>>()[..] else {
         return Err(io::ErrorKind::InvalidData.into());
     };
-    let header = |line: String| line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()));
+    let header = |line: String| {
+        line.split_once(": ").map(|(name, value)| (name.to_lowercase(), value.to_owned()))
+    };
     let headers: HashMap<_, _> = head.filter_map(header).collect();
     let mut body = Vec::new();
     from.take(headers.get("content-length").and_then(|length| length.parse().ok()).unwrap_or(0))

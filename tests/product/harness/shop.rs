@@ -7,10 +7,12 @@ use std::sync::{Arc, Mutex};
 pub const USER: &str = "ann";
 pub const PASSWORD: &str = "c0rrect hörse&\"battery\"/+";
 
-const FORM: &str = "<title>Sign in</title><form method=post action=/login><label>User <input id=user name=user></label>\
-    <label>Password <input id=password name=password type=password></label><button id=go>Sign in</button></form>";
+const FORM: &str = "<title>Sign in</title><form method=post action=/login><label>User <input id=user \
+     name=user></label><label>Password <input id=password name=password \
+     type=password></label><button id=go>Sign in</button></form>";
 
-/// `/login` sets a session-only cookie; `/account` needs it; `/logout` drops it from the browser alone.
+/// `/login` sets a session-only cookie; `/account` needs it; `/logout` drops it from the browser
+/// alone.
 #[derive(Clone)]
 pub struct Shop {
     pub server: Server,
@@ -23,10 +25,14 @@ impl Shop {
         let (login, account) = (shop.clone(), shop.clone());
         shop.server.route("/login", move |request| login.login(request));
         shop.server.route("/account", move |request| match account.knows(request) {
-            true => Response::html("<title>Account</title><h1>Hello, ann</h1><a href=/logout>Sign out</a>"),
+            true => Response::html(
+                "<title>Account</title><h1>Hello, ann</h1><a href=/logout>Sign out</a>",
+            ),
             false => Response::redirect("/login"),
         });
-        shop.server.route("/logout", |_| Response::redirect("/login").header("Set-Cookie", "sid=; Max-Age=0"));
+        shop.server.route("/logout", |_| {
+            Response::redirect("/login").header("Set-Cookie", "sid=; Max-Age=0")
+        });
         shop
     }
 
@@ -40,7 +46,10 @@ impl Shop {
 
     /// Adds a new session's cookie, with these further attributes.
     pub fn admit(&self, response: Response, attributes: &str) -> Response {
-        response.header("Set-Cookie", &format!("sid={}; Path=/; HttpOnly{attributes}", self.new_session()))
+        response.header(
+            "Set-Cookie",
+            &format!("sid={}; Path=/; HttpOnly{attributes}", self.new_session()),
+        )
     }
 
     pub fn new_session(&self) -> String {
@@ -67,14 +76,33 @@ impl Shop {
 
     /// Adds it to the profile as the site `Shop`.
     pub fn add_to(&self, sandbox: &Sandbox, profile: &str) {
-        sandbox.ok(&["add", profile, "--site", "Shop", "--check", &self.url("/account"), "--signed-out", "/login"]);
+        sandbox.ok(&[
+            "add",
+            profile,
+            "--site",
+            "Shop",
+            "--check",
+            &self.url("/account"),
+            "--signed-out",
+            "/login",
+        ]);
     }
 
     /// Gives `No1`'s site a saved login, whose secret is `shop`.
     pub fn save_login(&self, sandbox: &Sandbox) {
         let fields = ["--user-field", "#user", "--password-field", "#password", "--submit", "#go"];
-        let site =
-            ["add", "No1", "--site", "Shop", "--user", USER, "--secret", "shop", "--login-url", &self.url("/login")];
+        let site = [
+            "add",
+            "No1",
+            "--site",
+            "Shop",
+            "--user",
+            USER,
+            "--secret",
+            "shop",
+            "--login-url",
+            &self.url("/login"),
+        ];
         sandbox.ok(&[&site[..], &fields].concat());
     }
 

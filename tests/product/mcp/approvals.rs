@@ -18,7 +18,12 @@ fn ticked(approve: bool) -> Value {
 }
 
 fn id_in(text: &str) -> &str {
-    text.split_once("CONFIRMATION_REQUIRED ").unwrap_or_else(|| panic!("{text}")).1.split_once(':').unwrap().0
+    text.split_once("CONFIRMATION_REQUIRED ")
+        .unwrap_or_else(|| panic!("{text}"))
+        .1
+        .split_once(':')
+        .unwrap()
+        .0
 }
 
 impl Piped {
@@ -37,7 +42,11 @@ impl Piped {
 fn a_step_goes_on_only_after_a_yes_in_either_era() {
     let (till, sandbox) = Till::guarded();
     let mut mcp = Piped::start(&sandbox, &["--session", "main"]);
-    let pay = tool_call(1, "exec", json!({ "code": "click('#step'); print('before'); click('#pay'); 'after'" }));
+    let pay = tool_call(
+        1,
+        "exec",
+        json!({ "code": "click('#step'); print('before'); click('#pay'); 'after'" }),
+    );
     let mut sent = (0, 0);
     let mut expect = |payments| {
         sent = (sent.0 + 1, sent.1 + payments);
@@ -55,7 +64,10 @@ fn a_step_goes_on_only_after_a_yes_in_either_era() {
 
     mcp.ask(eliciting(initialize("2025-11-25")));
     let (question, reply) = mcp.decide(pay.clone(), ticked(true));
-    assert!(question.contains("click button \"Pay now\"") && text_of(&reply, false).starts_with("before\nafter"));
+    assert!(
+        question.contains("click button \"Pay now\"")
+            && text_of(&reply, false).starts_with("before\nafter")
+    );
     expect(1);
     for (result, words) in [
         (ticked(false), "said no"),
@@ -72,7 +84,9 @@ fn a_step_goes_on_only_after_a_yes_in_either_era() {
     text_of(&mcp.next(), false);
     expect(1);
 
-    for (result, payments) in [(ticked(true), 1), (ticked(false), 0), (json!({ "action": "cancel" }), 0)] {
+    for (result, payments) in
+        [(ticked(true), 1), (ticked(false), 0), (json!({ "action": "cancel" }), 0)]
+    {
         let mut call = eliciting(stateless(STATELESS, pay.clone()));
         let asked = mcp.ask(call.clone())["result"].take();
         assert_eq!(asked["resultType"], "input_required");
@@ -114,14 +128,18 @@ fn a_site_that_an_agent_adds_needs_a_yes_before_it_gets_a_secret() {
     text_of(&mcp.decide(tool_call(1, "exec", sign_in.clone()), ticked(false)).1, true);
     assert_eq!(shop.login_attempts(), 0);
     let (question, reply) = mcp.decide(tool_call(1, "exec", sign_in.clone()), ticked(true));
-    assert!(question.contains("trust the site \"Shop\"") && text_of(&reply, false).contains("Hello, ann"));
+    assert!(
+        question.contains("trust the site \"Shop\"")
+            && text_of(&reply, false).contains("Hello, ann")
+    );
     assert!(mcp.ok("exec", sign_in).contains("Hello, ann"));
 
     sandbox.ok(&["add", "No1", "--site", "Shop", "--secret", "shop"]);
     let unbind = json!({ "profile": "No1", "site": "Shop", "check": shop.url("/account"), "secret": "other" });
     mcp.fails("add_site", unbind, "Only a person");
     set_policy(&sandbox, json!({ "confirm": pay_rule() }));
-    let (question, reply) = mcp.decide(tool_call(1, "open", json!({ "profile": "No1", "view": true })), ticked(false));
+    let (question, reply) =
+        mcp.decide(tool_call(1, "open", json!({ "profile": "No1", "view": true })), ticked(false));
     assert!(question.contains("live view") && !text_of(&reply, true).contains("http://127"));
 
     set_policy(&sandbox, json!({ "manage": "deny" }));
@@ -131,7 +149,10 @@ fn a_site_that_an_agent_adds_needs_a_yes_before_it_gets_a_secret() {
     text_of(&mcp.decide(tool_call(1, "add_site", site("No2")), ticked(false)).1, true);
     assert!(!sandbox.home().join("No2").exists());
     let (question, reply) = mcp.decide(tool_call(1, "add_site", site("No2")), ticked(true));
-    assert!(question.contains(&shop.url("/account")) && text_of(&reply, false).starts_with("Added Shop to No2"));
+    assert!(
+        question.contains(&shop.url("/account"))
+            && text_of(&reply, false).starts_with("Added Shop to No2")
+    );
     assert!(!sandbox.ok(&["list"]).contains("not approved"));
     assert_eq!(sandbox.json(&["audit"])["commands"]["add_site"], 7);
 }

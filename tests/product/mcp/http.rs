@@ -65,13 +65,21 @@ impl Endpoint {
     }
 
     fn start_stateless_exec(&self, arguments: Value) -> TcpStream {
-        let headers = format!("MCP-Protocol-Version: {STATELESS}\r\nMcp-Method: tools/call\r\nMcp-Name: exec\r\n");
-        self.connect(&self.text("POST", &headers, &stateless(STATELESS, tool_call(1, "exec", arguments))))
+        let headers = format!(
+            "MCP-Protocol-Version: {STATELESS}\r\nMcp-Method: tools/call\r\nMcp-Name: exec\r\n"
+        );
+        self.connect(&self.text(
+            "POST",
+            &headers,
+            &stateless(STATELESS, tool_call(1, "exec", arguments)),
+        ))
     }
 }
 
 pub fn header_mismatch(sandbox: &Sandbox) -> Value {
-    Endpoint::start(sandbox).post("", &stateless(STATELESS, request(1, "tools/list", json!({})))).message()
+    Endpoint::start(sandbox)
+        .post("", &stateless(STATELESS, request(1, "tools/list", json!({}))))
+        .message()
 }
 
 #[test]
@@ -97,7 +105,10 @@ fn strangers_are_refused_and_nothing_runs_for_them() {
         assert_eq!(Reply::read(mcp.connect(&text)).status, status, "{text:.300}");
     }
     assert!(!sandbox.home().join("No1").exists());
-    assert_eq!(Reply::read(mcp.connect(&with(&format!("Origin: http://{}", mcp.host)))).status, 200);
+    assert_eq!(
+        Reply::read(mcp.connect(&with(&format!("Origin: http://{}", mcp.host)))).status,
+        200
+    );
     assert!(sandbox.home().join("No1/account.json").exists());
 }
 
@@ -111,7 +122,9 @@ fn silent_and_slow_peers_are_dropped_while_others_are_served() {
     let slow_body = mcp.connect(&whole[..whole.len() - 1]);
     assert_eq!(mcp.post(&mcp.shake_hands(), &request(1, "ping", json!({}))).status, 200);
     let mut trickle = slow.try_clone().unwrap();
-    std::thread::spawn(move || wait_until("the trickle is cut off", || trickle.write_all(b"x").is_err()));
+    std::thread::spawn(move || {
+        wait_until("the trickle is cut off", || trickle.write_all(b"x").is_err())
+    });
     assert_eq!([slow, slow_body].map(|peer| Reply::read(peer).status), [408, 408]);
     for mut stream in silent {
         stream.read_to_end(&mut Vec::new()).unwrap();
@@ -131,8 +144,12 @@ fn stateless_headers_must_mirror_the_body() {
     let sandbox = Sandbox::new();
     let mcp = Endpoint::start(&sandbox);
     let outcome = |version: &str, method: &str, name: &str, body: &Value| {
-        let reply =
-            mcp.post(&format!("MCP-Protocol-Version: {version}\r\nMcp-Method: {method}\r\nMcp-Name: {name}\r\n"), body);
+        let reply = mcp.post(
+            &format!(
+                "MCP-Protocol-Version: {version}\r\nMcp-Method: {method}\r\nMcp-Name: {name}\r\n"
+            ),
+            body,
+        );
         assert!(!reply.head.contains("Mcp-Session-Id"));
         (reply.status, reply.message()["error"]["code"].as_i64())
     };
@@ -143,7 +160,10 @@ fn stateless_headers_must_mirror_the_body() {
     assert_eq!(outcome(STATELESS, "tools/list", "memory", &call), (400, Some(-32020)));
     assert_eq!(outcome(STATELESS, "tools/call", "exec", &call), (400, Some(-32020)));
     assert_eq!(outcome(STATELESS, "tools/call", "memory", &plain), (400, Some(-32602)));
-    assert_eq!(outcome("2099", "tools/call", "memory", &stateless("2099", plain)), (400, Some(-32022)));
+    assert_eq!(
+        outcome("2099", "tools/call", "memory", &stateless("2099", plain)),
+        (400, Some(-32022))
+    );
     assert_eq!(
         outcome(STATELESS, "ping", "", &stateless(STATELESS, request(1, "ping", json!({})))),
         (404, Some(-32601))
@@ -155,7 +175,8 @@ fn each_handshake_client_has_a_session_until_it_ends_it() {
     let sandbox = Sandbox::new();
     let mcp = Endpoint::start(&sandbox);
     let [first, second] = [mcp.shake_hands(), mcp.shake_hands()];
-    let exec = |client: &str, code: &str| mcp.post(client, &tool_call(1, "exec", json!({ "code": code })));
+    let exec =
+        |client: &str, code: &str| mcp.post(client, &tool_call(1, "exec", json!({ "code": code })));
     text_of(&exec(&first, "who = 'first'").message(), false);
     assert!(text_of(&exec(&second, "who").message(), true).contains("NameError"));
     assert!(text_of(&exec(&first, "who").message(), false).starts_with("first"));
@@ -178,9 +199,14 @@ fn a_closed_stream_or_a_notification_cancels_the_call() {
 
     let client = mcp.shake_hands();
     let stream = mcp.connect(&mcp.text("POST", &client, &tool_call("long", "exec", script)));
-    wait_until("the session is free for the second script", || site.requests("GET", "/began").len() == 2);
+    wait_until("the session is free for the second script", || {
+        site.requests("GET", "/began").len() == 2
+    });
     mcp.post(&client, &cancellation("long"));
     assert!(!Reply::read(stream).body.contains("data:"));
     let next = Reply::read(mcp.start_stateless_exec(json!({ "session": "s", "code": "6 * 7" })));
-    assert!(text_of(&next.message(), false).starts_with("42") && site.requests("GET", "/after").is_empty());
+    assert!(
+        text_of(&next.message(), false).starts_with("42")
+            && site.requests("GET", "/after").is_empty()
+    );
 }

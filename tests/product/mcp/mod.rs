@@ -25,7 +25,11 @@ pub fn tool_call(id: impl Into<Value>, name: &str, arguments: Value) -> Value {
 
 pub fn initialize(version: &str) -> Value {
     let client = json!({ "name": "test", "version": "1" });
-    request("init", "initialize", json!({ "protocolVersion": version, "capabilities": {}, "clientInfo": client }))
+    request(
+        "init",
+        "initialize",
+        json!({ "protocolVersion": version, "capabilities": {}, "clientInfo": client }),
+    )
 }
 
 fn cancellation(id: &str) -> Value {
@@ -58,9 +62,12 @@ impl Piped {
 
     /// The server makes its own session.
     pub fn spawn(command: &mut Command) -> Self {
-        let mut process = Started::new(command.env_remove("NOVI_BROWSER_SESSION").stdin(Stdio::piped()));
+        let mut process =
+            Started::new(command.env_remove("NOVI_BROWSER_SESSION").stdin(Stdio::piped()));
         let (stdout, (sender, lines)) = (process.child().stdout.take().unwrap(), mpsc::channel());
-        std::thread::spawn(move || BufReader::new(stdout).lines().try_for_each(|line| sender.send(line.unwrap())));
+        std::thread::spawn(move || {
+            BufReader::new(stdout).lines().try_for_each(|line| sender.send(line.unwrap()))
+        });
         Self { process, lines }
     }
 
@@ -108,7 +115,8 @@ impl Piped {
 /// A server over HTTP, with the `host:port` and the token that it printed.
 fn listen(command: &mut Command) -> (Started, String, String) {
     let mut process = Started::new(command.args(["mcp", "--http", "0"]));
-    let mut lines = BufReader::new(process.child().stderr.as_mut().unwrap()).lines().map(Result::unwrap);
+    let mut lines =
+        BufReader::new(process.child().stderr.as_mut().unwrap()).lines().map(Result::unwrap);
     let host = lines.next().unwrap().split('/').nth(2).unwrap().to_owned();
     let token = lines.next().unwrap().rsplit(' ').next().unwrap().to_owned();
     drop(lines);
@@ -127,7 +135,9 @@ fn node(sandbox: &Sandbox, name: &str) -> Command {
 
 /// A page whose result comes after a debounce and a fetch.
 fn search_page(server: &Server) -> String {
-    server.route("/results", |request| Response::new("text/plain", format!("3 books on {}", request.query)));
+    server.route("/results", |request| {
+        Response::new("text/plain", format!("3 books on {}", request.query))
+    });
     server.page(
         "/search",
         "<title>Library</title><label>Title <input id=q></label><button id=go>Search</button><p id=found></p><script>
@@ -156,14 +166,21 @@ fn endless_script(server: &Server) -> Value {
     json!({ "code": format!("import time\ngoto('{began}')\nfor _ in range(2000): time.sleep(0.05)\ngoto('{after}')") })
 }
 
-/// Adopts a tab for the session `main` as an agent must: by asking, and again once a person has agreed.
+/// Adopts a tab for the session `main` as an agent must: by asking, and again once a person has
+/// agreed.
 pub fn adopt_tab(sandbox: &Sandbox, id: &str) -> String {
     let mut server = Piped::start(sandbox, &["--session", "main"]);
     server.ask(initialize("2025-06-18"));
     assert!(server.ok("open", json!({ "tab": "?" })).contains(id));
     let refusal = text_of(&server.ask(tool_call(1, "open", json!({ "tab": id }))), true);
     assert!(sandbox.ok(&["tabs"]).contains(id), "it was adopted unasked");
-    let approval = refusal.split_once("approve ").unwrap().1.split(|c: char| !c.is_alphanumeric()).next().unwrap();
+    let approval = refusal
+        .split_once("approve ")
+        .unwrap()
+        .1
+        .split(|c: char| !c.is_alphanumeric())
+        .next()
+        .unwrap();
     sandbox.ok(&["approve", approval]);
     server.ok("open", json!({ "tab": id }))
 }

@@ -29,7 +29,8 @@ fn a_stateless_client_needs_no_handshake() {
     let versions =
         mcp.ask(stateless(STATELESS, request(2, "server/discover", json!({}))))["result"]["supportedVersions"].take();
     assert_eq!(versions[0], STATELESS);
-    let error = mcp.ask(stateless("2099-01-01", request(3, "tools/list", json!({}))))["error"].take();
+    let error =
+        mcp.ask(stateless("2099-01-01", request(3, "tools/list", json!({}))))["error"].take();
     assert_eq!(
         (&error["code"], &error["data"]),
         (&json!(-32022), &json!({ "supported": versions, "requested": "2099-01-01" }))
@@ -43,7 +44,11 @@ fn a_malformed_line_gets_its_error_and_the_server_goes_on() {
     for (line, id, code) in [
         ("{not json".to_owned(), Value::Null, -32700),
         ("[".repeat(100_000), Value::Null, -32700),
-        (r#"{"jsonrpc": "2.0", "id": 4, "method": "ping", "params": {"a": "\ud83d"}}"#.into(), json!(4), -32700),
+        (
+            r#"{"jsonrpc": "2.0", "id": 4, "method": "ping", "params": {"a": "\ud83d"}}"#.into(),
+            json!(4),
+            -32700,
+        ),
         ("[]".into(), Value::Null, -32600),
         (r#"{"id": 5, "method": "ping"}"#.into(), json!(5), -32600),
         (r#"{"jsonrpc": "2.0", "id": null, "method": "ping"}"#.into(), Value::Null, -32600),
@@ -57,13 +62,22 @@ fn a_malformed_line_gets_its_error_and_the_server_goes_on() {
         assert_eq!((&reply["id"], &reply["error"]["code"]), (&id, &json!(code)), "{reply}");
     }
     mcp.send_bytes(
-        b"{\"jsonrpc\": \"2.0\", \"id\": \"latin\", \"method\": \"ping\", \"params\": {\"a\": \"caf\xE9\"}}\n",
+        b"{\"jsonrpc\": \"2.0\", \"id\": \"latin\", \"method\": \"ping\", \"params\": {\"a\": \
+             \"caf\xE9\"}}\n",
     );
     let reply = mcp.next();
-    assert_eq!((&reply["id"], &reply["error"]["code"]), (&json!("latin"), &json!(-32700)), "{reply}");
+    assert_eq!(
+        (&reply["id"], &reply["error"]["code"]),
+        (&json!("latin"), &json!(-32700)),
+        "{reply}"
+    );
     mcp.send(format!(
         "\r\n\u{FEFF}{}\r",
-        json!([request(9, "ping", json!({})), cancellation("none"), tool_call(10, "memory", json!({}))])
+        json!([
+            request(9, "ping", json!({})),
+            cancellation("none"),
+            tool_call(10, "memory", json!({}))
+        ])
     ));
     let batch = mcp.next();
     assert_eq!(
@@ -80,9 +94,18 @@ fn the_catalogue_is_flat_and_small() {
     let tools = mcp.ask(request(1, "tools/list", json!({})))["result"]["tools"].take();
     for tool in tools.as_array().unwrap() {
         let schema = tool["inputSchema"].as_object().unwrap();
-        assert!(schema.keys().all(|key| ["type", "properties", "required"].contains(&key.as_str())), "{tool}");
-        assert!(schema["properties"].as_object().unwrap().values().all(|it| it["type"].is_string()), "{tool}");
-        assert!(tool["annotations"]["readOnlyHint"] == true || tool["annotations"]["destructiveHint"].is_boolean());
+        assert!(
+            schema.keys().all(|key| ["type", "properties", "required"].contains(&key.as_str())),
+            "{tool}"
+        );
+        assert!(
+            schema["properties"].as_object().unwrap().values().all(|it| it["type"].is_string()),
+            "{tool}"
+        );
+        assert!(
+            tool["annotations"]["readOnlyHint"] == true
+                || tool["annotations"]["destructiveHint"].is_boolean()
+        );
     }
     let paid_for = format!("{tools}{}", instructions.as_str().unwrap());
     for helper in novi_browser::api::helpers::all() {
@@ -103,19 +126,23 @@ fn cancelling_stops_the_script_and_drops_the_call_behind_it() {
     mcp.send(tool_call("queued", "open", json!({ "url": site.url("/after") })));
     wait_until("the script runs", || !site.requests("GET", "/began").is_empty());
     let [first, second] = [mcp.next(), mcp.next()].map(|mut progress| progress["params"].take());
-    assert!(first["progressToken"] == "p" && first["progress"].as_f64() < second["progress"].as_f64());
+    assert!(
+        first["progressToken"] == "p" && first["progress"].as_f64() < second["progress"].as_f64()
+    );
 
     mcp.send(cancellation("queued"));
     mcp.send(cancellation("long"));
     mcp.send(tool_call("next", "exec", json!({ "code": "6 * 7" })));
-    let reply = std::iter::repeat_with(|| mcp.next()).find(|message| message["method"].is_null()).unwrap();
+    let reply =
+        std::iter::repeat_with(|| mcp.next()).find(|message| message["method"].is_null()).unwrap();
     assert!(reply["id"] == "next" && text_of(&reply, false).starts_with("42"), "{reply}");
     assert!(mcp.finish().is_empty() && site.requests("GET", "/after").is_empty());
 }
 
 #[test]
 fn sessions_run_side_by_side_and_each_in_order() {
-    let (sandbox, site) = (Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "60000"), Server::new());
+    let (sandbox, site) =
+        (Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "60000"), Server::new());
     let (mut mcp, release) = (Piped::start(&sandbox, &[]), hold(&site));
     mcp.send(tool_call(
         "slow",
@@ -130,7 +157,10 @@ fn sessions_run_side_by_side_and_each_in_order() {
         ));
     }
     wait_until("the slow call runs", || !site.requests("GET", "/held").is_empty());
-    assert!(mcp.ok("open", json!({ "session": "b", "url": site.page("/quick", "<h1>Quick</h1>") })).contains("Quick"));
+    assert!(
+        mcp.ok("open", json!({ "session": "b", "url": site.page("/quick", "<h1>Quick</h1>") }))
+            .contains("Quick")
+    );
     drop(release);
     let replies = [(); 11].map(|()| mcp.next());
     let last = replies.iter().find(|reply| reply["id"] == 19).unwrap();
@@ -149,7 +179,9 @@ fn the_end_of_input_stops_calls_and_releases_only_the_servers_own_session() {
     wait_until("the script runs", || !site.requests("GET", "/began").is_empty());
     assert!(sandbox.ok(&["sessions"]).contains("mcp-"));
     assert!(text_of(&mcp.finish()[0], true).contains("cancelled"));
-    assert!(!sandbox.ok(&["sessions"]).contains("mcp-") && site.requests("GET", "/after").is_empty());
+    assert!(
+        !sandbox.ok(&["sessions"]).contains("mcp-") && site.requests("GET", "/after").is_empty()
+    );
     assert!(sandbox.ok(&["exec", "--session", "kept", "-c", "mark"]).starts_with("still here"));
 }
 
@@ -157,14 +189,19 @@ fn the_end_of_input_stops_calls_and_releases_only_the_servers_own_session() {
 fn every_kind_of_message_fits_the_published_schemas() {
     let Some(schemas) = std::env::var_os("MCP_SCHEMA_DIR") else {
         // Written past the test runner's capture, so that it is seen.
-        return writeln!(std::io::stderr(), "skipped: MCP_SCHEMA_DIR names no folder of MCP schemas").unwrap();
+        return writeln!(
+            std::io::stderr(),
+            "skipped: MCP_SCHEMA_DIR names no folder of MCP schemas"
+        )
+        .unwrap();
     };
     let (sandbox, site, mut cases) = (Sandbox::new(), Server::new(), Vec::new());
     let mut mcp = Piped::start(&sandbox, &[]);
     let [old, new] = ["2025-11-25", STATELESS];
-    for (version, opening, kind) in
-        [(old, initialize(old), "InitializeResult"), (new, request(1, "server/discover", json!({})), "DiscoverResult")]
-    {
+    for (version, opening, kind) in [
+        (old, initialize(old), "InitializeResult"),
+        (new, request(1, "server/discover", json!({})), "DiscoverResult"),
+    ] {
         let marked = |request| if version == new { stateless(new, request) } else { request };
         for (request, kind) in [
             (opening, kind),
@@ -174,9 +211,16 @@ fn every_kind_of_message_fits_the_published_schemas() {
             (tool_call(1, "snap", json!({ "limit": "all" })), "CallToolResult"),
         ] {
             let reply = mcp.ask(marked(request));
-            cases.extend([json!([version, kind, reply["result"]]), json!([version, "JSONRPCResultResponse", reply])]);
+            cases.extend([
+                json!([version, kind, reply["result"]]),
+                json!([version, "JSONRPCResultResponse", reply]),
+            ]);
         }
-        cases.push(json!([version, "JSONRPCErrorResponse", mcp.ask(marked(tool_call(1, "teleport", json!({}))))]));
+        cases.push(json!([
+            version,
+            "JSONRPCErrorResponse",
+            mcp.ask(marked(tool_call(1, "teleport", json!({}))))
+        ]));
         mcp.send("{");
         cases.push(json!([version, "JSONRPCErrorResponse", mcp.next()]));
     }
@@ -190,7 +234,10 @@ fn every_kind_of_message_fits_the_published_schemas() {
     crate::policy::set_policy(&sandbox, json!({ "manage": "confirm" }));
     let gated = tool_call(1, "ledger", json!({ "key": "k", "state": "failed" }));
     let asked = mcp.ask(approvals::eliciting(stateless(new, gated.clone())));
-    cases.extend([json!([new, "InputRequiredResult", asked["result"]]), json!([new, "CallToolResultResponse", asked])]);
+    cases.extend([
+        json!([new, "InputRequiredResult", asked["result"]]),
+        json!([new, "CallToolResultResponse", asked]),
+    ]);
     mcp.ask(approvals::eliciting(initialize(old)));
     mcp.send(gated);
     cases.push(json!([old, "ElicitRequest", mcp.next()]));
@@ -204,6 +251,7 @@ fn every_kind_of_message_fits_the_published_schemas() {
 
     std::fs::write(sandbox.path("cases.json"), json!(cases).to_string()).unwrap();
     let schemas = std::path::absolute(schemas).unwrap();
-    let checked = Started::new(node(&sandbox, "validate.cjs").arg(schemas).arg("cases.json")).finish().ok();
+    let checked =
+        Started::new(node(&sandbox, "validate.cjs").arg(schemas).arg("cases.json")).finish().ok();
     assert_eq!(checked.lines().count(), cases.len());
 }

@@ -5,13 +5,17 @@ use super::*;
 fn shop(site: &Server, profile: &str) -> Value {
     site.route("/account", |request| match request.cookie("user") {
         Some(user) => Response::html(&format!(
-            "<h1>Hello {user}</h1><button onclick=\"fetch('/order', {{method: 'POST'}})\">Order</button>"
+            "<h1>Hello {user}</h1><button onclick=\"fetch('/order', {{method: \
+             'POST'}})\">Order</button>"
         )),
         None => Response::redirect("/login"),
     });
     site.route("/login", |request| match request.field("user") {
         Some(user) => Response::redirect("/account").header("Set-Cookie", &format!("user={user}")),
-        None => Response::html("<form method=post><label>User <input name=user></label><input type=password id=pw><button>Go</button></form>"),
+        None => Response::html(
+            "<form method=post><label>User <input name=user></label><input type=password \
+             id=pw><button>Go</button></form>",
+        ),
     });
     site.page("/order", "");
     json!({ "profile": profile, "site": "Shop", "check": site.url("/account"), "signed_out": ["/login"] })
@@ -60,7 +64,10 @@ fn a_page_is_read_acted_on_and_pictured() {
         oninput = () => state.textContent = JSON.stringify([...document.querySelectorAll('input, select')].map(it => it.checked || it.value));
         onscroll = () => document.title = scrollY > 5000 ? 'At the bottom' : 'Form';
         </script>";
-    holds(mcp.ok("act", json!({ "action": "goto", "target": site.page("/", markup) })), "Tall page");
+    holds(
+        mcp.ok("act", json!({ "action": "goto", "target": site.page("/", markup) })),
+        "Tall page",
+    );
     assert!(!mcp.ok("snap", json!({})).contains("Tall page"));
     holds(mcp.ok("snap", json!({ "full": true })), "Tall page");
     holds(mcp.ok("snap", json!({ "find": "very end" })), "The very end");
@@ -91,10 +98,14 @@ fn a_page_is_read_acted_on_and_pictured() {
 
     let mut size = |arguments| {
         let reply = mcp.ask(tool_call(1, "screenshot", arguments));
-        let data = reply["result"]["content"][1]["data"].as_str().unwrap_or_else(|| panic!("{reply}"));
+        let data =
+            reply["result"]["content"][1]["data"].as_str().unwrap_or_else(|| panic!("{reply}"));
         let png = data_encoding::BASE64.decode(data.as_bytes()).unwrap();
         assert_eq!(&png[1..4], b"PNG");
-        ([16, 20].map(|at| u32::from_be_bytes(png[at..at + 4].try_into().unwrap())), text_of(&reply, false))
+        (
+            [16, 20].map(|at| u32::from_be_bytes(png[at..at + 4].try_into().unwrap())),
+            text_of(&reply, false),
+        )
     };
     assert_eq!(size(json!({ "annotate": true })).0, [1440, 900]);
     assert!(size(json!({ "target": "#a" })).0[1] < 100);
@@ -128,8 +139,12 @@ fn a_locked_server_keeps_to_its_profile_and_session() {
     }
     mcp.fails("open", json!({ "site": "Bank" }), "no site");
     mcp.ok("exec", json!({ "profile": "No1", "session": "mine", "code": "1" }));
-    let seen = mcp.ok("list_profiles", json!({})) + &mcp.ok("inspect", json!({ "kind": "sessions" }));
-    assert!(seen.contains("session mine") && !seen.contains("No2") && !seen.contains("other"), "{seen}");
+    let seen =
+        mcp.ok("list_profiles", json!({})) + &mcp.ok("inspect", json!({ "kind": "sessions" }));
+    assert!(
+        seen.contains("session mine") && !seen.contains("No2") && !seen.contains("other"),
+        "{seen}"
+    );
     mcp.ok("close", json!({ "profile": "No1" }));
     let left = sandbox.ok(&["sessions"]);
     assert!(left.contains("session other") && !left.contains("mine"), "{left}");
@@ -139,12 +154,19 @@ fn a_locked_server_keeps_to_its_profile_and_session() {
 fn a_long_ledger_shows_its_open_keys_and_its_latest() {
     let sandbox = Sandbox::new();
     let line = |number| {
-        format!("{}\n", json!({ "key": format!("k{number}."), "state": if number == 0 { "intent" } else { "done" } }))
+        format!(
+            "{}\n",
+            json!({ "key": format!("k{number}."), "state": if number == 0 { "intent" } else { "done" } })
+        )
     };
     std::fs::create_dir_all(sandbox.home().join("-")).unwrap();
-    std::fs::write(sandbox.home().join("-/ledger.jsonl"), (0..100).map(line).collect::<String>()).unwrap();
+    std::fs::write(sandbox.home().join("-/ledger.jsonl"), (0..100).map(line).collect::<String>())
+        .unwrap();
     let mut mcp = Piped::start(&sandbox, &[]);
     let listed = mcp.ok("ledger", json!({}));
-    assert_eq!(["k0.", "k1.", "k99.", "49 older"].map(|part| listed.contains(part)), [true, false, true, true]);
+    assert_eq!(
+        ["k0.", "k1.", "k99.", "49 older"].map(|part| listed.contains(part)),
+        [true, false, true, true]
+    );
     holds(mcp.ok("ledger", json!({ "key": "k1." })), "k1.  done");
 }

@@ -11,7 +11,11 @@ fn a_covered_target_is_refused_and_its_cover_is_named() {
         We use cookies <button onclick=\"event.stopPropagation(); note('accept'); this.parentNode.remove()\">Accept all</button>
         <button onclick=\"event.stopPropagation(); note('reject'); this.parentNode.remove()\">Reject all</button></div>";
     for place in EVERYWHERE {
-        bench.open_in(place, &format!("{BUY}<input aria-label=Name oninput=\"note('typed')\">{banner}"), "");
+        bench.open_in(
+            place,
+            &format!("{BUY}<input aria-label=Name oninput=\"note('typed')\">{banner}"),
+            "",
+        );
         let cover = format!("covered by dialog \"Cookies\" [ref={}]", bench.ref_of("Cookies"));
         bench.fails("click('<Buy>')", &cover);
         bench.fails("fill('<Name>', 'x')", &cover);
@@ -33,7 +37,9 @@ fn a_modal_or_a_cover_in_the_outer_page_refuses_too() {
     bench.noted(&[]);
 
     let inner = bench.server.url_on("other.test", &bench.serve(BUY));
-    bench.open(&format!("<iframe src='{inner}'></iframe><div style='position:fixed;inset:0'>Subscribe now</div>"));
+    bench.open(&format!(
+        "<iframe src='{inner}'></iframe><div style='position:fixed;inset:0'>Subscribe now</div>"
+    ));
     bench.fails("click('<Buy>')", "covered by generic \"Subscribe now\"");
     bench.fails("press('Enter', '<Buy>')", "covered by generic \"Subscribe now\"");
     bench.noted(&[]);
@@ -42,9 +48,14 @@ fn a_modal_or_a_cover_in_the_outer_page_refuses_too() {
 #[test]
 fn a_cover_that_comes_at_the_last_moment_gets_no_click() {
     let bench = Bench::impatient();
-    let cover = "<div id=c hidden style='position:fixed;inset:0' onmousedown=\"note('cover')\" onclick=\"note('cover')\">Wait</div>";
+    let cover = "<div id=c hidden style='position:fixed;inset:0' onmousedown=\"note('cover')\" \
+         onclick=\"note('cover')\">Wait</div>";
     for place in EVERYWHERE {
-        bench.open_in(place, &format!("{BUY}{cover}"), "$('#buy').onmouseenter = () => $('#c').hidden = false");
+        bench.open_in(
+            place,
+            &format!("{BUY}{cover}"),
+            "$('#buy').onmouseenter = () => $('#c').hidden = false",
+        );
         bench.fails("click('<Buy>')", "covered by");
         bench.noted(&[]);
     }
@@ -62,14 +73,20 @@ fn disabled_hidden_and_ambiguous_targets_are_refused() {
     bench.fails("click('<Off>')", "is disabled");
     bench.fails("click('<Soft>')", "is disabled");
     bench.fails("click('#h')", "is not visible");
-    has(&bench.fails("click('text=Remove')", "matches 2 visible elements"), &["(in \"Ann\")", "(in \"Bo\")"]);
-    has(&bench.fails("click('text=Svae and close')", "Near misses"), &["button \"Save and close\" [ref="]);
+    has(
+        &bench.fails("click('text=Remove')", "matches 2 visible elements"),
+        &["(in \"Ann\")", "(in \"Bo\")"],
+    );
+    has(
+        &bench.fails("click('text=Svae and close')", "Near misses"),
+        &["button \"Save and close\" [ref="],
+    );
     bench.fails("click('e999')", "There is no ref e999");
     bench.try_exec("click('div[')").fails(2, "valid CSS");
     bench.noted(&[]);
     bench.exec(
-        "click('text=Save'); click('li:has-text(\"Bo\") button'); click('role=button[name=\"and close\"]'); \
-        click('xpath=//li[1]/button')",
+        "click('text=Save'); click('li:has-text(\"Bo\") button'); click('role=button[name=\"and \
+         close\"]'); click('xpath=//li[1]/button')",
     );
     bench.noted(&["save", "5", "6", "4"]);
 }
@@ -77,9 +94,11 @@ fn disabled_hidden_and_ambiguous_targets_are_refused() {
 #[test]
 fn targets_out_of_sight_or_on_the_move_are_awaited_and_hit() {
     let bench = Bench::new();
-    let bar = "<div style='position:fixed;top:0;left:0;right:0;height:120px;background:#eee;z-index:9' onclick=\"note('bar')\">Bar</div>";
+    let bar = "<div style='position:fixed;top:0;left:0;right:0;height:120px;background:#eee;z-index:9' \
+         onclick=\"note('bar')\">Bar</div>";
     let boxed = format!(
-        "<div style='height:130px'></div><div style='height:100px;overflow:auto'><div style='height:900px'></div>{BUY}</div>"
+        "<div style='height:130px'></div><div style='height:100px;overflow:auto'><div \
+         style='height:900px'></div>{BUY}</div>"
     );
     let cases = [
         (format!("<div style='height:2500px'></div>{BUY}"), ""),
@@ -89,8 +108,11 @@ fn targets_out_of_sight_or_on_the_move_are_awaited_and_hit() {
             "$('#buy').scrollIntoView()",
         ),
         (
-            "<button id=buy onclick=\"note(this.getAnimations().length ? 'moving' : 'buy')\">Buy</button>".into(),
-            "setTimeout(() => $('#buy').animate({transform: ['none', 'translateX(500px)']}, 1500), 0)",
+            "<button id=buy onclick=\"note(this.getAnimations().length ? 'moving' : \
+             'buy')\">Buy</button>"
+                .into(),
+            "setTimeout(() => $('#buy').animate({transform: ['none', 'translateX(500px)']}, \
+             1500), 0)",
         ),
         (
             "<button id=buy disabled onclick=\"note('buy')\">Buy</button>".into(),
@@ -130,11 +152,13 @@ fn awkward_shapes_are_hit() {
 #[test]
 fn transformed_and_nested_frames_are_hit() {
     let bench = Bench::new();
-    let tiny = "<body onclick=\"note(event.target.localName)\"><button style='margin:70px 150px;padding:0;font-size:8px'>Go</button>";
+    let tiny = "<body onclick=\"note(event.target.localName)\"><button style='margin:70px \
+         150px;padding:0;font-size:8px'>Go</button>";
     for host in ["127.0.0.1", "other.test"] {
         let inner = bench.server.url_on(host, &bench.serve(tiny));
         let middle = bench.serve(&format!(
-            "<div style='height:500px'></div><iframe src='{inner}' style='border:20px solid;padding:10px'></iframe>"
+            "<div style='height:500px'></div><iframe src='{inner}' style='border:20px \
+             solid;padding:10px'></iframe>"
         ));
         for style in [
             "border:30px solid",
@@ -143,7 +167,9 @@ fn transformed_and_nested_frames_are_hit() {
             "zoom:1.5",
         ] {
             let middle = bench.server.url_on("third.test", &middle);
-            bench.open(&format!("<iframe src='{middle}' style='width:500px;height:400px;{style}'></iframe>"));
+            bench.open(&format!(
+                "<iframe src='{middle}' style='width:500px;height:400px;{style}'></iframe>"
+            ));
             bench.exec("click('<Go>')");
             bench.noted(&["button"]);
         }
@@ -161,7 +187,11 @@ fn a_page_that_shifts_within_a_gesture_is_followed_or_owned_up_to() {
         bench.exec("click('<Berry>', count=2)");
         bench.noted(&["b", "b", "bb"]);
 
-        bench.open_in(place, rows, "$('#list').onmousedown = () => $('#gap').style.height = '18px'");
+        bench.open_in(
+            place,
+            rows,
+            "$('#list').onmousedown = () => $('#gap').style.height = '18px'",
+        );
         bench.exec("click('<Berry>')");
         bench.noted(&["b"]);
 
@@ -179,8 +209,8 @@ fn an_option_of_a_half_visible_list_is_double_clicked() {
     let bench = Bench::new();
     let options: String = (1..=40).map(|number| format!("<option>Item {number}.")).collect();
     bench.open(&format!(
-        "<div style='height:780px'></div><select multiple size=15 ondblclick=\"note(this.value)\">{options}</select>\
-        <div style='height:900px'></div>"
+        "<div style='height:780px'></div><select multiple size=15 \
+         ondblclick=\"note(this.value)\">{options}</select><div style='height:900px'></div>"
     ));
     bench.exec("click('<Item 3.>', count=2); click('<Item 33.>', count=2)");
     bench.noted(&["Item 3.", "Item 33."]);
@@ -196,7 +226,8 @@ fn buttons_modifiers_positions_and_hovering() {
     );
     has(&bench.exec("hover('#menu')"), &["+ link \"Sign out\""]);
     bench.exec(
-        "click('<Pad>', modifiers=['Shift'], position=(10, 5)); click('<Pad>', button='right'); human_click('<Pad>')",
+        "click('<Pad>', modifiers=['Shift'], position=(10, 5)); click('<Pad>', button='right'); \
+         human_click('<Pad>')",
     );
     bench.noted(&["true,10,true", "menu", "false,100,true"]);
 }
@@ -226,7 +257,8 @@ fn both_kinds_of_drag_work_and_no_button_stays_held() {
 #[test]
 fn scrolling_moves_the_right_box_and_shows_the_new_rows() {
     let bench = Bench::new();
-    let virtual_list = "<div id=box style='height:200px;overflow:auto'><div id=rows style='height:20000px;position:relative'></div></div>";
+    let virtual_list = "<div id=box style='height:200px;overflow:auto'><div id=rows \
+         style='height:20000px;position:relative'></div></div>";
     let draw = "($('#box').onscroll = () => { const first = Math.floor($('#box').scrollTop / 20);
         $('#rows').innerHTML = Array.from({length: 10}, (_, i) => `<div style='position:absolute;top:${(first + i) * \
             20}px'>Row ${first + i}.</div>`).join(''); })()";
@@ -250,8 +282,11 @@ fn scrolling_moves_the_right_box_and_shows_the_new_rows() {
 fn an_icon_that_collapses_while_its_hover_picture_loads_is_clicked_once_it_has() {
     let bench = Bench::new();
     bench.server.route("/icon", |request| {
-        std::thread::sleep(std::time::Duration::from_millis(request.field("ms").unwrap().parse().unwrap()));
-        let picture = "<svg xmlns='http://www.w3.org/2000/svg' width='20' height='20'><circle r='20'/></svg>";
+        std::thread::sleep(std::time::Duration::from_millis(
+            request.field("ms").unwrap().parse().unwrap(),
+        ));
+        let picture =
+            "<svg xmlns='http://www.w3.org/2000/svg' width='20' height='20'><circle r='20'/></svg>";
         crate::harness::Response::new("image/svg+xml", picture)
     });
     let icon = |number| {

@@ -1,4 +1,5 @@
-//! Fields, lists and forms: the application gets exactly what was asked, or the answer says that it did not.
+//! Fields, lists and forms: the application gets exactly what was asked, or the answer says that it
+//! did not.
 
 use super::{Bench, EVERYWHERE, has, lacks};
 
@@ -69,15 +70,18 @@ fn a_derived_field_is_in_place_before_the_submit() {
 #[test]
 fn enter_submits_once_and_suggestions_survive_a_fill() {
     let bench = Bench::new();
-    let markup = "<form onsubmit=\"note('sent ' + $('input').value); return false\"><input aria-label=City>\
-        <button>Go</button></form><ul id=hints></ul>";
+    let markup = "<form onsubmit=\"note('sent ' + $('input').value); return false\"><input \
+         aria-label=City><button>Go</button></form><ul id=hints></ul>";
     let suggest = "$('input').onkeyup = (event) => event.key !== 'Enter' && setTimeout(() => $('#hints').innerHTML = \
         `<li onmousedown=\"note('picked')\">Seoul</li>`, 200);
         $('input').onblur = () => $('#hints').innerHTML = ''";
     for place in EVERYWHERE {
         bench.open_in(place, markup, suggest);
         bench.exec("fill('<City>', 'Se'); press('Enter')");
-        bench.exec("fill('<City>', 'Seo'); click('text=Seoul'); press('Enter', '<City>'); fill_form({'<City>': 7}, submit=True)");
+        bench.exec(
+            "fill('<City>', 'Seo'); click('text=Seoul'); press('Enter', '<City>'); \
+             fill_form({'<City>': 7}, submit=True)",
+        );
         bench.noted(&["sent Se", "picked", "sent Seo", "sent 7"]);
     }
     bench.server.route("/search", |_| crate::harness::Response::html("<h1>Results</h1>"));
@@ -104,11 +108,14 @@ fn every_type_of_input_reaches_the_application() {
     ];
     let markup: String = values
         .iter()
-        .map(|(kind, _)| format!("<input type={kind} aria-label=my-{kind}. oninput='note(this.value)'>"))
+        .map(|(kind, _)| {
+            format!("<input type={kind} aria-label=my-{kind}. oninput='note(this.value)'>")
+        })
         .collect();
     for place in EVERYWHERE {
         bench.open_in(place, &markup, "");
-        let fields: String = values.iter().map(|(kind, value)| format!("'<my-{kind}.>': '{value}', ")).collect();
+        let fields: String =
+            values.iter().map(|(kind, value)| format!("'<my-{kind}.>': '{value}', ")).collect();
         let diff = bench.exec(&format!("fill_form({{{fields}}})"));
         has(&diff, &["2026-02-28", "(hidden)"]);
         lacks(&diff, &["hunter"]);
@@ -153,7 +160,10 @@ fn options_are_picked_by_label_or_value_and_never_by_guess() {
         <select aria-label=Fixed onchange='this.selectedIndex = 0'><option>x<option>y</select>";
     for place in EVERYWHERE {
         has(&bench.open_in(place, markup, ""), &["Small (options: Small | 1 | Large | Huge)"]);
-        has(&bench.fails("select('<Size>', '1')", "could mean"), &["\"1\" (value \"2\")", "\"Large\" (value \"1\")"]);
+        has(
+            &bench.fails("select('<Size>', '1')", "could mean"),
+            &["\"1\" (value \"2\")", "\"Large\" (value \"1\")"],
+        );
         has(&bench.fails("select('<Size>', 'Tiny')", "has no option"), &["\"Small\""]);
         bench.fails("select('<Size>', 'Huge')", "is disabled");
         bench.fails("select('<Size>', ['Small', 'Large'])", "takes one option");
@@ -181,7 +191,10 @@ fn an_aria_combobox_is_opened_picked_and_verified() {
         bench.open_in(place, markup, script);
         bench.exec("select('<Fruit>', 'Apple')");
         bench.fails("select('<Fruit>', 'Broken')", "does not show it as chosen");
-        has(&bench.fails("select('<Fruit>', 'Pear')", "several options"), &["Pear tart", "Pear jam"]);
+        has(
+            &bench.fails("select('<Fruit>', 'Pear')", "several options"),
+            &["Pear tart", "Pear jam"],
+        );
         has(&bench.fails("select('<Fruit>', 'Kiwi')", "has no option"), &["Apple pie"]);
         bench.noted(&["Apple"]);
     }
@@ -214,7 +227,10 @@ fn a_form_that_its_validation_turns_down_stops_the_script() {
     bench.noted(&[]);
     bench.exec("fill_form({'<#c320f6>': '#000'}, submit='<Save>')");
     bench.noted(&["sent"]);
-    has(&bench.exec("find('Default', role='menu')"), &["With any role", "combobox [hint=\"Format\"] [ref="]);
+    has(
+        &bench.exec("find('Default', role='menu')"),
+        &["With any role", "combobox [hint=\"Format\"] [ref="],
+    );
 }
 
 #[test]
@@ -235,8 +251,8 @@ fn a_rejected_save_is_never_hidden() {
     }
     let filler = "<p>Terms and conditions apply to everything on this page.</p>".repeat(600);
     let refusal = format!(
-        "{filler}<p class=errornote>Please correct the error below.</p>\
-        <input aria-label=Name aria-invalid=true aria-describedby=e><ul id=e class=errorlist><li>Too short</ul>"
+        "{filler}<p class=errornote>Please correct the error below.</p><input aria-label=Name \
+         aria-invalid=true aria-describedby=e><ul id=e class=errorlist><li>Too short</ul>"
     );
     bench.server.route("/form", move |_| crate::harness::Response::html(&refusal));
     bench.open("<form method=post action=/form><button>Save</button></form>");
@@ -264,7 +280,9 @@ fn a_half_done_form_is_no_refusal_and_enter_goes_to_a_one_line_field() {
 #[test]
 fn text_is_kept_from_another_frame_and_hidden_values_from_names() {
     let bench = Bench::new();
-    let inner = bench.serve("<input aria-label=Inner onkeydown=\"parent.document.querySelector('#trap').focus()\">");
+    let inner = bench.serve(
+        "<input aria-label=Inner onkeydown=\"parent.document.querySelector('#trap').focus()\">",
+    );
     let view = bench.open(&format!(
         "<input id=trap oninput='note(this.value)'><iframe src={inner}></iframe>
         <label><input type=radio> New card <input autocomplete=cc-number value=4111222></label>"

@@ -22,7 +22,9 @@ fn files_are_uploaded_by_every_route() {
         note(await Promise.all(files.map(async (file) => file.name + '=' + await file.text()))); }";
     for place in EVERYWHERE {
         bench.open_in(place, markup, take);
-        for target in ["<Plain>", "<Plain>", "#hidden", "<Covered>", "<Labelled>", "<Choose>", "#zone"] {
+        for target in
+            ["<Plain>", "<Plain>", "#hidden", "<Covered>", "<Labelled>", "<Choose>", "#zone"]
+        {
             bench.exec(&format!("upload('{target}', '가 a.txt')"));
             bench.noted(&["가 a.txt=one"]);
         }
@@ -42,10 +44,14 @@ fn downloads_land_under_safe_unique_names() {
     let bench = Bench::new();
     bench.server.route("/report", |request| {
         let body = format!("cookie={}", request.cookie("who").unwrap_or_default());
-        Response::new("text/csv", body).header("Content-Disposition", "attachment; filename=\"../../report.csv\"")
+        Response::new("text/csv", body)
+            .header("Content-Disposition", "attachment; filename=\"../../report.csv\"")
     });
     bench.server.route("/dot.svg", |_| {
-        Response::new("image/svg+xml", "<svg xmlns='http://www.w3.org/2000/svg' width='60' height='60'/>")
+        Response::new(
+            "image/svg+xml",
+            "<svg xmlns='http://www.w3.org/2000/svg' width='60' height='60'/>",
+        )
     });
     bench.open(
         "<a href=/report>Report</a><a href=/report target=_blank>In a tab</a><img src=/dot.svg alt=Dot><button>Idle</button>
@@ -59,11 +65,18 @@ fn downloads_land_under_safe_unique_names() {
             .find_map(|line| line.split_once("Downloaded ")?.1.rsplit_once(" ("))
             .unwrap_or_else(|| panic!("{answer}"))
             .0;
-        assert_eq!(std::path::Path::new(path).parent().unwrap(), bench.sandbox.home().join("-/downloads"));
+        assert_eq!(
+            std::path::Path::new(path).parent().unwrap(),
+            bench.sandbox.home().join("-/downloads")
+        );
         (path.to_owned(), fs::read_to_string(path).unwrap())
     };
-    let (first, second) = (saved(bench.exec("click('<Report>')")), saved(bench.exec("click('<In a tab>')")));
-    assert!(first.0.ends_with("report.csv") && second.0.ends_with("report-2.csv"), "{first:?} {second:?}");
+    let (first, second) =
+        (saved(bench.exec("click('<Report>')")), saved(bench.exec("click('<In a tab>')")));
+    assert!(
+        first.0.ends_with("report.csv") && second.0.ends_with("report-2.csv"),
+        "{first:?} {second:?}"
+    );
     assert_eq!([first.1, second.1], ["cookie=ann"; 2]);
     assert_eq!(bench.sandbox.output("len(pages())"), "1");
     assert_eq!(saved(bench.exec("download('<Make>')")).1, "made");
@@ -91,7 +104,12 @@ impl Pixels {
         let mut reader = png::Decoder::new(file).read_info().unwrap();
         let mut bytes = vec![0; reader.output_buffer_size().unwrap()];
         let frame = reader.next_frame(&mut bytes).unwrap();
-        Self { width: frame.width, height: frame.height, samples: frame.color_type.samples(), bytes }
+        Self {
+            width: frame.width,
+            height: frame.height,
+            samples: frame.color_type.samples(),
+            bytes,
+        }
     }
 
     pub fn count(&self, color: [u8; 3]) -> usize {
@@ -135,7 +153,10 @@ fn screenshots_mask_what_must_not_be_seen() {
 fn a_very_tall_screenshot_is_bounded_and_says_so() {
     let bench = Bench::new();
     bench.open("<div style='height:30000px;background:#00f'>Tall</div>");
-    has(&bench.exec("shot('tall.png', full_page=True, max_side=2000)"), &["cut to the top", "scaled to 50%"]);
+    has(
+        &bench.exec("shot('tall.png', full_page=True, max_side=2000)"),
+        &["cut to the top", "scaled to 50%"],
+    );
     let tall = Pixels::of(&bench, "tall.png");
     assert!(tall.width <= 2000 && tall.height == 2000 && tall.count(BLUE) > 1_000_000);
     lacks(&bench.exec("viewport(390, 844); shot('phone.png', max_side=2000)"), &["scaled"]);

@@ -9,7 +9,8 @@ fn article(sections: usize) -> String {
     let section = |number: usize| {
         let paragraph = |at: usize| {
             format!(
-                "<p>Sentence {number}.{at} has <a href='/after?ms=0&say=Arrived+{number}'>link {number}.{at}</a> and {}</p>",
+                "<p>Sentence {number}.{at} has <a href='/after?ms=0&say=Arrived+{number}'>link \
+                 {number}.{at}</a> and {}</p>",
                 "words ".repeat(40)
             )
         };
@@ -24,12 +25,16 @@ fn content(view: &str) -> String {
         .lines()
         .take_while(|line| !line.starts_with("Outline of the rest"))
         .filter(|line| line.trim_start().starts_with("- "));
-    let without_roles = lines.map(|line| line.trim_start()[2..].trim_start_matches(|c: char| c.is_ascii_lowercase()));
+    let without_roles = lines
+        .map(|line| line.trim_start()[2..].trim_start_matches(|c: char| c.is_ascii_lowercase()));
     // Whether a control needs its row's text depends on what else is shown.
     let text: String = without_roles.map(|line| line.split(" (in \"").next().unwrap()).collect();
     let mut parts = text.split("[ref=");
-    let bare: String =
-        parts.next().into_iter().chain(parts.map(|part| part.split_once(']').map_or(part, |(_, rest)| rest))).collect();
+    let bare: String = parts
+        .next()
+        .into_iter()
+        .chain(parts.map(|part| part.split_once(']').map_or(part, |(_, rest)| rest)))
+        .collect();
     letters(&bare.replace("\\n", "").replace("\\t", ""))
 }
 
@@ -46,11 +51,13 @@ fn first_loss(part: &str, whole: &str) -> Option<String> {
 
 fn read_page_by_page(bench: &Bench, limit: usize) -> Vec<String> {
     let script = format!(
-        "import json\nviews = []\nwhile not views or 'More follows' in views[-1]: views.append(snap(limit={limit}, \
-        page=len(views) + 1).tree)\njson.dump(views, open('views.json', 'w'))"
+        "import json\nviews = []\nwhile not views or 'More follows' in views[-1]: \
+         views.append(snap(limit={limit}, page=len(views) + 1).tree)\njson.dump(views, \
+         open('views.json', 'w'))"
     );
     bench.ok(&["exec", "--timeout", "300", "-c", &script]);
-    let views: Vec<String> = serde_json::from_slice(&std::fs::read(bench.sandbox.path("views.json")).unwrap()).unwrap();
+    let views: Vec<String> =
+        serde_json::from_slice(&std::fs::read(bench.sandbox.path("views.json")).unwrap()).unwrap();
     assert!(views.iter().all(|view| view.chars().count() <= limit));
     views
 }
@@ -58,13 +65,22 @@ fn read_page_by_page(bench: &Bench, limit: usize) -> Vec<String> {
 #[test]
 fn a_long_page_shows_what_is_in_view_then_an_outline() {
     let bench = Bench::new();
-    let view = bench.open(&format!("<main>{}</main><nav aria-label=Footer><a href=/>Top</a></nav>", article(40)));
+    let view = bench.open(&format!(
+        "<main>{}</main><nav aria-label=Footer><a href=/>Top</a></nav>",
+        article(40)
+    ));
     assert!(view.len() < 10_100, "{}", view.len());
-    has(&view, &["Sentence 0.0", "Outline of the rest:", "heading \"Section 30.\" [ref=", "snap(page=2)"]);
+    has(
+        &view,
+        &["Sentence 0.0", "Outline of the rest:", "heading \"Section 30.\" [ref=", "snap(page=2)"],
+    );
     has(&bench.exec("snap(ref='<Section 30.>')"), &["Sentence 30.0", "Sentence 31.4"]);
     has(&bench.exec("snap()\nscroll('text=Section 20.')"), &["Sentence 20.0"]);
     let scrolled = bench.ok(&["snap", "--full"]);
-    has(&scrolled, &["Sentence 20.0", "where the page is scrolled to", "heading \"Section 0.\" [ref="]);
+    has(
+        &scrolled,
+        &["Sentence 20.0", "where the page is scrolled to", "heading \"Section 0.\" [ref="],
+    );
     lacks(&scrolled, &["Sentence 10.0"]);
     has(&bench.exec("find('link 38.2')"), &["Sentence 38.2 has [link 38.2][ref="]);
     has(&bench.exec("click('<link 38.2>')"), &["Arrived 38"]);
@@ -140,28 +156,41 @@ fn huge_and_deep_pages_give_a_normal_bounded_snapshot() {
         bounded(bench.open_in(place, "<div id=nest></div>", nest), &["group \"g\""]);
         bench.exec("click('text=Bottom')");
         bench.noted(&["1"]);
-        bounded(bench.open_in(place, "<p></p><table></table>", fill), &["half", "row: Order 0.", "page=2"]);
+        bounded(
+            bench.open_in(place, "<p></p><table></table>", fill),
+            &["half", "row: Order 0.", "page=2"],
+        );
         bounded(bench.exec("find('Order 998.')"), &["Order 998."]);
         bounded(bench.exec("click('<Order 998.>')"), &[]);
         bounded(bench.exec("snap()"), &["Order 998."]);
         bench.noted(&["Order 998."]);
     }
 
-    bench
-        .server
-        .route("/huge", |_| Response::new("text/plain", format!("{}\n", "0123456789".repeat(100)).repeat(50_000)));
-    bench.ok(&["exec", "--timeout", "300", "-c", &format!("goto({:?})", bench.server.url("/huge"))]);
+    bench.server.route("/huge", |_| {
+        Response::new("text/plain", format!("{}\n", "0123456789".repeat(100)).repeat(50_000))
+    });
+    bench.ok(&[
+        "exec",
+        "--timeout",
+        "300",
+        "-c",
+        &format!("goto({:?})", bench.server.url("/huge")),
+    ]);
     bounded(bench.ok(&["snap", "--timeout", "300"]), &["0123456789", "page=2"]);
 
-    bench.open("<p>Small</p><script>fetch('/huge').then((r) => r.text()).then((text) => $('p').append(' ' + text.length))</script>");
+    bench.open(
+        "<p>Small</p><script>fetch('/huge').then((r) => r.text()).then((text) => $('p').append(' \
+         ' + text.length))</script>",
+    );
     bounded(bench.exec("wait(text='50050000', timeout=60); snap()"), &["Small 50050000"]);
 }
 
 #[test]
 fn a_table_of_50_000_rows_stays_bounded() {
     let bench = Bench::new();
-    let rows: String =
-        (0..50_000).map(|row| format!("<tr><td>Order {row}.<td>{}<td><button>Open</button>", row * 7)).collect();
+    let rows: String = (0..50_000)
+        .map(|row| format!("<tr><td>Order {row}.<td>{}<td><button>Open</button>", row * 7))
+        .collect();
     let url = bench.server.url(&bench.serve(&format!(
         "<table style='table-layout:fixed;width:600px' \
         onclick=\"note(event.target.closest('tr').cells[0].textContent); \
@@ -174,8 +203,10 @@ fn a_table_of_50_000_rows_stays_bounded() {
     slow("find('Order 49998.')");
     has(&slow(&format!("click('{}')", bench.ref_of("Order 49998."))), &["349986 seen"]);
     bench.noted(&["Order 49998."]);
-    let status = std::fs::read_to_string(format!("/proc/{}/status", bench.sandbox.worker_pid("-"))).unwrap();
-    let peak_kb: u64 = status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
+    let status =
+        std::fs::read_to_string(format!("/proc/{}/status", bench.sandbox.worker_pid("-"))).unwrap();
+    let peak_kb: u64 =
+        status.split("VmHWM:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
     assert!(peak_kb < 60_000, "the worker peaked at {peak_kb} kB");
 }
 
@@ -184,10 +215,15 @@ fn a_table_of_50_000_rows_stays_bounded() {
 fn saved_articles_are_read_whole_and_start_with_a_short_useful_view() {
     let Some(folder) = std::env::var_os("NOVI_BROWSER_TEST_PAGES") else {
         // The test runner would swallow `eprintln!`.
-        return writeln!(std::io::stderr(), "skipped: NOVI_BROWSER_TEST_PAGES names no folder of saved pages").unwrap();
+        return writeln!(
+            std::io::stderr(),
+            "skipped: NOVI_BROWSER_TEST_PAGES names no folder of saved pages"
+        )
+        .unwrap();
     };
     let bench = Bench::new();
-    let files: Vec<_> = std::fs::read_dir(Path::new(&folder)).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let files: Vec<_> =
+        std::fs::read_dir(Path::new(&folder)).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(!files.is_empty());
     for file in files {
         let html = std::fs::read_to_string(&file).unwrap();
@@ -207,11 +243,19 @@ fn saved_articles_are_read_whole_and_start_with_a_short_useful_view() {
         let shown = content(&whole);
         for line in visible.split(['\n', '\t']).map(letters) {
             // A picture's name may come between the words of a line.
-            assert!(shown.contains(&line) || near(&line, &shown), "{}: {line} is missing", file.display());
+            assert!(
+                shown.contains(&line) || near(&line, &shown),
+                "{}: {line} is missing",
+                file.display()
+            );
         }
-        let paged: String = read_page_by_page(&bench, 10_000).iter().map(|view| content(view)).collect();
+        let paged: String =
+            read_page_by_page(&bench, 10_000).iter().map(|view| content(view)).collect();
         assert_eq!(first_loss(&shown, &paged), None, "{}", file.display());
-        assert!(paged.len() < shown.len() + shown.len() / 50, "only the headers of open containers repeat");
+        assert!(
+            paged.len() < shown.len() + shown.len() / 50,
+            "only the headers of open containers repeat"
+        );
 
         let link = view
             .split("[ref=")

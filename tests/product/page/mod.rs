@@ -1,5 +1,5 @@
-//! Reading and acting on pages. Pages tell the server what happened to them, by `note(what)`, and that is what
-//! the tests believe.
+//! Reading and acting on pages. Pages tell the server what happened to them, by `note(what)`, and
+//! that is what the tests believe.
 
 mod clicks;
 mod debugging;
@@ -62,15 +62,19 @@ impl Bench {
 
     /// On the provider that the environment names.
     fn of(sandbox: Sandbox) -> Self {
-        let borrowed = std::env::var(PROVIDER_VARIABLE).ok().map(|provider| match provider.as_str() {
-            "cdp" => {
-                let outside = Outside::start(&sandbox, &["about:blank"]);
-                let flags = ["--cdp".into(), outside.http()];
-                (outside, flags)
-            }
-            "extension" => (Outside::with_extension(&sandbox, &["about:blank"]), ["--provider".into(), provider]),
-            _ => panic!("{PROVIDER_VARIABLE} is cdp or extension"),
-        });
+        let borrowed =
+            std::env::var(PROVIDER_VARIABLE).ok().map(|provider| match provider.as_str() {
+                "cdp" => {
+                    let outside = Outside::start(&sandbox, &["about:blank"]);
+                    let flags = ["--cdp".into(), outside.http()];
+                    (outside, flags)
+                }
+                "extension" => (
+                    Outside::with_extension(&sandbox, &["about:blank"]),
+                    ["--provider".into(), provider],
+                ),
+                _ => panic!("{PROVIDER_VARIABLE} is cdp or extension"),
+            });
         if let Some((_, [flag, value])) = &borrowed {
             sandbox.ok(&["tabs", flag, value]);
         }
@@ -82,7 +86,9 @@ impl Bench {
         let server = Server::new();
         server.route("/note", |_| Response::html(""));
         server.route("/after", |request| {
-            std::thread::sleep(Duration::from_millis(request.field("ms").unwrap().parse().unwrap()));
+            std::thread::sleep(Duration::from_millis(
+                request.field("ms").unwrap().parse().unwrap(),
+            ));
             Response::new("text/plain", request.field("say").unwrap_or_default())
         });
         server.route("/never", |_| {
@@ -128,8 +134,9 @@ impl Bench {
             Place::ClosedShadowRoot => {
                 let quoted = serde_json::to_string(markup).unwrap().replace("</", "<\\/");
                 format!(
-                    "<div id=host style='margin:3000px 0'></div><script>root = host.attachShadow({{mode: 'closed'}}); \
-                    root.innerHTML = {quoted};</script><script>{script}</script>"
+                    "<div id=host style='margin:3000px 0'></div><script>root = \
+                     host.attachShadow({{mode: 'closed'}}); root.innerHTML = \
+                     {quoted};</script><script>{script}</script>"
                 )
             }
         };
@@ -141,8 +148,11 @@ impl Bench {
 
     fn run(&self, arguments: &[&str]) -> Ran {
         // A profile gets the guest's provider.
-        let provider = self.borrowed.iter().filter(|_| arguments[0] == "add").flat_map(|(_, flags)| flags);
-        let ran = self.sandbox.run(&arguments.iter().copied().chain(provider.map(String::as_str)).collect::<Vec<_>>());
+        let provider =
+            self.borrowed.iter().filter(|_| arguments[0] == "add").flat_map(|(_, flags)| flags);
+        let ran = self.sandbox.run(
+            &arguments.iter().copied().chain(provider.map(String::as_str)).collect::<Vec<_>>(),
+        );
         println!("$ {}\n{}{}", arguments.join(" "), clipped(&ran.stdout), clipped(&ran.stderr));
         self.seen.borrow_mut().extend([ran.stdout.as_str(), ran.stderr.as_str()]);
         ran
@@ -181,8 +191,10 @@ impl Bench {
     #[track_caller]
     fn ref_of(&self, words: &str) -> String {
         let seen = self.seen.borrow();
-        let found =
-            seen.lines().rev().find_map(|line| line.split_once(words)?.1.split_once("[ref=")?.1.split(']').next());
+        let found = seen
+            .lines()
+            .rev()
+            .find_map(|line| line.split_once(words)?.1.split_once("[ref=")?.1.split(']').next());
         found.unwrap_or_else(|| panic!("no ref after {words:?} in:\n{}", clipped(&seen))).to_owned()
     }
 

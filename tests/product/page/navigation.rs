@@ -39,17 +39,23 @@ fn each_odd_answer_returns_promptly_and_says_which_it_was() {
     let bench = Bench::new();
     let server = &bench.server;
     server.route("/empty", |_| Response::html("").status(204));
-    server.route("/locked", |_| Response::html("Who are you?").status(401).header("WWW-Authenticate", "Basic realm=x"));
+    server.route("/locked", |_| {
+        Response::html("Who are you?").status(401).header("WWW-Authenticate", "Basic realm=x")
+    });
     server.route("/broken", |_| Response::html("<h1>Oops</h1>").status(500));
     server.route("/file", |_| {
         Response::new("text/csv", "a,b").header("Content-Disposition", "attachment; filename=r.csv")
     });
     server.route("/paper", |_| {
-        Response::new("application/pdf", "%PDF-1.1\n1 0 obj<</Type/Catalog>>endobj\ntrailer<</Root 1 0 R>>")
+        Response::new(
+            "application/pdf",
+            "%PDF-1.1\n1 0 obj<</Type/Catalog>>endobj\ntrailer<</Root 1 0 R>>",
+        )
     });
     server.page(
         "/endless",
-        "<h1>Here</h1><img src=/never><script async src=/never></script><iframe src=/never></iframe>",
+        "<h1>Here</h1><img src=/never><script async src=/never></script><iframe \
+         src=/never></iframe>",
     );
     let cases = [
         ("/empty", "HTTP 204"),
@@ -82,7 +88,8 @@ fn a_bad_certificate_is_named() {
     let serve = "s_server -accept 127.0.0.1:0 -key site.key -cert site.pem -www";
     let mut server = Started::new(bench.sandbox.program("openssl").args(serve.split(' ')));
     let mut lines = BufReader::new(server.child().stdout.take().unwrap()).lines();
-    let address = lines.find_map(|line| line.unwrap().strip_prefix("ACCEPT ").map(String::from)).unwrap();
+    let address =
+        lines.find_map(|line| line.unwrap().strip_prefix("ACCEPT ").map(String::from)).unwrap();
     bench.run(&["goto", &format!("https://{address}/")]).fails(1, "certificate is not trusted");
     for place in EVERYWHERE {
         bench.open_in(place, &format!("<a href='https://{address}/'>Link</a>"), "");
@@ -93,16 +100,25 @@ fn a_bad_certificate_is_named() {
 #[test]
 fn a_page_that_is_still_loading_says_so() {
     let bench = Bench::of(Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "1000"));
-    has(&bench.open("<h1>Top</h1><script src=/never></script><p>Rest</p>"), &["Still loading", "heading \"Top\""]);
+    has(
+        &bench.open("<h1>Top</h1><script src=/never></script><p>Rest</p>"),
+        &["Still loading", "heading \"Top\""],
+    );
     has(&bench.open("<script src=/never></script><p>Rest</p>"), &["Still loading"]);
     has(&bench.open("<div id=app></div><script>fetch('/never')</script>"), &["Still loading"]);
     let half = bench.serve("<h1>Half</h1><script src=/never></script><p>Rest</p>");
     for place in EVERYWHERE {
         let framed = place == Place::CrossSiteFrame;
         bench.open_in(place, &format!("<a href={half}>On</a>"), "");
-        has(&bench.exec("click('<On>')"), &[if framed { "still loading" } else { "Still loading" }, "Half"]);
+        has(
+            &bench.exec("click('<On>')"),
+            &[if framed { "still loading" } else { "Still loading" }, "Half"],
+        );
         bench.open_in(place, "<a href=/never>Away</a>", "");
-        has(&bench.exec("click('<Away>')"), &[if framed { "a frame that is loading" } else { "Still loading" }]);
+        has(
+            &bench.exec("click('<Away>')"),
+            &[if framed { "a frame that is loading" } else { "Still loading" }],
+        );
         let looked = bench.try_exec("snap()");
         has(&(looked.stdout + &looked.stderr).to_lowercase(), &["still loading"]);
     }
@@ -123,14 +139,24 @@ fn dialogs_never_hang_anything() {
         bench.fails("snap()", "dialog open");
         bench.fails("click('<Alert>')", "dialog open");
         has(&bench.exec("dialog(True)"), &["Got true"]);
-        bench.exec("click('<Confirm>'); dialog(False); click('<Prompt>'); dialog(True, 'Ann'); click('<Prompt>'); dialog(True)");
-        bench.fails("click('<Timer>'); wait(text='never shown')", "dialog open: confirm \"Later?\"");
+        bench.exec(
+            "click('<Confirm>'); dialog(False); click('<Prompt>'); dialog(True, 'Ann'); \
+             click('<Prompt>'); dialog(True)",
+        );
+        bench
+            .fails("click('<Timer>'); wait(text='never shown')", "dialog open: confirm \"Later?\"");
         bench.exec("dialog(False)");
         bench.fails("dialog(True)", "no dialog is open");
         bench.noted(&["after", "Got true", "Got false", "Ann", "Bo", "false"]);
     }
-    has(&bench.open("<script>alert('Early')</script><p>Loaded</p>"), &["alert \"Early\"", "Loaded"]);
-    has(&bench.open("<script>document.write(confirm('Enter?') ? 'Inside' : 'Outside')</script>"), &["Dialog open"]);
+    has(
+        &bench.open("<script>alert('Early')</script><p>Loaded</p>"),
+        &["alert \"Early\"", "Loaded"],
+    );
+    has(
+        &bench.open("<script>document.write(confirm('Enter?') ? 'Inside' : 'Outside')</script>"),
+        &["Dialog open"],
+    );
     has(&bench.exec("dialog(True)"), &["Inside"]);
     bench.open("<script>confirm('Stay?')</script>");
     has(&bench.open("<p>Elsewhere</p>"), &["dismissed", "Elsewhere"]);
@@ -146,14 +172,18 @@ fn an_unanswered_dialog_is_dismissed_and_beforeunload_yields_to_goto() {
     let asked = bench.exec("click('<Ask>')");
     wait_until("the dialog is dismissed", || bench.notes() == ["false"]);
     has(&(asked + &bench.open("<p>Next</p>")), &["Nobody answered", "unsaved changes", "Next"]);
-    bench.open("<input aria-label=Draft><script>onbeforeunload = (event) => event.preventDefault()</script>");
+    bench.open(
+        "<input aria-label=Draft><script>onbeforeunload = (event) => \
+         event.preventDefault()</script>",
+    );
     has(&bench.exec("click('<Draft>'); close_tab()"), &["unsaved changes"]);
 }
 
 #[test]
 fn a_spinning_page_is_interrupted_with_its_state_intact() {
-    let quick =
-        Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "1500").with("NOVI_BROWSER_ACTION_TIMEOUT_MS", "1000");
+    let quick = Sandbox::new()
+        .with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "1500")
+        .with("NOVI_BROWSER_ACTION_TIMEOUT_MS", "1000");
     let bench = Bench::of(quick);
     bench.open(
         "<input aria-label=Draft><button onclick='for (;;);'>Spin</button>\
@@ -171,9 +201,13 @@ fn a_spinning_page_is_interrupted_with_its_state_intact() {
 
     let spinner = bench.server.url_on(
         "other.test",
-        &bench.serve("<p>Advert</p><script>setTimeout(() => { note('spin'); for (;;); }, 1001)</script>"),
+        &bench.serve(
+            "<p>Advert</p><script>setTimeout(() => { note('spin'); for (;;); }, 1001)</script>",
+        ),
     );
-    bench.open(&format!("<button onclick=\"note('main')\">Main</button><iframe src='{spinner}'></iframe>"));
+    bench.open(&format!(
+        "<button onclick=\"note('main')\">Main</button><iframe src='{spinner}'></iframe>"
+    ));
     wait_until("the frame spins", || bench.notes() == ["spin"]);
     lacks(&bench.exec("click('<Main>'); snap()"), &["interrupted"]);
     bench.noted(&["main"]);

@@ -1,4 +1,5 @@
-//! Widgets as libraries built them before roles were common: plain elements, classes and mouse listeners.
+//! Widgets as libraries built them before roles were common: plain elements, classes and mouse
+//! listeners.
 
 use super::{Bench, has, lacks};
 

@@ -1,5 +1,5 @@
-//! A short tour of page work over each way to a browser that we did not start, and what must stay as it was there.
-//! `cargo xtask providers` runs all the other page tests on those browsers.
+//! A short tour of page work over each way to a browser that we did not start, and what must stay
+//! as it was there. `cargo xtask providers` runs all the other page tests on those browsers.
 
 use super::files::Pixels;
 use super::{Bench, Place, has, lacks};
@@ -21,7 +21,8 @@ fn big() -> Vec<u8> {
 /// Gives the browser, and the address of its owner's tab.
 fn borrow(bench: &Bench, start: fn(&Sandbox, &[&str]) -> Outside) -> (Outside, String) {
     bench.server.route("/big", |_| {
-        Response::new("application/octet-stream", big()).header("Content-Disposition", "attachment; filename=big.bin")
+        Response::new("application/octet-stream", big())
+            .header("Content-Disposition", "attachment; filename=big.bin")
     });
     let mine = bench.server.url(&bench.serve(OWNERS_PAGE));
     let outside = start(&bench.sandbox, &[&mine]);
@@ -31,9 +32,12 @@ fn borrow(bench: &Bench, start: fn(&Sandbox, &[&str]) -> Outside) -> (Outside, S
 
 /// Typing and clicking in a cross-site frame, with the outcome in the click's own answer.
 fn act(bench: &Bench) {
-    let markup = "<input aria-label=Name><button onclick=\"setTimeout(() => note(this.textContent = 'Hi ' + $('input').value), 50)\">Go</button>";
+    let markup = "<input aria-label=Name><button onclick=\"setTimeout(() => note(this.textContent = 'Hi ' \
+         + $('input').value), 50)\">Go</button>";
     // On a busy machine a frame's new process may be too slow for the first view.
-    wait_until("the frame is shown", || bench.open_in(Place::CrossSiteFrame, markup, "").contains("Name"));
+    wait_until("the frame is shown", || {
+        bench.open_in(Place::CrossSiteFrame, markup, "").contains("Name")
+    });
     has(&bench.exec("fill('<Name>', '가😀'); click('<Go>')"), &["Hi 가😀"]);
     bench.noted(&["Hi 가😀"]);
 }
@@ -54,18 +58,23 @@ fn move_files(bench: &Bench) {
 }
 
 fn follow_popup(bench: &Bench, outside: &Outside, mine: &str) {
-    let popup = bench.serve("<h1>Consent</h1><button onclick=\"note('allowed'); window.close()\">Allow</button>");
+    let popup = bench.serve(
+        "<h1>Consent</h1><button onclick=\"note('allowed'); window.close()\">Allow</button>",
+    );
     bench.open(&format!(
         "<button onclick=\"window.open('{}')\">Sign in</button>",
         bench.server.url_on("other.test", &popup)
     ));
     has(&bench.exec("click('<Sign in>')"), &["new tab opened", "heading \"Consent\""]);
-    wait_until("the owner's tab is in front again", || outside.evaluate(mine, "document.hidden") == false);
+    wait_until("the owner's tab is in front again", || {
+        outside.evaluate(mine, "document.hidden") == false
+    });
     has(&bench.exec("click('<Allow>')"), &["The tab closed"]);
     bench.noted(&["allowed"]);
 }
 
-/// The owner's tab is out of a script's reach, its downloads stay the owner's, and it has not been covered.
+/// The owner's tab is out of a script's reach, its downloads stay the owner's, and it has not been
+/// covered.
 fn leave_the_owner_alone(bench: &Bench, outside: &Outside, mine: &str) {
     lacks(&bench.ok(&["pages"]), &["Mine"]);
     bench.try_exec("use(1, force=True)").fails(2, "no tab 1");
@@ -74,10 +83,17 @@ fn leave_the_owner_alone(bench: &Bench, outside: &Outside, mine: &str) {
     let _ = fs::remove_file(downloads.join("big.bin"));
     let state = outside.evaluate(mine, "file.click(); [hidden, document.cookie, draft.value]");
     assert_eq!(state, json!([0, "owner=ann", "unsent"]));
-    wait_until("the owner's download has landed", || fs::read(downloads.join("big.bin")).is_ok_and(|it| it == big()));
+    wait_until("the owner's download has landed", || {
+        fs::read(downloads.join("big.bin")).is_ok_and(|it| it == big())
+    });
 }
 
-fn adopt_and_give_back(bench: &Bench, outside: &Outside, mine: &str, adopt: fn(&Bench, &str) -> String) {
+fn adopt_and_give_back(
+    bench: &Bench,
+    outside: &Outside,
+    mine: &str,
+    adopt: fn(&Bench, &str) -> String,
+) {
     let listed = bench.sandbox.json(&["tabs"])["tabs"].take();
     assert_eq!(listed, json!([{ "id": listed[0]["id"], "url": mine, "title": "Mine" }]));
     let id = listed[0]["id"].as_str().unwrap();
@@ -88,14 +104,20 @@ fn adopt_and_give_back(bench: &Bench, outside: &Outside, mine: &str, adopt: fn(&
     assert_eq!(bench.sandbox.json(&["tabs"])["tabs"], json!([]));
     bench.ok(&["close"]);
     wait_until("only the owner's tab is left", || outside.urls() == [mine]);
-    assert_eq!(outside.evaluate(mine, "[draft.value, document.cookie]"), json!(["finished", "owner=ann"]));
+    assert_eq!(
+        outside.evaluate(mine, "[draft.value, document.cookie]"),
+        json!(["finished", "owner=ann"])
+    );
 }
 
 /// `cut` drops the connection in the middle of a call.
 fn survive_a_drop(bench: &Bench, cut: impl FnOnce(), error: &str) -> String {
     bench.open("<input aria-label=Text>");
-    let running =
-        bench.sandbox.start(&["exec", "-c", "fill('input', 'kept'); page.evaluate('note(1)'); wait(text='never')"]);
+    let running = bench.sandbox.start(&[
+        "exec",
+        "-c",
+        "fill('input', 'kept'); page.evaluate('note(1)'); wait(text='never')",
+    ]);
     wait_until("the call is under way", || bench.notes() == ["1"]);
     cut();
     let dropped = running.finish().fails(69, error).stderr;
@@ -126,9 +148,15 @@ fn over_http_ws_and_wss() {
     let socket = format!("ws://127.0.0.1:{}{}", outside.port(), outside.socket_path());
     has(&bench.ok(&["tabs", "--cdp", &socket]), &["Mine"]);
     act(&bench);
-    assert_eq!((bench.sandbox.output("page.evaluate('document.cookie')").as_str(), outside.urls().len()), ("", 2));
+    assert_eq!(
+        (bench.sandbox.output("page.evaluate('document.cookie')").as_str(), outside.urls().len()),
+        ("", 2)
+    );
     bench.run(&["snap", "--session", "other"]).fails(73, "has to restart");
-    has(&bench.ok(&["tabs", "--cdp", "auto", "--user-data-dir", outside.folder.to_str().unwrap()]), &["Mine"]);
+    has(
+        &bench.ok(&["tabs", "--cdp", "auto", "--user-data-dir", outside.folder.to_str().unwrap()]),
+        &["Mine"],
+    );
     bench.ok(&["adopt", bench.sandbox.json(&["tabs"])["tabs"][0]["id"].as_str().unwrap(), "--yes"]);
     outside.evaluate(&mine, "draft.onclick = () => { open('/after?ms=0&say=Popup') }; 1");
     has(&bench.exec("click('#draft')"), &["new tab opened"]);
@@ -140,7 +168,11 @@ fn over_http_ws_and_wss() {
     wait_until("only the owner's tab is left", || outside.urls() == [mine.as_str()]);
 
     let gateway = Gateway::start(&bench.sandbox, outside.port(), "X-Key: s3cret-header");
-    let url = format!("wss://ann:s3cret-word@localhost:{}{}?token=s3cret-query", gateway.port, outside.socket_path());
+    let url = format!(
+        "wss://ann:s3cret-word@localhost:{}{}?token=s3cret-query",
+        gateway.port,
+        outside.socket_path()
+    );
     let mut shown = bench.ok(&["add", "farm", "--cdp", &url]);
     shown += &bench.run(&["open", "farm"]).fails(69, "HTTP 401").stderr;
     shown += &bench
@@ -156,8 +188,14 @@ fn over_http_ws_and_wss() {
     bench.ok(&["open", "farm"]);
     act(&bench);
     move_files(&bench);
-    shown += &survive_a_drop(&bench, || gateway.cut(), &format!("at wss://localhost:{} dropped", gateway.port));
-    shown.extend([&["list"][..], &["list", "--json"], &["sessions"]].map(|command| bench.ok(command)));
+    shown += &survive_a_drop(
+        &bench,
+        || gateway.cut(),
+        &format!("at wss://localhost:{} dropped", gateway.port),
+    );
+    shown.extend(
+        [&["list"][..], &["list", "--json"], &["sessions"]].map(|command| bench.ok(command)),
+    );
     shown.extend(bench.sandbox.processes().into_iter().map(|(_, line)| line));
     shown += &fs::read_to_string(bench.sandbox.home().join("worker.log")).unwrap();
     lacks(&shown, &["s3cret", "devtools/browser"]);
@@ -181,9 +219,13 @@ fn through_the_extension_in_a_browser_with_a_window() {
     has(&bench.ok(&["goto", &bench.server.url("/paper")]), &["is a PDF", "keeps extensions out"]);
     bench.open("<a href=/paper>Paper</a>");
     bench.fails("click('<Paper>'); wait(gone='Paper')", "so the call stopped");
-    wait_until("the PDF's tab is closed", || !outside.urls().iter().any(|url| url.ends_with("/paper")));
+    wait_until("the PDF's tab is closed", || {
+        !outside.urls().iter().any(|url| url.ends_with("/paper"))
+    });
     assert_eq!(
-        bench.sandbox.output("text = page.evaluate('\"a😀\".repeat(500000)'); print(text == 'a😀' * 500000)"),
+        bench.sandbox.output(
+            "text = page.evaluate('\"a😀\".repeat(500000)'); print(text == 'a😀' * 500000)"
+        ),
         "True"
     );
     leave_the_owner_alone(&bench, &outside, &mine);
@@ -192,7 +234,9 @@ fn through_the_extension_in_a_browser_with_a_window() {
     survive_a_drop(&bench, end_host, "connection to the extension dropped");
     bench.ok(&["snap", "--focus"]);
     wait_until("our tab is in front", || outside.evaluate(&mine, "document.hidden") == true);
-    adopt_and_give_back(&bench, &outside, &mine, |bench, id| crate::mcp::adopt_tab(&bench.sandbox, id));
+    adopt_and_give_back(&bench, &outside, &mine, |bench, id| {
+        crate::mcp::adopt_tab(&bench.sandbox, id)
+    });
 }
 
 #[test]
@@ -223,5 +267,7 @@ fn a_bad_provider_is_an_error_and_never_another_provider() {
     sandbox.run(&["open", "--session", "new"]).fails(69, "does not answer as a browser's");
     let sandbox = sandbox.with("NOVI_BROWSER_CDP_HEADERS", "X-Key: s3cret");
     lacks(&sandbox.run(&["open", "No1"]).fails(2, "JSON object").stderr, &["s3cret"]);
-    assert!(!sandbox.home().join("No1/profile").exists() && !sandbox.home().join("-/profile").exists());
+    assert!(
+        !sandbox.home().join("No1/profile").exists() && !sandbox.home().join("-/profile").exists()
+    );
 }

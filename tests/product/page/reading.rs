@@ -11,7 +11,9 @@ fn a_sign_stays_in_its_sentence_and_the_title_is_always_the_present_one() {
     );
     has(&view, &["paragraph: [Jump up: ^][ref=e1] A footnote."]);
     crate::harness::wait_until("the title has changed", || bench.notes() == ["New"]);
-    for (code, title) in [("1", "New"), ("2", "New"), ("page.evaluate('document.title = 3')", "3"), ("4", "3")] {
+    for (code, title) in
+        [("1", "New"), ("2", "New"), ("page.evaluate('document.title = 3')", "3"), ("4", "3")]
+    {
         assert!(bench.exec(code).ends_with(&format!("] {title}\n")), "{code}");
     }
 }
@@ -70,7 +72,13 @@ fn a_snapshot_is_lean_and_complete() {
     let interactive = bench.exec("snap(interactive=True, urls=True)");
     has(
         &interactive,
-        &["button \"Delete\" [ref=e8] (in \"Jam\")", "heading \"Orders\"", "alert: Low stock", "/t>", "Listens"],
+        &[
+            "button \"Delete\" [ref=e8] (in \"Jam\")",
+            "heading \"Orders\"",
+            "alert: Low stock",
+            "/t>",
+            "Listens",
+        ],
     );
     lacks(&interactive, &["Total", "first."]);
     assert_eq!(bench.sandbox.output("snap('tr').tree"), "- row: Jam | button \"Delete\" [ref=e8]");
@@ -79,9 +87,10 @@ fn a_snapshot_is_lean_and_complete() {
 #[test]
 fn frames_and_shadow_roots_are_shown_in_place() {
     let bench = Bench::new();
-    let far = bench
-        .server
-        .url_on("other.test", &bench.serve("<button>Far</button><iframe srcdoc='<p>Deepest</p>'></iframe>"));
+    let far = bench.server.url_on(
+        "other.test",
+        &bench.serve("<button>Far</button><iframe srcdoc='<p>Deepest</p>'></iframe>"),
+    );
     let view = bench.open(&format!(
         "<p>Before</p><iframe title=Outer src='{far}'></iframe><iframe sandbox srcdoc='<p>No scripts</p>'></iframe>\
         <iframe hidden srcdoc=Hidden></iframe>
@@ -126,11 +135,15 @@ fn an_unchanged_view_is_one_line_and_no_change_is_missed() {
     let (release, released) = std::sync::mpsc::channel::<&str>();
     let released = std::sync::Mutex::new(released);
     bench.server.route("/next", move |_| {
-        crate::harness::Response::new("text/plain", released.lock().unwrap().recv().unwrap_or_default())
+        crate::harness::Response::new(
+            "text/plain",
+            released.lock().unwrap().recv().unwrap_or_default(),
+        )
     });
     for place in EVERYWHERE {
         let script = format!(
-            "setTimeout(async () => {{ for (let i = 0; i < {}; i++) {{ eval(await (await fetch('/next')).text()); note(i); }} }}, 1001)",
+            "setTimeout(async () => {{ for (let i = 0; i < {}; i++) {{ eval(await (await \
+             fetch('/next')).text()); note(i); }} }}, 1001)",
             changes.len()
         );
         bench.open_in(place, markup, &script);
@@ -152,7 +165,10 @@ fn the_baseline_moves_only_when_something_is_printed() {
         "<button onclick=\"document.body.insertAdjacentHTML('beforeend', `<p>Line \
         ${++count}</p>`)\">Add</button><button>Idle</button><script>count = 0</script>",
     );
-    has(&bench.exec("click('<Add>'); x = snap(); click('<Add>')"), &["+ paragraph: Line 1\n+ paragraph: Line 2"]);
+    has(
+        &bench.exec("click('<Add>'); x = snap(); click('<Add>')"),
+        &["+ paragraph: Line 1\n+ paragraph: Line 2"],
+    );
     let printed = bench.exec("print(click('<Add>')); print(click('<Add>')); click('<Idle>')");
     assert_eq!(printed.matches("+ paragraph").count(), 2, "{printed}");
     has(&printed, &["(no changes)"]);
@@ -172,16 +188,24 @@ fn text_markdown_and_tables() {
     let markdown = bench.sandbox.output("read()");
     assert!(
         markdown.starts_with(
-            "## Prices\n\nSee [this](https://a.test/x).\n\n- One\n  - Two\n\n```\nlet a;\n  b\n```\n\n| Item | Price |"
+            "## Prices\n\nSee [this](https://a.test/x).\n\n- One\n  - Two\n\n```\nlet a;\n  \
+             b\n```\n\n| Item | Price |"
         ),
         "{markdown}"
     );
     assert_eq!(
         bench.sandbox.output("table('table')"),
-        "[{'Item': 'Tea', 'Price Net': '1', 'Price Gross': '2'}, {'Item': 'Jam', 'Price Net': 'free', 'Price Gross': 'free'}]"
+        "[{'Item': 'Tea', 'Price Net': '1', 'Price Gross': '2'}, {'Item': 'Jam', 'Price Net': \
+         'free', 'Price Gross': 'free'}]"
     );
-    assert_eq!(bench.sandbox.output("read(follow=True); click('button'); read(follow=True)"), " 42, I think.");
-    assert_eq!(bench.sandbox.output("text(limit=11)"), "Menu\nPrices\n(Cut at 11 characters; limit=0 gives all.)");
+    assert_eq!(
+        bench.sandbox.output("read(follow=True); click('button'); read(follow=True)"),
+        " 42, I think."
+    );
+    assert_eq!(
+        bench.sandbox.output("text(limit=11)"),
+        "Menu\nPrices\n(Cut at 11 characters; limit=0 gives all.)"
+    );
     has(
         &bench.exec("import re\nprint(find(re.compile('^j.m$', re.I))); find('nowhere')"),
         &["row: Jam | free", "Nothing visible matches"],
@@ -198,7 +222,9 @@ fn elements_with_listeners_are_read_on_every_load() {
         for (let i = 0; i < 3e5; i++) window.garbage = [i];</script>"
     );
     let url = bench.server.url(&bench.serve(&page));
-    let counts = bench.sandbox.output(&format!("{{(goto({url:?}), snap().count(']: Row'))[1] for _ in range(12)}}"));
+    let counts = bench
+        .sandbox
+        .output(&format!("{{(goto({url:?}), snap().count(']: Row'))[1] for _ in range(12)}}"));
     assert_eq!(counts, "{50}");
 }
 

@@ -13,7 +13,9 @@ const RECYCLING: &str = "var names = ['Invoice 17', 'Invoice 18', 'Invoice 19', 
 /// The ref on the line that ends with the given row's text.
 #[track_caller]
 fn ref_in_row(text: &str, row: &str) -> String {
-    let line = text.lines().rfind(|line| line.ends_with(&format!("(in \"{row}\")")) && !line.starts_with("- …"));
+    let line = text
+        .lines()
+        .rfind(|line| line.ends_with(&format!("(in \"{row}\")")) && !line.starts_with("- …"));
     line.and_then(|line| line.split_once("[ref=")?.1.split(']').next())
         .unwrap_or_else(|| panic!("no row {row} in:\n{text}"))
         .into()
@@ -24,13 +26,26 @@ fn a_recycled_row_is_stale_and_never_another_row() {
     let bench = Bench::new();
     for place in EVERYWHERE {
         for (list, row) in [("ul", "li"), ("div", "div")] {
-            let rows = format!("<{row}><span></span> <button onclick='drop(this)'>Delete</button></{row}>").repeat(4);
+            let rows = format!(
+                "<{row}><span></span> <button onclick='drop(this)'>Delete</button></{row}>"
+            )
+            .repeat(4);
             let view = bench.open_in(place, &format!("<{list} id=list>{rows}</{list}>"), RECYCLING);
-            let (first, second) = (ref_in_row(&view, "Invoice 17"), ref_in_row(&view, "Invoice 18"));
-            bench.fails(&format!("click('{first}'); click('{first}')"), &format!("{first} is stale"));
-            has(&bench.fails(&format!("click('{second}')"), "is stale"), &["Invoice 18", "Invoice 19"]);
+            let (first, second) =
+                (ref_in_row(&view, "Invoice 17"), ref_in_row(&view, "Invoice 18"));
+            bench.fails(
+                &format!("click('{first}'); click('{first}')"),
+                &format!("{first} is stale"),
+            );
+            has(
+                &bench.fails(&format!("click('{second}')"), "is stale"),
+                &["Invoice 18", "Invoice 19"],
+            );
             bench.noted(&["Invoice 17"]);
-            bench.exec(&format!("click('{}')", ref_in_row(&bench.ok(&["snap", "--full"]), "Invoice 19")));
+            bench.exec(&format!(
+                "click('{}')",
+                ref_in_row(&bench.ok(&["snap", "--full"]), "Invoice 19")
+            ));
             bench.noted(&["Invoice 19"]);
         }
     }
@@ -43,7 +58,8 @@ fn a_row_that_changes_unseen_is_stale_too() {
         .map(|name| format!("<tr><td>1<td>{name}<td><a href=# onclick=\"note('edit')\">Edit</a>"))
         .concat();
     bench.server.page("/name", "Ann");
-    let follow = "setInterval(async () => $('td + td').firstChild.data = await (await fetch('/name')).text(), 200)";
+    let follow = "setInterval(async () => $('td + td').firstChild.data = await (await \
+         fetch('/name')).text(), 200)";
     bench.open(&format!("<table>{rows}</table><script>{follow}</script>"));
     bench.server.page("/name", "Zed");
     bench.fails("while 'Zed' not in text('table'): wait(seconds=0.05)\nclick('<Ann>')", "is stale");
@@ -58,11 +74,15 @@ fn a_redrawn_element_and_a_left_page_are_stale() {
     for place in EVERYWHERE {
         bench.open_in(place, markup, "");
         let old = bench.ref_of("Go");
-        let error = bench.fails("click('<Redraw>'); click('<Go>')", "button \"Go\" is no longer on the page");
+        let error = bench
+            .fails("click('<Redraw>'); click('<Go>')", "button \"Go\" is no longer on the page");
         has(&error, &["Nothing was sent", "+ "]);
         assert_ne!(bench.ref_of("Go"), old);
         let last = bench.ref_of("Go");
-        lacks(&bench.open_in(place, markup, ""), &[&format!("[ref={last}]"), &format!("[ref={old}]")]);
+        lacks(
+            &bench.open_in(place, markup, ""),
+            &[&format!("[ref={last}]"), &format!("[ref={old}]")],
+        );
         bench.fails(&format!("click('{last}')"), "is stale");
         bench.noted(&[]);
     }

@@ -17,18 +17,24 @@ const DELAYS: &[&str] = &[
     "fetch('/after?ms=100&say=unread').then(() => done())",
     "clearTimeout(setTimeout(() => note('debounced'), 900)); \
     setTimeout(() => fetch('/after?ms=100').then((r) => r.text()).then(done), 300)",
-    "for (let step = 0; step < 6; step++) await (await fetch('/after?ms=40&step=' + step)).text(); done()",
+    "for (let step = 0; step < 6; step++) await (await fetch('/after?ms=40&step=' + \
+     step)).text(); done()",
     "$('#bar').ontransitionend = done; $('#bar').style.width = '200px'",
     "await $('#bar').animate({opacity: [0, 1]}, 300).finished; done()",
-    "const r = new XMLHttpRequest(); r.open('GET', '/after?ms=200'); r.onload = () => setTimeout(done, 200); r.send()",
+    "const r = new XMLHttpRequest(); r.open('GET', '/after?ms=200'); r.onload = () => \
+     setTimeout(done, 200); r.send()",
     "await sleep(100); await fetch('/after?ms=100'); await sleep(150); done()",
-    "const c = new MessageChannel(); c.port1.onmessage = () => setTimeout(done, 200); c.port2.postMessage(0)",
+    "const c = new MessageChannel(); c.port1.onmessage = () => setTimeout(done, 200); \
+     c.port2.postMessage(0)",
     "requestIdleCallback(() => scheduler.postTask(done, {delay: 100}), {timeout: 200})",
     "await import('/module?' + Math.random()); await sleep(50); done()",
 ];
 
 fn on_click(work: &str) -> String {
-    format!("const done = () => $('#out').textContent = 'Finished'; $('#go').onclick = async () => {{ {work} }};")
+    format!(
+        "const done = () => $('#out').textContent = 'Finished'; $('#go').onclick = async () => {{ \
+         {work} }};"
+    )
 }
 
 fn bench_with_module() -> Bench {
@@ -45,7 +51,10 @@ fn every_delay_is_waited_for(place: Place) {
     for work in DELAYS {
         bench.open_in(place, MARKUP, &on_click(work));
         let answer = bench.exec("click('<Go>')");
-        assert!(answer.contains("paragraph: Finished") && !answer.contains("pending"), "{work}:\n{answer}");
+        assert!(
+            answer.contains("paragraph: Finished") && !answer.contains("pending"),
+            "{work}:\n{answer}"
+        );
     }
 }
 
@@ -67,8 +76,9 @@ fn also_inside_a_closed_shadow_root() {
 #[test]
 fn work_that_is_handed_to_another_frame_is_followed() {
     let bench = Bench::new();
-    let inner = "<p id=out>Idle</p><script>onmessage = async () => { await sleep(200); await fetch('/after?ms=100'); \
-        out.textContent = 'Inner done'; parent.postMessage(1, '*'); }</script>";
+    let inner = "<p id=out>Idle</p><script>onmessage = async () => { await sleep(200); await \
+         fetch('/after?ms=100'); out.textContent = 'Inner done'; parent.postMessage(1, '*'); \
+         }</script>";
     let inner = bench.server.url_on("other.test", &bench.serve(inner));
     bench.open(&format!(
         "<button onclick=\"frames[0].postMessage(1, '*')\">Go</button><p id=out></p><iframe src='{inner}'></iframe>
@@ -78,10 +88,14 @@ fn work_that_is_handed_to_another_frame_is_followed() {
 
     let late = bench.server.url_on(
         "other.test",
-        &bench.serve("<body><script>fetch('/after?ms=200').then(() => document.body.append('Card form'))</script>"),
+        &bench.serve(
+            "<body><script>fetch('/after?ms=200').then(() => document.body.append('Card \
+             form'))</script>",
+        ),
     );
     bench.open(&format!(
-        "<button onclick=\"document.body.insertAdjacentHTML('beforeend', '<iframe src={late}></iframe>')\">Pay</button>"
+        "<button onclick=\"document.body.insertAdjacentHTML('beforeend', '<iframe \
+         src={late}></iframe>')\">Pay</button>"
     ));
     has(&bench.exec("click('<Pay>')"), &["Card form"]);
 }
@@ -114,7 +128,8 @@ fn slow_and_late_navigations_give_the_new_pages_first_view() {
     has(&bench.ok(&["goto", &bench.server.url(&app)]), &["heading \"Inbox\""]);
 }
 
-/// With a settle timeout of an hour, anything that is wrongly waited for outlasts the script's own limit.
+/// With a settle timeout of an hour, anything that is wrongly waited for outlasts the script's own
+/// limit.
 #[test]
 fn what_was_running_anyway_and_what_never_ends_hold_nothing_up() {
     let bench = Bench::of(Sandbox::new().with("NOVI_BROWSER_SETTLE_TIMEOUT_MS", "3600000"));
@@ -122,31 +137,44 @@ fn what_was_running_anyway_and_what_never_ends_hold_nothing_up() {
     let cases = [
         (format!("setInterval(() => {tick}, 20)"), String::new()),
         (
-            "(async () => { for (;;) { await fetch('/after?ms=30&' + Math.random()); await sleep(20); } })()".into(),
+            "(async () => { for (;;) { await fetch('/after?ms=30&' + Math.random()); await \
+             sleep(20); } })()"
+                .into(),
             String::new(),
         ),
         ("fetch('/never')".into(), String::new()),
         (String::new(), "setTimeout(() => note('toast'), 20000)".into()),
         (String::new(), "setInterval(() => fetch('/after?ms=0'), 100)".into()),
-        (String::new(), "(function poll() { fetch('/after?ms=20&t=' + Date.now()).then(poll); })()".into()),
-        (String::new(), "(function frame() { requestAnimationFrame(frame); })()".into()),
-        (String::new(), format!("(function frame() {{ {tick}; requestAnimationFrame(frame); }})()")),
         (
             String::new(),
-            "$('#bar').animate({rotate: ['0deg', '360deg']}, {duration: 500, iterations: Infinity})".into(),
+            "(function poll() { fetch('/after?ms=20&t=' + Date.now()).then(poll); })()".into(),
+        ),
+        (String::new(), "(function frame() { requestAnimationFrame(frame); })()".into()),
+        (
+            String::new(),
+            format!("(function frame() {{ {tick}; requestAnimationFrame(frame); }})()"),
+        ),
+        (
+            String::new(),
+            "$('#bar').animate({rotate: ['0deg', '360deg']}, {duration: 500, iterations: \
+             Infinity})"
+                .into(),
         ),
         (String::new(), "new EventSource('/never'); new Image().src = '/never'".into()),
     ];
     for place in [Place::Page, Place::CrossSiteFrame] {
         for (background, started) in &cases {
-            // The background work begins once the page has been opened, so that the opening does not wait for it.
+            // The background work begins once the page has been opened, so that the opening does
+            // not wait for it.
             let script = format!(
                 "{}; $('#clock').onmouseenter = () => setTimeout(() => {{ {background} }}, 1001)",
                 on_click(&format!("done(); {started}"))
             );
             bench.open_in(place, &MARKUP.replace("id=clock>", "id=clock>Clock"), &script);
-            let warm_up = if background.is_empty() { "" } else { "hover('#clock'); wait(seconds=1.2); " };
-            let answer = bench.ok(&["exec", "--timeout", "15", "-c", &format!("{warm_up}click('#go')")]);
+            let warm_up =
+                if background.is_empty() { "" } else { "hover('#clock'); wait(seconds=1.2); " };
+            let answer =
+                bench.ok(&["exec", "--timeout", "15", "-c", &format!("{warm_up}click('#go')")]);
             has(&answer, &["Finished"]);
             bench.noted(&[]);
         }
@@ -178,14 +206,22 @@ fn wait_follows_the_page_and_shows_what_is_there_when_it_gives_up() {
     for place in EVERYWHERE {
         bench.open_in(place, MARKUP, script);
         has(
-            &bench.exec("click('<Go>'); wait(text='all done', gone='Waiting', selector='#out', stable=0.2)"),
+            &bench.exec(
+                "click('<Go>'); wait(text='all done', gone='Waiting', selector='#out', stable=0.2)",
+            ),
             &["All done"],
         );
     }
-    bench.exec("import re\nwait(url='**/jobs/*'); wait(url=re.compile(r'JOBS / \\d # any', re.I | re.X))");
-    bench.open("<p>Queue is empty</p><script>setTimeout(() => $('p').append(' still'), 1100)</script>");
-    let error =
-        bench.fails("wait(text='still'); wait(text='Shipped', timeout=0.2)", "Waited 0.2 s for \"Shipped\" to appear");
+    bench.exec(
+        "import re\nwait(url='**/jobs/*'); wait(url=re.compile(r'JOBS / \\d # any', re.I | re.X))",
+    );
+    bench.open(
+        "<p>Queue is empty</p><script>setTimeout(() => $('p').append(' still'), 1100)</script>",
+    );
+    let error = bench.fails(
+        "wait(text='still'); wait(text='Shipped', timeout=0.2)",
+        "Waited 0.2 s for \"Shipped\" to appear",
+    );
     has(&error, &["Queue is empty still"]);
 }
 
@@ -198,7 +234,10 @@ fn a_sleep_after_an_action_is_skipped_only_when_the_page_is_idle() {
         &["sleep was skipped"],
     );
     bench.open_in(Place::Page, MARKUP, &on_click("setTimeout(done, 1200)"));
-    has(&bench.exec("import time\nclick('#go'); time.sleep(2); wait(text='Finished', timeout=0)"), &["Finished"]);
+    has(
+        &bench.exec("import time\nclick('#go'); time.sleep(2); wait(text='Finished', timeout=0)"),
+        &["Finished"],
+    );
 }
 
 #[test]
@@ -226,8 +265,17 @@ fn tracking_is_invisible_to_the_page() {
         "/login",
         "--untracked",
     ]);
-    bench.ok(&["exec", "plain", "--site", "Plain", "-c", &format!("goto({url:?}); wait(seconds=0.3)")]);
-    crate::harness::wait_until("the plain page has reported", || bench.server.requests("POST", "/note").len() == 2);
+    bench.ok(&[
+        "exec",
+        "plain",
+        "--site",
+        "Plain",
+        "-c",
+        &format!("goto({url:?}); wait(seconds=0.3)"),
+    ]);
+    crate::harness::wait_until("the plain page has reported", || {
+        bench.server.requests("POST", "/note").len() == 2
+    });
     assert!(
         tracked[0].starts_with("true setTimeout1") && tracked[0].contains("unhandled,xy"),
         "{}",
@@ -236,9 +284,14 @@ fn tracking_is_invisible_to_the_page() {
     assert_eq!(tracked, bench.notes());
 
     // Nothing follows this chain of timers there, so only the wait for quiet can see it out.
-    let count = "for (const step of [1, 2, 3, 4]) { $('#out').textContent = step; await sleep(20); } done()";
-    let url = bench.server.url(&bench.serve(&format!("{MARKUP}<script>{}</script>", on_click(count))));
-    has(&bench.ok(&["exec", "plain", "-c", &format!("goto({url:?}); click('#go')")]), &["Finished"]);
+    let count = "for (const step of [1, 2, 3, 4]) { $('#out').textContent = step; await sleep(20); } \
+         done()";
+    let url =
+        bench.server.url(&bench.serve(&format!("{MARKUP}<script>{}</script>", on_click(count))));
+    has(
+        &bench.ok(&["exec", "plain", "-c", &format!("goto({url:?}); click('#go')")]),
+        &["Finished"],
+    );
 }
 
 #[test]

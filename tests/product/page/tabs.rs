@@ -7,7 +7,8 @@ use crate::harness::wait_until;
 fn a_popup_becomes_current_and_hands_back_when_it_closes() {
     let bench = Bench::new();
     let popup = bench.serve(
-        "<h1>Consent</h1><button onclick=\"opener?.postMessage('granted', '*'); window.close()\">Allow</button>",
+        "<h1>Consent</h1><button onclick=\"opener?.postMessage('granted', '*'); \
+         window.close()\">Allow</button>",
     );
     let far = bench.server.url_on("other.test", &popup);
     let markup = format!(
@@ -17,14 +18,22 @@ fn a_popup_becomes_current_and_hands_back_when_it_closes() {
         <button onclick=\"window.open().document.write('<h1>Written</h1>')\">Write</button>"
     );
     for place in EVERYWHERE {
-        bench.open_in(place, &markup, "onmessage = ({data}) => setTimeout(() => $('#out').textContent = data, 600)");
+        bench.open_in(
+            place,
+            &markup,
+            "onmessage = ({data}) => setTimeout(() => $('#out').textContent = data, 600)",
+        );
         has(&bench.exec("click('<Sign in>')"), &["new tab opened", "heading \"Consent\""]);
         bench.fails("click('<Help>')", "use(0)");
         has(&bench.exec("click('<Allow>')"), &["The tab closed", "granted"]);
-        for (opener, heading) in [("Help", "Consent"), ("Two steps", "Consent"), ("Write", "Written")] {
+        for (opener, heading) in
+            [("Help", "Consent"), ("Two steps", "Consent"), ("Write", "Written")]
+        {
             has(&bench.exec(&format!("click('<{opener}>')")), &[&format!("heading \"{heading}\"")]);
             assert_eq!(
-                bench.sandbox.output("close_tab(); [(tab['index'], tab['current']) for tab in pages()]"),
+                bench
+                    .sandbox
+                    .output("close_tab(); [(tab['index'], tab['current']) for tab in pages()]"),
                 "[(0, True)]"
             );
         }
@@ -38,7 +47,10 @@ fn a_tab_in_the_background_works_as_one_in_front() {
         "<button onclick=\"requestAnimationFrame(() => setTimeout(() => note(this.textContent = \
         document.visibilityState), 50))\">Go</button>",
     );
-    has(&bench.exec(&format!("new_tab({:?})", bench.server.url(&bench.serve("<h1>Front</h1>")))), &["Front"]);
+    has(
+        &bench.exec(&format!("new_tab({:?})", bench.server.url(&bench.serve("<h1>Front</h1>")))),
+        &["Front"],
+    );
     has(&bench.ok(&["pages"]), &["0: [", "1 (current): ["]);
     has(&bench.exec("use(0); print(click('<Go>')); shot('back.png')"), &["visible", "back.png"]);
     bench.noted(&["visible"]);
@@ -55,11 +67,22 @@ const DRAW_100_FRAMES: &str = "page.evaluate('''(function draw(frame) {
 #[test]
 fn another_sessions_tab_is_taken_only_by_force() {
     let bench = Bench::new();
-    bench.ok(&["add", "team", "--site", "Team", "--check", &bench.server.url("/after?ms=0"), "--signed-out", "/login"]);
-    let inner = bench.server.url_on("other.test", &bench.serve("<button onclick=\"note('inner')\">Inner</button>"));
-    let url = bench
+    bench.ok(&[
+        "add",
+        "team",
+        "--site",
+        "Team",
+        "--check",
+        &bench.server.url("/after?ms=0"),
+        "--signed-out",
+        "/login",
+    ]);
+    let inner = bench
         .server
-        .url(&bench.serve(&format!("<title>Draft</title><input aria-label=Text><iframe src='{inner}'></iframe>")));
+        .url_on("other.test", &bench.serve("<button onclick=\"note('inner')\">Inner</button>"));
+    let url = bench.server.url(&bench.serve(&format!(
+        "<title>Draft</title><input aria-label=Text><iframe src='{inner}'></iframe>"
+    )));
     let as_other = |code: &str| bench.ok(&["exec", "team", "--session", "other", "-c", code]);
     as_other(&format!("goto({url:?}); fill('input', 'theirs')"));
     has(&bench.ok(&["pages", "-p", "team"]), &["1 (another session's): [", "Draft"]);
@@ -83,7 +106,9 @@ fn a_crashed_tab_is_rebuilt_with_a_notice_and_no_form_is_sent_twice() {
                 .sandbox
                 .processes()
                 .into_iter()
-                .filter(|(_, line)| line.contains("--type=renderer") && !line.contains("--extension-process"))
+                .filter(|(_, line)| {
+                    line.contains("--type=renderer") && !line.contains("--extension-process")
+                })
                 .map(|(pid, _)| pid)
         };
         let doomed: Vec<u32> = renderers().collect();
@@ -105,7 +130,8 @@ fn a_crashed_tab_is_rebuilt_with_a_notice_and_no_form_is_sent_twice() {
 
     // A script that has typed into the page must not go on in the fresh one.
     bench.open("<form method=post action=/order><input name=amount><button>Order</button></form>");
-    let script = "fill('input', '5'); open('typed', 'w')\nwhile not open('typed').read(): pass\nclick('button')";
+    let script = "fill('input', '5'); open('typed', 'w')\nwhile not open('typed').read(): \
+         pass\nclick('button')";
     let caller = bench.sandbox.start(&["exec", "-c", script]);
     wait_until("the script has typed", || bench.sandbox.path("typed").exists());
     crash();
@@ -128,13 +154,30 @@ fn a_discarded_tab_is_rebuilt_with_a_notice() {
     });";
     std::fs::write(extension.join("manifest.json"), manifest).unwrap();
     std::fs::write(extension.join("main.js"), discard).unwrap();
-    let flags = format!("{} --load-extension={}", crate::harness::LOOPBACK_ONLY, extension.display());
-    let bench = Bench::of(sandbox.with("NOVI_BROWSER_CHROME_ARGS", flags).with("NOVI_BROWSER_PROFILE", "team"));
-    bench.ok(&["add", "team", "--site", "Team", "--check", &bench.server.url("/after?ms=0"), "--signed-out", "/login"]);
+    let flags =
+        format!("{} --load-extension={}", crate::harness::LOOPBACK_ONLY, extension.display());
+    let bench = Bench::of(
+        sandbox.with("NOVI_BROWSER_CHROME_ARGS", flags).with("NOVI_BROWSER_PROFILE", "team"),
+    );
+    bench.ok(&[
+        "add",
+        "team",
+        "--site",
+        "Team",
+        "--check",
+        &bench.server.url("/after?ms=0"),
+        "--signed-out",
+        "/login",
+    ]);
     // An extension does not see the guest's tabs.
     bench.ok(&["exec", "team", "-c", "1"]);
     bench.open("<title>Behind</title><button onclick=\"note('clicked')\">Go</button>");
-    bench.ok(&["goto", &bench.server.url(&bench.serve("<title>Front</title>")), "--session", "other"]);
+    bench.ok(&[
+        "goto",
+        &bench.server.url(&bench.serve("<title>Front</title>")),
+        "--session",
+        "other",
+    ]);
     wait_until("the tab is discarded", || bench.notes() == ["discarded true"]);
     has(&bench.exec("click('text=Go')"), &["was opened again"]);
     bench.noted(&["clicked"]);
@@ -144,21 +187,41 @@ fn a_discarded_tab_is_rebuilt_with_a_notice() {
 fn chromes_own_bubbles_never_cover_the_page() {
     let (sandbox, _display) = crate::harness::with_display(crate::harness::Sandbox::new());
     let bench = Bench::of(sandbox.with("NOVI_BROWSER_HEADED", "1"));
-    bench.ok(&["add", "team", "--site", "Team", "--check", &bench.server.url("/after?ms=0"), "--signed-out", "/login"]);
-    let french = "Bienvenue dans votre espace personnel, où vous retrouverez toutes vos commandes. ".repeat(20);
-    let welcome = bench.serve(&format!("<html lang=fr style='background:#0f0;color:#0f0'><p>{french}"));
+    bench.ok(&[
+        "add",
+        "team",
+        "--site",
+        "Team",
+        "--check",
+        &bench.server.url("/after?ms=0"),
+        "--signed-out",
+        "/login",
+    ]);
+    let french =
+        "Bienvenue dans votre espace personnel, où vous retrouverez toutes vos commandes. "
+            .repeat(20);
+    let welcome =
+        bench.serve(&format!("<html lang=fr style='background:#0f0;color:#0f0'><p>{french}"));
     let form = bench.serve(&format!(
         "<form method=post action={welcome}><input name=user>\
         <input name=password type=password><button>Go</button></form>"
     ));
-    let sign_in = "fill_form({'[name=user]': 'ann', '[name=password]': 'long enough 1'}, submit='button')";
+    let sign_in =
+        "fill_form({'[name=user]': 'ann', '[name=password]': 'long enough 1'}, submit='button')";
     // A bubble comes within a moment of the sign-in, and nothing tells that it has not.
-    bench.ok(&["exec", "team", "-c", &format!("goto({:?}); {sign_in}; wait(seconds=2)", bench.server.url(&form))]);
+    bench.ok(&[
+        "exec",
+        "team",
+        "-c",
+        &format!("goto({:?}); {sign_in}; wait(seconds=2)", bench.server.url(&form)),
+    ]);
     wait_until("the screen shows the page, and nothing over it", || {
         let screen = std::fs::read(bench.sandbox.path("Xvfb_screen0")).unwrap();
         let pixels = screen[screen.len() - 1440 * 900 * 4..].chunks(4).enumerate();
-        let green: Vec<_> =
-            pixels.filter(|(_, pixel)| pixel[..3] == [0, 255, 0]).map(|(at, _)| (at % 1440, at / 1440)).collect();
+        let green: Vec<_> = pixels
+            .filter(|(_, pixel)| pixel[..3] == [0, 255, 0])
+            .map(|(at, _)| (at % 1440, at / 1440))
+            .collect();
         let span = |of: fn(&(usize, usize)) -> usize| {
             green.iter().map(of).max().unwrap_or(0) + 1 - green.iter().map(of).min().unwrap_or(0)
         };

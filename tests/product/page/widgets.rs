@@ -12,9 +12,17 @@ static BUNDLE: LazyLock<[Vec<u8>; 2]> = LazyLock::new(|| {
     let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR"));
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/product/page/widgets.jsx");
     let mut esbuild = Command::new(tool("node_modules/node/bin/node"));
-    esbuild.arg(tool("node_modules/esbuild/bin/esbuild")).args([source, "--bundle", "--minify", "--jsx=automatic"]);
-    let built =
-        esbuild.arg(format!("--outdir={}", folder.display())).env("NODE_PATH", tool("node_modules")).output().unwrap();
+    esbuild.arg(tool("node_modules/esbuild/bin/esbuild")).args([
+        source,
+        "--bundle",
+        "--minify",
+        "--jsx=automatic",
+    ]);
+    let built = esbuild
+        .arg(format!("--outdir={}", folder.display()))
+        .env("NODE_PATH", tool("node_modules"))
+        .output()
+        .unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     ["widgets.js", "widgets.css"].map(|name| std::fs::read(folder.join(name)).unwrap())
 });
@@ -25,7 +33,11 @@ fn open(bench: &Bench, widget: &str, place: Place) -> String {
     bench.server.route("/widgets.css", |_| Response::new("text/css", bundle[1].clone()));
     let markup = "<link rel=stylesheet href=/widgets.css>
         <button onclick='note(JSON.stringify(state()))'>Report</button><div id=app></div>";
-    bench.open_in(place, markup, &format!("var widget = '{widget}'</script><script src=/widgets.js>"))
+    bench.open_in(
+        place,
+        markup,
+        &format!("var widget = '{widget}'</script><script src=/widgets.js>"),
+    )
 }
 
 #[track_caller]
@@ -59,7 +71,10 @@ fn imask() {
     let bench = Bench::new();
     for place in EVERYWHERE {
         open(&bench, "imask", place);
-        has(&bench.exec("fill('<Phone>', '5551234567'); fill('<Price>', '1234.5')"), &["+1 (555) 123-4567", "1,234.5"]);
+        has(
+            &bench.exec("fill('<Phone>', '5551234567'); fill('<Price>', '1234.5')"),
+            &["+1 (555) 123-4567", "1,234.5"],
+        );
         assert_eq!(state(&bench), json!(["5551234567", "1234.5"]));
         bench.fails("fill('<Phone>', '555123456789')", "did not keep the text");
     }
@@ -83,7 +98,8 @@ fn quill_and_codemirror() {
             open(&bench, widget, place);
             bench.exec(&format!("fill('<textbox>', {TEXT:?})"));
             assert_eq!(state(&bench), format!("{TEXT}{ending}"));
-            let long: String = (0..300).map(|line| format!("line {line}\n")).collect::<String>() + "end";
+            let long: String =
+                (0..300).map(|line| format!("line {line}\n")).collect::<String>() + "end";
             bench.exec(&format!("fill('<textbox>', {long:?})"));
             assert_eq!(state(&bench), format!("{long}{ending}"));
             bench.exec("fill('<textbox>', '')");
@@ -96,8 +112,16 @@ fn quill_and_codemirror() {
 fn sortablejs() {
     let bench = Bench::new();
     let view = open(&bench, "sortable", Place::Page);
-    let item = |name: &str| view.lines().find(|line| line.ends_with(name)).unwrap().split(['=', ']']).nth(1).unwrap();
-    bench.exec(&format!("drag('{}', '{}'); drag('{}', '{}')", item("Ant"), item("Cat"), item("Gnu"), item("Elk")));
+    let item = |name: &str| {
+        view.lines().find(|line| line.ends_with(name)).unwrap().split(['=', ']']).nth(1).unwrap()
+    };
+    bench.exec(&format!(
+        "drag('{}', '{}'); drag('{}', '{}')",
+        item("Ant"),
+        item("Cat"),
+        item("Gnu"),
+        item("Elk")
+    ));
     assert_eq!(state(&bench), json!(["Bee,Cat,Ant,Dog", "Gnu,Elk,Fox"]));
 }
 
@@ -105,7 +129,10 @@ fn sortablejs() {
 fn shoelace() {
     let bench = Bench::new();
     open(&bench, "shoelace", Place::Page);
-    bench.exec("fill_form({'<Name>': 'Ann', '<Remember>': True, '<Alerts>': True, '<Plan>': 'Pro', '<Days>': ['Monday', 'Tuesday']})");
+    bench.exec(
+        "fill_form({'<Name>': 'Ann', '<Remember>': True, '<Alerts>': True, '<Plan>': 'Pro', \
+         '<Days>': ['Monday', 'Tuesday']})",
+    );
     has(&bench.exec("click('<Review>')"), &["dialog \"Summary\"", "All set"]);
     bench.exec("click('<Finish>')");
     assert_eq!(state(&bench), json!(["Ann", true, true, "pro", ["mon", "tue"], true]));
@@ -121,11 +148,23 @@ fn a_post_is_composed_end_to_end() {
     bench.exec(&format!("fill('<What is new>', {TEXT:?}); upload('<Add image>', 'photo.png')"));
     bench.exec("click('<Describe photo.png>')");
     bench.exec("fill('<Description>', '바다 🌊'); click('<Done>')");
-    bench.exec("fill_form({'<Tags>': ['Food', 'Travel'], '<Public>': True, '<From>': '2026-03-02'}); click('<Until>')");
-    has(&bench.exec("click('<March 20, 2026>'); shot('post.png'); click('<Publish>')"), &["status: Published"]);
+    bench.exec(
+        "fill_form({'<Tags>': ['Food', 'Travel'], '<Public>': True, '<From>': '2026-03-02'}); \
+         click('<Until>')",
+    );
+    has(
+        &bench.exec("click('<March 20, 2026>'); shot('post.png'); click('<Publish>')"),
+        &["status: Published"],
+    );
     let posts = bench.server.requests("POST", "/posts");
     let expected = json!({"text": TEXT, "alt": "바다 🌊", "tags": ["food", "travel"], "public": true, "from": "2026-03-02",
         "until": "2026-03-20", "picture": format!("photo.png {size}")});
-    assert_eq!(posts.iter().map(|post| serde_json::from_str(&post.body).unwrap()).collect::<Vec<Value>>(), [expected]);
-    assert!(Pixels::of(&bench, "post.png").count([255; 3]) < Pixels::of(&bench, "photo.png").count([255; 3]));
+    assert_eq!(
+        posts.iter().map(|post| serde_json::from_str(&post.body).unwrap()).collect::<Vec<Value>>(),
+        [expected]
+    );
+    assert!(
+        Pixels::of(&bench, "post.png").count([255; 3])
+            < Pixels::of(&bench, "photo.png").count([255; 3])
+    );
 }

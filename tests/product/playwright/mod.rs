@@ -1,5 +1,6 @@
-//! Scripts as agents write them for Playwright. In `scripts/`, `##` starts one and its `#>` lines are what it prints.
-//! `cargo xtask playwright` holds real Playwright to the same lines, and with `--bless` takes them from it.
+//! Scripts as agents write them for Playwright. In `scripts/`, `##` starts one and its `#>` lines
+//! are what it prints. `cargo xtask playwright` holds real Playwright to the same lines, and with
+//! `--bless` takes them from it.
 
 mod limits;
 mod own_ways;
@@ -11,8 +12,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 /// Leaves one new tab and no cookies, without the cost of a new browser.
-const AFRESH: &str =
-    "fresh = ctx.new_page()\nfor tab in ctx.pages:\n    if tab != fresh: tab.close()\nctx.clear_cookies()";
+const AFRESH: &str = "fresh = ctx.new_page()\nfor tab in ctx.pages:\n    if tab != fresh: \
+     tab.close()\nctx.clear_cookies()";
 
 fn folder(name: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/product/playwright").join(name)
@@ -29,7 +30,11 @@ fn site() -> (Sandbox, Server) {
         };
         let response = Response::new(kind, fs::read(&path).unwrap());
         server.route(&format!("/{}", path.file_name().unwrap().display()), move |request| {
-            std::thread::sleep(Duration::from_millis(if request.query == "slow" { 100 } else { 0 }));
+            std::thread::sleep(Duration::from_millis(if request.query == "slow" {
+                100
+            } else {
+                0
+            }));
             response.clone()
         });
     }
@@ -44,13 +49,18 @@ fn check(file: &str) {
     let mut faults = Vec::new();
     for script in format!("\n{text}").split("\n## ").skip(1) {
         let (name, code) = script.split_once('\n').unwrap();
-        let expected: Vec<&str> = code.lines().filter_map(|line| line.strip_prefix("#> ")).collect();
+        let expected: Vec<&str> =
+            code.lines().filter_map(|line| line.strip_prefix("#> ")).collect();
         sandbox.exec(AFRESH);
         let ran = sandbox.run(&["--json", "exec", "-c", code]);
         let answer: serde_json::Value = serde_json::from_str(&ran.stdout).unwrap_or_default();
-        let printed: Vec<&str> = answer["result"]["output"].as_str().unwrap_or_default().lines().collect();
+        let printed: Vec<&str> =
+            answer["result"]["output"].as_str().unwrap_or_default().lines().collect();
         if ran.code != Some(0) || expected.is_empty() || printed != expected {
-            faults.push(format!("{name}\nexpected {expected:#?}\ngot {printed:#?}\n{}{}", ran.stdout, ran.stderr));
+            faults.push(format!(
+                "{name}\nexpected {expected:#?}\ngot {printed:#?}\n{}{}",
+                ran.stdout, ran.stderr
+            ));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
@@ -74,11 +84,17 @@ fn scripts_with_events_and_frames() {
 #[test]
 fn the_scripts_use_every_member() {
     let files = folder("scripts").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let text: String = files.chain([folder("own_ways.rs")]).map(|path| fs::read_to_string(path).unwrap()).collect();
-    let words: Vec<&str> =
-        text.split('.').filter_map(|rest| rest.split(|c: char| !c.is_alphabetic() && c != '_').next()).collect();
+    let text: String = files
+        .chain([folder("own_ways.rs")])
+        .map(|path| fs::read_to_string(path).unwrap())
+        .collect();
+    let words: Vec<&str> = text
+        .split('.')
+        .filter_map(|rest| rest.split(|c: char| !c.is_alphabetic() && c != '_').next())
+        .collect();
     let is_used = |name: &str| words.iter().any(|word| word.trim_start_matches("not_") == name);
-    let unused: Vec<_> = MEMBERS.iter().map(|member| member.name).filter(|name| !is_used(name)).collect();
+    let unused: Vec<_> =
+        MEMBERS.iter().map(|member| member.name).filter(|name| !is_used(name)).collect();
     assert!(unused.is_empty(), "{unused:?}");
     assert!(text.matches("\n## ").count() >= 40);
 }

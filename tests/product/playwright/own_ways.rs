@@ -6,7 +6,10 @@ use crate::harness::{Response, Sandbox};
 #[track_caller]
 fn refused(sandbox: &Sandbox, code: &str, words: &str) {
     let ran = sandbox.run(&["exec", "-c", code]);
-    assert!(ran.code != Some(0) && ran.stderr.contains(words), "{code} should fail with {words:?}: {ran:#?}");
+    assert!(
+        ran.code != Some(0) && ran.stderr.contains(words),
+        "{code} should fail with {words:?}: {ran:#?}"
+    );
 }
 
 #[track_caller]
@@ -21,29 +24,39 @@ fn objects_and_helpers_work_together() {
     shows(&sandbox, "page.goto(base + '/orders.html')", "heading \"Orders\"");
     shows(&sandbox, "page.get_by_role('row', name='Ann').get_by_role('button').click()", "Ann Lee");
     assert_eq!(
-        sandbox.output("print(page.locator('h1').click(), len(table(page.locator('#orders'))))").trim(),
+        sandbox
+            .output("print(page.locator('h1').click(), len(table(page.locator('#orders'))))")
+            .trim(),
         "None 2"
     );
     shows(&sandbox, "click(page.locator('tr', has_text='Neil').locator('button'))", "Neil");
     assert_eq!(sandbox.output("text(page.locator('tbody td').nth(1))").trim(), "김민수");
     sandbox.exec("wait(gone=page.get_by_text('Ann Lee')); held = page.query_selector('h1')");
-    let by_ref = "name = re.search(r'Sign up\" \\[ref=(e\\d+)', snap())[1]\nref(name).get_attribute('href')";
+    let by_ref =
+        "name = re.search(r'Sign up\" \\[ref=(e\\d+)', snap())[1]\nref(name).get_attribute('href')";
     assert_eq!(sandbox.output(by_ref).trim(), "form.html");
 
-    sandbox
-        .exec("ref(name).click(); fill_form({page.get_by_label('Nickname'): 'Bo', page.get_by_label('terms'): True})");
-    assert_eq!(sandbox.output("page.input_value('#nick'), page.is_enabled('#create')").trim(), "('Bo', True)");
+    sandbox.exec(
+        "ref(name).click(); fill_form({page.get_by_label('Nickname'): 'Bo', \
+             page.get_by_label('terms'): True})",
+    );
+    assert_eq!(
+        sandbox.output("page.input_value('#nick'), page.is_enabled('#create')").trim(),
+        "('Bo', True)"
+    );
     refused(&sandbox, "held.inner_text()", "stale");
     refused(&sandbox, "fill('#nick', page.locator('#code'))", "A locator cannot be typed");
 
     // A helper works in the tab of its locator, and `page` follows use() but not a popup.
     sandbox.exec("nick = page.locator('#nick'); new_tab(base + '/desk.html'); fill(nick, 'Cy')");
     assert_eq!(sandbox.output("nick.input_value()").trim(), "Cy");
-    let popup = "a = page.title(); use(1); b = page.title(); click('text=Manual'); a, b, text('h1'), page.title()";
+    let popup = "a = page.title(); use(1); b = page.title(); click('text=Manual'); a, b, text('h1'), \
+         page.title()";
     assert_eq!(sandbox.output(popup).trim(), "('Sign up', 'Desk', 'Manual', 'Desk')");
     refused(&sandbox, "nick.page.close(); nick.fill('x')", "tab is closed");
 
-    // A question stays open unless a handler answers it, and a new handler replaces an earlier call's.
+    // A question stays open unless a handler answers it, and a new handler replaces an earlier
+    // call's.
     shows(&sandbox, "use(0); page.click('text=Delete')", "Dialog open");
     sandbox.exec("dialog(False); page.on('dialog', lambda d: d.dismiss())");
     shows(&sandbox, "page.on('dialog', lambda d: d.accept()); click('text=Delete')", "deleted");
@@ -88,12 +101,19 @@ fn mistakes_are_refused_with_a_way_round() {
         ("page.expect_download().value", "inside the block"),
         ("ctx.add_cookies([{'name': 'a'}])", "url or domain"),
         ("expect(5)", "Use assert"),
-        ("expect(page.locator('h1')).to_have_text('Bills', timeout=1)", "to have text 'Bills'. Found: \"Orders\""),
+        (
+            "expect(page.locator('h1')).to_have_text('Bills', timeout=1)",
+            "to have text 'Bills'. Found: \"Orders\"",
+        ),
     ] {
         refused(&sandbox, code, words);
     }
     assert_eq!(sandbox.output("row.count()").trim(), "4");
-    shows(&sandbox, "help('Page.goto')", "Page.goto(url, *, wait_until=None, timeout=None)\nGo to a URL");
+    shows(
+        &sandbox,
+        "help('Page.goto')",
+        "Page.goto(url, *, wait_until=None, timeout=None)\nGo to a URL",
+    );
     shows(&sandbox, "help(page.click)", "Page.click(selector, *, button=");
     shows(&sandbox, "help('ctx')", "add_cookies");
 
@@ -109,14 +129,22 @@ fn mistakes_are_refused_with_a_way_round() {
 fn passwords_secrets_and_cookies_stay_in() {
     let (sandbox, server) = site();
     let mirror = "oninput=\"this.setAttribute('value', this.value)\"";
-    let url = server.page("/login", &format!("<form><input id=user><input id=word type=password {mirror}></form>"));
-    sandbox.exec(&format!("page.goto({url:?}); page.fill('#word', 'plain-words'); page.fill('#user', 'ann')"));
+    let url = server.page(
+        "/login",
+        &format!("<form><input id=user><input id=word type=password {mirror}></form>"),
+    );
+    sandbox.exec(&format!(
+        "page.goto({url:?}); page.fill('#word', 'plain-words'); page.fill('#user', 'ann')"
+    ));
     refused(&sandbox, "page.input_value('#word')", "never given out");
     refused(&sandbox, "page.get_attribute('#word', 'VALUE')", "never given out");
-    let markup = "page.input_value('#user'), 'plain-words' in page.content() + page.inner_html('form')";
+    let markup =
+        "page.input_value('#user'), 'plain-words' in page.content() + page.inner_html('form')";
     assert_eq!(sandbox.output(markup).trim(), "('ann', False)");
 
-    sandbox.run_with_input(&["secret", "set", "word", "--origin", &server.url("")], b"hunter-two").ok();
+    sandbox
+        .run_with_input(&["secret", "set", "word", "--origin", &server.url("")], b"hunter-two")
+        .ok();
     sandbox.exec("page.locator('#word').fill(secret('word'))");
     for code in [
         "page.evaluate('1')",
@@ -129,22 +157,32 @@ fn passwords_secrets_and_cookies_stay_in() {
         refused(&sandbox, code, "holds a secret");
     }
     assert_eq!(sandbox.output("page.locator('#word').clear(); page.evaluate('1 + 1')").trim(), "2");
-    sandbox.exec(&format!("page.goto({:?}); page.focus('#word')", server.url_on("localhost", "/login")));
-    for code in ["page.fill('#word', secret('word'))", "page.keyboard.insert_text(secret('word'))"] {
+    sandbox.exec(&format!(
+        "page.goto({:?}); page.focus('#word')",
+        server.url_on("localhost", "/login")
+    ));
+    for code in ["page.fill('#word', secret('word'))", "page.keyboard.insert_text(secret('word'))"]
+    {
         refused(&sandbox, code, "was not typed");
     }
-    let foreign = "with page.expect_response('**/products.json') as info:\n    \
-        page.evaluate('url => void fetch(url, {mode: `no-cors`})', base + '/products.json')\ninfo.value.text()";
+    let foreign = "with page.expect_response('**/products.json') as info:\n    page.evaluate('url => void \
+         fetch(url, {mode: `no-cors`})', base + '/products.json')\ninfo.value.text()";
     refused(&sandbox, foreign, "own site");
 
     sandbox.ok(&["add", "work", "--site", "Shop", "--check", &url, "--signed-out", "/in"]);
     std::fs::write(sandbox.home().join("work/policy.json"), r#"{"cookies": "deny"}"#).unwrap();
     let in_profile = |code: &str| sandbox.run(&["exec", "work", "-c", code]);
-    let listed =
-        in_profile(&format!("goto({url:?}); page.evaluate('document.cookie = `id=s3`; 0'); ctx.cookies()")).ok();
+    let listed = in_profile(&format!(
+        "goto({url:?}); page.evaluate('document.cookie = `id=s3`; 0'); ctx.cookies()"
+    ))
+    .ok();
     assert!(listed.contains("'name': 'id', 'value': '(hidden)'"), "{listed}");
     in_profile("ctx.clear_cookies()").fails(1, "sign this profile out");
-    let apart = "print(len(ctx.cookies())); ctx.clear_cookies(); ctx.add_cookies([{'name': 'a', 'value': 'b', 'domain': 'a.test'}])";
-    assert_eq!(sandbox.json(&["exec", "work", "--session", "apart", "--isolated", "-c", apart])["output"], "0");
+    let apart = "print(len(ctx.cookies())); ctx.clear_cookies(); ctx.add_cookies([{'name': 'a', 'value': \
+         'b', 'domain': 'a.test'}])";
+    assert_eq!(
+        sandbox.json(&["exec", "work", "--session", "apart", "--isolated", "-c", apart])["output"],
+        "0"
+    );
     assert!(in_profile("len(ctx.cookies())").ok().lines().any(|line| line == "1"));
 }

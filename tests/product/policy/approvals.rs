@@ -5,11 +5,15 @@ use super::*;
 #[test]
 fn a_yes_works_once_and_resuming_repeats_no_earlier_step() {
     let (till, sandbox) = Till::guarded();
-    let script = "for n in range(2):\n    click('#step'); print('before', n); click('#pay'); print('after', n)\n'end'";
+    let script = "for n in range(2):\n    click('#step'); print('before', n); click('#pay'); \
+         print('after', n)\n'end'";
     let stopped = failure(&sandbox, &["exec", "--timeout", "3600", "-c", script], ASKS);
     let first = stopped["error"]["approval"]["id"].as_str().unwrap();
     assert_eq!(stopped["partial"]["output"], "before 0");
-    assert_holds(&sandbox.ok(&["approve"]), &[first, "waits", "click button \"Pay now\" on http://127.0.0.1"]);
+    assert_holds(
+        &sandbox.ok(&["approve"]),
+        &[first, "waits", "click button \"Pay now\" on http://127.0.0.1"],
+    );
 
     // None of these is a yes, and none drops the step.
     assert_eq!(question(&sandbox, &["exec", "--resume", first], "Pay"), first);
@@ -30,13 +34,17 @@ fn a_yes_works_once_and_resuming_repeats_no_earlier_step() {
 
     set_policy(&sandbox, json!({ "confirm": pay_rule(), "trust_confirmed": true }));
     let second = stopped["error"]["approval"]["id"].as_str().unwrap();
-    assert_eq!(sandbox.json(&["exec", "--resume", second, "--confirmed"])["output"], "after 1\nend");
+    assert_eq!(
+        sandbox.json(&["exec", "--resume", second, "--confirmed"])["output"],
+        "after 1\nend"
+    );
     assert_eq!((till.steps(), till.payments()), (2, 2));
 
     // Any other call drops the step, approved or not, and the script can do nothing about it.
     let id = asks(
         &sandbox,
-        "kept = 7\ntry:\n    click('#pay')\nexcept BaseException:\n    click('#step')\nfinally:\n    click('#step')",
+        "kept = 7\ntry:\n    click('#pay')\nexcept BaseException:\n    \
+         click('#step')\nfinally:\n    click('#step')",
         "Pay",
     );
     sandbox.ok(&["approve", &id]);
@@ -68,7 +76,11 @@ fn the_target_is_checked_again_after_the_wait() {
             Response::html("")
         });
         let later = format!("void fetch('/held').then(() => {{ {change}; fetch('/changed') }})");
-        let id = asks(&sandbox, &format!("goto({:?}); page.evaluate({later:?}); {way}", till.url), "Pay now");
+        let id = asks(
+            &sandbox,
+            &format!("goto({:?}); page.evaluate({later:?}); {way}", till.url),
+            "Pay now",
+        );
         drop(release);
         wait_until("the page has changed", || till.server.requests("GET", "/changed").len() > done);
         sandbox.ok(&["approve", &id]);
@@ -116,6 +128,9 @@ fn freeing_a_key_falls_under_manage_and_a_yes_lapses() {
 
     allow(&sandbox, &asks(&sandbox, "failed('c')", "\"c\""));
     let entries = sandbox.json(&["ledger"])["entries"].take();
-    let state = |key| entries.as_array().unwrap().iter().find(|entry| entry["key"] == key).unwrap()["state"].clone();
+    let state = |key| {
+        entries.as_array().unwrap().iter().find(|entry| entry["key"] == key).unwrap()["state"]
+            .clone()
+    };
     assert_eq!(["a", "b", "c"].map(state), ["failed", "intent", "failed"]);
 }

@@ -4,14 +4,18 @@ use super::*;
 use std::path::Path;
 
 fn lines(path: &Path) -> Vec<Value> {
-    fs::read_to_string(path).unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    fs::read_to_string(path)
+        .unwrap()
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 #[test]
 fn each_call_has_one_line_and_none_has_a_typed_value() {
     let (till, sandbox) = Till::guarded();
-    let script =
-        "fill('#note', 'typed-one'); page.locator('#note').press_sequentially('typed-two'); click('#pay')\n'ok'";
+    let script = "fill('#note', 'typed-one'); page.locator('#note').press_sequentially('typed-two'); \
+         click('#pay')\n'ok'";
     allow(&sandbox, &asks(&sandbox, script, "Pay"));
     sandbox.run(&["fill", "#pay", "typed-three"]).fails(1, "not a text field");
     sandbox.run(&["exec", "No9", "-c", "'typed-four'"]).fails(78, "No9");
@@ -22,7 +26,10 @@ fn each_call_has_one_line_and_none_has_a_typed_value() {
 
     let path = sandbox.home().join("audit.jsonl");
     let log = lines(&path);
-    let brief: Vec<_> = log.iter().map(|it| json!([it["call"], it["profile"], it["helpers"], it["outcome"]])).collect();
+    let brief: Vec<_> = log
+        .iter()
+        .map(|it| json!([it["call"], it["profile"], it["helpers"], it["outcome"]]))
+        .collect();
     let wanted = json!([
         ["goto", "-", ["goto"], "ok"],
         ["exec", "-", ["fill", "press_sequentially", "click"], ASKS],
@@ -34,10 +41,15 @@ fn each_call_has_one_line_and_none_has_a_typed_value() {
         ["exec", "-", [], "ok"],
     ]);
     assert_eq!(json!(brief), wanted);
-    assert!(log.iter().all(|line| line["session"] == "main" && line["at"].is_string() && line["duration_ms"].is_u64()));
+    assert!(log.iter().all(|line| line["session"] == "main"
+        && line["at"].is_string()
+        && line["duration_ms"].is_u64()));
     assert_eq!([&log[1]["chars_in"], &log[7]["chars_out"]], [script.len(), 1]);
     assert!(!fs::read_to_string(&path).unwrap().contains("typed-"));
-    assert_holds(&sandbox.ok(&["audit"]), &["8 calls", "4 failed", "Outcomes: ok 4", "Helpers: click 2, fill 2"]);
+    assert_holds(
+        &sandbox.ok(&["audit"]),
+        &["8 calls", "4 failed", "Outcomes: ok 4", "Helpers: click 2, fill 2"],
+    );
 
     let moved = sandbox.path("calls.jsonl");
     let sandbox = sandbox.with("NOVI_BROWSER_AUDIT_PATH", &moved);

@@ -38,7 +38,9 @@ fn however_it_is_made_a_gated_click_waits_for_a_yes_and_is_sent_once() {
         wait_until(way, || till.payments() > paid);
     }
     // Each click of two has a question of its own.
-    for way in ["click('#box', count=2)", "page.mouse.dblclick(700, 325)", "type_text('\\n\\n', '#note')"] {
+    for way in
+        ["click('#box', count=2)", "page.mouse.dblclick(700, 325)", "type_text('\\n\\n', '#note')"]
+    {
         let (paid, id) = (till.payments(), asks(&sandbox, way, "Pay"));
         sandbox.ok(&["approve", &id]);
         question(&sandbox, &["exec", "--resume", &id], "Pay");
@@ -46,7 +48,9 @@ fn however_it_is_made_a_gated_click_waits_for_a_yes_and_is_sent_once() {
     }
     asks(&sandbox, "select('#city', 'x\\n')", "Pay");
     refused(&sandbox, "press('Tab+Enter', '#note')", "one by one");
-    sandbox.exec("click('#step'); hover('#pay'); click('#note'); type_text('pay or buy'); press('Tab')");
+    sandbox.exec(
+        "click('#step'); hover('#pay'); click('#note'); type_text('pay or buy'); press('Tab')",
+    );
     assert_eq!((till.payments(), till.steps()), (WAYS_TO_PAY.len() + 3, 1));
 }
 
@@ -54,8 +58,12 @@ fn however_it_is_made_a_gated_click_waits_for_a_yes_and_is_sent_once() {
 fn however_it_is_made_an_irreversible_click_takes_an_intent_of_its_own() {
     let (till, sandbox) = Till::guarded();
     set_policy(&sandbox, json!({ "irreversible": pay_rule() }));
-    let attempt =
-        |way| format!("try:\n    {way}\nexcept BrowserError as error:\n    print('open intent' in str(error))\n");
+    let attempt = |way| {
+        format!(
+            "try:\n    {way}\nexcept BrowserError as error:\n    print('open intent' in \
+             str(error))\n"
+        )
+    };
     let attempts: String = WAYS_TO_PAY.iter().map(attempt).collect();
     assert_eq!(sandbox.output(&attempts).matches("True").count(), WAYS_TO_PAY.len());
     assert_eq!(till.payments(), 0);
@@ -68,7 +76,8 @@ fn however_it_is_made_an_irreversible_click_takes_an_intent_of_its_own() {
     refused(&sandbox, "page.mouse.click(700, 325)", "open intent");
     assert_eq!(till.payments(), 2);
 
-    // With both rules, a commit that is dropped while it waits has sent nothing, and its key is free again.
+    // With both rules, a commit that is dropped while it waits has sent nothing, and its key is
+    // free again.
     set_policy(&sandbox, json!({ "irreversible": pay_rule(), "confirm": pay_rule() }));
     asks(&sandbox, "fill('#note', 'x'); commit('#pay', 'four')", "Pay");
     allow(&sandbox, &asks(&sandbox, "commit('#pay', 'four')", "Pay"));
@@ -107,7 +116,8 @@ fn the_strict_preset_signs_in_with_a_secret_and_asks_before_uploads_and_dialogs(
     assert!(shop.server.requests("GET", "/typed").iter().all(|typed| typed.query == "user"));
 
     fs::write(sandbox.path("receipt.txt"), "paid").unwrap();
-    let chooser = "with page.expect_file_chooser() as it:\n    click('#pick')\nit.value.set_files('receipt.txt')";
+    let chooser = "with page.expect_file_chooser() as it:\n    \
+         click('#pick')\nit.value.set_files('receipt.txt')";
     let uploads = ["upload('#file', 'receipt.txt')", "upload('#pick', 'other.txt')", chooser];
     fs::write(sandbox.path("other.txt"), "paid").unwrap();
     for (sent, way) in uploads.into_iter().enumerate() {
@@ -118,7 +128,10 @@ fn the_strict_preset_signs_in_with_a_secret_and_asks_before_uploads_and_dialogs(
     }
 
     sandbox.exec("click('#ask'); dialog(False)");
-    let dialogs = ["click('#ask'); dialog(True)", "page.once('dialog', lambda it: it.accept()); click('#ask')"];
+    let dialogs = [
+        "click('#ask'); dialog(True)",
+        "page.once('dialog', lambda it: it.accept()); click('#ask')",
+    ];
     for (sent, way) in dialogs.into_iter().enumerate() {
         let id = asks(&sandbox, way, "accept the dialog \"Sure?\"");
         assert_eq!(shop.server.requests("GET", "/accepted").len(), sent);
@@ -127,12 +140,23 @@ fn the_strict_preset_signs_in_with_a_secret_and_asks_before_uploads_and_dialogs(
     }
 
     // The button's name is on the irreversible list, but this form only signs in.
-    let answer = sandbox.exec("fill('#user', 'ann'); fill('#password', secret('shop')); click('text=Submit')");
+    let answer = sandbox
+        .exec("fill('#user', 'ann'); fill('#password', secret('shop')); click('text=Submit')");
     assert!(answer.ends_with("/account] Account\n"), "{answer}");
-    let closing = "<form method=post action=/closed><input type=password><button>Delete account</button></form>";
-    refused(&sandbox, &format!("goto({:?}); click('button')", shop.server.page("/close", closing)), "open intent");
-    for fields in ["<input><input type=password><button>Send", "<input><input><input type=password><button>Submit"] {
-        let url = shop.server.page("/wire", &format!("<form method=post action=/closed>{fields}</button></form>"));
+    let closing = "<form method=post action=/closed><input type=password><button>Delete \
+         account</button></form>";
+    refused(
+        &sandbox,
+        &format!("goto({:?}); click('button')", shop.server.page("/close", closing)),
+        "open intent",
+    );
+    for fields in [
+        "<input><input type=password><button>Send",
+        "<input><input><input type=password><button>Submit",
+    ] {
+        let url = shop
+            .server
+            .page("/wire", &format!("<form method=post action=/closed>{fields}</button></form>"));
         refused(&sandbox, &format!("goto({url:?}); click('button')"), "open intent");
     }
 }
@@ -148,9 +172,15 @@ fn a_rule_may_name_any_kind_of_input() {
         ("focus", "page.focus('#note')", "focus"),
         ("select", "select('#size', 'Large')", "choose in"),
     ] {
-        set_policy(&sandbox, json!({ "confirm": [{ "action": action, "name_pattern": "note|size" }] }));
+        set_policy(
+            &sandbox,
+            json!({ "confirm": [{ "action": action, "name_pattern": "note|size" }] }),
+        );
         asks(&sandbox, way, words);
     }
     let untouched = "[note.value, size.value, document.activeElement.localName].join()";
-    assert_eq!((sandbox.output(&format!("page.evaluate({untouched:?})")), till.steps()), (",Small,body".into(), 0));
+    assert_eq!(
+        (sandbox.output(&format!("page.evaluate({untouched:?})")), till.steps()),
+        (",Small,body".into(), 0)
+    );
 }

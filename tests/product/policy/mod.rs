@@ -1,4 +1,5 @@
-//! What a person lets an agent do. The policy is read for each call, so one browser serves many policies.
+//! What a person lets an agent do. The policy is read for each call, so one browser serves many
+//! policies.
 
 mod approvals;
 mod audit;
@@ -23,7 +24,10 @@ pub fn set_policy(sandbox: &Sandbox, policy: Value) {
 fn failure(sandbox: &Sandbox, arguments: &[&str], kind: &str) -> Value {
     let ran = sandbox.run(&[&["--json"], arguments].concat());
     let answer: Value = serde_json::from_str(&ran.stdout).unwrap();
-    assert!(ran.code == Some(1) && answer["error"]["kind"] == kind, "wanted {kind} of {arguments:?}: {answer:#}");
+    assert!(
+        ran.code == Some(1) && answer["error"]["kind"] == kind,
+        "wanted {kind} of {arguments:?}: {answer:#}"
+    );
     answer
 }
 
@@ -53,7 +57,8 @@ fn allow(sandbox: &Sandbox, id: &str) -> String {
     sandbox.json(&["exec", "--resume", id])["output"].as_str().unwrap().into()
 }
 
-/// A checkout that stays in place. Each payment is a POST to `/paid`, and each step before it one to `/step`.
+/// A checkout that stays in place. Each payment is a POST to `/paid`, and each step before it one
+/// to `/step`.
 pub struct Till {
     pub server: Server,
     pub url: String,
@@ -62,9 +67,13 @@ pub struct Till {
 impl Till {
     pub fn new() -> Self {
         let server = Server::new();
-        server.route("/paid", |_| Response::html("").status(204)).route("/step", |_| Response::html(""));
-        let frame =
-            server.page("/frame", "<form method=post action=/paid><button id=inner>Pay in frame</button></form>");
+        server
+            .route("/paid", |_| Response::html("").status(204))
+            .route("/step", |_| Response::html(""));
+        let frame = server.page(
+            "/frame",
+            "<form method=post action=/paid><button id=inner>Pay in frame</button></form>",
+        );
         let frame = frame.replace("127.0.0.1", "localhost");
         let url = server.page(
             "/till",

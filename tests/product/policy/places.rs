@@ -9,9 +9,12 @@ fn no_request_leaves_the_domains_however_a_tab_is_sent_there() {
     server.page("/away", "<h1>Away</h1>");
     server.page("/embedded", "<h1>Embedded</h1>");
     server.page("/near", "<h1>Near</h1>");
-    let (away, embedded) = (server.url_on("other.test", "/away"), server.url_on("other.test", "/embedded"));
+    let (away, embedded) =
+        (server.url_on("other.test", "/away"), server.url_on("other.test", "/embedded"));
     let target = away.clone();
-    server.route("/hop", |_| Response::redirect("/hop2")).route("/hop2", move |_| Response::redirect(&target));
+    server
+        .route("/hop", |_| Response::redirect("/hop2"))
+        .route("/hop2", move |_| Response::redirect(&target));
     server.page(
         "/",
         &format!(
@@ -56,9 +59,14 @@ fn no_request_leaves_the_domains_however_a_tab_is_sent_there() {
         let mut said = sandbox.exec(way);
         wait_until(&format!("{way} is reported"), || {
             said += &sandbox.exec("print(len(ctx.pages), page.url)");
-            said.contains("outside the policy's domains") || !server.requests("GET", "/away").is_empty()
+            said.contains("outside the policy's domains")
+                || !server.requests("GET", "/away").is_empty()
         });
-        assert_eq!(server.requests("GET", "/away").len() + server.requests("POST", "/away").len(), 0, "{way}");
+        assert_eq!(
+            server.requests("GET", "/away").len() + server.requests("POST", "/away").len(),
+            0,
+            "{way}"
+        );
         assert_eq!(sandbox.output("print(len(ctx.pages), page.url)"), format!("1 {home}"), "{way}");
     }
     assert_holds(&sandbox.exec("click('#near')"), &["/near]"]);
@@ -71,13 +79,17 @@ fn no_request_leaves_the_domains_however_a_tab_is_sent_there() {
 fn sites_stand_for_their_hosts_and_their_login_hosts() {
     let (server, sandbox) = (Server::new(), Sandbox::new());
     server.page("/", "<h1>Here</h1>");
-    let [shop, login, other] = ["shop.test", "login.test", "other.test"].map(|host| server.url_on(host, "/"));
-    let site = ["--check", &shop, "--signed-out", "/in", "--login-url", &login, "--password-field", "#p"];
+    let [shop, login, other] =
+        ["shop.test", "login.test", "other.test"].map(|host| server.url_on(host, "/"));
+    let site =
+        ["--check", &shop, "--signed-out", "/in", "--login-url", &login, "--password-field", "#p"];
     sandbox.ok(&[&["add", "No1", "--site", "Shop"], &site[..]].concat());
     sandbox.ok(&["policy", "--preset", "strict"]);
     sandbox.ok(&["exec", "No1", "-c", &format!("goto({shop:?}); goto({login:?})")]);
     refused(&sandbox, &format!("new_tab({other:?})"), "(login.test, shop.test)");
-    assert!(server.requests("GET", "/").iter().all(|seen| !seen.header("host").starts_with("other")));
+    assert!(
+        server.requests("GET", "/").iter().all(|seen| !seen.header("host").starts_with("other"))
+    );
 }
 
 #[test]
@@ -89,7 +101,10 @@ fn paths_outside_the_free_folders_fall_under_files() {
     symlink(outside.join("diary.txt"), sandbox.path("link.txt")).unwrap();
     server.route("/data", |_| Response::new("text/plain", "data"));
     sandbox.ok(&["goto", &server.page("/", "<input type=file onchange=\"fetch('/uploaded')\">")]);
-    sandbox.exec("open('a.txt', 'w').write('a'); open('../tmp/b.txt', 'w').write('b'); open(download('/data')).read()");
+    sandbox.exec(
+        "open('a.txt', 'w').write('a'); open('../tmp/b.txt', 'w').write('b'); \
+         open(download('/data')).read()",
+    );
 
     let show = format!("goto('file://{}/diary.txt')", outside.display());
     let ways = [
@@ -124,14 +139,18 @@ fn paths_outside_the_free_folders_fall_under_files() {
 
     set_policy(&sandbox, json!({}));
     assert_eq!(allow(&sandbox, &asks(&sandbox, ways[1], "user/diary.txt")), "dear diary");
-    assert_eq!(allow(&sandbox, &asks(&sandbox, &format!("{show}; text()"), "user/diary.txt")), "dear diary");
+    assert_eq!(
+        allow(&sandbox, &asks(&sandbox, &format!("{show}; text()"), "user/diary.txt")),
+        "dear diary"
+    );
 }
 
 #[test]
 fn no_page_shows_the_data_home() {
     let sandbox = Sandbox::new();
     set_policy(&sandbox, json!({ "files": "allow" }));
-    let (home, work) = (sandbox.home().display().to_string(), sandbox.path("").display().to_string());
+    let (home, work) =
+        (sandbox.home().display().to_string(), sandbox.path("").display().to_string());
     fs::write(sandbox.home().join("private.txt"), "the private word").unwrap();
     fs::write(sandbox.home().join("private.js"), "document.title = 'the private word'").unwrap();
     fs::write(sandbox.home().join("private.bin"), "\0the private word").unwrap();
@@ -170,11 +189,17 @@ fn no_page_shows_the_data_home() {
         "click('#data', button='middle')",
         "click('#link', button='middle')",
     ] {
-        said += &sandbox.exec(&format!("use(0); {way}; print([it.inner_text('body') for it in ctx.pages])"));
+        said += &sandbox
+            .exec(&format!("use(0); {way}; print([it.inner_text('body') for it in ctx.pages])"));
     }
     wait_until("the last tab has opened", || sandbox.ok(&["pages"]).contains("private.txt"));
-    refused(&sandbox, "use([it['index'] for it in pages() if 'private.txt' in it['url']][0])", "cannot be taken");
-    let downloads = || fs::read_dir(sandbox.home().join("-/downloads")).into_iter().flatten().count();
+    refused(
+        &sandbox,
+        "use([it['index'] for it in pages() if 'private.txt' in it['url']][0])",
+        "cannot be taken",
+    );
+    let downloads =
+        || fs::read_dir(sandbox.home().join("-/downloads")).into_iter().flatten().count();
     wait_until("no copy is left", || downloads() == 0);
     assert!(!said.contains("private word") && !said.contains("Downloaded"), "{said}");
     refused(&sandbox, "open('door/policy.json', 'w')", "data home");

@@ -8,13 +8,17 @@ fn javascript_bodies_and_cookies_are_allowed_asked_for_or_denied() {
     let (shop, sandbox) = Shop::signed_in();
     let server = &shop.server;
     server.route("/data", |_| Response::new("application/json", "[\"the body\"]"));
-    sandbox.ok(&["goto", &server.page("/", "<button onclick=\"fetch('/data').then(it => it.text())\">Load</button>")]);
+    sandbox.ok(&[
+        "goto",
+        &server.page("/", "<button onclick=\"fetch('/data').then(it => it.text())\">Load</button>"),
+    ]);
     let runs = || server.requests("GET", "/ran").len();
     let scripts = [
         "page.evaluate('fetch(`/ran`).then(() => 1)')",
         "page.locator('button').evaluate('() => fetch(`/ran`).then(() => 1)')",
         "page.locator('button').evaluate_all('() => fetch(`/ran`).then(() => 1)')",
-        "page.wait_for_function('(window.n = (window.n ?? 0) + 1) > 2 && fetch(`/ran`).then(() => 1)')",
+        "page.wait_for_function('(window.n = (window.n ?? 0) + 1) > 2 && fetch(`/ran`).then(() => \
+         1)')",
     ];
     let response = "with page.expect_response('**/data') as info:\n    click('button')\n";
     let bodies = ["info.value.text()", "info.value.json()", "body(network('/data')[-1]['seq'])"]
@@ -37,8 +41,14 @@ fn javascript_bodies_and_cookies_are_allowed_asked_for_or_denied() {
         allow(&sandbox, &id);
     }
     assert_eq!(runs(), scripts.len());
-    asks(&sandbox, "page.evaluate('url => fetch(url)', '/ran')", &format!("with \"/ran\" on {}", server.url("/")));
-    bodies.iter().for_each(|way| assert_holds(&allow(&sandbox, &asks(&sandbox, way, "/data")), &["the body"]));
+    asks(
+        &sandbox,
+        "page.evaluate('url => fetch(url)', '/ran')",
+        &format!("with \"/ran\" on {}", server.url("/")),
+    );
+    bodies.iter().for_each(|way| {
+        assert_holds(&allow(&sandbox, &asks(&sandbox, way, "/data")), &["the body"])
+    });
     assert_eq!(allow(&sandbox, &asks(&sandbox, cookie, "127.0.0.1")), value);
 
     fs::write(sandbox.home().join("No1/policy.json"), r#"{"cookies": "allow"}"#).unwrap();

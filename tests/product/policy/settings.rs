@@ -14,7 +14,8 @@ fn a_profile_overrides_the_home_key_by_key_and_presets_keep_file_roots() {
     set_policy(&sandbox, json!({ "file_roots": ["/srv"] }));
     assert_eq!(keys(&["--preset", "strict"]), json!(["deny", "deny", "sites", ["/srv"]]));
 
-    let text = "\u{FEFF}{\r\n\"javascript\": \"confirm\", \"domains\": [\"*.Shop.test\", \"sites\"]}";
+    let text =
+        "\u{FEFF}{\r\n\"javascript\": \"confirm\", \"domains\": [\"*.Shop.test\", \"sites\"]}";
     let utf16: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
     for bytes in [text.as_bytes(), &utf16] {
         fs::write(sandbox.home().join("No1/policy.json"), bytes).unwrap();

@@ -12,8 +12,10 @@ fn with_program(sandbox: Sandbox, name: &str, script: &str) -> Sandbox {
     let folder = sandbox.path("../bin");
     fs::create_dir_all(&folder).unwrap();
     fs::write(folder.join("draft"), format!("#!/bin/sh\n{script}\n")).unwrap();
-    // A file that this process wrote may still be open in another test's child, and could then not be run.
-    let installed = sandbox.program("install").args([folder.join("draft"), folder.join(name)]).status();
+    // A file that this process wrote may still be open in another test's child, and could then not
+    // be run.
+    let installed =
+        sandbox.program("install").args([folder.join("draft"), folder.join(name)]).status();
     assert!(installed.unwrap().success());
     sandbox.with("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()))
 }

@@ -17,7 +17,8 @@ fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
 }
 
-/// Nothing listens there, and no other test's server can take it: it is the near end of a connection that stays open.
+/// Nothing listens there, and no other test's server can take it: it is the near end of a
+/// connection that stays open.
 fn closed_port() -> u16 {
     static HELD: LazyLock<(TcpStream, TcpListener)> = LazyLock::new(|| {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
@@ -31,25 +32,38 @@ fn connected_to(far: &Sandbox) -> (Sandbox, Started) {
     let (near, port) = (Sandbox::new(), free_port());
     let path = |name: &str| near.path(&format!("../{name}")).display().to_string();
     for key in ["host", "caller"] {
-        Started::new(near.program("ssh-keygen").args(["-q", "-t", "ed25519", "-N", "", "-f", &path(key)]))
-            .finish()
-            .ok();
+        Started::new(near.program("ssh-keygen").args([
+            "-q",
+            "-t",
+            "ed25519",
+            "-N",
+            "",
+            "-f",
+            &path(key),
+        ]))
+        .finish()
+        .ok();
     }
     let mut variables = String::new();
-    for (name, value) in far.command(&[]).get_envs().filter(|(name, _)| *name != "NOVI_BROWSER_SESSION") {
+    for (name, value) in
+        far.command(&[]).get_envs().filter(|(name, _)| *name != "NOVI_BROWSER_SESSION")
+    {
         variables += &format!(" \"{}={}\"", name.display(), value.unwrap().display());
     }
     let server = format!(
-        "ListenAddress 127.0.0.1:{port}\nHostKey {}\nAuthorizedKeysFile {}\nPidFile none\nStrictModes no\n\
-         PermitUserRC no\nAuthenticationMethods publickey\nKexAlgorithms curve25519-sha256\nSetEnv{variables}\n",
+        "ListenAddress 127.0.0.1:{port}\nHostKey {}\nAuthorizedKeysFile {}\nPidFile \
+         none\nStrictModes no\nPermitUserRC no\nAuthenticationMethods publickey\nKexAlgorithms \
+         curve25519-sha256\nSetEnv{variables}\n",
         path("host"),
         path("caller.pub")
     );
     fs::write(path("sshd_config"), server).unwrap();
-    fs::write(path("known"), format!("far {}", fs::read_to_string(path("host.pub")).unwrap())).unwrap();
+    fs::write(path("known"), format!("far {}", fs::read_to_string(path("host.pub")).unwrap()))
+        .unwrap();
     let client = format!(
-        "Host gone\nPort {}\nHost *\nHostName 127.0.0.1\nPort {port}\nHostKeyAlias far\nIdentityFile {}\n\
-         IdentitiesOnly yes\nIdentityAgent none\nUserKnownHostsFile {}\nGlobalKnownHostsFile none\n",
+        "Host gone\nPort {}\nHost *\nHostName 127.0.0.1\nPort {port}\nHostKeyAlias \
+         far\nIdentityFile {}\nIdentitiesOnly yes\nIdentityAgent none\nUserKnownHostsFile \
+         {}\nGlobalKnownHostsFile none\n",
         closed_port(),
         path("caller"),
         path("known")
@@ -60,35 +74,57 @@ fn connected_to(far: &Sandbox) -> (Sandbox, Started) {
         fs::create_dir_all("/run/sshd").unwrap();
     }
     let mut sshd = near.program("/usr/sbin/sshd");
-    let mut sshd =
-        Started::new(sshd.args(["-D", "-E", &path("log"), "-f", &path("sshd_config")]).stderr(Stdio::inherit()));
+    let mut sshd = Started::new(
+        sshd.args(["-D", "-E", &path("log"), "-f", &path("sshd_config")]).stderr(Stdio::inherit()),
+    );
     wait_until("sshd listens", || {
-        assert!(sshd.child().try_wait().unwrap().is_none(), "{:?}", fs::read_to_string(path("log")));
+        assert!(
+            sshd.child().try_wait().unwrap().is_none(),
+            "{:?}",
+            fs::read_to_string(path("log"))
+        );
         TcpStream::connect(("127.0.0.1", port)).is_ok()
     });
-    let ssh = format!("exec {:?} -F {:?} \"$@\"", machine::find_program("ssh").unwrap(), path("ssh_config"));
+    let ssh = format!(
+        "exec {:?} -F {:?} \"$@\"",
+        machine::find_program("ssh").unwrap(),
+        path("ssh_config")
+    );
     (with_program(near, "ssh", &ssh).with("NOVI_BROWSER_REMOTE", "far"), sshd)
 }
 
 #[test]
 fn commands_and_tools_run_on_the_far_side_and_their_files_come_back() {
-    let far = with_program(Sandbox::new(), "novi-browser", &format!("echo Last login; exec {BINARY:?} \"$@\""));
+    let far = with_program(
+        Sandbox::new(),
+        "novi-browser",
+        &format!("echo Last login; exec {BINARY:?} \"$@\""),
+    );
     let ((near, _sshd), server) = (connected_to(&far), Server::new());
     let form = server.page("/form", FORM);
     server.page("/files", "<title>Received</title>");
 
     fs::create_dir(near.path("outbox")).unwrap();
     fs::write(near.path("outbox/가을 $(x).txt"), "autumn's goods").unwrap();
-    fs::write(near.path("job.py"), format!("goto({form:?}); upload('#file', '가을 $(x).txt'); click('button')"))
-        .unwrap();
-    assert_holds(&near.ok(&["exec", "-f", "job.py", "--put", "outbox/가을 $(x).txt"]), &["/files] Received"]);
+    fs::write(
+        near.path("job.py"),
+        format!("goto({form:?}); upload('#file', '가을 $(x).txt'); click('button')"),
+    )
+    .unwrap();
+    assert_holds(
+        &near.ok(&["exec", "-f", "job.py", "--put", "outbox/가을 $(x).txt"]),
+        &["/files] Received"],
+    );
     assert_holds(&server.requests("POST", "/files")[0].body, &["가을 $(x).txt", "autumn's goods"]);
     assert!(!near.path("가을 $(x).txt").exists(), "what was put does not come back");
     assert_holds(&far.ok(&["sessions"]), &["main", "/files"]);
 
     // A link of the same name is replaced, and not written through.
     novi_browser::sys::files::symlink(near.path("job.py"), near.path("page.png")).unwrap();
-    assert_holds(&near.ok(&["shot", "page.png"]), &["! Copied to this folder: page.png", "] Received"]);
+    assert_holds(
+        &near.ok(&["shot", "page.png"]),
+        &["! Copied to this folder: page.png", "] Received"],
+    );
     assert!(fs::read(near.path("page.png")).unwrap().starts_with(b"\x89PNG"));
     assert!(fs::read(near.path("job.py")).unwrap().starts_with(b"goto"));
 
@@ -98,7 +134,10 @@ fn commands_and_tools_run_on_the_far_side_and_their_files_come_back() {
     let answer: Value = serde_json::from_str(&failed.stdout).unwrap();
     assert_eq!((failed.code, &answer["error"]["kind"]), (Some(1), &json!("SCRIPT")));
     assert_eq!(answer["remote_files"]["copied"], json!(["small.txt"]));
-    assert_holds(&answer["remote_files"]["not_copied"].to_string(), &["-rf", "plain", "big.txt", "20 MB"]);
+    assert_holds(
+        &answer["remote_files"]["not_copied"].to_string(),
+        &["-rf", "plain", "big.txt", "20 MB"],
+    );
     assert!(near.path("small.txt").exists() && !near.path("big.txt").exists());
 
     near.run(&["check", "No7"]).fails(78, "no profile No7");
@@ -107,18 +146,31 @@ fn commands_and_tools_run_on_the_far_side_and_their_files_come_back() {
     near.run(&["exec", "-c", "open('../../No7/account.json')"]).fails(1, "data home");
 
     // A caller that dies takes its command with it.
-    let caller = near.start(&["exec", "-c", &format!("goto({:?}); wait(seconds=100)", server.page("/began", ""))]);
+    let caller = near.start(&[
+        "exec",
+        "-c",
+        &format!("goto({:?}); wait(seconds=100)", server.page("/began", "")),
+    ]);
     wait_until("the script has begun", || !server.requests("GET", "/began").is_empty());
     drop(caller);
     assert_eq!(near.json(&["exec", "-c", "1 + 1", "--timeout", "60"])["output"], "2");
 
     let mut mcp = Piped::start(&near, &[]);
     assert_holds(&mcp.ok("open", json!({ "url": form, "profile": "-" })), &["button \"Send\""]);
-    assert_holds(&mcp.ok("exec", json!({ "code": "shot('tool.png')" })), &["Copied to this folder: tool.png"]);
+    assert_holds(
+        &mcp.ok("exec", json!({ "code": "shot('tool.png')" })),
+        &["Copied to this folder: tool.png"],
+    );
     assert!(near.path("tool.png").exists());
     let image = mcp.ask(crate::mcp::tool_call(1, "screenshot", json!({})));
-    assert!(image["result"]["content"][1]["data"].as_str().unwrap().starts_with("iVBOR"), "{image}");
-    assert_holds(&mcp.ok("open", json!({ "view": true, "note": "Look" })), &["Live view: http://127.0.0.1:"]);
+    assert!(
+        image["result"]["content"][1]["data"].as_str().unwrap().starts_with("iVBOR"),
+        "{image}"
+    );
+    assert_holds(
+        &mcp.ok("open", json!({ "view": true, "note": "Look" })),
+        &["Live view: http://127.0.0.1:"],
+    );
     mcp.fails("act", json!({ "action": "click", "target": "e999" }), "e999");
     assert_holds(&far.ok(&["sessions"]), &["mcp-"]);
     mcp.finish();
@@ -128,9 +180,13 @@ fn commands_and_tools_run_on_the_far_side_and_their_files_come_back() {
     let client = json!({ "protocolVersion": "2025-11-25", "capabilities": { "elicitation": {} } });
     asking.ask(json!({ "jsonrpc": "2.0", "id": 0, "method": "initialize", "params": client }));
     asking.send(crate::mcp::tool_call(1, "exec", json!({ "code": "page.evaluate('6 * 7')" })));
-    let (question, yes) = (asking.next(), json!({ "action": "accept", "content": { "approve": true } }));
+    let (question, yes) =
+        (asking.next(), json!({ "action": "accept", "content": { "approve": true } }));
     asking.send(json!({ "jsonrpc": "2.0", "id": question["id"], "result": yes }));
-    assert!(asking.next()["result"]["content"][0]["text"].as_str().unwrap().starts_with("42"), "{question}");
+    assert!(
+        asking.next()["result"]["content"][0]["text"].as_str().unwrap().starts_with("42"),
+        "{question}"
+    );
     let mut held = Piped::start(&near, &["--profile", "No7", "--locked"]);
     assert_holds(&held.ok("list_profiles", json!({})), &["No7"]);
     held.fails("snap", json!({ "profile": "-" }), "held to one session of No7");
@@ -139,22 +195,33 @@ fn commands_and_tools_run_on_the_far_side_and_their_files_come_back() {
     near.run(&["list"]).fails(69, "Connection refused");
     Piped::start(&near, &[]).fails("list_profiles", json!({}), "Cannot reach novi-browser on gone");
     assert!(!near.home().exists(), "nothing ran on the near side");
-    near.with("NOVI_BROWSER_REMOTE", "-oProxyCommand=true").run(&["list"]).fails(2, "a host for ssh");
+    near.with("NOVI_BROWSER_REMOTE", "-oProxyCommand=true")
+        .run(&["list"])
+        .fails(2, "a host for ssh");
 }
 
 #[test]
 fn a_far_side_can_write_nothing_but_plain_names() {
-    let far = with_program(Sandbox::new(), "novi-browser", "echo novi-browser relay 1; read order; cat ~/answer");
+    let far = with_program(
+        Sandbox::new(),
+        "novi-browser",
+        "echo novi-browser relay 1; read order; cat ~/answer",
+    );
     let (near, _sshd) = connected_to(&far);
     let outside = near.path("../absolute").display().to_string();
     let names = ["../above", &outside, "sub/below", ".envrc", "a\\b", "\u{1b}[2J", "fine.txt"];
     let files = names.map(|name| json!({ "name": name, "bytes": "aGk=" }));
-    let answer = json!({ "code": 77, "stdout": "", "stderr": "signed out", "files": files, "left": [] });
+    let answer =
+        json!({ "code": 77, "stdout": "", "stderr": "signed out", "files": files, "left": [] });
     fs::write(far.path("../user/answer"), format!("{answer}\n")).unwrap();
     let listed = near.run(&["list"]).fails(77, "signed out").stdout;
-    assert_holds(&listed, &["Copied to this folder: fine.txt", "Not copied: \"../above\": its name is not a plain"]);
+    assert_holds(
+        &listed,
+        &["Copied to this folder: fine.txt", "Not copied: \"../above\": its name is not a plain"],
+    );
     assert!(listed.lines().count() == names.len() && !listed.contains('\u{1b}'), "{listed}");
-    let written: Vec<_> = fs::read_dir(near.path("")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    let written: Vec<_> =
+        fs::read_dir(near.path("")).unwrap().map(|entry| entry.unwrap().file_name()).collect();
     assert_eq!(written, ["fine.txt"]);
     assert!(!near.path("../above").exists() && !near.path("../absolute").exists());
 

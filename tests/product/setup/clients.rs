@@ -27,20 +27,27 @@ fn program() -> String {
 
 /// The file as Python's own parsers read it.
 fn parsed(sandbox: &Sandbox, file: &str) -> Value {
-    let code = "import json, re, sys, tomllib\n\
-        text = open(sys.argv[1], encoding='utf-8-sig').read()\n\
-        plain = re.sub(r',(\\s*[}\\]])', r'\\1', re.sub(r' // .*', '', text))\n\
-        print(json.dumps(tomllib.loads(text) if sys.argv[1].endswith('toml') else json.loads(plain)))";
+    let code = "import json, re, sys, tomllib\ntext = open(sys.argv[1], \
+         encoding='utf-8-sig').read()\nplain = re.sub(r',(\\s*[}\\]])', r'\\1', re.sub(r' // .*', \
+         '', text))\nprint(json.dumps(tomllib.loads(text) if sys.argv[1].endswith('toml') else \
+         json.loads(plain)))";
     let mut python = sandbox.program(tool("venv/bin/python"));
-    serde_json::from_str(&Started::new(python.args(["-c", code]).arg(user(sandbox, file))).finish().ok()).unwrap()
+    serde_json::from_str(
+        &Started::new(python.args(["-c", code]).arg(user(sandbox, file))).finish().ok(),
+    )
+    .unwrap()
 }
 
-/// Installs over `before`, whose characters must all still be there in order. A second time changes nothing.
+/// Installs over `before`, whose characters must all still be there in order. A second time changes
+/// nothing.
 #[track_caller]
 fn install_over(sandbox: &Sandbox, arguments: &[&str], file: &str, before: &str) -> Value {
     let (path, install) = (user(sandbox, file), [&["install"], arguments].concat());
     write(&path, before);
-    assert_holds(&sandbox.ok(&[&install[..], &["--dry-run"]].concat()), &["tools", file, &program()]);
+    assert_holds(
+        &sandbox.ok(&[&install[..], &["--dry-run"]].concat()),
+        &["tools", file, &program()],
+    );
     assert_eq!(fs::read_to_string(&path).unwrap(), before);
     assert_holds(&sandbox.ok(&install), &["Its entry is now in", file]);
     let after = fs::read_to_string(&path).unwrap();
@@ -75,12 +82,27 @@ fn each_client_gets_its_own_form_and_keeps_its_settings() {
     assert_eq!(read, json!({ "mcp": { "servers": local } }));
 
     let plain = install_over(&sandbox, &["codex"], ".codex/config.toml", CODEX);
-    let entry = json!({ "command": program(), "args": ["mcp"], "tool_timeout_sec": 150, "env": variables });
-    assert_eq!((&plain["mcp_servers"]["novi-browser"], &plain["features"]), (&entry, &json!({ "apps": true })));
-    let pinned = install_over(&sandbox, &["codex", "--stateless"], ".codex/config.toml", &CODEX.replace('\n', "\r\n"));
+    let entry =
+        json!({ "command": program(), "args": ["mcp"], "tool_timeout_sec": 150, "env": variables });
+    assert_eq!(
+        (&plain["mcp_servers"]["novi-browser"], &plain["features"]),
+        (&entry, &json!({ "apps": true }))
+    );
+    let pinned = install_over(
+        &sandbox,
+        &["codex", "--stateless"],
+        ".codex/config.toml",
+        &CODEX.replace('\n', "\r\n"),
+    );
     assert_eq!(pinned["features"], json!({ "apps": true, "mcp_2026_07_28": true }));
-    assert_eq!(pinned["mcp_servers"]["novi-browser"]["env"]["CODEX_MCP_PROTOCOL_VERSION"], "2026-07-28");
-    assert_eq!(pinned["mcp_servers"]["other"], json!({ "command": "C:\\other.exe", "env": { "A": "1" } }));
+    assert_eq!(
+        pinned["mcp_servers"]["novi-browser"]["env"]["CODEX_MCP_PROTOCOL_VERSION"],
+        "2026-07-28"
+    );
+    assert_eq!(
+        pinned["mcp_servers"]["other"],
+        json!({ "command": "C:\\other.exe", "env": { "A": "1" } })
+    );
 
     let generic: Value = serde_json::from_str(&sandbox.ok(&["install", "generic"])).unwrap();
     assert_eq!(
@@ -93,9 +115,9 @@ fn each_client_gets_its_own_form_and_keeps_its_settings() {
 fn an_earlier_entry_keeps_its_flags_and_the_file_its_link_and_mode() {
     let sandbox = Sandbox::new().with("NOVI_BROWSER_HOME", "");
     let (kept, link) = (user(&sandbox, "dotfiles/claude.json"), user(&sandbox, ".claude.json"));
-    let entry =
-        |command| json!({ "type": "stdio", "command": command, "args": ["mcp", "-p", "No1"], "env": { "A": "1" } });
-    let utf16 = format!("\u{FEFF}{}", json!({ "mcpServers": { "novi-browser": entry("old".to_owned()) } }));
+    let entry = |command| json!({ "type": "stdio", "command": command, "args": ["mcp", "-p", "No1"], "env": { "A": "1" } });
+    let utf16 =
+        format!("\u{FEFF}{}", json!({ "mcpServers": { "novi-browser": entry("old".to_owned()) } }));
     write(&kept, utf16.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
     fs::set_permissions(&kept, fs::Permissions::from_mode(0o640)).unwrap();
     std::os::unix::fs::symlink(&kept, &link).unwrap();
@@ -107,10 +129,16 @@ fn an_earlier_entry_keeps_its_flags_and_the_file_its_link_and_mode() {
         "command = 'novi-browser'\nargs = [\n  'mcp', # held\n  \"--locked\", '-p', 'No1',\n]",
         "command = '/bin/novi-browser-mcp'\nargs = ['--locked', '-p', 'No1']",
     ] {
-        write(&user(&sandbox, ".codex/config.toml"), format!("[mcp_servers.novi-browser]\n{earlier}"));
+        write(
+            &user(&sandbox, ".codex/config.toml"),
+            format!("[mcp_servers.novi-browser]\n{earlier}"),
+        );
         sandbox.ok(&["install", "codex"]);
         let now = parsed(&sandbox, ".codex/config.toml")["mcp_servers"]["novi-browser"].take();
-        assert_eq!((&now["command"], &now["args"]), (&json!(program()), &json!(["mcp", "--locked", "-p", "No1"])));
+        assert_eq!(
+            (&now["command"], &now["args"]),
+            (&json!(program()), &json!(["mcp", "--locked", "-p", "No1"]))
+        );
     }
 }
 
@@ -120,8 +148,18 @@ fn a_file_that_cannot_take_the_entry_is_left_alone() {
     for (client, file, text, words) in [
         ("claude", ".claude.json", "{\n\"a\": 1\n\"b\": 2}", "line 3"),
         ("cursor", ".cursor/mcp.json", r#"{"mcpServers": []}"#, "mcpServers is not an object"),
-        ("cursor", ".cursor/mcp.json", r#"{"mcpServers": {"novi-browser": {"url": "http://a"}}}"#, "remote server"),
-        ("codex", ".codex/config.toml", "[mcp_servers.novi-browser]\ncommand = 'ssh'\nargs = ['a']", "carried over"),
+        (
+            "cursor",
+            ".cursor/mcp.json",
+            r#"{"mcpServers": {"novi-browser": {"url": "http://a"}}}"#,
+            "remote server",
+        ),
+        (
+            "codex",
+            ".codex/config.toml",
+            "[mcp_servers.novi-browser]\ncommand = 'ssh'\nargs = ['a']",
+            "carried over",
+        ),
         ("codex", ".codex/config.toml", "a = 1\n[b\n", "line 2 is not TOML"),
     ] {
         write(&user(&sandbox, file), text);

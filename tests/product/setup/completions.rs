@@ -12,7 +12,8 @@ const LINES: [(&str, &str); 5] = [
     ("click e3 --isol", "--isolated"),
 ];
 
-/// Types `$1` and a tab at a real prompt, where the command is a function that prints its last word.
+/// Types `$1` and a tab at a real prompt, where the command is a function that prints its last
+/// word.
 const AT_A_PROMPT: &str = r#"
 zmodload zsh/zpty
 zpty shell $2

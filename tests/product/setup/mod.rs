@@ -1,4 +1,5 @@
-//! `setup`, the guide, `doctor`, `install`, `update` and completions. The user's folder is the sandbox's.
+//! `setup`, the guide, `doctor`, `install`, `update` and completions. The user's folder is the
+//! sandbox's.
 
 mod clients;
 mod completions;
@@ -22,7 +23,8 @@ fn write(path: &Path, content: impl AsRef<[u8]>) {
     fs::write(path, content).unwrap();
 }
 
-/// Copied into place by another process: a file that any thread of ours has had open for writing may be busy.
+/// Copied into place by another process: a file that any thread of ours has had open for writing
+/// may be busy.
 fn write_program(sandbox: &Sandbox, path: &Path, content: impl AsRef<[u8]>) {
     write(&sandbox.path("draft"), content);
     fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -56,7 +58,9 @@ fn the_guide_is_installed_then_renewed_until_it_is_edited() {
     assert_holds(&sandbox.ok(&["setup"]), &["Wrote the guide", CLAUDE_GUIDE, "The browser is /"]);
     let current = fs::read_to_string(&guide).unwrap();
     assert!(current.starts_with("---\nname: novi-browser\ndescription: "));
-    assert!(current.contains(include_str!("../../../AGENTS.md")) && !user(&sandbox, ".codex").exists());
+    assert!(
+        current.contains(include_str!("../../../AGENTS.md")) && !user(&sandbox, ".codex").exists()
+    );
 
     let older = |body: &str| {
         let digest = novi_browser::store::short_digest("Old.");
@@ -72,7 +76,10 @@ fn the_guide_is_installed_then_renewed_until_it_is_edited() {
     }
 
     write(&guide, older("Mine."));
-    assert_holds(&sandbox.ok(&["setup", "--no-browser"]), &["Left your edited guide", "is current"]);
+    assert_holds(
+        &sandbox.ok(&["setup", "--no-browser"]),
+        &["Left your edited guide", "is current"],
+    );
     assert_holds(&sandbox.ok(&["doctor", "--repair"]), &["was edited", "delete it"]);
     assert_eq!(fs::read_to_string(&guide).unwrap(), older("Mine."));
 }
@@ -96,17 +103,27 @@ fn the_preferred_browser_is_taken_once_it_is_installed() {
 #[test]
 fn chrome_for_testing_comes_from_a_mirror_with_progress() {
     let (sandbox, mirror) = (Sandbox::new(), Server::new());
-    let download = || run_with(&sandbox, "DOWNLOAD_BASE", &mirror.url("/cft"), &["setup", "--download"]);
+    let download =
+        || run_with(&sandbox, "DOWNLOAD_BASE", &mirror.url("/cft"), &["setup", "--download"]);
     download().fails(69, "404");
     let platform = if cfg!(target_arch = "aarch64") { "linux-arm64" } else { "linux64" };
-    let (path, archive) =
-        (format!("/cft/9.0.1.2/{platform}/chrome-{platform}.zip"), format!("chrome-{platform}/chrome"));
+    let (path, archive) = (
+        format!("/cft/9.0.1.2/{platform}/chrome-{platform}.zip"),
+        format!("chrome-{platform}/chrome"),
+    );
     let archive = zip_of(&archive, &vec![b'#'; 2 << 20]);
-    serve(&mirror, "/cft/last-known-good-versions.json", r#"{"channels": {"Stable": {"version": "9.0.1.2"}}}"#);
+    serve(
+        &mirror,
+        "/cft/last-known-good-versions.json",
+        r#"{"channels": {"Stable": {"version": "9.0.1.2"}}}"#,
+    );
     serve(&mirror, &path, &archive[..1 << 20]);
     download().fails(1, "Nothing was installed");
     assert_eq!(sandbox.home().join("_browsers").read_dir().unwrap().count(), 0);
     serve(&mirror, &path, archive);
-    assert_holds(&download().fails(0, "#] 2 of 2 MB").stdout, &["Installed Chrome for Testing 9.0.1.2"]);
+    assert_holds(
+        &download().fails(0, "#] 2 of 2 MB").stdout,
+        &["Installed Chrome for Testing 9.0.1.2"],
+    );
     assert_eq!(sandbox.home().join("_browsers/chrome/chrome").metadata().unwrap().len(), 2 << 20);
 }

@@ -1,4 +1,5 @@
-//! Updates from a signed feed on loopback. The releases are copies of the built binary, written into as `dist` does.
+//! Updates from a signed feed on loopback. The releases are copies of the built binary, written
+//! into as `dist` does.
 
 use super::{CLAUDE_GUIDE, serve, user, write_program, zip_of};
 use crate::harness::{BINARY, Ran, Sandbox, Server, Shop, Started, assert_holds, wait_until};
@@ -31,22 +32,31 @@ struct Installed {
 impl Installed {
     fn new(sandbox: Sandbox) -> Self {
         Started::new(sandbox.program("strip").args([BINARY, "-o", "stripped"])).finish().ok();
-        let installed = Self { feed: Server::new(), program: sandbox.path("bin/novi-browser"), sandbox };
+        let installed =
+            Self { feed: Server::new(), program: sandbox.path("bin/novi-browser"), sandbox };
         write_program(&installed.sandbox, &installed.program, installed.release("1.0.0"));
         installed
     }
 
     fn release(&self, version: &str) -> Vec<u8> {
-        let (version, feed) = (Version::parse(version).unwrap(), Some(self.feed.url("/latest.json")));
+        let (version, feed) =
+            (Version::parse(version).unwrap(), Some(self.feed.url("/latest.json")));
         let mut program = fs::read(self.sandbox.path("stripped")).unwrap();
-        Release { version, feed, public_key: signer("1").public_key() }.write_into(&mut program).unwrap();
+        Release { version, feed, public_key: signer("1").public_key() }
+            .write_into(&mut program)
+            .unwrap();
         program
     }
 
     fn publish(&self, version: &str, program: &[u8]) -> Manifest {
-        let (version, archive) = (Version::parse(version).unwrap(), zip_of("novi-browser", program));
-        let manifest =
-            Manifest { version, platform: feed::platform(), archive: "new.zip".into(), sha256: sha256(&archive) };
+        let (version, archive) =
+            (Version::parse(version).unwrap(), zip_of("novi-browser", program));
+        let manifest = Manifest {
+            version,
+            platform: feed::platform(),
+            archive: "new.zip".into(),
+            sha256: sha256(&archive),
+        };
         serve(&self.feed, "/new.zip", archive);
         serve(&self.feed, "/latest.json", signer("1").sign(&manifest));
         manifest
@@ -69,7 +79,9 @@ impl Installed {
 }
 
 fn await_log(sandbox: &Sandbox, words: &str) {
-    wait_until(words, || fs::read_to_string(sandbox.home().join("update.log")).is_ok_and(|log| log.contains(words)));
+    wait_until(words, || {
+        fs::read_to_string(sandbox.home().join("update.log")).is_ok_and(|log| log.contains(words))
+    });
 }
 
 #[test]
@@ -93,11 +105,19 @@ fn the_daily_update_waits_for_the_browser_and_logins_and_a_running_server_outlas
     let early = Started::new(close.env("NOVI_BROWSER_NO_GUIDE_INSTALL", "1")).finish().stderr;
     await_log(sandbox, "was updated");
     old.assert_version("1.1.0");
-    assert!(fs::read_to_string(user(sandbox, CLAUDE_GUIDE)).unwrap().contains("by novi-browser 1.1.0"));
-    assert_eq!(early + &old.run(&["sessions"]).stderr, "novi-browser was updated from 1.0.0 to 1.1.0.\n");
+    assert!(
+        fs::read_to_string(user(sandbox, CLAUDE_GUIDE)).unwrap().contains("by novi-browser 1.1.0")
+    );
+    assert_eq!(
+        early + &old.run(&["sessions"]).stderr,
+        "novi-browser was updated from 1.0.0 to 1.1.0.\n"
+    );
     old.run(&["sessions"]).ok();
 
-    assert_holds(&server.ok("open", json!({ "profile": "No1", "url": shop.url("/account") })), &["Hello, ann"]);
+    assert_holds(
+        &server.ok("open", json!({ "profile": "No1", "url": shop.url("/account") })),
+        &["Hello, ann"],
+    );
     let worker = fs::metadata(format!("/proc/{}/exe", sandbox.worker_pid("No1"))).unwrap();
     assert_eq!(worker.ino(), old.program.metadata().unwrap().ino());
     assert_eq!((shop.login_attempts(), old.feed.requests("GET", "/latest.json").len()), (1, 1));
@@ -115,7 +135,10 @@ fn a_bad_release_or_a_kill_leaves_the_old_program_working() {
         (signer("2").sign(&manifest), "signature"),
         (signer("1").sign(&manifest).replace("2.0.0", "2.0.1"), "signature"),
         (signer("1").sign(&Manifest { sha256: sha256(b""), ..manifest.clone() }), "hash"),
-        (signer("1").sign(&Manifest { platform: "plan9-mips".into(), ..manifest }), "is for \"plan9-mips\""),
+        (
+            signer("1").sign(&Manifest { platform: "plan9-mips".into(), ..manifest }),
+            "is for \"plan9-mips\"",
+        ),
         ("<html>".into(), "not a release manifest"),
     ] {
         serve(&old.feed, "/latest.json", text);
@@ -144,8 +167,10 @@ fn a_bad_release_or_a_kill_leaves_the_old_program_working() {
     old.assert_version("1.0.0");
     let mirror = Server::new();
     serve(&mirror, "/files/new.zip", zip_of("novi-browser", &stand_in("2.0.0")));
-    let updated =
-        Started::new(old.command(&["update"]).env("NOVI_BROWSER_UPDATE_SOURCE", mirror.url("/files/"))).finish();
+    let updated = Started::new(
+        old.command(&["update"]).env("NOVI_BROWSER_UPDATE_SOURCE", mirror.url("/files/")),
+    )
+    .finish();
     assert_eq!(updated.ok(), "Updated novi-browser from 1.0.0 to 2.0.0.\n");
     old.assert_version("2.0.0");
     assert_eq!((beside(), mirror.requests("GET", "/files/new.zip").len()), (1, 1));
@@ -158,7 +183,12 @@ fn a_build_from_source_only_announces() {
     sandbox.run(&["update"]).fails(1, "cargo install --path .");
     assert!(!sandbox.home().exists(), "with no feed there is no check");
     let version = Version::parse("999.0.0").unwrap();
-    let manifest = Manifest { version, platform: feed::platform(), archive: "new.zip".into(), sha256: String::new() };
+    let manifest = Manifest {
+        version,
+        platform: feed::platform(),
+        archive: "new.zip".into(),
+        sha256: String::new(),
+    };
     serve(&feed, "/latest.json", signer("1").sign(&manifest));
     let sandbox = sandbox.with("NOVI_BROWSER_VERSION_URL", feed.url("/latest.json"));
     sandbox.ok(&["list"]);

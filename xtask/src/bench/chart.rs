@@ -20,21 +20,24 @@ pub fn draw(samples: &Samples, articles: usize) -> String {
     ];
     let (width, height) = (2 * PANEL.0 + 20, 3 * PANEL.1 + 40);
     let mut svg = format!(
-        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' font-family='sans-serif' \
-         font-size='13'>\n\
-         <rect width='100%' height='100%' fill='white'/>\n\
-         <text x='20' y='{}' fill='#666'>Shorter is better. Medians; for the articles, their geometric mean.</text>\n",
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' \
+         font-family='sans-serif' font-size='13'>\n<rect width='100%' height='100%' \
+         fill='white'/>\n<text x='20' y='{}' fill='#666'>Shorter is better. Medians; for the \
+         articles, their geometric mean.</text>\n",
         height - 14
     );
     for (at, (title, figures)) in panels.iter().enumerate() {
-        let value = |tool| geometric_mean(figures.iter().map(|figure| samples.median(tool, *figure)));
+        let value =
+            |tool| geometric_mean(figures.iter().map(|figure| samples.median(tool, *figure)));
         let most = ALL.into_iter().filter_map(value).fold(f64::MIN_POSITIVE, f64::max);
         let (x, y) = (20 + at % 2 * PANEL.0, 28 + at / 2 * PANEL.1);
         svg += &format!("<text x='{x}' y='{y}' font-weight='bold'>{title}</text>\n");
         for (row, tool) in ALL.into_iter().enumerate() {
             let Some(value) = value(tool) else { continue };
-            let (left, top, length) = (x + LABEL_WIDTH, y + 10 + 20 * row, (LONGEST_BAR * value / most).max(1.0));
-            let (fill, baseline) = (if tool == Tool::Novi { "#0b6e4f" } else { "#b4bcc4" }, top + 12);
+            let (left, top, length) =
+                (x + LABEL_WIDTH, y + 10 + 20 * row, (LONGEST_BAR * value / most).max(1.0));
+            let (fill, baseline) =
+                (if tool == Tool::Novi { "#0b6e4f" } else { "#b4bcc4" }, top + 12);
             svg += &format!(
                 "<text x='{x}' y='{baseline}'>{}</text>\
                  <rect x='{left}' y='{top}' width='{length:.0}' height='15' fill='{fill}'/>\

@@ -1,4 +1,5 @@
-//! One tool's MCP server on stdio, in a home of its own, with a browser that resolves only loopback.
+//! One tool's MCP server on stdio, in a home of its own, with a browser that resolves only
+//! loopback.
 
 use super::memory::{self, Process};
 use super::tool::Tool;
@@ -42,7 +43,11 @@ impl Rig {
     }
 
     pub fn browser_version(&self) -> String {
-        let said = command(&self.launcher).arg("--version").output().map(|it| it.stdout).unwrap_or_default();
+        let said = command(&self.launcher)
+            .arg("--version")
+            .output()
+            .map(|it| it.stdout)
+            .unwrap_or_default();
         String::from_utf8_lossy(&said).split(" built").next().unwrap_or_default().trim().into()
     }
 
@@ -56,27 +61,47 @@ impl Rig {
         let line = tool.server(&self.ours, &self.launcher);
         let mut server = self.program(&home, Path::new(&line[0]));
         server.args(&line[1..]).envs(variables.iter().copied());
-        let spawned = server.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
-        let mut server = spawned.map_err(|cause| ErrorKind::Failed.error(format!("{}: {cause}.", line[0])))?;
-        let ((sender, lines), output) = (mpsc::channel(), server.stdout.take().expect("it is piped"));
+        let spawned =
+            server.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut server =
+            spawned.map_err(|cause| ErrorKind::Failed.error(format!("{}: {cause}.", line[0])))?;
+        let ((sender, lines), output) =
+            (mpsc::channel(), server.stdout.take().expect("it is piped"));
         std::thread::spawn(move || {
-            BufReader::new(output).lines().map_while(|it| it.ok()).try_for_each(|it| sender.send(it))
+            BufReader::new(output)
+                .lines()
+                .map_while(|it| it.ok())
+                .try_for_each(|it| sender.send(it))
         });
-        let mut client = Client { rig: self, tool, home, server, lines, sent: 0, instructions: String::new() };
+        let mut client =
+            Client { rig: self, tool, home, server, lines, sent: 0, instructions: String::new() };
         let about = json!({"name": "bench", "version": "1"});
-        let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about});
-        client.instructions = client.request("initialize", hello)?["instructions"].as_str().unwrap_or_default().into();
+        let hello =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": about});
+        client.instructions = client.request("initialize", hello)?["instructions"]
+            .as_str()
+            .unwrap_or_default()
+            .into();
         client.write(&json!({"jsonrpc": "2.0", "method": "notifications/initialized"}));
         Ok(client)
     }
 
     fn program(&self, home: &Path, program: &Path) -> Command {
         let mut command = command(program);
-        command.env_clear().env("PATH", std::env::var_os("PATH").unwrap_or_default()).env("LANG", "C.UTF-8");
+        command
+            .env_clear()
+            .env("PATH", std::env::var_os("PATH").unwrap_or_default())
+            .env("LANG", "C.UTF-8");
         command.current_dir(home.join("work")).envs([("HOME", home), ("TMPDIR", home)]);
-        command.envs(["NOVI_BROWSER_CHROME", "AGENT_BROWSER_EXECUTABLE_PATH"].map(|name| (name, &self.launcher)));
-        let quiet =
-            ["NOVI_BROWSER_NO_UPDATE_CHECK", "AGENT_BROWSER_NO_VERSION_CHECK", "CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS"];
+        command.envs(
+            ["NOVI_BROWSER_CHROME", "AGENT_BROWSER_EXECUTABLE_PATH"]
+                .map(|name| (name, &self.launcher)),
+        );
+        let quiet = [
+            "NOVI_BROWSER_NO_UPDATE_CHECK",
+            "AGENT_BROWSER_NO_VERSION_CHECK",
+            "CHROME_DEVTOOLS_MCP_NO_UPDATE_CHECKS",
+        ];
         command
             .envs(quiet.map(|name| (name, "1")))
             .env("NOVI_BROWSER_SESSION", "bench")
@@ -130,7 +155,9 @@ impl Client<'_> {
     }
 
     pub fn side_by_side(&mut self, calls: Vec<Call>) -> Result<String> {
-        let params = calls.into_iter().map(|(name, arguments)| json!({"name": name, "arguments": arguments}));
+        let params = calls
+            .into_iter()
+            .map(|(name, arguments)| json!({"name": name, "arguments": arguments}));
         let results = self.requests("tools/call", params.collect())?;
         let parts = results.iter().flat_map(|result| result["content"].as_array()).flatten();
         let text = parts.filter_map(|part| part["text"].as_str()).collect::<Vec<_>>().join("\n");
@@ -143,12 +170,16 @@ impl Client<'_> {
     fn requests(&mut self, method: &str, all: Vec<Value>) -> Result<Vec<Value>> {
         let (first, count, deadline) = (self.sent as u64, all.len(), Instant::now() + PATIENCE);
         for params in all {
-            self.write(&json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params}));
+            self.write(
+                &json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params}),
+            );
             self.sent += 1;
         }
         let mut results = Vec::new();
         while results.len() < count {
-            let Ok(line) = self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now())) else {
+            let Ok(line) =
+                self.lines.recv_timeout(deadline.saturating_duration_since(Instant::now()))
+            else {
                 bail!(Timeout, "{} did not answer {method}.", self.tool.name());
             };
             let mut message: Value = serde_json::from_str(&line).unwrap_or_default();
@@ -165,7 +196,11 @@ impl Client<'_> {
 
     fn write(&mut self, message: &Value) {
         // A server that has gone shows in the missing answer.
-        let _ = self.server.stdin.as_mut().map(|input| input.write_all(format!("{message}\n").as_bytes()));
+        let _ = self
+            .server
+            .stdin
+            .as_mut()
+            .map(|input| input.write_all(format!("{message}\n").as_bytes()));
     }
 }
 

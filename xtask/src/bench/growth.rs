@@ -18,18 +18,27 @@ const JOBS: [(&str, usize, Job); 6] = [
     ("Open a page in each of several sessions", 3, sessions),
     ("Click, each time on a new element, and print the diff", 500, actions),
     ("`intent()` in a ledger of lines", 10_000, ledger),
-    ("List the notes in a file of lines", 10_000, |client, site, lines| notes(client, site, lines, json!({}))),
-    ("Search those notes", 10_000, |client, site, lines| notes(client, site, lines, json!({"search": "number 77."}))),
+    ("List the notes in a file of lines", 10_000, |client, site, lines| {
+        notes(client, site, lines, json!({}))
+    }),
+    ("Search those notes", 10_000, |client, site, lines| {
+        notes(client, site, lines, json!({"search": "number 77."}))
+    }),
 ];
 
 pub fn measure(rig: &Rig, site: &Site) -> Result<String> {
-    let mut lines = vec!["| Job | Size | Time (ms) | Peak memory (MB) | Growth |\n|---|---|---|---|---|".to_owned()];
+    let mut lines = vec![
+        "| Job | Size | Time (ms) | Peak memory (MB) | Growth |\n|---|---|---|---|---|".to_owned(),
+    ];
     for (name, usual, job) in JOBS {
         eprintln!("==> {name}");
         let at = |size| -> Result<(f64, f64)> {
             let mut client = warm(rig, site, Tool::Novi)?;
             let ms = job(&mut client, site, size)?;
-            Ok((ms, client.processes().iter().filter(|it| !it.is_browser).map(|it| it.peak_mb()).sum()))
+            Ok((
+                ms,
+                client.processes().iter().filter(|it| !it.is_browser).map(|it| it.peak_mb()).sum(),
+            ))
         };
         let (small, large) = (at(usual)?, at(10 * usual)?);
         let pair = |a, b| format!("{} → {}", number(a), number(b));
@@ -44,8 +53,8 @@ pub fn measure(rig: &Rig, site: &Site) -> Result<String> {
     }
     let (one, eight) = (wait_side_by_side(rig, site, 1)?, wait_side_by_side(rig, site, 8)?);
     lines.push(format!(
-        "\nEight sessions that each wait 2 s on a slow server take {} ms, which is {:.2}× the time of one \
-         (target: 1.3×).",
+        "\nEight sessions that each wait 2 s on a slow server take {} ms, which is {:.2}× the \
+         time of one (target: 1.3×).",
         number(eight),
         eight / one
     ));
@@ -75,24 +84,34 @@ fn sessions(client: &mut Client, site: &Site, count: usize) -> Result<f64> {
 }
 
 fn actions(client: &mut Client, _: &Site, count: usize) -> Result<f64> {
-    let renew = "let count = 0; onclick = () => document.body.innerHTML = `<button>Go ${++count}.</button>`";
-    client.call(("exec", json!({"code": format!("page.evaluate({:?})", format!("() => {{ {renew} }}"))})))?;
+    let renew = "let count = 0; onclick = () => document.body.innerHTML = `<button>Go \
+         ${++count}.</button>`";
+    client.call((
+        "exec",
+        json!({"code": format!("page.evaluate({:?})", format!("() => {{ {renew} }}"))}),
+    ))?;
     let click = || vec![("act", json!({"action": "click", "target": "button"}))];
     (1..=count).map(|done| checked(client, click(), &format!("Go {done}."), 1)).sum()
 }
 
-fn fill(client: &Client, file: &str, lines: usize, line: impl Fn(usize) -> serde_json::Value) -> Result<()> {
+fn fill(
+    client: &Client,
+    file: &str,
+    lines: usize,
+    line: impl Fn(usize) -> serde_json::Value,
+) -> Result<()> {
     let text: String = (0..lines).map(|at| format!("{}\n", line(at))).collect();
     write_unsynced(&client.home.join(".novi-browser").join(file), text.as_bytes())
 }
 
 fn ledger(client: &mut Client, _: &Site, lines: usize) -> Result<f64> {
-    let entry =
-        |at| json!({"key": format!("{at:016x}"), "state": "done", "at": "2026-01-05 09:00:00", "what": "A post"});
+    let entry = |at| json!({"key": format!("{at:016x}"), "state": "done", "at": "2026-01-05 09:00:00", "what": "A post"});
     fill(client, "-/ledger.jsonl", lines, entry)?;
     let code = |at| format!("try: intent('{at:016x}')\nexcept Exception as error: print(error)");
-    let blocked = checked(client, vec![("exec", json!({"code": code(lines - 1)}))], "ALREADY_DONE", 1);
-    let times = (0..9).map(|at| timed(|| client.call(("exec", json!({"code": format!("intent('new {at}')")})))));
+    let blocked =
+        checked(client, vec![("exec", json!({"code": code(lines - 1)}))], "ALREADY_DONE", 1);
+    let times = (0..9)
+        .map(|at| timed(|| client.call(("exec", json!({"code": format!("intent('new {at}')")})))));
     let times = times.map(|run| Ok(run?.0)).collect::<Result<_>>()?;
     blocked.map(|_| median(times).unwrap_or_default())
 }
@@ -111,5 +130,10 @@ fn notes(client: &mut Client, _: &Site, lines: usize, arguments: serde_json::Val
 fn wait_side_by_side(rig: &Rig, site: &Site, count: usize) -> Result<f64> {
     let mut client = warm(rig, site, Tool::Novi)?;
     sessions(&mut client, site, count)?;
-    checked(&mut client, in_sessions(count, &format!("{}/after?ms=2000", site.url)), "Arrived", count)
+    checked(
+        &mut client,
+        in_sessions(count, &format!("{}/after?ms=2000", site.url)),
+        "Arrived",
+        count,
+    )
 }

@@ -30,17 +30,24 @@ fn field(pid: u32, file: &str, name: &str) -> Option<f64> {
     text.lines().find_map(|line| line.strip_prefix(name))?.split_whitespace().next()?.parse().ok()
 }
 
-/// The processes whose working folder lies in `home`, which finds detached ones too, and their descendants.
+/// The processes whose working folder lies in `home`, which finds detached ones too, and their
+/// descendants.
 pub fn started_in(home: &Path) -> Vec<Process> {
     let pids = fs::read_dir("/proc").into_iter().flatten().flatten();
     let pids = pids.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
     let describe = |pid| {
         let program = link(pid, "exe").file_name()?.to_string_lossy().into_owned();
-        Some(Process { pid, parent: field(pid, "status", "PPid:")? as u32, is_browser: program.starts_with("chrom") })
+        Some(Process {
+            pid,
+            parent: field(pid, "status", "PPid:")? as u32,
+            is_browser: program.starts_with("chrom"),
+        })
     };
     let (mut found, mut rest): (Vec<_>, Vec<_>) =
         pids.filter_map(describe).partition(|process| link(process.pid, "cwd").starts_with(home));
-    while let Some(at) = rest.iter().position(|other| found.iter().any(|known| known.pid == other.parent)) {
+    while let Some(at) =
+        rest.iter().position(|other| found.iter().any(|known| known.pid == other.parent))
+    {
         found.push(rest.swap_remove(at));
     }
     found

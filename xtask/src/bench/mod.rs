@@ -1,4 +1,5 @@
-//! `cargo xtask bench`: the same work through our server and four others, growth, and the interpreter.
+//! `cargo xtask bench`: the same work through our server and four others, growth, and the
+//! interpreter.
 
 mod chart;
 mod client;
@@ -46,7 +47,9 @@ fn parse<'a>(arguments: &[&'a str]) -> Option<Options<'a>> {
     while let Some(argument) = arguments.next() {
         match argument {
             "--pages" => options.pages = Some(arguments.next()?.into()),
-            "--rounds" => options.rounds = Some(arguments.next()?.parse().ok().filter(|rounds| *rounds > 0)?),
+            "--rounds" => {
+                options.rounds = Some(arguments.next()?.parse().ok().filter(|rounds| *rounds > 0)?)
+            }
             "--only" => options.only = arguments.next()?,
             "--binary" => options.binary = Some(std::path::absolute(arguments.next()?).ok()?),
             "--write" => options.write = true,
@@ -62,8 +65,11 @@ pub fn run(arguments: &[&str]) -> Result<()> {
         bail!(Unavailable, "The benchmark reads memory from /proc, so it runs only on Linux.");
     }
     let ours = options.binary.clone().map_or_else(crate::dist::build, Ok)?;
-    let (rig, site) = (Rig::new(ours, &browser::ensure()?.path)?, Site::start(options.pages.as_deref())?);
-    for part in PARTS.into_iter().filter(|part| options.parts.is_empty() || options.parts.contains(part)) {
+    let (rig, site) =
+        (Rig::new(ours, &browser::ensure()?.path)?, Site::start(options.pages.as_deref())?);
+    for part in
+        PARTS.into_iter().filter(|part| options.parts.is_empty() || options.parts.contains(part))
+    {
         let text = match part {
             "peers" => compare(&rig, &site, &options)?,
             "growth" => growth::measure(&rig, &site)?,
@@ -80,20 +86,31 @@ pub fn run(arguments: &[&str]) -> Result<()> {
 fn compare(rig: &Rig, site: &Site, options: &Options) -> Result<String> {
     tool::install_peers()?;
     let is_wanted = |tool: &Tool| *tool == Tool::Novi || tool.name().contains(options.only);
-    let (tools, rounds) = (tool::ALL.into_iter().filter(is_wanted).collect::<Vec<_>>(), options.rounds.unwrap_or(3));
+    let (tools, rounds) =
+        (tool::ALL.into_iter().filter(is_wanted).collect::<Vec<_>>(), options.rounds.unwrap_or(3));
     let samples = work::measure(rig, site, &tools, rounds)?;
-    let chart = if options.write { root().join("docs") } else { tool::dir() }.join("performance.svg");
+    let chart =
+        if options.write { root().join("docs") } else { tool::dir() }.join("performance.svg");
     write_unsynced(&chart, chart::draw(&samples, site.articles.len()).as_bytes())?;
     eprintln!("The chart is in {}.", chart.display());
-    let table = report::Report { samples: &samples, articles: &site.articles, is_static: work::is_static(rig) }.table();
+    let table = report::Report {
+        samples: &samples,
+        articles: &site.articles,
+        is_static: work::is_static(rig),
+    }
+    .table();
     let cores = std::thread::available_parallelism().map_or(0, usize::from);
-    Ok(format!("{}, {cores} cores, rounds: {rounds}. Figures are medians.\n\n{table}", rig.browser_version()))
+    Ok(format!(
+        "{}, {cores} cores, rounds: {rounds}. Figures are medians.\n\n{table}",
+        rig.browser_version()
+    ))
 }
 
 /// Replaces what stands between the part's two marks.
 fn put_in_the_manual(part: &str, text: &str) -> Result<()> {
     let path = root().join("docs/performance.md");
-    let manual = std::fs::read_to_string(&path).map_err(|cause| file_error("read", &path, &cause))?;
+    let manual =
+        std::fs::read_to_string(&path).map_err(|cause| file_error("read", &path, &cause))?;
     let mark = format!("<!-- bench {part} -->");
     let [before, _, after] = manual.split(&mark).collect::<Vec<_>>()[..] else {
         bail!(Failed, "{} must hold {mark} twice.", path.display());

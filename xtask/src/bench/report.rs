@@ -30,16 +30,23 @@ pub fn geometric_mean(values: impl Iterator<Item = Option<f64>>) -> Option<f64> 
 impl Report<'_> {
     pub fn table(&self) -> String {
         let names = ALL.map(Tool::name).join(" | ");
-        let mut lines = vec![format!("| Work | {names} | Target | Reached |"), format!("|{}", "---|".repeat(8))];
+        let mut lines = vec![
+            format!("| Work | {names} | Target | Reached |"),
+            format!("|{}", "---|".repeat(8)),
+        ];
         for (work, figures, verdict) in self.rows() {
             let cell = |tool| {
-                let each = figures.iter().map(|figure| self.samples.median(tool, *figure).map(number));
+                let each =
+                    figures.iter().map(|figure| self.samples.median(tool, *figure).map(number));
                 let ran = self.samples.median(tool, Start).is_some();
                 let missing = if ran && figures == [Table] { "no answer" } else { "" };
                 each.collect::<Option<Vec<_>>>().map_or(missing.into(), |all| all.join(" / "))
             };
             let judged = verdict.map_or(" | ".into(), |Verdict(target, reached, is_met)| {
-                format!("{target} | {}", format!("{reached} {}", if is_met { "met" } else { "**missed**" }).trim())
+                format!(
+                    "{target} | {}",
+                    format!("{reached} {}", if is_met { "met" } else { "**missed**" }).trim()
+                )
             });
             lines.push(format!("| {work} | {} | {judged} |", ALL.map(cell).join(" | ")));
         }
@@ -47,14 +54,20 @@ impl Report<'_> {
     }
 
     fn rows(&self) -> Vec<(String, Vec<Figure>, Option<Verdict>)> {
-        let each = |figure: fn(usize) -> Figure| (0..self.articles.len()).map(figure).collect::<Vec<_>>();
-        let short = |name: &String| name.rsplit('/').next().unwrap_or(name).trim_end_matches(".html").to_owned();
+        let each =
+            |figure: fn(usize) -> Figure| (0..self.articles.len()).map(figure).collect::<Vec<_>>();
+        let short = |name: &String| {
+            name.rsplit('/').next().unwrap_or(name).trim_end_matches(".html").to_owned()
+        };
         let pages = self.articles.iter().map(short).collect::<Vec<_>>().join(" / ");
         let one = |work: &str, figure, verdict| (work.to_owned(), vec![figure], verdict);
-        let all_fifteen = |figure| self.ours(figure).map(|seen| Verdict("all".into(), String::new(), seen == 15.0));
-        let small_and_static = self
-            .at_most(&[ExecutableMb], 7.0)
-            .map(|Verdict(target, reached, is_met)| Verdict(target + ", static", reached, is_met && self.is_static));
+        let all_fifteen = |figure| {
+            self.ours(figure).map(|seen| Verdict("all".into(), String::new(), seen == 15.0))
+        };
+        let small_and_static =
+            self.at_most(&[ExecutableMb], 7.0).map(|Verdict(target, reached, is_met)| {
+                Verdict(target + ", static", reached, is_met && self.is_static)
+            });
         vec![
             one("Server start to first snapshot (ms)", Start, self.of_the_best(Start, 0.7)),
             one("Warm CLI call that reads the URL (ms)", Cli, self.of_the_best(Cli, 0.8)),
@@ -69,7 +82,11 @@ impl Report<'_> {
             one("Click there and see the outcome (ms)", Action, self.at_most(&[Action], 150.0)),
             one("50,000-row table, first view (ms)", Table, self.table_against_its_load()),
             one("… characters", TableCharacters, self.at_most(&[TableCharacters], 10_000.0)),
-            one("Tool catalogue and instructions (tokens)", Catalogue, self.at_most(&[Catalogue], 2200.0)),
+            one(
+                "Tool catalogue and instructions (tokens)",
+                Catalogue,
+                self.at_most(&[Catalogue], 2200.0),
+            ),
             one("Own processes (MB)", OwnMb, self.of_the_best(OwnMb, 0.6)),
             one("… processes left when idle", IdleProcesses, self.at_most(&[IdleProcesses], 0.0)),
             one("Chrome with one small page (MB)", BrowserMb, self.of_the_best(BrowserMb, 1.0)),
@@ -83,39 +100,60 @@ impl Report<'_> {
 
     /// Ours over the best peer's.
     fn ratio(&self, figure: Figure) -> Option<f64> {
-        let best = ALL[1..].iter().filter_map(|peer| self.samples.median(*peer, figure)).reduce(f64::min);
+        let best =
+            ALL[1..].iter().filter_map(|peer| self.samples.median(*peer, figure)).reduce(f64::min);
         Some(self.ours(figure)? / best?)
     }
 
     fn of_the_best(&self, figure: Figure, most: f64) -> Option<Verdict> {
         let ratio = self.ratio(figure)?;
-        let target = if most == 1.0 { "under the best".into() } else { format!("{most}× the best") };
+        let target =
+            if most == 1.0 { "under the best".into() } else { format!("{most}× the best") };
         Some(Verdict(target, format!("{ratio:.*}×", if most < 0.1 { 3 } else { 2 }), ratio < most))
     }
 
     fn at_most(&self, figures: &[Figure], most: f64) -> Option<Verdict> {
-        let ours: Vec<f64> = figures.iter().map(|figure| self.ours(*figure)).collect::<Option<_>>()?;
-        Some(Verdict(format!("{} at most", number(most)), String::new(), ours.iter().all(|value| *value <= most)))
+        let ours: Vec<f64> =
+            figures.iter().map(|figure| self.ours(*figure)).collect::<Option<_>>()?;
+        Some(Verdict(
+            format!("{} at most", number(most)),
+            String::new(),
+            ours.iter().all(|value| *value <= most),
+        ))
     }
 
     fn beyond(&self) -> Option<Verdict> {
-        let (share, ratio) = (self.ours(Beyond)? / self.samples.median(Tool::Playwright, Beyond)?, self.ratio(Beyond)?);
+        let (share, ratio) = (
+            self.ours(Beyond)? / self.samples.median(Tool::Playwright, Beyond)?,
+            self.ratio(Beyond)?,
+        );
         let target = "0.1× Playwright's; under the best".into();
         Some(Verdict(target, format!("{share:.2}×; {ratio:.2}×"), share <= 0.1 && ratio < 1.0))
     }
 
     fn opening(&self, pages: &[Figure]) -> Option<Verdict> {
         let mean = geometric_mean(pages.iter().map(|page| self.ratio(*page)))?;
-        let slower_on_none = pages.iter().all(|page| self.ratio(*page).is_some_and(|ratio| ratio <= 1.0));
+        let slower_on_none =
+            pages.iter().all(|page| self.ratio(*page).is_some_and(|ratio| ratio <= 1.0));
         let target = "0.6× the best (geometric mean); slower on none".into();
         Some(Verdict(target, format!("{mean:.2}×"), mean <= 0.6 && slower_on_none))
     }
 
     fn whole_pages(&self) -> Option<Verdict> {
-        let share = |at| Some(self.ours(WholeTokens(at))? / self.samples.median(Tool::AgentBrowser, Tokens(at))?);
+        let share = |at| {
+            Some(
+                self.ours(WholeTokens(at))?
+                    / self.samples.median(Tool::AgentBrowser, Tokens(at))?,
+            )
+        };
         let shares: Vec<f64> = (0..self.articles.len()).map(share).collect::<Option<_>>()?;
-        let reached = shares.iter().map(|share| format!("{share:.2}×")).collect::<Vec<_>>().join(" / ");
-        Some(Verdict("0.6× agent-browser's".into(), reached, shares.iter().all(|share| *share <= 0.6)))
+        let reached =
+            shares.iter().map(|share| format!("{share:.2}×")).collect::<Vec<_>>().join(" / ");
+        Some(Verdict(
+            "0.6× agent-browser's".into(),
+            reached,
+            shares.iter().all(|share| *share <= 0.6),
+        ))
     }
 
     fn table_against_its_load(&self) -> Option<Verdict> {

@@ -13,9 +13,18 @@ const MOST_TIMES_SLOWER: f64 = 3.0;
 /// Each leaves its answer in `result`.
 const LOOPS: [(&str, &str); 5] = [
     ("Arithmetic", "result = 0\nfor i in range(1000000): result += i * i % 7"),
-    ("`while` in a function", "def count():\n  i = 0\n  while i < 1000000: i += 1\n  return i\nresult = count()"),
-    ("Function calls", "def add(a, b): return a + b\nresult = 0\nfor i in range(1000000): result = add(result, i)"),
-    ("Dict updates", "d = {}\nfor i in range(1000000): d[i % 1000] = d.get(i % 1000, 0) + 1\nresult = d[7]"),
+    (
+        "`while` in a function",
+        "def count():\n  i = 0\n  while i < 1000000: i += 1\n  return i\nresult = count()",
+    ),
+    (
+        "Function calls",
+        "def add(a, b): return a + b\nresult = 0\nfor i in range(1000000): result = add(result, i)",
+    ),
+    (
+        "Dict updates",
+        "d = {}\nfor i in range(1000000): d[i % 1000] = d.get(i % 1000, 0) + 1\nresult = d[7]",
+    ),
     (
         "Building and indexing a non-ASCII string",
         "def work():\n  s = ''\n  for i in range(500000): s += '가a'\n  \
@@ -25,11 +34,13 @@ const LOOPS: [(&str, &str); 5] = [
 
 pub fn measure(rig: &Rig) -> Result<String> {
     let client = rig.start(Tool::Novi)?;
-    let mut table = "| Loop | novi-browser (ms) | CPython (ms) | Ratio |\n|---|---|---|---|".to_owned();
+    let mut table =
+        "| Loop | novi-browser (ms) | CPython (ms) | Ratio |\n|---|---|---|---|".to_owned();
     let mut slowest: f64 = 0.0;
     for (name, code) in LOOPS {
         let timed = format!(
-            "import time\nstart = time.perf_counter()\n{code}\nprint(result, (time.perf_counter() - start) * 1000)"
+            "import time\nstart = time.perf_counter()\n{code}\nprint(result, (time.perf_counter() \
+             - start) * 1000)"
         );
         let (our_answer, ours) = median(client.program(&rig.ours).args(["exec", "-c", &timed]))?;
         let (their_answer, theirs) = median(command("python3").args(["-c", &timed]))?;
@@ -40,7 +51,11 @@ pub fn measure(rig: &Rig) -> Result<String> {
         slowest = slowest.max(ours / theirs);
     }
     if slowest > MOST_TIMES_SLOWER {
-        bail!(Failed, "{table}\nA loop takes {slowest:.1} times CPython's time; the target is {MOST_TIMES_SLOWER}.");
+        bail!(
+            Failed,
+            "{table}\nA loop takes {slowest:.1} times CPython's time; the target is \
+             {MOST_TIMES_SLOWER}."
+        );
     }
     Ok(table)
 }
@@ -49,12 +64,13 @@ pub fn measure(rig: &Rig) -> Result<String> {
 fn median(program: &mut Command) -> Result<(String, f64)> {
     let mut runs = Vec::new();
     for _ in 0..RUNS {
-        let printed = program
-            .output()
-            .map(|output| String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned());
+        let printed = program.output().map(|output| {
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
+        });
         let printed = printed.unwrap_or_else(|cause| cause.to_string());
         let read = |line: &str| {
-            line.split_once(' ').and_then(|(answer, ms)| Some((answer.to_owned(), ms.parse::<f64>().ok()?)))
+            line.split_once(' ')
+                .and_then(|(answer, ms)| Some((answer.to_owned(), ms.parse::<f64>().ok()?)))
         };
         let Some(run) = printed.lines().find_map(read) else {
             bail!(Failed, "{} printed: {printed}", program.get_program().display())

@@ -29,10 +29,12 @@ pub const DELAYS: [&str; 15] = [
 ];
 
 const PYTHON_DOCS: &str = "/usr/share/doc/python3/html";
-const PYTHON_PAGES: [&str; 3] = ["library/functions.html", "library/re.html", "library/stdtypes.html"];
+const PYTHON_PAGES: [&str; 3] =
+    ["library/functions.html", "library/re.html", "library/stdtypes.html"];
 
 /// Put at the top of every article, so that there is something to click.
-const BUTTON: &str = "<button onclick=\"this.nextSibling.textContent = 'Finished in 0 ms'\">Go</button><p>Waiting</p>";
+const BUTTON: &str = "<button onclick=\"this.nextSibling.textContent = 'Finished in 0 \
+     ms'\">Go</button><p>Waiting</p>";
 
 pub struct Site {
     pub url: String,
@@ -59,7 +61,9 @@ impl Site {
                     *loaded.lock().expect("no handler panics") = request.body.parse().ok();
                     Response::html("")
                 }
-                name if names.iter().any(|known| known == name) => Response::html(with_button(&folder.join(name))),
+                name if names.iter().any(|known| known == name) => {
+                    Response::html(with_button(&folder.join(name)))
+                }
                 path => Response::file(&folder, path),
             }
         })?;
@@ -77,17 +81,27 @@ fn number(request: &Request, name: &str) -> u64 {
 
 fn python_docs() -> Result<(PathBuf, Vec<String>)> {
     let is_met = || Path::new(PYTHON_DOCS).is_dir();
-    packages::ensure(&[Need { what: "Python's manual", is_met, apt: "python3-doc", dnf: "python3-docs" }])?;
+    packages::ensure(&[Need {
+        what: "Python's manual",
+        is_met,
+        apt: "python3-doc",
+        dnf: "python3-docs",
+    }])?;
     Ok((PYTHON_DOCS.into(), PYTHON_PAGES.map(String::from).into()))
 }
 
 fn saved_pages(folder: &Path) -> Result<(PathBuf, Vec<String>)> {
     let entries = folder.read_dir().map_err(|cause| file_error("read", folder, &cause))?;
     let names = entries.flatten().filter_map(|entry| entry.file_name().into_string().ok());
-    let is_plain = |name: &String| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    let is_plain =
+        |name: &String| name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
     let names: Vec<_> = names.filter(|name| name.ends_with(".html") && is_plain(name)).collect();
     if names.is_empty() {
-        bail!(Usage, "{} holds no .html file with a name of letters, digits and dashes.", folder.display());
+        bail!(
+            Usage,
+            "{} holds no .html file with a name of letters, digits and dashes.",
+            folder.display()
+        );
     }
     Ok((folder.into(), names))
 }
@@ -101,7 +115,12 @@ fn with_button(file: &Path) -> String {
 
 /// The load counts until the table has been laid out.
 fn table(rows: u64) -> String {
-    let row = |number| format!("<tr><td>Order {number}.<td>{}<td><button>Open</button>", number * 7);
-    let report = "onload = () => (document.body.offsetHeight, navigator.sendBeacon('/loaded', performance.now()))";
-    format!("<!doctype html><script>{report}</script><table>{}</table>", (0..rows).map(row).collect::<String>())
+    let row =
+        |number| format!("<tr><td>Order {number}.<td>{}<td><button>Open</button>", number * 7);
+    let report = "onload = () => (document.body.offsetHeight, navigator.sendBeacon('/loaded', \
+         performance.now()))";
+    format!(
+        "<!doctype html><script>{report}</script><table>{}</table>",
+        (0..rows).map(row).collect::<String>()
+    )
 }

@@ -8,7 +8,8 @@ use novi_browser::store::{create_dir, write_unsynced};
 use serde_json::json;
 use std::path::{Path, PathBuf};
 
-const FROM_NPM: [&str; 3] = ["agent-browser@0.41.2", "@playwright/mcp@0.0.83", "chrome-devtools-mcp@1.11.0"];
+const FROM_NPM: [&str; 3] =
+    ["agent-browser@0.41.2", "@playwright/mcp@0.0.83", "chrome-devtools-mcp@1.11.0"];
 const FROM_PYPI: &str = "nexus-browser-mcp==0.3.0";
 
 /// It has no setting for the browser's path.
@@ -29,7 +30,8 @@ pub enum Tool {
     Nexus,
 }
 
-pub const ALL: [Tool; 5] = [Tool::Novi, Tool::AgentBrowser, Tool::Playwright, Tool::DevTools, Tool::Nexus];
+pub const ALL: [Tool; 5] =
+    [Tool::Novi, Tool::AgentBrowser, Tool::Playwright, Tool::DevTools, Tool::Nexus];
 
 pub fn dir() -> PathBuf {
     root().join("target/peers")
@@ -37,16 +39,28 @@ pub fn dir() -> PathBuf {
 
 pub fn install_peers() -> Result<()> {
     tools::install_node_packages()?;
-    let (receipt, wanted) = (dir().join(".installed"), format!("{} {FROM_PYPI}", FROM_NPM.join(" ")));
+    let (receipt, wanted) =
+        (dir().join(".installed"), format!("{} {FROM_PYPI}", FROM_NPM.join(" ")));
     if std::fs::read_to_string(&receipt).is_ok_and(|installed| installed == wanted) {
         return Ok(());
     }
     create_dir(&dir())?;
-    let npm = ["install", "--prefix", ".", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"];
+    let npm = [
+        "install",
+        "--prefix",
+        ".",
+        "--ignore-scripts",
+        "--no-audit",
+        "--no-fund",
+        "--loglevel=error",
+    ];
     step("The peers from npm", command("npm").args(npm).args(FROM_NPM).current_dir(dir()))?;
     step("chmod", command("chmod").arg("+x").arg(agent_browser()))?;
     step("python3 -m venv", command("python3").args(["-m", "venv"]).arg(dir().join("venv")))?;
-    step("The peer from PyPI", command(dir().join("venv/bin/pip")).args(["install", "--quiet", FROM_PYPI]))?;
+    step(
+        "The peer from PyPI",
+        command(dir().join("venv/bin/pip")).args(["install", "--quiet", FROM_PYPI]),
+    )?;
     write_unsynced(&receipt, wanted.as_bytes())
 }
 
@@ -71,8 +85,13 @@ impl Tool {
     pub fn server(self, ours: &Path, browser: &Path) -> Vec<String> {
         let text = |path: &Path| path.display().to_string();
         let node = |script: &str, flags: &[&str]| {
-            let start = [text(&tools::node_program()), text(&dir().join("node_modules/.bin").join(script))];
-            start.into_iter().chain(flags.iter().map(|flag| flag.to_string())).chain([text(browser)]).collect()
+            let start =
+                [text(&tools::node_program()), text(&dir().join("node_modules/.bin").join(script))];
+            start
+                .into_iter()
+                .chain(flags.iter().map(|flag| flag.to_string()))
+                .chain([text(browser)])
+                .collect()
         };
         match self {
             Self::Novi => vec![text(ours), "mcp".into()],
@@ -80,9 +99,19 @@ impl Tool {
             Self::Playwright => node("playwright-mcp", &["--headless", "--executable-path"]),
             Self::DevTools => node(
                 "chrome-devtools-mcp",
-                &["--headless", "--no-usage-statistics", "--no-performance-crux", "--executablePath"],
+                &[
+                    "--headless",
+                    "--no-usage-statistics",
+                    "--no-performance-crux",
+                    "--executablePath",
+                ],
             ),
-            Self::Nexus => vec![text(&dir().join("venv/bin/python")), "-c".into(), START_NEXUS.into(), text(browser)],
+            Self::Nexus => vec![
+                text(&dir().join("venv/bin/python")),
+                "-c".into(),
+                START_NEXUS.into(),
+                text(browser),
+            ],
         }
     }
 
@@ -120,7 +149,9 @@ impl Tool {
     pub fn view_again(self) -> Call {
         match self {
             Self::Novi => ("snap", json!({})),
-            Self::AgentBrowser => ("agent_browser_snapshot", json!({"interactive": false, "delta": true})),
+            Self::AgentBrowser => {
+                ("agent_browser_snapshot", json!({"interactive": false, "delta": true}))
+            }
             Self::Nexus => ("browser_snapshot", json!({"mode": "full"})),
             Self::Playwright | Self::DevTools => self.view(),
         }

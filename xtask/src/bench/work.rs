@@ -71,14 +71,22 @@ impl Samples {
 
     fn count_tokens(&mut self) -> Result<()> {
         let (file, texts) = (tool::dir().join("texts.json"), std::mem::take(&mut self.texts));
-        write_unsynced(&file, json!(texts.iter().map(|it| &it.2).collect::<Vec<_>>()).to_string().as_bytes())?;
+        write_unsynced(
+            &file,
+            json!(texts.iter().map(|it| &it.2).collect::<Vec<_>>()).to_string().as_bytes(),
+        )?;
         let count = "const coder = require('js-tiktoken').getEncoding('cl100k_base');
             console.log(JSON.stringify(require(process.argv[1]).map((text) => coder.encode(text, 'all').length)))";
         let counted = tools::node_program_with_modules().args(["-e", count]).arg(&file).output();
-        let Some(counts) = counted.ok().and_then(|it| serde_json::from_slice::<Vec<f64>>(&it.stdout).ok()) else {
+        let Some(counts) =
+            counted.ok().and_then(|it| serde_json::from_slice::<Vec<f64>>(&it.stdout).ok())
+        else {
             bail!(Failed, "js-tiktoken could not count the tokens in {}.", file.display());
         };
-        texts.into_iter().zip(counts).for_each(|((tool, figure, _), count)| self.add(tool, figure, count));
+        texts
+            .into_iter()
+            .zip(counts)
+            .for_each(|((tool, figure, _), count)| self.add(tool, figure, count));
         Ok(())
     }
 }
@@ -104,15 +112,26 @@ pub fn measure(rig: &Rig, site: &Site, tools: &[Tool], rounds: usize) -> Result<
         }
     }
     samples.add(Tool::Novi, Figure::IdleProcesses, left_when_idle(rig, site)? as f64);
-    for (tool, program) in [(Tool::Novi, rig.ours.clone()), (Tool::AgentBrowser, tool::agent_browser())] {
-        program.metadata().iter().for_each(|file| samples.add(tool, Figure::ExecutableMb, file.len() as f64 / 1e6));
+    for (tool, program) in
+        [(Tool::Novi, rig.ours.clone()), (Tool::AgentBrowser, tool::agent_browser())]
+    {
+        program
+            .metadata()
+            .iter()
+            .for_each(|file| samples.add(tool, Figure::ExecutableMb, file.len() as f64 / 1e6));
     }
     samples.count_tokens().map(|()| samples)
 }
 
 pub fn is_static(rig: &Rig) -> bool {
-    let said = command("ldd").arg(&rig.ours).output().map(|it| [it.stdout, it.stderr].concat()).unwrap_or_default();
-    ["statically linked", "not a dynamic"].iter().any(|words| String::from_utf8_lossy(&said).contains(words))
+    let said = command("ldd")
+        .arg(&rig.ours)
+        .output()
+        .map(|it| [it.stdout, it.stderr].concat())
+        .unwrap_or_default();
+    ["statically linked", "not a dynamic"]
+        .iter()
+        .any(|words| String::from_utf8_lossy(&said).contains(words))
 }
 
 /// Opens a page, and gives the time and all that was said. It must show `words`.
@@ -165,15 +184,20 @@ struct Sighting {
     beyond_ms: f64,
 }
 
-/// Clicks, and looks once more if the answer lacks the outcome. Only the page can write that, with its own delay.
+/// Clicks, and looks once more if the answer lacks the outcome. Only the page can write that, with
+/// its own delay.
 fn click_and_see(client: &mut Client, view: &str) -> Result<Option<Sighting>> {
     let tool = client.tool;
-    let click = tool.click_go(view).ok_or_else(|| ErrorKind::Failed.error(format!("{} shows no Go.", tool.name())))?;
+    let click = tool
+        .click_go(view)
+        .ok_or_else(|| ErrorKind::Failed.error(format!("{} shows no Go.", tool.name())))?;
     let mut spent = 0.0;
     for (calls, call) in (1..).zip([click, tool.view()]) {
         let (ms, text) = timed(|| Ok(client.call(call).unwrap_or_default()))?;
         spent += ms;
-        let own = text.split_once("Finished in ").and_then(|(_, rest)| rest.split(' ').next()?.parse::<f64>().ok());
+        let own = text
+            .split_once("Finished in ")
+            .and_then(|(_, rest)| rest.split(' ').next()?.parse::<f64>().ok());
         if let Some(own) = own {
             return Ok(Some(Sighting { calls, beyond_ms: spent - own }));
         }
@@ -191,7 +215,11 @@ fn click_through_delays(client: &mut Client, site: &Site, samples: &mut Samples)
     }
     seen.iter().for_each(|sighting| samples.add(client.tool, Figure::Beyond, sighting.beyond_ms));
     samples.add(client.tool, Figure::Seen, seen.len() as f64);
-    samples.add(client.tool, Figure::SeenAtOnce, seen.iter().filter(|it| it.calls == 1).count() as f64);
+    samples.add(
+        client.tool,
+        Figure::SeenAtOnce,
+        seen.iter().filter(|it| it.calls == 1).count() as f64,
+    );
     Ok(())
 }
 
@@ -209,11 +237,17 @@ fn read_articles(client: &mut Client, site: &Site, samples: &mut Samples) -> Res
                 samples.add_tokens(tool, Figure::AgainTokens, again);
             }
             let view = client.call(tool.view())?;
-            click_and_see(client, &view)?.iter().for_each(|it| samples.add(tool, Figure::Action, it.beyond_ms));
+            click_and_see(client, &view)?
+                .iter()
+                .for_each(|it| samples.add(tool, Figure::Action, it.beyond_ms));
         }
         samples.add_tokens(tool, Figure::Tokens(at), view);
         if tool == Tool::Novi {
-            samples.add_tokens(tool, Figure::WholeTokens(at), client.call(("snap", json!({"limit": 0})))?);
+            samples.add_tokens(
+                tool,
+                Figure::WholeTokens(at),
+                client.call(("snap", json!({"limit": 0})))?,
+            );
         }
     }
     Ok(())
@@ -222,10 +256,14 @@ fn read_articles(client: &mut Client, site: &Site, samples: &mut Samples) -> Res
 /// A tool that fails here has no figure.
 fn read_table(client: &mut Client, site: &Site, samples: &mut Samples) {
     site.take_table_load_ms();
-    let Ok((ms, view)) = open(client, &format!("{}/table?rows=50000", site.url), "Order 0.") else { return };
+    let Ok((ms, view)) = open(client, &format!("{}/table?rows=50000", site.url), "Order 0.") else {
+        return;
+    };
     samples.add(client.tool, Figure::Table, ms);
     samples.add(client.tool, Figure::TableCharacters, view.chars().count() as f64);
-    let loaded = (0..100).find_map(|_| site.take_table_load_ms().or_else(|| (std::thread::sleep(REST / 10), None).1));
+    let loaded = (0..100).find_map(|_| {
+        site.take_table_load_ms().or_else(|| (std::thread::sleep(REST / 10), None).1)
+    });
     loaded.iter().for_each(|ms| samples.add(client.tool, Figure::TableLoad, *ms));
 }
 

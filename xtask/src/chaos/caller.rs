@@ -10,7 +10,8 @@ use std::process::Stdio;
 use std::sync::Mutex;
 use std::time::Duration;
 
-/// Every call here needs about a second of work. This is short of the limit at which a call would stop itself.
+/// Every call here needs about a second of work. This is short of the limit at which a call would
+/// stop itself.
 const HANG: Duration = Duration::from_secs(100);
 /// A busy machine must not pass for a page that does not react.
 const PAGE_PATIENCE_MS: &str = "60000";
@@ -28,14 +29,17 @@ impl Run {
         let mut program = self.trial.program();
         program.arg("--json").args(arguments).stdout(Stdio::piped()).stderr(Stdio::piped());
         program.env("NOVI_BROWSER_ACTION_TIMEOUT_MS", PAGE_PATIENCE_MS);
-        program.env("NOVI_BROWSER_SETTLE_TIMEOUT_MS", PAGE_PATIENCE_MS).env("NOVI_BROWSER_MIN_FREE_MB", "0");
+        program
+            .env("NOVI_BROWSER_SETTLE_TIMEOUT_MS", PAGE_PATIENCE_MS)
+            .env("NOVI_BROWSER_MIN_FREE_MB", "0");
         program.env("TMPDIR", self.temporary_folder());
         self.verdict.log(&format!("{arguments:?} begins"));
         let mut child = program.spawn().expect("the binary was just built");
         *lock(exposed) = Some(child.id());
         let has_ended = process::wait_until_gone(child.id(), HANG);
         *lock(exposed) = None;
-        self.verdict.require(Check::NoHang, has_ended, || format!("{arguments:?} ran for over {HANG:?}"));
+        self.verdict
+            .require(Check::NoHang, has_ended, || format!("{arguments:?} ran for over {HANG:?}"));
         if !has_ended {
             let _ = child.kill();
         }
@@ -47,7 +51,9 @@ impl Run {
         }
         let mut answer: Value = serde_json::from_str(&printed).unwrap_or_default();
         let is_sound = answer["ok"] == ended.status.success();
-        self.verdict.require(Check::AnswersTrue, is_sound, || format!("{arguments:?} {}: {printed}", ended.status));
+        self.verdict.require(Check::AnswersTrue, is_sound, || {
+            format!("{arguments:?} {}: {printed}", ended.status)
+        });
         match serde_json::from_value(answer["error"].take()) {
             Ok(error) => Ending::Failed(error),
             Err(_) => Ending::Succeeded(answer["result"].take()),

@@ -1,6 +1,8 @@
-//! `cargo xtask chaos`: sessions work on a site while their processes are killed, and then while they are not.
+//! `cargo xtask chaos`: sessions work on a site while their processes are killed, and then while
+//! they are not.
 //!
-//! The seed fixes what each session chooses to do and what is killed after which action. Timing is the machine's.
+//! The seed fixes what each session chooses to do and what is killed after which action. Timing is
+//! the machine's.
 
 mod agent;
 mod caller;
@@ -25,7 +27,8 @@ use verdict::{Check, Verdict};
 const PROFILES: [&str; 2] = ["No1", "No2"];
 /// Numbered from 0, and dealt out to the profiles in turn.
 const SESSIONS: usize = 8;
-/// Calm actions after which a worker has run, and so loaded, all the code that it will. Shorter runs measure nothing.
+/// Calm actions after which a worker has run, and so loaded, all the code that it will. Shorter
+/// runs measure nothing.
 const WARM_UP: usize = 300;
 /// What a worker may grow by once it is warm.
 const MOST_GROWTH_KB: u64 = 2048;
@@ -74,12 +77,20 @@ pub fn run(plan: Plan) -> Result<()> {
     eprintln!("==> Chaos with seed {}: {} actions, {} kills", plan.seed, plan.actions, plan.kills);
     let (start, verdict) = (Instant::now(), Arc::new(Verdict::new()?));
     let (actions, upsets, callers) = Default::default();
-    let run =
-        Run { home: trial.data_home(), trial, site: Site::start(verdict.clone())?, verdict, actions, upsets, callers };
+    let run = Run {
+        home: trial.data_home(),
+        trial,
+        site: Site::start(verdict.clone())?,
+        verdict,
+        actions,
+        upsets,
+        callers,
+    };
     novi_browser::store::create_dir(&run.temporary_folder())?;
     PROFILES.iter().try_for_each(|profile| run.sign_in(profile))?;
     let mut random = Random(plan.seed);
-    let mut agents: Vec<_> = (0..SESSIONS).map(|number| Agent::new(&run, number, random.split())).collect();
+    let mut agents: Vec<_> =
+        (0..SESSIONS).map(|number| Agent::new(&run, number, random.split())).collect();
 
     // Killed workers show no leak, so the last quarter is calm.
     let calm = if plan.kills == 0 { plan.actions } else { plan.actions / 4 };
@@ -91,15 +102,21 @@ pub fn run(plan: Plan) -> Result<()> {
     let mut sizes_after = |actions: usize| {
         let end = run.actions.load(SeqCst) + actions;
         work(&mut agents, || run.actions.load(SeqCst) < end);
-        thread::scope(|scope| agents.iter_mut().for_each(|agent| drop(scope.spawn(|| agent.come_back()))));
+        thread::scope(|scope| {
+            agents.iter_mut().for_each(|agent| drop(scope.spawn(|| agent.come_back())))
+        });
         PROFILES.map(|profile| processes::worker_kb(&run.home, profile))
     };
     let warm = (calm > WARM_UP).then(|| sizes_after(WARM_UP));
     let last = sizes_after(if warm.is_some() { calm - WARM_UP } else { calm });
     for (profile, sizes) in PROFILES.iter().zip(warm.into_iter().flatten().zip(last)) {
-        let (Some(warm), Some(last)) = sizes else { bail!(Failed, "{profile} has no worker to measure.") };
+        let (Some(warm), Some(last)) = sizes else {
+            bail!(Failed, "{profile} has no worker to measure.")
+        };
         println!("{profile}'s worker: {warm} KB when warm, {last} KB at the end");
-        run.verdict.require(Check::FlatMemory, last <= warm + MOST_GROWTH_KB, || format!("{profile}'s worker grew"));
+        run.verdict.require(Check::FlatMemory, last <= warm + MOST_GROWTH_KB, || {
+            format!("{profile}'s worker grew")
+        });
     }
     remains::examine(&run);
     println!("{} actions in {} s", run.actions.load(SeqCst), start.elapsed().as_secs());
@@ -125,9 +142,27 @@ impl Run {
 
     /// Once only. There is no saved login, which would cover up a lost one.
     fn sign_in(&self, profile: &str) -> Result<()> {
-        let (check, door) = (self.site.url("/account"), self.site.url(&format!("/enter?profile={profile}")));
-        self.ask(&["add", profile, "--site", "Desk", "--check", &check, "--signed-out", "/signed-out"])?;
-        self.ask(&["goto", &door, "-p", profile, "--session", &profile_sessions(profile)[0].to_string()]).map(drop)
+        let (check, door) =
+            (self.site.url("/account"), self.site.url(&format!("/enter?profile={profile}")));
+        self.ask(&[
+            "add",
+            profile,
+            "--site",
+            "Desk",
+            "--check",
+            &check,
+            "--signed-out",
+            "/signed-out",
+        ])?;
+        self.ask(&[
+            "goto",
+            &door,
+            "-p",
+            profile,
+            "--session",
+            &profile_sessions(profile)[0].to_string(),
+        ])
+        .map(drop)
     }
 }
 

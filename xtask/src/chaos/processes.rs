@@ -1,4 +1,5 @@
-//! The processes of one temporary home. Workers and browsers all have its path on their command line.
+//! The processes of one temporary home. Workers and browsers all have its path on their command
+//! line.
 
 use std::path::Path;
 use std::process::Command;
@@ -31,21 +32,40 @@ impl Process {
 
     /// A worker names its profile in JSON, and a browser in a path.
     pub fn serves(&self, profile: &str) -> bool {
-        [format!("\"{profile}\""), format!("/{profile}/")].iter().any(|mark| self.command.contains(mark))
+        [format!("\"{profile}\""), format!("/{profile}/")]
+            .iter()
+            .any(|mark| self.command.contains(mark))
     }
 }
 
 pub fn of_home(home: &Path) -> Vec<Process> {
-    let listed = Command::new("ps").args(["-A", "-ww", "-o", "pid=,rss=,command="]).output().expect("ps runs").stdout;
+    let listed = Command::new("ps")
+        .args(["-A", "-ww", "-o", "pid=,rss=,command="])
+        .output()
+        .expect("ps runs")
+        .stdout;
     let parse = |line: &str| {
         let (pid, rest) = line.trim_start().split_once(' ')?;
         let (resident, command) = rest.trim_start().split_once(' ')?;
-        Some(Process { pid: pid.parse().ok()?, resident_kb: resident.parse().ok()?, command: command.into() })
+        Some(Process {
+            pid: pid.parse().ok()?,
+            resident_kb: resident.parse().ok()?,
+            command: command.into(),
+        })
     };
     let home = home.to_string_lossy();
-    String::from_utf8_lossy(&listed).lines().filter(|line| line.contains(&*home)).filter_map(parse).collect()
+    String::from_utf8_lossy(&listed)
+        .lines()
+        .filter(|line| line.contains(&*home))
+        .filter_map(parse)
+        .collect()
 }
 
 pub fn worker_kb(home: &Path, profile: &str) -> Option<u64> {
-    Some(of_home(home).into_iter().find(|it| it.role() == Role::Worker && it.serves(profile))?.resident_kb)
+    Some(
+        of_home(home)
+            .into_iter()
+            .find(|it| it.role() == Role::Worker && it.serves(profile))?
+            .resident_kb,
+    )
 }

@@ -16,7 +16,9 @@ pub fn examine(run: &Run) {
     close(run);
     for profile in PROFILES {
         let checked = run.ask(&["check", profile]);
-        run.verdict.require(Check::LoginKept, checked.is_ok(), || format!("{profile} at the end: {checked:?}"));
+        run.verdict.require(Check::LoginKept, checked.is_ok(), || {
+            format!("{profile} at the end: {checked:?}")
+        });
         compare_ledger(run, profile);
     }
     close(run);
@@ -41,38 +43,57 @@ pub fn read_files(run: &Run, folder: &Path) {
             }
             _ => continue,
         };
-        run.verdict.require(Check::FilesReadable, is_sound, || format!("{} does not parse", path.display()));
+        run.verdict.require(Check::FilesReadable, is_sound, || {
+            format!("{} does not parse", path.display())
+        });
     }
 }
 
 fn count_tabs(run: &Run) {
     let listed = run.ask(&["sessions"]).unwrap_or_default().to_string();
     let tabs = listed.matches(&run.site.url("/")).count() + listed.matches("about:blank").count();
-    run.verdict.require(Check::NoOrphan, tabs == super::SESSIONS, || format!("not one tab to a session: {listed}"));
+    run.verdict.require(Check::NoOrphan, tabs == super::SESSIONS, || {
+        format!("not one tab to a session: {listed}")
+    });
 }
 
 fn close(run: &Run) {
     let closed = run.ask(&["close", "--all"]);
-    run.verdict.require(Check::OnlyKillsFail, closed.is_ok(), || format!("close --all: {closed:?}"));
+    run.verdict
+        .require(Check::OnlyKillsFail, closed.is_ok(), || format!("close --all: {closed:?}"));
     let mut left = processes::of_home(&run.home);
     left.retain(|it| !process::wait_until_gone(it.pid, EXIT_PATIENCE));
     left.iter().for_each(|orphan| process::kill(orphan.pid));
-    run.verdict.require(Check::NoOrphan, left.is_empty(), || format!("still running: {}", left[0].command));
+    run.verdict.require(Check::NoOrphan, left.is_empty(), || {
+        format!("still running: {}", left[0].command)
+    });
 }
 
 /// What is done has arrived, and what has arrived is blocked.
 fn compare_ledger(run: &Run, profile: &str) {
-    let read = || Home::locate(Some(&run.home))?.profile(&ProfileName::parse(profile)?).ledger().entries();
+    let read =
+        || Home::locate(Some(&run.home))?.profile(&ProfileName::parse(profile)?).ledger().entries();
     let entries = read();
     run.verdict.require(Check::FilesReadable, entries.is_ok(), || format!("{entries:?}"));
     let entries = entries.unwrap_or_default();
     for entry in &entries {
         run.verdict.count(format!("ledger keys left as {}", entry.state));
         let is_true = entry.state != KeyState::Done || run.site.has(&entry.key);
-        run.verdict.require(Check::AnswersTrue, is_true, || format!("{} is done, and was never paid", entry.key));
+        run.verdict.require(Check::AnswersTrue, is_true, || {
+            format!("{} is done, and was never paid", entry.key)
+        });
     }
-    for order in run.site.record().arrivals.keys().filter(|what| what.starts_with(&format!("order-{profile}"))) {
-        let is_blocked = entries.iter().any(|entry| entry.key == *order && entry.state != KeyState::Failed);
-        run.verdict.require(Check::NothingRepeated, is_blocked, || format!("{order} was paid, and its key is free"));
+    for order in run
+        .site
+        .record()
+        .arrivals
+        .keys()
+        .filter(|what| what.starts_with(&format!("order-{profile}")))
+    {
+        let is_blocked =
+            entries.iter().any(|entry| entry.key == *order && entry.state != KeyState::Failed);
+        run.verdict.require(Check::NothingRepeated, is_blocked, || {
+            format!("{order} was paid, and its key is free")
+        });
     }
 }

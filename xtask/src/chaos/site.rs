@@ -1,7 +1,9 @@
-//! The site that the sessions work on. It counts what arrives, and judges the cookies of every request.
+//! The site that the sessions work on. It counts what arrives, and judges the cookies of every
+//! request.
 //!
-//! A profile's login is a session-only cookie. Each session also has a token that rotates, so that the saves of one
-//! profile race. Half of the tokens are lasting cookies, of which Chrome keeps a stale copy of its own.
+//! A profile's login is a session-only cookie. Each session also has a token that rotates, so that
+//! the saves of one profile race. Half of the tokens are lasting cookies, of which Chrome keeps a
+//! stale copy of its own.
 
 use super::verdict::{Check, Verdict};
 use super::{PROFILES, SESSIONS, lock, profile_of};
@@ -61,11 +63,16 @@ impl Site {
 }
 
 fn answer(request: &Request, record: &mut Record, verdict: &Verdict) -> Response {
-    let cookie = |name: &str| request.cookies.split("; ").find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='));
+    let cookie = |name: &str| {
+        request.cookies.split("; ").find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
+    };
     let Request { method, path, query, body, cookies } = request;
     let seen = format!("{method} {path}?{query} {body:?} with {cookies:?}");
     verdict.log(&format!("site: {seen}"));
-    let session = request.field("session").and_then(|number| number.parse().ok()).filter(|number| *number < SESSIONS);
+    let session = request
+        .field("session")
+        .and_then(|number| number.parse().ok())
+        .filter(|number| *number < SESSIONS);
     let session = match (path.as_str(), session) {
         ("/enter", _) => {
             let login = format!("login={}; HttpOnly", request.field("profile").unwrap_or_default());
@@ -80,11 +87,18 @@ fn answer(request: &Request, record: &mut Record, verdict: &Verdict) -> Response
     };
 
     let token = &mut record.tokens[session];
-    let held = cookie(&format!("token{session}")).and_then(|number| number.parse().ok()).unwrap_or(0);
+    let held =
+        cookie(&format!("token{session}")).and_then(|number| number.parse().ok()).unwrap_or(0);
     let is_signed_in = cookie("login") == Some(profile_of(session)) && held >= token.confirmed;
-    verdict.require(Check::LoginKept, is_signed_in, || format!("{seen}, after token {}", token.confirmed));
+    verdict.require(Check::LoginKept, is_signed_in, || {
+        format!("{seen}, after token {}", token.confirmed)
+    });
     let desk = |said: &str| {
-        Response::html(include_str!("desk.html").replace("SESSION", &session.to_string()).replace("SAID", said))
+        Response::html(
+            include_str!("desk.html")
+                .replace("SESSION", &session.to_string())
+                .replace("SAID", said),
+        )
     };
     match (method.as_str(), path.as_str()) {
         ("POST", "/renew") => {
@@ -96,12 +110,21 @@ fn answer(request: &Request, record: &mut Record, verdict: &Verdict) -> Response
         ("POST", _) => {
             let what = body.trim_start_matches("order=");
             let times = record.arrive(what);
-            // Every session fills a field before it sends it, and a page that was loaded afresh has forgotten that.
-            verdict.require(Check::AnswersTrue, !what.is_empty(), || format!("{seen}: its field was empty"));
-            verdict.require(Check::NothingRepeated, what.is_empty() || times == 1, || format!("{seen} came again"));
+            // Every session fills a field before it sends it, and a page that was loaded afresh has
+            // forgotten that.
+            verdict.require(Check::AnswersTrue, !what.is_empty(), || {
+                format!("{seen}: its field was empty")
+            });
+            verdict.require(Check::NothingRepeated, what.is_empty() || times == 1, || {
+                format!("{seen} came again")
+            });
             verdict.count(format!("POST {path}"));
             // No redirect follows a payment, so whoever reloads its page pays again.
-            if path == "/pay" { desk(&format!("Paid {what}")) } else { Response::html(format!("Saved {what}")) }
+            if path == "/pay" {
+                desk(&format!("Paid {what}"))
+            } else {
+                Response::html(format!("Saved {what}"))
+            }
         }
         _ => {
             request.field("visit").map(|visit| record.arrive(visit));

@@ -42,7 +42,9 @@ pub struct Verdict {
 impl Verdict {
     pub fn new() -> Result<Self> {
         let path = target_dir().join(LOG);
-        let log = Mutex::new(File::create(&path).map_err(|cause| store::file_error("create", &path, &cause))?);
+        let log = Mutex::new(
+            File::create(&path).map_err(|cause| store::file_error("create", &path, &cause))?,
+        );
         Ok(Self { scores: Mutex::default(), counts: Mutex::default(), log, start: Instant::now() })
     }
 
@@ -72,7 +74,11 @@ impl Verdict {
             faults.iter().take(FAULTS_SHOWN).for_each(|fault| println!("    {fault}"));
         }
         if scores.values().any(|score| !score.faults.is_empty()) {
-            bail!(Failed, "The chaos run failed. {} has every call and kill.", target_dir().join(LOG).display());
+            bail!(
+                Failed,
+                "The chaos run failed. {} has every call and kill.",
+                target_dir().join(LOG).display()
+            );
         }
         Ok(())
     }

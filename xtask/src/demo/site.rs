@@ -1,4 +1,5 @@
-//! The demo's noticeboard, on loopback. Its login is a session-only cookie, which a browser forgets when it closes.
+//! The demo's noticeboard, on loopback. Its login is a session-only cookie, which a browser forgets
+//! when it closes.
 
 use crate::serve::{self, Request, Response};
 use novi_browser::base::Result;
@@ -25,7 +26,9 @@ impl Site {
     pub fn start() -> Result<Self> {
         let record = Arc::<Mutex<Record>>::default();
         let kept = record.clone();
-        let url = serve::start(move |request| answer(request, &mut kept.lock().expect("no handler panics")))?;
+        let url = serve::start(move |request| {
+            answer(request, &mut kept.lock().expect("no handler panics"))
+        })?;
         Ok(Self { url, record })
     }
 }
@@ -44,7 +47,11 @@ fn answer(request: &Request, record: &mut Record) -> Response {
                 thread::sleep(Duration::from_millis(300));
                 record.posts.push(request.body.clone());
             }
-            Response::html([&["The lift is back in service.".to_owned()], &record.posts[..]].concat().join("\n"))
+            Response::html(
+                [&["The lift is back in service.".to_owned()], &record.posts[..]]
+                    .concat()
+                    .join("\n"),
+            )
         }
         _ => Response::html(include_str!("board.html")),
     }

@@ -15,7 +15,8 @@ const EXIT_CODES: [(&str, &str); 7] = [
 ];
 
 pub fn page() -> String {
-    let mut page = format!(".TH NOVI-BROWSER 1 \"\" \"novi-browser {}\"\n.nh\n.ad l\n", Version::own());
+    let mut page =
+        format!(".TH NOVI-BROWSER 1 \"\" \"novi-browser {}\"\n.nh\n.ad l\n", Version::own());
     page += ".SH NAME\nnovi\\-browser \\- a browser for AI agents that keeps its logins\n";
     page += ".SH SYNOPSIS\n.B novi\\-browser\nCOMMAND [ARGUMENTS]\n.SH COMMANDS\n";
     for command in Syntax::all() {

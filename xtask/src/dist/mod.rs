@@ -1,4 +1,5 @@
-//! A release for this platform in `target/dist/`: the archive, its checksum and the signed manifest.
+//! A release for this platform in `target/dist/`: the archive, its checksum and the signed
+//! manifest.
 
 mod man;
 mod rehearse;
@@ -33,9 +34,11 @@ pub fn run(feed: Option<&str>) -> Result<()> {
     let manifest = Manifest { version, platform, archive: name.clone(), sha256: sha256(&archive) };
     let checksum = format!("{}  {name}\n", manifest.sha256);
     let _ = fs::remove_dir_all(folder());
-    for (name, bytes) in
-        [(format!("{name}.sha256"), checksum.into()), (manifest_name, signer.sign(&manifest).into()), (name, archive)]
-    {
+    for (name, bytes) in [
+        (format!("{name}.sha256"), checksum.into()),
+        (manifest_name, signer.sign(&manifest).into()),
+        (name, archive),
+    ] {
         let path = folder().join(name);
         fs::create_dir_all(folder())
             .and_then(|()| fs::write(&path, bytes))
@@ -43,7 +46,10 @@ pub fn run(feed: Option<&str>) -> Result<()> {
         println!("{}", path.display());
     }
     let verdict = if program.len() > TARGET_BYTES { "misses" } else { "meets" };
-    println!("The program has {} bytes, which {verdict} the target of {TARGET_BYTES}.", program.len());
+    println!(
+        "The program has {} bytes, which {verdict} the target of {TARGET_BYTES}.",
+        program.len()
+    );
     Ok(())
 }
 
@@ -55,12 +61,16 @@ fn archive_path() -> PathBuf {
     folder().join(format!("novi-browser-{}-{}.zip", Version::own(), feed::platform()))
 }
 
-/// A release that names a feed must have the lasting key, or none of its successors could be installed.
+/// A release that names a feed must have the lasting key, or none of its successors could be
+/// installed.
 fn signer(has_feed: bool) -> Result<Signer> {
     match std::env::var(KEY_VARIABLE).ok().filter(|seed| !seed.is_empty()) {
         Some(seed) => Signer::new(&seed),
         None if has_feed => {
-            bail!(Usage, "--feed needs the private key in {KEY_VARIABLE}. Make one: openssl rand -hex 32")
+            bail!(
+                Usage,
+                "--feed needs the private key in {KEY_VARIABLE}. Make one: openssl rand -hex 32"
+            )
         }
         None => {
             eprintln!("{KEY_VARIABLE} is not set, so this is signed with a key that is not kept.");
@@ -72,17 +82,24 @@ fn signer(has_feed: bool) -> Result<Signer> {
 /// As static as the system allows: macOS always links its own library.
 pub fn build() -> Result<PathBuf> {
     let musl = format!("{ARCH}-unknown-linux-musl");
-    let musl_libraries = output(command("rustc").args(["--print", "target-libdir", "--target", &musl]));
+    let musl_libraries =
+        output(command("rustc").args(["--print", "target-libdir", "--target", &musl]));
     let has_musl = OS == "linux" && musl_libraries.is_ok_and(|folder| Path::new(&folder).is_dir());
-    let target = if has_musl { musl } else { output(command("rustc").args(["--print", "host-tuple"]))? };
+    let target =
+        if has_musl { musl } else { output(command("rustc").args(["--print", "host-tuple"]))? };
     let mut flags = vec!["-Ctarget-feature=+crt-static".to_owned()];
     // Panic messages name source files, and would carry the builder's folders.
-    let cargo_home =
-        std::env::var_os("CARGO_HOME").map(PathBuf::from).or(std::env::home_dir().map(|it| it.join(".cargo")));
-    let registries = cargo_home.and_then(|home| home.join("registry/src").read_dir().ok()).into_iter().flatten();
-    flags.extend(registries.flatten().map(|it| format!("--remap-path-prefix={}=", it.path().display())));
+    let cargo_home = std::env::var_os("CARGO_HOME")
+        .map(PathBuf::from)
+        .or(std::env::home_dir().map(|it| it.join(".cargo")));
+    let registries =
+        cargo_home.and_then(|home| home.join("registry/src").read_dir().ok()).into_iter().flatten();
+    flags.extend(
+        registries.flatten().map(|it| format!("--remap-path-prefix={}=", it.path().display())),
+    );
     if target == "x86_64-unknown-linux-gnu" {
-        // Rust brings its own linker for this target, and glibc reads packed relocations from 2.36 on.
+        // Rust brings its own linker for this target, and glibc reads packed relocations from 2.36
+        // on.
         flags.push("-Clink-arg=-Wl,--icf=all,-O2".into());
         if glibc_minor().is_some_and(|minor| minor >= 36) {
             flags.push("-Clink-arg=-Wl,-z,pack-relative-relocs".into());
@@ -110,9 +127,13 @@ fn released(built: &Path, release: &Release) -> Result<Vec<u8>> {
         // The change broke the linker's signature.
         step("codesign", command("codesign").args(["--force", "--sign", "-"]).arg(&copy))?;
     }
-    let doctor = command(&copy).arg("doctor").env("NOVI_BROWSER_HOME", built.with_file_name("home")).output();
-    if !doctor.is_ok_and(|it| String::from_utf8_lossy(&it.stdout).contains(&format!("{}, a release", release.version)))
-    {
+    let doctor = command(&copy)
+        .arg("doctor")
+        .env("NOVI_BROWSER_HOME", built.with_file_name("home"))
+        .output();
+    if !doctor.is_ok_and(|it| {
+        String::from_utf8_lossy(&it.stdout).contains(&format!("{}, a release", release.version))
+    }) {
         bail!(Failed, "{} does not run as a release. Try its `doctor`.", copy.display());
     }
     read(&copy)
@@ -123,8 +144,11 @@ fn archive(program: &[u8]) -> io::Result<Vec<u8>> {
     let with_mode = |mode| SimpleFileOptions::default().unix_permissions(mode);
     let [main, second] = NAMES.map(|name| format!("{name}{EXE_SUFFIX}"));
     let (manual, licence) = (man::page(), fs::read(root().join("LICENSE"))?);
-    let mut entries =
-        vec![(&*main, program, 0o755), ("novi-browser.1", manual.as_bytes(), 0o644), ("LICENSE", &licence, 0o644)];
+    let mut entries = vec![
+        (&*main, program, 0o755),
+        ("novi-browser.1", manual.as_bytes(), 0o644),
+        ("LICENSE", &licence, 0o644),
+    ];
     if OS == "windows" {
         entries.push((&second, program, 0o755));
     } else {

@@ -1,4 +1,5 @@
-//! Installs the program in each way that a user may, and runs the main job with it outside the checkout.
+//! Installs the program in each way that a user may, and runs the main job with it outside the
+//! checkout.
 
 use crate::demo;
 use crate::run::{cargo, command, root, step, target_dir};
@@ -10,11 +11,13 @@ use novi_browser::store::file_error;
 use std::path::{Path, PathBuf};
 
 type Way = fn(&Path) -> Result<PathBuf>;
-const WAYS: [(&str, Way); 3] = [("archive", from_archive), ("git", from_git), ("package", from_package)];
+const WAYS: [(&str, Way); 3] =
+    [("archive", from_archive), ("git", from_git), ("package", from_package)];
 
 /// With no way named, all of them.
 pub fn rehearse(only: Option<&str>) -> Result<()> {
-    let ways: Vec<_> = WAYS.iter().filter(|(name, _)| only.is_none_or(|only| only == *name)).collect();
+    let ways: Vec<_> =
+        WAYS.iter().filter(|(name, _)| only.is_none_or(|only| only == *name)).collect();
     if ways.is_empty() {
         bail!(Usage, "The ways to install are archive, git and package.");
     }

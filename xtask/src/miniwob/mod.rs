@@ -1,4 +1,5 @@
-//! Solves MiniWoB++ tasks through the real binary, and counts the episodes that the pages themselves reward in full.
+//! Solves MiniWoB++ tasks through the real binary, and counts the episodes that the pages
+//! themselves reward in full.
 
 use crate::run::{root, step};
 use crate::serve::{self, Response};
@@ -24,7 +25,12 @@ pub fn run(arguments: &[&str]) -> Result<()> {
     let loaded = exec(&trial, &format!("{EPISODE}\n{SOLVERS}\nprint(*SOLVERS)"))?;
     let known: Vec<&str> = loaded.lines().next().unwrap_or_default().split(' ').collect();
     if let Some(unknown) = tasks.iter().find(|task| !known.contains(task)) {
-        bail!(Usage, "There is no solver for {:?}. The tasks are: {}.", text::clip(unknown, 40), known.join(" "));
+        bail!(
+            Usage,
+            "There is no solver for {:?}. The tasks are: {}.",
+            text::clip(unknown, 40),
+            known.join(" ")
+        );
     }
     if tasks.is_empty() {
         tasks = known;
@@ -41,7 +47,11 @@ pub fn run(arguments: &[&str]) -> Result<()> {
         solved += won;
     }
     let all = tasks.len() * seeds;
-    println!("{solved} of {all} episodes in {} tasks: {:.1}%", tasks.len(), 100.0 * solved as f64 / all as f64);
+    println!(
+        "{solved} of {all} episodes in {} tasks: {:.1}%",
+        tasks.len(),
+        100.0 * solved as f64 / all as f64
+    );
     if 100 * solved < TARGET_PERCENT * all {
         bail!(Failed, "That is below the target of {TARGET_PERCENT}%.");
     }
@@ -65,7 +75,15 @@ fn install() -> Result<PathBuf> {
     if !pages.exists() {
         tools::install_python_packages()?;
         let mut pip = tools::python();
-        pip.args(["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--no-deps", "--target"]);
+        pip.args([
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "--disable-pip-version-check",
+            "--no-deps",
+            "--target",
+        ]);
         step("Installing MiniWoB++", pip.arg(&folder).arg(format!("miniwob=={VERSION}")))?;
     }
     Ok(pages)
@@ -74,7 +92,8 @@ fn install() -> Result<PathBuf> {
 /// What the script printed; as the error, if it failed.
 fn exec(trial: &Trial, code: &str) -> Result<String> {
     let output = trial.program().args(["exec", "-c", code]).output();
-    let output = output.map_err(|cause| ErrorKind::Failed.error(format!("novi-browser did not run: {cause}.")))?;
+    let output = output
+        .map_err(|cause| ErrorKind::Failed.error(format!("novi-browser did not run: {cause}.")))?;
     let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
     if output.status.success() { Ok(printed) } else { Err(ErrorKind::Failed.error(printed)) }
 }

@@ -1,5 +1,6 @@
-// Reports the downloads of our tabs as the Browser domain would. `chrome.downloads` does not say which tab a download
-// came from, so the two are paired by address. All other downloads are the user's, and are left alone.
+// Reports the downloads of our tabs as the Browser domain would. `chrome.downloads` does not say
+// which tab a download came from, so the two are paired by address. All other downloads are the
+// user's, and are left alone.
 
 /** How long either half waits for the other. */
 const PAIRING_MS = 10_000;
@@ -45,12 +46,18 @@ async function report(id) {
   const suggestedFilename = download.suggestedFilename ?? item?.filename ?? "";
   if (!download.hasBegun && (suggestedFilename || hasEnded)) {
     download.hasBegun = true;
-    peer.send({ method: "Browser.downloadWillBegin", params: { frameId, guid, url, suggestedFilename } });
+    peer.send({
+      method: "Browser.downloadWillBegin",
+      params: { frameId, guid, url, suggestedFilename },
+    });
   }
   if (!hasEnded) return;
   ours.delete(id);
   const state = item?.state === "complete" ? "completed" : "canceled";
-  peer.send({ method: "Browser.downloadProgress", params: { guid, state, filePath: item?.filename } });
+  peer.send({
+    method: "Browser.downloadProgress",
+    params: { guid, state, filePath: item?.filename },
+  });
 }
 
 chrome.downloads.onCreated.addListener((item) => offer(unclaimed, item));

@@ -1,4 +1,5 @@
-// The line to the native messaging host. Each of the host's workers is a peer, which sees an ordinary CDP browser.
+// The line to the native messaging host. Each of the host's workers is a peer, which sees an
+// ordinary CDP browser.
 
 import { call, letGo } from "./targets.js";
 
@@ -46,7 +47,12 @@ function peerOf(line, id) {
       for (let rest = JSON.stringify(message); rest && !this.isGone;) {
         // A piece must not end in half a character.
         const end = PIECE_LENGTH - Number(/[\ud800-\udbff]/.test(rest.charAt(PIECE_LENGTH - 1)));
-        line.postMessage({ kind: "cdp", peer: id, text: rest.slice(0, end), more: rest.length > end });
+        line.postMessage({
+          kind: "cdp",
+          peer: id,
+          text: rest.slice(0, end),
+          more: rest.length > end,
+        });
         rest = rest.slice(end);
       }
     },
@@ -67,7 +73,11 @@ function forget(id) {
 /** @param {Peer} peer @param {Call} request */
 function answer(peer, request) {
   call(peer, request, (result, error) =>
-    peer.send(error ? { id: request.id, error: { message: error } } : { id: request.id, result: result ?? {} }),
+    peer.send(
+      error
+        ? { id: request.id, error: { message: error } }
+        : { id: request.id, result: result ?? {} },
+    ),
   );
 }
 

@@ -1,4 +1,5 @@
-// Passes a tab's calls and events through `chrome.debugger`, and plays the browser's own domains, which that API lacks.
+// Passes a tab's calls and events through `chrome.debugger`, and plays the browser's own domains,
+// which that API lacks.
 
 import { expectDownload } from "./downloads.js";
 
@@ -7,12 +8,16 @@ import { expectDownload } from "./downloads.js";
  * @property {Peer} peer
  * @property {string} session What the peer calls the tab's session.
  * @property {string} targetId
- * @property {Set<string>} children The sessions of its frames and workers, under Chrome's own names.
+ * @property {Set<string>} children The sessions of its frames and workers, under Chrome's own
+ *   names.
  */
 
 /** @type {Map<number, Attachment>} By tab id. */
 const attached = new Map();
-/** @type {Map<string, { peer: Peer, tabId: number }>} By target id: tabs that Chrome shut us out of. They may be closed. */
+/**
+ * @type {Map<string, { peer: Peer, tabId: number }>} By target id: tabs that Chrome shut us out of.
+ *   They may be closed.
+ */
 const barred = new Map();
 let lastSession = 0;
 
@@ -45,7 +50,9 @@ async function findTab(wanted) {
 
 /** @param {Peer} peer @param {(attachment: Attachment) => boolean} wanted */
 function ownTab(peer, wanted) {
-  const found = [...attached].find(([, attachment]) => attachment.peer === peer && wanted(attachment));
+  const found = [...attached].find(
+    ([, attachment]) => attachment.peer === peer && wanted(attachment),
+  );
   if (!found) throw new Error("Session with given id not found");
   return found[0];
 }
@@ -71,7 +78,10 @@ async function attach(peer, tabId, openerId) {
 function detached(tabId = -1) {
   const attachment = attached.get(tabId);
   attached.delete(tabId);
-  attachment?.peer.send({ method: "Target.detachedFromTarget", params: { sessionId: attachment.session } });
+  attachment?.peer.send({
+    method: "Target.detachedFromTarget",
+    params: { sessionId: attachment.session },
+  });
 }
 
 /** @param {number | undefined} tabId */
@@ -89,7 +99,8 @@ function detach(tabId) {
 
 /** Its tabs stay open. @param {Peer} peer */
 export function letGo(peer) {
-  for (const [tabId, attachment] of attached) if (attachment.peer === peer) detach(tabId).catch(() => {});
+  for (const [tabId, attachment] of attached)
+    if (attachment.peer === peer) detach(tabId).catch(() => {});
   for (const [targetId, tab] of barred) if (tab.peer === peer) barred.delete(targetId);
 }
 
@@ -114,10 +125,13 @@ const browserMethods = {
   "Target.attachToTarget": async (peer, { targetId }) => ({
     sessionId: await attach(peer, (await findTab((target) => target.id === targetId)).tabId),
   }),
-  "Target.detachFromTarget": async (peer, { sessionId }) => detach(ownTab(peer, (own) => own.session === sessionId)),
+  "Target.detachFromTarget": async (peer, { sessionId }) =>
+    detach(ownTab(peer, (own) => own.session === sessionId)),
   async "Target.closeTarget"(peer, { targetId }) {
     const tab = barred.get(targetId);
-    await chrome.tabs.remove(tab?.peer === peer ? tab.tabId : ownTab(peer, (own) => own.targetId === targetId));
+    await chrome.tabs.remove(
+      tab?.peer === peer ? tab.tabId : ownTab(peer, (own) => own.targetId === targetId),
+    );
   },
   async "Target.activateTarget"(peer, { targetId }) {
     const tabId = ownTab(peer, (own) => own.targetId === targetId);
@@ -127,8 +141,10 @@ const browserMethods = {
 };
 
 /**
- * A tab's calls go out at once and are answered by callback, so that calls, replies and events keep their order.
- * @param {Peer} peer @param {Call} request @param {(result?: object | void, error?: string) => void} done
+ * A tab's calls go out at once and are answered by callback, so that calls, replies and events keep
+ * their order.
+ * @param {Peer} peer @param {Call} request @param {(result?: object | void, error?: string) =>
+ *   void} done
  */
 export function call(peer, { method, params, sessionId }, done) {
   try {
@@ -180,12 +196,18 @@ chrome.tabs.onRemoved.addListener((closed) => {
 
 /** @type {Map<number, number[]>} By window id: the last two tabs in front, the latest first. */
 const inFront = new Map();
-chrome.tabs.query({ active: true }).then((tabs) => tabs.forEach((tab) => inFront.set(tab.windowId, [tab.id])));
+chrome.tabs
+  .query({ active: true })
+  .then((tabs) => tabs.forEach((tab) => inFront.set(tab.windowId, [tab.id])));
 chrome.tabs.onActivated.addListener(({ windowId, tabId }) =>
   inFront.set(windowId, [tabId, ...(inFront.get(windowId) ?? []).slice(0, 1)]),
 );
 
-/** Chrome puts a popup in front, even of a tab that a person is using. @param {number} popup @param {number} opener */
+/**
+ * Chrome puts a popup in front, even of a tab that a person is using.
+ * @param {number} popup
+ * @param {number} opener
+ */
 async function putBehind(popup, opener) {
   const [latest, before] = inFront.get((await chrome.tabs.get(popup)).windowId) ?? [];
   const wanted = latest === popup ? before : latest;
