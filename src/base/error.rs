@@ -62,7 +62,15 @@ impl ErrorKind {
     }
 
     pub fn error(self, message: impl Into<String>) -> Error {
-        Error(Box::new(ErrorDetails { kind: self, message: message.into(), approval: None }))
+        let message = message.into();
+        Error(Box::new(ErrorDetails { kind: self, message, approval: None, reason: None }))
+    }
+
+    /// An error that says, between `what` happened and the `advice`, that nothing was sent.
+    pub fn before_input(self, what: &str, advice: &str) -> Error {
+        let mut error = self.error(format!("{what} Nothing was sent. {advice}"));
+        error.reason = Some(format!("{what} {advice}"));
+        error
     }
 
     /// Whether the request itself is over, so that nothing more may be tried under it.
@@ -84,6 +92,9 @@ pub struct ErrorDetails {
     /// With `ConfirmationRequired`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub approval: Option<Pending>,
+    /// See [`Error::reason`].
+    #[serde(skip)]
+    reason: Option<String>,
 }
 
 /// A question for a person.
@@ -91,6 +102,21 @@ pub struct ErrorDetails {
 pub struct Pending {
     pub id: String,
     pub what: String,
+}
+
+impl Error {
+    /// An action was turned down before any input. The message is "Refused: " and the reason.
+    pub fn refusal(reason: impl Into<String>) -> Self {
+        let reason = reason.into();
+        let mut error = ErrorKind::Refused.error(format!("Refused: {reason}"));
+        error.reason = Some(reason);
+        error
+    }
+
+    /// The message without its claim that nothing was sent, for quoting in another error.
+    pub fn reason(&self) -> &str {
+        self.reason.as_deref().unwrap_or(&self.message)
+    }
 }
 
 impl Deref for Error {
@@ -120,5 +146,13 @@ impl std::error::Error for Error {}
 macro_rules! bail {
     ($kind:ident, $($message:tt)+) => {
         return Err($crate::base::ErrorKind::$kind.error(format!($($message)+)).into())
+    };
+}
+
+/// Returns early with an [`Error::refusal`]: `refuse!("no dialog is open.")`.
+#[macro_export]
+macro_rules! refuse {
+    ($($reason:tt)+) => {
+        return Err($crate::base::Error::refusal(format!($($reason)+)).into())
     };
 }

@@ -5,11 +5,11 @@ use super::fault::{Attempt, Fault, optional};
 use super::locate::Pick;
 use super::world::NO_ARGS;
 use super::{Page, Target};
-use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Error, ErrorKind, Result};
 use crate::cdp::{SessionId, TargetId};
 use crate::snapshot::{Item, Key, clean};
+use crate::{bail, refuse};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -54,9 +54,8 @@ impl Page<'_> {
         let name = self.mention(field.document, &blurred.field);
         let now = if blurred.sensitive { "something else".into() } else { quote(&blurred.now) };
         if !super::fields::is_reformatted(&blurred.before, &blurred.now) {
-            bail!(
-                Refused,
-                "Refused: when it lost the focus, {name} changed to {now}. Fill it again, or \
+            refuse!(
+                "when it lost the focus, {name} changed to {now}. Fill it again, or \
                  repeat this action to go on anyway."
             );
         }
@@ -90,9 +89,8 @@ impl Page<'_> {
             || self.tabs.is_frozen()
         {
             self.tabs.following = None;
-            bail!(
-                Refused,
-                "Refused: the page navigated or opened a dialog just before the input. Look again \
+            refuse!(
+                "the page navigated or opened a dialog just before the input. Look again \
                  with snap()."
             );
         }
@@ -156,12 +154,10 @@ pub fn after_input(error: Error) -> Error {
         ErrorKind::Deadline | ErrorKind::Cancelled => {
             error.kind.error(format!("{error} The last action's input had been sent."))
         }
-        _ => {
-            let why =
-                error.message.trim_start_matches("Refused: ").replace(" Nothing was sent.", "");
-            ErrorKind::Uncertain
-                .error(format!("Input was sent, but the action could not be finished: {why}"))
-        }
+        _ => ErrorKind::Uncertain.error(format!(
+            "Input was sent, but the action could not be finished: {}",
+            error.reason()
+        )),
     }
 }
 

@@ -8,9 +8,9 @@ use super::permit::{Means, Stroke};
 use super::pointer::{AimOrder, Mouse, mouse_event};
 use super::world::NO_ARGS;
 use super::{Button, Page, Point, Target, Text};
-use crate::bail;
 use crate::base::Result;
 use crate::cdp::input::{DispatchMouseEvent, SetInterceptDrags};
+use crate::refuse;
 use crate::snapshot::{Key, NodeId};
 use crate::store::Action;
 use serde::Deserialize;
@@ -53,9 +53,8 @@ impl Page<'_> {
             if key == Key::new(top, 0)
                 && matches!(gesture, Gesture::Click { .. } | Gesture::Down(_))
             {
-                bail!(
-                    Refused,
-                    "Refused: ({}, {}) is outside the view. Scroll there first, or click an \
+                refuse!(
+                    "({}, {}) is outside the view. Scroll there first, or click an \
                      element.",
                     at.x,
                     at.y
@@ -152,7 +151,7 @@ impl Page<'_> {
             Ok((key, aim.transpose()?.map(|aim| aim.point)))
         })?;
         let Some(point) = point else {
-            bail!(Refused, "Refused: the page left while {} was scrolled to.", self.name_of(key)?)
+            refuse!("the page left while {} was scrolled to.", self.name_of(key)?)
         };
         Ok(point)
     }
@@ -176,7 +175,7 @@ impl Page<'_> {
     pub fn insert(&mut self, text: Text) -> Result<()> {
         let Text::Plain(plain) = text else { return self.type_text(text, None, Default::default) };
         let Some(field) = self.take_focus(None, "keep", &[Stroke::inserting(text)])? else {
-            bail!(Refused, "Refused: nothing has the focus. Use fill() on the field.");
+            refuse!("nothing has the focus. Use fill() on the field.");
         };
         self.act(Some(field), |page| page.insert_text(plain)).map(drop)
     }

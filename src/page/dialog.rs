@@ -1,11 +1,11 @@
 //! JavaScript dialogs: alerts are accepted, questions are parked for the agent.
 
 use super::{Control, Page, Tabs};
-use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Result, after};
 use crate::cdp::SessionId;
 use crate::cdp::page::{DialogKind, DialogOpening, HandleDialog};
+use crate::refuse;
 use crate::snapshot::clean;
 use crate::store::Action;
 use std::fmt;
@@ -105,9 +105,7 @@ impl Page<'_> {
     /// Answers the parked dialog, and waits for what the page does next.
     pub fn dialog(&mut self, accept: bool, text: Option<&str>) -> Result<()> {
         let (session, dialog, caused) = self.until_cleared(|page| {
-            let Some(parked) = &page.tabs.dialog else {
-                bail!(Refused, "Refused: no dialog is open.")
-            };
+            let Some(parked) = &page.tabs.dialog else { refuse!("no dialog is open.") };
             let (session, dialog, caused) =
                 (parked.session.clone(), parked.dialog.clone(), parked.caused);
             if accept {

@@ -3,9 +3,9 @@
 use super::Page;
 use super::fault::{Attempt, optional};
 use super::world::NO_ARGS;
-use crate::bail;
 use crate::base::Result;
 use crate::snapshot::{DocumentId, Key, NodeId};
+use crate::{bail, refuse};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -18,9 +18,8 @@ impl Page<'_> {
     /// Closes the banner or dialog in front, declining where it offers a choice.
     pub fn dismiss(&mut self) -> Result<()> {
         let Some((overlay, button)) = self.reading(|page, top| page.find_dismisser(top))? else {
-            bail!(
-                Refused,
-                "Refused: there is no banner or dialog to dismiss. Click its button by ref, if \
+            refuse!(
+                "there is no banner or dialog to dismiss. Click its button by ref, if \
                  you see one."
             );
         };

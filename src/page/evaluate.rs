@@ -4,12 +4,12 @@ use super::fault::{Attempt, Fault};
 use super::locate::Pick;
 use super::world::{NO_ARGS, SCRATCH, raw};
 use super::{Page, Property, Target};
-use crate::bail;
 use crate::base::Result;
 use crate::base::text::clip;
 use crate::cdp::dom::ResolveNode;
 use crate::cdp::runtime::{Argument, CallFunctionOn, ObjectId, Returns};
 use crate::snapshot::{DocumentId, NodeId, clean};
+use crate::{bail, refuse};
 use serde_json::Value;
 
 /// Where JavaScript runs, and what a function is given before its argument.
@@ -137,9 +137,8 @@ impl Page<'_> {
                 continue;
             };
             if self.js::<bool>(document, "holdsSecret", NO_ARGS)? {
-                bail!(
-                    Refused,
-                    "Refused: a field on this page holds a secret. Submit the form or empty the \
+                refuse!(
+                    "a field on this page holds a secret. Submit the form or empty the \
                      field first."
                 );
             }

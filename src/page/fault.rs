@@ -86,9 +86,8 @@ impl From<Fault> for Error {
             Fault::Stale(why) => {
                 ErrorKind::StaleRef.error(format!("Stale ref: {why}. Look again with snap()."))
             }
-            Fault::NotYet(why) => ErrorKind::Refused.error(format!("Refused: {why}.")),
-            Fault::Again => ErrorKind::Refused
-                .error("Refused: the target could not be checked again. Nothing was sent."),
+            Fault::NotYet(why) => Error::refusal(format!("{why}.")),
+            Fault::Again => Error::refusal("the target could not be checked again."),
             Fault::Error(error) => error,
         }
     }

@@ -4,12 +4,12 @@
 use super::events::brief_url;
 use super::frame::{BLANK, main_frame_of};
 use super::{Page, Tabs};
-use crate::bail;
 use crate::base::{Error, Origin, Result};
 use crate::cdp::browser::{DownloadProgress, DownloadState, DownloadWillBegin};
 use crate::cdp::fetch::{self, ContinueRequest, FailRequest, RequestPattern, RequestPaused};
 use crate::cdp::page::Navigate;
 use crate::cdp::{SessionId, TargetId};
+use crate::refuse;
 use crate::store::{Checked, FileAccess};
 use std::path::{Path, PathBuf};
 
@@ -34,9 +34,7 @@ pub(super) struct Fence {
 
 impl Fence {
     fn check_file(&self, path: &Path) -> Result<Checked> {
-        let Some(files) = &self.files else {
-            bail!(Refused, "Refused: no file is open to this session.")
-        };
+        let Some(files) = &self.files else { refuse!("no file is open to this session.") };
         files.check(path)
     }
 
@@ -47,11 +45,7 @@ impl Fence {
         };
         let file = self.check_file(&path)?;
         if file.needs_yes && self.approved_file.as_ref() != Some(&file.target) {
-            bail!(
-                Refused,
-                "Refused: {} is not in a free folder. goto() it, which asks a person.",
-                brief_url(url)
-            );
+            refuse!("{} is not in a free folder. goto() it, which asks a person.", brief_url(url));
         }
         Ok(())
     }
@@ -69,15 +63,11 @@ pub(super) fn check_host(hosts: Option<&[String]>, url: &str) -> Result<()> {
     } else {
         hosts.join(", ")
     };
-    bail!(
-        Refused,
-        "Refused: {} is outside the policy's domains ({listed}), so it was not opened.",
-        brief_url(url)
-    )
+    refuse!("{} is outside the policy's domains ({listed}), so it was not opened.", brief_url(url))
 }
 
 pub(super) fn blocked(refusal: &Error) -> String {
-    format!("Blocked by the policy: {}", refusal.message.trim_start_matches("Refused: "))
+    format!("Blocked by the policy: {}", refusal.reason())
 }
 
 fn is_within(host: &str, domain: &str) -> bool {
@@ -113,11 +103,7 @@ fn path_in(url: &str) -> Result<Option<PathBuf>> {
                 path.into()
             }))
         }
-        _ => bail!(
-            Refused,
-            "Refused: {} is not a file of this machine. Write file:///PATH.",
-            brief_url(url)
-        ),
+        _ => refuse!("{} is not a file of this machine. Write file:///PATH.", brief_url(url)),
     }
 }
 
@@ -215,9 +201,8 @@ impl Tabs {
     /// now.
     pub(super) fn check_taking(&self, url: &str) -> Result<()> {
         if has_scheme(url, "file") {
-            bail!(
-                Refused,
-                "Refused: a tab that shows a file cannot be taken. goto({:?}) shows it here.",
+            refuse!(
+                "a tab that shows a file cannot be taken. goto({:?}) shows it here.",
                 brief_url(url)
             );
         }
@@ -245,11 +230,7 @@ impl Page<'_> {
         if file.needs_yes {
             self.wait_for_yes(&format!("{verb} the file {:?}", file.target))?;
             if self.tabs.fence.check_file(path)? != file {
-                bail!(
-                    Refused,
-                    "Refused: {} now leads to another file than the approved one.",
-                    path.display()
-                );
+                refuse!("{} now leads to another file than the approved one.", path.display());
             }
         }
         Ok(file)

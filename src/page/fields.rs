@@ -7,10 +7,10 @@ use super::locate::Pick;
 use super::permit::{Means, Stroke};
 use super::world::NO_ARGS;
 use super::{Click, Page, Target, Text};
-use crate::bail;
 use crate::base::Result;
 use crate::snapshot::{Item, Key, NodeId};
 use crate::store::Action;
+use crate::{bail, refuse};
 use serde::Deserialize;
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -95,7 +95,7 @@ impl Page<'_> {
             FieldKind::Other => "Name the control itself, by its ref.",
             FieldKind::Text | FieldKind::Editor | FieldKind::Direct => "Use fill().",
         };
-        bail!(Refused, "Refused: {} is not {wanted}. {instead}", self.name_of(key)?)
+        refuse!("{} is not {wanted}. {instead}", self.name_of(key)?)
     }
 
     /// Replaces what a field or an editor holds, and leaves the focus in it.
@@ -234,10 +234,7 @@ impl Page<'_> {
                 return Ok(None);
             }
             if field.role == "radio" && !on {
-                bail!(
-                    Refused,
-                    "Refused: {name} cannot be unchecked. Check another button of its group."
-                );
+                refuse!("{name} cannot be unchecked. Check another button of its group.");
             }
             page.click_on(key, &Click::default())
                 .map(|()| Some((key, name, field.checked.is_none())))

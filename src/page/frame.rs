@@ -24,6 +24,7 @@ pub(super) struct Tab {
     pub kept_drawing: bool,
     /// The width and height that it was given, if it does not follow a window.
     pub viewport: Option<(u32, u32)>,
+    pub held: super::Holding,
     pub views: Views,
     pub log: super::Log,
 }

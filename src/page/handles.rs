@@ -2,11 +2,11 @@
 
 use super::frame::main_frame_of;
 use super::{Landing, Page, Tabs};
-use crate::bail;
 use crate::base::Result;
 use crate::cdp::TargetId;
 use crate::cdp::network::{GetAllCookies, GetCookies, SetCookies};
 use crate::cdp::storage::Cookie;
+use crate::refuse;
 use std::time::Duration;
 
 /// A popup that has shown no page by then stays blank.
@@ -59,7 +59,7 @@ impl Page<'_> {
             Some(_) if self.tabs.current.as_ref() == Some(tab) => Ok(()),
             Some(index) => self.use_tab(index, false),
             None => {
-                bail!(Refused, "Refused: that page's tab is closed. ctx.pages lists the open ones.")
+                refuse!("that page's tab is closed. ctx.pages lists the open ones.")
             }
         }
     }
@@ -80,10 +80,7 @@ impl Page<'_> {
 
     pub fn set_cookies(&mut self, cookies: &[Cookie]) -> Result<()> {
         if self.tabs.has_borrowed_cookies() {
-            bail!(
-                Refused,
-                "Refused: the cookies of a browser that we did not start are never overwritten."
-            );
+            refuse!("the cookies of a browser that we did not start are never overwritten.");
         }
         self.current_tab()?;
         let session = self.input_session()?;

@@ -4,7 +4,6 @@
 use super::fault::{Fault, optional};
 use super::permit::Means;
 use super::{Dialog, Page, Tabs};
-use crate::bail;
 use crate::base::Result;
 use crate::cdp::dom::BackendNodeId;
 use crate::cdp::network::{GetResponseBody, RequestId};
@@ -12,6 +11,7 @@ use crate::cdp::page::{FrameId, SetInterceptFileChooserDialog};
 use crate::cdp::{Event, SessionId, TargetId};
 use crate::snapshot::Key;
 use crate::store::Action;
+use crate::{bail, refuse};
 use std::collections::{BTreeMap, VecDeque};
 use std::path::PathBuf;
 
@@ -183,7 +183,7 @@ impl Page<'_> {
     pub fn answer_chooser(&mut self, chooser: &Chooser, paths: &[PathBuf]) -> Result<()> {
         let files = super::upload::readable_files(paths)?;
         if files.len() > 1 && !chooser.multiple {
-            bail!(Refused, "Refused: the chooser takes one file, not {}.", files.len());
+            refuse!("the chooser takes one file, not {}.", files.len());
         }
         let input =
             chooser.input.ok_or_else(|| Fault::Gone("the chooser belongs to no input".into()))?;

@@ -5,10 +5,10 @@ use super::keys::{KeyPress, chord};
 use super::permit::{Means, Stroke};
 use super::world::NO_ARGS;
 use super::{Page, Target, Text};
-use crate::bail;
 use crate::base::Result;
 use crate::cdp::input::{DispatchKeyEvent, InsertText};
 use crate::snapshot::{Key, NodeId};
+use crate::{bail, refuse};
 use std::time::Duration;
 
 impl Page<'_> {
@@ -19,9 +19,8 @@ impl Page<'_> {
         // The first of them may move the focus, and the second would then go where nobody has
         // looked.
         if self.guard.has_input_rules() && chord.iter().filter(|key| key.bit == 0).count() > 1 {
-            bail!(
-                Refused,
-                "Refused: under this policy a chord is modifiers and one key. Press the keys one \
+            refuse!(
+                "under this policy a chord is modifiers and one key. Press the keys one \
                  by one."
             );
         }
@@ -47,10 +46,7 @@ impl Page<'_> {
         let strokes: Vec<_> =
             [first].into_iter().chain(enter).map(|c| Stroke::typing(c, text)).collect();
         let Some(field) = self.take_focus(target, "end", &strokes)? else {
-            bail!(
-                Refused,
-                "Refused: nothing has the focus. Name the field: type_text(text, target)."
-            );
+            refuse!("nothing has the focus. Name the field: type_text(text, target).");
         };
         let secret = text.secret_name().is_some();
         let typed = text.expose().replace("\r\n", "\n");

@@ -3,9 +3,9 @@
 use super::capture::{Extent, Scope};
 use super::fault::{Attempt, Fault, optional};
 use super::{Filter, Page, Target};
-use crate::bail;
 use crate::base::{Error, ErrorKind, Result, after};
 use crate::snapshot::{DocumentId, Item, Key, NodeId, Ref};
+use crate::{bail, refuse};
 use serde::Deserialize;
 use std::time::{Duration, Instant};
 
@@ -79,7 +79,7 @@ impl Page<'_> {
                 self.pause(*deadline)
             }
             None => Err(self.no_match(target)),
-            Some(Fault::Stale(_)) => bail!(Refused, "Refused: the page keeps replacing {target}."),
+            Some(Fault::Stale(_)) => refuse!("the page keeps replacing {target}."),
             Some(fault) => Err(fault.into()),
         }
     }
@@ -104,7 +104,7 @@ impl Page<'_> {
             }
             _ => "Use a ref from the latest view, or snap().".into(),
         };
-        ErrorKind::StaleRef.error(format!("{name} is stale: {why}. Nothing was sent. {since}"))
+        ErrorKind::StaleRef.before_input(&format!("{name} is stale: {why}."), &since)
     }
 
     fn no_match(&mut self, target: &Target) -> Error {
@@ -123,7 +123,7 @@ impl Page<'_> {
             Ok(near) if !near.is_empty() => format!("Near misses:{near}"),
             _ => "Look with snap() or find(), or wait(selector=…) if it is still to come.".into(),
         };
-        ErrorKind::Refused.error(format!("Refused: nothing matches {target}. {advice}"))
+        Error::refusal(format!("nothing matches {target}. {advice}"))
     }
 
     pub(super) fn key_of(&mut self, name: Ref) -> Attempt<Key> {
@@ -141,9 +141,8 @@ impl Page<'_> {
             .filter(|tab| Some(*tab) != tab_of(top))
             .and_then(|tab| self.tabs.index_of(tab))
         {
-            Some(index) => bail!(
-                Refused,
-                "Refused: {name} is in tab {index}, which is not the current one. Call \
+            Some(index) => refuse!(
+                "{name} is in tab {index}, which is not the current one. Call \
                  use({index}) first."
             ),
             None => Ok(key),
@@ -200,9 +199,8 @@ impl Page<'_> {
                 listed += &format!("\n- {}", self.mention(matches.document, &item));
             }
         }
-        bail!(
-            Refused,
-            "Refused: {target} matches {visible} visible elements. Use the ref of the one you \
+        refuse!(
+            "{target} matches {visible} visible elements. Use the ref of the one you \
              mean:{listed}"
         );
     }
@@ -257,7 +255,7 @@ impl Page<'_> {
             }
             let Some(frame) = self.choose(target, &[matches], Pick::Only)? else { break };
             let Some(inner) = self.document_inside(frame)? else {
-                bail!(Refused, "Refused: {target} names something that is not a frame.")
+                refuse!("{target} names something that is not a frame.")
             };
             (document, within) = (inner, None);
         }

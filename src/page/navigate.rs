@@ -4,7 +4,6 @@ use super::events::brief_url;
 use super::fault::{Attempt, Fault, optional};
 use super::frame::{BLANK, main_frame_of};
 use super::{Page, Tabs};
-use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Origin, Result, after};
 use crate::cdp::page::{
@@ -12,6 +11,7 @@ use crate::cdp::page::{
 };
 use crate::cdp::{SessionId, TargetId};
 use crate::snapshot::DocumentId;
+use crate::{bail, refuse};
 use serde::Deserialize;
 use std::time::Duration;
 
@@ -119,9 +119,8 @@ impl Page<'_> {
         self.current_tab()?;
         let url = self.tabs.url().unwrap_or(BLANK).to_owned();
         if self.tabs.was_posted() {
-            bail!(
-                Refused,
-                "Refused: this page is the answer to a form, and reloading would send the form \
+            refuse!(
+                "this page is the answer to a form, and reloading would send the form \
                  again. goto({url:?}) loads it afresh."
             );
         }
@@ -141,9 +140,8 @@ impl Page<'_> {
             .ok()
             .and_then(|at| history.entries.get(at));
         let Some(entry) = entry.filter(|entry| entry.url != BLANK) else {
-            bail!(
-                Refused,
-                "Refused: this tab has no page to go {} to.",
+            refuse!(
+                "this tab has no page to go {} to.",
                 if steps < 0 { "back" } else { "forward" }
             );
         };

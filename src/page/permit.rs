@@ -9,7 +9,7 @@ use super::keys::{CONTROL, KeyPress, META};
 use super::world::NO_ARGS;
 use super::{Page, Point, Step, Text};
 use crate::bail;
-use crate::base::{Result, after};
+use crate::base::{ErrorKind, Result, after};
 use crate::snapshot::{Item, Key};
 use crate::store::Action;
 use serde::Serialize;
@@ -154,12 +154,11 @@ impl Page<'_> {
             self.clearance.approved.iter().find(|approved| approved.action == input.action);
         if approved.is_some_and(|approved| *approved != input) {
             let now = input.reach.clicks.first().unwrap_or(&input.target);
-            bail!(
-                StaleRef,
-                "The target is not the one that was approved: it is now {now} on {}. Nothing was \
-                 sent. Look again with snap().",
+            let what = format!(
+                "The target is not the one that was approved: it is now {now} on {}.",
                 input.page
             );
+            return Err(ErrorKind::StaleRef.before_input(&what, "Look again with snap().").into());
         }
         let verdict =
             self.guard.before(&Step::Input { input: &input, is_approved: approved.is_some() })?;

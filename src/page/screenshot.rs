@@ -7,10 +7,10 @@ use super::locate::Pick;
 use super::navigate::State;
 use super::world::NO_ARGS;
 use super::{Page, Point, Target};
-use crate::bail;
 use crate::base::{Result, after};
 use crate::cdp::page::{BringToFront, CaptureScreenshot, Clip};
 use crate::snapshot::{DocumentId, Key, Line, Style, render};
+use crate::{bail, refuse};
 use serde::Deserialize;
 use std::time::Duration;
 
@@ -244,10 +244,7 @@ impl Page<'_> {
                 self.add_matches_in_frames(mask, usize::MAX >> 12, in_page)?
             };
             if found.iter().all(|matches| matches.all.is_empty()) {
-                bail!(
-                    Refused,
-                    "Refused: no screenshot was taken, because nothing matches the mask {mask}."
-                );
+                refuse!("no screenshot was taken, because nothing matches the mask {mask}.");
             }
             for matches in found {
                 let corners: Vec<Vec<Point>> =

@@ -39,6 +39,15 @@ impl Page<'_> {
     /// Scrolls the target's box, or else the page's main one, and gives what that brought into
     /// view. With no distance, a box moves one screen down and anything else is brought into view.
     pub fn scroll(&mut self, target: Option<&Target>, how: Option<Scroll>) -> Result<String> {
+        self.scroll_box(target, how)?;
+        self.view_after_scroll()
+    }
+
+    pub(super) fn scroll_box(
+        &mut self,
+        target: Option<&Target>,
+        how: Option<Scroll>,
+    ) -> Result<()> {
         let key = match target {
             Some(target) => self.with_target(target, Pick::Only, |page, key| {
                 page.js::<serde::de::IgnoredAny>(key.document, "locate", (key.node, false))?;
@@ -61,7 +70,11 @@ impl Page<'_> {
                 _ => "Nothing moved: it is at the end already.",
             });
         }
-        // On a page too long to show whole, the view goes where the eye would.
+        Ok(())
+    }
+
+    /// On a page too long to show whole, the view moves to where the page is now scrolled.
+    pub(super) fn view_after_scroll(&mut self) -> Result<String> {
         let partial = self
             .views()?
             .baseline

@@ -3,13 +3,13 @@
 use super::events::brief_url;
 use super::frame::{BLANK, Broken};
 use super::{Page, Tabs};
-use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Result, after};
 use crate::cdp::TargetId;
 use crate::cdp::emulation::SetDeviceMetricsOverride;
 use crate::cdp::target::{AttachToTarget, CreateTarget, DetachFromTarget, GetTargets, TargetInfo};
 use crate::snapshot::clean;
+use crate::{bail, refuse};
 
 pub(super) const MOST_TABS: usize = 50;
 
@@ -78,9 +78,8 @@ impl Page<'_> {
 
     fn open_tab(&mut self) -> Result<TargetId> {
         if self.own_pages()?.len() >= MOST_TABS {
-            bail!(
-                Refused,
-                "Refused: the browser has {MOST_TABS} tabs open, which is the limit. Close some \
+            refuse!(
+                "the browser has {MOST_TABS} tabs open, which is the limit. Close some \
                  with close_tab()."
             );
         }
@@ -185,9 +184,8 @@ impl Page<'_> {
         };
         self.tabs.check_taking(&page.url)?;
         if !force && self.tabs.link.is_claimed(&page.target_id) {
-            bail!(
-                Refused,
-                "Refused: tab {index} belongs to another session. use({index}, force=True) takes \
+            refuse!(
+                "tab {index} belongs to another session. use({index}, force=True) takes \
                  it from them."
             );
         }

@@ -362,6 +362,7 @@ impl Tabs {
             kept_in_front: false,
             kept_drawing: false,
             viewport,
+            held: Default::default(),
             views: Default::default(),
             log: super::Log::new(self.options.event_entries),
         });

@@ -4,7 +4,6 @@ use super::fault::Attempt;
 use super::image::from_base64;
 use super::world::raw;
 use super::{Page, Tabs};
-use crate::bail;
 use crate::base::{Budget, ErrorKind, Result};
 use crate::cdp::browser::{DownloadProgress, SetDownloadBehavior};
 use crate::cdp::dom::SetFilesOfObject;
@@ -14,6 +13,7 @@ use crate::cdp::{Link, TargetId};
 use crate::snapshot::DocumentId;
 use crate::store::{self, ProviderKind};
 use crate::sys::files;
+use crate::{bail, refuse};
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -168,9 +168,8 @@ impl Page<'_> {
     pub(super) fn send_files(&mut self, document: DocumentId, paths: &[String]) -> Attempt<()> {
         let bytes: u64 = paths.iter().filter_map(|path| Some(fs::metadata(path).ok()?.len())).sum();
         if bytes > LARGEST_UPLOAD_MB << 20 {
-            bail!(
-                Refused,
-                "Refused: a browser that we did not start takes uploads of at most \
+            refuse!(
+                "a browser that we did not start takes uploads of at most \
                  {LARGEST_UPLOAD_MB} MB."
             );
         }

@@ -6,13 +6,13 @@ use super::permit::Means;
 use super::pointer::AimOrder;
 use super::world::NO_ARGS;
 use super::{FieldKind, Page, Target};
-use crate::bail;
 use crate::base::Result;
 use crate::cdp::dom::{BackendNodeId, SetFileInputFiles};
 use crate::cdp::input::DragData;
 use crate::cdp::page::SetInterceptFileChooserDialog;
 use crate::snapshot::{DocumentId, Key};
 use crate::store::Action;
+use crate::{bail, refuse};
 use std::path::PathBuf;
 
 /// Lets the page copy, link or move what is dropped, as it prefers.
@@ -31,7 +31,7 @@ impl Page<'_> {
         })?;
         let document = match field.kind {
             FieldKind::File if files.len() > 1 && !field.multiple => {
-                bail!(Refused, "Refused: {name} takes one file, not {}.", files.len())
+                refuse!("{name} takes one file, not {}.", files.len())
             }
             FieldKind::File => {
                 let input = self.summary(key)?.backend_node_id;
@@ -156,9 +156,9 @@ pub(super) fn readable_files(paths: &[PathBuf]) -> Result<Vec<String>> {
         match (std::fs::File::open(path).and_then(|file| file.metadata()), path.to_str()) {
             (Ok(metadata), Some(text)) if metadata.is_file() => files.push(text.to_owned()),
             (Ok(_), _) => {
-                bail!(Refused, "Refused: {} is not a file that can be uploaded.", path.display())
+                refuse!("{} is not a file that can be uploaded.", path.display())
             }
-            (Err(cause), _) => bail!(Refused, "Refused: cannot read {}: {cause}.", path.display()),
+            (Err(cause), _) => refuse!("cannot read {}: {cause}.", path.display()),
         }
     }
     Ok(files)

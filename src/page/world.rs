@@ -3,7 +3,7 @@
 use super::Page;
 use super::calls::Pending;
 use super::fault::{Attempt, Fault};
-use crate::base::ErrorKind;
+use crate::base::{Error, ErrorKind};
 use crate::cdp::dom::{BackendNodeId, GetFrameOwner, ResolveNode};
 use crate::cdp::page::{CreateIsolatedWorld, FrameId};
 use crate::cdp::runtime::{
@@ -293,7 +293,7 @@ impl Page<'_> {
         match problem.kind {
             ProblemKind::Stale => Fault::Stale(message.into()),
             ProblemKind::NotYet => Fault::NotYet(message.into()),
-            ProblemKind::Refused => ErrorKind::Refused.error(format!("Refused: {message}.")).into(),
+            ProblemKind::Refused => Error::refusal(format!("{message}.")).into(),
             ProblemKind::Usage => {
                 ErrorKind::Usage.error(format!("Bad selector or pattern: {message}.")).into()
             }

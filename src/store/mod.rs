@@ -45,7 +45,7 @@ pub use lock::FileLock;
 pub use name::ProfileName;
 pub use notes::{Note, Notes, Subject};
 pub use policy::{Action, Domains, Permission, Policy, Rule, write_preset};
-pub use provider::{Provider, ProviderKind};
+pub use provider::{Capabilities, Provider, ProviderKind};
 pub use runs::{RunRecord, Stats};
 pub use secrets::{ListedSecret, SecretSource, Secrets, secret_variable};
 pub use sessions::{Place, SessionMemory};

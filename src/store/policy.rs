@@ -3,8 +3,8 @@
 
 use super::disk::{self, broken};
 use super::{Account, FileLock, Home, Profile, Site};
-use crate::bail;
 use crate::base::{Origin, Result, text};
+use crate::{bail, refuse};
 use fancy_regex::{Regex, RegexBuilder};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -43,9 +43,8 @@ impl Permission {
     pub fn needs_yes(self, key: &str, what: &str) -> Result<bool> {
         if self == Self::Deny {
             let what = text::clip(what, 300);
-            bail!(
-                Refused,
-                "Refused: the policy has {key}: deny, so you may not {what}. Only a person can \
+            refuse!(
+                "the policy has {key}: deny, so you may not {what}. Only a person can \
                  change it."
             );
         }

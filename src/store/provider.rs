@@ -31,6 +31,56 @@ impl ProviderKind {
     pub fn is_managed(&self) -> bool {
         *self == Self::Managed
     }
+
+    pub fn capabilities(self) -> Capabilities {
+        match self {
+            Self::Managed => Capabilities {
+                owns_browser: true,
+                shares_files: true,
+                reports_local_downloads: true,
+                allows_scripted_downloads: true,
+                reaches_every_page: true,
+                can_interrupt_scripts: true,
+                popups_take_focus: false,
+            },
+            Self::Cdp => Capabilities {
+                owns_browser: false,
+                shares_files: false,
+                reports_local_downloads: false,
+                allows_scripted_downloads: true,
+                reaches_every_page: true,
+                can_interrupt_scripts: true,
+                popups_take_focus: true,
+            },
+            Self::Extension => Capabilities {
+                owns_browser: false,
+                shares_files: false,
+                reports_local_downloads: true,
+                allows_scripted_downloads: false,
+                reaches_every_page: false,
+                can_interrupt_scripts: false,
+                popups_take_focus: false,
+            },
+        }
+    }
+}
+
+/// What a provider's browser lets us do. Other code asks this, not which provider it is.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Capabilities {
+    /// Every tab is ours, and is attached and paused as it opens. Otherwise it is borrowed.
+    pub owns_browser: bool,
+    /// Uploads and downloads can use our paths. Otherwise files travel as bytes.
+    pub shares_files: bool,
+    /// The path that the browser gives for a finished download is on this machine.
+    pub reports_local_downloads: bool,
+    /// A script may start any number of downloads with no click.
+    pub allows_scripted_downloads: bool,
+    /// PDFs and certificate warnings can be driven too.
+    pub reaches_every_page: bool,
+    pub can_interrupt_scripts: bool,
+    /// A popup of ours may cover a tab that a person is using, and we have to bring that back.
+    pub popups_take_focus: bool,
 }
 
 impl fmt::Display for ProviderKind {
