@@ -3,6 +3,7 @@
 mod commands;
 mod data_home;
 mod django;
+mod earlier_home;
 mod harness;
 mod import;
 mod launch;
