@@ -91,23 +91,39 @@ pub fn install() -> Result<()> {
         packages::ensure(ON_LINUX)?;
     }
     install_node_packages()?;
+    install_libraries()?;
     install_python_packages()
 }
 
+const QUIET_NPM: [&str; 3] = ["--no-audit", "--no-fund", "--loglevel=error"];
+
 pub fn install_node_packages() -> Result<()> {
     when_changed("package-lock.json", "node_modules", || {
-        packages::ensure(&[NODE])?;
-        for name in ["package.json", "package-lock.json"] {
-            write_unsynced(&dir().join(name), &pinned(name)?)?;
-        }
-        let quiet = ["--no-audit", "--no-fund", "--loglevel=error"];
-        step(
-            "npm ci",
-            command("npm").args(["ci", "--ignore-scripts"]).args(quiet).current_dir(dir()),
-        )?;
+        npm_ci("", &[])?;
         // The one install script that is needed: it fetches this platform's Node.js.
-        step("Node.js 22", command("npm").args(["rebuild", "node"]).args(quiet).current_dir(dir()))
+        let mut rebuild = command("npm");
+        step("Node.js 22", rebuild.args(["rebuild", "node"]).args(QUIET_NPM).current_dir(dir()))
     })
+}
+
+/// The component libraries that the page tests drive. They want another React than the other tools.
+fn install_libraries() -> Result<()> {
+    when_changed("libraries/package-lock.json", "libraries/node_modules", || {
+        npm_ci("libraries/", &["--legacy-peer-deps"])
+    })
+}
+
+/// Installs what the lock file in `tests/tools/FOLDER` pins into `target/tools/FOLDER`.
+fn npm_ci(folder: &str, flags: &[&str]) -> Result<()> {
+    packages::ensure(&[NODE])?;
+    let destination = dir().join(folder);
+    create_dir(&destination)?;
+    for name in ["package.json", "package-lock.json"] {
+        write_unsynced(&destination.join(name), &pinned(&format!("{folder}{name}"))?)?;
+    }
+    let mut npm = command("npm");
+    npm.args(["ci", "--ignore-scripts"]).args(flags).args(QUIET_NPM);
+    step("npm ci", npm.current_dir(destination))
 }
 
 pub fn install_python_packages() -> Result<()> {

@@ -336,6 +336,16 @@ function endGesture() {
   return !guarded || released;
 }
 
+/**
+ * A list that opens under the pressed pointer takes a late release for a choice.
+ * @param {Event} event
+ */
+function isOnOption(event) {
+  const { clientX, clientY } = /** @type {MouseEvent} */ (event);
+  const hit = elementAt(clientX, clientY);
+  return !!hit && !!nearest(hit, (outer) => /^(option|menuitem)/.test(roleOf(outer)));
+}
+
 // The page may change between our last look and the press. A press that would land elsewhere is
 // swallowed whole.
 for (const type of [
@@ -363,7 +373,7 @@ for (const type of [
       if (type === "pointerdown") gesture[onTarget() ? "pressed" : "diverted"] = true;
       if (type === "pointerup")
         [gesture.released, guardedUntil] = [onTarget(), performance.now() + 200];
-      if (gesture.diverted) {
+      if (gesture.diverted || (type === "mouseup" && !gesture.released && isOnOption(event))) {
         event.preventDefault();
         event.stopImmediatePropagation();
       }

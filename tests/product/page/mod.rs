@@ -5,6 +5,7 @@ mod clicks;
 mod debugging;
 mod fields;
 mod files;
+mod libraries;
 mod long_pages;
 mod navigation;
 mod older_widgets;
