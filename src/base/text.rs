@@ -13,21 +13,11 @@ impl std::fmt::Display for NotText {
 /// Reads a file that a person edited or piped in: UTF-8, or UTF-16 by its byte order mark, with
 /// CRLF made LF.
 pub fn decode(bytes: &[u8]) -> Result<String, NotText> {
-    let text = match bytes {
-        [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes)?,
-        [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes)?,
-        [0xEF, 0xBB, 0xBF, rest @ ..] | rest => {
-            str::from_utf8(rest).map_err(|_| NotText)?.to_owned()
-        }
-    };
-    Ok(if text.contains('\r') { text.replace("\r\n", "\n") } else { text })
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, NotText> {
-    let (pairs, []) = bytes.as_chunks::<2>() else { return Err(NotText) };
-    char::decode_utf16(pairs.iter().copied().map(unit))
-        .collect::<Result<_, _>>()
-        .map_err(|_| NotText)
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    if is_malformed {
+        return Err(NotText);
+    }
+    Ok(text.replace("\r\n", "\n"))
 }
 
 /// The first `most` characters.
@@ -67,13 +57,10 @@ pub fn split_words(line: &str) -> Option<Vec<String>> {
 
 /// The candidate that `word` is most likely a misspelling of.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    nearest_of(word, &mut candidates.into_iter())
-}
-
-fn nearest_of<'a>(word: &str, candidates: &mut dyn Iterator<Item = &'a str>) -> Option<&'a str> {
     let word: Vec<char> = prefix(word, 64).to_lowercase().chars().collect();
     let tolerated = (word.len() / 3).max(1);
     candidates
+        .into_iter()
         .map(|candidate| {
             (edit_distance(&word, &candidate.to_lowercase().chars().collect::<Vec<_>>()), candidate)
         })
@@ -102,19 +89,7 @@ fn edit_distance(a: &[char], b: &[char]) -> usize {
 
 /// A `%` that starts no escape stays as it is.
 pub fn percent_decode(encoded: &str) -> Vec<u8> {
-    let mut parts = encoded.split('%');
-    let mut bytes = parts.next().unwrap_or_default().as_bytes().to_vec();
-    for part in parts {
-        match part
-            .get(..2)
-            .filter(|hex| !hex.starts_with('+'))
-            .and_then(|hex| u8::from_str_radix(hex, 16).ok())
-        {
-            Some(byte) => bytes.extend(std::iter::once(byte).chain(part[2..].bytes())),
-            None => bytes.extend(std::iter::once(b'%').chain(part.bytes())),
-        }
-    }
-    bytes
+    percent_encoding::percent_decode_str(encoded).collect()
 }
 
 #[cfg(test)]
