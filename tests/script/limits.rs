@@ -25,6 +25,8 @@ fn endless_work_stops_at_the_deadline() {
             "while True:\n  try:\n    while True: pass\n  finally: continue",
             "sum(range(10**18)[:10**9])",
             "any(x < 0 for x in range(10**18))",
+            r"re.sub(r'(?<=a)\w*\d', '', 'a' * 300000)",
+            r"re.match(r'(?:(?=\w*\d)a|a)*x', 'a' * 300000)",
             "0.5 in range(10**18)",
             "def f(n): return n and f(n - 1) + f(n - 1)\nf(100)",
             &format!("{DOUBLED}a == b"),
@@ -34,6 +36,14 @@ fn endless_work_stops_at_the_deadline() {
         ] {
             check(session, source, "time limit");
         }
+    });
+}
+
+#[test]
+fn patterns_know_unicode_properties() {
+    with_session(|session| {
+        let found = session.show(r"re.findall(r'\p{Hangul}{2}|[\p{Lu}\d]+', 'ab 가나다 É1')");
+        assert_eq!(found, "['가나', 'É1']");
     });
 }
 

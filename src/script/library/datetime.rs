@@ -2,6 +2,7 @@
 
 use super::calendar::{self, DAY, FIELDS, Moment, SECOND};
 use super::modules::{CONSTRUCTOR, Module};
+use super::strptime::{from_iso, strptime};
 use super::timedelta::{self, Span, Zone};
 use super::{int_or, text_or};
 use crate::script::error::raise;
@@ -54,10 +55,10 @@ fn make(name: &str, mut args: Args) -> Outcome<Moment> {
             }
             Moment::from_fields(fields, Zone::offset(zone)?)?
         }
-        "fromisoformat" => Moment::from_iso(args.one(name)?.text()?)?,
+        "fromisoformat" => from_iso(args.one(name)?.text()?)?,
         "strptime" => {
             let ([text, format], []) = args.bind(name, ["date_string", "format"], [])?;
-            Moment::strptime(text.text()?, format.text()?)?
+            strptime(text.text()?, format.text()?)?
         }
         _ => {
             if !name.ends_with("timestamp") {

@@ -1,5 +1,6 @@
 //! Compiled regular expressions: Python's syntax, translated for fancy-regex.
 
+use super::haystack::search_within_limits;
 use crate::base::text;
 use crate::script::error::{Class, raise};
 use crate::script::limits::{self, Charge};
@@ -178,12 +179,13 @@ impl Pattern {
     pub(super) fn find(&self, text: &str, from: usize, anchor: Anchor) -> Outcome<Option<Groups>> {
         limits::check()?;
         let Some(regex) = self.variant(anchor, text)? else { return Ok(None) };
-        match regex.captures_input(
-            RegexInput::new(text).from_pos(from).anchored(anchor != Anchor::Anywhere),
-        ) {
-            Ok(found) => {
-                Ok(found.map(|groups| groups.iter().map(|group| Some(group?.range())).collect()))
-            }
+        let found = search_within_limits(text, |haystack| {
+            let input =
+                RegexInput::new(haystack).from_pos(from).anchored(anchor != Anchor::Anywhere);
+            regex.captures_input(input).map(|found| found.map(|groups| groups.iter().collect()))
+        })?;
+        match found {
+            Ok(groups) => Ok(groups),
             Err(_) => raise!(
                 PatternError,
                 "the pattern backtracks too much: the limit is {MAX_BACKTRACKS} steps. Avoid \
@@ -224,6 +226,12 @@ fn translate(source: &str, flags: i64, final_newline: bool) -> String {
     while let Some(letter) = letters.next() {
         let ahead = letters.as_str();
         match letter {
+            // Python lacks Unicode properties, so their braces are no counts here.
+            '\\' if ahead.starts_with("p{") || ahead.starts_with("P{") => {
+                let (property, after) = ahead.split_at(ahead.find('}').map_or(0, |end| end + 1));
+                out.extend(["\\", property]);
+                letters = after.chars();
+            }
             '\\' => escape(&mut out, letters.next(), in_class, flags & ASCII != 0),
             ']' if in_class => {
                 in_class = false;

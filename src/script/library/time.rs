@@ -3,6 +3,7 @@
 use super::calendar::{self, Moment, SECOND};
 use super::modules::Module;
 use super::record::{Record, Shape};
+use super::strptime::strptime;
 use crate::script::error::raise;
 use crate::script::eval::Vm;
 use crate::script::{Args, Outcome, Value, limits};
@@ -58,7 +59,7 @@ fn call(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         }
         "strptime" => {
             let ([text, format], []) = args.bind(name, ["string", "format"], [])?;
-            struct_time(Moment::strptime(text.text()?, format.text()?)?, DST_UNKNOWN)
+            struct_time(strptime(text.text()?, format.text()?)?, DST_UNKNOWN)
         }
         "mktime" => ((moment_of(vm, &args.one(name)?)?.epoch() / SECOND) as f64).into(),
         _ => {

@@ -228,3 +228,8 @@ print(f"{math.sin(1e22):.13g} {math.cos(-1e6):.13g} {math.atan2(-1, -2):.13g}", 
 import re
 for pattern in (r"(?i)é", r"\d", r"\b\w", r"\s", r"[^\W\d_]", r"[가-힣]", r"\\p", r"\B."):
     print(re.findall(pattern, "É가\u2003 1٣ \\p"))
+
+import datetime
+d = datetime.datetime(2021, 3, 7, 9, 5, 3, 40)
+print(d.strftime("%c|%x|%X|%D|%F|%T|%R|%e|%-d|%-I|%y|%u|%s|%z%Z|%%f|%f|가"), datetime.date(9999, 12, 31).strftime("%j %a"))
+print(d.replace(tzinfo=datetime.timezone(datetime.timedelta(hours=-3.5))).strftime("%z %Z"))
