@@ -41,6 +41,7 @@ settings! {
     HTTP_TOKEN: "The bearer token of `mcp --http`. Default: one is made and printed",
     AUDIT_PATH: "The audit log. Default: audit.jsonl in the data home",
     LOG: "1 adds a line for each request to worker.log",
+    TRACE: "A file to which a worker that starts now logs its CDP traffic, with timings",
     REMOTE: "user@host: run every command and MCP tool on that machine, through ssh",
     AGENT_MODEL: "The model that `agent` uses. Default: sonnet",
     IN_AGENT: "Set by `agent` for the program that it starts, which then cannot run `agent`",

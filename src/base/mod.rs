@@ -3,6 +3,7 @@
 
 mod budget;
 mod error;
+pub mod https;
 pub mod id;
 mod lock;
 mod origin;

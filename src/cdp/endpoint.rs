@@ -1,8 +1,9 @@
 //! The address of a browser that someone else started, and the headers that it is asked with.
 
 use crate::bail;
-use crate::base::{Origin, Result, text};
+use crate::base::{Error, ErrorKind, Result, https};
 use std::fmt;
+use url::Url;
 
 /// Prints as scheme, host and port: the rest often is a credential.
 #[derive(Clone, PartialEq)]
@@ -26,47 +27,29 @@ const RESERVED_HEADERS: [&str; 5] =
 impl Endpoint {
     /// No error quotes the URL.
     pub fn parse(url: &str) -> Result<Self> {
-        let (scheme, rest) = url.trim().split_once("://").unwrap_or_default();
-        let (is_secure, is_socket) = match scheme.to_ascii_lowercase().as_str() {
+        if url.trim().contains(char::is_control) {
+            bail!(Usage, "The CDP endpoint is not a valid URL: it must be on one line.");
+        }
+        let url = Url::parse(url).map_err(|cause| match cause {
+            url::ParseError::RelativeUrlWithoutBase => unknown_scheme(),
+            _ => ErrorKind::Usage.error(format!("The CDP endpoint is not a valid URL: {cause}.")),
+        })?;
+        let (is_secure, is_socket) = match url.scheme() {
             "http" => (false, false),
             "https" => (true, false),
             "ws" => (false, true),
             "wss" => (true, true),
-            _ => bail!(
-                Usage,
-                "A CDP endpoint is auto, or a URL that starts with http://, https://, ws:// or \
-                 wss://."
-            ),
+            _ => return Err(unknown_scheme()),
         };
-        let rest = rest.split('#').next().unwrap_or_default();
-        let (authority, target) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
-        let origin =
-            Origin::of(&format!("{}://{authority}", if is_secure { "https" } else { "http" }));
-        let Some(origin) = origin.filter(|_| target.bytes().all(|byte| byte.is_ascii_graphic()))
-        else {
-            bail!(
-                Usage,
-                "The CDP endpoint is not a valid URL. Check its host and port, and percent-encode \
-                 the rest."
-            );
-        };
-        let (path, query) = target.split_at(target.find('?').unwrap_or(target.len()));
-        let sign_in = authority.rsplit_once('@').map(|(user, _)| {
-            let pair = text::percent_decode(&if user.contains(':') {
-                user.into()
-            } else {
-                format!("{user}:")
-            });
-            ("authorization".to_owned(), format!("Basic {}", data_encoding::BASE64.encode(&pair)))
-        });
+        let authorization = https::basic_authorization(&url);
         Ok(Self {
             is_secure,
             is_socket,
-            host: origin.host().into(),
-            port: origin.port(),
-            path: if path.is_empty() { "/" } else { path }.into(),
-            query: query.into(),
-            headers: sign_in.into_iter().collect(),
+            host: url.host_str().unwrap_or_default().into(),
+            port: url.port_or_known_default().unwrap_or_default(),
+            path: url.path().into(),
+            query: url.query().map(|query| format!("?{query}")).unwrap_or_default(),
+            headers: Vec::from_iter(authorization.map(|value| ("authorization".into(), value))),
         })
     }
 
@@ -107,6 +90,12 @@ impl Endpoint {
     }
 }
 
+fn unknown_scheme() -> Error {
+    ErrorKind::Usage.error(
+        "A CDP endpoint is auto, or a URL that starts with http://, https://, ws:// or wss://.",
+    )
+}
+
 impl fmt::Display for Endpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (scheme, secure) =
@@ -129,11 +118,15 @@ mod tests {
             farm.all_headers(),
             headers.map(|(name, value)| (name.to_owned(), value.to_owned()))
         );
-        for bad in
-            ["KEY", "ftp://KEY", "ws://", "ws://a:KEY", "ws://a/KEY\r\nX: y", "http://a/b KEY"]
-        {
+        for bad in ["KEY", "ftp://KEY", "ws://", "ws://a:KEY", "ws://a/KEY\r\nX: y"] {
             assert!(!Endpoint::parse(bad).err().unwrap().message.contains("KEY"), "{bad}");
         }
+    }
+
+    #[test]
+    fn json_in_the_query_is_encoded() {
+        let farm = Endpoint::parse(r#"wss://farm.example?token=T&launch={"args": ["--a"]}"#);
+        assert_eq!(farm.unwrap().query, "?token=T&launch={%22args%22:%20[%22--a%22]}");
     }
 
     #[test]

@@ -12,6 +12,7 @@ pub mod framing;
 mod link;
 mod router;
 mod socket;
+mod trace;
 mod websocket;
 
 pub mod accessibility;
@@ -33,3 +34,4 @@ pub use event::Event;
 pub use link::{Incoming, Link, Reply, Ticket, Waker};
 pub use method::{Empty, Method, Rejected};
 pub use target::{SessionId, TargetId};
+pub use trace::trace_to;

@@ -9,6 +9,7 @@ use super::target::{
     AttachToTarget, AttachedToTarget, DetachFromTarget, DetachedFromTarget, OneTarget, SessionId,
     TargetId,
 };
+use super::trace::Trace;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use std::collections::{HashMap, HashSet};
@@ -33,6 +34,7 @@ pub(super) struct Router {
     pub farewell: String,
     /// Sent to each page and frame before it runs.
     pub user_agent: Option<Arc<SetUserAgentOverride>>,
+    trace: Option<Trace>,
 }
 
 struct Attachment {
@@ -75,6 +77,7 @@ impl Router {
             lent: HashSet::new(),
             farewell,
             user_agent: None,
+            trace: Trace::new(),
         }
     }
 
@@ -144,6 +147,9 @@ impl Router {
         reply_to: Option<&Sender<Mail>>,
     ) -> u64 {
         let id = self.next_id();
+        if let (Some(trace), Some(params)) = (&mut self.trace, &params) {
+            trace.call(session_id, id, method, params.get());
+        }
         let message = params.and_then(|params| {
             serde_json::to_vec(&Call { id, method, params: &params, session_id }).ok()
         });
@@ -204,6 +210,9 @@ impl Router {
     }
 
     fn deliver_reply(&mut self, id: u64, text: String) {
+        if let Some(trace) = &mut self.trace {
+            trace.reply(id, &text);
+        }
         if let Some(session) = self.leaving.remove(&id) {
             let parent = self.attached.get(&session).and_then(|known| known.parent.clone());
             self.send(parent.as_ref(), &DetachFromTarget { session_id: &session }, None);
@@ -221,6 +230,9 @@ impl Router {
         let Some(method) = envelope.method else { return };
         let params = envelope.params.map_or("{}", RawValue::get);
         let session = envelope.session_id;
+        if let Some(trace) = &self.trace {
+            trace.event(session.as_ref(), &method, params);
+        }
         let owner = match (method.as_str(), &session) {
             ("Target.attachedToTarget", _) => {
                 serde_json::from_str(params).ok().and_then(|new| self.attach(new, &session))

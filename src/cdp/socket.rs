@@ -6,9 +6,9 @@ use std::io::{self, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
-const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
+pub(super) const CONNECT_PATIENCE: Duration = Duration::from_secs(10);
 /// A farm starts a browser before it answers, and an everyday Chrome asks its user first.
-const ANSWER_PATIENCE: Duration = Duration::from_secs(40);
+pub(super) const ANSWER_PATIENCE: Duration = Duration::from_secs(40);
 
 /// Neither TLS nor a websocket can be split between a reader and a writer. So after the handshake
 /// one thread waits on the bare socket and feeds in what came, and reading from this never blocks.
@@ -69,37 +69,24 @@ impl Socket for rustls::StreamOwned<rustls::ClientConnection, Wire> {
     }
 }
 
-/// Trusts the public authorities, and those in the file that `SSL_CERT_FILE` names.
 #[cfg(feature = "tls")]
 fn secure(wire: Wire, host: &str) -> io::Result<Box<dyn Socket>> {
-    use rustls::pki_types::{CertificateDer, ServerName, pem::PemObject};
-    let mut roots = rustls::RootCertStore { roots: webpki_roots::TLS_SERVER_ROOTS.to_vec() };
-    if let Some(file) = std::env::var_os("SSL_CERT_FILE").filter(|file| !file.is_empty()) {
-        let unread =
-            |cause| io::Error::other(format!("SSL_CERT_FILE, {file:?}, cannot be read: {cause}"));
-        roots.add_parsable_certificates(
-            CertificateDer::pem_file_iter(&file).map_err(unread)?.flatten(),
-        );
-    }
-    #[allow(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, but is the one provider that we link"
-    )]
-    let builder = rustls::ClientConfig::builder_with_provider(
-        rustls::crypto::ring::default_provider().into(),
-    );
+    use crate::base::https;
+    use rustls::pki_types::ServerName;
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add_parsable_certificates(https::authorities()?);
+    let builder = rustls::ClientConfig::builder_with_provider(https::crypto());
     let builder = builder.with_safe_default_protocol_versions().map_err(io::Error::other)?;
     let config = builder.with_root_certificates(roots).with_no_client_auth();
     let name = ServerName::try_from(host.to_owned()).map_err(io::Error::other)?;
     let session = rustls::ClientConnection::new(config.into(), name).map_err(io::Error::other)?;
     let mut stream = rustls::StreamOwned::new(session, wire);
-    let refused = |cause| {
-        io::Error::other(format!(
-            "TLS failed ({cause}); SSL_CERT_FILE can name a private authority"
-        ))
-    };
-    stream.conn.complete_io(&mut stream.sock).map_err(refused)?;
+    stream.conn.complete_io(&mut stream.sock).map_err(tls_failure)?;
     Ok(Box::new(stream))
+}
+
+pub(super) fn tls_failure(cause: io::Error) -> io::Error {
+    io::Error::other(format!("TLS failed ({cause}); SSL_CERT_FILE can name a private authority"))
 }
 
 #[cfg(not(feature = "tls"))]

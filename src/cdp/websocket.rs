@@ -4,9 +4,9 @@
 use super::framing::{self, Frame, MAX_MESSAGE_BYTES};
 use super::socket::{self, Socket};
 use super::{Connection, Endpoint};
-use crate::base::{ErrorKind, Result, lock};
+use crate::base::{ErrorKind, Result, https, lock};
 use serde::Deserialize;
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::net::{Shutdown, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
@@ -18,7 +18,6 @@ use tungstenite::{HandshakeError, Message, WebSocket};
 /// A network that vanishes says nothing, so a silent peer is pinged, and given up after a few.
 const PING_AFTER: Duration = Duration::from_secs(15);
 const MOST_PINGS: u32 = 3;
-const LONGEST_HTTP_ANSWER: usize = 1 << 20;
 
 struct Shared(Mutex<WebSocket<Box<dyn Socket>>>);
 
@@ -153,22 +152,26 @@ fn advertised_socket(endpoint: &Endpoint) -> io::Result<Endpoint> {
         web_socket_debugger_url: String,
     }
     let base = endpoint.path.trim_end_matches('/').trim_end_matches("/json/version");
-    let headers: String =
-        endpoint.all_headers().iter().map(|(name, value)| format!("{name}: {value}\r\n")).collect();
-    let mut socket = socket::open(endpoint)?;
-    let request = format!(
-        "GET {base}/json/version{} HTTP/1.1\r\n{headers}connection: close\r\n\r\n",
-        endpoint.query
-    );
-    socket.write_all(request.as_bytes()).and_then(|()| socket.flush())?;
-    let (mut answer, mut buffer) = (Vec::new(), [0; 8192]);
-    let body = loop {
-        let count = socket.read(&mut buffer)?;
-        answer.extend(&buffer[..count]);
-        if let Some(body) = body_of(&answer, count == 0 || answer.len() > LONGEST_HTTP_ANSWER)? {
-            break body;
-        }
-    };
+    let settings =
+        if endpoint.is_secure { https::client()? } else { ureq::Agent::config_builder() };
+    let client = settings
+        // The socket takes no proxy, and the credentials must go to no other host.
+        .proxy(None)
+        .max_redirects(0)
+        .http_status_as_error(false)
+        .timeout_connect(Some(socket::CONNECT_PATIENCE))
+        .timeout_global(Some(socket::ANSWER_PATIENCE))
+        .build()
+        .new_agent();
+    let mut request = client.get(format!("{endpoint}{base}/json/version{}", endpoint.query));
+    for (name, value) in endpoint.all_headers() {
+        request = request.header(name, value);
+    }
+    let mut answer = request.call().map_err(request_failure)?;
+    if answer.status() != 200 {
+        return Err(refusal(answer.status().into()));
+    }
+    let body = answer.body_mut().read_to_vec().map_err(request_failure)?;
     let version = serde_json::from_slice::<Version>(&body).ok();
     version
         .and_then(|version| Endpoint::parse(&version.web_socket_debugger_url).ok())
@@ -179,60 +182,16 @@ fn not_devtools() -> io::Error {
     io::Error::other("its /json/version does not answer as a browser's does")
 }
 
-/// The body of an HTTP answer, or `None` while more is to come. Chrome keeps the connection open
-/// after it.
-fn body_of(answer: &[u8], has_ended: bool) -> io::Result<Option<Vec<u8>>> {
-    let unfinished = || if has_ended { Err(not_devtools()) } else { Ok(None) };
-    let mut headers = [httparse::EMPTY_HEADER; 100];
-    let mut head = httparse::Response::new(&mut headers);
-    let httparse::Status::Complete(start) = head.parse(answer).map_err(|_| not_devtools())? else {
-        return unfinished();
-    };
-    if let Some(status) = head.code.filter(|status| *status != 200) {
-        return Err(refusal(status));
-    }
-    let header =
-        |name: &str| head.headers.iter().find(|header| header.name.eq_ignore_ascii_case(name));
-    let mut rest = &answer[start..];
-    if header("transfer-encoding").is_some() {
-        let mut body = Vec::new();
-        while let Ok(httparse::Status::Complete((start, size))) = httparse::parse_chunk_size(rest) {
-            let Some((chunk, after)) = rest[start..].split_at_checked(size as usize) else { break };
-            if chunk.is_empty() {
-                return Ok(Some(body));
-            }
-            body.extend(chunk);
-            rest = after.get(2..).unwrap_or_default();
+fn request_failure(cause: ureq::Error) -> io::Error {
+    match cause {
+        ureq::Error::Timeout(_) => io::ErrorKind::TimedOut.into(),
+        // rustls reports a certificate that it does not trust in this way.
+        ureq::Error::Io(cause) if cause.kind() == io::ErrorKind::InvalidData => {
+            socket::tls_failure(cause)
         }
-        return unfinished();
-    }
-    match header("content-length")
-        .and_then(|header| str::from_utf8(header.value).ok()?.parse::<usize>().ok())
-    {
-        Some(length) => rest.get(..length).map_or_else(unfinished, |body| Ok(Some(body.to_vec()))),
-        None => Ok(has_ended.then(|| rest.to_vec())),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_body_is_whole_only_at_its_end() {
-        for answer in [
-            "HTTP/1.1 200 OK\r\nContent-Length:4\r\n\r\nbody",
-            "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n1\r\nb\r\n3\r\nody\r\n0\r\n",
-        ] {
-            let answer = answer.as_bytes();
-            assert_eq!(body_of(answer, false).unwrap().unwrap(), b"body");
-            for cut in 0..answer.len() {
-                assert!(
-                    body_of(&answer[..cut], false).unwrap().is_none()
-                        && body_of(&answer[..cut], true).is_err()
-                );
-            }
-        }
-        assert_eq!(body_of(b"HTTP/1.0 200 OK\r\n\r\nbody", true).unwrap().unwrap(), b"body");
+        ureq::Error::Io(cause) => cause,
+        ureq::Error::HostNotFound => io::Error::other("the host has no address"),
+        // Their own words may repeat the address, with its credentials.
+        _ => not_devtools(),
     }
 }

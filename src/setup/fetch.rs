@@ -1,9 +1,10 @@
 //! Downloads. Proxy variables are honoured.
 
 use crate::bail;
-use crate::base::Result;
+use crate::base::{Result, https};
 use std::fmt;
 use std::io::{Read, Write};
+use std::time::Duration;
 
 /// It prints without its user, password and query, which may be a mirror's credentials.
 #[derive(Clone)]
@@ -78,21 +79,23 @@ pub fn download(url: &Url, limit: u64, mirror_variable: &str) -> Result<Vec<u8>>
     Ok(body)
 }
 
-#[cfg(feature = "tls")]
 fn open(url: &Url, limit: u64, mirror_variable: &str) -> Result<(impl Read + use<>, Option<u64>)> {
-    use std::time::Duration;
-    // Only the first call of a process installs it.
-    #[allow(
-        deprecated,
-        reason = "ring lacks post-quantum key exchange, which public downloads do not need"
-    )]
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let request = ureq::get(&url.0)
-        .config()
+    let client = match https::client() {
+        Ok(client) => client,
+        Err(cause) => bail!(Unavailable, "Cannot download {url}: {cause}."),
+    };
+    let client = client
         .timeout_connect(Some(Duration::from_secs(30)))
         .timeout_recv_response(Some(Duration::from_secs(60)))
         .timeout_recv_body(Some(Duration::from_secs(if limit <= 1 << 20 { 60 } else { 3600 })))
-        .build();
+        .build()
+        .new_agent();
+    let mut request = client.get(&url.0);
+    // ureq would send the password with its percent escapes.
+    if let Some(value) = url::Url::parse(&url.0).ok().and_then(|it| https::basic_authorization(&it))
+    {
+        request = request.header("authorization", value);
+    }
     match request.call().map(|response| response.into_body()) {
         Ok(body) => {
             let total = body.content_length();
@@ -108,11 +111,6 @@ fn open(url: &Url, limit: u64, mirror_variable: &str) -> Result<(impl Read + use
              {mirror_variable} to a mirror."
         ),
     }
-}
-
-#[cfg(not(feature = "tls"))]
-fn open(url: &Url, _: u64, _: &str) -> Result<(std::io::Empty, Option<u64>)> {
-    bail!(Unavailable, "This build cannot download {url}. Build it with the default features.")
 }
 
 #[cfg(test)]

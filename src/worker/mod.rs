@@ -12,9 +12,12 @@ mod supervisor;
 
 pub use address::{Address, address_path, is_running};
 
+use crate::api::settings;
 use crate::api::wire::{self, Window};
 use crate::base::{ErrorKind, Result};
-use crate::store::{Home, Profile, ProfileName, Provider};
+use crate::cdp;
+use crate::store::{self, Home, Profile, ProfileName, Provider};
+use crate::sys::files;
 use address::Post;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -54,6 +57,7 @@ fn serve(orders: &str) -> Result<()> {
     let provider = crate::browser::complete_provider(orders.provider);
     let folder = provider.user_data_dir.as_ref().filter(|_| provider.kind.is_managed());
     let profile = folder.map(|folder| profile.in_folder(folder)).unwrap_or(profile);
+    start_trace()?;
     let post = Post::take(&profile, &provider)?;
     match orders.window {
         Window::Plain => {
@@ -61,6 +65,14 @@ fn serve(orders: &str) -> Result<()> {
         }
         window => supervisor::serve(&profile, &provider, post, window),
     }
+}
+
+fn start_trace() -> Result<()> {
+    if let Some(path) = settings::TRACE.path() {
+        let file = files::private_options().append(true).create(true).open(&path);
+        cdp::trace_to(file.map_err(|cause| store::file_error("write the trace", &path, &cause))?);
+    }
+    Ok(())
 }
 
 /// Tells the caller that started us to go on, and leaves its folder free to be removed.

@@ -1,6 +1,6 @@
 //! Finding and starting the browser, and saying what is wrong when that fails.
 
-use crate::harness::{Sandbox, wait_until};
+use crate::harness::{Response, Sandbox, Server, assert_holds, wait_until};
 use novi_browser::sys::files;
 use std::fs;
 
@@ -82,4 +82,25 @@ fn closing_leaves_no_process() {
     assert_eq!(sandbox.ok(&["close", "--all"]), "Stopped the guest's browser.\n");
     wait_until("no process is left", || sandbox.processes().is_empty());
     assert_eq!(sandbox.ok(&["close", "-"]), "The guest's browser is not running.\n");
+}
+
+#[test]
+fn the_trace_has_calls_and_timings_but_no_typed_text_or_cookie() {
+    let server = Server::new();
+    server.route("/", |_| {
+        Response::html("<input id=a><input id=b><button onclick='console.log(a.value)'>Go</button>")
+            .header("Set-Cookie", "id=COOKIEVALUE")
+    });
+    let sandbox = Sandbox::new().with("NOVI_BROWSER_TRACE", "trace.log");
+    let code = format!(
+        "goto('{}'); fill('#a', 'FILLED'); type_text('ZQ', '#b'); click('button'); ctx.cookies()",
+        server.url("/?key=QUERYVALUE")
+    );
+    assert_holds(&sandbox.exec(&code), &["COOKIEVALUE"]);
+    let trace = std::fs::read_to_string(sandbox.path("trace.log")).unwrap();
+    let click = "Input.dispatchMouseEvent type=\"mousePressed\"";
+    assert_holds(&trace, &["call", "Page.navigate", "event Page.frameNavigated", click, " ms,"]);
+    for private in ["COOKIEVALUE", "FILLED", "\"Z\"", "KeyZ", "QUERYVALUE"] {
+        assert!(!trace.contains(private), "{private} is in the trace");
+    }
 }

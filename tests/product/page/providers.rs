@@ -179,6 +179,8 @@ fn over_http_ws_and_wss() {
         .sandbox
         .command(&["open", "farm"])
         .env_remove("SSL_CERT_FILE")
+        // The system may have a certificate of its own for localhost.
+        .env("SSL_CERT_DIR", bench.sandbox.home())
         .output()
         .map(|it| String::from_utf8(it.stderr).unwrap())
         .unwrap();
