@@ -75,8 +75,14 @@ method!("Page.startScreencast", StartUnseenScreencast {
 } -> Empty);
 method!("Page.stopScreencast", StopScreencast {} -> Empty);
 method!("Page.screencastFrameAck", ScreencastFrameAck { session_id: i64 } -> Empty);
-received!(ScreencastFrame { data: String, metadata: ScreencastMetadata, session_id: i64 });
-received!(ScreencastMetadata { device_width: f64, device_height: f64 });
+received!(
+    #[derive(Clone)]
+    ScreencastFrame { data: String, metadata: ScreencastMetadata, session_id: i64 }
+);
+received!(
+    #[derive(Clone)]
+    ScreencastMetadata { device_width: f64, device_height: f64 }
+);
 
 method!("Page.printToPDF", PrintToPdf { print_background: bool, transfer_mode: &'static str } -> Pdf);
 received!(Pdf { stream: StreamHandle });

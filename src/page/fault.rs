@@ -1,55 +1,29 @@
 //! Why a step inside the page room did not finish. Callers recover from most of these, so they are
 //! kept apart from [`Error`] until they leave the room.
 
-use crate::base::{Error, ErrorKind};
-use std::fmt;
-use std::ops::Deref;
+use super::dialog::Dialog;
+use crate::base::{Error, ErrorKind, Result};
 
-pub(super) type Attempt<T> = Result<T, Fault>;
+pub type Attempt<T> = Result<T, Fault>;
 
 #[derive(Debug)]
-pub(super) enum Fault {
+pub enum Fault {
     /// The document, frame or tab went away under the call, or Chrome turned the call down.
-    Gone(Why),
-    /// A parked dialog has frozen the page. Says which.
-    Dialog(Why),
+    Gone(String),
+    /// An open dialog has frozen the page. Says which.
+    Dialog(String),
     /// The tab waits for this address, and Chrome holds back our calls until it answers.
-    Loading(Why),
+    Loading(String),
     /// No answer within the caller's patience.
     Slow,
     /// The element is gone, or stands for something else.
-    Stale(Why),
+    Stale(String),
     /// The element is not ready, and may be soon.
-    NotYet(Why),
+    NotYet(String),
     /// A person has agreed to the input. That took time, so the element must be found and checked
     /// anew.
     Again,
     Error(Error),
-}
-
-/// Text behind one pointer, so that a `Fault` fits in two registers.
-#[derive(Debug)]
-#[expect(clippy::box_collection, reason = "a thin pointer is the point")]
-pub(super) struct Why(Box<String>);
-
-impl<T: Into<String>> From<T> for Why {
-    fn from(text: T) -> Self {
-        Self(Box::new(text.into()))
-    }
-}
-
-impl Deref for Why {
-    type Target = str;
-
-    fn deref(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Display for Why {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
 }
 
 impl Fault {
@@ -94,10 +68,24 @@ impl From<Fault> for Error {
 }
 
 /// For steps that are not worth failing for: `None` if the page was not there to answer.
-pub(super) fn optional<T>(attempt: Attempt<T>) -> Result<Option<T>, Error> {
+pub fn optional<T>(attempt: Attempt<T>) -> Result<Option<T>, Error> {
     match attempt {
         Ok(value) => Ok(Some(value)),
         Err(Fault::Error(error)) => Err(error),
         Err(_) => Ok(None),
+    }
+}
+
+/// Turns an error that came after input into one that does not claim that nothing was sent.
+pub fn after_input(error: Error) -> Error {
+    match error.kind {
+        ErrorKind::Failed | ErrorKind::Uncertain => error,
+        ErrorKind::Deadline | ErrorKind::Cancelled => {
+            error.kind.error(format!("{error} The last action's input had been sent."))
+        }
+        _ => ErrorKind::Uncertain.error(format!(
+            "Input was sent, but the action could not be finished: {}",
+            error.reason()
+        )),
     }
 }

@@ -1,87 +1,75 @@
 //! One session's tabs: reading them, acting on them, and waiting for what an action caused.
 //!
-//! [`Tabs`] is the state that outlives a request. [`Page`] is that state at work under one
-//! request's budget and guard; its methods are spread over the files here, one kind of work each.
-//! The scripts in `js/` do what needs the DOM.
+//! [`Tabs`] is the state that outlives a request, made of parts that each keep their own. [`Page`]
+//! is that state at work under one request's budget and guard. The work is done by the functions of
+//! these folders, and by the scripts in `js/` where it needs the DOM.
+//!
+//! | Folder | Does |
+//! |---|---|
+//! | `targets` | Tabs, frames, popups, crashes and borrowed tabs |
+//! | `runtime` | Calls into Chrome and into pages, and the watchdog |
+//! | `network` | Open requests, the interceptor, the URL policy, cookies |
+//! | `locate` | From a ref, selector or locator to one element |
+//! | `guard` | Asking the policy, and a person, before input |
+//! | `input` | Raw mouse and keyboard events |
+//! | `action` | [`Action`], `perform`, and a file for each kind of action |
+//! | `settle` | What an action started, and when that is over |
+//! | `read` | Snapshots, diffs, text, tables and properties |
+//! | `files` | Downloads, and files that cross to another machine |
+//! | `media` | Screenshots, the screencast and the live view |
+//! | `logs` | Console and network logs, and events for scripts |
 
 mod action;
-mod borrowed;
-mod calls;
-mod capture;
-mod changes;
+mod api;
 mod compat;
-mod debug;
-mod devices;
 mod dialog;
-mod dismiss;
-mod download;
-mod evaluate;
-mod events;
+mod emulation;
 mod fault;
-mod fence;
-mod fields;
-mod form;
-mod frame;
-mod front;
+mod files;
 mod guard;
-mod handles;
-mod image;
-mod inspect;
-mod journal;
-mod keyboard;
-mod keys;
+mod input;
 mod locate;
-mod location;
-mod locator;
-mod mirror;
+mod logs;
+mod media;
 mod navigate;
-mod perf;
-mod perform;
-mod permit;
-mod pickers;
-mod pointer;
+mod network;
+mod notices;
+mod options;
 mod read;
-mod ring;
-mod screenshot;
-mod scroll;
-mod selector;
+mod runtime;
 mod settle;
-mod strays;
-mod switch;
 mod tabs;
-mod transfer;
-mod upload;
-mod view;
-mod wait;
-mod watchdog;
-mod world;
+mod targets;
 
-pub use action::after_input;
-pub use borrowed::loose_tabs;
+pub use action::click::ClickOptions;
+pub use action::form::{FieldValue, Submit};
+pub use action::gesture::Gesture;
+pub use action::scroll::Scroll;
+pub use action::select::Choice;
+pub use action::{Action, Pace, Performed};
+pub use api::Page;
 pub use compat::*;
-pub use debug::{Exchange, KEPT_CHARS, Log, Message};
-pub use devices::{Gesture, Holding};
 pub use dialog::Dialog;
-pub use evaluate::Subject;
-pub use fields::FieldKind;
-pub use form::{FieldValue, Submit};
-pub use guard::{Control, Guard, Input, Step, Text, Verdict};
-pub use inspect::{LoadState, Property};
-pub use journal::{Chooser, Download, Happening, Response};
-pub use keys::shortcut_command;
-pub use location::Location;
-pub use mirror::{Audience, Scene, Size, Wishes};
-pub use navigate::{Landing, complete_url};
-pub use perform::{Action, Pace, Performed};
-pub use pickers::Choice;
-pub use pointer::{Button, Click, Point};
-pub use read::FrameInfo;
-pub use ring::{Reading, Since};
-pub use screenshot::{Picture, Shot};
-pub use scroll::Scroll;
-pub use selector::{Filter, Pattern, Target};
-pub use strays::Strays;
-pub use switch::TabInfo;
-pub use tabs::{Options, Page, Tabs};
-pub use view::{DEFAULT_LIMIT, Snap};
-pub use wait::Until;
+pub use emulation::ViewportSize;
+pub use guard::{Control, Guard, GuardedStep, PlannedInput, Verdict};
+pub use input::keys::shortcut_command;
+pub use input::mouse::{Button, Point};
+pub use input::{HeldInput, Text};
+pub use locate::selector::{Filter, Pattern, Target};
+pub use logs::event_log::{Download, FileChooser, PageEvent};
+pub use logs::ring::{LogExcerpt, Since};
+pub use logs::tab_log::{ConsoleMessage, KEPT_CHARS, LoggedRequest, TabLog};
+pub use media::live_view::{LiveViewer, ViewState, ViewerSettings};
+pub use media::screenshot::{Screenshot, ScreenshotOptions};
+pub use navigate::{NavigationResult, complete_url};
+pub use network::response::Response;
+pub use network::unowned_tabs::UnownedTabFilter;
+pub use options::Options;
+pub use read::inspect::{FrameInfo, LoadState, Property};
+pub use read::view::{DEFAULT_LIMIT, SnapshotOptions};
+pub use runtime::evaluate::EvaluateOn;
+pub use settle::wait::WaitCondition;
+pub use tabs::Tabs;
+pub use targets::borrowed::loose_tabs;
+pub use targets::switch::TabInfo;
+pub use targets::title::Location;

@@ -1,36 +1,31 @@
 //! Going to an address, back, forward and again.
 
-use super::events::brief_url;
-use super::fault::{Attempt, Fault, optional};
-use super::frame::{BLANK, main_frame_of};
-use super::{Page, Tabs};
+use super::fault::{Fault, optional};
+use super::network::url_policy;
+use super::notices::brief_url;
+use super::runtime::calls;
+use super::settle::activity::Cause;
+use super::settle::{activity, tracking};
+use super::targets::frame::BLANK;
+use super::targets::switch;
+use super::{Page, Tabs, input, settle};
 use crate::base::text::clip;
 use crate::base::{Origin, Result, after};
 use crate::cdp::page::{
     GetFrameTree, GetNavigationHistory, Navigate, NavigateToHistoryEntry, Reload, StopLoading,
 };
 use crate::cdp::{SessionId, TargetId};
-use crate::snapshot::DocumentId;
 use crate::{bail, refuse};
-use serde::Deserialize;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// How long a server may take to begin its answer.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Where a navigation ended.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Landing {
+pub struct NavigationResult {
     pub url: String,
     pub status: Option<u16>,
-}
-
-#[derive(Deserialize)]
-pub(super) struct State {
-    pub url: String,
-    pub title: String,
-    pub generation: u64,
-    pub empty: bool,
 }
 
 /// An address as an agent gives it, made whole: with no scheme it is https, or http on this
@@ -75,203 +70,170 @@ fn advice_on(failure: &str) -> &'static str {
     }
 }
 
-impl Page<'_> {
-    /// A network error is an error; an HTTP error status is a notice, and is in the landing.
-    pub fn goto(&mut self, address: &str) -> Result<Landing> {
-        let base = self
-            .tabs
-            .url()
-            .and_then(Origin::of)
-            .filter(|_| address.starts_with('/') && !address.starts_with("//"));
-        let url =
-            base.map_or_else(|| complete_url(address), |origin| Ok(format!("{origin}{address}")))?;
-        self.allow_address(&url)?;
-        self.navigate(&url, |page, session| {
-            let ticket = page.tabs.link.send(Some(session), &Navigate { url: &url });
-            let reply = page.reply_of_browser(ticket.id(), Some(session), after(ANSWER_TIMEOUT))?;
-            match reply.map(|reply| ticket.read(&reply)) {
-                Some(Err(rejected)) => {
-                    bail!(
-                        Usage,
-                        "{url:?} cannot be opened: {}.",
-                        rejected.message.trim_end_matches('.')
-                    )
-                }
-                Some(Ok(navigated)) if navigated.is_download => {
-                    page.wait_until(after(Duration::from_secs(2)), |tabs| {
-                        tabs.downloads.iter().any(|download| download.caused)
-                    })?;
-                    page.tabs.notice(format!(
-                        "{} is a download, so the page stays as it was.",
-                        brief_url(&url)
-                    ));
-                    Ok(false)
-                }
-                Some(Ok(navigated)) => {
-                    Ok(navigated.error_text.is_none_or(|failure| failure != "net::ERR_ABORTED"))
-                }
-                None => Ok(true),
-            }
-        })
-    }
-
-    pub fn reload(&mut self) -> Result<Landing> {
-        self.current_tab()?;
-        let url = self.tabs.url().unwrap_or(BLANK).to_owned();
-        if self.tabs.was_posted() {
-            refuse!(
-                "this page is the answer to a form, and reloading would send the form \
-                 again. goto({url:?}) loads it afresh."
-            );
-        }
-        self.allow_address(&url)?;
-        self.navigate(&url, |page, session| {
-            page.tabs.link.notify(Some(session), &Reload {});
-            Ok(true)
-        })
-    }
-
-    /// Goes back, if `steps` is negative, or forward.
-    pub fn go(&mut self, steps: i64) -> Result<Landing> {
-        self.current_tab()?;
-        let session = self.input_session()?;
-        let history = self.call_browser(Some(&session), &GetNavigationHistory {})?;
-        let entry = usize::try_from(history.current_index + steps)
-            .ok()
-            .and_then(|at| history.entries.get(at));
-        let Some(entry) = entry.filter(|entry| entry.url != BLANK) else {
-            refuse!(
-                "this tab has no page to go {} to.",
-                if steps < 0 { "back" } else { "forward" }
-            );
-        };
-        self.allow_address(&entry.url)?;
-        self.navigate(&entry.url, |page, session| {
-            // The step may lie within a frame's document.
-            page.begin_in_every_frame(None)?;
-            page.call_browser(Some(session), &NavigateToHistoryEntry { entry_id: entry.id })
-                .map(|_| true)
-        })
-    }
-
-    /// `start` says whether the tab is going anywhere.
-    fn navigate(
-        &mut self,
-        url: &str,
-        start: impl FnOnce(&mut Self, &SessionId) -> Result<bool>,
-    ) -> Result<Landing> {
-        let tab = self.make_way()?;
-        let session = self.input_session()?;
-        let moves = |tabs: &Tabs| {
-            tabs.frames
-                .values()
-                .filter(|frame| frame.tab == tab)
-                .map(|frame| (frame.serial, frame.moves))
-                .collect::<std::collections::BTreeSet<_>>()
-        };
-        let before = moves(self.tabs);
-        self.tabs.follow(true);
-        self.tabs.fence.stopped = None;
-        (self.tabs.touched, self.tabs.acted_on, self.tabs.filled) = (true, None, None);
-        let landed = start(self, &session).and_then(|going| {
-            let began = std::time::Instant::now();
-            let arrived = |tabs: &Tabs| {
-                let stopped = tabs.awaited_url(&session).is_none()
-                    && began.elapsed() > Duration::from_secs(1);
-                !going
-                    || stopped
-                    || tabs.is_frozen()
-                    || (moves(tabs) != before && tabs.awaited_url(&session).is_none())
-            };
-            if !self.wait_until(after(ANSWER_TIMEOUT), arrived)? {
-                self.tabs.link.notify(Some(&session), &StopLoading {});
+/// A network error is an error; an HTTP error status is a notice, and is in the result.
+pub fn goto(page: &mut Page, address: &str) -> Result<NavigationResult> {
+    let is_path = address.starts_with('/') && !address.starts_with("//");
+    let url = match page.tabs.url().and_then(Origin::of) {
+        Some(origin) if is_path => format!("{origin}{address}"),
+        _ => complete_url(address)?,
+    };
+    url_policy::allow_address(page, &url)?;
+    navigate(page, &url, |page, session| {
+        let ticket = page.tabs.link.send(Some(session), &Navigate { url: &url });
+        let reply =
+            calls::reply_of_browser(page, ticket.id(), Some(session), after(ANSWER_TIMEOUT))?;
+        match reply.map(|reply| ticket.read(&reply)) {
+            Some(Err(rejected)) => {
                 bail!(
-                    Timeout,
-                    "{} did not answer within {} s, and was given up.",
-                    brief_url(url),
-                    ANSWER_TIMEOUT.as_secs()
-                );
-            }
-            self.settle(None)
-        });
-        self.tabs.following = None;
-        self.tabs.fence.stopped.take().map_or(landed, Err)?;
-        let frame = self.tabs.frames.get(&main_frame_of(&tab)).ok_or_else(Fault::closed)?;
-        if let Some(what) = self.tabs.mishap_of(&tab) {
-            bail!(Failed, "The tab {what} while it loaded {}.", brief_url(url));
-        }
-        match (&frame.answer.failure, frame.answer.status) {
-            (Some(failure), _) if failure == "net::ERR_INVALID_AUTH_CREDENTIALS" => {
-                Ok(Landing { url: frame.url.clone(), status: Some(401) })
-            }
-            (Some(failure), None | Some(..400)) if frame.newborn => {
-                bail!(
-                    Failed,
-                    "Could not load {}: {failure}. {}",
-                    brief_url(&frame.url),
-                    advice_on(failure)
+                    Usage,
+                    "{url:?} cannot be opened: {}.",
+                    rejected.message.trim_end_matches('.')
                 )
             }
-            (_, status) => Ok(Landing { url: frame.url.clone(), status }),
+            Some(Ok(navigated)) if navigated.is_download => {
+                calls::wait_until(page, after(Duration::from_secs(2)), |tabs| {
+                    tabs.downloads.iter().any(|download| download.caused)
+                })?;
+                page.notice(format!(
+                    "{} is a download, so the page stays as it was.",
+                    brief_url(&url)
+                ));
+                Ok(false)
+            }
+            Some(Ok(navigated)) => {
+                Ok(navigated.error_text.is_none_or(|failure| failure != "net::ERR_ABORTED"))
+            }
+            None => Ok(true),
         }
-    }
+    })
+}
 
-    /// Clears what would keep the current tab from leaving its page.
-    fn make_way(&mut self) -> Result<TargetId> {
-        self.replace_broken_tab(false)?;
-        let tab = self.current_tab()?;
-        let session = self.input_session()?;
-        if let Some(parked) = self.tabs.dialog.take_if(|parked| parked.session == session) {
-            self.tabs.link.notify(
-                Some(&session),
-                &crate::cdp::page::HandleDialog { accept: false, prompt_text: "" },
+pub fn reload(page: &mut Page) -> Result<NavigationResult> {
+    switch::current_tab(page)?;
+    let url = page.tabs.url().unwrap_or(BLANK).to_owned();
+    if page.tabs.targets.was_posted() {
+        refuse!(
+            "this page is the answer to a form, and reloading would send the form \
+                 again. goto({url:?}) loads it afresh."
+        );
+    }
+    url_policy::allow_address(page, &url)?;
+    navigate(page, &url, |page, session| {
+        page.tabs.link.notify(Some(session), &Reload {});
+        Ok(true)
+    })
+}
+
+/// Goes back, if `steps` is negative, or forward.
+pub fn go_in_history(page: &mut Page, steps: i64) -> Result<NavigationResult> {
+    switch::current_tab(page)?;
+    let session = input::input_session(page)?;
+    let history = calls::call_browser(page, Some(&session), &GetNavigationHistory {})?;
+    let entry =
+        usize::try_from(history.current_index + steps).ok().and_then(|at| history.entries.get(at));
+    let Some(entry) = entry.filter(|entry| entry.url != BLANK) else {
+        refuse!("this tab has no page to go {} to.", if steps < 0 { "back" } else { "forward" });
+    };
+    url_policy::allow_address(page, &entry.url)?;
+    navigate(page, &entry.url, |page, session| {
+        // The step may lie within a frame's document.
+        tracking::begin_in_every_frame(page, None)?;
+        calls::call_browser(page, Some(session), &NavigateToHistoryEntry { entry_id: entry.id })?;
+        Ok(true)
+    })
+}
+
+/// `start` says whether the tab is going anywhere.
+fn navigate(
+    page: &mut Page,
+    url: &str,
+    start: impl FnOnce(&mut Page, &SessionId) -> Result<bool>,
+) -> Result<NavigationResult> {
+    let tab = prepare_to_leave(page)?;
+    let session = input::input_session(page)?;
+    let moves = |tabs: &Tabs| {
+        tabs.targets
+            .frames()
+            .filter(|frame| frame.tab == tab)
+            .map(|frame| (frame.serial, frame.moves))
+            .collect::<std::collections::BTreeSet<_>>()
+    };
+    let before = moves(page.tabs);
+    activity::begin(page.tabs, Cause::Leaving);
+    page.tabs.url_policy.take_blocked_navigation();
+    page.tabs.activity.touch();
+    page.tabs.activity.set_last_target(None);
+    page.tabs.activity.set_filled_field(None);
+    let landed = start(page, &session).and_then(|going| {
+        let began = Instant::now();
+        let arrived = |tabs: &Tabs| {
+            let stopped = tabs.targets.awaited_url(&session).is_none()
+                && began.elapsed() > Duration::from_secs(1);
+            !going
+                || stopped
+                || tabs.is_frozen()
+                || (moves(tabs) != before && tabs.targets.awaited_url(&session).is_none())
+        };
+        if !calls::wait_until(page, after(ANSWER_TIMEOUT), arrived)? {
+            page.tabs.link.notify(Some(&session), &StopLoading {});
+            bail!(
+                Timeout,
+                "{} did not answer within {} s, and was given up.",
+                brief_url(url),
+                ANSWER_TIMEOUT.as_secs()
             );
-            self.tabs.notice(format!("The open dialog was dismissed: {}", parked.dialog));
         }
-        if self.tabs.awaited_url(&session).is_some() {
-            // Chrome turns this down if the page is committing just now; either way the navigation
-            // is about to end.
-            self.tabs.link.notify(Some(&session), &StopLoading {});
-            self.wait_until(after(Duration::from_secs(1)), |tabs| {
-                tabs.awaited_url(&session).is_none()
-            })?;
-        } else if let Some(top) =
-            self.tabs.frames.get(&main_frame_of(&tab)).filter(|top| top.url != BLANK)
-        {
-            // A page that spins would never let go. A history step within it must be followed like
-            // a click.
-            match top.document {
-                Some(document) => optional(self.js::<()>(document, "beginAction", [()]))?,
-                None => optional(self.call(&session, &GetFrameTree {}).map(drop))?,
-            };
-            self.replace_broken_tab(false)?;
-        }
-        self.current_tab()
+        settle::settle(page, None)
+    });
+    page.tabs.activity.end();
+    if let Some(refusal) = page.tabs.url_policy.take_blocked_navigation() {
+        return Err(refusal);
     }
+    landed?;
+    let frame = page.tabs.targets.main_frame(&tab).ok_or_else(Fault::closed)?;
+    if let Some(what) = page.tabs.targets.failure_of(&tab) {
+        bail!(Failed, "The tab {what} while it loaded {}.", brief_url(url));
+    }
+    match (&frame.load.failure, frame.load.status) {
+        (Some(failure), _) if failure == "net::ERR_INVALID_AUTH_CREDENTIALS" => {
+            Ok(NavigationResult { url: frame.url.clone(), status: Some(401) })
+        }
+        (Some(failure), None | Some(..400)) if frame.is_new => {
+            bail!(
+                Failed,
+                "Could not load {}: {failure}. {}",
+                brief_url(&frame.url),
+                advice_on(failure)
+            )
+        }
+        (_, status) => Ok(NavigationResult { url: frame.url.clone(), status }),
+    }
+}
 
-    /// The current tab's own document, once Chrome lets us at it.
-    pub(super) fn top_document(&mut self) -> Attempt<DocumentId> {
-        let tab = self.current_tab()?;
-        if let Some(parked) = &self.tabs.dialog {
-            return Err(Fault::Dialog(parked.dialog.to_string().into()));
+/// Clears what would keep the current tab from leaving its page.
+fn prepare_to_leave(page: &mut Page) -> Result<TargetId> {
+    switch::replace_broken_tab(page, false)?;
+    let tab = switch::current_tab(page)?;
+    let session = input::input_session(page)?;
+    page.tabs.dialogs.dismiss_in(&session, &page.tabs.link, &mut page.tabs.notices);
+    if page.tabs.targets.awaited_url(&session).is_some() {
+        // Chrome turns this down if the page is committing just now; either way the navigation
+        // is about to end.
+        page.tabs.link.notify(Some(&session), &StopLoading {});
+        calls::wait_until(page, after(Duration::from_secs(1)), |tabs| {
+            tabs.targets.awaited_url(&session).is_none()
+        })?;
+    } else if let Some(top) = page.tabs.targets.main_frame(&tab).filter(|top| top.url != BLANK) {
+        // A page that spins would never let go. A history step within it must be followed like
+        // a click.
+        if let Some(document) = top.document {
+            optional(page.js::<()>(document, "beginAction", [()]))?;
+        } else {
+            optional(page.call(&session, &GetFrameTree {}))?;
         }
-        let session = self.tabs.tab(&tab).ok_or_else(Fault::gone)?.session.clone();
-        if self.tabs.awaited_url(&session).is_some() {
-            self.let_document_arrive()?;
-        }
-        match self.tabs.awaited_url(&session) {
-            Some(url) => Err(Fault::Loading(brief_url(url).into())),
-            None => self.document_in(&main_frame_of(&tab), None),
-        }
+        switch::replace_broken_tab(page, false)?;
     }
-
-    /// Waits, for the settle timeout at most, while the current tab is between documents.
-    pub(super) fn let_document_arrive(&mut self) -> Result<()> {
-        let deadline = after(self.tabs.options.settle_timeout);
-        self.pause(deadline)?;
-        let is_loading = |tabs: &Tabs| tabs.top_frame().is_some_and(|top| top.is_loading());
-        self.wait_until(deadline, |tabs| tabs.is_frozen() || !is_loading(tabs)).map(drop)
-    }
+    switch::current_tab(page)
 }
 
 #[cfg(test)]

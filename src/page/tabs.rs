@@ -1,115 +1,73 @@
-//! The state of one session's tabs, and how a tab is set up and forgotten.
+//! [`Tabs`]: the parts that make up one session's state, and the loop that feeds them Chrome's
+//! events.
 
-use super::Guard;
-use super::dialog::Parked;
-use super::download::Download;
-use super::events::Request;
-use super::frame::{Broken, Frame, Tab, main_frame_of};
-use super::mirror::Mirror;
-use super::pointer::Point;
-use super::watchdog::Watch;
-use super::world::{World, early_source};
-use crate::base::{Budget, id};
-use crate::cdp::input::DragData;
-use crate::cdp::network::RequestId;
-use crate::cdp::page::{FileChooserOpened, FrameId};
-use crate::cdp::target::{BrowserContextId, CloseTarget, DetachFromTarget, SetAutoAttach};
-use crate::cdp::{
-    Incoming, Link, Reply, SessionId, TargetId, console, emulation, network, page, runtime,
-};
-use crate::snapshot::{DocumentId, Key, Refs};
-use std::collections::{HashMap, HashSet};
+use super::Page;
+use super::dialog::{Dialog, Dialogs};
+use super::files::downloads;
+use super::files::downloads::Downloads;
+use super::guard::Guard;
+use super::guard::permit::Grant;
+use super::input::HeldInput;
+use super::logs::event_log::{Download, EventLog, PageEvent};
+use super::logs::tab_log;
+use super::logs::tab_log::TabLog;
+use super::media::live_view::{LiveView, LiveViewer};
+use super::media::screencast::Screencast;
+use super::media::{live_view, screencast};
+use super::navigate::NavigationResult;
+use super::network::interceptor;
+use super::network::interceptor::Interceptor;
+use super::network::requests::OpenRequests;
+use super::network::url_policy::UrlPolicy;
+use super::notices::Notices;
+use super::options::Options;
+use super::runtime::calls::Replies;
+use super::runtime::watchdog;
+use super::runtime::watchdog::Watchdog;
+use super::runtime::world::Worlds;
+use super::settle::activity::Activity;
+use super::targets::borrowed::BorrowedBrowser;
+use super::targets::front_tab::FrontTab;
+use super::targets::title::TitleCache;
+use super::targets::{Targets, borrowed, events, front_tab, lifecycle};
+use crate::base::{Budget, Result};
+use crate::cdp::page::SetInterceptFileChooserDialog;
+use crate::cdp::target::ActivateTarget;
+use crate::cdp::{Incoming, Link, TargetId};
+use crate::snapshot::Refs;
+use crate::store::{Capabilities, FileAccess};
+use std::collections::VecDeque;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-const DEFAULT_VIEWPORT: (u32, u32) = (1440, 900);
-const MOST_NOTICES: usize = 30;
-
-#[derive(Debug, Clone)]
-pub struct Options {
-    pub provider: crate::store::ProviderKind,
-    /// The cookie jar, if not the profile's own.
-    pub context: Option<BrowserContextId>,
-    /// Refs up to this number were given out by an earlier worker.
-    pub highest_ref: u64,
-    pub downloads: PathBuf,
-    pub headed: bool,
-    /// Leave the page's functions alone, and wait for quiet instead.
-    pub untracked: bool,
-    /// How long an element may take to become ready.
-    pub action_timeout: Duration,
-    pub settle_timeout: Duration,
-    pub dialog_timeout: Duration,
-    /// How many entries each of a tab's logs keeps.
-    pub event_entries: usize,
-}
-
+/// One session's tabs, between requests too. Each part keeps its own state private.
 pub struct Tabs {
     pub(super) link: Link,
     pub(super) options: Options,
-    /// The name of the events by which the tracker and our world talk.
-    pub(super) channel: String,
-    pub(super) list: Vec<Tab>,
-    pub(super) current: Option<TargetId>,
-    pub(super) sessions: HashMap<SessionId, TargetId>,
-    pub(super) frames: HashMap<FrameId, Frame>,
-    pub(super) worlds: HashMap<DocumentId, World>,
-    pub(super) requests: HashMap<RequestId, Request>,
-    pub(super) downloads: Vec<Download>,
-    pub(super) arrivals: Vec<super::transfer::Arrival>,
-    pub(super) has_adopted: bool,
-    pub(super) late_popups: super::borrowed::LatePopups,
-    /// The top frame of the tab that closed last.
-    pub(super) last_closed: Option<FrameId>,
-    pub(super) replies: HashMap<u64, Reply>,
+    pub(super) capabilities: Capabilities,
+    pub(super) notices: Notices,
+    pub(super) dialogs: Dialogs,
     pub(super) refs: Refs,
-    pub(super) dialog: Option<Parked>,
-    pub(super) front: super::front::Front,
-    pub(super) mirror: Option<Mirror>,
-    pub(super) watch: Option<Watch>,
-    pub(super) following: Option<Following>,
-    pub(super) chooser: Option<FileChooserOpened>,
-    pub(super) dragged: Option<DragData>,
-    /// The page has been told that the drag has come.
-    pub(super) drag_entered: bool,
-    pub(super) pointer: Point,
-    /// The target of the last action, and the field that a fill left focused.
-    pub(super) acted_on: Option<Key>,
-    pub(super) filled: Option<Key>,
-    pub(super) fence: super::fence::Fence,
-    pub(super) journal: super::journal::Journal,
-    /// The last action changed how its target looks.
-    pub(super) restyled: bool,
-    pub(super) rejected: bool,
-    pub(super) last_title: super::location::LastTitle,
-    pub(super) touched: bool,
-    /// The tabs that the current request has sent input to.
-    pub(super) given_input: HashSet<TargetId>,
-    pub(super) settled: bool,
-    notices: Vec<String>,
-    serial: u64,
-}
-
-/// What is going on while an action's effects are followed.
-#[derive(Debug, Default)]
-pub(super) struct Following {
-    /// A navigation that we asked for: `beforeunload` yields to it.
-    pub leaving: bool,
-    /// The tab that takes the input, whichever becomes current meanwhile.
-    pub tab: Option<TargetId>,
-    /// The documents are not following it, so every request that begins is waited for here.
-    pub blind: bool,
-    pub interrupted: bool,
-    pub failed_requests: usize,
-    pub errors: usize,
-}
-
-/// [`Tabs`] at work under one request.
-pub struct Page<'a> {
-    pub(super) tabs: &'a mut Tabs,
-    pub(super) budget: &'a Budget,
-    pub(super) guard: &'a mut dyn Guard,
-    pub(super) clearance: super::permit::Clearance,
+    // targets/
+    pub(super) targets: Targets,
+    pub(super) borrowed: BorrowedBrowser,
+    pub(super) front_tab: FrontTab,
+    pub(super) title: TitleCache,
+    // runtime/
+    pub(super) replies: Replies,
+    pub(super) worlds: Worlds,
+    pub(super) watchdog: Watchdog,
+    // network/
+    pub(super) requests: OpenRequests,
+    pub(super) interceptor: Interceptor,
+    pub(super) url_policy: UrlPolicy,
+    // settle/, files/, logs/ and media/
+    pub(super) activity: Activity,
+    pub(super) downloads: Downloads,
+    pub(super) event_log: EventLog,
+    pub(super) screencast: Screencast,
+    pub(super) live_view: Option<LiveView>,
 }
 
 impl Tabs {
@@ -118,52 +76,38 @@ impl Tabs {
         link.listen_to_browser();
         Self {
             link,
-            // The name only has to differ from the page's own events.
-            channel: id::random_hex(12).unwrap_or_else(|_| format!("{:?}", Instant::now())),
-            list: Vec::new(),
-            current: None,
-            sessions: HashMap::new(),
-            frames: HashMap::new(),
-            worlds: HashMap::new(),
-            requests: HashMap::new(),
-            downloads: Vec::new(),
-            arrivals: Vec::new(),
-            has_adopted: false,
-            late_popups: Default::default(),
-            last_closed: None,
-            replies: HashMap::new(),
+            capabilities: options.provider.capabilities(),
+            notices: Notices::default(),
+            dialogs: Dialogs::new(options.dialog_timeout),
             refs: Refs::after(options.highest_ref),
-            dialog: None,
-            front: Default::default(),
-            mirror: None,
-            watch: None,
-            following: None,
-            chooser: None,
-            dragged: None,
-            drag_entered: false,
-            pointer: Point::default(),
-            acted_on: None,
-            filled: None,
-            fence: Default::default(),
-            journal: Default::default(),
-            restyled: false,
-            rejected: false,
-            last_title: Default::default(),
-            touched: false,
-            given_input: HashSet::new(),
-            settled: false,
-            notices: Vec::new(),
-            serial: 0,
+            targets: Targets::default(),
+            borrowed: BorrowedBrowser::default(),
+            front_tab: FrontTab::default(),
+            title: TitleCache::default(),
+            replies: Replies::default(),
+            worlds: Worlds::new(),
+            watchdog: Watchdog::default(),
+            requests: OpenRequests::default(),
+            interceptor: Interceptor::default(),
+            url_policy: UrlPolicy::default(),
+            activity: Activity::default(),
+            downloads: Downloads::default(),
+            event_log: EventLog::default(),
+            screencast: Screencast::default(),
+            live_view: None,
             options,
         }
     }
 
     pub fn page<'a>(&'a mut self, budget: &'a Budget, guard: &'a mut dyn Guard) -> Page<'a> {
         self.drain();
-        self.keep_drawing();
-        (self.following, self.settled) = (None, false);
-        Page { tabs: self, budget, guard, clearance: Default::default() }
+        screencast::keep_tabs_drawing(self);
+        self.activity.end();
+        self.activity.set_settled(false);
+        Page { tabs: self, budget, guard, grant: Grant::default() }
     }
+
+    // The event loop.
 
     /// Applies events until the thread is woken, the browser goes, or `until`.
     pub fn idle(&mut self, until: Instant) {
@@ -179,85 +123,148 @@ impl Tabs {
         while let Some(incoming) = self.link.next(Instant::now()) {
             self.receive(incoming);
         }
-        self.attend();
+        self.run_due_work();
     }
 
     /// Waits for one message and applies it. Says whether it was a wake-up.
     pub(super) fn pump(&mut self, until: Instant) -> bool {
-        let due = [
-            self.watch.as_ref().map(|watch| watch.due),
-            self.dialog.as_ref().map(|parked| parked.expires),
-            self.mirror.as_ref().and_then(Mirror::due),
-        ];
-        let incoming = self.link.next(due.into_iter().flatten().fold(until, Instant::min));
+        let timers = [self.watchdog.due(), self.dialogs.due(), self.screencast.due()];
+        let incoming = self.link.next(timers.into_iter().flatten().fold(until, Instant::min));
         let woken = matches!(incoming, Some(Incoming::Wake));
-        incoming.into_iter().for_each(|incoming| self.receive(incoming));
-        self.attend();
+        if let Some(incoming) = incoming {
+            self.receive(incoming);
+        }
+        self.run_due_work();
         woken
     }
 
     fn receive(&mut self, incoming: Incoming) {
-        self.last_title.confirmed.take_if(|_| !matches!(incoming, Incoming::Wake));
+        if !matches!(incoming, Incoming::Wake) {
+            self.title.invalidate();
+        }
         match incoming {
-            Incoming::Reply(reply) => {
-                let unread = self.caught_up(reply).and_then(|reply| self.read_front(reply));
-                self.replies.extend(unread.map(|reply| (reply.id(), reply)));
+            Incoming::Reply(reply) if self.borrowed.awaits(&reply) => {
+                borrowed::on_reply(self, &reply)
             }
+            Incoming::Reply(reply) if self.front_tab.awaits(&reply) => {
+                front_tab::on_reply(self, &reply)
+            }
+            Incoming::Reply(reply) => self.replies.add(reply),
             Incoming::Event(session, event) => {
-                self.watch_for_popups(&event);
-                session.iter().for_each(|session| self.write_log(session, &event));
-                self.record(session.as_ref(), &event);
-                self.apply(session, event);
+                if self.is_borrowed() {
+                    self.borrowed.on_event(&event);
+                }
+                if let Some(session) = &session {
+                    tab_log::on_event(self, session, &event);
+                }
+                self.event_log.on_event(&mut self.targets, session.as_ref(), &event);
+                events::apply(self, session, event);
             }
             Incoming::Wake | Incoming::Closed => {}
         }
     }
 
-    fn attend(&mut self) {
-        self.reflect();
-        self.land_arrivals();
-        self.expire_dialog();
-        self.run_watchdog();
+    fn run_due_work(&mut self) {
+        self.screencast.restart_if_still(&self.link);
+        live_view::update(self);
+        downloads::finish_transfers(self);
+        self.dialogs.dismiss_if_expired(&self.link, &mut self.notices);
+        watchdog::run_if_due(self);
     }
+
+    // The browser.
 
     pub fn browser_is_gone(&self) -> bool {
         self.link.is_closed()
     }
 
-    pub fn highest_ref(&self) -> u64 {
-        self.refs.highest()
+    /// Fails unless the browser answers.
+    pub fn check_browser(&mut self, control: &mut Link, budget: &Budget) -> Result<()> {
+        self.title.confirm(self.targets.current_id(), control, budget)
     }
 
-    pub fn begin_request(&mut self) {
-        self.given_input.clear();
+    /// Whether the browser is someone else's, so that only our own tabs may be touched.
+    pub(super) fn is_borrowed(&self) -> bool {
+        !self.capabilities.owns_browser
     }
 
-    /// Whether input was sent, a page loaded or JavaScript run since this was last asked.
-    pub fn take_touched(&mut self) -> bool {
-        std::mem::take(&mut self.touched)
+    /// Whether the session may reach the cookies of the browser's owner. An adopted tab's popups
+    /// have them too.
+    pub fn has_borrowed_cookies(&self) -> bool {
+        self.is_borrowed() && (self.options.context.is_none() || self.borrowed.has_adopted())
     }
 
-    /// Whether an action has just ended with nothing left running: no request, no loop, no timer
-    /// however long.
-    pub fn take_settled(&mut self) -> bool {
-        std::mem::take(&mut self.settled)
+    // The tabs. None of these asks a page anything.
+
+    pub fn ids(&self) -> Vec<TargetId> {
+        self.targets.tabs().map(|tab| tab.id.clone()).collect()
     }
 
-    /// What the agent must be told, each thing once.
-    pub fn take_notices(&mut self) -> Vec<String> {
-        let mut notices = std::mem::take(&mut self.notices);
-        if notices.len() > MOST_NOTICES {
-            notices[MOST_NOTICES] = "More happened than is listed here.".into();
+    pub fn current_id(&self) -> Option<TargetId> {
+        self.targets.current_id().cloned()
+    }
+
+    /// The address of the current tab.
+    pub fn url(&self) -> Option<&str> {
+        Some(&self.targets.top_frame()?.url)
+    }
+
+    /// `None` once the tab is closed.
+    pub fn url_of(&self, tab: &TargetId) -> Option<&str> {
+        Some(&self.targets.main_frame(tab)?.url)
+    }
+
+    pub fn urls(&self) -> Vec<String> {
+        self.targets.tabs().filter_map(|tab| self.url_of(&tab.id)).map(String::from).collect()
+    }
+
+    pub fn navigation_result(&self, tab: &TargetId) -> Option<NavigationResult> {
+        let top = self.targets.main_frame(tab)?;
+        Some(NavigationResult { url: top.url.clone(), status: top.load.status })
+    }
+
+    /// Whether a new tab has got to its first page, or is going nowhere.
+    pub fn has_arrived(&self, tab: &TargetId) -> bool {
+        self.targets.has_opened(tab)
+    }
+
+    /// Whether the current tab cannot answer: it is gone or broken, or a dialog is open.
+    pub(super) fn is_frozen(&self) -> bool {
+        self.dialogs.is_open() || self.targets.current().is_none_or(|tab| tab.failure.is_some())
+    }
+
+    /// The JavaScript dialog that has frozen the page, if any.
+    pub fn open_dialog(&self) -> Option<&Dialog> {
+        self.dialogs.open().map(|open| &open.dialog)
+    }
+
+    /// The keys and the mouse button that a script has left down in a tab.
+    pub fn held_input(&self, tab: &TargetId) -> HeldInput {
+        self.targets.tab(tab).map(|tab| tab.input.held().clone()).unwrap_or_default()
+    }
+
+    pub fn tab_to_find_again(&self) -> Option<String> {
+        borrowed::tab_to_find_again(self)
+    }
+
+    pub fn bring_to_front(&self) {
+        if let Some(target_id) = self.targets.current_id() {
+            self.link.notify(None, &ActivateTarget { target_id });
         }
-        notices.extend(self.dialog.as_mut().and_then(Parked::announce));
-        notices
     }
 
-    pub fn notice(&mut self, text: impl Into<String>) {
-        let text = text.into();
-        if self.notices.len() <= MOST_NOTICES && !self.notices.contains(&text) {
-            self.notices.push(text);
+    pub fn close_all(&mut self) {
+        for tab in self.ids().iter().rev() {
+            lifecycle::close(self, tab);
         }
+    }
+
+    // Settings.
+
+    /// Holds until it is set again, between requests too. With no `hosts`, any host is allowed.
+    pub fn set_url_policy(&mut self, hosts: Option<Vec<String>>, files: FileAccess) {
+        self.url_policy.set(hosts, files);
+        interceptor::refresh(self);
     }
 
     /// Applies to tabs that are opened from now on, and to how every action is settled.
@@ -265,184 +272,107 @@ impl Tabs {
         self.options.untracked = untracked;
     }
 
-    /// The address of the current tab, without asking the page.
-    pub fn url(&self) -> Option<&str> {
-        Some(&self.top_frame()?.url)
+    /// Sets how long an element may take to become ready, and gives the time that held before.
+    pub fn replace_action_timeout(&mut self, timeout: Option<Duration>) -> Duration {
+        let before = self.options.action_timeout;
+        self.options.action_timeout = timeout.unwrap_or(before);
+        before
     }
 
-    /// Whether showing the current tab's address again would repeat a POST.
-    pub(super) fn was_posted(&self) -> bool {
-        self.top_frame().is_some_and(|top| top.answer.posted)
+    /// `None` ends the live view, and puts the tabs back as they were.
+    pub fn set_live_viewer(&mut self, viewer: Option<Arc<dyn LiveViewer>>) {
+        live_view::set_viewer(self, viewer);
     }
 
-    pub fn close_all(&mut self) {
-        while let Some(tab) = self.list.last().map(|tab| tab.id.clone()) {
-            self.close(&tab);
+    pub fn is_controlled_by_person(&self) -> bool {
+        self.live_view.as_ref().is_some_and(LiveView::is_controlled_by_person)
+    }
+
+    // What a request's answer is made from.
+
+    pub fn begin_request(&mut self) {
+        self.activity.begin_request();
+    }
+
+    /// Whether input was sent, a page loaded or JavaScript run since this was last asked.
+    pub fn take_touched(&mut self) -> bool {
+        self.activity.take_touched()
+    }
+
+    /// Whether an action has just ended with nothing left running: no request, no loop, no timer
+    /// however long.
+    pub fn take_settled(&mut self) -> bool {
+        self.activity.take_settled()
+    }
+
+    pub fn notice(&mut self, text: impl Into<String>) {
+        self.notices.add(text);
+    }
+
+    /// What the agent must be told, each thing once.
+    pub fn take_notices(&mut self) -> Vec<String> {
+        let mut notices = self.notices.take();
+        notices.extend(self.dialogs.announce());
+        notices
+    }
+
+    /// Give this everything that is printed. A view or diff in it becomes what later diffs start
+    /// from.
+    pub fn mark_shown(&mut self, printed: &str) {
+        for tab in self.targets.tabs_mut() {
+            tab.views.mark_shown(printed);
         }
     }
 
-    pub(super) fn close(&mut self, tab: &TargetId) {
-        // One that was lost may be another session's by now.
-        match self.tab(tab).filter(|tab| tab.broken != Some(Broken::Lost)) {
-            Some(lent) if self.link.is_lent(tab) => {
-                self.link.notify(None, &DetachFromTarget { session_id: &lent.session })
-            }
-            Some(_) => self.link.notify(None, &CloseTarget { target_id: tab }),
-            None => {}
-        }
-        self.forget_tab(tab);
+    pub fn highest_ref(&self) -> u64 {
+        self.refs.highest()
     }
 
-    pub(super) fn next_serial(&mut self) -> u64 {
-        self.serial += 1;
-        self.serial
+    /// The current tab's log. It asks the page nothing, so it works behind a dialog and after a
+    /// crash.
+    pub fn log(&mut self) -> Option<(&TargetId, &mut TabLog)> {
+        self.drain();
+        let tab = self.targets.current_mut()?;
+        Some((&tab.id, &mut tab.log))
     }
 
-    pub(super) fn tab(&self, id: &TargetId) -> Option<&Tab> {
-        self.list.iter().find(|tab| tab.id == *id)
+    // Events that scripts wait for.
+
+    /// The dialogs that opened since this was last asked, each with its tab.
+    pub fn take_dialogs(&mut self) -> VecDeque<(TargetId, Dialog)> {
+        self.drain();
+        self.event_log.take_dialogs()
     }
 
-    pub(super) fn current(&self) -> Option<&Tab> {
-        self.tab(self.current.as_ref()?)
+    /// Gives the position of the next event. Every call needs a [`Tabs::stop_listening`].
+    pub fn listen(&mut self) -> usize {
+        self.drain();
+        self.event_log.listen()
     }
 
-    /// The current tab's own frame.
-    pub(super) fn top_frame(&self) -> Option<&Frame> {
-        self.frames.get(&main_frame_of(self.current.as_ref()?))
+    pub fn stop_listening(&mut self) {
+        self.event_log.stop_listening();
     }
 
-    /// Whether a navigation or a closing that we asked for is being followed.
-    pub(super) fn is_leaving(&self) -> bool {
-        self.following.as_ref().is_some_and(|following| following.leaving)
+    pub fn event_at(&self, position: usize) -> Option<PageEvent> {
+        self.event_log.get(position).cloned()
     }
 
-    /// What has cut a tab's work short. One that is sealed did arrive.
-    pub(super) fn mishap_of(&self, id: &TargetId) -> Option<&'static str> {
-        self.tab(id)?.broken.filter(|broken| *broken != Broken::Sealed).map(Broken::what)
+    /// A download's name and, once it has ended, its path or why it failed. `None` for another
+    /// session's.
+    pub fn download_status(
+        &self,
+        download: &Download,
+    ) -> Option<(String, Option<Result<PathBuf, String>>)> {
+        let own = self.downloads.get(&download.guid)?;
+        Some((own.name.clone(), own.saved.clone()))
     }
 
-    pub(super) fn tab_mut(&mut self, id: &TargetId) -> Option<&mut Tab> {
-        self.list.iter_mut().find(|tab| tab.id == *id)
-    }
-
-    pub(super) fn index_of(&self, id: &TargetId) -> Option<usize> {
-        self.list.iter().position(|tab| tab.id == *id)
-    }
-
-    /// A tab's frames, the top one first.
-    pub(super) fn frames_of(&self, tab: &TargetId) -> Vec<FrameId> {
-        let mut frames: Vec<_> =
-            self.frames.iter().filter(|(_, frame)| frame.tab == *tab).collect();
-        frames.sort_by_key(|(_, frame)| frame.serial);
-        frames.into_iter().map(|(id, _)| id.clone()).collect()
-    }
-
-    pub(super) fn add_tab(&mut self, id: TargetId, session: SessionId, opener: Option<TargetId>) {
-        let frame = Frame::new(id.clone(), None, session.clone(), self.next_serial());
-        self.frames.insert(main_frame_of(&id), frame);
-        // A window has the size that a person gave it.
-        let viewport = (!self.options.headed).then_some(DEFAULT_VIEWPORT);
-        if let Some((width, height)) = viewport {
-            let metrics = emulation::SetDeviceMetricsOverride {
-                width,
-                height,
-                device_scale_factor: 0.0,
-                mobile: false,
-            };
-            self.link.notify(Some(&session), &metrics);
-        }
-        self.set_up(&session, &id);
-        let arriving = opener.is_some().then(Instant::now);
-        self.list.push(Tab {
-            id,
-            session,
-            opener,
-            arriving,
-            broken: None,
-            kept_in_front: false,
-            kept_drawing: false,
-            viewport,
-            held: Default::default(),
-            views: Default::default(),
-            log: super::Log::new(self.options.event_entries),
-        });
-    }
-
-    /// Prepares a page or an out-of-process frame, and lets it run. A paused target answers
-    /// nothing, so nothing is awaited.
-    pub(super) fn set_up(&mut self, session: &SessionId, tab: &TargetId) {
-        self.sessions.insert(session.clone(), tab.clone());
-        self.intercept(session);
-        let (link, to) = (&self.link, Some(session));
-        link.notify(to, &page::Enable {});
-        link.notify(to, &page::SetLifecycleEventsEnabled { enabled: true });
-        link.notify(
-            to,
-            &network::Enable {
-                max_total_buffer_size: 8 << 20,
-                max_resource_buffer_size: 1 << 20,
-                max_post_data_size: 1,
-            },
-        );
-        link.notify(to, &console::Enable {});
-        link.notify(to, &console::EnableLog {});
-        link.notify(
-            to,
-            &page::AddScriptOnNewDocument {
-                source: &early_source(&self.channel, self.options.untracked),
-            },
-        );
-        if !self.options.headed {
-            link.notify(to, &page::SetInterceptFileChooserDialog { enabled: true });
-        }
-        // Chrome pauses workers whether or not the filter names them, so they are attached in order
-        // to be let go.
-        link.notify(
-            to,
-            &SetAutoAttach::paused(&[
-                "iframe",
-                "worker",
-                "worklet",
-                "service_worker",
-                "shared_worker",
-            ]),
-        );
-        link.notify(to, &runtime::RunIfWaitingForDebugger {});
-    }
-
-    /// Its opener becomes current again, or else the newest tab.
-    pub(super) fn forget_tab(&mut self, id: &TargetId) {
-        let Some(index) = self.index_of(id) else { return };
-        let tab = self.list.remove(index);
-        self.forget_frame(&tab.main_frame());
-        self.last_closed = Some(tab.main_frame());
-        self.sessions.retain(|_, owner| owner != id);
-        self.dialog.take_if(|parked| parked.session == tab.session);
-        if self.current.as_ref() == Some(id) {
-            let opener = tab.opener.filter(|opener| self.tab(opener).is_some());
-            self.current = opener.or_else(|| self.list.last().map(|tab| tab.id.clone()));
-        }
-    }
-
-    pub(super) fn forget_frame(&mut self, id: &FrameId) {
-        self.forget_document(id);
-        self.frames.remove(id);
-    }
-
-    /// Drops all that belonged to a frame's document: its frames, its world and its refs.
-    pub(super) fn forget_document(&mut self, id: &FrameId) {
-        let children = self.frames.iter().filter(|(_, frame)| frame.parent.as_ref() == Some(id));
-        for child in children.map(|(child, _)| child.clone()).collect::<Vec<_>>() {
-            self.forget_frame(&child);
-        }
-        self.requests.retain(|_, request| request.frame != *id || request.is_document());
-        self.forget_world(id);
-    }
-
-    pub(super) fn forget_world(&mut self, id: &FrameId) {
-        if let Some(document) = self.frames.get_mut(id).and_then(|frame| frame.document.take()) {
-            self.worlds.remove(&document);
-            self.refs.forget(|key| key.document == document);
+    /// With a window, a file chooser is left to the person unless a script expects it.
+    pub fn expect_chooser(&mut self, expected: bool) {
+        let enabled = expected || !self.options.headed;
+        for session in self.targets.sessions() {
+            self.link.notify(Some(session), &SetInterceptFileChooserDialog { enabled });
         }
     }
 }

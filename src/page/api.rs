@@ -1,0 +1,296 @@
+//! [`Page`], and an index of all that a caller can do with one. Each method only names the function
+//! that does the work; its documentation is there.
+
+use super::action::{Action, Performed};
+use super::fault::{Attempt, Fault};
+use super::files::save;
+use super::guard::permit::Grant;
+use super::guard::{Guard, permit};
+use super::input::mouse::Point;
+use super::locate::selector::{Pattern, Target};
+use super::logs::performance;
+use super::logs::performance::Performance;
+use super::media::screenshot;
+use super::media::screenshot::{Screenshot, ScreenshotOptions};
+use super::navigate::NavigationResult;
+use super::network::response::Response;
+use super::network::{cookies, response, url_policy};
+use super::read::inspect::{FrameInfo, LoadState, Property};
+use super::read::view::SnapshotOptions;
+use super::read::{changes, find, inspect, table, text, view};
+use super::runtime::evaluate::EvaluateOn;
+use super::runtime::world::World;
+use super::runtime::{calls, evaluate, operations};
+use super::settle::wait;
+use super::settle::wait::WaitCondition;
+use super::targets::switch::TabInfo;
+use super::targets::title::Location;
+use super::targets::{borrowed, switch, title};
+use super::{Tabs, action, navigate};
+use crate::base::{Budget, Result};
+use crate::cdp::storage::Cookie;
+use crate::cdp::{Method, SessionId, TargetId};
+use crate::snapshot::DocumentId;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use std::path::PathBuf;
+use std::time::Duration;
+
+/// A session's [`Tabs`] at work under one request's time budget and guard.
+pub struct Page<'a> {
+    pub(super) tabs: &'a mut Tabs,
+    pub(super) budget: &'a Budget,
+    pub(super) guard: &'a mut dyn Guard,
+    pub(super) grant: Grant,
+}
+
+impl Page<'_> {
+    // Acting.
+
+    pub fn perform(&mut self, action: &Action) -> Result<Performed> {
+        action::perform(self, action)
+    }
+
+    pub fn changes_after(&mut self, action: &Action) -> Result<String> {
+        action::changes_after(self, action)
+    }
+
+    // Navigating.
+
+    pub fn goto(&mut self, address: &str) -> Result<NavigationResult> {
+        navigate::goto(self, address)
+    }
+
+    pub fn reload(&mut self) -> Result<NavigationResult> {
+        navigate::reload(self)
+    }
+
+    pub fn go_in_history(&mut self, steps: i64) -> Result<NavigationResult> {
+        navigate::go_in_history(self, steps)
+    }
+
+    pub fn location(&mut self) -> Option<Location> {
+        title::location(self)
+    }
+
+    pub fn load_state(&mut self) -> Result<LoadState> {
+        inspect::load_state(self)
+    }
+
+    pub fn is_inaccessible(&self) -> bool {
+        borrowed::is_inaccessible(self)
+    }
+
+    // Tabs.
+
+    pub fn tab_id(&mut self) -> Result<TargetId> {
+        switch::current_tab(self)
+    }
+
+    pub fn pages(&mut self) -> Result<Vec<TabInfo>> {
+        switch::pages(self)
+    }
+
+    pub fn use_tab(&mut self, index: usize, force: bool) -> Result<()> {
+        switch::use_tab(self, index, force)
+    }
+
+    pub fn switch_to(&mut self, tab: &TargetId) -> Result<()> {
+        switch::switch_to(self, tab)
+    }
+
+    pub fn new_tab(&mut self, url: Option<&str>) -> Result<()> {
+        switch::new_tab(self, url)
+    }
+
+    pub fn close_tab(&mut self, index: Option<usize>) -> Result<()> {
+        switch::close_tab(self, index)
+    }
+
+    pub fn close_by_id(&mut self, tab: &TargetId) -> Result<()> {
+        switch::close_by_id(self, tab)
+    }
+
+    pub fn in_scratch_tab<T>(&mut self, work: impl FnOnce(&mut Page) -> Result<T>) -> Result<T> {
+        switch::in_scratch_tab(self, work)
+    }
+
+    pub fn adopt(&mut self, id: &str) -> Result<()> {
+        borrowed::adopt(self, id)
+    }
+
+    pub fn find_tab_again(&mut self, id: &str) -> Result<bool> {
+        borrowed::find_tab_again(self, id)
+    }
+
+    // Views of the page.
+
+    pub fn snap(&mut self, snap: &SnapshotOptions) -> Result<String> {
+        view::snap(self, snap)
+    }
+
+    pub fn diff(&mut self) -> Result<String> {
+        changes::diff(self)
+    }
+
+    pub fn first_view(&mut self) -> Result<String> {
+        changes::first_view(self)
+    }
+
+    pub fn changes(&mut self) -> Result<String> {
+        changes::changes(self)
+    }
+
+    pub fn has_been_seen(&mut self) -> bool {
+        changes::has_been_seen(self)
+    }
+
+    pub fn find(&mut self, pattern: Pattern, role: Option<&str>) -> Result<String> {
+        find::find(self, pattern, role)
+    }
+
+    pub fn text(&mut self, target: &Target, limit: usize) -> Result<String> {
+        text::text(self, target, limit)
+    }
+
+    pub fn read(&mut self, target: Option<&Target>, number: usize) -> Result<String> {
+        text::read(self, target, number)
+    }
+
+    pub fn read_on(&mut self, target: Option<&Target>) -> Result<String> {
+        text::read_on(self, target)
+    }
+
+    pub fn table(&mut self, target: &Target) -> Result<Vec<Vec<(String, String)>>> {
+        table::table(self, target)
+    }
+
+    pub fn frames(&mut self) -> Result<Vec<FrameInfo>> {
+        inspect::frames(self)
+    }
+
+    // Elements.
+
+    pub fn count(&mut self, target: &Target) -> Result<usize> {
+        inspect::count(self, target)
+    }
+
+    pub fn elements(&mut self, target: &Target) -> Result<Vec<Target>> {
+        inspect::elements(self, target)
+    }
+
+    pub fn is_visible(&mut self, target: &Target) -> Result<bool> {
+        inspect::is_visible(self, target)
+    }
+
+    pub fn property(&mut self, target: &Target, property: Property) -> Result<Value> {
+        inspect::property(self, target, property)
+    }
+
+    pub fn properties(&mut self, target: &Target, property: Property) -> Result<Vec<Value>> {
+        inspect::properties(self, target, property)
+    }
+
+    pub fn bounding_box(&mut self, target: &Target) -> Result<Option<(Point, Point)>> {
+        inspect::bounding_box(self, target)
+    }
+
+    pub fn evaluate(
+        &mut self,
+        source: &str,
+        argument: &Value,
+        subject: EvaluateOn,
+    ) -> Result<Value> {
+        evaluate::evaluate(self, source, argument, subject)
+    }
+
+    // Waiting.
+
+    pub fn wait(&mut self, until: &WaitCondition, timeout: Duration) -> Result<()> {
+        wait::wait(self, until, timeout)
+    }
+
+    pub fn sleep(&mut self, span: Duration) -> Result<()> {
+        calls::sleep(self, span)
+    }
+
+    // Pictures, files and the network.
+
+    pub fn screenshot(&mut self, shot: &ScreenshotOptions) -> Result<Screenshot> {
+        screenshot::screenshot(self, shot)
+    }
+
+    pub fn pdf(&mut self) -> Result<Vec<u8>> {
+        save::pdf(self)
+    }
+
+    pub fn download(&mut self, target: &Target) -> Result<PathBuf> {
+        save::download(self, target)
+    }
+
+    pub fn download_url(&mut self, address: &str) -> Result<PathBuf> {
+        save::download_url(self, address)
+    }
+
+    pub fn cookies(&mut self, urls: &[String]) -> Result<Vec<Cookie>> {
+        cookies::cookies(self, urls)
+    }
+
+    pub fn set_cookies(&mut self, cookies: &[Cookie]) -> Result<()> {
+        cookies::set_cookies(self, cookies)
+    }
+
+    pub fn body_of(&mut self, response: &Response) -> Result<Option<Vec<u8>>> {
+        response::body_of(self, response)
+    }
+
+    pub fn performance(&mut self) -> Result<Performance> {
+        performance::performance(self)
+    }
+
+    // Asking the guard.
+
+    pub fn file(&mut self, verb: &str, name: &str) -> Result<PathBuf> {
+        url_policy::file(self, verb, name)
+    }
+
+    pub fn allow_javascript(&mut self, source: &str, argument: &Value) -> Result<()> {
+        permit::allow_javascript(self, source, argument)
+    }
+
+    pub fn allow_body(&mut self, url: &str) -> Result<()> {
+        permit::allow_body(self, url)
+    }
+
+    pub fn wait_for_yes(&mut self, what: &str) -> Result<()> {
+        permit::wait_for_yes(self, what)
+    }
+
+    // Shorthands for the parts.
+
+    /// Runs an operation of `js/entry.js` in a document. `args` must serialise as an array.
+    pub(super) fn js<T: DeserializeOwned>(
+        &mut self,
+        document: DocumentId,
+        operation: &str,
+        args: impl Serialize,
+    ) -> Attempt<T> {
+        let running = operations::start_js(self, document, operation, args)?;
+        operations::finish_js(self, running, None)
+    }
+
+    /// Sends a CDP call to a page or a frame, and waits for its reply.
+    pub(super) fn call<M: Method>(&mut self, session: &SessionId, method: &M) -> Attempt<M::Reply> {
+        let pending = calls::send(self, session, method);
+        calls::receive(self, pending, None)
+    }
+
+    pub(super) fn world(&mut self, document: DocumentId) -> Attempt<&mut World> {
+        self.tabs.worlds.get_mut(document).ok_or_else(Fault::gone)
+    }
+
+    pub(super) fn notice(&mut self, text: impl Into<String>) {
+        self.tabs.notice(text);
+    }
+}

@@ -1,0 +1,261 @@
+//! Describes planned input to the guard, and ties a person's approval to exactly that input.
+
+use super::{Control, GuardedStep, PlannedInput, Reach};
+use crate::base::{ErrorKind, Result};
+use crate::page::Page;
+use crate::page::fault::{Attempt, Fault};
+use crate::page::input::keys::{CONTROL, KeyPress, META};
+use crate::page::input::mouse::Point;
+use crate::page::input::{Text, aim};
+use crate::page::notices::brief_url;
+use crate::page::runtime::documents;
+use crate::page::runtime::operations::NO_ARGS;
+use crate::page::targets::frame::BLANK;
+use crate::page::targets::switch;
+use crate::snapshot::{Item, Key};
+use crate::store::Action as PolicyAction;
+use crate::{bail, refuse};
+use serde::Serialize;
+use serde_json::Value;
+
+/// What the guard and a person have granted to the input that is being prepared. It is spent when
+/// that input goes out, and lapses with the `Page`.
+#[derive(Default)]
+pub struct Grant {
+    approved: Vec<PlannedInput>,
+    uses_intent: bool,
+}
+
+/// How input reaches its element.
+#[derive(Clone, Copy)]
+pub enum Delivery<'a> {
+    /// It sets off nothing else.
+    Direct,
+    /// A press at this point of the tab.
+    Pointer(Point),
+    Keys(Keystroke<'a>),
+    Files(&'a [String]),
+}
+
+/// What a key or a piece of text does, as far as the guard cares.
+#[derive(Clone, Copy, Default, Serialize)]
+pub struct Keystroke<'a> {
+    #[serde(skip)]
+    text: Option<Text<'a>>,
+    enter: bool,
+    space: bool,
+    /// Control or Meta is down.
+    command: bool,
+    #[serde(skip)]
+    copies: bool,
+}
+
+impl<'a> Keystroke<'a> {
+    /// Text that is inserted whole. Chrome takes a line break in a one-line field for Enter.
+    pub fn inserting(text: Text<'a>) -> Self {
+        Self { text: Some(text), enter: text.expose().contains(['\n', '\r']), ..Self::default() }
+    }
+
+    /// One character of `text`.
+    pub fn typing(c: char, text: Text<'a>) -> Self {
+        let enter = matches!(c, '\n' | '\r');
+        Self {
+            text: (!enter && c != '\t').then_some(text),
+            enter,
+            space: c == ' ',
+            ..Self::default()
+        }
+    }
+
+    pub fn pressing(key: &'a KeyPress, modifiers: u8) -> Self {
+        let (enter, command) = (key.key == "Enter", modifiers & (CONTROL | META) != 0);
+        let pastes = if command { key.key.eq_ignore_ascii_case("v") } else { key.key == "Insert" };
+        let types = !command && !enter && !key.text.is_empty();
+        let copies = match key.key.to_lowercase().as_str() {
+            "c" | "x" | "insert" => command,
+            "delete" => modifiers != 0,
+            _ => false,
+        };
+        Self {
+            text: (pastes || types).then_some(Text::Plain(&key.key)),
+            enter,
+            space: key.text == " ",
+            command,
+            copies,
+        }
+    }
+
+    pub fn action(self) -> PolicyAction {
+        if self.text.is_some() { PolicyAction::Fill } else { PolicyAction::Press }
+    }
+}
+
+/// Asks the guard about input to an element, and says whether it clicks anything. After a wait
+/// for a person the answer is `Fault::Again`: the element has to be found and checked anew.
+pub fn check_input(
+    page: &mut Page,
+    action: PolicyAction,
+    key: Key,
+    delivery: Delivery,
+) -> Attempt<bool> {
+    let item: Item = page.js(key.document, "check", [key.node])?;
+    if matches!(delivery, Delivery::Keys(Keystroke { copies: true, .. })) {
+        refuse_near_secrets(page)?;
+    }
+    let text = if let Delivery::Keys(stroke) = delivery { stroke.text } else { None };
+    let mut input = plan_input(
+        page,
+        action,
+        Control { role: item.role, name: item.name, ..Control::default() },
+    );
+    input.element = Some(key);
+    input.is_plain_text = matches!(text, Some(Text::Plain(text)) if !text.is_empty());
+    if let Some(name) = text.and_then(Text::secret_name) {
+        page.world(key.document)?.given_secret = true;
+        // Only the document knows its origin: an about:blank frame inherits one, and a
+        // sandboxed one has none.
+        input.secret = Some((name.into(), page.js(key.document, "ownOrigin", NO_ARGS)?));
+    }
+    match delivery {
+        Delivery::Files(files) => input.files = files.into(),
+        _ if !page.guard.has_input_rules() => {}
+        Delivery::Keys(stroke) => {
+            input.reach = page.js(key.document, "reachOfKeys", (key.node, stroke))?
+        }
+        Delivery::Pointer(point) => input.reach = reach_of_press(page, key, point)?,
+        Delivery::Direct => {}
+    }
+    let clicks = !input.reach.clicks.is_empty();
+    check_planned_input(page, input)?;
+    Ok(clicks)
+}
+
+/// For the middle of an action, where only `ask` is done again after a wait.
+pub fn until_permitted<T>(
+    page: &mut Page,
+    mut ask: impl FnMut(&mut Page) -> Attempt<T>,
+) -> Attempt<T> {
+    loop {
+        match ask(page) {
+            Err(Fault::Again) => {}
+            outcome => return outcome,
+        }
+    }
+}
+
+/// The target may be a box around a button, or be covered by one.
+fn reach_of_press(page: &mut Page, key: Key, point: Point) -> Attempt<Reach> {
+    let top = documents::top_document(page)?;
+    let hit = aim::control_at(page, Key::new(top, 0), point)?;
+    let mut reach: Reach = page.js(hit.document, "reachOfPress", [hit.node])?;
+    if hit != key {
+        reach.clicks.extend(page.js::<Reach>(key.document, "reachOfPress", [key.node])?.clicks);
+    }
+    Ok(reach)
+}
+
+pub fn plan_input(page: &Page, action: PolicyAction, target: Control) -> PlannedInput {
+    let address = brief_url(page.tabs.url().unwrap_or_default());
+    PlannedInput {
+        action,
+        element: None,
+        target,
+        page: address,
+        secret: None,
+        is_plain_text: false,
+        files: Vec::new(),
+        reach: Reach::default(),
+    }
+}
+
+/// Fails with `Fault::Again` after a person has approved, so that the caller checks once more.
+pub fn check_planned_input(page: &mut Page, input: PlannedInput) -> Attempt<()> {
+    let approved = page.grant.approved.iter().find(|approved| approved.action == input.action);
+    if approved.is_some_and(|approved| *approved != input) {
+        let now = input.reach.clicks.first().unwrap_or(&input.target);
+        let what = format!(
+            "The target is not the one that was approved: it is now {now} on {}.",
+            input.page
+        );
+        return Err(ErrorKind::StaleRef.before_input(&what, "Look again with snap().").into());
+    }
+    let verdict = page
+        .guard
+        .before(&GuardedStep::Input { input: &input, is_approved: approved.is_some() })?;
+    let Some(question) = verdict.question else {
+        page.grant.uses_intent |= verdict.uses_intent;
+        return Ok(());
+    };
+    wait_for_yes(page, &question)?;
+    page.grant.approved.push(input);
+    Err(Fault::Again)
+}
+
+pub fn spend_grant(page: &mut Page) {
+    if std::mem::take(&mut page.grant).uses_intent {
+        page.guard.spend_intent();
+    }
+}
+
+/// Asks the guard about a step that is not input.
+pub fn allow(page: &mut Page, step: &GuardedStep) -> Result<()> {
+    match page.guard.before(step)?.question {
+        Some(question) => wait_for_yes(page, &question),
+        None => Ok(()),
+    }
+}
+
+/// A yes holds only for the page that it was asked about.
+pub fn allow_javascript(page: &mut Page, source: &str, argument: &Value) -> Result<()> {
+    let url = page.tabs.url().map(String::from);
+    allow(
+        page,
+        &GuardedStep::JavaScript {
+            source,
+            argument,
+            page: &brief_url(url.as_deref().unwrap_or(BLANK)),
+        },
+    )?;
+    if page.tabs.url() != url.as_deref() {
+        bail!(
+            StaleRef,
+            "The page is not the one that was approved. Nothing was run. Look again with \
+                 snap()."
+        );
+    }
+    Ok(())
+}
+
+/// Call before a response's body is given out.
+pub fn allow_body(page: &mut Page, url: &str) -> Result<()> {
+    allow(page, &GuardedStep::Body { url: &brief_url(url) })
+}
+
+/// `what` completes "The agent wants to". An open dialog waits for as long as the person takes.
+pub fn wait_for_yes(page: &mut Page, what: &str) -> Result<()> {
+    page.tabs.dialogs.suspend_timeout();
+    let answered = page.guard.wait_for_yes(what, page.tabs);
+    page.tabs.dialogs.restart_timeout();
+    answered
+}
+
+/// A script can reach into the other frames of its origin, so a secret anywhere in the tab
+/// counts.
+pub fn refuse_near_secrets(page: &mut Page) -> Attempt<()> {
+    let tab = switch::current_tab(page)?;
+    for frame in page.tabs.targets.frames_of(&tab) {
+        let document = page.tabs.targets.frame(&frame).and_then(|frame| frame.document);
+        let Some(document) = document.filter(|document| {
+            page.tabs.worlds.get(*document).is_some_and(|world| world.given_secret)
+        }) else {
+            continue;
+        };
+        if page.js::<bool>(document, "holdsSecret", NO_ARGS)? {
+            refuse!(
+                "a field on this page holds a secret. Submit the form or empty the \
+                     field first."
+            );
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,44 @@
+//! A response that a tab received, and its body.
+
+use crate::base::Result;
+use crate::cdp::network::{GetResponseBody, RequestId};
+use crate::cdp::{SessionId, TargetId};
+use crate::page::Page;
+use crate::page::fault::optional;
+use crate::page::media::image::from_base64;
+use std::collections::BTreeMap;
+
+#[derive(Debug, Clone)]
+pub struct Response {
+    pub tab: TargetId,
+    pub url: String,
+    pub method: String,
+    pub status: u16,
+    /// By lower-case name. Chrome leaves cookies out.
+    pub headers: BTreeMap<String, String>,
+    pub(in crate::page) session: SessionId,
+    pub(in crate::page) id: RequestId,
+}
+
+/// `None` until it has all arrived, and once Chrome has let go of it.
+pub fn body_of(page: &mut Page, response: &Response) -> Result<Option<Vec<u8>>> {
+    let Some(body) =
+        optional(page.call(&response.session, &GetResponseBody { request_id: &response.id }))?
+    else {
+        return Ok(None);
+    };
+    Ok(Some(if body.base64_encoded { from_base64(&body.body)? } else { as_utf8(body.body) }))
+}
+
+/// Chrome reads text that names no charset as Windows-1252, though the page's `fetch` read it as
+/// UTF-8.
+fn as_utf8(text: String) -> Vec<u8> {
+    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
+    let byte = |c: char| {
+        u8::try_from(c)
+            .ok()
+            .or_else(|| Some(0x80 + FROM_0X80.chars().position(|it| it == c)? as u8))
+    };
+    let sent: Option<Vec<u8>> = text.chars().map(byte).collect();
+    sent.filter(|bytes| str::from_utf8(bytes).is_ok()).unwrap_or(text.into_bytes())
+}

@@ -1,0 +1,101 @@
+//! Plain text and Markdown.
+
+use super::capture::{Extent, Scope};
+use super::view::DEFAULT_LIMIT;
+use super::{capture, history};
+use crate::bail;
+use crate::base::Result;
+use crate::base::text::prefix;
+use crate::page::fault::Attempt;
+use crate::page::locate::MatchRule;
+use crate::page::locate::selector::Target;
+use crate::page::runtime::documents;
+use crate::page::runtime::operations::NO_ARGS;
+use crate::page::{Page, locate};
+use crate::snapshot::{DocumentId, Key, Prose, prose};
+
+/// An element's visible text, or a field's value. A `limit` of 0 is none.
+pub fn text(page: &mut Page, target: &Target, limit: usize) -> Result<String> {
+    let text = locate::with_target(page, target, MatchRule::LastVisible, |page, key| {
+        match page.js::<Option<String>>(key.document, "fieldText", [key.node])? {
+            Some(value) => Ok(value),
+            None => prose_of(page, key, Prose::Plain, limit),
+        }
+    })?;
+    let kept = if limit == 0 { &text } else { prefix(&text, limit) };
+    Ok(if kept.len() < text.len() {
+        format!("{kept}\n(Cut at {limit} characters; limit=0 gives all.)")
+    } else {
+        text
+    })
+}
+
+/// At least `least` characters, or all there are.
+fn prose_of(page: &mut Page, key: Key, form: Prose, least: usize) -> Attempt<String> {
+    let top: DocumentId = documents::top_document(page)?;
+    let mut extent =
+        Extent { prose: true, urls: form == Prose::Markdown, ..Extent::filling(least) };
+    loop {
+        let tree =
+            capture::capture(page, top, Scope { root: Some(key), start: None }, extent)?.tree;
+        let text = prose(&tree, form);
+        if tree.rest.is_none() || text.chars().count() > least {
+            return Ok(text);
+        }
+        extent.budget *= 4.0;
+    }
+}
+
+fn markdown(page: &mut Page, target: Option<&Target>, least: usize) -> Result<String> {
+    match target {
+        Some(target) => locate::with_target(page, target, MatchRule::LastVisible, |page, key| {
+            prose_of(page, key, Prose::Markdown, least)
+        }),
+        None => documents::with_document(page, |page, top| {
+            let main = page.js(top, "mainContent", NO_ARGS)?;
+            prose_of(page, Key::new(top, main), Prose::Markdown, least)
+        }),
+    }
+}
+
+/// One page of the main content, or of the target, as Markdown.
+pub fn read(page: &mut Page, target: Option<&Target>, number: usize) -> Result<String> {
+    if number == 0 {
+        bail!(Usage, "Pages are counted from 1.");
+    }
+    let text = markdown(page, target, number.saturating_mul(DEFAULT_LIMIT))?;
+    let mut rest = text.as_str();
+    for passed in 1.. {
+        let room = prefix(rest, DEFAULT_LIMIT - 50);
+        let end = if room.len() == rest.len() {
+            None
+        } else {
+            room.rfind('\n').or(room.rfind(' ')).filter(|at| *at > room.len() / 2)
+        };
+        let (shown, after) = rest.split_at(end.unwrap_or(room.len()));
+        match (passed == number, after.is_empty()) {
+            (true, true) => break,
+            (true, false) => {
+                return Ok(format!("{}\n(More follows: page={}.)", shown.trim_end(), number + 1));
+            }
+            (false, true) => {
+                bail!(Usage, "There is no page {number}: the text ends on page {passed}.")
+            }
+            (false, false) => rest = after.trim_start_matches('\n'),
+        }
+    }
+    Ok(rest.into())
+}
+
+/// What the Markdown has gained since this was last called, as when an answer streams in.
+pub fn read_on(page: &mut Page, target: Option<&Target>) -> Result<String> {
+    let text = markdown(page, target, 0)?;
+    let before = std::mem::replace(&mut history::current_views(page)?.last_markdown, text.clone());
+    let (old, new): (Vec<char>, Vec<char>) = (before.chars().collect(), text.chars().collect());
+    let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let tail =
+        old[head..].iter().rev().zip(new[head..].iter().rev()).take_while(|(a, b)| a == b).count();
+    // A word or two in common at the end is chance, not the page's unchanged foot.
+    let tail = if head + tail == old.len() || tail > 20 { tail } else { 0 };
+    Ok(new[head..new.len() - tail].iter().collect())
+}

@@ -1,0 +1,9 @@
+//! Calls into Chrome and into the pages: replies, our isolated worlds, an agent's JavaScript, and
+//! the watchdog for scripts that never yield.
+
+pub mod calls;
+pub mod documents;
+pub mod evaluate;
+pub mod operations;
+pub mod watchdog;
+pub mod world;
