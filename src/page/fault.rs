@@ -1,7 +1,6 @@
 //! Why a step inside the page room did not finish. Callers recover from most of these, so they are
 //! kept apart from [`Error`] until they leave the room.
 
-use super::dialog::Dialog;
 use crate::base::{Error, ErrorKind, Result};
 
 pub type Attempt<T> = Result<T, Fault>;

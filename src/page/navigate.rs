@@ -4,11 +4,11 @@ use super::fault::{Fault, optional};
 use super::network::url_policy;
 use super::notices::brief_url;
 use super::runtime::calls;
-use super::settle::activity::Cause;
-use super::settle::{activity, tracking};
+use super::settle::activity::{self, Cause};
+use super::settle::{self, tracking};
 use super::targets::frame::BLANK;
 use super::targets::switch;
-use super::{Page, Tabs, input, settle};
+use super::{Page, Tabs, input};
 use crate::base::text::clip;
 use crate::base::{Origin, Result, after};
 use crate::cdp::page::{
@@ -113,8 +113,8 @@ pub fn reload(page: &mut Page) -> Result<NavigationResult> {
     let url = page.tabs.url().unwrap_or(BLANK).to_owned();
     if page.tabs.targets.was_posted() {
         refuse!(
-            "this page is the answer to a form, and reloading would send the form \
-                 again. goto({url:?}) loads it afresh."
+            "this page is the answer to a form, and reloading would send the form again. \
+             goto({url:?}) loads it afresh."
         );
     }
     url_policy::allow_address(page, &url)?;

@@ -1,21 +1,20 @@
 //! Clicks and hovers: real mouse events, sent only at a point that has been checked.
 
-use super::gesture::Gesture;
-use super::{dispatch, gesture, scroll};
+use super::gesture::{self, Gesture};
+use super::{dispatch, scroll};
 use crate::bail;
 use crate::base::{Result, after};
+use crate::page::Page;
 use crate::page::fault::{Attempt, Fault, optional};
-use crate::page::guard::permit;
-use crate::page::guard::permit::Delivery;
-use crate::page::input::aim::{Aim, AimOptions};
-use crate::page::input::mouse::{Button, MouseState, Point};
-use crate::page::input::{aim, keys, mouse};
-use crate::page::locate::MatchRule;
+use crate::page::guard::permit::{self, Delivery};
+use crate::page::input::aim::{self, Aim, AimOptions};
+use crate::page::input::mouse::{self, Button, MouseState, Point};
+use crate::page::input::{self, keys};
 use crate::page::locate::selector::Target;
-use crate::page::runtime::operations::NO_ARGS;
-use crate::page::runtime::{calls, operations};
+use crate::page::locate::{self, MatchRule};
+use crate::page::runtime::calls;
+use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::page::targets::switch;
-use crate::page::{Page, input, locate};
 use crate::snapshot::Key;
 use crate::store::Action as PolicyAction;
 use serde::Deserialize;
@@ -83,6 +82,7 @@ pub fn click(page: &mut Page, target: &Target, click: &ClickOptions) -> Result<(
     Ok(())
 }
 
+/// A plain click on an element that is already found, tried again while it is not ready.
 pub fn click_when_ready(page: &mut Page, key: Key) -> Result<()> {
     let mut deadline = after(page.tabs.options.action_timeout);
     loop {
@@ -94,17 +94,17 @@ pub fn click_when_ready(page: &mut Page, key: Key) -> Result<()> {
     }
 }
 
-/// Says "not yet" only if no press reached the page.
+/// Aims, asks the guard and clicks. Fails with `Fault::NotYet` only if no press reached the page.
 pub fn click_on(page: &mut Page, key: Key, click: &ClickOptions) -> Attempt<()> {
-    let order = AimOptions { position: click.position, force: click.force, needs_enabled: true };
+    let options = AimOptions { position: click.position, force: click.force, needs_enabled: true };
     let mouse = MouseState {
         held: Some(click.button),
         modifiers: keys::modifiers(&click.modifiers)?,
         clicks: 1,
     };
-    let aim = aim::aim_at(page, key, order)?;
+    let aim = aim::aim_at(page, key, options)?;
     permit::check_input(page, PolicyAction::Click, key, Delivery::Pointer(aim.point))?;
-    aim::approach(page, aim, order, if click.by_hand { 12 } else { 1 })?;
+    aim::approach(page, aim, options, if click.by_hand { 12 } else { 1 })?;
     let mut pressed = 0;
     let finished = dispatch::send_input(page, Some(key), |page| {
         let mut aim = aim;
@@ -113,16 +113,12 @@ pub fn click_on(page: &mut Page, key: Key, click: &ClickOptions) -> Attempt<()> 
                 // The first click may have moved the target.
                 permit::spend_grant(page);
                 aim = permit::until_permitted(page, |page| {
-                    let aim = aim::aim_at(page, key, order)?;
-                    permit::check_input(
-                        page,
-                        PolicyAction::Click,
-                        key,
-                        Delivery::Pointer(aim.point),
-                    )?;
+                    let aim = aim::aim_at(page, key, options)?;
+                    let delivery = Delivery::Pointer(aim.point);
+                    permit::check_input(page, PolicyAction::Click, key, delivery)?;
                     Ok(aim)
                 })?;
-                aim::approach(page, aim, order, 1)?;
+                aim::approach(page, aim, options, 1)?;
             }
             pressed = clicks;
             match press_and_release(page, aim, MouseState { clicks, ..mouse }, click.by_hand)? {
@@ -130,8 +126,8 @@ pub fn click_on(page: &mut Page, key: Key, click: &ClickOptions) -> Attempt<()> 
                 PressOutcome::Replaced if clicks == click.count => {}
                 _ => bail!(
                     Uncertain,
-                    "Click {clicks} of {} did not reach its target, as the page changed under \
-                         it. Check with snap().",
+                    "Click {clicks} of {} did not reach its target, as the page changed under it. \
+                     Check with snap().",
                     click.count
                 ),
             }
@@ -141,8 +137,7 @@ pub fn click_on(page: &mut Page, key: Key, click: &ClickOptions) -> Attempt<()> 
     if finished.is_none() && pressed < click.count {
         bail!(
             Uncertain,
-            "Only {pressed} of {} clicks were sent before the page navigated or opened a \
-                 dialog.",
+            "Only {pressed} of {} clicks were sent before the page navigated or opened a dialog.",
             click.count
         );
     }
@@ -174,18 +169,15 @@ fn press_and_release(
         .inspect_err(|_| mouse::release_button(page, mouse))?;
     // A click that navigates takes this answer with it.
     let asking = operations::start_js(page, document, "endGesture", NO_ARGS)?;
-    let released = optional(operations::finish_js::<bool>(
-        page,
-        asking,
-        Some(after(Duration::from_millis(250))),
-    ))?;
+    let patience = Some(after(Duration::from_millis(250)));
+    let released = optional(operations::finish_js::<bool>(page, asking, patience))?;
     if released == Some(false)
         && matches!(outcome, PressOutcome::Held | PressOutcome::Replaced)
         && mouse.held == Some(Button::Left)
     {
         page.notice(
-            "The press reached the target, but the page then covered or replaced it, so it \
-                 got no click event.",
+            "The press reached the target, but the page then covered or replaced it, so it got no \
+             click event.",
         );
     }
     Ok(outcome)
@@ -198,9 +190,9 @@ pub fn hover(page: &mut Page, target: &Target) -> Result<()> {
         let to = scroll::scroll_into_view(page, target)?;
         return gesture::perform_gesture(page, Gesture::Move { to, steps: 5 });
     }
-    let order = AimOptions::default();
+    let options = AimOptions::default();
     locate::with_target(page, target, MatchRule::Only, |page, key| {
-        let aim = aim::aim_at(page, key, order)?;
+        let aim = aim::aim_at(page, key, options)?;
         page.js::<()>(key.document, "confirmAim", (key.node, aim.local, false, false))?;
         permit::check_input(page, PolicyAction::Hover, key, Delivery::Direct)?;
         Ok(dispatch::send_input(page, Some(key), |page| {

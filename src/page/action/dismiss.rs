@@ -5,8 +5,8 @@ use crate::base::Result;
 use crate::page::Page;
 use crate::page::fault::{Attempt, optional};
 use crate::page::read::capture;
-use crate::page::runtime::operations::NO_ARGS;
-use crate::page::runtime::{documents, operations};
+use crate::page::runtime::documents;
+use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::snapshot::{DocumentId, Key, NodeId};
 use crate::{bail, refuse};
 use serde::Deserialize;
@@ -19,12 +19,9 @@ struct DismissControls {
 
 /// Closes the banner or dialog in front, declining where it offers a choice.
 pub fn dismiss(page: &mut Page) -> Result<()> {
-    let Some((overlay, button)) =
-        documents::with_document(page, |page, top| find_dismisser(page, top))?
-    else {
+    let Some((overlay, button)) = documents::with_document(page, find_dismisser)? else {
         refuse!(
-            "there is no banner or dialog to dismiss. Click its button by ref, if \
-                 you see one."
+            "there is no banner or dialog to dismiss. Click its button by ref, if you see one."
         );
     };
     let name = operations::name_of(page, overlay)?;
@@ -42,8 +39,8 @@ pub fn dismiss(page: &mut Page) -> Result<()> {
     if optional(page.js::<bool>(overlay.document, "isShown", [overlay.node]))? == Some(true) {
         bail!(
             Failed,
-            "{name} is still there after {how}. Look at it with snap(), and click its button \
-                 by ref."
+            "{name} is still there after {how}. Look at it with snap(), and click its button by \
+             ref."
         );
     }
     page.notice(format!("Dismissed with {how}."));

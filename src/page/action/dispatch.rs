@@ -5,15 +5,15 @@ use super::field::quote;
 use super::fill::is_reformatted;
 use crate::base::{Error, Result};
 use crate::cdp::TargetId;
+use crate::page::Page;
 use crate::page::fault::{Attempt, Fault, after_input, optional};
 use crate::page::guard::permit;
-use crate::page::locate::MatchRule;
 use crate::page::locate::selector::Target;
-use crate::page::runtime::operations::NO_ARGS;
-use crate::page::runtime::{calls, operations};
-use crate::page::settle::tracking;
+use crate::page::locate::{self, MatchRule};
+use crate::page::runtime::calls;
+use crate::page::runtime::operations::{self, NO_ARGS};
+use crate::page::settle::{self, tracking};
 use crate::page::targets::switch;
-use crate::page::{Page, locate, settle};
 use crate::snapshot::{Item, Key};
 use crate::{bail, refuse};
 use serde::Deserialize;
@@ -56,8 +56,8 @@ fn leave_filled_field(page: &mut Page, next: Key) -> Attempt<()> {
     let now = if blurred.sensitive { "something else".into() } else { quote(&blurred.now) };
     if !is_reformatted(&blurred.before, &blurred.now) {
         refuse!(
-            "when it lost the focus, {name} changed to {now}. Fill it again, or \
-                 repeat this action to go on anyway."
+            "when it lost the focus, {name} changed to {now}. Fill it again, or repeat this \
+             action to go on anyway."
         );
     }
     page.notice(format!("When it lost the focus, {name} was reformatted to {now}."));
@@ -90,15 +90,14 @@ fn before_input(page: &mut Page, target: Option<Key>) -> Result<TargetId> {
     if target.is_some_and(|key| !page.tabs.worlds.contains(key.document)) || page.tabs.is_frozen() {
         page.tabs.activity.end();
         refuse!(
-            "the page navigated or opened a dialog just before the input. Look again \
-                 with snap()."
+            "the page navigated or opened a dialog just before the input. Look again with snap()."
         );
     }
     page.tabs.activity.note_input(&tab, target);
     Ok(tab)
 }
 
-/// Settles, and says whether the outcome is known. `fault` is what cut the input short, if anything did.
+/// Settles, and fails if the outcome is unknown. `fault` is what cut the input short, if any.
 fn finish_input(
     page: &mut Page,
     tab: &TargetId,
@@ -122,14 +121,14 @@ fn finish_input(
         bail!(
             Uncertain,
             "The input was sent, and then the tab {what}. Whether it took effect is unknown: \
-                 check before you repeat it."
+             check before you repeat it."
         );
     }
     if interrupted {
         bail!(
             Uncertain,
             "The input was sent, and the page's script had to be interrupted. Check what took \
-                 effect before you repeat it."
+             effect before you repeat it."
         );
     }
     Ok(())

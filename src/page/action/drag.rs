@@ -6,16 +6,15 @@ use crate::bail;
 use crate::base::{Result, after};
 use crate::cdp::input::{DispatchDragEvent, SetInterceptDrags};
 use crate::page::fault::Attempt;
-use crate::page::guard::permit;
-use crate::page::guard::permit::Delivery;
-use crate::page::input::aim::{Aim, AimOptions};
-use crate::page::input::mouse::{Button, MouseState, Point};
-use crate::page::input::{aim, mouse};
-use crate::page::locate::MatchRule;
+use crate::page::guard::permit::{self, Delivery};
+use crate::page::input;
+use crate::page::input::aim::{self, Aim, AimOptions};
+use crate::page::input::mouse::{self, Button, MouseState, Point};
 use crate::page::locate::selector::Target;
+use crate::page::locate::{self, MatchRule};
 use crate::page::runtime::calls;
 use crate::page::runtime::operations::NO_ARGS;
-use crate::page::{Page, Tabs, input, locate};
+use crate::page::{Page, Tabs};
 use crate::snapshot::Key;
 use crate::store::Action as PolicyAction;
 
@@ -27,12 +26,12 @@ pub fn drag(page: &mut Page, source: &Target, destination: &Target) -> Result<()
         aim::aim_at(page, key, anywhere)?;
         Ok(key)
     })?;
-    let order = AimOptions { needs_enabled: true, ..AimOptions::default() };
+    let options = AimOptions { needs_enabled: true, ..AimOptions::default() };
     let start = dispatch::with_action_target(page, source, |page, key| {
-        let aim = aim::aim_at(page, key, order)?;
+        let aim = aim::aim_at(page, key, options)?;
         // A drag that ends where it began is a click.
         permit::check_input(page, PolicyAction::Drag, key, Delivery::Pointer(aim.point))?;
-        aim::approach(page, aim, order, 1)?;
+        aim::approach(page, aim, options, 1)?;
         Ok(aim)
     })?;
     let session = input::input_session(page)?;
@@ -87,8 +86,8 @@ fn drag_and_drop(
     if diverted {
         bail!(
             Uncertain,
-            "The page moved the thing to drag from under the pointer. Look with snap(), and \
-                 try again."
+            "The page moved the thing to drag from under the pointer. Look with snap(), and try \
+             again."
         );
     }
     page.js::<bool>(start.key.document, "endGesture", NO_ARGS)?;

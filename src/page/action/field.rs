@@ -1,18 +1,15 @@
 //! What kind of control an element is, and reading back what it holds.
 
-use crate::snapshot::clean;
 use crate::base::Result;
 use crate::base::text::clip;
+use crate::page::Page;
 use crate::page::fault::{Attempt, after_input, optional};
-use crate::page::input::Text;
-use crate::page::locate::MatchRule;
 use crate::page::locate::selector::Target;
+use crate::page::locate::{self, MatchRule};
 use crate::page::runtime::operations;
-use crate::page::{Page, locate};
 use crate::refuse;
-use crate::snapshot::{Key, NodeId};
+use crate::snapshot::{Key, NodeId, clean};
 use serde::Deserialize;
-use std::fs::File;
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -96,8 +93,7 @@ pub fn wrong_kind<T>(page: &mut Page, key: Key, kind: FieldKind, wanted: &str) -
 
 pub fn note_unread(page: &mut Page, name: &str) {
     page.notice(format!(
-        "{name} got the input, but could not be read back: the page replaced it or opened a \
-             dialog."
+        "{name} got the input, but could not be read back: the page replaced it or opened a dialog."
     ));
 }
 

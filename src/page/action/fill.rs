@@ -1,18 +1,16 @@
 //! Filling text fields and editors, and checking that the text was kept.
 
-use super::field::{FieldKind, quote};
-use super::{dispatch, field};
+use super::dispatch;
+use super::field::{self, FieldKind, quote};
 use crate::bail;
 use crate::base::Result;
 use crate::page::Page;
 use crate::page::fault::Attempt;
-use crate::page::guard::permit;
-use crate::page::guard::permit::{Delivery, Keystroke};
+use crate::page::guard::permit::{self, Delivery, Keystroke};
 use crate::page::input::keys::{KeyPress, chord};
 use crate::page::input::{Text, aim, keyboard};
 use crate::page::locate::selector::Target;
-use crate::page::runtime::operations;
-use crate::page::runtime::operations::NO_ARGS;
+use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::page::settle::tracking;
 use crate::snapshot::Key;
 use crate::store::Action as PolicyAction;
@@ -49,7 +47,7 @@ pub fn fill(page: &mut Page, target: &Target, text: Text) -> Result<()> {
         bail!(
             Failed,
             "{name} was not filled: the page took the focus from it first. No other field was \
-                 changed."
+             changed."
         );
     }
     let Some(held) = field::note_filled(page, key)? else {
@@ -78,8 +76,8 @@ pub fn fill(page: &mut Page, target: &Target, text: Text) -> Result<()> {
     } else {
         bail!(
             Failed,
-            "{name} did not keep the text: it holds {shown}. If it is a masked field, \
-                 type_text() types key by key."
+            "{name} did not keep the text: it holds {shown}. If it is a masked field, type_text() \
+             types key by key."
         )
     }
 }

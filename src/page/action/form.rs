@@ -1,17 +1,15 @@
 //! Filling a whole form: each field by its kind of control, and then the submit.
 
-use super::click::ClickOptions;
-use super::field::FieldKind;
-use super::select::Choice;
-use super::{click, field, fill, select, toggle, typing, upload};
+use super::click::{self, ClickOptions};
+use super::field::{self, FieldKind};
+use super::select::{self, Choice};
+use super::{fill, toggle, typing, upload};
 use crate::bail;
-use crate::base::{Error, ErrorKind, Result, Secret};
+use crate::base::{Error, ErrorKind, Result};
 use crate::page::Page;
 use crate::page::input::Text;
-use crate::page::input::mouse::Button;
 use crate::page::locate::selector::Target;
 use crate::page::network::url_policy;
-use crate::store::Checked;
 use std::fmt::Display;
 
 /// What one field of a form is set to.
@@ -55,8 +53,8 @@ pub fn fill_form(
     if page.tabs.activity.was_rejected() {
         bail!(
             Failed,
-            "The fields were set and the submit was pressed, but the form's validation turned \
-                 it down."
+            "The fields were set and the submit was pressed, but the form's validation turned it \
+             down."
         );
     }
     Ok(())

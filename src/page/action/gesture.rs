@@ -3,15 +3,14 @@
 use super::dispatch;
 use crate::base::Result;
 use crate::cdp::input::{DispatchMouseEvent, SetInterceptDrags};
+use crate::page::Page;
 use crate::page::fault::Attempt;
-use crate::page::guard::permit;
-use crate::page::guard::permit::Delivery;
-use crate::page::input::mouse::{Button, MouseState, Point, mouse_event};
-use crate::page::input::{aim, keys, mouse};
+use crate::page::guard::permit::{self, Delivery};
+use crate::page::input::mouse::{self, Button, MouseState, Point, mouse_event};
+use crate::page::input::{self, aim, keys};
 use crate::page::runtime::documents;
 use crate::page::runtime::operations::NO_ARGS;
 use crate::page::targets::switch;
-use crate::page::{Page, input};
 use crate::refuse;
 use crate::snapshot::{DocumentId, Key};
 use crate::store::Action as PolicyAction;
@@ -48,7 +47,8 @@ pub fn perform_gesture(page: &mut Page, gesture: Gesture) -> Result<()> {
     Ok(())
 }
 
-/// Asks the guard, and gives the element under the pointer. `pressed` is where the button went down.
+/// Asks the guard, and gives the element under the pointer. `pressed` is where the button went
+/// down.
 fn check_gesture(
     page: &mut Page,
     gesture: Gesture,

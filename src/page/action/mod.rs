@@ -1,8 +1,10 @@
 //! Everything that can be done to a page, and the one function that does it.
 //!
 //! Each kind of action has a file. All of them find their target with
-//! [`dispatch::with_action_target`], ask the guard with `permit::check_input`, send their input
+//! [`dispatch::with_action_target`], ask the guard with [`check_input`], send their input
 //! inside [`dispatch::send_input`], which settles, and then read the result back.
+//!
+//! [`check_input`]: crate::page::guard::permit::check_input
 
 pub mod click;
 pub mod dismiss;
@@ -30,7 +32,6 @@ use super::logs::event_log::FileChooser;
 use super::read::changes;
 use super::{dialog, emulation};
 use crate::base::Result;
-use crate::cdp::input::InsertText;
 use crate::page::Page;
 use std::path::PathBuf;
 use std::time::Duration;

@@ -2,18 +2,17 @@
 
 use super::dispatch;
 use crate::base::Result;
+use crate::page::Page;
 use crate::page::fault::optional;
-use crate::page::input::aim;
-use crate::page::input::aim::AimOptions;
+use crate::page::input::aim::{self, AimOptions};
 use crate::page::input::mouse::Point;
-use crate::page::locate::MatchRule;
 use crate::page::locate::selector::Target;
+use crate::page::locate::{self, MatchRule};
 use crate::page::read::capture::Scope;
-use crate::page::read::view::{SnapshotOptions, VisiblePlace};
-use crate::page::read::{changes, history, view};
-use crate::page::runtime::operations::NO_ARGS;
-use crate::page::runtime::{documents, operations};
-use crate::page::{Page, locate};
+use crate::page::read::view::{self, SnapshotOptions, VisiblePlace};
+use crate::page::read::{changes, history};
+use crate::page::runtime::documents;
+use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::refuse;
 use crate::snapshot::Key;
 use serde::{Deserialize, Serialize};
@@ -44,7 +43,6 @@ struct Scrolled {
 }
 
 /// Scrolls the target's box, or else the page's main one.
-
 pub fn scroll_box(page: &mut Page, target: Option<&Target>, how: Option<Scroll>) -> Result<()> {
     let key = match target {
         Some(target) => locate::with_target(page, target, MatchRule::Only, |page, key| {

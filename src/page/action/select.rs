@@ -1,22 +1,19 @@
 //! Choosing options: in a `<select>`, or in a picker that a page has built of other elements.
 
-use crate::page::input::Text;
-use super::field::{FieldKind, quote};
-use super::{click, dispatch, field};
+use super::field::{self, FieldKind, quote};
+use super::{click, dispatch};
 use crate::bail;
 use crate::base::Result;
 use crate::page::Page;
 use crate::page::fault::{Attempt, after_input, optional};
-use crate::page::guard::permit;
-use crate::page::guard::permit::{Delivery, Keystroke};
-use crate::page::input::keyboard;
+use crate::page::guard::permit::{self, Delivery, Keystroke};
 use crate::page::input::keys::KeyPress;
+use crate::page::input::{Text, keyboard};
 use crate::page::locate::selector::Target;
 use crate::page::runtime::operations;
 use crate::snapshot::{Key, NodeId, clean};
 use crate::store::Action as PolicyAction;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 /// How an option is named.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -111,8 +108,7 @@ fn pick(page: &mut Page, picker: Key, name: &str, choice: &Choice) -> Result<Str
     let (Choice::Either { text } | Choice::Label { text } | Choice::Value { text }) = choice else {
         bail!(
             Usage,
-            "{name} is not a <select>, so its options have no index. Name the option by its \
-                 text."
+            "{name} is not a <select>, so its options have no index. Name the option by its text."
         );
     };
     let mut offered = picker_options(page, picker, text, false)?;

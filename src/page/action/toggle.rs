@@ -1,8 +1,8 @@
 //! Checkboxes, switches and radio buttons.
 
-use super::click::ClickOptions;
-use super::field::FieldKind;
-use super::{click, dispatch, field};
+use super::click::{self, ClickOptions};
+use super::dispatch;
+use super::field::{self, FieldKind};
 use crate::base::Result;
 use crate::page::Page;
 use crate::page::fault::after_input;

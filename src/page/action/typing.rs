@@ -2,17 +2,16 @@
 
 use super::{Pace, dispatch, field};
 use crate::base::Result;
+use crate::page::Page;
 use crate::page::fault::Attempt;
-use crate::page::guard::permit;
-use crate::page::guard::permit::{Delivery, Keystroke};
-use crate::page::input::keys::{KeyPress, chord};
-use crate::page::input::{Text, aim, keyboard, keys};
+use crate::page::guard::permit::{self, Delivery, Keystroke};
+use crate::page::input::keys::{self, KeyPress, chord};
+use crate::page::input::{self, Text, aim, keyboard};
 use crate::page::locate::selector::Target;
 use crate::page::runtime::operations::NO_ARGS;
 use crate::page::runtime::{calls, documents};
 use crate::page::settle::tracking;
 use crate::page::targets::switch;
-use crate::page::{Page, input};
 use crate::snapshot::Key;
 use crate::store::Action as PolicyAction;
 use crate::{bail, refuse};
@@ -24,10 +23,7 @@ pub fn press(page: &mut Page, keys: &str, target: Option<&Target>) -> Result<()>
     // The first of them may move the focus, and the second would then go where nobody has
     // looked.
     if page.guard.has_input_rules() && chord.iter().filter(|key| key.bit == 0).count() > 1 {
-        refuse!(
-            "under this policy a chord is modifiers and one key. Press the keys one \
-                 by one."
-        );
+        refuse!("under this policy a chord is modifiers and one key. Press the keys one by one.");
     }
     let key = chord.iter().find(|key| key.bit == 0);
     let stroke = key.map(|key| Keystroke::pressing(key, modifiers)).unwrap_or_default();
@@ -64,8 +60,8 @@ pub fn type_text(page: &mut Page, text: Text, target: Option<&Target>, pace: Pac
             {
                 bail!(
                     Uncertain,
-                    "The focus left the frame while the secret was typed, so the rest was \
-                         held back."
+                    "The focus left the frame while the secret was typed, so the rest was held \
+                     back."
                 );
             }
             let stroke = Keystroke::typing(c, text);
@@ -86,15 +82,14 @@ pub fn type_text(page: &mut Page, text: Text, target: Option<&Target>, pace: Pac
     if finished == Some(false) {
         bail!(
             Uncertain,
-            "The page moved the focus while the secret was typed, so the rest was held back. \
-                 Use fill() on each field."
+            "The page moved the focus while the secret was typed, so the rest was held back. Use \
+             fill() on each field."
         );
     }
     if sent < typed.chars().count() {
         bail!(
             Uncertain,
-            "Only {sent} of {} characters were typed before the page navigated or opened a \
-                 dialog.",
+            "Only {sent} of {} characters were typed before the page navigated or opened a dialog.",
             typed.chars().count()
         );
     }

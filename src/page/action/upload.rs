@@ -1,7 +1,7 @@
 //! Handing files to a page: through its input, its chooser or its drop zone.
 
-use super::field::FieldKind;
-use super::{click, dispatch, field};
+use super::field::{self, FieldKind};
+use super::{click, dispatch};
 use crate::base::Result;
 use crate::cdp::dom::{BackendNodeId, SetFileInputFiles};
 use crate::cdp::input::DragData;
@@ -9,14 +9,13 @@ use crate::cdp::page::SetInterceptFileChooserDialog;
 use crate::page::Page;
 use crate::page::fault::{Attempt, Fault, after_input, optional};
 use crate::page::files::transfer;
-use crate::page::guard::permit;
-use crate::page::guard::permit::Delivery;
-use crate::page::input::aim::AimOptions;
-use crate::page::input::{aim, mouse};
+use crate::page::guard::permit::{self, Delivery};
+use crate::page::input::aim::{self, AimOptions};
+use crate::page::input::mouse;
 use crate::page::locate::selector::Target;
 use crate::page::logs::event_log::FileChooser;
-use crate::page::runtime::operations::NO_ARGS;
-use crate::page::runtime::{operations, world};
+use crate::page::runtime::operations::{self, NO_ARGS};
+use crate::page::runtime::world;
 use crate::snapshot::{DocumentId, Key};
 use crate::store::Action as PolicyAction;
 use crate::{bail, refuse};
@@ -133,7 +132,7 @@ fn choose_files(page: &mut Page, key: Key, name: &str, files: &[String]) -> Resu
         bail!(
             Failed,
             "{name} was clicked, but it opened no file chooser and takes no drop. Nothing was \
-                 uploaded; name the file input."
+             uploaded; name the file input."
         );
     };
     if files.len() > 1 && chooser.mode != "selectMultiple" {

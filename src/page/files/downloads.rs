@@ -2,8 +2,7 @@
 //! folder.
 
 use super::names::{create_unique, safe_name};
-use super::transfer;
-use super::transfer::Transfer;
+use super::transfer::{self, Transfer};
 use crate::base::Result;
 use crate::cdp::browser::{
     DownloadProgress, DownloadState, DownloadWillBegin, SetDownloadBehavior,
@@ -11,7 +10,6 @@ use crate::cdp::browser::{
 use crate::cdp::page::FrameId;
 use crate::page::Tabs;
 use crate::page::network::url_policy;
-use crate::snapshot::Item;
 use std::fs;
 use std::path::{Path, PathBuf};
 

@@ -7,21 +7,21 @@ use crate::base::{Error, ErrorKind, Origin, Result, after};
 use crate::cdp::SessionId;
 use crate::cdp::network::{CloseStream, LoadOptions, LoadResource, ReadStream, StreamHandle};
 use crate::cdp::page::PrintToPdf;
-use crate::page::action::click::ClickOptions;
-use crate::page::action::{click, dispatch};
+use crate::page::action::click::{self, ClickOptions};
+use crate::page::action::dispatch;
 use crate::page::fault::after_input;
 use crate::page::guard::permit;
-use crate::page::locate::MatchRule;
 use crate::page::locate::selector::Target;
+use crate::page::locate::{self, MatchRule};
 use crate::page::media::image::from_base64;
 use crate::page::network::url_policy;
 use crate::page::notices::brief_url;
 use crate::page::runtime::{calls, documents};
-use crate::page::{Page, Tabs, input, locate};
+use crate::page::{Page, Tabs, input};
 use crate::snapshot::DocumentId;
-use std::io::Write;
+use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 /// Saves what the target shows or links to, or else clicks it and waits for the download that
 /// follows.

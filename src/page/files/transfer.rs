@@ -14,13 +14,11 @@ use crate::page::{Page, Tabs};
 use crate::snapshot::DocumentId;
 use crate::sys::files;
 use crate::{bail, refuse, store};
-use std::fs::File;
-use std::io::{Read, Write};
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
-use std::sync::mpsc::Receiver;
+use std::sync::mpsc::{self, Receiver};
 use std::time::Duration;
-use std::{fs, io};
 
 const CHUNK_BYTES: u64 = 3 << 19;
 /// The page holds all of an upload in memory.
@@ -154,10 +152,7 @@ fn read_in_page(link: &mut Link, target_id: &TargetId, path: &str, to: &Path) ->
 pub fn send_files(page: &mut Page, document: DocumentId, paths: &[String]) -> Attempt<()> {
     let bytes: u64 = paths.iter().filter_map(|path| Some(fs::metadata(path).ok()?.len())).sum();
     if bytes > LARGEST_UPLOAD_MB << 20 {
-        refuse!(
-            "a browser that we did not start takes uploads of at most \
-                 {LARGEST_UPLOAD_MB} MB."
-        );
+        refuse!("a browser that we did not start takes uploads of at most {LARGEST_UPLOAD_MB} MB.");
     }
     for (index, path) in paths.iter().map(Path::new).enumerate() {
         let unread = |cause| store::file_error("read", path, &cause);

@@ -1,4 +1,5 @@
-//! The [`Guard`], which is asked before anything reaches a page. The session's policy implements it.
+//! The [`Guard`], which is asked before anything reaches a page. The session's policy implements
+//! it.
 
 pub mod permit;
 

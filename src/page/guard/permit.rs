@@ -219,8 +219,7 @@ pub fn allow_javascript(page: &mut Page, source: &str, argument: &Value) -> Resu
     if page.tabs.url() != url.as_deref() {
         bail!(
             StaleRef,
-            "The page is not the one that was approved. Nothing was run. Look again with \
-                 snap()."
+            "The page is not the one that was approved. Nothing was run. Look again with snap()."
         );
     }
     Ok(())
@@ -252,8 +251,7 @@ pub fn refuse_near_secrets(page: &mut Page) -> Attempt<()> {
         };
         if page.js::<bool>(document, "holdsSecret", NO_ARGS)? {
             refuse!(
-                "a field on this page holds a secret. Submit the form or empty the \
-                     field first."
+                "a field on this page holds a secret. Submit the form or empty the field first."
             );
         }
     }

@@ -1,7 +1,6 @@
 //! Finding a point at which the pointer reaches an element, through every frame around it.
 
-use super::mouse;
-use super::mouse::{MouseState, Point};
+use super::mouse::{self, MouseState, Point};
 use crate::page::fault::{Attempt, Fault};
 use crate::page::runtime::documents;
 use crate::page::runtime::operations::NO_ARGS;
@@ -34,8 +33,8 @@ struct ReachedPoint {
 }
 
 /// Scrolls the element into view, and finds a point where it is on top in every frame.
-pub fn aim_at(page: &mut Page, key: Key, order: AimOptions) -> Attempt<Aim> {
-    let reached: ReachedPoint = page.js(key.document, "aim", (key.node, order))?;
+pub fn aim_at(page: &mut Page, key: Key, options: AimOptions) -> Attempt<Aim> {
+    let reached: ReachedPoint = page.js(key.document, "aim", (key.node, options))?;
     let point = through_frames(page, key.document, reached.point, reached.scrolled)?;
     Ok(Aim { key, local: reached.point, point })
 }
@@ -64,7 +63,7 @@ pub fn through_frames(
 }
 
 /// Moves the pointer to the aim, and checks that the element has stayed there, on top.
-pub fn approach(page: &mut Page, aim: Aim, order: AimOptions, steps: u32) -> Attempt<()> {
+pub fn approach(page: &mut Page, aim: Aim, options: AimOptions, steps: u32) -> Attempt<()> {
     let from = input::input_state(page)?.pointer();
     for step in 1..=steps {
         let eased = 1.0 - (1.0 - f64::from(step) / f64::from(steps)).powi(2);
@@ -75,13 +74,13 @@ pub fn approach(page: &mut Page, aim: Aim, order: AimOptions, steps: u32) -> Att
             MouseState::default(),
         )?;
     }
-    if order.force {
+    if options.force {
         return Ok(());
     }
     page.js::<()>(
         aim.key.document,
         "confirmAim",
-        (aim.key.node, aim.local, order.position.is_some(), true),
+        (aim.key.node, aim.local, options.position.is_some(), true),
     )?;
     let point = through_frames(page, aim.key.document, aim.local, false)?;
     if (point.x - aim.point.x).abs() + (point.y - aim.point.y).abs() > 1.0 {

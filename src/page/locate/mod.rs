@@ -5,9 +5,9 @@ pub mod selector;
 
 use self::selector::{Filter, Target};
 use super::fault::{Attempt, Fault, optional};
-use super::read::changes::NO_CHANGES;
+use super::read::capture;
+use super::read::changes::{self, NO_CHANGES};
 use super::read::inspect::Property;
-use super::read::{capture, changes};
 use super::runtime::{calls, documents, operations};
 use crate::base::{Error, ErrorKind, Result, after};
 use crate::page::Page;
@@ -138,8 +138,7 @@ pub fn key_of(page: &mut Page, name: Ref) -> Attempt<Key> {
         .and_then(|tab| page.tabs.targets.index_of(tab))
     {
         Some(index) => refuse!(
-            "{name} is in tab {index}, which is not the current one. Call \
-                 use({index}) first."
+            "{name} is in tab {index}, which is not the current one. Call use({index}) first."
         ),
         None => Ok(key),
     }
@@ -177,7 +176,7 @@ fn choose(
         return Ok(each(|matches| matches.last_visible).next_back());
     }
     if visible == 0 && (hidden > 1 || (hidden == 1 && pick == MatchRule::LastVisible)) {
-        return Err(Fault::NotYet(format!("what matches {target} is not visible").into()));
+        return Err(Fault::NotYet(format!("what matches {target} is not visible")));
     }
     if visible == 0 {
         return Ok(each(|matches| matches.all.first().copied()).next());
@@ -196,8 +195,7 @@ fn choose(
         }
     }
     refuse!(
-        "{target} matches {visible} visible elements. Use the ref of the one you \
-             mean:{listed}"
+        "{target} matches {visible} visible elements. Use the ref of the one you mean:{listed}"
     );
 }
 

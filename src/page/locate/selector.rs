@@ -2,8 +2,6 @@
 
 use crate::bail;
 use crate::base::Result;
-use crate::page::input::Text;
-use crate::page::targets::frame::Frame;
 use crate::snapshot::Ref;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -7,7 +7,6 @@ use crate::cdp::{Event, SessionId, TargetId};
 use crate::page::dialog::Dialog;
 use crate::page::network::response::Response;
 use crate::page::targets::Targets;
-use crate::page::targets::frame::Navigation;
 use std::collections::VecDeque;
 
 const MOST_DIALOGS: usize = 50;

@@ -1,14 +1,13 @@
 //! Shows the current tab to a viewer outside the session's thread, through popups and dialogs.
 
-use super::screencast;
-use super::screencast::Subscription;
+use super::screencast::{self, Subscription};
 use crate::cdp::SessionId;
 use crate::cdp::page::ScreencastFrame;
+use crate::page::Tabs;
 use crate::page::dialog::Dialog;
-use crate::page::emulation::ViewportSize;
+use crate::page::emulation::{self, ViewportSize};
 use crate::page::targets::frame::Frame;
 use crate::page::targets::lifecycle;
-use crate::page::{Tabs, emulation};
 use std::collections::HashMap;
 use std::sync::Arc;
 

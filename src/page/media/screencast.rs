@@ -1,4 +1,5 @@
-//! The only user of CDP's screencast. Chrome runs one for each tab, so all who want frames share it.
+//! The only user of CDP's screencast. Chrome runs one for each tab, so all who want frames share
+//! it.
 
 use crate::base::after;
 use crate::cdp::emulation::SetFocusEmulationEnabled;

@@ -5,15 +5,14 @@ use crate::base::{Result, after};
 use crate::cdp::page::{BringToFront, CaptureScreenshot, Clip};
 use crate::page::fault::{Attempt, Fault};
 use crate::page::input::mouse::Point;
-use crate::page::locate::MatchRule;
 use crate::page::locate::selector::Target;
-use crate::page::read::capture;
-use crate::page::read::capture::{Extent, Scope};
+use crate::page::locate::{self, MatchRule};
+use crate::page::read::capture::{self, Extent, Scope};
 use crate::page::read::view::VisiblePlace;
-use crate::page::runtime::documents::DocumentState;
+use crate::page::runtime::calls;
+use crate::page::runtime::documents::{self, DocumentState};
 use crate::page::runtime::operations::NO_ARGS;
-use crate::page::runtime::{calls, documents};
-use crate::page::{Page, input, locate};
+use crate::page::{Page, input};
 use crate::snapshot::{DocumentId, Key, Line, Style, render};
 use crate::{bail, refuse};
 use serde::Deserialize;
@@ -98,8 +97,8 @@ pub fn screenshot(page: &mut Page, shot: &ScreenshotOptions) -> Result<Screensho
         }
         bail!(
             Failed,
-            "No screenshot was taken: the fields that must be masked keep moving. Try again \
-                 when the page is still."
+            "No screenshot was taken: the fields that must be masked keep moving. Try again when \
+             the page is still."
         )
     })
 }
@@ -220,8 +219,8 @@ fn capture_area(
     };
     if clip.height < height.floor() {
         page.notice(format!(
-            "The screenshot was cut to the top {:.0} of {height:.0} px. Scroll, or give a \
-                 target, for the rest.",
+            "The screenshot was cut to the top {:.0} of {height:.0} px. Scroll, or give a target, \
+             for the rest.",
             clip.height
         ));
     }

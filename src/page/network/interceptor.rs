@@ -4,11 +4,10 @@
 //! [`on_paused`] asks it about each paused request. The URL policy is always asked first.
 
 use super::url_policy;
-use crate::cdp::fetch::{ContinueRequest, FailRequest, RequestPattern, RequestPaused};
-use crate::cdp::{Link, SessionId, TargetId, fetch};
+use crate::cdp::fetch::{self, ContinueRequest, FailRequest, RequestPattern, RequestPaused};
+use crate::cdp::{Link, SessionId, TargetId};
 use crate::page::Tabs;
 use crate::page::targets::frame::main_frame_of;
-use crate::snapshot::Item;
 
 pub const DOCUMENT_REQUESTS: RequestPattern =
     RequestPattern { url_pattern: "*", resource_type: Some("Document") };

@@ -6,7 +6,7 @@ use crate::cdp::page::FrameId;
 use crate::page::Tabs;
 use crate::page::notices::brief_url;
 use crate::page::targets::frame::LoadResult;
-use crate::snapshot::{Item, clean};
+use crate::snapshot::clean;
 use std::collections::HashMap;
 
 const MOST_FAILED_REQUESTS: usize = 5;

@@ -1,8 +1,7 @@
 //! Which hosts and files a tab may show. An agent's own navigations are checked before they start.
 //! Redirects, links, popups and what a `file:` page embeds come here through the interceptor.
 
-use super::interceptor;
-use super::interceptor::{DOCUMENT_REQUESTS, FILE_REQUESTS};
+use super::interceptor::{self, DOCUMENT_REQUESTS, FILE_REQUESTS};
 use crate::base::{Error, Origin, Result};
 use crate::cdp::fetch::RequestPattern;
 use crate::cdp::page::Navigate;

@@ -5,10 +5,10 @@ use crate::cdp::accessibility::GetPartialTree;
 use crate::cdp::dom::GetEventListeners;
 use crate::page::Page;
 use crate::page::fault::{Attempt, Fault};
-use crate::page::runtime::documents::FRAME_PATIENCE;
-use crate::page::runtime::operations::NO_ARGS;
-use crate::page::runtime::world::NodeInfo;
-use crate::page::runtime::{calls, documents, operations, world};
+use crate::page::runtime::calls;
+use crate::page::runtime::documents::{self, FRAME_PATIENCE};
+use crate::page::runtime::operations::{self, NO_ARGS};
+use crate::page::runtime::world::{self, NodeInfo};
 use crate::snapshot::{DocumentId, Item, Key, NodeId, Tree, TreeBuilder, wrap_width};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
@@ -122,13 +122,13 @@ fn read_document(
     patience: Option<Instant>,
 ) -> Attempt<()> {
     let start = reading.path.iter().find(|key| key.document == document);
-    let order = WalkOptions {
+    let options = WalkOptions {
         root,
         start: start.map(|key| key.node),
         offset: start.map_or(0, |key| key.offset),
         extent,
     };
-    let mut walked = walk(page, document, &order, patience)?;
+    let mut walked = walk(page, document, &options, patience)?;
     if walked.lost_start {
         return Err(Fault::Stale("the place to read on from is no longer on the page".into()));
     }
@@ -190,19 +190,19 @@ fn read_document(
 fn walk(
     page: &mut Page,
     document: DocumentId,
-    order: &WalkOptions,
+    options: &WalkOptions,
     patience: Option<Instant>,
 ) -> Attempt<WalkResult> {
     if patience.is_some() {
         let ping = operations::start_js(page, document, "pageState", NO_ARGS)?;
         operations::finish_js::<IgnoredAny>(page, ping, patience)?;
     }
-    if !order.extent.prose {
+    if !options.extent.prose {
         mark_listeners(page, document)?;
     }
     let mut rounds = 0;
     loop {
-        let walked: WalkResult = page.js(document, "walk", (order, order.extent.is_view))?;
+        let walked: WalkResult = page.js(document, "walk", (options, options.extent.is_view))?;
         if !walked.forgotten.is_empty() {
             page.world(document)?.nodes.retain(|node, _| !walked.forgotten.contains(node));
             page.tabs

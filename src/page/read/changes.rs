@@ -1,10 +1,9 @@
 //! What has changed since the agent last looked: exact for what was shown, and in blocks for the
 //! rest.
 
-use super::capture::{Extent, Scope};
-use super::history::{ShownView, UnprintedView};
-use super::view::{DEFAULT_LIMIT, SnapshotOptions};
-use super::{capture, history, view};
+use super::capture::{self, Extent, Scope};
+use super::history::{self, ShownView, UnprintedView};
+use super::view::{self, DEFAULT_LIMIT, SnapshotOptions};
 use crate::base::{ErrorKind, Result};
 use crate::page::Page;
 use crate::page::fault::{Attempt, Fault};
@@ -99,9 +98,10 @@ fn answer_with(page: &mut Page, read: impl FnOnce(&mut Page) -> Result<String>) 
         return Ok("(no tab is open)".into());
     };
     if borrowed::is_inaccessible(page) {
-        return Ok("(Chrome keeps extensions out of this page. The next call starts from a blank \
-                 tab.)"
-            .into());
+        return Ok(
+            "(Chrome keeps extensions out of this page. The next call starts from a blank tab.)"
+                .into(),
+        );
     }
     if page.tabs.dialogs.is_open() {
         return Ok("(the page waits for an answer to its dialog)".into());

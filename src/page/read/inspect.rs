@@ -1,17 +1,16 @@
 //! Single facts about elements, frames and a page's loading, for locators.
 
 use crate::base::Result;
+use crate::page::Page;
 use crate::page::fault::{Attempt, Fault};
 use crate::page::guard::permit;
 use crate::page::input::mouse::Point;
-use crate::page::locate::MatchRule;
 use crate::page::locate::selector::Target;
+use crate::page::locate::{self, MatchRule};
 use crate::page::runtime::documents;
 use crate::page::runtime::operations::NO_ARGS;
 use crate::page::targets::switch;
-use crate::page::{Page, locate};
 use crate::snapshot::{Key, clean};
-use crate::store::Checked;
 use serde::Serialize;
 use serde_json::Value;
 

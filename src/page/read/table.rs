@@ -1,9 +1,9 @@
 //! Tables, as rows of named cells.
 
 use crate::base::Result;
-use crate::page::locate::MatchRule;
+use crate::page::Page;
 use crate::page::locate::selector::Target;
-use crate::page::{Page, locate};
+use crate::page::locate::{self, MatchRule};
 use crate::snapshot::clean;
 use serde::Deserialize;
 

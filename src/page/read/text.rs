@@ -1,17 +1,17 @@
 //! Plain text and Markdown.
 
-use super::capture::{Extent, Scope};
+use super::capture::{self, Extent, Scope};
+use super::history;
 use super::view::DEFAULT_LIMIT;
-use super::{capture, history};
 use crate::bail;
 use crate::base::Result;
 use crate::base::text::prefix;
+use crate::page::Page;
 use crate::page::fault::Attempt;
-use crate::page::locate::MatchRule;
 use crate::page::locate::selector::Target;
+use crate::page::locate::{self, MatchRule};
 use crate::page::runtime::documents;
 use crate::page::runtime::operations::NO_ARGS;
-use crate::page::{Page, locate};
 use crate::snapshot::{DocumentId, Key, Prose, prose};
 
 /// An element's visible text, or a field's value. A `limit` of 0 is none.

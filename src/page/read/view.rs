@@ -1,18 +1,17 @@
 //! Snapshots: which part of a page is shown, and how it is paged.
 
-use super::capture::{Extent, Scope};
-use super::history::{ShownView, UNCHANGED, UnprintedView};
-use super::{capture, history};
+use super::capture::{self, Extent, Scope};
+use super::history::{self, ShownView, UNCHANGED, UnprintedView};
 use crate::bail;
 use crate::base::text::clip;
 use crate::base::{Result, after};
+use crate::page::Page;
 use crate::page::fault::{Attempt, Fault, optional};
-use crate::page::locate::MatchRule;
 use crate::page::locate::selector::Target;
-use crate::page::runtime::operations::NO_ARGS;
-use crate::page::runtime::{documents, operations};
+use crate::page::locate::{self, MatchRule};
+use crate::page::runtime::documents;
+use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::page::settle::report;
-use crate::page::{Page, locate};
 use crate::snapshot::{
     DocumentId, Item, Key, Line, NodeId, Piece, Style, TreeBuilder, fitting, render, wrap_width,
 };

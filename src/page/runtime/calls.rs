@@ -52,7 +52,7 @@ pub fn receive<R: DeserializeOwned>(
     patience: Option<Instant>,
 ) -> Attempt<R> {
     let reply = reply_of_page(page, pending.ticket.id(), &pending.session, patience)?;
-    pending.ticket.read(&reply).map_err(|rejected| Fault::Gone(rejected.message.into()))
+    pending.ticket.read(&reply).map_err(|rejected| Fault::Gone(rejected.message))
 }
 
 fn reply_of_page(
@@ -122,7 +122,7 @@ fn check_can_answer(
     }
     match tabs.targets.awaited_url(session) {
         Some(url) if began.elapsed() >= tabs.options.settle_timeout => {
-            Err(Fault::Loading(brief_url(url).into()))
+            Err(Fault::Loading(brief_url(url)))
         }
         _ => Ok(()),
     }

@@ -42,7 +42,7 @@ pub fn top_document(page: &mut Page) -> Attempt<DocumentId> {
         let_document_arrive(page)?;
     }
     match page.tabs.targets.awaited_url(&session) {
-        Some(url) => Err(Fault::Loading(brief_url(url).into())),
+        Some(url) => Err(Fault::Loading(brief_url(url))),
         None => world::document_in(page, &main_frame_of(&tab), None),
     }
 }

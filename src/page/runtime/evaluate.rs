@@ -1,18 +1,18 @@
 //! Running an agent's JavaScript, where it sees the page's globals.
 
-use super::operations::{SCRATCH, raw};
-use super::{calls, documents, operations};
+use super::operations::{self, SCRATCH, raw};
+use super::{calls, documents};
 use crate::bail;
 use crate::base::Result;
 use crate::base::text::clip;
 use crate::cdp::dom::ResolveNode;
 use crate::cdp::runtime::{Argument, CallFunctionOn, ObjectId, Returns};
+use crate::page::Page;
 use crate::page::fault::{Attempt, Fault};
 use crate::page::guard::permit;
-use crate::page::locate::MatchRule;
 use crate::page::locate::selector::Target;
+use crate::page::locate::{self, MatchRule};
 use crate::page::read::inspect::Property;
-use crate::page::{Page, locate};
 use crate::snapshot::{DocumentId, NodeId, clean};
 use serde_json::Value;
 

@@ -1,7 +1,6 @@
 //! Running the operations of `js/entry.js` in a document, and reading their results.
 
-use super::calls;
-use super::calls::PendingCall;
+use super::calls::{self, PendingCall};
 use crate::base::text::clip;
 use crate::base::{Error, ErrorKind};
 use crate::cdp::dom::{BackendNodeId, ResolveNode};
@@ -15,7 +14,6 @@ use crate::page::fault::{Attempt, Fault};
 use crate::snapshot::{DocumentId, Item, Key, Piece, clean, describe};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use serde_json::value::{RawValue, to_raw_value};
 use std::time::Instant;
 
@@ -140,8 +138,8 @@ fn fault_of(page: &mut Page, document: DocumentId, problem: Problem) -> Fault {
         message = format!("{message} {node}{gap}{}", clean(part)).trim_start().into();
     }
     match problem.kind {
-        ProblemKind::Stale => Fault::Stale(message.into()),
-        ProblemKind::NotYet => Fault::NotYet(message.into()),
+        ProblemKind::Stale => Fault::Stale(message),
+        ProblemKind::NotYet => Fault::NotYet(message),
         ProblemKind::Refused => Error::refusal(format!("{message}.")).into(),
         ProblemKind::Usage => {
             ErrorKind::Usage.error(format!("Bad selector or pattern: {message}.")).into()

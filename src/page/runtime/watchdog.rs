@@ -1,8 +1,7 @@
 //! Frees a page whose script never yields. It goes on working after the caller has gone.
 
-use crate::cdp;
-use crate::cdp::SessionId;
 use crate::cdp::page::GetFrameTree;
+use crate::cdp::{self, SessionId};
 use crate::page::Tabs;
 use crate::page::targets::frame::main_frame_of;
 use crate::page::targets::tab::TabFailure;

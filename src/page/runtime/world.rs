@@ -1,8 +1,8 @@
 //! Our isolated world in each document, where the scripts of `js/` run unseen by the page.
 
+use super::calls;
 use super::documents::DocumentState;
-use super::operations::{NO_ARGS, result_of};
-use super::{calls, operations};
+use super::operations::{self, NO_ARGS, result_of};
 use crate::base::id;
 use crate::cdp::SessionId;
 use crate::cdp::dom::{BackendNodeId, ResolveNode};
@@ -80,7 +80,8 @@ impl Worlds {
         Self { by_document: HashMap::new(), last_id: 0, channel }
     }
 
-    /// The name of the DOM events by which the tracker and our world talk. Each session has its own.
+    /// The name of the DOM events by which the tracker and our world talk. Each session has its
+    /// own.
     pub fn channel(&self) -> &str {
         &self.channel
     }

@@ -11,9 +11,9 @@ pub mod wait;
 use self::activity::Cause;
 use super::fault::{Fault, optional};
 use super::notices::brief_url;
-use super::runtime::documents::DocumentState;
+use super::runtime::calls;
+use super::runtime::documents::{self, DocumentState};
 use super::runtime::operations::NO_ARGS;
-use super::runtime::{calls, documents};
 use super::targets::frame::main_frame_of;
 use super::targets::lifecycle;
 use crate::base::text::clip;
@@ -82,7 +82,8 @@ pub fn settle(page: &mut Page, target: Option<Key>) -> Result<()> {
     Ok(())
 }
 
-/// What Chrome is still doing for the action. A new page's frames and late scripts count only until `stragglers_until`.
+/// What Chrome is still doing for the action. A new page's frames and late scripts count only until
+/// `stragglers_until`.
 fn outstanding(tabs: &Tabs, stragglers_until: Instant) -> Option<String> {
     let current = tabs.targets.current_id()?;
     let top = tabs.targets.main_frame(current)?;
@@ -144,7 +145,7 @@ fn settle_documents(
     let page_is_new = top.is_some_and(|top| is_new.contains(&top));
     let left = |until: Instant| until.min(deadline).saturating_duration_since(Instant::now());
     let untracked = page.tabs.options.untracked;
-    let order = |document| {
+    let options = |document| {
         let until = if page_is_new && Some(document) != top { stragglers_until } else { deadline };
         [SettleOptions {
             patience: left(until).as_secs_f64() * 1000.0,
@@ -153,7 +154,7 @@ fn settle_documents(
         }]
     };
     let results =
-        tracking::in_every_frame::<Settled, _>(page, "settle", order, left(deadline), target)?;
+        tracking::in_every_frame::<Settled, _>(page, "settle", options, left(deadline), target)?;
     let several = results.len() > 1;
     let mut calm = !results.is_empty();
     pending.clear();

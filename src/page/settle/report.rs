@@ -3,8 +3,7 @@
 
 use super::tracking;
 use crate::base::Result;
-use crate::page::runtime::operations;
-use crate::page::runtime::operations::NO_ARGS;
+use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::page::{Page, Tabs};
 use crate::snapshot::{DocumentId, Item, Key, clean};
 use serde::Deserialize;
@@ -74,13 +73,13 @@ pub fn report(page: &mut Page, target: Option<Key>) -> Result<bool> {
         }
         if report.streaming && changed && !navigated {
             page.notice(
-                "What the action started is still changing the wait::wait(page,stable=1) waits \
-                         for its end.",
+                "What the action started is still changing the page. wait(stable=1) waits for its \
+                 end.",
             );
         } else if report.looping && !changed {
             page.notice(
-                "The action started a poll or loop that is still running. wait(text=…) waits \
-                     for its outcome.",
+                "The action started a poll or loop that is still running. wait(text=…) waits for \
+                 its outcome.",
             );
         } else if !changed && report.later > 0.0 && report.later <= LONGEST_NOTED_TIMER_MS {
             page.notice(format!(

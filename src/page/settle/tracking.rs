@@ -1,13 +1,12 @@
 //! Telling the documents that an action begins, and running an operation in all of them.
 
-use super::activity;
-use super::activity::Cause;
+use super::activity::{self, Cause};
 use crate::base::{Result, after};
 use crate::page::Page;
 use crate::page::fault::{Fault, optional};
-use crate::page::runtime::operations::{NO_ARGS, PendingOperation};
-use crate::page::runtime::world::World;
-use crate::page::runtime::{documents, operations, world};
+use crate::page::runtime::documents;
+use crate::page::runtime::operations::{self, NO_ARGS, PendingOperation};
+use crate::page::runtime::world::{self, World};
 use crate::page::targets::frame::{Frame, main_frame_of};
 use crate::snapshot::{DocumentId, Key};
 use serde::Serialize;

@@ -5,9 +5,9 @@ use crate::base::{ErrorKind, Result, after};
 use crate::page::fault::{Attempt, Fault, optional};
 use crate::page::locate::selector::{Pattern, Target};
 use crate::page::read::{capture, changes};
-use crate::page::runtime::documents::DocumentState;
+use crate::page::runtime::calls;
+use crate::page::runtime::documents::{self, DocumentState};
 use crate::page::runtime::operations::NO_ARGS;
-use crate::page::runtime::{calls, documents};
 use crate::page::{Page, locate};
 use std::time::{Duration, Instant};
 

@@ -149,8 +149,7 @@ pub fn adopt(page: &mut Page, id: &str) -> Result<()> {
     let Ok([tab]) = <[_; 1]>::try_from(pages) else {
         bail!(
             Failed,
-            "There is no free tab {id:?}: it has closed, or a session has it. `tabs` lists \
-                 them."
+            "There is no free tab {id:?}: it has closed, or a session has it. `tabs` lists them."
         );
     };
     page.tabs.url_policy.check_takeover(&tab.url)?;

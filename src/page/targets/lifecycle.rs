@@ -2,18 +2,17 @@
 
 use super::frame::{BLANK, Frame, main_frame_of};
 use super::tab::{Tab, TabFailure};
-use crate::cdp;
 use crate::cdp::page::{FrameId, SetInterceptFileChooserDialog, SetLifecycleEventsEnabled};
 use crate::cdp::runtime::RunIfWaitingForDebugger;
 use crate::cdp::target::{CloseTarget, DetachFromTarget, SetAutoAttach};
-use crate::cdp::{SessionId, TargetId};
-use crate::page::emulation::DEFAULT_VIEWPORT;
+use crate::cdp::{self, SessionId, TargetId};
+use crate::page::Tabs;
+use crate::page::emulation::{self, DEFAULT_VIEWPORT};
 use crate::page::input::InputState;
 use crate::page::logs::tab_log::TabLog;
 use crate::page::notices::brief_url;
 use crate::page::read::history::ViewHistory;
 use crate::page::runtime::world;
-use crate::page::{Tabs, emulation};
 use std::time::Instant;
 
 pub fn add_tab(tabs: &mut Tabs, id: TargetId, session: SessionId, opener: Option<TargetId>) {

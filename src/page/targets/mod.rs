@@ -13,7 +13,6 @@ use self::frame::{Frame, main_frame_of};
 use self::tab::{Tab, TabFailure};
 use crate::cdp::page::FrameId;
 use crate::cdp::{SessionId, TargetId};
-use crate::snapshot::Item;
 use std::collections::HashMap;
 use std::time::Duration;
 

@@ -5,17 +5,16 @@ use super::tab::TabFailure;
 use super::{lifecycle, title};
 use crate::base::text::clip;
 use crate::base::{Result, after};
-use crate::cdp::TargetId;
 use crate::cdp::page::GetFrameTree;
 use crate::cdp::target::{AttachToTarget, CreateTarget, DetachFromTarget, GetTargets, TargetInfo};
+use crate::cdp::{self, TargetId};
 use crate::page::files::downloads;
 use crate::page::notices::brief_url;
 use crate::page::runtime::calls;
-use crate::page::settle::activity;
-use crate::page::settle::activity::Cause;
+use crate::page::settle::activity::{self, Cause};
 use crate::page::{Page, emulation, navigate};
 use crate::snapshot::clean;
-use crate::{bail, cdp, refuse};
+use crate::{bail, refuse};
 use std::time::{Duration, Instant};
 
 /// Makes one of the session's tabs current.
@@ -88,8 +87,8 @@ pub fn replace_broken_tab(page: &mut Page, restore: bool) -> Result<()> {
     if restore && page.tabs.activity.take_given_input(&tab) {
         bail!(
             Uncertain,
-            "The tab {what} after this call had sent it input, so the call stopped. Check \
-                 what took effect before you repeat it."
+            "The tab {what} after this call had sent it input, so the call stopped. Check what \
+             took effect before you repeat it."
         );
     }
     Ok(())
@@ -98,8 +97,8 @@ pub fn replace_broken_tab(page: &mut Page, restore: bool) -> Result<()> {
 fn open_tab(page: &mut Page) -> Result<TargetId> {
     if own_pages(page)?.len() >= MOST_TABS {
         refuse!(
-            "the browser has {MOST_TABS} tabs open, which is the limit. Close some \
-                 with close_tab()."
+            "the browser has {MOST_TABS} tabs open, which is the limit. Close some with \
+             close_tab()."
         );
     }
     let context = page.tabs.options.context.clone();
@@ -206,8 +205,7 @@ pub fn use_tab(page: &mut Page, index: usize, force: bool) -> Result<()> {
     page.tabs.url_policy.check_takeover(&tab.url)?;
     if !force && page.tabs.link.is_claimed(&tab.target_id) {
         refuse!(
-            "tab {index} belongs to another session. use({index}, force=True) takes \
-                 it from them."
+            "tab {index} belongs to another session. use({index}, force=True) takes it from them."
         );
     }
     take_over(page, tab)

@@ -6,9 +6,9 @@ use crate::cdp::browser::GetVersion;
 use crate::cdp::target::GetTargetInfo;
 use crate::cdp::{Link, TargetId};
 use crate::page::Page;
+use crate::page::runtime::calls;
 use crate::page::runtime::documents::DocumentState;
-use crate::page::runtime::operations::NO_ARGS;
-use crate::page::runtime::{calls, operations};
+use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::snapshot::clean;
 use std::time::{Duration, Instant};
 
