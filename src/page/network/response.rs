@@ -33,12 +33,10 @@ pub fn body_of(page: &mut Page, response: &Response) -> Result<Option<Vec<u8>>> 
 /// Chrome reads text that names no charset as Windows-1252, though the page's `fetch` read it as
 /// UTF-8.
 fn as_utf8(text: String) -> Vec<u8> {
-    const FROM_0X80: &str = "€\u{81}‚ƒ„…†‡ˆ‰Š‹Œ\u{8D}Ž\u{8F}\u{90}‘’“”•–—˜™š›œ\u{9D}žŸ";
-    let byte = |c: char| {
-        u8::try_from(c)
-            .ok()
-            .or_else(|| Some(0x80 + FROM_0X80.chars().position(|it| it == c)? as u8))
-    };
-    let sent: Option<Vec<u8>> = text.chars().map(byte).collect();
-    sent.filter(|bytes| str::from_utf8(bytes).is_ok()).unwrap_or(text.into_bytes())
+    let (sent, _, has_other_characters) = encoding_rs::WINDOWS_1252.encode(&text);
+    if !has_other_characters && str::from_utf8(&sent).is_ok() {
+        sent.into_owned()
+    } else {
+        text.into_bytes()
+    }
 }
