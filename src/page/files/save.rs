@@ -69,7 +69,8 @@ fn save_address(page: &mut Page, document: DocumentId, url: &str) -> Result<Path
         &LoadResource { frame_id: &frame, url, options },
     )?
     .resource;
-    let Some(stream) = resource.stream.filter(|_| resource.success) else {
+    let stream = if resource.success { resource.stream } else { None };
+let Some(stream) = stream else {
         let why = resource
             .http_status_code
             .filter(|status| *status >= 400)

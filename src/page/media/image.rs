@@ -145,10 +145,7 @@ impl Image {
         for y in span(zone.top, zone.bottom, self.height) {
             for x in span(zone.left, zone.right, self.width) {
                 let pixel = &mut self.pixels[(y * self.width + x) * samples..][..samples];
-                pixel
-                    .iter_mut()
-                    .zip(color.into_iter().chain([0xFF]))
-                    .for_each(|(sample, value)| *sample = value);
+                for (sample, value) in pixel.iter_mut().zip(color.into_iter().chain([0xFF])) { *sample = value; }
             }
         }
     }

@@ -152,7 +152,8 @@ pub fn reply_of_browser(
     let waited = wait_until(page, until, |tabs| tabs.replies.contains(id) || closed(tabs));
     page.tabs.link.forget(id);
     let reply = page.tabs.replies.take(id);
-    waited.map(|_| reply)
+    waited?;
+Ok(reply)
 }
 
 /// Applies events until `condition` holds, and says whether it did by `until`.
