@@ -16,6 +16,7 @@ const ROOMS: &[&[&str]] = &[
     &["browser"],
     &["page"],
     &["session"],
+    &["commands"],
     &["viewer"],
     &["worker"],
     &["client", "setup"],
@@ -49,25 +50,47 @@ fn files_under(path: PathBuf) -> Vec<PathBuf> {
     if path.is_dir() { entries(&path).flat_map(files_under).collect() } else { vec![path] }
 }
 
-/// Gives `fault` each Rust file's room and code, without comments, and fails with all that it
-/// finds.
-fn check(fault: impl Fn(&str, &str) -> Option<String>) {
-    let (source, mut faults) = (root().join("src"), Vec::new());
-    for path in files_under(source.clone())
-        .iter()
-        .filter(|path| path.extension().is_some_and(|kind| kind == "rs"))
-    {
-        let (name, text) = (path.strip_prefix(&source).unwrap(), fs::read_to_string(path).unwrap());
-        let code: Vec<&str> = text
+/// A Rust file of `src/`.
+struct Source {
+    /// From `src/`.
+    path: PathBuf,
+    room: String,
+    /// With its comment lines blanked.
+    code: String,
+}
+
+fn sources() -> Vec<Source> {
+    let folder = root().join("src");
+    let mut sources = Vec::new();
+    for file in files_under(folder.clone()) {
+        if file.extension().is_none_or(|kind| kind != "rs") {
+            continue;
+        }
+        let text = fs::read_to_string(&file).unwrap();
+        let lines: Vec<&str> = text
             .lines()
             .map(|line| if line.trim_start().starts_with("//") { "" } else { line })
             .collect();
-        let room = name.iter().next().unwrap().to_str().unwrap();
-        faults.extend(
-            fault(room, &code.join("\n")).map(|fault| format!("src/{}: {fault}", name.display())),
-        );
+        let path = file.strip_prefix(&folder).unwrap().to_owned();
+        let room = path.iter().next().unwrap().to_str().unwrap().to_owned();
+        sources.push(Source { path, room, code: lines.join("\n") });
     }
+    sources
+}
+
+fn assert_none(faults: &[String]) {
     assert!(faults.is_empty(), "\n{}", faults.join("\n"));
+}
+
+/// Gives `fault` each file's room and code, and fails with all that it finds.
+fn check(fault: impl Fn(&str, &str) -> Option<String>) {
+    let mut faults = Vec::new();
+    for source in sources() {
+        if let Some(fault) = fault(&source.room, &source.code) {
+            faults.push(format!("src/{}: {fault}", source.path.display()));
+        }
+    }
+    assert_none(&faults);
 }
 
 fn row(room: &str) -> Option<usize> {
@@ -169,11 +192,13 @@ fn the_page_offers_exactly_the_operations_that_are_called() {
     let table = entry.split_once("const operations = {").unwrap().1.split_once('}').unwrap().0;
     let offered: Vec<&str> =
         table.split(',').map(str::trim).filter(|name| !name.is_empty()).collect();
-    let rust: String = entries(&folder).filter_map(|path| fs::read_to_string(path).ok()).collect();
+    let in_page = sources().into_iter().filter(|source| source.room == "page");
+    let rust: String = in_page.map(|source| source.code).collect();
     for name in &offered {
         assert!(rust.contains(&format!("\"{name}\"")), "nothing calls {name}");
     }
-    for callee in [".js(", ".js::<", ".start_js(", ".js_on_nodes", ".in_every_frame"] {
+    for callee in [".js(", ".js::<", "start_js(", "js_on_nodes", "in_every_frame"] {
+        assert!(rust.contains(callee), "nothing is called by {callee}");
         for call in rust.split(callee).skip(1).filter_map(|rest| rest.split(';').next()) {
             let name =
                 call.split('"').nth(1).filter(|name| name.chars().all(|c| c.is_ascii_alphabetic()));

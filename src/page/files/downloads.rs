@@ -136,7 +136,7 @@ fn finish(tabs: &mut Tabs, guid: &str, outcome: Result<(), String>) {
     let rename = || -> std::io::Result<PathBuf> {
         let (path, _) = create_unique(folder, &download.name)?;
         fs::rename(folder.join(safe_name(guid)), &path)?;
-Ok(path)
+        Ok(path)
     };
     let saved = outcome.and_then(|()| rename().map_err(|cause| cause.to_string()));
     let notice = match &saved {

@@ -70,7 +70,7 @@ fn save_address(page: &mut Page, document: DocumentId, url: &str) -> Result<Path
     )?
     .resource;
     let stream = if resource.success { resource.stream } else { None };
-let Some(stream) = stream else {
+    let Some(stream) = stream else {
         let why = resource
             .http_status_code
             .filter(|status| *status >= 400)

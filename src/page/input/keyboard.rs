@@ -15,8 +15,8 @@ pub fn focused_element(page: &mut Page) -> Attempt<Option<Key>> {
     loop {
         let Some(node) = page.js::<Option<NodeId>>(document, "focusHolder", NO_ARGS)? else {
             // Inside a frame with nothing focused, the keys go to the frame's document.
-let is_frame = documents::owner_of(page, document)?.is_some();
-return Ok(is_frame.then_some(Key::new(document, 0)));
+            let is_frame = documents::owner_of(page, document)?.is_some();
+            return Ok(is_frame.then_some(Key::new(document, 0)));
         };
         match documents::document_inside(page, Key::new(document, node))? {
             Some(inner) => document = inner,

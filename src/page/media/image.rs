@@ -145,7 +145,9 @@ impl Image {
         for y in span(zone.top, zone.bottom, self.height) {
             for x in span(zone.left, zone.right, self.width) {
                 let pixel = &mut self.pixels[(y * self.width + x) * samples..][..samples];
-                for (sample, value) in pixel.iter_mut().zip(color.into_iter().chain([0xFF])) { *sample = value; }
+                for (sample, value) in pixel.iter_mut().zip(color.into_iter().chain([0xFF])) {
+                    *sample = value;
+                }
             }
         }
     }

@@ -153,7 +153,7 @@ pub fn reply_of_browser(
     page.tabs.link.forget(id);
     let reply = page.tabs.replies.take(id);
     waited?;
-Ok(reply)
+    Ok(reply)
 }
 
 /// Applies events until `condition` holds, and says whether it did by `until`.
