@@ -8,6 +8,7 @@ pub mod browser;
 pub mod cdp;
 pub mod cli;
 pub mod client;
+pub mod commands;
 pub mod http;
 pub mod mcp;
 pub mod ops;

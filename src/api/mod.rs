@@ -1,12 +1,8 @@
-//! The product's surface as data: commands, helpers, Playwright's objects, settings and the
-//! worker's messages.
+//! What callers and workers agree on: the worker's messages, the settings and the limits.
 
-pub mod commands;
-pub mod helpers;
+mod call;
 pub mod limits;
-pub mod objects;
-pub mod reference;
 pub mod settings;
 pub mod wire;
 
-pub use helpers::{Arg, Call};
+pub use call::{Arg, Call};

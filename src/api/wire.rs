@@ -135,10 +135,10 @@ pub enum Consent {
 
 impl Work {
     /// For logs, which hold no arguments.
-    pub fn name(&self) -> &'static str {
+    pub fn name(&self) -> &str {
         match self {
             Self::Script(_) => "exec",
-            Self::Helper(call) => call.helper().name,
+            Self::Helper(call) => &call.helper,
             Self::Open(_) => "open",
             Self::Adopt(_) => "adopt",
             Self::Check => "check",

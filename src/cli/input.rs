@@ -1,9 +1,9 @@
 //! What commands read from files and standard input.
 
-use crate::api::commands::Invocation;
 use crate::api::limits::SCRIPT_BYTES;
 use crate::bail;
 use crate::base::{ErrorKind, Result, Secret, text};
+use crate::commands::Invocation;
 use crate::sys::terminal;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read};

@@ -5,12 +5,12 @@ mod print;
 mod providers;
 mod remote;
 
-use crate::api::commands::{self, Invocation, Parsed};
-use crate::api::helpers::Helper;
 use crate::api::limits::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT};
 use crate::api::wire::{Consent, Resume};
 use crate::base::Result;
+use crate::commands::{self, Invocation, Parsed};
 use crate::ops::{self, Close, Context, Download, Ended, Open, Recall, Scope};
+use crate::session::bindings::helpers::Helper;
 use crate::store::SiteChange;
 use print::Printer;
 use std::cell::RefCell;

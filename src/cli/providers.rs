@@ -2,9 +2,9 @@
 
 use super::print::Printer;
 use super::text;
-use crate::api::commands::Invocation;
 use crate::bail;
 use crate::base::{Result, Secret};
+use crate::commands::Invocation;
 use crate::ops::{self, Context, ProviderChange, Scope};
 use std::process::ExitCode;
 

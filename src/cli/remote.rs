@@ -2,10 +2,10 @@
 //! it.
 
 use super::{input, print};
-use crate::api::commands::Invocation;
 use crate::base::Result;
 use crate::client::relay::payload::Order;
 use crate::client::relay::{self, Files, Relayed, Remote};
+use crate::commands::Invocation;
 use crate::ops::Context;
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};

@@ -2,8 +2,9 @@
 
 use super::job::{Answer, Use};
 use super::{Options, tools};
-use crate::api::helpers::{self, Helper, Omitted};
 use crate::base::Result;
+use crate::session::bindings::helpers::{self, Helper};
+use crate::session::bindings::{self, Omitted};
 use serde_json::{Map, Value, json};
 
 pub const INSTRUCTIONS: &str = "\
@@ -255,7 +256,7 @@ impl Tool {
 
 /// Without the defaults, which `help()` gives.
 fn signature(helper: &Helper) -> String {
-    let param = |param: &helpers::Param| match param.omitted {
+    let param = |param: &bindings::Param| match param.omitted {
         Omitted::Required => param.name.to_owned(),
         Omitted::Rest => format!("*{}", param.name),
         _ => format!("{}=", param.name),

@@ -18,8 +18,8 @@ mod streamable;
 mod tools;
 mod turns;
 
-use crate::api::commands::Invocation;
 use crate::base::Result;
+use crate::commands::Invocation;
 use options::Options;
 use std::process::ExitCode;
 

@@ -1,10 +1,10 @@
 //! How the server was started, and what that means for a call's profile and session.
 
-use crate::api::commands::Invocation;
 use crate::api::settings;
 use crate::bail;
 use crate::base::{Result, id};
 use crate::client::relay::Remote;
+use crate::commands::Invocation;
 use crate::ops::Context;
 use crate::store::ProfileName;
 use serde::{Deserialize, Serialize};

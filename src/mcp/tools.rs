@@ -1,12 +1,13 @@
 //! What each tool does, in terms of `ops`.
 
 use super::job::{Answer, Use};
-use crate::api::helpers::{self, Group, Helper, Kind};
 use crate::api::wire::{Consent, Resume, WorkerStatus};
 use crate::api::{Arg, Call};
 use crate::bail;
 use crate::base::{Result, id};
 use crate::ops::{self, Close, Open, Recall, Report, Scope};
+use crate::session::bindings::Kind;
+use crate::session::bindings::helpers::{self, Helper};
 use crate::store::{self, KeyState, SiteChange};
 
 /// Model APIs refuse larger images once a conversation holds many.
@@ -68,13 +69,8 @@ pub fn open(it: &Use) -> Result<Answer> {
     Ok(Answer::of(&ops::open(&it.context, &scope, open)?))
 }
 
-fn call(
-    it: &Use,
-    helper: &str,
-    positional: Vec<Arg>,
-    keywords: Vec<(String, Arg)>,
-) -> Result<ops::Answer> {
-    ops::call(&it.context, &it.scope, Call::bind(helpers::named(helper)?, positional, keywords)?)
+fn call(it: &Use, helper: &str, arguments: Vec<(String, Arg)>) -> Result<ops::Answer> {
+    ops::call(&it.context, &it.scope, helpers::named(helper)?.call(arguments)?)
 }
 
 pub fn snap(it: &Use) -> Result<Answer> {
@@ -83,17 +79,14 @@ pub fn snap(it: &Use) -> Result<Answer> {
         Some(_) if it.arguments.text("selector").or(it.arguments.text("ref")).is_some() => {
             bail!(Usage, "find searches the whole page. Leave out selector and ref.")
         }
-        Some(text) => call(it, "find", vec![text.into()], Vec::new())?,
-        None => call(it, "snap", Vec::new(), view)?,
+        Some(text) => call(it, "find", vec![("text".into(), text.into())])?,
+        None => call(it, "snap", view)?,
     }))
 }
 
 pub fn act(it: &Use) -> Result<Answer> {
     let helper = helpers::named(it.arguments.required("action"))?;
-    if !matches!(
-        helper.group,
-        Group::Navigate | Group::Read | Group::Act | Group::Wait | Group::Capture | Group::Tabs
-    ) {
+    if !helper.group.works_on_page() {
         bail!(Usage, "act runs page helpers only. Call {}() in exec.", helper.name);
     }
     let call = bind_action(helper, it.arguments.text("target"), it.arguments.text("value"))?;
@@ -109,20 +102,30 @@ fn bind_action(helper: &'static Helper, target: Option<&str>, value: Option<&str
         // What `goto` goes to is a target in all but name.
         _ => (None, value.or(target)),
     };
-    let bind = |other: Option<(String, Arg)>| {
-        Call::bind(helper, Vec::new(), aim.iter().cloned().chain(other).collect())
-    };
+    let bind =
+        |other: Option<(String, Arg)>| helper.call(aim.iter().cloned().chain(other).collect());
     let Some(value) = value else { return bind(None) };
-    // `scroll` takes a distance first, and a place after it.
-    let is_place = helper.name == "scroll" && ["top", "bottom"].contains(&value);
-    let others =
-        helper.params.iter().filter(|param| aimed.is_none_or(|aimed| aimed.name != param.name));
-    let others = others.skip(usize::from(is_place));
-    let attempts = others.map(|param| bind(Some((param.name.to_owned(), param.kind.parse(value)))));
-    match attempts.reduce(|first, next| first.or_else(|error| next.map_err(|_| error))) {
-        // A client that fills in every argument sends an empty value along with a click.
-        _ if value.is_empty() && bind(None).is_ok() => bind(None),
-        Some(outcome) => outcome,
+    // A client that fills in every argument sends an empty value along with a click.
+    if value.is_empty()
+        && let Ok(call) = bind(None)
+    {
+        return Ok(call);
+    }
+    let mut others: Vec<_> = helper
+        .params
+        .iter()
+        .filter(|param| aimed.is_none_or(|aimed| aimed.name != param.name))
+        .collect();
+    others.sort_by_key(|param| !param.own_words.contains(&value));
+    let mut first_error = None;
+    for param in others {
+        match bind(Some((param.name.to_owned(), param.kind.parse(value)))) {
+            Ok(call) => return Ok(call),
+            Err(error) => first_error = first_error.or(Some(error)),
+        }
+    }
+    match first_error {
+        Some(error) => Err(error),
         None => bail!(Usage, "{helper} takes no value."),
     }
 }
@@ -149,7 +152,8 @@ pub fn screenshot(it: &Use) -> Result<Answer> {
     let path = folder.join("screenshot.png");
     let mut keywords = it.arguments.keywords(&["target", "full_page", "annotate"]);
     keywords.push(("max_side".into(), Arg::Int(LONGEST_IMAGE_SIDE)));
-    let taken = call(it, "shot", vec![path.to_string_lossy().as_ref().into()], keywords);
+    keywords.push(("name".into(), path.to_string_lossy().as_ref().into()));
+    let taken = call(it, "shot", keywords);
     let png = std::fs::read(&path).map_err(|cause| store::file_error("read", &path, &cause));
     let _ = std::fs::remove_dir_all(folder);
     let mut taken = taken?;
@@ -166,7 +170,7 @@ pub fn inspect(it: &Use) -> Result<Answer> {
         let helper = helpers::named(if kind == "tabs" { "pages" } else { kind })?;
         // Clients that fill in every argument also send those of the other kinds.
         let names: Vec<_> = helper.params.iter().map(|param| param.name).collect();
-        return Ok(Answer::of(&call(it, helper.name, Vec::new(), it.arguments.keywords(&names))?));
+        return Ok(Answer::of(&call(it, helper.name, it.arguments.keywords(&names))?));
     }
     let mut running = ops::sessions(&it.context)?;
     running.browsers.retain(|browser| it.options.allows(&browser.profile));

@@ -4,10 +4,11 @@
 use super::{Context, Report, Scope, share};
 use crate::api::limits::SCRIPT_BYTES;
 use crate::api::wire::{Consent, Outcome, Reply, Request, Resume, Run, Window, Work};
-use crate::api::{Arg, Call, helpers};
+use crate::api::{Arg, Call};
 use crate::bail;
 use crate::base::{Error, ErrorKind, Origin, Result};
 use crate::client::{self, Launch};
+use crate::session::bindings::helpers;
 use crate::store::{Profile, ProfileName, Site};
 use serde::Serialize;
 use std::fmt;
@@ -132,7 +133,7 @@ pub fn resume(context: &Context, scope: &Scope, resume: Resume) -> Result<Answer
 
 /// One helper, as a command or an MCP tool makes it.
 pub fn call(context: &Context, scope: &Scope, call: Call) -> Result<Answer> {
-    let going_to = if call.helper().name == "goto" { origin_of(call.get("url")?) } else { None };
+    let going_to = helpers::destination(&call).and_then(origin_of);
     let profile = scope.profile(context, going_to.as_ref())?;
     let mut answer =
         run(context, scope, &profile, scope.named_site(&profile)?, Work::Helper(call))?;
@@ -196,7 +197,7 @@ pub fn open(context: &Context, scope: &Scope, open: Open) -> Result<Answer> {
         let goto = open
             .url
             .clone()
-            .map(|url| Call::bind(helpers::named("goto")?, vec![Arg::Text(url)], Vec::new()));
+            .map(|url| helpers::named("goto")?.call(vec![("url".into(), Arg::Text(url))]));
         run(context, scope, &profile, site.clone(), Work::Open(goto.transpose()?))?
     };
     answer.outcome.notices.extend(missed_login(context, scope, &profile, going_to.as_ref()));

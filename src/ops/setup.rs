@@ -1,10 +1,11 @@
 //! `setup`, `install` and `completions`.
 
 use super::{Context, Report};
-use crate::api::{commands, settings};
+use crate::api::settings;
 use crate::bail;
 use crate::base::{Error, ErrorKind, Result};
 use crate::browser::{self, Brand};
+use crate::commands;
 use crate::setup;
 use crate::setup::clients::{self, Client, Entry};
 use crate::setup::guide::{self, State};

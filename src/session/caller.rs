@@ -9,22 +9,31 @@ use std::sync::{Arc, Mutex};
 pub struct Caller {
     pub budget: Budget,
     stream: Option<TcpStream>,
-    state: Mutex<State>,
+    state: Mutex<CallerState>,
 }
 
 #[derive(Default)]
-struct State {
-    /// Someone has taken it on to reply.
+struct CallerState {
+    /// The session or the supervisor has claimed the right to reply.
     is_taken: bool,
     answer: Option<Answer>,
     /// Wakes the session that does the work.
     waker: Option<Waker>,
-    /// It has its reply while the work waits on, so closing the connection cancels nothing.
+    /// The caller has its reply while the work is paused, so closing the connection cancels
+    /// nothing.
     has_left: bool,
-    /// The request that took the work over, and now hears all that is said.
+    /// The request that resumed the paused work. All messages now go to it.
     successor: Option<Arc<Caller>>,
-    /// The budget of the work that this request took over.
+    /// The budget of the paused work that this request resumed.
     continued: Option<Budget>,
+}
+
+impl CallerState {
+    fn wake_session(&self) {
+        if let Some(waker) = &self.waker {
+            waker.wake();
+        }
+    }
 }
 
 impl Caller {
@@ -43,7 +52,8 @@ impl Caller {
         if state.is_taken {
             return false;
         }
-        (state.is_taken, state.waker) = (true, waker);
+        state.is_taken = true;
+        state.waker = waker;
         true
     }
 
@@ -61,19 +71,24 @@ impl Caller {
     /// Stops work that has begun.
     pub fn cancel(&self) {
         let state = lock(&self.state);
-        if !state.has_left {
-            state.continued.iter().chain([&self.budget]).for_each(Budget::cancel);
-            state.waker.iter().for_each(Waker::wake);
+        if state.has_left {
+            return;
         }
+        if let Some(continued) = &state.continued {
+            continued.cancel();
+        }
+        self.budget.cancel();
+        state.wake_session();
     }
 
+    /// Does `work` with the request that resumed this one, or else with this one.
     fn with_current<T>(&self, work: impl FnOnce(&Self) -> T) -> T {
         let successor = lock(&self.state).successor.clone();
         work(successor.as_deref().unwrap_or(self))
     }
 
     /// Replies, and lets the work outlive the connection.
-    pub(super) fn leave_waiting(&self, reply: Reply) {
+    pub(super) fn reply_and_keep_work(&self, reply: Reply) {
         self.with_current(|current| lock(&current.state).has_left = true);
         self.reply(reply);
     }
@@ -98,10 +113,11 @@ impl Caller {
     }
 
     pub fn tell(&self, interim: Interim) {
-        let tell = |current: &Self| {
-            current.stream.as_ref().map(|it| wire::send(it, &FromWorker::Interim(interim)))
-        };
-        if self.with_current(tell).is_some_and(|sent| sent.is_err()) {
+        let sent = self.with_current(|current| match &current.stream {
+            Some(stream) => wire::send(stream, &FromWorker::Interim(interim)),
+            None => Ok(()),
+        });
+        if sent.is_err() {
             self.budget.cancel();
         }
     }
@@ -118,7 +134,7 @@ impl Caller {
     pub fn deliver(&self, answer: Answer) {
         let mut state = lock(&self.state);
         state.answer = Some(answer);
-        state.waker.iter().for_each(Waker::wake);
+        state.wake_session();
     }
 
     pub(super) fn take_answer(&self) -> Option<Answer> {

@@ -40,7 +40,7 @@ impl Output {
 
     /// What to show, and what was cut from its middle. `clean` goes first, so that no cut splits
     /// what it looks for.
-    pub fn finish(self, clean: impl Fn(&mut String)) -> (String, Option<String>) {
+    pub fn finish(self, clean: impl Fn(&mut String)) -> (String, Option<CutOutput>) {
         self.0.take().finish(clean)
     }
 }
@@ -68,7 +68,7 @@ impl Printed {
         }
     }
 
-    fn finish(mut self, clean: impl Fn(&mut String)) -> (String, Option<String>) {
+    fn finish(mut self, clean: impl Fn(&mut String)) -> (String, Option<CutOutput>) {
         clean(&mut self.text);
         let text = self.text.trim_end_matches('\n');
         let total = text.chars().count();
@@ -89,24 +89,34 @@ impl Printed {
         };
         let marker =
             format!("[{} characters were cut here; more() shows them.{lost}]", cut.chars().count());
-        (format!("{}\n{marker}\n{tail}", head.trim_end_matches('\n')), Some(cut.to_owned()))
+        (
+            format!("{}\n{marker}\n{tail}", head.trim_end_matches('\n')),
+            Some(CutOutput(cut.to_owned())),
+        )
     }
 }
 
-/// Takes the next part from the front of what was cut.
-pub fn next_part(cut: &mut String) -> String {
-    if cut.is_empty() {
-        return "(nothing more)".to_owned();
-    }
-    let most = text::prefix(cut, OUTPUT_CHARS);
-    let length = if most.len() == cut.len() { most.len() } else { whole_lines(most).len() };
-    let part: String = cut.drain(..length).collect();
-    match cut.chars().count() {
-        0 => part,
-        left => format!(
-            "{}\n[{left} characters are left; more() goes on.]",
-            part.trim_end_matches('\n')
-        ),
+/// The middle of the last output that was too long, for `more()`.
+#[derive(Debug, Default, PartialEq)]
+pub struct CutOutput(String);
+
+impl CutOutput {
+    /// Takes the next part from the front of what was cut.
+    pub fn next_part(&mut self) -> String {
+        let cut = &mut self.0;
+        if cut.is_empty() {
+            return "(nothing more)".to_owned();
+        }
+        let most = text::prefix(cut, OUTPUT_CHARS);
+        let length = if most.len() == cut.len() { most.len() } else { whole_lines(most).len() };
+        let part: String = cut.drain(..length).collect();
+        match cut.chars().count() {
+            0 => part,
+            left => format!(
+                "{}\n[{left} characters are left; more() goes on.]",
+                part.trim_end_matches('\n')
+            ),
+        }
     }
 }
 
@@ -128,8 +138,8 @@ mod tests {
         assert!(shown.chars().count() < OUTPUT_CHARS + 100);
         let (head, tail) = shown.split_once("more() shows them.]\n").unwrap();
         let mut all = head.to_owned();
-        while !cut.is_empty() {
-            all = format!("{all}\n{}", next_part(&mut cut));
+        while !cut.0.is_empty() {
+            all = format!("{all}\n{}", cut.next_part());
         }
         let all = format!("{all}{tail}");
         assert_eq!(all.lines().filter(|line| !line.starts_with('[')).collect::<Vec<_>>(), lines);

@@ -1,14 +1,16 @@
 //! A session's thread, against a stand-in browser that agrees to everything.
 
 use super::*;
-use crate::api::wire::{self, FromWorker, Outcome, Window, Work};
-use crate::base::{Budget, id};
+use crate::api::wire::{self, FromWorker, Outcome, Reply, Run, Window, Work};
+use crate::base::{Budget, ErrorKind, id};
 use crate::browser::Browser;
 use crate::cdp::Connection;
 use crate::store::{Home, ProfileName, ProviderKind};
 use serde_json::{Value, json};
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
+use std::sync::Arc;
+use std::time::Duration;
 
 /// Printing this panics, in this build alone.
 pub(super) const FAULT: &str = "a fault for the test\n";
@@ -51,16 +53,17 @@ fn exec(session: &Session, run: &Run, code: &str) -> Outcome {
 fn a_panic_fails_its_request_and_the_session_goes_on() {
     let folder = std::env::temp_dir().join(format!("novi-{}", id::random_hex(5).unwrap()));
     let profile = Home::locate(Some(&folder)).unwrap().profile(&ProfileName::guest());
-    let shared = Arc::new(
-        Shared::new(&profile, &agreeable_browser(), PageSettings::read(&profile).unwrap()).unwrap(),
+    let worker = Arc::new(
+        WorkerState::new(&profile, &agreeable_browser(), PageSettings::read(&profile).unwrap())
+            .unwrap(),
     );
     let run: Run = serde_json::from_value(json!({
         "session": "s", "isolated": false, "focus": false, "folder": folder, "temporary": folder,
-        "audit_log": folder.join("audit.jsonl"), "timeout": Duration::from_secs(90), "wants_progress": false,
-        "work": "check",
+        "audit_log": folder.join("audit.jsonl"), "timeout": Duration::from_secs(90),
+        "wants_progress": false, "work": "check",
     }))
     .unwrap();
-    let session = Session::start(&run, &shared).unwrap();
+    let session = Session::start(&run, &worker).unwrap();
 
     let failed = exec(
         &session,

@@ -36,6 +36,7 @@ impl ProviderKind {
         match self {
             Self::Managed => Capabilities {
                 owns_browser: true,
+                makes_contexts: true,
                 shares_files: true,
                 reports_local_downloads: true,
                 allows_scripted_downloads: true,
@@ -45,6 +46,7 @@ impl ProviderKind {
             },
             Self::Cdp => Capabilities {
                 owns_browser: false,
+                makes_contexts: true,
                 shares_files: false,
                 reports_local_downloads: false,
                 allows_scripted_downloads: true,
@@ -54,6 +56,7 @@ impl ProviderKind {
             },
             Self::Extension => Capabilities {
                 owns_browser: false,
+                makes_contexts: false,
                 shares_files: false,
                 reports_local_downloads: true,
                 allows_scripted_downloads: false,
@@ -70,6 +73,8 @@ impl ProviderKind {
 pub struct Capabilities {
     /// Every tab is ours, and is attached and paused as it opens. Otherwise it is borrowed.
     pub owns_browser: bool,
+    /// A session can have a browser context, and so cookies, of its own.
+    pub makes_contexts: bool,
     /// Uploads and downloads can use our paths. Otherwise files travel as bytes.
     pub shares_files: bool,
     /// The path that the browser gives for a finished download is on this machine.

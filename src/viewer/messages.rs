@@ -1,7 +1,7 @@
 //! What the page and the worker say to each other, as JSON. `page.js` has the other half.
 
 use crate::cdp::page::DialogKind;
-use crate::session::{Check, Ended, Share, ShareState};
+use crate::session::{DoneCheck, EndReason, Share, ShareState};
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Deserialize)]
@@ -97,8 +97,8 @@ pub struct Status {
     is_loading: bool,
     has_control: bool,
     dialog: Option<Question>,
-    check: Check,
-    pub ended: Option<Ended>,
+    check: DoneCheck,
+    pub ended: Option<EndReason>,
 }
 
 #[derive(Debug, PartialEq, Serialize)]

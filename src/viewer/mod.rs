@@ -9,7 +9,7 @@ mod socket;
 
 use crate::base::{ErrorKind, Result};
 use crate::http::{Address, Request, Responder, Server, Status};
-use crate::session::{Share, Shared};
+use crate::session::{Share, WorkerState};
 use std::sync::Arc;
 use std::thread;
 
@@ -27,7 +27,7 @@ const PROTOCOL_HEADER: &str = "sec-websocket-protocol";
 const SHORTEST_HOLDER: usize = 32;
 
 /// Starts the worker's one server, unless it runs already.
-pub fn listen(shared: &Arc<Shared>) -> Result<()> {
+pub fn listen(shared: &Arc<WorkerState>) -> Result<()> {
     if shared.shares.port.get().is_some() {
         return Ok(());
     }
@@ -52,7 +52,7 @@ fn file(request: &Request) -> Option<(&'static str, &'static str)> {
 }
 
 /// A pass is the link's token, a dot, and a secret that the person's browser made up.
-fn share_for(shared: &Shared, request: &Request) -> Option<Arc<Share>> {
+fn share_for(shared: &WorkerState, request: &Request) -> Option<Arc<Share>> {
     let pass = request.bearer().or(request.header(PROTOCOL_HEADER))?;
     let is_sound = |holder: &str| {
         holder.len() >= SHORTEST_HOLDER && holder.bytes().all(|it| it.is_ascii_hexdigit())
@@ -61,7 +61,7 @@ fn share_for(shared: &Shared, request: &Request) -> Option<Arc<Share>> {
     shared.shares.open().into_iter().find(|share| share.admits(token, holder))
 }
 
-fn answer(shared: &Shared, request: &Request, responder: &mut Responder) {
+fn answer(shared: &WorkerState, request: &Request, responder: &mut Responder) {
     if let Some((kind, content)) = file(request) {
         responder
             .header("Content-Security-Policy", CONTENT_POLICY)

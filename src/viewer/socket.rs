@@ -5,7 +5,7 @@ use super::hands::Hands;
 use super::messages::{FromPerson, Input, Status, ToPerson};
 use crate::base::after;
 use crate::page::Size;
-use crate::session::{Check, Control, Share, ShareState, Shared};
+use crate::session::{Control, DoneCheck, Share, ShareState, WorkerState};
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -24,7 +24,7 @@ const CONTROL_KEPT: Duration = Duration::from_secs(120);
 const RELOAD: Duration = Duration::from_secs(15);
 
 struct Visit<'a> {
-    shared: &'a Shared,
+    shared: &'a WorkerState,
     share: &'a Share,
     number: u64,
     /// One picture is under way at a time, so that a slow line gets fewer pictures and not old
@@ -32,7 +32,7 @@ struct Visit<'a> {
     is_drawing: AtomicBool,
 }
 
-pub fn serve(shared: &Shared, share: &Share, stream: &TcpStream) {
+pub fn serve(shared: &WorkerState, share: &Share, stream: &TcpStream) {
     let number = share.change(|state| {
         if state.person_has_control() || (share.asks_for_help && state.viewer == 0) {
             state.control = Control::Person;
@@ -145,8 +145,11 @@ impl Visit<'_> {
             FromPerson::Control { take } => {
                 state.control = if take { Control::Person } else { Control::Agent }
             }
-            FromPerson::Done if state.check == Check::Running => {}
-            FromPerson::Done => (state.check, state.control) = (Check::Wanted, Control::Person),
+            FromPerson::Done if state.check == DoneCheck::Running => {}
+            FromPerson::Done => {
+                state.check = DoneCheck::Wanted;
+                state.control = Control::Person;
+            }
             FromPerson::Input(input) => {
                 (state.control, state.has_input) = (Control::Person, true);
                 return Some(input);

@@ -12,7 +12,7 @@ use crate::base::{Budget, Result, after};
 use crate::browser::{Browser, describe_provider};
 use crate::cdp::Link;
 use crate::cdp::target::GetTargets;
-use crate::session::{Caller, PageSettings, Session, Shared, without_panic};
+use crate::session::{Caller, PageSettings, Session, WorkerState, without_panic};
 use crate::store::{Profile, Provider, RunRecord};
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
@@ -33,7 +33,7 @@ const HEADED_SAVE: Duration = Duration::from_secs(1);
 const SESSION_END_PATIENCE: Duration = Duration::from_secs(5);
 
 struct Supervisor {
-    shared: Arc<Shared>,
+    shared: Arc<WorkerState>,
     browser: Browser,
     /// How a provider that is not the default is shown.
     provider: Option<String>,
@@ -65,7 +65,7 @@ pub fn serve(profile: &Profile, provider: &Provider, post: Post, window: Window)
     let window = browser.window;
     let idle_limit =
         idle_limit.unwrap_or(if window == Window::Headless { HEADLESS_IDLE } else { HEADED_IDLE });
-    let shared = Arc::new(Shared::new(profile, &browser, page_settings)?);
+    let shared = Arc::new(WorkerState::new(profile, &browser, page_settings)?);
     let (link, (sender, requests)) = (browser.connection.link(), mpsc::channel());
     let waker = link.waker();
     let listener = Listener::open(&post, window, move |request, caller| {

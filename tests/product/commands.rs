@@ -1,8 +1,8 @@
 //! The command line itself: output, exit codes, and which profile and session a call means.
 
 use crate::harness::{BINARY, Sandbox, Server, Shop, Started, assert_holds};
-use novi_browser::api::commands::Syntax;
-use novi_browser::api::helpers;
+use novi_browser::commands::Syntax;
+use novi_browser::session::bindings::helpers;
 use serde_json::{Value, json};
 use std::fs;
 

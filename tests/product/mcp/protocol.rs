@@ -108,7 +108,7 @@ fn the_catalogue_is_flat_and_small() {
         );
     }
     let paid_for = format!("{tools}{}", instructions.as_str().unwrap());
-    for helper in novi_browser::api::helpers::all() {
+    for helper in novi_browser::session::bindings::helpers::all() {
         assert!(paid_for.contains(&format!(" {}(", helper.name)), "{}", helper.name);
     }
     let tokens = super::count_tokens(&sandbox, &paid_for);

@@ -6,7 +6,7 @@ mod limits;
 mod own_ways;
 
 use crate::harness::{Response, Sandbox, Server};
-use novi_browser::api::objects::MEMBERS;
+use novi_browser::session::bindings::playwright::all_members;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -94,7 +94,7 @@ fn the_scripts_use_every_member() {
         .collect();
     let is_used = |name: &str| words.iter().any(|word| word.trim_start_matches("not_") == name);
     let unused: Vec<_> =
-        MEMBERS.iter().map(|member| member.name).filter(|name| !is_used(name)).collect();
+        all_members().map(|member| member.name).filter(|name| !is_used(name)).collect();
     assert!(unused.is_empty(), "{unused:?}");
     assert!(text.matches("\n## ").count() >= 40);
 }

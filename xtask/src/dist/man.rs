@@ -1,8 +1,8 @@
 //! The man page, written from the tables of commands and settings.
 
-use novi_browser::api::commands::Syntax;
 use novi_browser::api::settings;
 use novi_browser::base::release::Version;
+use novi_browser::commands::Syntax;
 
 const EXIT_CODES: [(&str, &str); 7] = [
     ("1", "The work failed"),
@@ -21,6 +21,7 @@ pub fn page() -> String {
     page += ".SH SYNOPSIS\n.B novi\\-browser\nCOMMAND [ARGUMENTS]\n.SH COMMANDS\n";
     for command in Syntax::all() {
         page += &format!(".SS {}\n{}\n", text(&command.usage()), text(command.summary));
+        page.extend(command.explained_operands().map(|(label, help)| item(&label, help)));
         page.extend(command.listed_flags().map(|flag| item(&flag.label(), flag.doc)));
         page += &format!(".PP\nExample: {}\n", text(&command.example()));
     }

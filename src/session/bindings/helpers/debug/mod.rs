@@ -1,0 +1,255 @@
+//! The helpers that show a tab's console, errors, requests and timings. A script gets lists and
+//! dicts; a value that is only printed comes as lines.
+
+mod listing;
+
+use super::{Group, Helper};
+use crate::bail;
+use crate::base::text::prefix;
+use crate::base::{Origin, Result};
+use crate::page::{Response, ScreenshotOptions, Since, SnapshotOptions};
+use crate::refuse;
+use crate::script::{Access, Value};
+use crate::session::bindings::arguments::Arguments;
+use crate::session::bindings::{Kind, Param, playwright};
+use crate::session::files;
+use crate::session::policy::hide_tokens;
+use crate::session::request::Request;
+use listing::{Listing, LogKind, TEXT_CHARS, URL_CHARS, safe_line, whole};
+use std::path::Path;
+use std::time::Duration;
+
+const BODY_TIMEOUT: Duration = Duration::from_secs(5);
+
+const SINCE: Param =
+    Param::optional("since", Kind::Count, "Only entries after this number; 0 gives all");
+const NEWEST: Param = Param::count("limit", 50, "Keep so many of the newest entries; 0 keeps all");
+
+pub const HELPERS: &[Helper] = &[
+    Helper {
+        name: "console",
+        group: Group::Debug,
+        doc: "What the tab and its frames printed since the last call. since=0 gives all; limit \
+             keeps the newest.",
+        params: &[SINCE, NEWEST],
+        example: "console()",
+        command: Some("--since 0"),
+        run: console,
+    },
+    Helper {
+        name: "errors",
+        group: Group::Debug,
+        doc: "Exceptions, console errors and failed requests since the last call, in one list.",
+        params: &[SINCE, NEWEST],
+        example: "errors()",
+        command: Some(""),
+        run: errors,
+    },
+    Helper {
+        name: "network",
+        group: Group::Debug,
+        doc: "Requests since the last call, without headers or tokens. filter is text in the \
+             method, status, URL or type.",
+        params: &[
+            Param::optional("filter", Kind::Text, "Text in the method, status, URL or type"),
+            SINCE,
+            NEWEST,
+        ],
+        example: "network('/api/')",
+        command: Some("/api/"),
+        run: network,
+    },
+    Helper {
+        name: "body",
+        group: Group::Debug,
+        doc: "The text of a response from the page's own site, by its number in network() or \
+             errors().",
+        params: &[
+            Param::required("seq", Kind::Count, "The request's number"),
+            Param::count("limit", 10_000, "The most characters to give; 0 gives all"),
+        ],
+        example: "body(12)",
+        command: Some("12"),
+        run: body,
+    },
+    Helper {
+        name: "perf",
+        group: Group::Debug,
+        doc: "FCP, LCP, CLS, INP, load timings and the five slowest resources.",
+        params: &[],
+        example: "perf()",
+        command: Some(""),
+        run: perf,
+    },
+    Helper {
+        name: "evidence",
+        group: Group::Debug,
+        doc: "Save the snapshot, a screenshot, the errors, the console and the requests in one \
+             folder. Returns its path.",
+        params: &[Param::optional("name", Kind::Text, "The folder to write; by default a new one")],
+        example: "evidence('bug-17')",
+        command: Some("bug-17"),
+        run: evidence,
+    },
+];
+
+fn console(request: &mut Request, args: &Arguments) -> Result<Value> {
+    list(request, args, LogKind::Console, "")
+}
+
+fn errors(request: &mut Request, args: &Arguments) -> Result<Value> {
+    list(request, args, LogKind::Errors, "")
+}
+
+fn network(request: &mut Request, args: &Arguments) -> Result<Value> {
+    let filter = args.get::<Option<&str>>("filter")?.unwrap_or_default();
+    list(request, args, LogKind::Network, &filter.to_lowercase())
+}
+
+fn list(request: &mut Request, args: &Arguments, log: LogKind, filter: &str) -> Result<Value> {
+    request.prepare_to_browse(None)?;
+    let since = match args.get::<Option<usize>>("since")? {
+        Some(seq) => Since::Seq(seq as u64),
+        None => Since::LastRead(filter),
+    };
+    let mut listing = Listing::read(request, log, since);
+    listing.keep_matching(filter);
+    listing.keep_newest(args.get("limit")?);
+    if args.is_printed() {
+        return Ok(listing.text().into());
+    }
+    for gap in listing.gaps() {
+        request.notice(format!("{}(): {gap}", args.name()));
+    }
+    Ok(listing.dicts())
+}
+
+fn body(request: &mut Request, args: &Arguments) -> Result<Value> {
+    request.prepare_to_browse(None)?;
+    let seq = args.get::<usize>("seq")? as u64;
+    let limit: usize = args.get("limit")?;
+    let Some(response) =
+        request.session.tabs.log().and_then(|(tab, log)| Some(log.request(seq)?.response(tab)))
+    else {
+        bail!(
+            Usage,
+            "This tab holds no request numbered {seq}. network(since=0) lists those that it \
+                 does."
+        );
+    };
+    let Some(response) = response else {
+        bail!(
+            Failed,
+            "Request {seq} has no body: it was redirected, failed, or has not been answered \
+                 yet."
+        );
+    };
+    let text = response_body(request, &response)?;
+    if text.contains('\0') {
+        bail!(Failed, "The body of request {seq} is not text. download(url) saves it.");
+    }
+    let text =
+        hide_tokens(&text).replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "");
+    let total = text.chars().count();
+    if limit == 0 || total <= limit {
+        return Ok(text.into());
+    }
+    request.notice(format!("body(): {limit} of {total} characters are shown. limit=0 shows all."));
+    Ok(prefix(&text, limit).into())
+}
+
+/// The one way to a response's body, for `body()` and Playwright's `text()` alike.
+pub fn response_body(request: &mut Request, response: &Response) -> Result<String> {
+    if !is_own_site(&playwright::url_of_tab(request, &response.tab)?, &response.url) {
+        refuse!("a body is given only if it came from the page's own site.");
+    }
+    request.page().allow_body(&response.url)?;
+    let read = |request: &mut Request| Ok(request.page().body_of(response)?);
+    let Some(bytes) = playwright::poll(request, BODY_TIMEOUT, read)? else {
+        bail!(
+            Failed,
+            "The browser does not hold this body: it is over 1 MB, has not ended, or its page is \
+             gone."
+        );
+    };
+    Ok(request.worker.redacted(&String::from_utf8_lossy(&bytes)))
+}
+
+/// The page's host, but for `www.`, and the hosts below it.
+fn is_own_site(page: &str, other: &str) -> bool {
+    let (Some(page), Some(other)) = (Origin::of(page), Origin::of(other)) else { return false };
+    format!(".{}", other.host()).ends_with(&format!(".{}", page.host().trim_start_matches("www.")))
+}
+
+fn perf(request: &mut Request, args: &Arguments) -> Result<Value> {
+    request.prepare_to_browse(None)?;
+    let timings = request.page().performance()?;
+    let times = [
+        ("ttfb", timings.ttfb),
+        ("fcp", timings.fcp),
+        ("lcp", timings.lcp),
+        ("inp", timings.inp),
+        ("dom_content_loaded", timings.dom_content_loaded),
+        ("load", timings.load),
+    ];
+    let times = times.map(|(name, ms)| (name, ms.map(whole)));
+    let cls = (timings.cls * 1e4).round() / 1e4;
+    let slowest = timings.slowest.iter().map(|resource| {
+        (safe_line(request.worker, &resource.url, URL_CHARS), whole(resource.ms), resource.bytes)
+    });
+    if args.is_printed() {
+        let times = times.map(|(name, ms)| {
+            ms.map_or(format!("{name} none yet"), |ms| format!("{name} {ms} ms"))
+        });
+        let slowest: String =
+            slowest.map(|(url, ms, bytes)| format!("\n{ms} ms, {bytes} B: {url}")).collect();
+        let heading = if slowest.is_empty() { "" } else { "\nSlowest resources:" };
+        return Ok(format!("{}, cls {cls}{heading}{slowest}", times.join(", ")).into());
+    }
+    let resource = |(url, ms, bytes): (String, u64, u64)| {
+        Value::dict([("url", url.into()), ("ms", ms.into()), ("bytes", bytes.into())])
+    };
+    let rest = [("cls", cls.into()), ("slowest", Value::list(slowest.map(resource)))];
+    Ok(Value::dict(times.map(|(name, ms)| (name, ms.into())).into_iter().chain(rest)))
+}
+
+/// The logs go first: they are there even when the page is past answering.
+fn evidence(request: &mut Request, args: &Arguments) -> Result<Value> {
+    request.prepare_to_browse(None)?;
+    let folder = match args.get::<Option<&str>>("name")? {
+        Some(name) => name.to_owned(),
+        None => format!("evidence-{:.0}", crate::sys::clock::now() * 1000.0),
+    };
+    for (log, name) in [
+        (LogKind::Errors, "errors.txt"),
+        (LogKind::Console, "console.txt"),
+        (LogKind::Network, "network.txt"),
+    ] {
+        let text = Listing::read(request, log, Since::Seq(0)).text() + "\n";
+        save_evidence(request, &folder, name, Ok(text.into_bytes()))?;
+    }
+    let view = request.page().snap(&SnapshotOptions { limit: 0, ..SnapshotOptions::default() });
+    let url = safe_line(request.worker, request.session.tabs.url().unwrap_or_default(), TEXT_CHARS);
+    let view = view.map(|view| format!("{url}\n{}\n", request.worker.redacted(&view)).into_bytes());
+    save_evidence(request, &folder, "snapshot.txt", view)?;
+    let picture = request.page().screenshot(&ScreenshotOptions::default());
+    save_evidence(request, &folder, "screenshot.png", picture.map(|picture| picture.png))?;
+    Ok(request.run.folder.join(folder).to_string_lossy().into_owned().into())
+}
+
+fn save_evidence(
+    request: &mut Request,
+    folder: &str,
+    name: &str,
+    content: Result<Vec<u8>>,
+) -> Result<()> {
+    match content {
+        Ok(bytes) => {
+            let path = Path::new(folder).join(name);
+            files::write(&request.allowed_path(&path.to_string_lossy(), Access::Write)?, &bytes)?;
+        }
+        Err(error) if error.kind.ends_request() => return Err(error),
+        Err(error) => request.notice(format!("The evidence has no {name}. {error}")),
+    }
+    Ok(())
+}

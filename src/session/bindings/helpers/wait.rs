@@ -1,0 +1,118 @@
+//! The helper that waits.
+
+use super::{Group, Helper};
+use crate::bail;
+use crate::base::Result;
+use crate::page::{Pattern, Target, WaitCondition};
+use crate::script::Value;
+use crate::session::bindings::arguments::Arguments;
+use crate::session::bindings::{Kind, Param, values};
+use crate::session::request::Request;
+use crate::snapshot::Ref;
+use std::time::Duration;
+
+const DEFAULT_WAIT: Duration = Duration::from_secs(10);
+const DEFAULT_STABLE: Duration = Duration::from_millis(500);
+
+pub const HELPERS: &[Helper] = &[Helper {
+    name: "wait",
+    group: Group::Wait,
+    doc: "Wait, 10 seconds at most by default, for text, for text or a ref to be gone, a URL, a \
+         selector, or stable seconds of no change. Actions already wait for what they cause.",
+    params: &[
+        Param::optional("text", Kind::Any, "Until this text or /pattern/ is on the page"),
+        Param::optional("gone", Kind::PatternOrTarget, "Until this text, ref or selector is gone"),
+        Param::optional("url", Kind::Pattern, "Until the address holds this"),
+        Param::optional("selector", Kind::Target, "Until this element is visible"),
+        Param::optional("stable", Kind::Any, "Until nothing has changed for so many seconds"),
+        Param::optional("timeout", Kind::Number, "Give up after so many seconds"),
+        Param::optional("seconds", Kind::Number, "Just sleep for so many seconds"),
+    ],
+    example: "wait(text='Done', timeout=30)",
+    command: Some("--text Done"),
+    run: wait,
+}];
+
+fn wait(request: &mut Request, args: &Arguments) -> Result<Value> {
+    request.mark_waited();
+    // wait(2) can only mean seconds.
+    let first: &Value = args.get("text")?;
+    let (text, sleep) = match first {
+        Value::Int(_) | Value::Float(_) => (None, seconds(first, "seconds")?),
+        _ => (values::pattern(first)?, seconds(args.get("seconds")?, "seconds")?),
+    };
+    let condition = WaitCondition {
+        text,
+        visible: args.optional_target("selector")?,
+        gone: gone(args.get("gone")?)?,
+        url: url_pattern(args.get("url")?)?,
+        stable: match args.get::<&Value>("stable")? {
+            Value::Bool(on) => on.then_some(DEFAULT_STABLE),
+            other => seconds(other, "stable")?,
+        },
+    };
+    let has_condition = condition.text.is_some()
+        || condition.visible.is_some()
+        || condition.gone.is_some()
+        || condition.url.is_some()
+        || condition.stable.is_some();
+    if has_condition == sleep.is_some() {
+        bail!(
+            Usage,
+            "wait() takes either seconds=, or conditions: text=, gone=, url=, selector=, stable=."
+        );
+    }
+    let timeout = match seconds(args.get("timeout")?, "timeout")? {
+        // So large a number was meant as milliseconds, which Playwright counts in.
+        Some(span) if span.as_secs() >= 1000 => span / 1000,
+        Some(span) => span,
+        None => DEFAULT_WAIT,
+    };
+    request.browse(|page| {
+        match sleep {
+            Some(span) => page.sleep(span)?,
+            None => page.wait(&condition, timeout)?,
+        }
+        Ok(page.changes()?.into())
+    })
+}
+
+fn seconds(value: &Value, what: &str) -> Result<Option<Duration>> {
+    if value.is_none() {
+        return Ok(None);
+    }
+    match values::number(value).map(Duration::try_from_secs_f64) {
+        Some(Ok(span)) => Ok(Some(span)),
+        _ => {
+            bail!(Usage, "wait(): {what} is a number of seconds, not {}.", values::describe(value))
+        }
+    }
+}
+
+fn gone(value: &Value) -> Result<Option<Target>> {
+    if value.as_object().is_some() || value.as_str().is_some_and(looks_like_target) {
+        return values::target(value).map(Some);
+    }
+    Ok(values::pattern(value)?.map(Target::text))
+}
+
+/// An address is full of slashes, so text is never read as a `/pattern/`.
+fn url_pattern(value: &Value) -> Result<Option<Pattern>> {
+    match value.as_str() {
+        Some(text) => Ok(Some(Pattern::part(text))),
+        None => values::pattern(value),
+    }
+}
+
+/// `gone=` takes text, so only what cannot be ordinary words is a ref or a selector.
+fn looks_like_target(text: &str) -> bool {
+    let after_mark = text
+        .trim_start_matches(|c: char| c.is_ascii_lowercase())
+        .strip_prefix(['#', '['])
+        .or(text.strip_prefix('.'));
+    Ref::parse(text).is_some()
+        || ["text=", "role=", "xpath=", "css=", "label=", "//"]
+            .iter()
+            .any(|engine| text.starts_with(engine))
+        || after_mark.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_alphabetic()))
+}

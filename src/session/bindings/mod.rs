@@ -1,0 +1,45 @@
+//! What a caller can call: the helpers, and Playwright's objects. Both are tables whose rows hold
+//! their handlers, declare [`Param`]s and read `Arguments`.
+
+mod arguments;
+pub mod helpers;
+mod host;
+mod params;
+pub mod playwright;
+#[cfg(test)]
+mod reference;
+mod values;
+
+pub use params::{Kind, Omitted, Param};
+
+use super::request::Request;
+use crate::api::Call;
+use crate::base::Result;
+use crate::script::{Interpreter, Value};
+use arguments::Arguments;
+
+/// Runs a script, and prints the value of its last expression.
+pub(super) fn run_script(
+    request: &mut Request,
+    interpreter: &mut Interpreter,
+    code: &str,
+) -> Result<()> {
+    let value = interpreter.run(code, &mut host::ScriptHost(request));
+    playwright::report_held_input(request);
+    print_value(request, &value?)
+}
+
+/// Runs one helper for a command or an MCP tool, and prints its value.
+pub(super) fn run_command(request: &mut Request, call: &Call) -> Result<()> {
+    let helper = helpers::named(&call.helper)?;
+    let args = Arguments::from_command(helper.signature(), &call.arguments)?;
+    let value = helper.invoke(request, &args)?;
+    print_value(request, &value)
+}
+
+fn print_value(request: &mut Request, value: &Value) -> Result<()> {
+    if !value.is_none() {
+        request.say(&value.to_str()?);
+    }
+    Ok(())
+}

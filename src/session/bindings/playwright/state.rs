@@ -1,0 +1,27 @@
+//! What Playwright's objects remember.
+
+use super::dialogs::DialogHandler;
+use crate::cdp::TargetId;
+use std::time::Duration;
+
+/// What lasts for the session.
+#[derive(Default)]
+pub struct ObjectSettings {
+    pub(super) default_timeout: Option<Duration>,
+    pub(super) dialog_handlers: Vec<DialogHandler>,
+}
+
+/// What lasts for one request.
+#[derive(Default)]
+pub struct ScriptObjects {
+    /// The tab that `page` stands for. It stays while popups come and become current.
+    pub(super) page_tab: Option<TargetId>,
+    pub(super) in_dialog_handler: bool,
+}
+
+impl ScriptObjects {
+    /// Makes `page` stand for whichever tab is current when it is next used.
+    pub fn follow_current_tab(&mut self) {
+        self.page_tab = None;
+    }
+}

@@ -1,0 +1,14 @@
+//! Who a profile is signed in as: login checks, the saved login, and keeping its cookies.
+
+mod check;
+pub mod cookies;
+mod open;
+mod saved_login;
+
+pub use check::{
+    IsolatedChecks, LoginChecks, check_once, is_signed_in, report_login, require_login_as_it_is,
+    require_signed_in,
+};
+pub use cookies::CookieKeeper;
+pub use open::{open, show_sign_in};
+pub use saved_login::SignInTurn;

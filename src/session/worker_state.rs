@@ -1,0 +1,196 @@
+//! What the sessions of one worker have in common.
+
+use super::CookieKeeper;
+use super::identity::{LoginChecks, SignInTurn};
+use super::policy::Redactor;
+use super::sharing::Shares;
+use crate::api::settings;
+use crate::api::wire::{Outcome, Run, Window, Work};
+use crate::base::{Result, Secret, lock};
+use crate::browser::Browser;
+use crate::cdp::Connection;
+use crate::page::Tabs;
+use crate::store::{Auth, Cookie, Profile, ProviderKind, RunRecord, Site};
+use std::path::PathBuf;
+use std::sync::Mutex;
+use std::time::Duration;
+
+pub struct PageSettings {
+    pub(super) downloads: PathBuf,
+    pub(super) action_timeout: Duration,
+    pub(super) settle_timeout: Duration,
+    pub(super) dialog_timeout: Duration,
+    pub(super) event_entries: usize,
+}
+
+impl PageSettings {
+    pub fn read(profile: &Profile) -> Result<Self> {
+        Ok(Self {
+            downloads: settings::DOWNLOAD_DIR.path().unwrap_or_else(|| profile.downloads_dir()),
+            action_timeout: settings::ACTION_TIMEOUT_MS
+                .milliseconds()?
+                .unwrap_or(Duration::from_secs(3)),
+            settle_timeout: settings::SETTLE_TIMEOUT_MS
+                .milliseconds()?
+                .unwrap_or(Duration::from_secs(5)),
+            dialog_timeout: settings::DIALOG_TIMEOUT_MS
+                .milliseconds()?
+                .unwrap_or(Duration::from_secs(120)),
+            event_entries: match settings::EVENT_ENTRIES.count()?.unwrap_or(1000) {
+                entries @ 1..=100_000 => entries as usize,
+                _ => return Err(settings::EVENT_ENTRIES.invalid("from 1 to 100000")),
+            },
+        })
+    }
+}
+
+pub struct WorkerState {
+    pub profile: Profile,
+    pub provider: ProviderKind,
+    pub window: Window,
+    pub cookies: CookieKeeper,
+    pub shares: Shares,
+    pub connection: Connection,
+    pub(super) unowned_tabs: crate::page::UnownedTabFilter,
+    pub(super) settings: PageSettings,
+    pub(super) login_checks: LoginChecks,
+    pub(super) sign_in_turn: SignInTurn,
+    redactor: Mutex<Redactor>,
+    /// What happened at the browser's start, for the first answer.
+    start_notices: Mutex<Vec<String>>,
+    /// This browser's line in the run statistics.
+    tally: Mutex<RunRecord>,
+}
+
+impl WorkerState {
+    /// Restores the profile's cookies, before any session can run.
+    pub fn new(profile: &Profile, browser: &Browser, settings: PageSettings) -> Result<Self> {
+        let window = browser.window;
+        let (cookies, mut notices) = CookieKeeper::restore(profile, browser)?;
+        if let Some(earlier) = browser.launched.as_ref().and_then(|launched| launched.earlier_brand)
+        {
+            notices.push(format!(
+                "The settings moved this profile from {} to {}, which may sign it out. Run \
+                 `check`.",
+                earlier.name(),
+                browser.engine()
+            ));
+        }
+        let tally = RunRecord {
+            account: profile.name().to_string(),
+            headed: window != Window::Headless,
+            ..RunRecord::default()
+        };
+        Ok(Self {
+            profile: profile.clone(),
+            provider: browser.provider,
+            window,
+            cookies,
+            shares: Default::default(),
+            connection: browser.connection.clone(),
+            unowned_tabs: Default::default(),
+            settings,
+            redactor: Mutex::default(),
+            login_checks: LoginChecks::default(),
+            sign_in_turn: SignInTurn::default(),
+            start_notices: Mutex::new(notices),
+            tally: Mutex::new(tally),
+        })
+    }
+
+    /// Returns the names of the cookies that the browser refused. New cookies may change who is
+    /// signed in, so every site is checked again.
+    pub fn add_cookies(&self, cookies: &[Cookie]) -> Result<Vec<String>> {
+        self.login_checks.forget_all();
+        self.cookies.add(cookies)
+    }
+
+    pub fn note_memory(&self, used_mb: Option<f64>) {
+        let mut tally = lock(&self.tally);
+        tally.peak_mb = tally.peak_mb.into_iter().chain(used_mb.map(f64::round)).reduce(f64::max);
+    }
+
+    pub fn tally(&self) -> RunRecord {
+        lock(&self.tally).clone()
+    }
+
+    /// For all text that leaves the worker, to a caller or to a file.
+    pub(super) fn redact(&self, text: &mut String) {
+        lock(&self.redactor).redact(text);
+    }
+
+    pub(super) fn redacted(&self, text: &str) -> String {
+        let mut text = text.to_owned();
+        self.redact(&mut text);
+        text
+    }
+
+    pub(super) fn redacted_urls(&self, tabs: &Tabs) -> Vec<String> {
+        tabs.urls().iter().map(|url| self.redacted(url)).collect()
+    }
+
+    /// Redacts all but the output, which is redacted before it is cut.
+    pub(super) fn redact_outcome(&self, outcome: &mut Outcome) {
+        // Every field is named, so that a new one has to be considered here.
+        let Outcome {
+            restored,
+            notices,
+            notes,
+            page,
+            error,
+            output: _,
+            login: _,
+            view: _,
+            files: _,
+        } = outcome;
+        for text in restored.iter_mut().chain(notices).chain(notes) {
+            self.redact(text);
+        }
+        if let Some(page) = page {
+            self.redact(&mut page.url);
+            self.redact(&mut page.title);
+        }
+        if let Some(error) = error {
+            self.redact(&mut error.message);
+        }
+    }
+
+    /// From now on the secret is taken out of all text.
+    pub(super) fn learn_secret(&self, name: &str, value: &Secret) {
+        lock(&self.redactor).learn(name, value);
+    }
+
+    pub(super) fn take_start_notices(&self) -> Vec<String> {
+        std::mem::take(&mut *lock(&self.start_notices))
+    }
+
+    pub(super) fn count_request(&self, run: &Run, has_failed: bool) {
+        let mut tally = lock(&self.tally);
+        tally.card.get_or_insert_with(|| run.session.clone());
+        if matches!(run.work, Work::Script(_) | Work::Helper(_)) {
+            tally.execs += 1;
+            tally.errors += u64::from(has_failed);
+        }
+    }
+
+    pub(super) fn count_check(&self, site: &Site, auth: Auth) {
+        let mut tally = lock(&self.tally);
+        match auth {
+            Auth::AuthExpired => tally.signed_out += 1,
+            Auth::Ready if !tally.signed_in.contains(&site.name) => {
+                tally.signed_in.push(site.name.clone())
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether the browser is ours alone. In any other, only our own tabs may be touched.
+    pub(super) fn owns_browser(&self) -> bool {
+        self.provider.capabilities().owns_browser
+    }
+
+    /// Whether a session can be given a cookie jar of its own.
+    pub(super) fn makes_contexts(&self) -> bool {
+        self.provider.capabilities().makes_contexts
+    }
+}
