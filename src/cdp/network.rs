@@ -85,6 +85,10 @@ received!(Resource {
 
 method!("Network.getResponseBody", GetResponseBody<'a> { request_id: &'a RequestId } -> Body);
 received!(Body { body: String, base64_encoded: bool });
+method!("Network.streamResourceContent", StreamResourceContent<'a> {
+    request_id: &'a RequestId
+} -> Buffered);
+received!(Buffered { buffered_data: String });
 
 // Unlike the Storage domain's, these act on the jar of the tab that they are sent to.
 method!("Network.getAllCookies", GetAllCookies {} -> super::storage::Cookies);

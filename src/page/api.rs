@@ -242,6 +242,10 @@ impl Page<'_> {
         response::body_of(self, response)
     }
 
+    pub fn body_so_far(&mut self, response: &Response) -> Result<Option<Vec<u8>>> {
+        response::body_so_far(self, response)
+    }
+
     pub fn performance(&mut self) -> Result<Performance> {
         performance::performance(self)
     }

@@ -8,6 +8,7 @@ use super::settle::activity::{self, Cause};
 use super::settle::{self, tracking};
 use super::targets::frame::BLANK;
 use super::targets::switch;
+use super::targets::tab::TabFailure;
 use super::{Page, Tabs, input};
 use crate::base::text::clip;
 use crate::base::{Origin, Result, after};
@@ -20,6 +21,9 @@ use std::time::{Duration, Instant};
 
 /// How long a server may take to begin its answer.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// A page that opens more dialogs than this, one after another, will not let its tab go.
+const MOST_DISMISSALS: usize = 5;
 
 /// Where a navigation ended.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,7 +38,7 @@ pub fn complete_url(address: &str) -> Result<String> {
     let address = address.trim();
     let scheme = address.split_once(':').map(|(scheme, rest)| (scheme.to_ascii_lowercase(), rest));
     let is_scheme = |scheme: &str, rest: &str| {
-        !scheme.contains(['/', '[']) && !rest.starts_with(|c: char| c.is_ascii_digit())
+        !scheme.contains(['/', '[', '?', '#']) && !rest.starts_with(|c: char| c.is_ascii_digit())
     };
     match scheme.filter(|(scheme, rest)| is_scheme(scheme, rest)) {
         Some((scheme, _)) if matches!(scheme.as_str(), "about" | "blob" | "data" | "file") => {
@@ -183,6 +187,14 @@ fn navigate(
                 ANSWER_TIMEOUT.as_secs()
             );
         }
+        if going && moves(page.tabs) == before && page.tabs.dialogs.is_open() {
+            bail!(
+                Uncertain,
+                "A dialog opened before the tab had left its page for {}. Answer it with \
+                 dialog(), then look at where the tab is.",
+                brief_url(url)
+            );
+        }
         settle::settle(page, None)
     });
     page.tabs.activity.end();
@@ -215,25 +227,40 @@ fn prepare_to_leave(page: &mut Page) -> Result<TargetId> {
     switch::replace_broken_tab(page, false)?;
     let tab = switch::current_tab(page)?;
     let session = input::input_session(page)?;
-    page.tabs.dialogs.dismiss_in(&session, &page.tabs.link, &mut page.tabs.notices);
-    if page.tabs.targets.awaited_url(&session).is_some() {
+    for dismissals in 1.. {
+        stop_page(page, &tab, &session)?;
+        if page.tabs.dialogs.open().is_none_or(|open| open.session != session) {
+            break;
+        }
+        if dismissals == MOST_DISMISSALS {
+            page.tabs.targets.mark_failed(&tab, TabFailure::EndlessDialogs);
+            break;
+        }
+    }
+    switch::replace_broken_tab(page, false)?;
+    switch::current_tab(page)
+}
+
+/// Dismisses the tab's dialog, and ends its navigation or its running script.
+fn stop_page(page: &mut Page, tab: &TargetId, session: &SessionId) -> Result<()> {
+    page.tabs.dialogs.dismiss_in(session, &page.tabs.link, &mut page.tabs.notices);
+    if page.tabs.targets.awaited_url(session).is_some() {
         // Chrome turns this down if the page is committing just now; either way the navigation
         // is about to end.
-        page.tabs.link.notify(Some(&session), &StopLoading {});
+        page.tabs.link.notify(Some(session), &StopLoading {});
         calls::wait_until(page, after(Duration::from_secs(1)), |tabs| {
-            tabs.targets.awaited_url(&session).is_none()
+            tabs.targets.awaited_url(session).is_none()
         })?;
-    } else if let Some(top) = page.tabs.targets.main_frame(&tab).filter(|top| top.url != BLANK) {
+    } else if let Some(top) = page.tabs.targets.main_frame(tab).filter(|top| top.url != BLANK) {
         // A page that spins would never let go. A history step within it must be followed like
         // a click.
         if let Some(document) = top.document {
             optional(page.js::<()>(document, "beginAction", [()]))?;
         } else {
-            optional(page.call(&session, &GetFrameTree {}))?;
+            optional(page.call(session, &GetFrameTree {}))?;
         }
-        switch::replace_broken_tab(page, false)?;
     }
-    switch::current_tab(page)
+    Ok(())
 }
 
 #[cfg(test)]
@@ -244,6 +271,10 @@ mod tests {
     fn addresses_are_completed() {
         for (given, whole) in [
             ("example.com/a?b=c:d", "https://example.com/a?b=c:d"),
+            ("example.com?next=https://x.test", "https://example.com?next=https://x.test"),
+            ("example.com#a:b", "https://example.com#a:b"),
+            ("उदाहरण.भारत", "https://उदाहरण.भारत"),
+            ("ตัวอย่าง.ไทย/ก", "https://ตัวอย่าง.ไทย/ก"),
             ("example.com:8443", "https://example.com:8443"),
             ("localhost:3000/x", "http://localhost:3000/x"),
             ("127.0.0.1:8000", "http://127.0.0.1:8000"),

@@ -9,6 +9,7 @@ use super::guard::permit::Grant;
 use super::input::HeldInput;
 use super::logs::event_log::{Download, EventLog, PageEvent};
 use super::logs::tab_log::{self, TabLog};
+use super::logs::typed_secrets::TypedSecrets;
 use super::media::live_view::{self, LiveView, LiveViewer};
 use super::media::screencast::{self, Screencast};
 use super::navigate::NavigationResult;
@@ -25,7 +26,7 @@ use super::targets::borrowed::{self, BorrowedBrowser};
 use super::targets::front_tab::{self, FrontTab};
 use super::targets::title::TitleCache;
 use super::targets::{Targets, events, lifecycle};
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Result, Secret};
 use crate::cdp::page::SetInterceptFileChooserDialog;
 use crate::cdp::target::ActivateTarget;
 use crate::cdp::{Incoming, Link, TargetId};
@@ -61,6 +62,7 @@ pub struct Tabs {
     pub(super) activity: Activity,
     pub(super) downloads: Downloads,
     pub(super) event_log: EventLog,
+    pub(super) typed_secrets: TypedSecrets,
     pub(super) screencast: Screencast,
     pub(super) live_view: Option<LiveView>,
 }
@@ -88,6 +90,7 @@ impl Tabs {
             activity: Activity::default(),
             downloads: Downloads::default(),
             event_log: EventLog::default(),
+            typed_secrets: TypedSecrets::default(),
             screencast: Screencast::default(),
             live_view: None,
             options,
@@ -226,6 +229,16 @@ impl Tabs {
     /// Whether the current tab cannot answer: it is gone or broken, or a dialog is open.
     pub(super) fn is_frozen(&self) -> bool {
         self.dialogs.is_open() || self.targets.current().is_none_or(|tab| tab.failure.is_some())
+    }
+
+    /// What has been typed into password, code and card fields since this was last asked.
+    pub fn take_typed_secrets(&mut self) -> Vec<Secret> {
+        self.typed_secrets.take()
+    }
+
+    /// Whether one of the session's pages has lately asked for `url` in a new tab or window.
+    pub fn asked_for_new_tab(&self, url: &str) -> bool {
+        self.targets.asked_for_new_tab(url)
     }
 
     /// The JavaScript dialog that has frozen the page, if any.

@@ -100,7 +100,19 @@ pub fn note_unread(page: &mut Page, name: &str) {
 /// Reads a field back after input, and remembers that it still has the focus.
 pub fn note_filled(page: &mut Page, key: Key) -> Result<Option<FieldState>> {
     page.tabs.activity.set_filled_field(Some(key));
-    read_back(page, key)
+    let state = read_back(page, key)?;
+    if let Some(state) = state.as_ref().filter(|state| state.sensitive) {
+        page.tabs.typed_secrets.add(&state.value);
+    }
+    Ok(state)
+}
+
+/// After typing key by key, or before a key that may submit the field.
+pub fn note_typed(page: &mut Page, key: Key) -> Result<()> {
+    if let Some(state) = note_filled(page, key)?.filter(|state| state.sensitive) {
+        page.tabs.typed_secrets.add_with_prefixes(&state.value);
+    }
+    Ok(())
 }
 
 /// `None` if the field is gone or the page is frozen.

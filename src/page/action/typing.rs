@@ -70,6 +70,9 @@ pub fn type_text(page: &mut Page, text: Text, target: Option<&Target>, pace: Pac
                 (_, clicks) =
                     permit::until_permitted(page, |page| check_keys_at_focus(page, &[stroke]))?;
             }
+            if c == '\n' {
+                field::note_typed(page, field)?;
+            }
             sent += 1;
             keyboard::type_char(page, c)?;
             if clicks || matches!(c, '\n' | '\t') {
@@ -93,8 +96,7 @@ pub fn type_text(page: &mut Page, text: Text, target: Option<&Target>, pace: Pac
             typed.chars().count()
         );
     }
-    field::note_filled(page, field)?;
-    Ok(())
+    field::note_typed(page, field)
 }
 
 /// Puts one key down, or lets it up.
@@ -120,6 +122,7 @@ pub fn insert(page: &mut Page, text: Text) -> Result<()> {
         refuse!("nothing has the focus. Use fill() on the field.");
     };
     dispatch::send_input(page, Some(field), |page| keyboard::insert_text(page, plain))?;
+    field::note_filled(page, field)?;
     Ok(())
 }
 

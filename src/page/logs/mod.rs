@@ -4,3 +4,4 @@ pub mod event_log;
 pub mod performance;
 pub mod ring;
 pub mod tab_log;
+pub mod typed_secrets;

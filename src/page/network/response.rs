@@ -1,7 +1,7 @@
 //! A response that a tab received, and its body.
 
 use crate::base::Result;
-use crate::cdp::network::{GetResponseBody, RequestId};
+use crate::cdp::network::{GetResponseBody, RequestId, StreamResourceContent};
 use crate::cdp::{SessionId, TargetId};
 use crate::page::Page;
 use crate::page::fault::optional;
@@ -28,6 +28,18 @@ pub fn body_of(page: &mut Page, response: &Response) -> Result<Option<Vec<u8>>> 
         return Ok(None);
     };
     Ok(Some(if body.base64_encoded { from_base64(&body.body)? } else { as_utf8(body.body) }))
+}
+
+/// What has arrived of a body that has not ended. Chrome never ends one that it may not cache,
+/// until the page reads it.
+pub fn body_so_far(page: &mut Page, response: &Response) -> Result<Option<Vec<u8>>> {
+    let request = StreamResourceContent { request_id: &response.id };
+    match optional(page.call(&response.session, &request))? {
+        Some(buffered) if !buffered.buffered_data.is_empty() => {
+            from_base64(&buffered.buffered_data).map(Some)
+        }
+        _ => Ok(None),
+    }
 }
 
 /// Chrome reads text that names no charset as Windows-1252, though the page's `fetch` read it as

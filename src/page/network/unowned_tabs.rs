@@ -8,10 +8,12 @@ use crate::base::{Result, after, lock};
 use crate::cdp::fetch::RequestPaused;
 use crate::cdp::target::CloseTarget;
 use crate::cdp::{Connection, Event, Incoming, Link, TargetId};
+use crate::page::Tabs;
+use std::collections::{HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-const MOST_NOTICES: usize = 5;
+const MOST_NOTICES: usize = 20;
 
 /// One for a browser, with a thread of its own. It does nothing until the domains are first
 /// restricted.
@@ -23,7 +25,14 @@ struct FilterState {
     hosts: Option<Vec<String>>,
     interceptor: Interceptor,
     is_running: bool,
-    notices: Vec<String>,
+    /// The first address of each unowned tab, which tells whose page opened it.
+    first_urls: HashMap<TargetId, String>,
+    blocked: VecDeque<BlockedTab>,
+}
+
+struct BlockedTab {
+    first_url: String,
+    notice: String,
 }
 
 impl UnownedTabFilter {
@@ -43,7 +52,16 @@ impl UnownedTabFilter {
     }
 
     pub fn take_notices(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.0).notices)
+        lock(&self.0).blocked.drain(..).map(|tab| tab.notice).collect()
+    }
+
+    /// The notices for the tabs that this session's pages opened.
+    pub fn take_notices_for(&self, tabs: &Tabs) -> Vec<String> {
+        let mut state = lock(&self.0);
+        let (own, others): (VecDeque<_>, _) =
+            state.blocked.drain(..).partition(|tab| tabs.asked_for_new_tab(&tab.first_url));
+        state.blocked = others;
+        own.into_iter().map(|tab| tab.notice).collect()
     }
 
     fn start_thread(&self, link: Link) -> Result<()> {
@@ -72,15 +90,19 @@ impl UnownedTabFilter {
         // A tab's top frame has the tab's id.
         let tab = paused.frame_id.as_ref().map(|frame| TargetId(frame.0.clone()));
         let unowned = tab.filter(|tab| link.session_of(tab).is_some() && !link.is_claimed(tab));
-        let checked = url_policy::check_host(state.hosts.as_deref(), &paused.request.url);
-        let (Some(tab), Err(refusal)) = (unowned, checked) else {
-            Decision::Continue.send(link, None, paused);
-            return;
+        let Some(tab) = unowned else { return Decision::Continue.send(link, None, paused) };
+        let url = &paused.request.url;
+        state.first_urls.retain(|tab, _| link.session_of(tab).is_some());
+        let first_url = state.first_urls.entry(tab.clone()).or_insert_with(|| url.clone()).clone();
+        let Err(refusal) = url_policy::check_host(state.hosts.as_deref(), url) else {
+            return Decision::Continue.send(link, None, paused);
         };
         Decision::Abort.send(link, None, paused);
         link.notify(None, &CloseTarget { target_id: &tab });
-        if state.notices.len() < MOST_NOTICES {
-            state.notices.push(url_policy::blocked_notice(&refusal));
+        if state.blocked.len() == MOST_NOTICES {
+            state.blocked.pop_front();
         }
+        let notice = url_policy::blocked_notice(&refusal);
+        state.blocked.push_back(BlockedTab { first_url, notice });
     }
 }

@@ -41,6 +41,7 @@ fn apply_in_tab(tabs: &mut Tabs, tab: TargetId, session: SessionId, event: Event
         Event::FrameRequestedNavigation(asked) if asked.disposition == "currentTab" => {
             on_navigation_began(tabs, &asked.frame_id, asked.url, Some(Instant::now()));
         }
+        Event::FrameRequestedNavigation(asked) => tabs.targets.note_new_tab_url(&asked.url),
         Event::FrameStartedNavigating(began) => {
             on_navigation_began(tabs, &began.frame_id, began.url, None)
         }

@@ -13,11 +13,13 @@ use self::frame::{Frame, main_frame_of};
 use self::tab::{Tab, TabFailure};
 use crate::cdp::page::FrameId;
 use crate::cdp::{SessionId, TargetId};
-use std::collections::HashMap;
+use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 /// A popup that has shown no page by then stays blank, or is filled in by its opener.
 const BLANK_POPUP_GRACE: Duration = Duration::from_millis(500);
+
+const MOST_NEW_TAB_URLS: usize = 20;
 
 #[derive(Default)]
 pub struct Targets {
@@ -29,6 +31,8 @@ pub struct Targets {
     frames_seen: u64,
     /// The top frame of the tab that closed last.
     last_closed: Option<FrameId>,
+    /// The last few addresses that pages asked to open in a new tab or window.
+    new_tab_urls: VecDeque<String>,
 }
 
 impl Targets {
@@ -175,5 +179,15 @@ impl Targets {
                 navigation.caused = false;
             }
         }
+    }
+
+    fn note_new_tab_url(&mut self, url: &str) {
+        let without_fragment = url.split_once('#').map_or(url, |(before, _)| before);
+        self.new_tab_urls.push_front(without_fragment.into());
+        self.new_tab_urls.truncate(MOST_NEW_TAB_URLS);
+    }
+
+    pub fn asked_for_new_tab(&self, url: &str) -> bool {
+        self.new_tab_urls.iter().any(|asked| asked == url)
     }
 }

@@ -63,7 +63,12 @@ pub fn replace_broken_tab(page: &mut Page, restore: bool) -> Result<()> {
     let (url, posted) =
         (page.tabs.url().unwrap_or(BLANK).to_owned(), page.tabs.targets.was_posted());
     let index = page.tabs.targets.index_of(&tab).unwrap_or_default();
+    let viewport = page.tabs.targets.tab(&tab).and_then(|tab| tab.viewport);
     open_tab(page)?;
+    if let Some(replacement) = page.tabs.targets.current_mut() {
+        replacement.viewport = viewport;
+        emulation::apply_viewport(&page.tabs.link, &replacement.session, viewport);
+    }
     page.tabs.targets.tabs[index..].rotate_right(1);
     lifecycle::close(page.tabs, &tab);
     let what = failure.what();

@@ -39,6 +39,8 @@ pub enum TabFailure {
     Lost,
     /// Its script keeps running without a pause.
     Hung,
+    /// It opens a new dialog as soon as one is dismissed.
+    EndlessDialogs,
     /// It shows a PDF or a certificate warning, where Chrome shuts an extension out.
     Inaccessible,
 }
@@ -50,6 +52,7 @@ impl TabFailure {
             Self::Crashed => "crashed",
             Self::Lost => "was closed, discarded or taken by another session,",
             Self::Hung => "kept hanging",
+            Self::EndlessDialogs => "kept opening dialogs",
             Self::Inaccessible => "showed a page that Chrome keeps extensions out of",
         }
     }
