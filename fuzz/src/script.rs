@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 const IMPORTS: &str = "import base64, csv, json, math, random, re, time, urllib.parse
+import collections, hashlib, itertools, logging, os, pathlib, statistics, sys, traceback
 from datetime import date, datetime, timedelta, timezone";
 /// A loop that never ends then costs little. One that ignores its budget shows as the fuzzer's
 /// timeout.

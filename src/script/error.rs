@@ -6,6 +6,9 @@ use std::cell::{Cell, RefCell};
 use std::fmt;
 use std::rc::Rc;
 
+/// Ends each refusal of something that CPython has.
+pub const USE_PYTHON: &str = "For all of Python, add --python to exec.";
+
 pub type Outcome<T> = Result<T, Raise>;
 
 /// Why a run gave no value. It converts to a [`crate::base::Error`] of the right kind.
@@ -98,9 +101,9 @@ exception_classes! {
     BrowserError: Refused StaleRef TimeoutError Uncertain;
     LookupError: IndexError KeyError;
     NameError: UnboundLocalError;
-    OSError: ConnectionError FileExistsError FileNotFoundError IsADirectoryError PermissionError;
+    OSError: ConnectionError FileExistsError FileNotFoundError NotADirectoryError IsADirectoryError PermissionError;
     RuntimeError: NotImplementedError RecursionError;
-    ValueError: JSONDecodeError UnicodeError;
+    ValueError: JSONDecodeError StatisticsError UnicodeError;
     UnicodeError: UnicodeDecodeError UnicodeEncodeError;
 }
 
@@ -170,6 +173,16 @@ impl Raise {
         self
     }
 
+    pub(super) fn line(&self) -> u32 {
+        self.0.line.get().max(1)
+    }
+
+    /// Whether this is `sys.exit()` or `sys.exit(0)`.
+    pub(super) fn is_clean_exit(&self) -> bool {
+        self.0.class == Class::SystemExit
+            && self.0.args().first().is_none_or(|code| code.is_none() || code.as_int() == Some(0))
+    }
+
     pub(super) fn leaving(self, function: &Rc<str>) -> Self {
         let line = self.0.line.take();
         if line != 0 {
@@ -194,7 +207,7 @@ impl Raise {
     }
 
     pub(super) fn into_failure(self) -> Failure {
-        let line = self.0.line.get().max(1);
+        let line = self.line();
         match self.0.source.clone() {
             Some(error) if error.kind.ends_request() => Failure::Stopped { error, line },
             source => Failure::Uncaught(Uncaught {

@@ -60,6 +60,21 @@ pub trait Host {
     /// Takes output, line ends included.
     fn print(&mut self, text: &str);
 
+    /// Takes what a script writes to `sys.stderr`, and what it logs.
+    fn print_error(&mut self, text: &str) {
+        self.print(text);
+    }
+
+    /// The contents of `os.environ`.
+    fn environment(&self) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// Where relative paths start from.
+    fn folder(&mut self) -> Result<PathBuf> {
+        self.open(".", Access::Read)
+    }
+
     fn sleep(&mut self, span: Duration, in_loop: bool) -> Result<()>;
 
     /// Called every few milliseconds while a script computes, to drain events. It may call back
@@ -68,7 +83,7 @@ pub trait Host {
         Ok(())
     }
 
-    /// Checks and resolves the path given to `open`. The interpreter does the reading and writing.
+    /// Checks and resolves a path that a script uses. The interpreter does the reading and writing.
     fn open(&mut self, path: &str, access: Access) -> Result<PathBuf>;
 
     /// The text that `help()` prints. The topic of `help(click)` is `click`, and of
@@ -80,6 +95,8 @@ pub trait Host {
 pub enum Access {
     Read,
     Write,
+    /// Making a folder or removing something, which leaves no file to hand to the caller.
+    Arrange,
 }
 
 /// A value of the host's, which scripts can only hold and hand back. Two are equal if their type

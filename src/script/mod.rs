@@ -14,7 +14,7 @@ mod syntax;
 mod value;
 
 pub use args::Args;
-pub use error::{Class, Failure, Outcome, Raise, Rejection, Uncaught};
+pub use error::{Class, Failure, Outcome, Raise, Rejection, USE_PYTHON, Uncaught};
 pub use host::{Access, Host, Object};
 pub use library::Pattern;
 pub use limits::{MAX_SOURCE, STACK_SIZE};
@@ -42,7 +42,10 @@ impl Interpreter {
         let _run = limits::Run::begin(host.budget());
         let script =
             syntax::parse(source, &mut self.globals, &host.names()).map_err(Failure::Rejected)?;
-        Vm::new(host).run(&script, &self.globals).map_err(Raise::into_failure)
+        match Vm::new(host).run(&script, &self.globals) {
+            Err(raise) if raise.is_clean_exit() => Ok(Value::None),
+            ended => ended.map_err(Raise::into_failure),
+        }
     }
 
     /// The variables that scripts have set, by name.

@@ -158,3 +158,41 @@ fn values_convert_to_and_from_rust() {
         assert!(pattern.is_match("Sign In now").unwrap());
     });
 }
+
+#[test]
+fn the_system_modules_reach_only_what_the_host_offers() {
+    with_session(|session| {
+        assert_eq!(session.show("import os\nos.environ"), "{'CITY': 'Seoul'}");
+        session.run("from pathlib import Path\nopen('a', 'w'); os.mkdir('d')").unwrap();
+        let outside = [
+            "os.listdir('..')",
+            "os.path.exists('../a')",
+            "os.makedirs('../d')",
+            "os.remove('../a')",
+            "os.rename('a', '../a')",
+            "os.rename('../a', 'a')",
+            "Path('../a').read_bytes()",
+            "Path('..').glob('*')",
+            "import logging; logging.FileHandler('../a')",
+        ];
+        for source in outside {
+            assert!(session.show(source).contains("outside the folder"), "{source}");
+        }
+        assert!(session.show("os.rename('d', 'e')").contains("only files can be renamed"));
+        let call = session.show("click([Path('a')], path=Path('d') / 'b')");
+        assert!(call.contains("d/b") && !call.contains("Path"), "{call}");
+    });
+}
+
+#[test]
+fn logs_go_to_standard_error_and_a_clean_exit_is_no_failure() {
+    with_session(|session| {
+        let script = "import logging, sys\nlogging.warning('w')\nprint(1)\nsys.exit(0)\nprint(2)";
+        assert_eq!(session.show(script), "None");
+        assert_eq!(session.host.printed, "1\n");
+        assert_eq!(session.host.log, ["stderr WARNING:root:w\n"]);
+        assert_eq!(session.show("exit(2)"), "Line 1: SystemExit: 2");
+        let batches = "from itertools import batched\nlist(batched('abc', 2))";
+        assert_eq!(session.show(batches), "[('a', 'b'), ('c',)]");
+    });
+}

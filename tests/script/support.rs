@@ -138,6 +138,14 @@ impl Host for TestHost {
         self.printed.push_str(text);
     }
 
+    fn print_error(&mut self, text: &str) {
+        self.log.push(format!("stderr {text}"));
+    }
+
+    fn environment(&self) -> Vec<(String, String)> {
+        vec![("CITY".into(), "Seoul".into())]
+    }
+
     fn sleep(&mut self, span: Duration, in_loop: bool) -> Result<()> {
         self.log.push(format!("sleep {span:?} loop={in_loop}"));
         Ok(())
@@ -154,7 +162,7 @@ impl Host for TestHost {
     }
 
     fn open(&mut self, path: &str, access: Access) -> Result<PathBuf> {
-        if path.contains(['/', '\\', ':']) || path.contains("..") {
+        if path.starts_with('/') || path.contains(['\\', ':']) || path.contains("..") {
             bail!(Refused, "No {access:?} outside the folder.");
         }
         Ok(self.folder.0.join(path))

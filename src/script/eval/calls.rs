@@ -4,7 +4,7 @@ use super::Vm;
 use super::frame::{Captured, Frame};
 use super::statements::Flow;
 use crate::script::error::{no_attribute, raise};
-use crate::script::library::modules::CONSTRUCTOR;
+use crate::script::library::modules::{CONSTRUCTOR, Module};
 use crate::script::limits::{self, Charge};
 use crate::script::syntax::ast::{Call, Code, Expr};
 use crate::script::value::Named;
@@ -152,7 +152,7 @@ impl Vm<'_> {
             Value::Named(named) => match **named {
                 Named::Builtin(name) => library::call_builtin(self, name, args),
                 Named::Type(name) => library::construct(self, name, args),
-                Named::Helper(name) => self.host.call(name, args),
+                Named::Helper(name) => self.host.call(name, library::paths_as_text(args)),
             },
             Value::Class(class) => Ok(Value::Exception(class.with(args.rest(class.name())?).0)),
             _ if library::has_method(callee, CONSTRUCTOR) => {
@@ -164,7 +164,9 @@ impl Vm<'_> {
 
     pub fn call_method(&mut self, receiver: &Value, name: &str, args: Args) -> Outcome<Value> {
         match receiver {
-            Value::Object(object) => self.host.call_method(object, name, args),
+            Value::Object(object) => {
+                self.host.call_method(object, name, library::paths_as_text(args))
+            }
             _ if library::has_method(receiver, name) => {
                 library::call_method(self, receiver, name, args)
             }
@@ -175,6 +177,9 @@ impl Vm<'_> {
     pub fn attribute(&mut self, owner: &Value, name: &str) -> Outcome<Value> {
         match owner {
             Value::Object(object) => self.host.attribute(object, name),
+            _ if Module::of(owner).is_some_and(|module| module.is_environ(name)) => {
+                Ok(library::environ(self))
+            }
             _ if library::has_method(owner, name) => Ok(Value::method(owner.clone(), name)),
             _ => library::attribute(owner, name).ok_or_else(|| lacks(owner, name)),
         }

@@ -72,6 +72,11 @@ impl<'a> Vm<'a> {
         Ok(())
     }
 
+    /// The exception whose handler is running.
+    pub fn handled(&self) -> Option<&Raise> {
+        self.handling.last()
+    }
+
     /// The collection that a library's or host's object stands for.
     pub fn contents(&mut self, value: &Value) -> Outcome<Option<Value>> {
         match value {

@@ -4,7 +4,7 @@ use super::Vm;
 use crate::script::error::{overflow, raise};
 use crate::script::library::{self, Bytes, collections};
 use crate::script::syntax::ast::{BinaryOp, CompareOp, UnaryOp};
-use crate::script::value::{Iter, Part, compare};
+use crate::script::value::{DictKind, Iter, Part, compare};
 use crate::script::{Outcome, Value, limits};
 use std::cmp::Ordering;
 
@@ -206,6 +206,14 @@ impl Vm<'_> {
                 if let Some(times) = times.as_int() =>
             {
                 return repeat(sequence, times);
+            }
+            (Value::Dict(a), _, Value::Dict(b))
+                if matches!((&a.kind, &b.kind), (DictKind::Counter, DictKind::Counter)) =>
+            {
+                if !matches!(op, BinaryOp::Add | BinaryOp::Subtract) {
+                    return Ok(None);
+                }
+                library::combine_counters(self, op, a, b)?
             }
             (Value::Dict(a), BinaryOp::Or, Value::Dict(b)) => {
                 let merged = a.copy();

@@ -2,7 +2,7 @@
 
 use super::Vm;
 use crate::script::error::{Class, overflow, raise};
-use crate::script::value::Range;
+use crate::script::value::{DictKind, Range};
 use crate::script::{Outcome, Value, limits};
 
 /// Where `index` points in a sequence of length `len`.
@@ -56,9 +56,16 @@ impl Vm<'_> {
             Value::List(list) | Value::Tuple(list) => {
                 Ok(list.borrow()[position(container, list.len(), index)?].clone())
             }
-            Value::Dict(dict) => {
-                dict.get(index)?.ok_or_else(|| Class::KeyError.with(vec![index.clone()]))
-            }
+            Value::Dict(dict) => match (dict.get(index)?, &dict.kind) {
+                (Some(found), _) => Ok(found),
+                (None, DictKind::Counter) => Ok(Value::Int(0)),
+                (None, DictKind::Default(factory)) if !factory.is_none() => {
+                    let fresh = self.apply(factory, Vec::new())?;
+                    dict.insert(index.clone(), fresh.clone())?;
+                    Ok(fresh)
+                }
+                (None, _) => Err(Class::KeyError.with(vec![index.clone()])),
+            },
             Value::Str(text) => {
                 position(container, text.chars_len(), index).map(|at| text.char_at(at).into())
             }

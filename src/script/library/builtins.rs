@@ -1,14 +1,16 @@
 //! The functions and types that need no import.
 
-use super::{Bytes, File, collections, datetime, format, int_or, modules, numbers, text_or};
+use super::{
+    Bytes, File, collections, containers, datetime, format, int_or, modules, numbers, sys, text_or,
+};
 use crate::script::error::{Class, overflow, raise};
 use crate::script::eval::{Vm, operators};
 use crate::script::syntax::ast::BinaryOp;
 use crate::script::value::{Dict, Iter, Lazy, Named, Range, compare};
 use crate::script::{Args, Outcome, Value, limits};
 
-const FUNCTIONS: &str = "abs all any bin callable chr divmod enumerate filter format getattr hasattr help hex \
-     isinstance iter len map max min next oct open ord pow print repr reversed round sorted sum \
+const FUNCTIONS: &str = "abs all any bin callable chr divmod enumerate exit filter format getattr hasattr help hex \
+     isinstance iter len map max min next oct open ord pow print quit repr reversed round sorted sum \
      zip";
 const TYPES: &str = "bool bytes dict float int list range set str tuple type";
 /// Models forget to import these more often than they mean something else by the names.
@@ -37,9 +39,9 @@ pub fn instead_of(name: &str) -> Option<String> {
         "document" | "window" | "localStorage" | "fetch" => {
             "To run JavaScript, use page.evaluate('...')."
         }
-        "exit" | "quit" => "To stop early, raise Exception('why'), or return from a function.",
         "input" => "A script has no input: put the value in the script.",
         "eval" | "exec" | "compile" => "Scripts cannot run text as code. For data, use json.loads.",
+        "__file__" => "A script is not a file here. Paths start from the caller's folder.",
         "frozenset" => "Use a set, or as a key tuple(sorted(items)).",
         "bytearray" => "Use bytes or a list.",
         "dir" | "vars" | "globals" | "locals" => "Use help() to see what there is.",
@@ -137,6 +139,7 @@ pub fn call_builtin(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
             let ([value, class], []) = args.bind(name, ["object", "class"], [])?;
             is_instance(&value, &class, 0)?.into()
         }
+        "exit" | "quit" => sys::exit(name, args)?,
         "help" => help(vm, args)?,
         "open" => File::open(vm, args)?,
         "min" | "max" => extreme(vm, name, args)?,
@@ -278,6 +281,7 @@ pub fn construct(vm: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
         "range" => return range(&args.rest(name)?),
         "type" => return Ok(type_of(&args.one(name)?)),
         "bytes" => return Bytes::construct(vm, args),
+        _ if containers::TYPES.contains(&name) => return containers::construct(vm, name, args),
         _ => {}
     }
     let ([], [value, how]) =
@@ -375,7 +379,8 @@ fn is_instance(value: &Value, class: &Value, depth: usize) -> Outcome<bool> {
     let actual = value.type_name();
     Ok(match class {
         Value::Named(named) if let Named::Type(name) = **named => {
-            name == actual || (name, actual) == ("int", "bool")
+            name == actual
+                || matches!((name, value), ("int", Value::Bool(_)) | ("dict", Value::Dict(_)))
         }
         Value::Class(class) => {
             matches!(value, Value::Exception(exception) if exception.class.is_a(*class))

@@ -1,5 +1,6 @@
-//! Bytes, as far as `encode`, `decode` and `base64` need them.
+//! Bytes, as far as encodings, hashes and binary files need them.
 
+use super::encoding::Encoding;
 use super::text_or;
 use crate::script::error::raise;
 use crate::script::eval::Vm;
@@ -14,84 +15,12 @@ pub struct Bytes {
     _charge: Charge,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Encoding {
-    Utf8,
-    /// With a byte order mark.
-    Utf8Sig,
-    Latin1,
-    Ascii,
-}
-
-impl Encoding {
-    pub fn named(name: &Option<Value>) -> Outcome<Self> {
-        let name = text_or(name, "utf-8")?;
-        Ok(match name.to_lowercase().replace(['-', '_'], "").as_str() {
-            "utf8" => Self::Utf8,
-            "utf8sig" => Self::Utf8Sig,
-            "latin1" | "iso88591" => Self::Latin1,
-            "ascii" => Self::Ascii,
-            _ => raise!(
-                LookupError,
-                "unknown encoding: {name}. Use utf-8, utf-8-sig, latin-1 or ascii."
-            ),
-        })
-    }
-
-    /// Leaves the byte order mark to the caller.
-    pub fn encode(self, text: &str, errors: &str) -> Outcome<Vec<u8>> {
-        if matches!(self, Self::Utf8 | Self::Utf8Sig) {
-            return Ok(text.into());
-        }
-        let byte = |letter: char| match u8::try_from(letter)
-            .ok()
-            .filter(|byte| self == Self::Latin1 || byte.is_ascii())
-        {
-            None if errors == "ignore" => Ok(None),
-            None if errors == "replace" => Ok(Some(b'?')),
-            None => raise!(UnicodeEncodeError, "this encoding cannot hold {letter:?}: use utf-8"),
-            byte => Ok(byte),
-        };
-        text.chars().filter_map(|letter| byte(letter).transpose()).collect()
-    }
-
-    pub fn decode(self, bytes: &[u8], errors: &str) -> Outcome<String> {
-        let invalid = || match errors {
-            "ignore" => Ok(None),
-            "replace" => Ok(Some(char::REPLACEMENT_CHARACTER)),
-            _ => raise!(
-                UnicodeDecodeError,
-                "these bytes are not text in that encoding: try errors='replace'"
-            ),
-        };
-        let mut text = String::new();
-        if matches!(self, Self::Latin1 | Self::Ascii) {
-            for &byte in bytes {
-                text.extend(if self == Self::Latin1 || byte.is_ascii() {
-                    Some(byte.into())
-                } else {
-                    invalid()?
-                });
-            }
-            return Ok(text);
-        }
-        for chunk in
-            bytes.strip_prefix(BOM).filter(|_| self == Self::Utf8Sig).unwrap_or(bytes).utf8_chunks()
-        {
-            text.push_str(chunk.valid());
-            text.extend(if chunk.invalid().is_empty() { None } else { invalid()? });
-        }
-        Ok(text)
-    }
-}
-
-pub const BOM: &[u8] = b"\xEF\xBB\xBF";
-
 pub fn encode(text: &str, args: Args) -> Outcome<Value> {
     let ([], [encoding, errors]) = args.bind("encode", [], ["encoding", "errors"])?;
     let encoding = Encoding::named(&encoding)?;
-    let mark = if encoding == Encoding::Utf8Sig { BOM } else { b"" };
-    Ok(Value::bytes([mark, &encoding.encode(text, text_or(&errors, "strict")?)?].concat()))
+    Ok(Value::bytes(
+        [encoding.mark(), &encoding.encode(text, text_or(&errors, "strict")?)?].concat(),
+    ))
 }
 
 impl Bytes {

@@ -1,6 +1,7 @@
-//! Text files. Reading takes in the whole file at `open`, and each write goes straight to the disk.
+//! Files. Reading takes in the whole file at `open`, and each write goes straight to the disk.
 
-use super::bytes::{BOM, Encoding};
+use super::disk::{os_error, path_text};
+use super::encoding::Encoding;
 use super::{int_or, text_or};
 use crate::script::error::{Class, raise};
 use crate::script::eval::Vm;
@@ -24,21 +25,20 @@ enum State {
         at: usize,
         _charge: Charge,
     },
+    ReadingBytes {
+        bytes: Vec<u8>,
+        at: usize,
+        _charge: Charge,
+    },
     /// Holds no descriptor, so that a script which never closes its files cannot use up the
     /// worker's.
-    Writing(PathBuf, Encoding),
+    Writing {
+        path: PathBuf,
+        /// `None` for a binary file.
+        encoding: Option<Encoding>,
+        errors: String,
+    },
     Closed,
-}
-
-fn os_error(cause: &io::Error, name: &str) -> Raise {
-    let class = match cause.kind() {
-        io::ErrorKind::NotFound => Class::FileNotFoundError,
-        io::ErrorKind::AlreadyExists => Class::FileExistsError,
-        io::ErrorKind::PermissionDenied => Class::PermissionError,
-        io::ErrorKind::IsADirectory => Class::IsADirectoryError,
-        _ => Class::OSError,
-    };
-    class.raise(format!("{cause}: {}", repr::quote(name)))
 }
 
 fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
@@ -47,17 +47,29 @@ fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// A file that is opened as UTF-8 may start with a byte order mark, and is then what that says.
+fn decode(bytes: &[u8], encoding: Encoding, errors: &str) -> Outcome<String> {
+    let encoding = match (encoding, encoding_rs::Encoding::for_bom(bytes)) {
+        (Encoding::Utf8, Some((marked, _))) if marked != encoding_rs::UTF_8 => Encoding::Utf16,
+        (Encoding::Utf8, _) => Encoding::Utf8Sig,
+        (named, _) => named,
+    };
+    encoding.decode(bytes, errors)
+}
+
 impl File {
     pub(super) fn open(vm: &mut Vm, args: Args) -> Outcome<Value> {
         let ([name], [mode, _, encoding, errors, newline]) =
             args.take("open", ["file"], ["mode", "buffering", "encoding", "errors", "newline"])?;
         let (name, mode, encoding) =
-            (name.text()?, text_or(&mode, "r")?, Encoding::named(&encoding)?);
-        let how = mode.replace('t', "");
+            (path_text(&name)?, text_or(&mode, "r")?, Encoding::named(&encoding)?);
+        let errors = text_or(&errors, "strict")?;
+        let is_binary = mode.contains('b');
+        let how = mode.replace(['t', 'b'], "");
         if !["r", "w", "a", "x"].contains(&how.as_str()) {
             raise!(
                 ValueError,
-                "mode '{mode}' is not supported: files are text, opened with 'r', 'w', 'a' or 'x'"
+                "mode '{mode}' is not supported: use 'r', 'w', 'a' or 'x', with 'b' for bytes"
             );
         }
         let path = vm.host.open(name, if how == "r" { Access::Read } else { Access::Write })?;
@@ -72,28 +84,27 @@ impl File {
         let state = if how == "r" {
             limits::reserve(size as usize)?;
             let bytes = read_bytes(&path).map_err(failed)?;
-            let mut text = match encoding {
-                Encoding::Utf8
-                    if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") =>
-                {
-                    crate::base::text::decode(&bytes)
-                        .or_else(|why| raise!(UnicodeDecodeError, "{name}: {why}"))?
+            if is_binary {
+                State::ReadingBytes { _charge: Charge::new(bytes.len()), bytes, at: 0 }
+            } else {
+                let mut text = decode(&bytes, encoding, errors)?;
+                if newline.is_none() && text.contains('\r') {
+                    text = text.replace("\r\n", "\n").replace('\r', "\n");
                 }
-                Encoding::Utf8 => Encoding::Utf8Sig.decode(&bytes, text_or(&errors, "strict")?)?,
-                _ => encoding.decode(&bytes, text_or(&errors, "strict")?)?,
-            };
-            if newline.is_none() && text.contains('\r') {
-                text = text.replace("\r\n", "\n").replace('\r', "\n");
+                State::Reading { _charge: Charge::new(text.len()), text, at: 0 }
             }
-            State::Reading { _charge: Charge::new(text.len()), text, at: 0 }
         } else {
             let mut options = std::fs::OpenOptions::new();
             options.write(true).create(true).truncate(how == "w").create_new(how == "x");
             let mut file = options.open(&path).map_err(failed)?;
-            if encoding == Encoding::Utf8Sig && (how != "a" || size == 0) {
-                file.write_all(BOM).map_err(failed)?;
+            if how != "a" || size == 0 {
+                file.write_all(encoding.mark()).map_err(failed)?;
             }
-            State::Writing(path, encoding)
+            State::Writing {
+                path,
+                encoding: (!is_binary).then_some(encoding),
+                errors: errors.into(),
+            }
         };
         Ok(Value::native(Self {
             name: name.into(),
@@ -106,11 +117,17 @@ impl File {
         self.state.replace(State::Closed);
     }
 
-    fn write(&self, text: &str) -> Outcome<()> {
-        let State::Writing(path, encoding) = &*self.state.borrow() else {
+    fn write(&self, data: &Value) -> Outcome<()> {
+        let State::Writing { path, encoding, errors } = &*self.state.borrow() else {
             return Err(self.state.borrow().not("writable"));
         };
-        let bytes = encoding.encode(text, "strict")?;
+        let bytes = match (encoding, data.as_bytes()) {
+            (Some(encoding), _) => encoding.encode(data.text()?, errors)?,
+            (None, Some(bytes)) => bytes.to_vec(),
+            (None, None) => {
+                raise!(TypeError, "a bytes-like object is required, not '{}'", data.type_name())
+            }
+        };
         let written = std::fs::OpenOptions::new()
             .append(true)
             .open(path)
@@ -128,16 +145,30 @@ impl State {
         }
     }
 
-    /// Reads the start of what is left, as much as `part` picks.
-    fn read(&mut self, part: impl FnOnce(&str) -> &str) -> Outcome<Value> {
-        let Self::Reading { text, at, .. } = self else { return Err(self.not("readable")) };
-        let part = part(&text[*at..]);
-        *at += part.len();
-        Ok(part.into())
+    /// Reads as many characters or bytes as are left, up to `most`.
+    fn read(&mut self, most: usize) -> Outcome<Value> {
+        match self {
+            Self::Reading { text, at, .. } => {
+                let part = crate::base::text::prefix(&text[*at..], most);
+                *at += part.len();
+                Ok(part.into())
+            }
+            Self::ReadingBytes { bytes, at, .. } => {
+                let part = bytes[*at..][..most.min(bytes.len() - *at)].to_vec();
+                *at += part.len();
+                Ok(Value::bytes(part))
+            }
+            _ => Err(self.not("readable")),
+        }
     }
 
     fn line(&mut self) -> Outcome<Value> {
-        self.read(|rest| rest.split_inclusive('\n').next().unwrap_or_default())
+        let line_end = match self {
+            Self::Reading { text, at, .. } => text[*at..].chars().position(|it| it == '\n'),
+            Self::ReadingBytes { bytes, at, .. } => bytes[*at..].iter().position(|it| *it == b'\n'),
+            _ => None,
+        };
+        self.read(line_end.map_or(usize::MAX, |end| end + 1))
     }
 }
 
@@ -159,18 +190,18 @@ impl Native for File {
             "read" => {
                 let most = usize::try_from(int_or(args.take(name, [], ["size"])?.1[0].take(), -1)?)
                     .unwrap_or(usize::MAX);
-                self.state.borrow_mut().read(|rest| crate::base::text::prefix(rest, most))
+                self.state.borrow_mut().read(most)
             }
             "readline" => args.none(name).and_then(|()| self.state.borrow_mut().line()),
             "readlines" => args.none(name).and_then(|()| vm.collect(this)).map(Value::list),
-            "write" => args
-                .one(name)
-                .and_then(|text| self.write(text.text()?).map(|()| text.length().into())),
+            "write" => {
+                args.one(name).and_then(|text| self.write(&text).map(|()| text.length().into()))
+            }
             "writelines" => {
                 let lines = vm.collect(&args.one(name)?)?;
                 lines
                     .iter()
-                    .try_for_each(|line| limits::step().and_then(|()| self.write(line.text()?)))
+                    .try_for_each(|line| limits::step().and_then(|()| self.write(line)))
                     .map(Value::from)
             }
             "close" => args.none(name).map(|()| self.close()).map(Value::from),

@@ -5,35 +5,49 @@ mod builtins;
 mod bytes;
 mod calendar;
 pub mod collections;
+mod containers;
 mod csv;
 mod datetime;
+mod disk;
+mod encoding;
 mod file;
 pub mod format;
+mod habits;
+mod hashlib;
 mod haystack;
+mod itertools;
 mod json;
+mod logging;
 mod math;
 pub mod modules;
 mod numbers;
+mod os;
+mod pathlib;
 mod pattern;
 mod percent;
 mod random;
 mod re;
 mod record;
+mod statistics;
 mod strings;
 mod strptime;
+mod sys;
 mod time;
 mod timedelta;
 mod urllib;
 
 pub use builtins::{builtin, builtin_names, call_builtin, construct, instead_of};
 pub use bytes::Bytes;
+pub use containers::combine_counters;
 pub use file::File;
 pub use json::key as json_key;
 pub use numbers::{parse_float, parse_int};
+pub use os::environ;
+pub use pathlib::paths_as_text;
 pub use pattern::Pattern;
 pub use percent::percent;
 
-use super::error::raise;
+use super::error::{Class, raise};
 use super::eval::Vm;
 use super::value::Named;
 use super::{Args, Outcome, Value};
@@ -43,6 +57,7 @@ pub fn methods(value: &Value) -> &'static str {
     match value {
         Value::Native(native) => native.methods(),
         Value::Named(named) if let Named::Type(name) = **named => methods_of_type(name),
+        Value::Tuple(tuple) if tuple.fields.is_some() => containers::NAMED_TUPLE_METHODS,
         other => methods_of_type(other.type_name()),
     }
 }
@@ -52,7 +67,9 @@ fn methods_of_type(name: &str) -> &'static str {
         "str" => strings::METHODS,
         "list" => collections::LIST_METHODS,
         "tuple" | "range" => "index count",
-        "dict" => collections::DICT_METHODS,
+        "dict" | "defaultdict" => collections::DICT_METHODS,
+        "Counter" => containers::COUNTER_METHODS,
+        "OrderedDict" => containers::ORDERED_METHODS,
         "set" => collections::SET_METHODS,
         "int" => "bit_length",
         "float" => "is_integer",
@@ -73,8 +90,14 @@ fn has_word(words: &str, word: &str) -> bool {
 pub fn call_method(vm: &mut Vm, receiver: &Value, name: &str, mut args: Args) -> Outcome<Value> {
     match receiver {
         Value::Str(text) => strings::call(vm, text, name, args),
+        Value::Tuple(tuple)
+            if let Some(fields) = &tuple.fields
+                && name.starts_with('_') =>
+        {
+            containers::call_named_tuple(tuple, fields, name, args)
+        }
         Value::List(list) | Value::Tuple(list) => collections::call_list(vm, list, name, args),
-        Value::Dict(dict) => collections::call_dict(vm, dict, name, args),
+        Value::Dict(dict) => containers::call_mapping(vm, dict, name, args),
         Value::Set(set) => collections::call_set(vm, set, name, args),
         Value::Native(native) => native.call(receiver, vm, name, args),
         Value::Int(number) => {
@@ -104,6 +127,12 @@ pub fn call_method(vm: &mut Vm, receiver: &Value, name: &str, mut args: Args) ->
 pub fn attribute(owner: &Value, name: &str) -> Option<Value> {
     Some(match (owner, name) {
         (Value::Native(native), _) => native.attribute(name)?,
+        (Value::Tuple(tuple), _) if let Some(fields) = &tuple.fields => {
+            tuple.get(fields.names.iter().position(|field| field == name)?)?
+        }
+        (Value::Exception(exception), "code") if exception.class == Class::SystemExit => {
+            exception.args().into_iter().next().into()
+        }
         (Value::Str(text), _) => {
             text.attributes().iter().find(|(known, _)| *known == name)?.1.clone()
         }

@@ -1,7 +1,11 @@
 //! The table of modules.
 
-use super::{base64, csv, datetime, has_word, json, math, random, re, time, urllib};
-use crate::script::error::{Class, did_you_mean};
+use super::habits::{self, PLAYWRIGHT};
+use super::{
+    base64, containers, csv, datetime, has_word, hashlib, itertools, json, logging, math, os,
+    pathlib, random, re, statistics, sys, time, urllib,
+};
+use crate::script::error::{USE_PYTHON, did_you_mean};
 use crate::script::eval::Vm;
 use crate::script::value::Native;
 use crate::script::{Args, Outcome, Value};
@@ -20,50 +24,54 @@ pub struct Module {
 pub const CONSTRUCTOR: &str = "__call__";
 
 static MODULES: &[&Module] = &[
+    &habits::ASYNCIO,
     &base64::MODULE,
+    &containers::MODULE,
     &csv::MODULE,
     &datetime::MODULE,
+    &hashlib::MODULE,
+    &itertools::MODULE,
     &json::MODULE,
+    &logging::MODULE,
     &math::MODULE,
+    &os::MODULE,
+    &os::PATH,
+    &pathlib::MODULE,
     &random::MODULE,
     &re::MODULE,
+    &statistics::MODULE,
+    &sys::MODULE,
     &time::MODULE,
+    &sys::TRACEBACK,
+    &habits::TYPING,
     &urllib::PACKAGE,
     &urllib::MODULE,
 ];
-
-/// Scripts import these by habit. The host offers the rest of its names.
-static PLAYWRIGHT: Module = Module::of_constants("playwright", |name| match name {
-    "TimeoutError" => Some(Value::Class(Class::TimeoutError)),
-    "Error" => Some(Value::Class(Class::BrowserError)),
-    "Page" | "Locator" | "Frame" | "BrowserContext" | "ElementHandle" | "Response" | "Download"
-    | "Dialog" => Some(Value::None),
-    _ => None,
-});
 
 pub fn find(name: &str) -> Result<&'static Module, String> {
     if matches!(name, "playwright.sync_api" | "playwright.async_api") {
         return Ok(&PLAYWRIGHT);
     }
+    if name == habits::FUTURE.name {
+        return Ok(&habits::FUTURE);
+    }
     MODULES.iter().copied().find(|module| module.name == name).ok_or_else(|| {
         let instead = match name.split('.').next().unwrap_or(name) {
-            "playwright" => "`page` and `ctx` are ready to use. ",
-            "asyncio" => "Calls are synchronous, and time.sleep waits. ",
-            "os" | "pathlib" | "io" | "shutil" | "glob" => "Read and write files with open(). ",
+            "io" | "shutil" | "glob" => "Use open() and pathlib. ",
             "requests" | "httpx" | "aiohttp" | "http" | "urllib" | "socket" => {
                 "Use goto(), download() or fetch in page.evaluate(). "
             }
             "bs4" | "lxml" | "html" => "Use locators, table() or page.evaluate(). ",
-            "collections" => "Use a dict, with d.get(key, 0) or d.setdefault(key, []). ",
-            "itertools" | "functools" | "operator" => "Use loops, comprehensions and lambda. ",
+            "functools" | "operator" => "Use loops, comprehensions and lambda. ",
             "pprint" => "Use print(json.dumps(value, indent=2)). ",
-            "sys" | "traceback" | "logging" => "Use print(), and raise to stop. ",
-            "typing" | "__future__" => "Annotations need no import. ",
             _ => "",
         };
         let known: Vec<&str> =
             MODULES.iter().map(|module| module.name).filter(|name| *name != "urllib").collect();
-        format!("there is no module '{name}'. {instead}The modules are: {}.", known.join(", "))
+        format!(
+            "there is no module '{name}'. {instead}The modules are: {}. {USE_PYTHON}",
+            known.join(", ")
+        )
     })
 }
 
@@ -84,6 +92,11 @@ impl Module {
         self.name == PLAYWRIGHT.name
     }
 
+    /// Whether this attribute is `os.environ`, which only a run can give.
+    pub fn is_environ(&self, attribute: &str) -> bool {
+        self.name == os::MODULE.name && attribute == "environ"
+    }
+
     pub fn is_class(&self) -> bool {
         has_word(self.functions, CONSTRUCTOR)
     }
@@ -99,12 +112,10 @@ impl Module {
         }
         (self.constant)(name).ok_or_else(|| {
             let mut hint = did_you_mean(name, self.functions.split(' '));
-            if self.is_playwright() {
-                hint = ". The browser is already open: use `page` and `ctx`.".into();
-            } else if hint.is_empty() && !self.functions.is_empty() {
+            if hint.is_empty() && !self.functions.is_empty() {
                 hint = format!(". It has: {}", self.functions);
             }
-            format!("cannot import '{name}' from {}{hint}", self.name)
+            format!("cannot import '{name}' from {}{hint}\n{USE_PYTHON}", self.name)
         })
     }
 }

@@ -54,7 +54,7 @@ struct Parser<'a> {
     rest: &'a str,
     fields: [i64; 7],
     offset: Option<i64>,
-    day_of_year: i64,
+    day_of_year: Option<i64>,
     has_short_field: bool,
 }
 
@@ -64,7 +64,7 @@ impl<'a> Parser<'a> {
             rest: text,
             fields: [1900, 1, 1, 0, 0, 0, 0],
             offset: None,
-            day_of_year: 1,
+            day_of_year: None,
             has_short_field: false,
         };
         let (mut letters, mut afternoon) = (format.chars(), 0);
@@ -78,7 +78,7 @@ impl<'a> Parser<'a> {
                 (_, 'I') => it.fields[3] = it.number(2, 12)? % 12,
                 (_, 'M') => it.fields[4] = it.number(2, 59)?,
                 (_, 'S') => it.fields[5] = it.number(2, 59)?,
-                (_, 'j') => it.day_of_year = it.number(3, 366)?,
+                (_, 'j') => it.day_of_year = Some(it.number(3, 366).filter(|day| *day > 0)?),
                 (_, 'f') => {
                     let digits = it.rest.bytes().take_while(u8::is_ascii_digit).count();
                     it.fields[6] =
@@ -108,10 +108,13 @@ impl<'a> Parser<'a> {
     }
 
     fn moment(&self) -> Outcome<Moment> {
-        Moment::new(
-            Moment::from_fields(self.fields, None)?.wall + (self.day_of_year - 1) * DAY,
-            self.offset,
-        )
+        let mut fields = self.fields;
+        // The day of the year overrides the month and the day.
+        if self.day_of_year.is_some() {
+            fields[1..3].fill(1);
+        }
+        let days = self.day_of_year.map_or(0, |day| day - 1);
+        Moment::new(Moment::from_fields(fields, None)?.wall + days * DAY, self.offset)
     }
 
     /// As many digits as keep it within `most`. A year needs all four.

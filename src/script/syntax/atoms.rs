@@ -5,6 +5,7 @@ use super::ast::{Collection, Comprehension, Expr, Loop, NONE, Piece};
 use super::lexer::Kind;
 use super::parser::Parser;
 use super::scope::{Scope, ScopeKind};
+use crate::script::USE_PYTHON;
 use crate::script::Value;
 use std::rc::Rc;
 
@@ -55,8 +56,9 @@ impl Parser<'_> {
             }
             Kind::Symbol("{") => self.dict_or_set()?,
             Kind::Symbol("yield") => {
-                return token
-                    .reject("generators are not supported: append to a list and return it");
+                return token.reject(format!(
+                    "generators are not supported: append to a list and return it. {USE_PYTHON}"
+                ));
             }
             _ => {
                 self.position -= 1;

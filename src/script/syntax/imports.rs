@@ -5,6 +5,7 @@ use super::Parsed;
 use super::ast::{Expr, Stmt};
 use super::parser::Parser;
 use super::scope::Binding;
+use crate::script::USE_PYTHON;
 use crate::script::library::modules;
 use std::rc::Rc;
 
@@ -49,7 +50,8 @@ impl Parser<'_> {
         let module = modules::find(&path).or_else(|why| start.reject(why))?;
         self.expect("import")?;
         if self.at("*") {
-            return self.reject("`import *` is not supported: name what you need");
+            return self
+                .reject(format!("`import *` is not supported: name what you need. {USE_PYTHON}"));
         }
         let (parenthesized, mut imports) = (self.eat("("), Vec::new());
         while imports.is_empty() || (self.eat(",") && !self.at(")")) {
@@ -60,6 +62,9 @@ impl Parser<'_> {
                 .find(|offered| module.is_playwright() && ***offered == *name);
             let value = match offered {
                 Some(offered) => Expr::HostName(offered),
+                None if module.is_environ(&name) => {
+                    Expr::Attribute(Box::new(Expr::Constant(module.value())), name.clone())
+                }
                 None => Expr::Constant(module.import(&name).or_else(|why| start.reject(why))?),
             };
             imports.push((self.after("as", Self::name)?.unwrap_or(name), value));

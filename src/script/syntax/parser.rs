@@ -5,6 +5,7 @@ use super::Parsed;
 use super::ast::{Expr, Layout, Script, Statement, Stmt};
 use super::lexer::{Kind, Token};
 use super::scope::{Binding, Scope, ScopeKind};
+use crate::script::USE_PYTHON;
 use crate::script::eval::Globals;
 use crate::script::limits::MAX_DEPTH;
 use std::rc::Rc;
@@ -200,9 +201,9 @@ impl<'a> Parser<'a> {
                 }
             }
             Expr::Attribute(..) => {
-                return self
-                    .token_at(start)
-                    .reject("attributes cannot be assigned to: keep the value in a dict");
+                return self.token_at(start).reject(format!(
+                    "attributes cannot be assigned to: keep the value in a dict. {USE_PYTHON}"
+                ));
             }
             _ => {
                 return self

@@ -5,6 +5,7 @@ use super::ast::{BinaryOp, Block, Code, Expr, Handler, NONE, Parameters, Stateme
 use super::lexer::{Kind, RUN_JAVASCRIPT};
 use super::parser::Parser;
 use super::scope::{Binding, Scope, ScopeKind};
+use crate::script::USE_PYTHON;
 use crate::script::limits::Charge;
 use std::rc::Rc;
 
@@ -240,7 +241,9 @@ impl Parser<'_> {
                 "`{word}` is JavaScript, and scripts are Python: write `name = value` or `def`. \
                  {RUN_JAVASCRIPT}"
             )),
-            ("match", _) => first.reject("`match` is not supported: use if and elif"),
+            ("match", _) => {
+                first.reject(format!("`match` is not supported: use if and elif. {USE_PYTHON}"))
+            }
             ("print", Kind::Text(_) | Kind::Name(_) | Kind::Number(_)) => {
                 first.reject("write print(...), with brackets")
             }
@@ -289,10 +292,14 @@ impl Parser<'_> {
             "nonlocal" => self.declaration(Binding::Nonlocal)?,
             "import" => self.import()?,
             "from" => self.import_from()?,
-            "class" => return first.reject("classes are not supported: use dicts and functions"),
+            "class" => {
+                return first.reject(format!(
+                    "classes are not supported: use dicts and functions. {USE_PYTHON}"
+                ));
+            }
             "@" => {
                 return first.reject(
-                    "decorators are not supported: write `f = decorator(f)` after the def",
+                    format!("decorators are not supported: write `f = decorator(f)` after the def. {USE_PYTHON}"),
                 );
             }
             "//" => return first.reject("comments start with # in Python"),

@@ -6,7 +6,30 @@ use crate::script::limits::{self, Charge};
 use std::cell::RefCell;
 use std::rc::Rc;
 
+/// The dicts of `collections` are dicts in every other way.
+#[derive(Clone, Default)]
+pub enum DictKind {
+    #[default]
+    Plain,
+    Ordered,
+    Counter,
+    /// With what makes the value of a missing key.
+    Default(Value),
+}
+
+impl DictKind {
+    pub fn type_name(&self) -> &'static str {
+        match self {
+            Self::Plain => "dict",
+            Self::Ordered => "OrderedDict",
+            Self::Counter => "Counter",
+            Self::Default(_) => "defaultdict",
+        }
+    }
+}
+
 pub struct Dict {
+    pub kind: DictKind,
     table: RefCell<Table>,
     charge: Charge,
 }
@@ -116,11 +139,15 @@ impl Table {
 
 impl Dict {
     pub fn new() -> Rc<Self> {
-        Self::from_table(Table::default())
+        Self::of_kind(DictKind::Plain)
     }
 
-    fn from_table(table: Table) -> Rc<Self> {
-        Rc::new(Self { charge: Charge::new(table.bytes()), table: RefCell::new(table) })
+    pub fn of_kind(kind: DictKind) -> Rc<Self> {
+        Self::from_table(kind, Table::default())
+    }
+
+    fn from_table(kind: DictKind, table: Table) -> Rc<Self> {
+        Rc::new(Self { kind, charge: Charge::new(table.bytes()), table: RefCell::new(table) })
     }
 
     pub fn set_of(items: impl IntoIterator<Item = Value>) -> Outcome<Rc<Self>> {
@@ -133,7 +160,7 @@ impl Dict {
     }
 
     pub fn copy(&self) -> Rc<Self> {
-        Self::from_table(self.table.borrow().clone())
+        Self::from_table(self.kind.clone(), self.table.borrow().clone())
     }
 
     pub fn len(&self) -> usize {
@@ -246,6 +273,6 @@ impl Dict {
 
 impl Drop for Dict {
     fn drop(&mut self) {
-        limits::release(self.table.take());
+        limits::release((self.table.take(), std::mem::take(&mut self.kind)));
     }
 }

@@ -8,12 +8,29 @@ use std::rc::Rc;
 /// No borrow may be held while script code runs, as that code could edit the list.
 pub struct List {
     items: RefCell<Vec<Value>>,
+    /// Only a named tuple has them.
+    pub fields: Option<Rc<Fields>>,
     charge: Charge,
+}
+
+pub struct Fields {
+    pub class: String,
+    pub names: Vec<String>,
+    pub _charge: Charge,
 }
 
 impl List {
     pub fn new(items: Vec<Value>) -> Rc<Self> {
-        Rc::new(Self { charge: Charge::new(size_of_val(&*items)), items: RefCell::new(items) })
+        Self::build(items, None)
+    }
+
+    pub fn with_fields(items: Vec<Value>, fields: Rc<Fields>) -> Rc<Self> {
+        Self::build(items, Some(fields))
+    }
+
+    fn build(items: Vec<Value>, fields: Option<Rc<Fields>>) -> Rc<Self> {
+        let charge = Charge::new(size_of_val(&*items));
+        Rc::new(Self { charge, fields, items: RefCell::new(items) })
     }
 
     pub fn len(&self) -> usize {

@@ -9,9 +9,9 @@ mod native;
 pub mod repr;
 mod string;
 
-pub use dict::{Dict, Part, View};
+pub use dict::{Dict, DictKind, Part, View};
 pub use iter::{Iter, Lazy, Range};
-pub use list::List;
+pub use list::{Fields, List};
 pub use native::Native;
 pub use string::Str;
 
@@ -113,7 +113,7 @@ impl Value {
             Self::Str(_) => "str",
             Self::List(_) => "list",
             Self::Tuple(_) => "tuple",
-            Self::Dict(_) => "dict",
+            Self::Dict(dict) => dict.kind.type_name(),
             Self::Set(_) => "set",
             Self::View(view) => view.part.view_name(),
             Self::Range(_) => "range",

@@ -1,6 +1,6 @@
 //! Values as Python prints them.
 
-use super::{Named, Part, Value, compare};
+use super::{DictKind, Named, Part, Value, compare};
 use crate::script::error::Class;
 use crate::script::{Outcome, limits};
 use std::fmt::{self, Write};
@@ -102,6 +102,18 @@ impl Printer {
     fn repr(&mut self, value: &Value) -> Outcome<()> {
         match value {
             Value::List(list) => self.each(value, ["[", "]"], &list.borrow(), Self::repr),
+            Value::Tuple(list) if let Some(fields) = &list.fields => {
+                let pairs: Vec<_> = fields.names.iter().zip(list.to_vec()).collect();
+                self.each(
+                    value,
+                    [&format!("{}(", fields.class), ")"],
+                    &pairs,
+                    |printer, (name, item)| {
+                        printer.put(&format!("{name}="))?;
+                        printer.repr(item)
+                    },
+                )
+            }
             Value::Tuple(list) => self.each(
                 value,
                 ["(", if list.len() == 1 { ",)" } else { ")" }],
@@ -109,7 +121,21 @@ impl Printer {
                 Self::repr,
             ),
             Value::Dict(dict) => {
-                self.each(value, ["{", "}"], &dict.pairs(), |printer, (key, value)| {
+                let mut pairs = dict.pairs();
+                let (open, close) = match &dict.kind {
+                    DictKind::Plain => ("{".into(), "}"),
+                    DictKind::Default(factory) => {
+                        let _depth = limits::Call::enter()?;
+                        (format!("defaultdict({}, {{", factory.repr()?), "})")
+                    }
+                    kind if pairs.is_empty() => (format!("{}(", kind.type_name()), ")"),
+                    kind => (format!("{}({{", kind.type_name()), "})"),
+                };
+                if matches!(dict.kind, DictKind::Counter) {
+                    let count = |pair: &(Value, Value)| pair.1.as_float().unwrap_or(0.0);
+                    pairs.sort_by(|a, b| count(b).total_cmp(&count(a)));
+                }
+                self.each(value, [&open, close], &pairs, |printer, (key, value)| {
                     printer.repr(key)?;
                     printer.put(": ")?;
                     printer.repr(value)
