@@ -5,11 +5,13 @@ use super::target::{SessionId, TargetId};
 use super::{Connection, Event, Method, Rejected};
 use crate::base::{Budget, Error, ErrorKind, Result};
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use std::marker::PhantomData;
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::time::Instant;
 
-pub(super) enum Mail {
+/// A message as it came, with an event's parameters still as JSON.
+pub enum Mail {
     Reply(Reply),
     Event { session: Option<SessionId>, method: String, params: String },
     Wake,
@@ -35,6 +37,10 @@ pub struct Reply {
 impl Reply {
     pub fn id(&self) -> u64 {
         self.id
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
     }
 }
 
@@ -94,6 +100,10 @@ impl Link {
         &self.connection
     }
 
+    pub fn id(&self) -> LinkId {
+        self.id
+    }
+
     pub fn waker(&self) -> Waker {
         Waker(self.address.clone())
     }
@@ -120,6 +130,30 @@ impl Link {
 
     pub fn session_of(&self, target: &TargetId) -> Option<SessionId> {
         self.connection.router().session_of(target)
+    }
+
+    pub fn pages_of(&self, owner: LinkId) -> Vec<TargetId> {
+        self.connection.router().pages_of(owner)
+    }
+
+    /// Takes the events of a browser session and of all sessions below it, for a proxy's client.
+    /// From now on this link is also woken whenever a page changes hands.
+    pub fn pass_through(&self, session: &SessionId) {
+        self.connection.router().pass_through(session, self.id);
+    }
+
+    pub fn parent_of_passed(&self, session: &SessionId) -> Option<SessionId> {
+        self.connection.router().parent_of_passed(session)
+    }
+
+    /// Sends a call that we have no type for, and gives the id of its reply.
+    pub fn send_raw(&self, session: &SessionId, method: &str, params: Box<RawValue>) -> u64 {
+        self.connection.router().send_raw(Some(session), method, Some(params), Some(&self.address))
+    }
+
+    /// As [`Link::next`], with no event skipped or parsed.
+    pub fn next_raw(&mut self, until: Instant) -> Option<Mail> {
+        self.inbox.recv_timeout(until.saturating_duration_since(Instant::now())).ok()
     }
 
     /// Of all links, and of none.
@@ -168,25 +202,18 @@ impl Link {
     /// skipped.
     pub fn next(&mut self, until: Instant) -> Option<Incoming> {
         loop {
-            return Some(
-                match self
-                    .inbox
-                    .recv_timeout(until.saturating_duration_since(Instant::now()))
-                    .ok()?
-                {
-                    Mail::Reply(reply) => Incoming::Reply(reply),
-                    Mail::Event { session, method, params } => match Event::parse(&method, &params)
-                    {
-                        Some(event) => Incoming::Event(session, event),
-                        None => continue,
-                    },
-                    Mail::Wake => Incoming::Wake,
-                    Mail::Closed => {
-                        self.closed = true;
-                        Incoming::Closed
-                    }
+            return Some(match self.next_raw(until)? {
+                Mail::Reply(reply) => Incoming::Reply(reply),
+                Mail::Event { session, method, params } => match Event::parse(&method, &params) {
+                    Some(event) => Incoming::Event(session, event),
+                    None => continue,
                 },
-            );
+                Mail::Wake => Incoming::Wake,
+                Mail::Closed => {
+                    self.closed = true;
+                    Incoming::Closed
+                }
+            });
         }
     }
 

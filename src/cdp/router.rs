@@ -17,7 +17,7 @@ use std::sync::Arc;
 use std::sync::mpsc::Sender;
 
 /// Tells links apart.
-pub(super) type LinkId = u64;
+pub type LinkId = u64;
 
 pub(super) struct Router {
     outbox: Option<Sender<Vec<u8>>>,
@@ -26,6 +26,9 @@ pub(super) struct Router {
     links: HashMap<LinkId, Sender<Mail>>,
     awaited: HashMap<u64, Sender<Mail>>,
     attached: HashMap<SessionId, Attachment>,
+    /// The sessions of the proxy's clients. Their events go to the client's link, and they are
+    /// nobody's claim on a page.
+    passed: HashMap<SessionId, PassedSession>,
     /// Links that want the events which name no session, such as downloads.
     listeners: Vec<LinkId>,
     /// Sessions to leave, by the call whose reply says that they run.
@@ -43,11 +46,17 @@ struct Attachment {
     owner: Option<LinkId>,
 }
 
+struct PassedSession {
+    link: LinkId,
+    /// `None` for a client's browser session.
+    parent: Option<SessionId>,
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct Call<'a> {
     id: u64,
-    method: &'static str,
+    method: &'a str,
     params: &'a RawValue,
     #[serde(skip_serializing_if = "Option::is_none")]
     session_id: Option<&'a SessionId>,
@@ -72,6 +81,7 @@ impl Router {
             links: HashMap::new(),
             awaited: HashMap::new(),
             attached: HashMap::new(),
+            passed: HashMap::new(),
             listeners: Vec::new(),
             leaving: HashMap::new(),
             lent: HashSet::new(),
@@ -97,6 +107,7 @@ impl Router {
 
     pub fn leave(&mut self, link: LinkId) {
         self.links.remove(&link);
+        self.passed.retain(|_, passed| passed.link != link);
         self.listeners.retain(|listener| *listener != link);
         for attachment in self.attached.values_mut() {
             attachment.owner.take_if(|owner| *owner == link);
@@ -112,7 +123,34 @@ impl Router {
         let (session, attachment) =
             self.attached.iter_mut().find(|(_, known)| known.target == *target)?;
         attachment.owner = Some(link);
-        Some(session.clone())
+        let session = session.clone();
+        self.wake_clients();
+        Some(session)
+    }
+
+    /// The pages that `link` owns, in a steady order.
+    pub fn pages_of(&self, link: LinkId) -> Vec<TargetId> {
+        let pages = self.attached.values().filter(|known| known.parent.is_none());
+        let own = pages.filter(|known| known.owner == Some(link));
+        let mut targets: Vec<_> = own.map(|known| known.target.clone()).collect();
+        targets.sort_by(|a, b| a.0.cmp(&b.0));
+        targets
+    }
+
+    pub fn pass_through(&mut self, session: &SessionId, link: LinkId) {
+        self.passed.insert(session.clone(), PassedSession { link, parent: None });
+    }
+
+    pub fn parent_of_passed(&self, session: &SessionId) -> Option<SessionId> {
+        self.passed.get(session)?.parent.clone()
+    }
+
+    /// The proxy's clients follow who owns which page.
+    fn wake_clients(&self) {
+        let clients = self.passed.values().filter(|passed| passed.parent.is_none());
+        for inbox in clients.filter_map(|passed| self.links.get(&passed.link)) {
+            let _ = inbox.send(Mail::Wake);
+        }
     }
 
     pub fn session_of(&self, target: &TargetId) -> Option<SessionId> {
@@ -139,10 +177,10 @@ impl Router {
         self.send_raw(session, M::NAME, serde_json::value::to_raw_value(method).ok(), reply_to)
     }
 
-    fn send_raw(
+    pub fn send_raw(
         &mut self,
         session_id: Option<&SessionId>,
-        method: &'static str,
+        method: &str,
         params: Option<Box<RawValue>>,
         reply_to: Option<&Sender<Mail>>,
     ) -> u64 {
@@ -234,6 +272,9 @@ impl Router {
             trace.event(session.as_ref(), &method, params);
         }
         let owner = match (method.as_str(), &session) {
+            (_, Some(session)) if self.passed.contains_key(session) => {
+                self.follow_passed(session, &method, params)
+            }
             ("Target.attachedToTarget", _) => {
                 serde_json::from_str(params).ok().and_then(|new| self.attach(new, &session))
             }
@@ -257,8 +298,25 @@ impl Router {
         }
     }
 
+    /// Keeps track of the sessions below a client's, and gives the client's link.
+    fn follow_passed(&mut self, session: &SessionId, method: &str, params: &str) -> Option<LinkId> {
+        let link = self.passed.get(session)?.link;
+        if method == "Target.attachedToTarget" {
+            let new: AttachedToTarget = serde_json::from_str(params).ok()?;
+            self.passed
+                .insert(new.session_id, PassedSession { link, parent: Some(session.clone()) });
+        } else if method == "Target.detachedFromTarget" {
+            let gone: DetachedFromTarget = serde_json::from_str(params).ok()?;
+            self.passed.remove(&gone.session_id);
+        }
+        Some(link)
+    }
+
     /// A frame belongs to whoever owns its parent, and a popup to whoever owns its opener.
     fn attach(&mut self, new: AttachedToTarget, parent: &Option<SessionId>) -> Option<LinkId> {
+        if new.target_info.r#type == "browser" {
+            return None;
+        }
         let owner = match parent {
             Some(parent) => self.attached.get(parent).and_then(|known| known.owner),
             None => {
@@ -276,6 +334,7 @@ impl Router {
         let attachment =
             Attachment { target: new.target_info.target_id, parent: parent.clone(), owner };
         self.attached.insert(new.session_id, attachment);
+        self.wake_clients();
         owner
     }
 
@@ -299,6 +358,7 @@ impl Router {
                 self.attached.extract_if(|_, known| known.parent.as_ref() == Some(&parent));
             parents.extend(children.map(|(session, _)| session));
         }
+        self.wake_clients();
         owner
     }
 

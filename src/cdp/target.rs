@@ -54,6 +54,7 @@ received!(CreatedTarget { target_id: TargetId });
 method!("Target.closeTarget", CloseTarget<'a> { target_id: &'a TargetId } -> Empty);
 method!("Target.detachFromTarget", DetachFromTarget<'a> { session_id: &'a SessionId } -> Empty);
 method!("Target.attachToTarget", AttachToTarget<'a> { target_id: &'a TargetId, flatten: bool } -> Attachment);
+method!("Target.attachToBrowserTarget", AttachToBrowserTarget {} -> Attachment);
 received!(Attachment { session_id: SessionId });
 method!("Target.activateTarget", ActivateTarget<'a> { target_id: &'a TargetId } -> Empty);
 

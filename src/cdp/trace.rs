@@ -39,7 +39,7 @@ pub(super) struct Trace {
     file: &'static File,
     began: Instant,
     /// The method of each call that has no reply yet, and when it was sent.
-    unanswered: HashMap<u64, (&'static str, Instant)>,
+    unanswered: HashMap<u64, (String, Instant)>,
 }
 
 impl Trace {
@@ -48,14 +48,8 @@ impl Trace {
         Some(Self { file: FILE.get()?, began: Instant::now(), unanswered: HashMap::new() })
     }
 
-    pub fn call(
-        &mut self,
-        session: Option<&SessionId>,
-        id: u64,
-        method: &'static str,
-        params: &str,
-    ) {
-        self.unanswered.insert(id, (method, Instant::now()));
+    pub fn call(&mut self, session: Option<&SessionId>, id: u64, method: &str, params: &str) {
+        self.unanswered.insert(id, (method.into(), Instant::now()));
         self.write(session, &format!("call  #{id} {method}{}", safe_parameters(method, params)));
     }
 
