@@ -198,7 +198,11 @@ impl Raise {
         Self(exception)
     }
 
-    fn message(&self) -> String {
+    pub fn class(&self) -> Class {
+        self.0.class
+    }
+
+    pub fn message(&self) -> String {
         match self.0.args().as_slice() {
             // Printing is subject to the limits, and this may be the news that one was reached.
             [Value::Str(message)] if self.0.class != Class::KeyError => message.to_string(),

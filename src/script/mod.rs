@@ -65,6 +65,11 @@ impl Interpreter {
 
 /// Calls a function that a script handed to the host. Works inside a host call, and between runs.
 pub fn call(function: &Value, arguments: Vec<Value>, host: &mut dyn Host) -> Outcome<Value> {
+    call_with(function, Args::new(arguments), host)
+}
+
+/// As [`call`], with keyword arguments too.
+pub fn call_with(function: &Value, args: Args, host: &mut dyn Host) -> Outcome<Value> {
     let _run = limits::Run::begin(host.budget());
-    Vm::new(host).apply(function, arguments)
+    Vm::new(host).call(function, args)
 }

@@ -68,7 +68,7 @@ pub enum Anchor {
 pub type Groups = Vec<Option<Range<usize>>>;
 
 impl Pattern {
-    pub(super) fn compile(source: &str, flags: i64) -> Outcome<Self> {
+    pub(in crate::script) fn compile(source: &str, flags: i64) -> Outcome<Self> {
         let same = |known: &&Self| known.0.flags == flags && known.0.source == source;
         if let Some(known) = RECENT.with_borrow(|recent| recent.iter().find(same).cloned()) {
             return Ok(known);

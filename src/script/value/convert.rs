@@ -29,6 +29,11 @@ impl Value {
         Self::native(library::Bytes::new(bytes))
     }
 
+    /// What `re.compile` gives. `flags` are numbered as in Python.
+    pub fn pattern(source: &str, flags: i64) -> Outcome<Self> {
+        Pattern::compile(source, flags).map(Self::native)
+    }
+
     /// A string in every way, which also has attributes.
     pub fn text_with(text: impl Into<String>, attributes: Vec<(&'static str, Value)>) -> Self {
         Self::Str(Rc::new(Str::new(text.into()).with_attributes(attributes)))
