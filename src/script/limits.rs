@@ -157,9 +157,9 @@ impl<T> std::ops::Deref for Charged<T> {
 }
 
 /// One call in progress.
-pub struct Call(());
+pub struct CallDepthGuard(());
 
-impl Call {
+impl CallDepthGuard {
     pub fn enter() -> Outcome<Self> {
         if CALLS.get() >= MAX_DEPTH {
             raise!(
@@ -173,7 +173,7 @@ impl Call {
     }
 }
 
-impl Drop for Call {
+impl Drop for CallDepthGuard {
     fn drop(&mut self) {
         CALLS.set(CALLS.get() - 1);
     }

@@ -109,6 +109,7 @@ impl Vm<'_> {
             keywords: Vec::new(),
             in_loop: self.loops > 0,
             is_final: call.is_final,
+            line: call.line,
         };
         for (name, value) in &call.keywords {
             match (name, self.eval(value, frame)?) {
@@ -142,7 +143,7 @@ impl Vm<'_> {
     pub fn call(&mut self, callee: &Value, args: Args) -> Outcome<Value> {
         match callee {
             Value::Function(function) => {
-                let _depth = limits::Call::enter()?;
+                let _depth = limits::CallDepthGuard::enter()?;
                 function.call(self, args)
             }
             Value::Method(method) => {

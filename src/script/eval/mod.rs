@@ -12,6 +12,7 @@ pub use calls::Function;
 pub use frame::{Globals, Variable};
 
 use super::syntax::ast::Script;
+use super::value::Iter;
 use super::{Host, Outcome, Raise, Value, limits};
 use frame::Frame;
 use std::time::{Duration, Instant};
@@ -84,6 +85,24 @@ impl<'a> Vm<'a> {
             Value::Object(object) => self.host.contents(object),
             _ => Ok(None),
         }
+    }
+
+    /// Everything that iterating over `value` gives.
+    pub fn collect(&mut self, value: &Value) -> Outcome<Vec<Value>> {
+        match value {
+            Value::List(list) | Value::Tuple(list) => {
+                limits::reserve(list.len() * size_of::<Value>())?;
+                return Ok(list.to_vec());
+            }
+            Value::Range(range) => limits::reserve(range.len().saturating_mul(size_of::<Value>()))?,
+            _ => {}
+        }
+        let (mut iter, mut items) = (Iter::over(self, value)?, Vec::new());
+        while let Some(item) = iter.next(self)? {
+            limits::reserve(size_of_val(items.as_slice()))?;
+            items.push(item);
+        }
+        Ok(items)
     }
 
     fn looping<T>(&mut self, body: impl FnOnce(&mut Self) -> T) -> T {

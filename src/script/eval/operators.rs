@@ -151,13 +151,6 @@ fn repeat(sequence: &Value, times: i64) -> Outcome<Option<Value>> {
     }))
 }
 
-impl Value {
-    /// A tuple if this is one, and else a list.
-    pub(super) fn same_kind(&self, items: Vec<Value>) -> Value {
-        if let Value::Tuple(_) = self { Value::tuple(items) } else { Value::list(items) }
-    }
-}
-
 impl Vm<'_> {
     #[inline]
     pub fn binary(&mut self, op: BinaryOp, left: &Value, right: &Value) -> Outcome<Value> {

@@ -231,7 +231,7 @@ impl Native for Deque {
     }
 
     fn repr(&self) -> Outcome<String> {
-        let _depth = limits::Call::enter()?;
+        let _depth = limits::CallDepthGuard::enter()?;
         let most = self.most.map(|most| format!(", maxlen={most}")).unwrap_or_default();
         Ok(format!("deque({}{most})", Value::List(self.items.clone()).repr()?))
     }
@@ -267,7 +267,7 @@ impl Native for Deque {
     }
 
     fn order(&self, other: &Value) -> Option<Ordering> {
-        let _depth = limits::Call::enter().ok()?;
+        let _depth = limits::CallDepthGuard::enter().ok()?;
         let [own, other] = [self, other.as_native()?].map(|it| Value::List(it.items.clone()));
         compare::equal(&own, &other).ok()?.then_some(Ordering::Equal)
     }

@@ -9,12 +9,8 @@ use crate::script::{Args, Outcome, Value};
 use ring::digest;
 use std::cell::RefCell;
 
-pub static MODULE: Module = Module {
-    name: "hashlib",
-    functions: "sha1 sha256 sha384 sha512",
-    call,
-    constant: |_| None,
-};
+pub static MODULE: Module =
+    Module { name: "hashlib", functions: "sha1 sha256 sha384 sha512", call, constant: |_| None };
 
 struct Hash {
     state: RefCell<Digest>,

@@ -133,23 +133,3 @@ impl Iter {
         })
     }
 }
-
-impl Vm<'_> {
-    /// Everything that iterating over `value` gives.
-    pub fn collect(&mut self, value: &Value) -> Outcome<Vec<Value>> {
-        match value {
-            Value::List(list) | Value::Tuple(list) => {
-                limits::reserve(list.len() * size_of::<Value>())?;
-                return Ok(list.to_vec());
-            }
-            Value::Range(range) => limits::reserve(range.len().saturating_mul(size_of::<Value>()))?,
-            _ => {}
-        }
-        let (mut iter, mut items) = (Iter::over(self, value)?, Vec::new());
-        while let Some(item) = iter.next(self)? {
-            limits::reserve(size_of_val(items.as_slice()))?;
-            items.push(item);
-        }
-        Ok(items)
-    }
-}

@@ -154,6 +154,11 @@ impl Value {
         (!self.is_none()).then_some(self)
     }
 
+    /// A tuple if this is one, and else a list.
+    pub(super) fn same_kind(&self, items: Vec<Value>) -> Value {
+        if let Value::Tuple(_) = self { Value::tuple(items) } else { Value::list(items) }
+    }
+
     pub(super) fn length(&self) -> Option<usize> {
         match self {
             Self::Str(text) => Some(text.chars_len()),

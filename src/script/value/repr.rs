@@ -125,7 +125,7 @@ impl Printer {
                 let (open, close) = match &dict.kind {
                     DictKind::Plain => ("{".into(), "}"),
                     DictKind::Default(factory) => {
-                        let _depth = limits::Call::enter()?;
+                        let _depth = limits::CallDepthGuard::enter()?;
                         (format!("defaultdict({}, {{", factory.repr()?), "})")
                     }
                     kind if pairs.is_empty() => (format!("{}(", kind.type_name()), ")"),
