@@ -24,6 +24,8 @@ const ALWAYS: &[&str] = &[
     // Chrome then keeps session-only cookies, which is all that carries a login out of a plain
     // window.
     "--restore-last-session",
+    // Local storage then reaches the disk a second after a write. Otherwise it may take minutes.
+    "--enable-aggressive-domstorage-flushing",
 ];
 
 const CONTROLLED: &[&str] = &[
@@ -36,6 +38,8 @@ const CONTROLLED: &[&str] = &[
     "--disable-backgrounding-occluded-windows",
     "--disable-renderer-backgrounding",
     "--disable-hang-monitor",
+    // Chrome's error page would send the request that failed again and again.
+    "--disable-auto-reload",
     // After the default 4 frames a busy machine draws, and captures, a cross-site frame as blank.
     "--deadline-to-synchronize-surfaces=30",
     // Going back then loads a document, as every other navigation does.

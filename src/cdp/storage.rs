@@ -4,12 +4,34 @@ use super::Empty;
 use serde::{Deserialize, Serialize};
 
 method!("Storage.getCookies", GetCookies {} -> Cookies);
-received!(Cookies { cookies: Vec<Cookie> });
 method!("Storage.setCookies", SetCookies<'a> { cookies: &'a [Cookie] } -> Empty);
 method!("Storage.clearCookies", ClearCookies {} -> Empty);
 
+/// The host of our one cookie, which says how new the browser's own store is. No request can go
+/// there.
+pub const VERSION_HOST: &str = "novi-browser.invalid";
+
+/// A jar's contents, with our own cookie set apart so that no list shows it.
+#[derive(Debug, Deserialize)]
+#[serde(from = "Listed")]
+pub struct Cookies {
+    pub cookies: Vec<Cookie>,
+    /// The value of the cookie of [`VERSION_HOST`].
+    pub version: Option<String>,
+}
+
+received!(Listed { cookies: Vec<Cookie> });
+
+impl From<Listed> for Cookies {
+    fn from(listed: Listed) -> Self {
+        let (mut ours, cookies): (Vec<_>, _) =
+            listed.cookies.into_iter().partition(|cookie| cookie.domain == VERSION_HOST);
+        Self { cookies, version: ours.pop().map(|cookie| cookie.value) }
+    }
+}
+
 /// Without `sourceScheme`, with which Chrome refuses its own Secure cookies from localhost.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Cookie {
     pub name: String,
@@ -38,9 +60,13 @@ pub enum SameSite {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(rename_all = "camelCase")]
-pub struct PartitionKey {
-    pub top_level_site: String,
-    #[serde(default)]
-    pub has_cross_site_ancestor: bool,
+#[serde(untagged, rename_all_fields = "camelCase")]
+pub enum PartitionKey {
+    Whole {
+        top_level_site: String,
+        #[serde(default)]
+        has_cross_site_ancestor: bool,
+    },
+    /// An older Chrome gives and takes only the top-level site.
+    Site(String),
 }

@@ -310,8 +310,8 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         name: "cookies",
-        summary: "Export or import a profile's cookies as Playwright storage state. Import also takes \
-             cookies.txt.",
+        summary: "Export or import a profile's cookies as Playwright storage state. Import also \
+             takes cookies.txt, and JSON from Puppeteer, Selenium, CDP or a cookie extension.",
         operands: &[required("export|import"), required("profile"), required("file")],
         flags: &[
             PROFILE,

@@ -1,6 +1,7 @@
 //! The operations that run in a session: `exec` and its resuming, helpers as commands, `open`,
 //! `check` and `login`.
 
+use super::default_session::new_session_notice;
 use super::{Context, Report, Scope, share};
 use crate::api::limits::SCRIPT_BYTES;
 use crate::api::wire::{Consent, Outcome, Reply, Request, Resume, Run, Window, Work};
@@ -39,6 +40,15 @@ impl Answer {
             outcome,
             failure,
         }
+    }
+
+    /// The call looked at a blank tab, or missed a ref or a variable.
+    fn found_nothing(&self) -> bool {
+        let is_blank = self.outcome.page.as_ref().map(|page| page.url == "about:blank");
+        let has_missed = self.failure.as_ref().is_some_and(|error| {
+            matches!(error.kind, ErrorKind::StaleRef | ErrorKind::Script | ErrorKind::Refused)
+        });
+        is_blank.unwrap_or(has_missed)
     }
 
     /// Adds the sharing that followed. A failed check is what the person is for, so its error says
@@ -250,12 +260,13 @@ pub(super) fn run(
         page: None,
     };
     let request = Request::Run(Box::new(plan(context, scope, site, work)?));
-    answer(
-        context,
-        scope,
-        profile,
-        client::ask(profile, &request, &launch, &context.conversation())?,
-    )
+    let is_new = context.home.session_memory(&context.session).profile.is_none();
+    let reply = client::ask(profile, &request, &launch, &context.conversation())?;
+    let mut answer = answer(context, scope, profile, reply)?;
+    if is_new && answer.found_nothing() {
+        answer.outcome.notices.extend(new_session_notice(&context.session));
+    }
+    Ok(answer)
 }
 
 fn plan(context: &Context, scope: &Scope, site: Option<Site>, work: Work) -> Result<Run> {

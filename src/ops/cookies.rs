@@ -3,13 +3,16 @@
 use super::{Context, Report, Scope, counted};
 use crate::api::wire::{Reply, Request};
 use crate::bail;
-use crate::base::Result;
+use crate::base::{Error, ErrorKind, Origin, Result};
 use crate::client::{self, Launch};
 use crate::store::{self, Cookie, CookieFile, Profile, ProfileName};
 use crate::sys::clock;
 use serde::Serialize;
 use std::fmt;
 use std::path::PathBuf;
+
+/// The text shows this many; `--json` has them all.
+const SKIPPED_SHOWN: usize = 20;
 
 #[derive(Debug, Serialize)]
 pub struct Exported {
@@ -64,6 +67,8 @@ pub struct Imported {
     pub skipped: Vec<String>,
     /// Origins whose local storage the file holds. It is not imported.
     pub storage_origins: usize,
+    #[serde(skip)]
+    failure: Option<Error>,
 }
 
 pub fn import_cookies(
@@ -75,13 +80,21 @@ pub fn import_cookies(
     let profile = registered(context, scope)?;
     let file = context.folder.join(file);
     let bytes = std::fs::read(&file).map_err(|cause| store::file_error("read", &file, &cause))?;
-    let CookieFile { mut cookies, mut skipped, storage_origins } =
+    let CookieFile { mut cookies, skipped: mut unread, storage_origins } =
         CookieFile::import(&bytes, &file)?;
     keep_domain(&mut cookies, domain);
+    if let Some(asked) = domain.map(host_of) {
+        unread.retain(|entry| {
+            entry.domain.as_ref().is_none_or(|own| store::is_cookie_domain_for(own, &asked))
+        });
+    }
     let now = clock::now();
-    let expired = cookies.extract_if(.., |cookie| cookie.is_expired(now)).count();
+    let is_past = |expires: f64| (0.0..=now).contains(&expires);
+    let expired = cookies.extract_if(.., |cookie| cookie.is_expired(now)).count()
+        + unread.extract_if(.., |entry| entry.expires.is_some_and(is_past)).count();
+    let mut skipped: Vec<_> = unread.into_iter().map(|entry| entry.why).collect();
     let offered = cookies.len();
-    if offered == 0 {
+    if offered == 0 && skipped.is_empty() {
         let of_domain = domain.map(|domain| format!(" of {domain}")).unwrap_or_default();
         bail!(
             Failed,
@@ -93,24 +106,34 @@ pub fn import_cookies(
     else {
         return Err(client::unexpected_reply());
     };
-    if refused.len() == offered {
-        bail!(
-            Failed,
-            "Nothing was imported: the browser refused every cookie, such as {}.",
-            refused[0]
-        );
-    }
     skipped.extend(refused.iter().map(|cookie| format!("the browser refused {cookie}")));
+    if refused.len() == offered {
+        bail!(Failed, "Nothing was imported: {}.", skipped[0]);
+    }
+    let failure = (!skipped.is_empty()).then(|| {
+        ErrorKind::Failed.error(format!(
+            "The import lacks {}, so the login may not work. Fix {} and import it again, or run \
+             `check {}` to see whether the rest is enough.",
+            counted(skipped.len(), "live cookie"),
+            file.display(),
+            profile.name()
+        ))
+    });
     Ok(Imported {
         profile: profile.name().clone(),
         cookies: offered - refused.len(),
         expired,
         skipped,
         storage_origins,
+        failure,
     })
 }
 
-impl Report for Imported {}
+impl Report for Imported {
+    fn failure(&self) -> Option<&Error> {
+        self.failure.as_ref()
+    }
+}
 
 impl fmt::Display for Imported {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -125,7 +148,13 @@ impl fmt::Display for Imported {
                 counted(self.storage_origins, "origin")
             )?;
         }
-        self.skipped.iter().try_for_each(|why| write!(f, "\nSkipped: {why}."))
+        for why in self.skipped.iter().take(SKIPPED_SHOWN) {
+            write!(f, "\nSkipped: {why}.")?;
+        }
+        match self.skipped.len().saturating_sub(SKIPPED_SHOWN) {
+            0 => Ok(()),
+            more => write!(f, "\nSkipped {more} more, which --json lists."),
+        }
     }
 }
 
@@ -149,8 +178,12 @@ fn ask(context: &Context, profile: &Profile, request: &Request) -> Result<Reply>
 }
 
 pub(super) fn keep_domain(cookies: &mut Vec<Cookie>, domain: Option<&str>) {
-    let origin = domain.and_then(crate::base::Origin::of);
-    if let Some(domain) = origin.as_ref().map(|origin| origin.host()).or(domain) {
-        cookies.retain(|cookie| cookie.is_for(domain));
+    if let Some(host) = domain.map(host_of) {
+        cookies.retain(|cookie| cookie.is_for(&host));
     }
+}
+
+/// `--domain` takes a host or a URL.
+fn host_of(domain: &str) -> String {
+    Origin::of(domain).map_or_else(|| domain.to_owned(), |origin| origin.host().to_owned())
 }

@@ -44,12 +44,27 @@ pub fn default_session() -> String {
     let exported = || {
         AGENT_VARIABLES.iter().find_map(|name| std::env::var(name).ok().filter(|id| !id.is_empty()))
     };
-    settings::SESSION.text().or_else(exported).unwrap_or_else(|| {
-        let parent = process::parent_pid();
-        match lasting_ancestor(parent, process::inspect) {
-            Some(ancestor) => format!("{}-{}", ancestor.pid, ancestor.started),
-            None => format!("{parent}-0"),
-        }
+    settings::SESSION.text().or_else(exported).unwrap_or_else(session_of_process)
+}
+
+fn session_of_process() -> String {
+    let parent = process::parent_pid();
+    match lasting_ancestor(parent, process::inspect) {
+        Some(ancestor) => format!("{}-{}", ancestor.pid, ancestor.started),
+        None => format!("{parent}-0"),
+    }
+}
+
+/// For a session's first answer, when it found nothing there. `None` if the caller named the
+/// session.
+pub(super) fn new_session_notice(session: &str) -> Option<String> {
+    (session == session_of_process()).then(|| {
+        format!(
+            "This session ({session}) is new, so it has no page, refs or variables. It is named \
+             after the calling process, so a wrapper script gets a new one on each run. To keep \
+             one, set {} or pass --session, with the same name each time.",
+            settings::SESSION.variable
+        )
     })
 }
 

@@ -3,10 +3,14 @@
 use super::workers::title;
 use super::{Context, Report, Scope};
 use crate::bail;
-use crate::base::Result;
-use crate::store::{Entry, ProfileName};
+use crate::base::{Result, text};
+use crate::store::{Entry, KeyState, ProfileName};
 use serde::Serialize;
 use std::fmt;
+
+/// The text shows this many open keys and this many settled ones; `--json` has them all.
+const KEYS_SHOWN: usize = 50;
+const FIELD_CHARS: usize = 200;
 
 #[derive(Debug, Serialize)]
 pub struct Keys {
@@ -49,12 +53,49 @@ impl fmt::Display for Keys {
             title(&self.profile),
             if self.entries.is_empty() { " empty." } else { "" }
         )?;
-        for Entry { key, state, at, what, url, why, .. } in &self.entries {
-            write!(f, "\n{key}  {state:6}  {at}")?;
+        let shown = self.newest();
+        for Entry { key, state, at, what, url, why, .. } in &shown {
+            write!(f, "\n{}  {state:6}  {}", field(key), field(at))?;
             for detail in [what, url, why].into_iter().filter(|detail| !detail.is_empty()) {
-                write!(f, "  {}", detail.replace(char::is_control, " "))?;
+                write!(f, "  {}", field(detail))?;
             }
+        }
+        let older = self.entries.len() - shown.len();
+        if older > 0 {
+            let open = self.entries.iter().filter(|entry| is_open(entry)).count();
+            let open = open.saturating_sub(KEYS_SHOWN);
+            write!(
+                f,
+                "\nOlder keys that are not shown: {older}, of which {open} are open. `ledger {} \
+                 --json` has them all.",
+                self.profile
+            )?;
         }
         Ok(())
     }
+}
+
+impl Keys {
+    /// In the ledger's order. Settled keys never crowd out an open one, which needs attention.
+    fn newest(&self) -> Vec<&Entry> {
+        let mut shown = Vec::new();
+        let (mut open, mut settled) = (0, 0);
+        for entry in self.entries.iter().rev() {
+            let count = if is_open(entry) { &mut open } else { &mut settled };
+            *count += 1;
+            if *count <= KEYS_SHOWN {
+                shown.push(entry);
+            }
+        }
+        shown.reverse();
+        shown
+    }
+}
+
+fn is_open(entry: &Entry) -> bool {
+    entry.state == KeyState::Intent
+}
+
+fn field(value: &str) -> String {
+    text::clip(value, FIELD_CHARS).replace(char::is_control, " ")
 }

@@ -36,7 +36,7 @@ pub fn show_for_url(request: &mut Request, url: &str) {
 }
 
 fn show(request: &mut Request, subject: &Subject) {
-    if !request.session.shown_notes.is_first_visit(subject.name()) {
+    if !request.session.shown_notes.is_first_visit(&subject.id()) {
         return;
     }
     let profile = &request.worker.profile;

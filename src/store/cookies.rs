@@ -1,13 +1,18 @@
-//! `session.json`, a profile's saved cookies, and the formats that cookies are imported and
-//! exported in.
+//! A cookie, and `session.json`, where a profile's are saved.
 
+use super::digest::short_digest;
 use super::lenient::null_as_default;
-use super::{Profile, disk};
+use super::{CookieFile, Profile, disk};
 use crate::bail;
-use crate::base::{ErrorKind, Result, text};
+use crate::base::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-use std::path::{Path, PathBuf};
+use serde_json::json;
+use std::path::PathBuf;
+
+/// The `expires` of a cookie that has none.
+pub(super) const SESSION_ONLY: f64 = -1.0;
+/// Chrome's limit for a name and its value together.
+const MOST_BYTES: usize = 4096;
 
 /// In the shape that Playwright uses.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -41,7 +46,7 @@ fn root_path() -> String {
 }
 
 fn session_only() -> f64 {
-    -1.0
+    SESSION_ONLY
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -56,113 +61,42 @@ impl Cookie {
         (0.0..=now).contains(&self.expires)
     }
 
-    /// Whether the cookie belongs to `domain` or one of its subdomains, or is sent to it by a
-    /// parent domain.
     pub fn is_for(&self, domain: &str) -> bool {
-        let dotted = |host: &str| format!(".{}", host.trim_start_matches('.').to_lowercase());
-        let (own, asked) = (dotted(&self.domain), dotted(domain));
-        own.ends_with(&asked) || (self.domain.starts_with('.') && asked.ends_with(&own))
+        is_cookie_domain_for(&self.domain, domain)
     }
-}
 
-/// The cookies of one file. A bad one does not void the rest.
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct CookieFile {
-    pub cookies: Vec<Cookie>,
-    /// Which entries were no cookies, by position and never by value.
-    pub skipped: Vec<String>,
-    /// Origins whose local storage a storage-state file holds. It is not imported.
-    pub storage_origins: usize,
-}
-
-impl CookieFile {
-    /// Reads Playwright's storage state, a bare list of its cookies, or Netscape's `cookies.txt`.
-    pub fn import(bytes: &[u8], source: &Path) -> Result<Self> {
-        let unusable = |cause: &dyn std::fmt::Display| {
-            ErrorKind::File.error(format!(
-                "{} cannot be imported: {cause}. It must be Playwright's storage-state JSON or a \
-                 Netscape cookies.txt.",
-                source.display()
-            ))
-        };
-        let text = text::decode(bytes).map_err(|cause| unusable(&cause))?;
-        let file = if text.trim_start().starts_with(['{', '[']) {
-            let json = serde_json::from_str(&text).map_err(|cause| unusable(&cause))?;
-            Self::from_json(&json).ok_or_else(|| unusable(&"it has no list of cookies"))?
-        } else if text.trim().is_empty() {
-            return Err(unusable(&"it is empty"));
+    /// Names the cookie, and the field for which a browser refuses it. Chrome itself does not say.
+    pub fn refusal(&self) -> String {
+        let Self { name, value, domain, path, secure, .. } = self;
+        let is_malformed =
+            |text: &str| text.trim() != text || text.contains(|c: char| c == ';' || c.is_control());
+        let why = if is_malformed(name) || name.contains('=') {
+            r#"its "name" has a character that no cookie may have"#
+        } else if is_malformed(value) {
+            r#"its "value" has a semicolon, a control character or a space at an end"#
+        } else if name.len() + value.len() > MOST_BYTES {
+            r#"its "value" is over 4 KB"#
+        } else if !path.starts_with('/') {
+            r#"its "path" must start with a slash"#
+        } else if !secure && (name.starts_with("__Secure-") || name.starts_with("__Host-")) {
+            r#"with that name, its "secure" must be true"#
+        } else if !secure && self.partition_key.is_some() {
+            r#"with a "partitionKey", its "secure" must be true"#
+        } else if name.starts_with("__Host-") && (domain.starts_with('.') || path != "/") {
+            r#"with that name, its "domain" must have no leading dot and its "path" must be /"#
         } else {
-            Self::from_netscape(&text)
+            r#"its "domain" or "partitionKey" is no site, or that site has too many cookies"#
         };
-        match file.skipped.first() {
-            Some(first) if file.cookies.is_empty() => Err(unusable(first)),
-            _ => Ok(file),
-        }
-    }
-
-    fn from_json(json: &Value) -> Option<Self> {
-        let entries = json.get("cookies").unwrap_or(json).as_array()?;
-        let mut file = Self {
-            storage_origins: json["origins"].as_array().map_or(0, Vec::len),
-            ..Self::default()
-        };
-        for (number, entry) in (1..).zip(entries) {
-            match Cookie::deserialize(entry) {
-                Ok(cookie) => file.cookies.push(cookie),
-                Err(_) => {
-                    file.skipped.push(format!("cookie {number} has a missing or invalid field"))
-                }
-            }
-        }
-        Some(file)
-    }
-
-    fn from_netscape(text: &str) -> Self {
-        let mut file = Self::default();
-        for (number, line) in (1..).zip(text.lines().map(str::trim_start)) {
-            let http_only = line.strip_prefix("#HttpOnly_");
-            if line.is_empty() || (line.starts_with('#') && http_only.is_none()) {
-                continue;
-            }
-            match netscape_cookie(http_only.unwrap_or(line), http_only.is_some()) {
-                Some(cookie) => file.cookies.push(cookie),
-                None => file
-                    .skipped
-                    .push(format!("line {number} is not a cookie's seven tab-separated fields")),
-            }
-        }
-        file
+        format!("{name:?} of {domain:?}: {why}")
     }
 }
 
-fn netscape_cookie(line: &str, http_only: bool) -> Option<Cookie> {
-    let fields: Vec<&str> = line.splitn(7, '\t').collect();
-    // Editors strip the last tab from a cookie with no value.
-    let [domain, subdomains, path, secure, expires, name, ref value @ ..] = fields[..] else {
-        return None;
-    };
-    let flag = |field: &str| field.to_ascii_lowercase().parse::<bool>().ok();
-    let expires = if expires.is_empty() {
-        0.0
-    } else {
-        expires.parse::<f64>().ok().filter(|at| at.is_finite())?
-    };
-    Some(Cookie {
-        name: name.into(),
-        value: value.concat(),
-        domain: format!(
-            "{}{}",
-            if flag(subdomains)? { "." } else { "" },
-            domain.trim_start_matches('.')
-        ),
-        path: path.into(),
-        expires: if expires > 0.0 { expires } else { session_only() },
-        http_only,
-        secure: flag(secure)?,
-        same_site: None,
-        partition_key: None,
-        has_cross_site_ancestor: None,
-    })
+/// Whether a cookie of the domain `own` belongs to `asked` or one of its subdomains, or is sent to
+/// it by a parent domain.
+pub fn is_cookie_domain_for(own: &str, asked: &str) -> bool {
+    let dotted = |host: &str| format!(".{}", host.trim_start_matches('.').to_lowercase());
+    dotted(own).ends_with(&dotted(asked))
+        || (own.starts_with('.') && dotted(asked).ends_with(&dotted(own)))
 }
 
 /// Playwright's storage-state JSON, which wants `sameSite` on every cookie. Lax is Chrome's
@@ -181,10 +115,7 @@ pub fn storage_state(cookies: &[Cookie]) -> String {
 impl Profile {
     fn cookies_path(&self) -> PathBuf {
         // One folder's cookies must never replace another's.
-        let mark = self
-            .elsewhere
-            .as_ref()
-            .map(|folder| super::digest::short_digest(&folder.to_string_lossy()));
+        let mark = self.elsewhere.as_ref().map(|folder| short_digest(&folder.to_string_lossy()));
         self.dir()
             .join(mark.map_or_else(|| "session.json".into(), |mark| format!("session-{mark}.json")))
     }
@@ -198,6 +129,13 @@ impl Profile {
                 .ok_or_else(|| disk::broken(&path, "it is no list of cookies"))
         };
         disk::read_json(&path)?.map(parse).transpose()
+    }
+
+    /// Differs after every write of the saved set, whoever made it. `None` if there is no such set.
+    pub fn saved_cookies_version(&self) -> Option<String> {
+        let path = self.cookies_path();
+        let written = path.metadata().and_then(|file| file.modified()).ok()?;
+        Some(short_digest(&format!("{written:?}{}", disk::read_text(&path).ok()??)))
     }
 
     /// Writes nothing if the file already holds these, and never overwrites a broken one.

@@ -7,6 +7,7 @@
 mod account;
 mod approvals;
 mod audit;
+mod cookie_formats;
 mod cookies;
 mod digest;
 mod disk;
@@ -17,7 +18,9 @@ mod ledger;
 mod lenient;
 mod lines;
 mod lock;
+mod marker;
 mod name;
+mod name_pattern;
 mod notes;
 mod policy;
 mod provider;
@@ -31,7 +34,8 @@ mod state;
 pub use account::{Account, Added};
 pub use approvals::{APPROVAL_LIFETIME, Approval, Approvals, nothing_waits};
 pub use audit::{AuditLine, OK as AUDIT_OK};
-pub use cookies::{Cookie, CookieFile, SameSite, storage_state};
+pub use cookie_formats::{CookieFile, SkippedCookie};
+pub use cookies::{Cookie, SameSite, is_cookie_domain_for, storage_state};
 pub use digest::{fingerprint, sha256, short_digest};
 pub use disk::{
     broken, create_dir, failure as file_error, read, read_json, remove, remove_old_drafts,

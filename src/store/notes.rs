@@ -31,6 +31,9 @@ pub struct Note {
     pub line: String,
     #[serde(deserialize_with = "null_as_default")]
     pub host: String,
+    /// `None` if the note is about every port of its host.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub port: Option<u16>,
     #[serde(deserialize_with = "null_as_default")]
     pub site: String,
     pub source: String,
@@ -47,49 +50,73 @@ pub struct Note {
 #[derive(Debug, Clone, PartialEq)]
 pub struct Subject {
     site: Option<String>,
-    hosts: Vec<String>,
+    servers: Vec<Server>,
+}
+
+/// Applications on two ports of one host, as on localhost, have nothing to do with each other.
+#[derive(Debug, Clone, PartialEq)]
+struct Server {
+    host: String,
+    /// `None` stands for any.
+    port: Option<u16>,
+}
+
+impl Server {
+    fn of(origin: Origin) -> Self {
+        // A site's http address leads to its https one.
+        let port = if origin.port() == 80 { 443 } else { origin.port() };
+        Self { host: origin.host().into(), port: Some(port) }
+    }
+
+    fn covers(&self, head: &Head) -> bool {
+        head.host.as_ref().is_some_and(|host| host.eq_ignore_ascii_case(&self.host))
+            && (self.port.is_none() || head.port.is_none() || self.port == head.port)
+    }
 }
 
 impl Subject {
     pub fn site(site: &Site) -> Self {
-        Self {
-            site: Some(site.name.clone()),
-            hosts: site.origins().map(|origin| origin.host().into()).collect(),
-        }
+        Self { site: Some(site.name.clone()), servers: site.origins().map(Server::of).collect() }
     }
 
-    /// A URL or a bare host name. `None` if it is neither.
+    /// A URL, or a bare host name, which stands for all its ports. `None` if it is neither.
     pub fn url(url: &str) -> Option<Self> {
-        let origin = if url.contains("://") {
-            Origin::of(url)
-        } else {
-            Origin::of(&format!("https://{url}"))
-        }?;
-        Some(Self { site: None, hosts: vec![origin.host().into()] })
+        let has_scheme = url.contains("://");
+        let whole = if has_scheme { url.to_owned() } else { format!("https://{url}") };
+        let mut server = Server::of(Origin::of(&whole)?);
+        if !has_scheme && server.port == Some(443) {
+            server.port = None;
+        }
+        Some(Self { site: None, servers: vec![server] })
     }
 
-    /// The profile's site on the URL's host, else that host.
+    /// The profile's site on the URL's host and port, else that host and port.
     pub fn at(account: &Account, url: &str) -> Option<Self> {
         let origin = Origin::of(url)?;
         let exact = account.sites.iter().find(|site| site.own_origins().any(|own| own == origin));
-        let on_host = || {
-            account.sites.iter().find(|site| site.origins().any(|own| own.host() == origin.host()))
-        };
-        exact.or_else(on_host).map(Self::site).or_else(|| Self::url(url))
+        let server = Server::of(origin);
+        let is_on_server = |site: &&Site| site.origins().any(|own| Server::of(own) == server);
+        let site = exact.or_else(|| account.sites.iter().find(is_on_server));
+        site.map(Self::site).or_else(|| Self::url(url))
     }
 
     /// The site's name, else the host.
     pub fn name(&self) -> &str {
-        self.site.as_ref().or(self.hosts.first()).map_or("", String::as_str)
+        let host = self.servers.first().map(|server| &server.host);
+        self.site.as_ref().or(host).map_or("", String::as_str)
+    }
+
+    /// Tells subjects apart: the name, with a host's port if that is not the usual one.
+    pub fn id(&self) -> String {
+        match (&self.site, self.servers.first().and_then(|server| server.port)) {
+            (None, Some(port)) if port != 443 => format!("{}:{port}", self.name()),
+            _ => self.name().into(),
+        }
     }
 
     fn covers(&self, head: &Head) -> bool {
         let same_site = self.site.as_deref().is_some_and(|site| head.site.as_deref() == Some(site));
-        same_site
-            || self
-                .hosts
-                .iter()
-                .any(|own| head.host.as_ref().is_some_and(|host| host.eq_ignore_ascii_case(own)))
+        same_site || self.servers.iter().any(|server| server.covers(head))
     }
 }
 
@@ -98,6 +125,7 @@ impl Subject {
 struct Head<'a> {
     site: Option<Cow<'a, str>>,
     host: Option<Cow<'a, str>>,
+    port: Option<u16>,
 }
 
 #[derive(Debug, Clone)]
@@ -137,7 +165,7 @@ impl Notes {
         known: &[Secret],
     ) -> Result<Note> {
         let note = Self::draft(
-            &site.map_or(Subject { site: None, hosts: Vec::new() }, Subject::site),
+            &site.map_or(Subject { site: None, servers: Vec::new() }, Subject::site),
             body,
             session,
             known,
@@ -172,12 +200,14 @@ impl Notes {
             .split(|c: char| c.is_whitespace() || c.is_control())
             .filter(|w| !w.is_empty())
             .collect();
+        let server = subject.servers.first();
         Ok(Note {
             key: id::random_hex(12)?,
             title: subject.name().into(),
             body: body.into(),
             line: text::clip(&words.join(" "), LINE_LENGTH),
-            host: subject.hosts.first().cloned().unwrap_or_default(),
+            host: server.map(|server| server.host.clone()).unwrap_or_default(),
+            port: server.and_then(|server| server.port),
             site: subject.site.clone().unwrap_or_default(),
             source: "local".into(),
             kind: SITE_NOTE.into(),
@@ -233,7 +263,7 @@ impl Notes {
         profile: &ProfileName,
         subject: &Subject,
     ) -> Result<Vec<Note>> {
-        let mark = format!("{session}|{profile}|{}", subject.name());
+        let mark = format!("{session}|{profile}|{}", subject.id());
         let shown = || {
             disk::read_json::<Map<String, Value>>(&self.shown_path).map(Option::unwrap_or_default)
         };

@@ -2,10 +2,10 @@
 //! do.
 
 use super::disk::{self, broken};
+use super::name_pattern::NamePattern;
 use super::{Account, FileLock, Home, Profile, Site};
 use crate::base::{Origin, Result, text};
 use crate::{bail, refuse};
-use fancy_regex::{Regex, RegexBuilder};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -245,42 +245,8 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// A pattern that gives up on a name counts as matching it.
     pub fn covers(&self, action: Action, name: &str) -> bool {
-        self.action == action
-            && self.name_pattern.as_ref().is_none_or(|it| it.regex.is_match(name).unwrap_or(true))
-    }
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-#[serde(try_from = "String", into = "String")]
-struct NamePattern {
-    source: String,
-    regex: Regex,
-}
-
-impl TryFrom<String> for NamePattern {
-    type Error = String;
-
-    fn try_from(source: String) -> Result<Self, String> {
-        // JSON reads "\b" as a backspace, and such a rule would never apply.
-        if source.contains('\u{8}') {
-            return Err(r"a backslash in name_pattern must be doubled, as in \\b".into());
-        }
-        // Pages write accents and Hangul composed, and text copied from a Mac's file name may not
-        // be.
-        if source.contains(|c| matches!(c, '\u{300}'..='\u{36F}' | '\u{1160}'..='\u{11FF}' | '\u{3099}'..='\u{309A}')) {
-            return Err(format!("{source:?} has decomposed letters, which no name would match. Type it again"));
-        }
-        let regex = RegexBuilder::new(&source).case_insensitive(true).build();
-        let refuse = |cause| format!("{source:?} is no regular expression: {cause}");
-        Ok(Self { regex: regex.map_err(refuse)?, source })
-    }
-}
-
-impl From<NamePattern> for String {
-    fn from(pattern: NamePattern) -> Self {
-        pattern.source
+        self.action == action && self.name_pattern.as_ref().is_none_or(|it| it.matches(name))
     }
 }
 

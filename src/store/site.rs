@@ -1,6 +1,7 @@
 //! One site of a profile, and what `add` does to it.
 
 use super::lenient::{filled, null_as_default};
+use super::marker;
 use crate::bail;
 use crate::base::{Origin, Result};
 use serde::{Deserialize, Serialize};
@@ -104,6 +105,20 @@ impl Site {
         self.own_origins().chain(self.login.as_ref().and_then(|login| Origin::of(&login.url)))
     }
 
+    /// The signed-out marker that the URL holds.
+    pub fn marker_in(&self, url: &str) -> Option<&str> {
+        self.signed_out.iter().map(String::as_str).find(|it| marker::is_in(it, url))
+    }
+
+    /// Why no check of this site can ever fail. `add` refuses such a site, but a file may hold one.
+    pub fn why_always_ready(&self) -> Option<String> {
+        let has_good_marker = self.signed_out.iter().any(|it| marker::flaw(it).is_none());
+        if has_good_marker || self.signed_in_text.is_some() {
+            return None;
+        }
+        marker::flaw(self.signed_out.first()?)
+    }
+
     pub(super) fn apply(&mut self, change: &SiteChange) -> Result<()> {
         let before = self.clone();
         for (flag, url) in [
@@ -125,6 +140,9 @@ impl Site {
             // A home that only mirrored the check URL follows it.
             self.home.take_if(|home| *home == self.check_url);
             self.check_url = url.trim().into();
+        }
+        if let Some(flaw) = change.signed_out.iter().find_map(|it| marker::flaw(it)) {
+            bail!(Usage, "{flaw}");
         }
         if !change.signed_out.is_empty() {
             self.signed_out =

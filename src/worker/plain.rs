@@ -40,9 +40,11 @@ pub fn serve(profile: &Profile, post: Post, page: &str) -> Result<()> {
         ))),
     })?;
     std::thread::spawn(move || {
-        while !process::wait_until_gone(pid, Duration::from_secs(3600)) {}
+        let second = Duration::from_secs(1);
+        while !process::wait_until_gone(pid, second) && !process::is_asked_to_end() {}
         closed.send(None).is_ok()
     });
+    process::catch_end_signals();
     report_ready(profile);
     log(profile, "started a plain window");
 

@@ -14,6 +14,7 @@ use crate::cdp::Link;
 use crate::cdp::target::GetTargets;
 use crate::session::{Caller, PageSettings, Session, WorkerState, without_panic};
 use crate::store::{Profile, Provider, RunRecord};
+use crate::sys::process;
 use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -24,12 +25,11 @@ const HEADED_IDLE: Duration = Duration::from_secs(30 * 60);
 const SHARED_IDLE: Duration = Duration::from_secs(60 * 60);
 /// A session that ran a command this lately keeps the browser from being restarted by another.
 const IN_USE: Duration = Duration::from_secs(2 * 60);
-/// How often sessions and memory are looked at, and cookies saved, which pages also change by
-/// themselves.
+/// How often sessions and memory are looked at.
 const ROUND: Duration = Duration::from_secs(30);
-/// A person who has signed in may quit the browser at once, and then it cannot be asked for its
-/// cookies.
-const HEADED_SAVE: Duration = Duration::from_secs(1);
+/// How often cookies are saved and signals looked for. Pages renew their cookies between calls, and
+/// a person who has signed in may quit the browser at once.
+const TICK: Duration = Duration::from_secs(1);
 const SESSION_END_PATIENCE: Duration = Duration::from_secs(5);
 
 struct Supervisor {
@@ -74,11 +74,12 @@ pub fn serve(profile: &Profile, provider: &Provider, post: Post, window: Window)
         }
         waker.wake();
     })?;
+    process::catch_end_signals();
     report_ready(profile);
     log(profile, &format!("started {} ({window:?})", browser.engine()));
 
     let (sessions, last_used, next_round) = (Vec::new(), Instant::now(), after(ROUND));
-    let next_save = after(save_every(window));
+    let next_save = after(TICK);
     let person = (window == Window::Headed).then(|| PersonWatch::new(&browser.connection));
     let mut supervisor = Supervisor {
         shared,
@@ -110,13 +111,12 @@ pub fn serve(profile: &Profile, provider: &Provider, post: Post, window: Window)
     Ok(())
 }
 
-fn save_every(window: Window) -> Duration {
-    if window == Window::Headless { ROUND } else { HEADED_SAVE }
-}
-
 impl Supervisor {
     fn run(&mut self) -> Ending {
         loop {
+            if process::is_asked_to_end() {
+                return Ending { why: "signal", waiting: None };
+            }
             if self.browser.connection.is_closed() {
                 return Ending { why: "browser exited", waiting: None };
             }
@@ -144,7 +144,7 @@ impl Supervisor {
             let is_shared = !self.shared.shares.open().is_empty();
             let limit = if is_shared { self.idle_limit.max(SHARED_IDLE) } else { self.idle_limit };
             if idle < limit {
-                self.link.next(self.next_save.min(self.next_round).min(after(limit - idle)));
+                self.link.next(self.next_save.min(after(TICK.min(limit - idle))));
             } else if !self.look_for_person() {
                 return Ending { why: "idle", waiting: None };
             }
@@ -271,7 +271,7 @@ impl Supervisor {
     }
 
     fn save(&mut self) {
-        self.next_save = after(save_every(self.shared.window));
+        self.next_save = after(TICK);
         if !self.browser.connection.is_closed()
             && let Err(error) = self.shared.cookies.save()
         {

@@ -1,7 +1,7 @@
 //! What is kept on disk, through the commands: homes of the Python tool, edited files, cookies,
 //! notes and statistics.
 
-use crate::harness::{Response, Sandbox, Server, Shop, assert_holds, python};
+use crate::harness::{BINARY, Response, Sandbox, Server, Shop, Started, assert_holds, python};
 use serde_json::{Value, json};
 use std::fs;
 
@@ -259,6 +259,7 @@ fn a_sites_eight_newest_notes_are_shown_once_to_each_session() {
         &["news.test: Mind the banner.", key.as_str().unwrap()],
     );
     assert_eq!(notes("a", &["goto", &elsewhere]), Value::Null);
+    assert_eq!(notes("d", &["goto", &Server::new().page("/", ""), "-p", "No1"]), Value::Null);
 
     assert_holds(
         &sandbox.ok(&["remember", "--session", "a", "About this page"]),
@@ -267,4 +268,88 @@ fn a_sites_eight_newest_notes_are_shown_once_to_each_session() {
     assert_holds(&sandbox.ok(&["memory", "No1"]), &["Tip 9", "Tip 1"]);
     assert_holds(&sandbox.ok(&["memory", "--read", key.as_str().unwrap()]), &[&long]);
     assert_eq!(sandbox.ok(&["memory", "--search", "BANNER", "--kind", "episodic"]), "No notes.\n");
+}
+
+#[test]
+fn an_extensions_export_signs_in_and_a_lost_live_cookie_fails_the_import() {
+    let (shop, sandbox) = Shop::registered();
+    let cookie = |name: &str, value: &str, expires: u64, same_site: &str| {
+        json!({
+            "name": name, "value": value, "domain": "127.0.0.1", "hostOnly": true,
+            "expirationDate": expires, "sameSite": same_site,
+        })
+    };
+    let import = |cookies: Value| {
+        fs::write(sandbox.path("jar.json"), cookies.to_string()).unwrap();
+        sandbox.run(&["cookies", "import", "No1", "jar.json", "--domain", "127.0.0.1"])
+    };
+    let (live, past) = (4_000_000_000, 1_500_000_000);
+    let whole = json!([
+        cookie("sid", &shop.new_session(), live, "lax"),
+        cookie("old", "1", past, "lax"),
+        cookie("old-and-odd", "1", past, "odd"),
+        {"name": "elsewhere", "domain": "other.test"},
+    ]);
+    assert_holds(&import(whole).ok(), &["Imported 1 cookie ", "2 that had expired"]);
+    assert_holds(&sandbox.ok(&["check", "No1"]), &["READY"]);
+    assert_eq!(shop.server.requests("GET", "/account")[0].cookie("old"), None);
+
+    let flawed = json!([
+        cookie("fine", "1", live, "strict"),
+        cookie("odd", "1", live, "odd"),
+        cookie("split", "a;b", live, "lax"),
+    ]);
+    assert_holds(
+        &import(flawed).fails(1, "lacks 2 live cookies").stdout,
+        &["Imported 1 cookie ", "\"odd\"", "\"sameSite\"", "\"split\"", "\"value\""],
+    );
+}
+
+#[test]
+fn a_marker_that_git_bash_rewrote_is_refused_and_never_passes_a_check() {
+    let sandbox = Sandbox::new();
+    let add = ["add", "No1", "--site", "Shop", "--check", "http://shop.test/me", "--signed-out"];
+    sandbox.run(&[&add[..], &["C:/Program Files/Git/login"]].concat()).fails(2, "MSYS_NO_PATHCONV");
+    let account = sandbox.home().join("No1/account.json");
+    assert!(!account.exists());
+
+    Shop::new().add_to(&sandbox, "No1");
+    let rewritten = fs::read_to_string(&account).unwrap().replace("\"/login", "\"C:/Git/login");
+    fs::write(&account, rewritten).unwrap();
+    assert_holds(&sandbox.run(&["check", "No1"]).fails(69, "UNKNOWN").stderr, &["Git Bash"]);
+}
+
+#[test]
+fn a_long_ledger_prints_its_newest_keys_and_its_open_ones() {
+    let (_shop, sandbox) = Shop::registered();
+    let line = |key: &str, state, what: &str| {
+        format!("{}\n", json!({"key": key, "state": state, "what": what}))
+    };
+    let mut lines = line("forgotten", "intent", &"long ".repeat(100_000));
+    lines.extend((1..100_000).map(|number| line(&format!("k{number}"), "done", "")));
+    fs::write(sandbox.home().join("No1/ledger.jsonl"), lines).unwrap();
+    let shown = sandbox.ok(&["ledger", "No1"]);
+    assert!(shown.len() < 5000, "{}", shown.len());
+    assert_holds(
+        &shown,
+        &["forgotten  intent", "k99950 ", "k99999 ", "not shown: 99949", "--json"],
+    );
+    assert_eq!(sandbox.json(&["ledger", "No1"])["entries"].as_array().unwrap().len(), 100_000);
+}
+
+#[test]
+fn a_wrapper_script_is_told_that_its_session_is_new_and_how_to_keep_one() {
+    let (sandbox, server) = (Sandbox::new(), Server::new());
+    let url = server.page("/", "kept");
+    fs::write(sandbox.path("wrap.sh"), format!("'{BINARY}' \"$@\"\nexit $?\n")).unwrap();
+    let wrapped = |session: &str, arguments: &[&str]| {
+        let mut command = sandbox.program("sh");
+        Started::new(command.env("NOVI_BROWSER_SESSION", session).arg("wrap.sh").args(arguments))
+            .finish()
+    };
+    assert!(!wrapped("", &["goto", &url]).ok().contains("is new"));
+    assert_holds(&wrapped("", &["snap"]).ok(), &["is new", "set NOVI_BROWSER_SESSION"]);
+    assert_holds(&wrapped("", &["exec", "-c", "draft"]).fails(1, "NameError").stdout, &["is new"]);
+    wrapped("mine", &["goto", &url]).ok();
+    assert_holds(&wrapped("mine", &["text"]).ok(), &["kept"]);
 }

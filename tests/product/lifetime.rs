@@ -329,3 +329,67 @@ fn a_cookie_that_a_page_sets_between_commands_is_saved() {
         saved_cookies(&sandbox).iter().any(|cookie| cookie["name"] == "renewed")
     });
 }
+
+fn signal(name: &str, pid: u32) {
+    let sent = std::process::Command::new("kill").args([name, &pid.to_string()]).status();
+    assert!(sent.unwrap().success());
+}
+
+/// Makes the page's own script run `change` between two calls, and returns once it has.
+fn change_between_calls(shop: &Shop, sandbox: &Sandbox, change: &str, before: impl FnOnce()) {
+    let (server, gate) = (&shop.server, sandbox.path("go"));
+    let _ = fs::remove_file(&gate);
+    server.route("/due", move |_| Response::html("").status(if gate.exists() { 200 } else { 202 }));
+    let changes = server.requests("GET", "/changed").len();
+    let page = format!(
+        "<script>const timer = setInterval(async () => {{
+           if ((await fetch('/due')).status != 200) return;
+           clearInterval(timer); {change}; fetch('/changed');
+         }}, 500)</script>"
+    );
+    sandbox.ok(&["goto", &server.page("/timer", &page), "-p", "No1"]);
+    before();
+    fs::write(sandbox.path("go"), "").unwrap();
+    wait_until("the page has changed", || server.requests("GET", "/changed").len() > changes);
+}
+
+#[test]
+fn a_renewal_or_a_sign_out_between_calls_outlives_the_worker() {
+    let (shop, sandbox) = Shop::signed_in();
+    let renewing = shop.clone();
+    shop.server.route("/renew", move |_| {
+        renewing.expire_sessions();
+        renewing.admit(Response::html(""), "")
+    });
+    // A stopped worker saves nothing, so only Chrome's own store has the change.
+    let stop_worker = || signal("-STOP", sandbox.worker_pid("No1"));
+    change_between_calls(&shop, &sandbox, "await fetch('/renew')", stop_worker);
+    process::kill(sandbox.worker_pid("No1"));
+    assert_holds(&sandbox.ok(&["check", "No1"]), &["READY"]);
+    sandbox.ok(&["cookies", "export", "No1", "all.json"]);
+    assert!(!fs::read_to_string(sandbox.path("all.json")).unwrap().contains("novi-browser"));
+
+    change_between_calls(&shop, &sandbox, "await fetch('/renew')", || {});
+    signal("-TERM", sandbox.worker_pid("No1"));
+    wait_until("no process is left", || sandbox.processes().is_empty());
+    assert!(!sandbox.home().join("No1/lock.json").exists());
+    assert_holds(&fs::read_to_string(sandbox.home().join("runs.jsonl")).unwrap(), &["signal"]);
+    assert_holds(&sandbox.ok(&["check", "No1"]), &["READY"]);
+
+    change_between_calls(&shop, &sandbox, "await fetch('/logout')", stop_worker);
+    process::kill(sandbox.worker_pid("No1"));
+    sandbox.run(&["check", "No1"]).fails(77, "AUTH_EXPIRED");
+}
+
+#[test]
+fn tokens_that_a_timer_wrote_outlive_the_browser() {
+    let (shop, sandbox) = Shop::signed_in();
+    let write = "document.cookie = 'token=newer'; localStorage.token = 'newer'";
+    change_between_calls(&shop, &sandbox, write, || {});
+    // The promise is 3 s. The rest is for a busy machine, and far less than Chrome takes by itself.
+    std::thread::sleep(Duration::from_secs(4));
+    process::kill_group(sandbox.browser_pid("No1"));
+    let show = "<body><script>document.body.append(document.cookie, localStorage.token)</script>";
+    let show = shop.server.page("/show", show);
+    assert_eq!(sandbox.output(&format!("goto({show:?}); text()")), "token=newernewer");
+}

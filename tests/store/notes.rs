@@ -70,3 +70,23 @@ fn a_note_that_holds_a_secret_is_refused() {
     }
     assert_eq!(add("The password is in wiki-key."), Ok(()));
 }
+
+#[test]
+fn a_note_keeps_to_its_port_unless_it_names_none() {
+    let home = Scratch::python();
+    let (notes, account) = (home.0.notes(), home.profile("No3").account().unwrap());
+    for (url, body) in
+        [("localhost:3000", "a"), ("http://localhost:4000/x", "b"), ("localhost", "c")]
+    {
+        notes.add(&Subject::url(url).unwrap(), body, "s", &[]).unwrap();
+    }
+    notes.add(&wiki(&home), "w", "s", &[]).unwrap();
+    let unseen = |url| {
+        let subject = Subject::at(&account, url).unwrap();
+        bodies(notes.unseen("new", home.profile("No3").name(), &subject))
+    };
+    assert_eq!(unseen("http://localhost:3000/"), ["c", "a"]);
+    assert_eq!(unseen("http://localhost:4000/"), ["c", "b"]);
+    assert!(!unseen("https://wiki.test:8443/").contains(&"w".to_owned()));
+    assert_eq!(unseen("http://wiki.test/")[0], "w");
+}

@@ -215,30 +215,31 @@ pub(super) fn record(
 pub(super) fn examine(page: &mut Page, site: &Site) -> Result<CheckResult> {
     let landing = page.goto(&site.check_url)?;
     let url = landing.url;
-    let (auth, why) =
-        match (landing.status, site.signed_out.iter().find(|marker| url.contains(*marker))) {
-            (Some(401), _) => (Auth::AuthExpired, format!("{url} answered 401.")),
-            (Some(status @ 400..), _) => (
-                Auth::Unknown,
-                format!("{url} answered {status}, which says nothing of the login."),
-            ),
-            (_, Some(marker)) => {
-                (Auth::AuthExpired, format!("The check ended at {url}, which holds {marker:?}."))
+    let (auth, why) = match (landing.status, site.marker_in(&url)) {
+        (Some(401), _) => (Auth::AuthExpired, format!("{url} answered 401.")),
+        (Some(status @ 400..), _) => {
+            (Auth::Unknown, format!("{url} answered {status}, which says nothing of the login."))
+        }
+        (_, Some(marker)) => {
+            (Auth::AuthExpired, format!("The check ended at {url}, which holds {marker:?}."))
+        }
+        // A download or a 204 leaves the tab where it was.
+        (status, None) if status.is_none() || Origin::of(&url).is_none() => {
+            (Auth::Unknown, format!("{} gave no page to look at.", site.check_url))
+        }
+        (_, None) if let Some(why) = site.why_always_ready() => {
+            (Auth::Unknown, format!("{why} `add --signed-out` sets another."))
+        }
+        (_, None) => match &site.signed_in_text {
+            Some(_) if page.is_inaccessible() => {
+                (Auth::Unknown, format!("Chrome keeps extensions out of {url}."))
             }
-            // A download or a 204 leaves the tab where it was.
-            (status, None) if status.is_none() || Origin::of(&url).is_none() => {
-                (Auth::Unknown, format!("{} gave no page to look at.", site.check_url))
+            Some(wanted) if !one_line(&page_text(page)?).contains(&one_line(wanted)) => {
+                (Auth::AuthExpired, format!("{url} does not show {wanted:?}."))
             }
-            (_, None) => match &site.signed_in_text {
-                Some(_) if page.is_inaccessible() => {
-                    (Auth::Unknown, format!("Chrome keeps extensions out of {url}."))
-                }
-                Some(wanted) if !one_line(&page_text(page)?).contains(&one_line(wanted)) => {
-                    (Auth::AuthExpired, format!("{url} does not show {wanted:?}."))
-                }
-                _ => (Auth::Ready, String::new()),
-            },
-        };
+            _ => (Auth::Ready, String::new()),
+        },
+    };
     Ok(CheckResult { auth, url, why })
 }
 

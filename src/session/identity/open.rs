@@ -51,9 +51,5 @@ pub fn show_sign_in(request: &mut Request, site: &Site) -> Result<()> {
 }
 
 fn shows_sign_in(request: &Request, site: &Site) -> bool {
-    request
-        .session
-        .tabs
-        .url()
-        .is_some_and(|url| site.signed_out.iter().any(|marker| url.contains(marker)))
+    request.session.tabs.url().is_some_and(|url| site.marker_in(url).is_some())
 }

@@ -1,6 +1,7 @@
 //! Looking at other processes, waiting for them and ending them.
 
 use crate::sys::process::Process;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 pub fn parent_pid() -> u32 {
@@ -134,6 +135,23 @@ fn await_exit(pid: u32, patience: Duration) {
 /// Asks a browser to quit as its menu would. (On SIGTERM, Chrome drops its newest cookies.)
 pub fn ask_to_quit(pid: u32) {
     signal(pid, 1, libc::SIGINT);
+}
+
+static IS_ASKED_TO_END: AtomicBool = AtomicBool::new(false);
+
+/// From now on SIGTERM, SIGINT and SIGHUP do not end this process, but show in [`is_asked_to_end`].
+pub fn catch_end_signals() {
+    extern "C" fn note(_signal: libc::c_int) {
+        IS_ASKED_TO_END.store(true, Ordering::Relaxed);
+    }
+    for signal in [libc::SIGTERM, libc::SIGINT, libc::SIGHUP] {
+        // SAFETY: the handler only stores to an atomic.
+        unsafe { libc::signal(signal, note as extern "C" fn(libc::c_int) as libc::sighandler_t) };
+    }
+}
+
+pub fn is_asked_to_end() -> bool {
+    IS_ASKED_TO_END.load(Ordering::Relaxed)
 }
 
 /// Only Windows has handles for windows.

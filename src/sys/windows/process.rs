@@ -99,6 +99,13 @@ pub fn wait_until_gone(pid: u32, patience: Duration) -> bool {
         .is_none_or(|process| unsafe { WaitForSingleObject(process.as_raw_handle(), milliseconds) } != WAIT_TIMEOUT)
 }
 
+/// A process with no console and no window gets no such request: it is ended outright.
+pub fn catch_end_signals() {}
+
+pub fn is_asked_to_end() -> bool {
+    false
+}
+
 /// Asks a browser to quit, by closing its windows as a person would.
 pub fn ask_to_quit(pid: u32) {
     unsafe extern "system" fn close_if_owned(window: HWND, pid: LPARAM) -> BOOL {

@@ -58,3 +58,14 @@ fn a_mistake_is_named_and_never_loosens_the_policy() {
     std::os::unix::fs::symlink("gone.json", &path).unwrap();
     sandbox.run(&["policy"]).fails(1, "link to nothing");
 }
+
+#[test]
+fn a_pattern_holds_with_invisible_characters_and_with_unicode_classes() {
+    let (till, sandbox) = Till::guarded();
+    for pattern in ["Pay\u{A0}now", "\u{200B}Pay now", r"^\p{L}+ \p{L}+$"] {
+        set_policy(&sandbox, json!({"confirm": [{"action": "click", "name_pattern": pattern}]}));
+        asks(&sandbox, "click('#pay')", "Pay now");
+    }
+    sandbox.exec("click('#step')");
+    assert_eq!((till.payments(), till.steps()), (0, 1));
+}
