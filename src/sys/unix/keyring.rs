@@ -22,10 +22,10 @@ pub fn get(name: &str) -> Result<Option<Secret>> {
     } else {
         run("secret-tool", &["lookup", "--", "service", SERVICE, "username", name], "")?
     };
-    if answer.is_not_found() {
+    if is_not_found(&answer) {
         return Ok(None);
     }
-    let answer = answer.success()?;
+    check_success(&answer)?;
     Ok(if MACOS { macos_password(&answer.stderr) } else { Some(answer.stdout) }.map(Secret::new))
 }
 
@@ -34,11 +34,11 @@ pub fn set(name: &str, value: &Secret) -> Result<()> {
         let account = name.replace('\\', "\\\\").replace('"', "\\\"");
         let hex = data_encoding::HEXLOWER.encode(value.expose().as_bytes());
         let line = format!("add-generic-password -U -s {SERVICE} -a \"{account}\" -X {hex}\n");
-        run("security", &["-i"], &line)?.success()?;
+        check_success(&run("security", &["-i"], &line)?)?;
     } else {
         let label = format!("--label={SERVICE}: {name}");
         let arguments = ["store", &label, "--", "service", SERVICE, "username", name];
-        run("secret-tool", &arguments, value.expose())?.success()?;
+        check_success(&run("secret-tool", &arguments, value.expose())?)?;
     }
     // Both programs can cut a long value short and still exit with 0.
     if get(name)?.as_ref() != Some(value) {
@@ -55,7 +55,11 @@ pub fn remove(name: &str) -> Result<bool> {
     } else {
         run("secret-tool", &["clear", "--", "service", SERVICE, "username", name], "")?
     };
-    if answer.is_not_found() { Ok(false) } else { answer.success().map(|_| true) }
+    if is_not_found(&answer) {
+        return Ok(false);
+    }
+    check_success(&answer)?;
+    Ok(true)
 }
 
 /// `security -g` prints `password: "text"`, or `password: 0xHEX  "escaped"` when the text is not
@@ -78,25 +82,23 @@ fn macos_password(report: &str) -> Option<String> {
     }
 }
 
-impl Answer {
-    fn is_not_found(&self) -> bool {
-        if MACOS {
-            self.code == Some(MACOS_NOT_FOUND)
-        } else {
-            self.code == Some(1) && self.stderr.is_empty()
-        }
+fn is_not_found(answer: &Answer) -> bool {
+    if MACOS {
+        answer.code == Some(MACOS_NOT_FOUND)
+    } else {
+        answer.code == Some(1) && answer.stderr.is_empty()
     }
+}
 
-    fn success(self) -> Result<Self> {
-        if self.code != Some(0) {
-            bail!(
-                Unavailable,
-                "The keyring cannot be used: {}.",
-                self.stderr.trim().trim_end_matches('.')
-            );
-        }
-        Ok(self)
+fn check_success(answer: &Answer) -> Result<()> {
+    if answer.code != Some(0) {
+        bail!(
+            Unavailable,
+            "The keyring cannot be used: {}.",
+            answer.stderr.trim().trim_end_matches('.')
+        );
     }
+    Ok(())
 }
 
 fn run(program: &str, arguments: &[&str], input: &str) -> Result<Answer> {
