@@ -6,7 +6,7 @@ use crate::base::{Budget, after};
 use crate::cdp::input::{DispatchKeyEvent, DispatchMouseEvent, ImeSetComposition, InsertText};
 use crate::cdp::page::{Close, GetNavigationHistory, HandleDialog, NavigateToHistoryEntry};
 use crate::cdp::{Incoming, Link, Method, SessionId};
-use crate::page::{Scene, shortcut_command};
+use crate::page::{ViewState, shortcut_command};
 use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -22,7 +22,7 @@ impl Hands {
         Self { link, last: None }
     }
 
-    pub fn perform(&mut self, scene: &Scene, input: &Input) {
+    pub fn perform(&mut self, scene: &ViewState, input: &Input) {
         let Some(tab) = &scene.tab else { return };
         match *input {
             Input::Dialog { accept, ref text } => {

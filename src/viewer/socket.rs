@@ -4,7 +4,7 @@
 use super::hands::Hands;
 use super::messages::{FromPerson, Input, Status, ToPerson};
 use crate::base::after;
-use crate::page::Size;
+use crate::page::ViewportSize;
 use crate::session::{Control, DoneCheck, Share, ShareState, WorkerState};
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
@@ -138,9 +138,11 @@ impl Visit<'_> {
         match message {
             _ if !self.is_served(state) || state.ended.is_some() => {}
             FromPerson::Drawn => self.is_drawing.store(false, Ordering::SeqCst),
-            FromPerson::Size { width, height } => {
-                state.size =
-                    Some(Size { width: width.clamp(200, 4000), height: height.clamp(200, 4000) });
+            FromPerson::ViewportSize { width, height } => {
+                state.size = Some(ViewportSize {
+                    width: width.clamp(200, 4000),
+                    height: height.clamp(200, 4000),
+                });
             }
             FromPerson::Control { take } => {
                 state.control = if take { Control::Person } else { Control::Agent }

@@ -5,18 +5,6 @@ use super::selector::{Filter, Pattern, Target};
 use crate::bail;
 use crate::base::Result;
 use crate::snapshot::Ref;
-use serde::{Deserialize, Serialize};
-
-/// Starts the text in which a built target is handed to a helper.
-const PACKED: &str = "locator={";
-
-#[derive(Serialize, Deserialize)]
-struct Packed {
-    root: Option<String>,
-    steps: Vec<Filter>,
-    into_frames: bool,
-    source: String,
-}
 
 impl Target {
     /// The page itself, from which locators start.
@@ -85,35 +73,5 @@ impl Target {
     /// The words for it, uncut.
     pub fn source(&self) -> &str {
         &self.source
-    }
-
-    /// Text from which [`Target::parse`] gives this very target.
-    pub fn pack(&self) -> String {
-        let Self { root, steps, into_frames, source } = self.clone();
-        let packed = Packed { root: root.map(|name| name.to_string()), steps, into_frames, source };
-        format!("locator={}", serde_json::to_string(&packed).unwrap_or_default())
-    }
-
-    pub fn unpack(text: &str) -> Option<Self> {
-        let json = text.starts_with(PACKED).then(|| &text[PACKED.len() - 1..])?;
-        let Packed { root, steps, into_frames, source } = serde_json::from_str(json).ok()?;
-        Some(Self { root: root.and_then(|name| Ref::parse(&name)), steps, into_frames, source })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_packed_target_parses_to_itself() {
-        let rows = Target::page().descend(&Target::parse("e7 >> tr:visible").unwrap()).unwrap();
-        let named = Target::parse(r#"role=link[name="a >> 'b"] >> text=/x/i"#).unwrap();
-        for target in [
-            named.clone(),
-            rows.having(&named, false).unwrap().nth(-1).then(Filter::Frame, "frame"),
-        ] {
-            assert_eq!(Target::parse(&target.pack()), Ok(target));
-        }
     }
 }

@@ -3,7 +3,7 @@
 use crate::bail;
 use crate::base::Result;
 use crate::snapshot::Ref;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use std::collections::BTreeMap;
 use std::fmt;
 
@@ -19,7 +19,7 @@ pub struct Target {
 }
 
 /// One step from a set of elements to the next.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(tag = "step", rename_all = "snake_case")]
 pub enum Filter {
     Css {
@@ -66,7 +66,7 @@ pub enum Filter {
     Frame,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Pattern {
     /// Caseless and by part, unless exact.
@@ -119,9 +119,6 @@ impl fmt::Display for Target {
 impl Target {
     /// A ref, or a selector: CSS, `text=`, `role=`, `label=` or `xpath=`, in parts joined by `>>`.
     pub fn parse(text: &str) -> Result<Self> {
-        if let Some(locator) = Self::unpack(text) {
-            return Ok(locator);
-        }
         let parts = split_outside_brackets(text, ">>");
         let root = parts.first().and_then(|first| Ref::parse(first));
         let mut steps = Vec::new();

@@ -11,21 +11,22 @@ use crate::page::targets::lifecycle;
 use std::collections::HashMap;
 use std::sync::Arc;
 
+/// Whoever watches a session from outside its thread.
 pub trait LiveViewer: Send + Sync {
-    fn wishes(&self) -> ViewerSettings;
-    fn show(&self, scene: ViewState);
-    fn paint(&self, frame: ScreencastFrame);
+    fn settings(&self) -> ViewerSettings;
+    fn show_state(&self, state: ViewState);
+    fn show_frame(&self, frame: ScreencastFrame);
 }
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct ViewerSettings {
-    pub pictures: bool,
+    pub wants_frames: bool,
     /// A person works the page, so its dialogs are theirs to answer.
-    pub hands_on: bool,
-    /// Their screen, which the page is laid out for until they let go.
+    pub has_control: bool,
+    /// The person's screen, which the page is laid out for while they have control.
     pub size: Option<ViewportSize>,
-    /// The current tab is a scratch one, and not to be followed.
-    pub stay: bool,
+    /// The current tab is a scratch one, so the view stays on the tab that it shows.
+    pub is_paused: bool,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -48,7 +49,7 @@ pub struct LiveView {
 
 impl LiveView {
     pub fn is_controlled_by_person(&self) -> bool {
-        self.viewer.wishes().hands_on
+        self.viewer.settings().has_control
     }
 }
 
@@ -64,23 +65,23 @@ pub fn set_viewer(tabs: &mut Tabs, viewer: Option<Arc<dyn LiveViewer>>) {
 pub fn update(tabs: &mut Tabs) {
     let Some(view) = &tabs.live_view else { return };
     let viewer = view.viewer.clone();
-    let settings = viewer.wishes();
-    if settings.stay {
+    let settings = viewer.settings();
+    if settings.is_paused {
         return;
     }
-    if settings.hands_on {
+    if settings.has_control {
         tabs.dialogs.restart_timeout();
         if let Some(popup) = tabs.targets.idle_blank_popup().map(|tab| tab.id.clone()) {
             lifecycle::show_popup(tabs, &popup);
         }
     }
     let state = view_state(tabs);
-    watch(tabs, if settings.pictures { state.tab.as_ref() } else { None });
+    watch(tabs, if settings.wants_frames { state.tab.as_ref() } else { None });
     match settings.size {
         Some(size) => resize_watched_tab(tabs, size),
         None => restore_sizes(tabs),
     }
-    viewer.show(state);
+    viewer.show_state(state);
 }
 
 fn view_state(tabs: &Tabs) -> ViewState {
@@ -106,7 +107,7 @@ fn watch(tabs: &mut Tabs, tab: Option<&SessionId>) {
     }
     if let Some(tab) = tab {
         let viewer = view.viewer.clone();
-        let handler = Box::new(move |frame: &ScreencastFrame| viewer.paint(frame.clone()));
+        let handler = Box::new(move |frame: &ScreencastFrame| viewer.show_frame(frame.clone()));
         view.watched = Some((tab.clone(), tabs.screencast.subscribe(&tabs.link, tab, handler)));
     }
     screencast::keep_tabs_drawing(tabs);

@@ -162,23 +162,23 @@ impl Share {
 }
 
 impl LiveViewer for Share {
-    fn wishes(&self) -> ViewerSettings {
+    fn settings(&self) -> ViewerSettings {
         let state = self.state();
-        let hands_on = state.person_has_control();
+        let has_control = state.person_has_control();
         ViewerSettings {
-            pictures: state.is_watched,
-            hands_on,
-            size: if hands_on { state.size } else { None },
-            stay: state.check == DoneCheck::Running,
+            wants_frames: state.is_watched,
+            has_control,
+            size: if has_control { state.size } else { None },
+            is_paused: state.check == DoneCheck::Running,
         }
     }
 
-    fn show(&self, scene: ViewState) {
+    fn show_state(&self, scene: ViewState) {
         self.state().scene = scene;
         self.changed.notify_all();
     }
 
-    fn paint(&self, frame: ScreencastFrame) {
+    fn show_frame(&self, frame: ScreencastFrame) {
         self.state().frame = Some(frame);
         self.changed.notify_all();
     }
