@@ -55,8 +55,8 @@ impl Approval {
     }
 
     pub fn declined(&self) -> Error {
-        ErrorKind::Refused.error(format!(
-            "Refused: the person said no to this: {}. Do not try another way.",
+        Error::refusal(format!(
+            "the person said no to this: {}. Do not try another way.",
             self.what
         ))
     }

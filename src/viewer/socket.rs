@@ -138,7 +138,7 @@ impl Visit<'_> {
         match message {
             _ if !self.is_served(state) || state.ended.is_some() => {}
             FromPerson::Drawn => self.is_drawing.store(false, Ordering::SeqCst),
-            FromPerson::ViewportSize { width, height } => {
+            FromPerson::Size { width, height } => {
                 state.size = Some(ViewportSize {
                     width: width.clamp(200, 4000),
                     height: height.clamp(200, 4000),
