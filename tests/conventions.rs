@@ -1,5 +1,6 @@
 //! The rules of `docs/architecture.md` that a program can check.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -208,4 +209,83 @@ fn the_page_offers_exactly_the_operations_that_are_called() {
             );
         }
     }
+}
+
+/// The name of the type that a line declares, and whether other files can use it.
+fn declared_type(line: &str) -> Option<(&str, bool)> {
+    let is_public = line.starts_with("pub");
+    let item = match line.strip_prefix("pub(") {
+        Some(rest) => rest.split_once(") ")?.1,
+        None => line.trim_start_matches("pub "),
+    };
+    let keywords = ["struct ", "enum ", "trait "];
+    let rest = keywords.iter().find_map(|keyword| item.strip_prefix(keyword))?;
+    Some((words(rest).next()?, is_public))
+}
+
+/// The name of the type that a line begins an inherent `impl` block for.
+fn extended_type(line: &str) -> Option<&str> {
+    if !(line.starts_with("impl ") || line.starts_with("impl<")) || line.contains(" for ") {
+        return None;
+    }
+    // The type follows the first space that is outside the block's own `<…>`.
+    let mut depth = 0;
+    let (_, rest) = line.split_once(|letter| {
+        depth += i32::from(letter == '<') - i32::from(letter == '>');
+        depth == 0 && letter == ' '
+    })?;
+    words(rest.split(['<', ' ']).next()?).last()
+}
+
+#[test]
+fn declarations_and_impl_blocks_are_read_in_every_form() {
+    assert_eq!(declared_type("pub(in crate::page) struct Tab<'a> {"), Some(("Tab", true)));
+    assert_eq!(declared_type("pub struct Id(u64) ;"), Some(("Id", true)));
+    assert_eq!(declared_type("enum Kind {"), Some(("Kind", false)));
+    assert_eq!(declared_type("pub fn structure() {"), None);
+    assert_eq!(extended_type("impl<T: Into<Vec<u8>>> super::Ring<T> {"), Some("Ring"));
+    assert_eq!(extended_type("impl Page<'_> {"), Some("Page"));
+    assert_eq!(extended_type("impl Drop for Page<'_> {"), None);
+}
+
+#[test]
+fn the_methods_of_a_type_stay_in_its_folder() {
+    let sources = sources();
+    let mut folders_of: HashMap<&str, Vec<Option<&Path>>> = HashMap::new();
+    for source in &sources {
+        for (name, _) in source.code.lines().filter_map(declared_type) {
+            folders_of.entry(name).or_default().push(source.path.parent());
+        }
+    }
+    let mut faults = Vec::new();
+    for source in &sources {
+        let folder = source.path.parent();
+        for name in source.code.lines().filter_map(extended_type) {
+            // A type that a macro declares belongs to the folder of its first `impl` block.
+            if !folders_of.entry(name).or_insert(vec![folder]).contains(&folder) {
+                faults.push(format!("src/{}: has methods of {name}", source.path.display()));
+            }
+        }
+    }
+    assert_none(&faults);
+}
+
+#[test]
+fn no_two_public_types_of_a_room_share_a_name() {
+    let sources = sources();
+    let mut declared_in = HashMap::new();
+    let mut faults = Vec::new();
+    for source in &sources {
+        for (name, is_public) in source.code.lines().filter_map(declared_type) {
+            if is_public && let Some(other) = declared_in.insert((&source.room, name), &source.path)
+            {
+                faults.push(format!(
+                    "{name} is in {} and {}",
+                    other.display(),
+                    source.path.display()
+                ));
+            }
+        }
+    }
+    assert_none(&faults);
 }
