@@ -21,7 +21,6 @@
 
 mod action;
 mod api;
-mod compat;
 mod dialog;
 mod emulation;
 mod fault;
@@ -48,7 +47,6 @@ pub use action::scroll::Scroll;
 pub use action::select::Choice;
 pub use action::{Action, Pace, Performed};
 pub use api::Page;
-pub use compat::*;
 pub use dialog::Dialog;
 pub use emulation::ViewportSize;
 pub use guard::{Control, Guard, GuardedStep, PlannedInput, Verdict};
