@@ -13,6 +13,8 @@ pub mod http;
 pub mod mcp;
 pub mod ops;
 pub mod page;
+pub mod proxy;
+pub mod python;
 pub mod script;
 pub mod session;
 pub mod setup;

@@ -14,6 +14,7 @@ const ROOMS: &[&[&str]] = &[
     &["store"],
     &["api"],
     &["http"],
+    &["proxy", "python"],
     &["browser"],
     &["page"],
     &["session"],

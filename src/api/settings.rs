@@ -38,6 +38,8 @@ settings! {
     DIALOG_TIMEOUT_MS: "How long a confirm or prompt dialog stays open. Default: 120000",
     EVENT_ENTRIES: "How many console messages, errors and requests a tab keeps, of each. Default: 1000",
     DOWNLOAD_DIR: "Where downloads land. Default: the profile's downloads folder",
+    PYTHON: "The interpreter of `exec --python`. Default: the virtual environment's, or python3",
+    EXEC: "python makes --python the default of `exec`. Default: builtin",
     HTTP_TOKEN: "The bearer token of `mcp --http`. Default: one is made and printed",
     AUDIT_PATH: "The audit log. Default: audit.jsonl in the data home",
     LOG: "1 adds a line for each request to worker.log",

@@ -10,12 +10,13 @@ use crate::base::{Error, Result, Secret};
 use crate::store::{Auth, Cookie};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 use std::io::{self, BufRead, Read, Write};
 use std::path::PathBuf;
 use std::time::Duration;
 
 /// Goes up whenever an older worker could not serve a newer caller.
-pub const PROTOCOL: u32 = 2;
+pub const PROTOCOL: u32 = 3;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Hello {
@@ -90,6 +91,9 @@ pub struct Run {
 #[serde(rename_all = "snake_case")]
 pub enum Work {
     Script(String),
+    Python(PythonScript),
+    /// Gives the session's address for CDP clients, as the output.
+    CdpUrl,
     Helper(Call),
     /// Checks the login, leaves the site on show for a person if that fails, then makes the call,
     /// if any.
@@ -100,6 +104,16 @@ pub enum Work {
     Login,
     Resume(Resume),
     Share(Handover),
+}
+
+/// A script for the caller's own Python.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct PythonScript {
+    pub code: String,
+    /// Where it was read from.
+    pub file: Option<PathBuf>,
+    pub program: PathBuf,
+    pub environment: BTreeMap<String, String>,
 }
 
 /// How a session is shared with a person.
@@ -139,6 +153,8 @@ impl Work {
         match self {
             Self::Script(_) => "exec",
             Self::Helper(call) => &call.helper,
+            Self::Python(_) => "exec --python",
+            Self::CdpUrl => "cdp-url",
             Self::Open(_) => "open",
             Self::Adopt(_) => "adopt",
             Self::Check => "check",
@@ -151,7 +167,7 @@ impl Work {
     /// The size of the script, or of the call as JSON.
     pub fn chars(&self) -> usize {
         match self {
-            Self::Script(code) => code.chars().count(),
+            Self::Script(code) | Self::Python(PythonScript { code, .. }) => code.chars().count(),
             Self::Helper(call) | Self::Open(Some(call)) => {
                 serde_json::to_string(call).map_or(0, |it| it.chars().count())
             }
@@ -208,6 +224,9 @@ pub struct Outcome {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub restored: Vec<String>,
     pub output: String,
+    /// What a script wrote to `sys.stderr`, and what it logged.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub stderr: String,
     pub notices: Vec<String>,
     /// Site notes that this session has not seen.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]

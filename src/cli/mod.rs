@@ -4,6 +4,7 @@ mod input;
 mod print;
 mod providers;
 mod remote;
+mod script;
 
 use crate::api::limits::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT};
 use crate::api::wire::{Consent, Resume};
@@ -106,12 +107,13 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         "check" => out.report(&ops::check(context, scope)?),
         "login" => out.report(&ops::login(context, scope)?),
         "exec" if let Some(resume) = resumption(line)? => {
-            out.report(&ops::resume(context, scope, resume)?)
+            script::report(ops::resume(context, scope, resume)?, out)
         }
         "policy" => out.report(&ops::policy(context, line.value("profile"), line.value("preset"))?),
         "approve" => out.report(&ops::approve(context, line.value("id"))?),
         "audit" => out.report(&ops::audit(context, number(line, "days")?)?),
-        "exec" => out.report(&ops::exec(context, scope, input::script(line)?)?),
+        "exec" => script::report(script::exec(line, context, scope)?, out),
+        "cdp-url" => script::cdp_url(context, scope, out)?,
         "restart" => out.report(&ops::restart(context, scope)?),
         "close" => out.report(&ops::close(context, &what_to_close(line)?)?),
         "sessions" => out.report(&ops::sessions(context)?),

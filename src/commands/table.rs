@@ -172,6 +172,10 @@ pub const COMMANDS: &[Command] = &[
                 "The script's file. With neither, it is read from standard input",
             )
             .short('f'),
+            Flag::switch(
+                "python",
+                "Run it in your own Python, with its packages and real Playwright",
+            ),
             Flag::option("resume", "ID", "Go on from the step that waited for this approval"),
             Flag::switch(
                 "confirmed",
@@ -190,6 +194,13 @@ pub const COMMANDS: &[Command] = &[
             FOCUS,
         ],
         example: "No1 -c \"goto('https://shop.example'); snap()\"",
+    },
+    Command {
+        name: "cdp-url",
+        summary: "Print an address on which Playwright or Puppeteer sees the session's tabs.",
+        operands: &[optional("profile")],
+        flags: &[PROFILE, SITE, SESSION, ISOLATED, HEADED, TIMEOUT, PROVIDER, CDP],
+        example: "No1",
     },
     Command {
         name: "restart",
@@ -425,6 +436,10 @@ pub const COMMANDS: &[Command] = &[
             PROFILE,
             SESSION,
             Flag::switch("locked", "Hold every tool to that profile and session"),
+            Flag::switch(
+                "allow-python",
+                "Let exec run this machine's Python, with your privileges",
+            ),
             Flag {
                 bare: Some("8817"),
                 ..Flag::option("http", "[HOST:]PORT", "Listen there. Alone: 127.0.0.1:8817")

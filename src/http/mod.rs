@@ -2,11 +2,13 @@
 //! without the token.
 
 mod gate;
+mod read_only;
 mod request;
 mod response;
 mod server;
 mod timed;
 
+pub use read_only::ReadOnly;
 pub use request::Request;
 pub use response::{Responder, Status};
 pub use server::{Address, Server};

@@ -92,10 +92,13 @@ impl<'a> Responder<'a> {
 
     /// `protocol` must have been checked, since it is a peer's text. The stream is the caller's
     /// from here on.
-    pub fn switch_to_websocket(&mut self, accept: &str, protocol: &str) -> &'a TcpStream {
+    pub fn switch_to_websocket(&mut self, key: &str, protocol: Option<&str>) -> &'a TcpStream {
+        let accept = tungstenite::handshake::derive_accept_key(key.as_bytes());
+        let protocol = protocol.map(|name| format!("Sec-WebSocket-Protocol: {name}\r\n"));
         self.write(&format!(
             "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\
-             Sec-WebSocket-Accept: {accept}\r\nSec-WebSocket-Protocol: {protocol}\r\n\r\n"
+             Sec-WebSocket-Accept: {accept}\r\n{}\r\n",
+            protocol.unwrap_or_default()
         ));
         self.stream
     }

@@ -22,7 +22,11 @@ impl Arguments {
             given.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null())
         {
             let Some(param) = tool.all_params().find(|param| param.name == key) else {
-                let names: Vec<_> = tool.all_params().map(|param| param.name).collect();
+                let names: Vec<_> = tool
+                    .all_params()
+                    .map(|param| param.name)
+                    .filter(|name| *name != super::catalogue::PYTHON)
+                    .collect();
                 let takes = if names.is_empty() { "none".into() } else { names.join(", ") };
                 bail!(Usage, "{name} has no argument {:?}. It takes {takes}.", text::clip(key, 40));
             };

@@ -151,6 +151,7 @@ pub const TOOLS: &[Tool] = &[
             optional("timeout", Kind::Number),
             optional("resume", Kind::Text),
             optional("confirmed", Kind::Flag),
+            optional(PYTHON, Kind::Flag),
         ],
         effect: Effect::MayDestroy,
         is_in_session: true,
@@ -220,6 +221,8 @@ pub const TOOLS: &[Tool] = &[
 ];
 
 const EXEC: &str = "exec";
+/// An argument of `exec` that only `--allow-python` offers.
+pub const PYTHON: &str = "python";
 
 pub fn list(options: &Options) -> Value {
     json!({ "tools": TOOLS.iter().map(|tool| tool.describe(options)).collect::<Vec<_>>() })
@@ -233,7 +236,11 @@ impl Tool {
     fn describe(&self, options: &Options) -> Value {
         let is_fixed =
             |param: &&Param| options.locked && ["profile", "session", "all"].contains(&param.name);
-        let offered = || self.all_params().filter(|param| param.is_required || !is_fixed(param));
+        let offered = || {
+            let params =
+                self.all_params().filter(|param| param.name != PYTHON || options.allows_python);
+            params.filter(|param| param.is_required || !is_fixed(param))
+        };
         let properties: Map<_, _> =
             offered().map(|param| (param.name.into(), param.kind.schema())).collect();
         let mut schema = json!({ "type": "object", "properties": properties });
@@ -244,6 +251,9 @@ impl Tool {
         let mut description = self.description.to_owned();
         if self.name == EXEC {
             description.extend(helpers::all().map(signature));
+            if options.allows_python {
+                description.push_str(". python: run in real CPython with real Playwright.");
+            }
         }
         let annotations = match self.effect {
             Effect::Reads => json!({ "readOnlyHint": true }),

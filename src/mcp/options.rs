@@ -17,6 +17,9 @@ pub struct Options {
     pub session: Option<String>,
     /// Calls may name no other profile or session.
     pub locked: bool,
+    /// `exec` has its argument `python`.
+    #[serde(default)]
+    pub allows_python: bool,
     /// Where the tools run, if not here.
     #[serde(skip)]
     pub remote: Option<Remote>,
@@ -43,7 +46,9 @@ impl Options {
                 "--locked with --http needs --session: the one session that every client uses."
             );
         }
-        let options = Self { profile: None, session, locked, remote: Remote::configured()? };
+        let allows_python = line.is_on("allow-python");
+        let options =
+            Self { profile: None, session, locked, allows_python, remote: Remote::configured()? };
         let home = Context::new(options.session_for_client()?)?.home;
         let profile = line.value("profile").map(ProfileName::parse).transpose()?;
         profile

@@ -141,7 +141,17 @@ pub fn exec(it: &Use) -> Result<Answer> {
         (None, None) => bail!(Usage, "exec needs the argument code."),
         (Some(code), None) => {
             let scope = Scope { timeout: it.arguments.number("timeout"), ..it.scope.clone() };
-            Ok(Answer::of(&ops::exec(&it.context, &scope, code.into())?))
+            let wants_python = match it.arguments.flag("python") {
+                Some(wanted) => wanted,
+                None => it.options.allows_python && ops::is_python_the_default()?,
+            };
+            if !wants_python {
+                return Ok(Answer::of(&ops::exec(&it.context, &scope, code.into())?));
+            }
+            if !it.options.allows_python {
+                bail!(Refused, "python needs a server that was started with `mcp --allow-python`.");
+            }
+            Ok(Answer::of(&ops::exec_python(&it.context, &scope, code.into(), None)?))
         }
     }
 }

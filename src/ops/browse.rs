@@ -75,9 +75,9 @@ impl Report for Answer {
 
 impl fmt::Display for Answer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Outcome { restored, output, notices, notes, page, view, .. } = &self.outcome;
+        let Outcome { restored, output, stderr, notices, notes, page, view, .. } = &self.outcome;
         let mut lines: Vec<String> = restored.iter().map(|notice| format!("! {notice}")).collect();
-        lines.extend(Some(output.clone()).filter(|output| !output.is_empty()));
+        lines.extend([output, stderr].into_iter().filter(|text| !text.is_empty()).cloned());
         lines.extend(view.as_deref().map(share::invitation));
         lines.extend(notices.iter().map(|notice| format!("! {notice}")));
         lines.extend(notes.iter().map(|note| format!("Note on {note}")));
@@ -89,7 +89,7 @@ impl fmt::Display for Answer {
     }
 }
 
-pub fn exec(context: &Context, scope: &Scope, code: String) -> Result<Answer> {
+pub(super) fn check_script(code: &str) -> Result<()> {
     if code.len() > SCRIPT_BYTES {
         bail!(
             Usage,
@@ -100,6 +100,11 @@ pub fn exec(context: &Context, scope: &Scope, code: String) -> Result<Answer> {
     if code.trim().is_empty() {
         bail!(Usage, "The script is empty. For a start, try help().");
     }
+    Ok(())
+}
+
+pub fn exec(context: &Context, scope: &Scope, code: String) -> Result<Answer> {
+    check_script(&code)?;
     let profile = scope.profile(context, None)?;
     run(context, scope, &profile, scope.named_site(&profile)?, Work::Script(code))
 }

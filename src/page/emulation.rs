@@ -34,6 +34,18 @@ pub fn apply_viewport(link: &Link, session: &SessionId, size: Option<ViewportSiz
     }
 }
 
+/// Chrome ignores a setting that its session has made already, so each is undone first.
+pub fn restore(tabs: &mut super::Tabs, tab: &crate::cdp::TargetId) {
+    let Some(tab) = tabs.targets.tab(tab) else { return };
+    apply_viewport(&tabs.link, &tab.session, None);
+    apply_viewport(&tabs.link, &tab.session, tab.viewport);
+    if tab.emulates_focus {
+        for enabled in [false, true] {
+            tabs.link.notify(Some(&tab.session), &SetFocusEmulationEnabled { enabled });
+        }
+    }
+}
+
 /// Resizes the current tab, and waits for what the page does about it.
 pub fn set_viewport(page: &mut Page, width: u32, height: u32) -> Result<()> {
     if !(100..=10_000).contains(&width) || !(100..=10_000).contains(&height) {

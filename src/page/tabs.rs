@@ -287,6 +287,11 @@ impl Tabs {
         before
     }
 
+    /// For after another CDP session has left the tab, and has taken its own emulation with it.
+    pub fn restore_emulation(&mut self, tab: &TargetId) {
+        super::emulation::restore(self, tab);
+    }
+
     /// `None` ends the live view, and puts the tabs back as they were.
     pub fn set_live_viewer(&mut self, viewer: Option<Arc<dyn LiveViewer>>) {
         live_view::set_viewer(self, viewer);

@@ -9,6 +9,7 @@
 mod audit;
 pub mod bindings;
 mod caller;
+mod clients;
 mod files;
 mod handle;
 mod identity;

@@ -101,6 +101,10 @@ impl Printed {
 pub struct CutOutput(String);
 
 impl CutOutput {
+    pub fn followed_by(self, more: Self) -> Self {
+        Self(self.0 + &more.0)
+    }
+
     /// Takes the next part from the front of what was cut.
     pub fn next_part(&mut self) -> String {
         let cut = &mut self.0;

@@ -2,7 +2,7 @@
 //! the policy and the output through it.
 
 use super::bindings::playwright::ScriptObjects;
-use super::output::Output;
+use super::output::{CutOutput, Output};
 use super::policy::{BoundSecret, PolicyGuard};
 use super::queue::RequestQueue;
 use super::state::SessionState;
@@ -26,6 +26,7 @@ pub struct Request<'a> {
     pub guard: PolicyGuard<'a>,
     pub playwright: ScriptObjects,
     pub output: Output,
+    pub error_output: Output,
     /// The answer so far, without the output.
     pub outcome: Outcome,
     /// In seconds since 1970.
@@ -55,6 +56,7 @@ impl<'a> Request<'a> {
             guard: PolicyGuard::new(worker, queue, run, caller, output.clone(), intents),
             playwright: ScriptObjects::default(),
             output,
+            error_output: Output::default(),
             outcome: Outcome { restored: worker.take_start_notices(), ..Outcome::default() },
             started_at: crate::sys::clock::now(),
             just_settled: false,
@@ -137,7 +139,7 @@ impl<'a> Request<'a> {
 
     /// Resolves a path and checks it against the policy. The answer lists the files to be written.
     pub fn allowed_path(&mut self, path: &str, access: Access) -> Result<PathBuf> {
-        let verb = if access == Access::Write { "write" } else { "read" };
+        let verb = if access == Access::Read { "read" } else { "write" };
         let path = self.page().file(verb, path)?;
         if access == Access::Write && !self.outcome.files.contains(&path) {
             self.outcome.files.push(path.clone());
@@ -226,7 +228,10 @@ impl<'a> Request<'a> {
         if let Some(error) = &self.outcome.error {
             self.session.tabs.mark_shown(&error.message);
         }
-        if let Some(cut) = cut {
+        let errors = std::mem::take(&mut self.error_output);
+        let (stderr, cut_errors) = errors.finish(|text| self.worker.redact(text));
+        self.outcome.stderr = stderr;
+        if let Some(cut) = cut.into_iter().chain(cut_errors).reduce(CutOutput::followed_by) {
             self.session.cut_output = cut;
         }
         self.outcome.output = shown;

@@ -3,7 +3,7 @@
 use super::queue::{Next, RequestQueue};
 use super::request::Request;
 use super::state::SessionState;
-use super::{Caller, WorkerState, bindings, identity, notes, restore, sharing};
+use super::{Caller, WorkerState, bindings, clients, identity, notes, restore, sharing};
 use crate::api::wire::{Outcome, Reply, Run, Work};
 use crate::base::{Budget, Error, ErrorKind, Result};
 use crate::cdp::target::{BrowserContextId, CreateBrowserContext, DisposeBrowserContext};
@@ -69,12 +69,16 @@ impl Runner<'_> {
         let mut interpreter = Interpreter::new();
         while !self.session.tabs.browser_is_gone() {
             let person_gave_input = sharing::attend_to_person(self.worker, &mut self.session);
-            if person_gave_input {
+            let client_was_at_work = clients::attend(self.worker, &mut self.session);
+            if person_gave_input || client_was_at_work {
                 self.queue.mark_used();
             }
             match self.queue.begin_next() {
                 Next::Serve(run, caller) => self.serve(&run, &caller, &mut interpreter),
-                Next::Wait => self.session.tabs.idle(self.session.sharing.next_attendance()),
+                Next::Wait => {
+                    let SessionState { tabs, sharing, clients, .. } = &mut self.session;
+                    tabs.idle(sharing.next_attendance().min(clients.next_attendance()));
+                }
                 Next::Stop => return,
             }
         }
@@ -124,6 +128,7 @@ impl Runner<'_> {
     }
 
     fn close_tabs(&mut self, context: Option<&BrowserContextId>) {
+        self.session.python = None;
         if self.queue.ends_with_browser() && self.worker.owns_browser() {
             return;
         }
@@ -138,6 +143,7 @@ impl Runner<'_> {
 fn do_work(request: &mut Request, interpreter: &mut Interpreter) -> Result<()> {
     let run = request.run;
     request.begin()?;
+    clients::begin_request(request);
     if !matches!(run.work, Work::Share(_)) {
         sharing::wait_for_person(request, ErrorKind::Busy)?;
     }
@@ -146,12 +152,14 @@ fn do_work(request: &mut Request, interpreter: &mut Interpreter) -> Result<()> {
         if !matches!(run.work, Work::Check | Work::Login) {
             notes::show_for_site(request, site);
         }
-        if matches!(run.work, Work::Script(_) | Work::Helper(_)) {
+        if matches!(run.work, Work::Script(_) | Work::Python(_) | Work::CdpUrl | Work::Helper(_)) {
             identity::check_once(request, site)?;
         }
     }
     match &run.work {
         Work::Script(code) => bindings::run_script(request, interpreter, code),
+        Work::Python(script) => bindings::python::run(request, script),
+        Work::CdpUrl => clients::address(request).map(|url| request.say(&url)),
         Work::Helper(call) => bindings::run_command(request, call),
         Work::Open(then) => identity::open(request, named_site.as_ref(), then.as_ref()),
         Work::Share(handover) => sharing::hand_over(request, named_site, handover),

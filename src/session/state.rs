@@ -2,6 +2,8 @@
 
 use super::WorkerState;
 use super::bindings::playwright::ObjectSettings;
+use super::bindings::python::Python;
+use super::clients::Clients;
 use super::identity::IsolatedChecks;
 use super::notes::ShownNotes;
 use super::output::CutOutput;
@@ -25,6 +27,8 @@ pub struct SessionState {
     pub isolated_checks: IsolatedChecks,
     pub unspent_intents: UnspentIntents,
     pub playwright: ObjectSettings,
+    pub clients: Clients,
+    pub python: Option<Python>,
     /// The notices of work that was dropped, for the next answer.
     pub undelivered: Outcome,
 }
@@ -41,6 +45,7 @@ impl SessionState {
         let place = memory.places.get(worker.profile.name());
         let restoration = Restoration::new(place, context.is_none());
         let sharing = Sharing::new(link.waker());
+        let clients = Clients::new(&link, context.clone());
         let settings = &worker.settings;
         let options = Options {
             provider: worker.provider,
@@ -64,6 +69,8 @@ impl SessionState {
             isolated_checks: IsolatedChecks::default(),
             unspent_intents: UnspentIntents::default(),
             playwright: ObjectSettings::default(),
+            clients,
+            python: None,
             undelivered: Outcome::default(),
         }
     }

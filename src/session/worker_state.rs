@@ -52,6 +52,7 @@ pub struct WorkerState {
     pub shares: Shares,
     pub connection: Connection,
     pub(super) unowned_tabs: crate::page::UnownedTabFilter,
+    pub(super) proxy: crate::proxy::Proxy,
     pub(super) settings: PageSettings,
     pub(super) login_checks: LoginChecks,
     pub(super) sign_in_turn: SignInTurn,
@@ -87,6 +88,7 @@ impl WorkerState {
             window,
             cookies,
             shares: Default::default(),
+            proxy: Default::default(),
             connection: browser.connection.clone(),
             unowned_tabs: Default::default(),
             settings,
@@ -139,6 +141,7 @@ impl WorkerState {
             page,
             error,
             output: _,
+            stderr: _,
             login: _,
             view: _,
             files: _,
@@ -167,7 +170,7 @@ impl WorkerState {
     pub(super) fn count_request(&self, run: &Run, has_failed: bool) {
         let mut tally = lock(&self.tally);
         tally.card.get_or_insert_with(|| run.session.clone());
-        if matches!(run.work, Work::Script(_) | Work::Helper(_)) {
+        if matches!(run.work, Work::Script(_) | Work::Python(_) | Work::Helper(_)) {
             tally.execs += 1;
             tally.errors += u64::from(has_failed);
         }

@@ -18,6 +18,7 @@ const SITES: &str = "sites";
 #[derive(Debug, Clone, Serialize)]
 pub struct Policy {
     pub javascript: Permission,
+    pub python: Permission,
     pub bodies: Permission,
     pub cookies: Permission,
     pub manage: Permission,
@@ -56,6 +57,7 @@ impl Default for Policy {
     fn default() -> Self {
         Self {
             javascript: Permission::Allow,
+            python: Permission::Allow,
             bodies: Permission::Allow,
             cookies: Permission::Confirm,
             manage: Permission::Allow,
@@ -79,7 +81,7 @@ impl Policy {
         keys.shift_remove("file_roots");
         let strict = json!({
             "javascript": "deny", "bodies": "deny", "cookies": "deny", "manage": "confirm", "secrets_only": true,
-            "files": "deny", "domains": SITES,
+            "python": "deny", "files": "deny", "domains": SITES,
             "confirm": [
                 { "action": "click", "name_pattern": r"\b(pay|buy|delete)\b" },
                 { "action": "upload" },
@@ -96,7 +98,12 @@ impl Policy {
     }
 
     fn overridden_by(mut self, path: &Path) -> Result<Self> {
-        for (key, value) in keys_in(path)? {
+        let keys = keys_in(path)?;
+        // A file from before the python key must not gain a way round its limit on JavaScript.
+        if keys.get("javascript").is_some_and(|permission| permission != "allow") {
+            self.python = Permission::Deny;
+        }
+        for (key, value) in keys {
             self.set(&key, value)
                 .map_err(|why| broken(path, format!("{:?}: {why}", text::clip(&key, 60))))?;
         }
@@ -111,6 +118,7 @@ impl Policy {
             |value| read(value).map_err(|_| r#"it must be "allow", "confirm" or "deny""#);
         match key {
             "javascript" => self.javascript = permission(value)?,
+            "python" => self.python = permission(value)?,
             "bodies" => self.bodies = permission(value)?,
             "cookies" => self.cookies = permission(value)?,
             "manage" => self.manage = permission(value)?,
@@ -130,6 +138,17 @@ impl Policy {
                     all.as_object().into_iter().flat_map(Map::keys).map(String::as_str).collect();
                 return Err(format!("there is no such key. The keys: {}", known.join(", ")));
             }
+        }
+        Ok(())
+    }
+
+    /// `what` is `--python` or `cdp-url`. Neither can ask a person before each step.
+    pub fn allow_python(&self, what: &str) -> Result<()> {
+        if self.python != Permission::Allow {
+            refuse!(
+                "the policy does not have python: allow, so you may not use {what}, which steps \
+                 around the other rules. Only a person can change it. Plain exec still works."
+            );
         }
         Ok(())
     }

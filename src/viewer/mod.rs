@@ -74,8 +74,7 @@ fn answer(shared: &WorkerState, request: &Request, responder: &mut Responder) {
         // A socket that is refused does not tell its page why, so the page asks here first.
         ("/pass", ..) => responder.text(Status::Ok, "The pass is good."),
         ("/socket", Some(share), Some((key, protocol))) if request.bearer().is_none() => {
-            let accept = tungstenite::handshake::derive_accept_key(key.as_bytes());
-            socket::serve(shared, &share, responder.switch_to_websocket(&accept, protocol));
+            socket::serve(shared, &share, responder.switch_to_websocket(key, Some(protocol)));
         }
         _ => responder.text(Status::NotFound, "There is nothing here."),
     }

@@ -4,9 +4,9 @@
 use super::hands::Hands;
 use super::messages::{FromPerson, Input, Status, ToPerson};
 use crate::base::after;
+use crate::http::ReadOnly;
 use crate::page::ViewportSize;
 use crate::session::{Control, DoneCheck, Share, ShareState, WorkerState};
-use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
@@ -158,24 +158,5 @@ impl Visit<'_> {
             }
         }
         None
-    }
-}
-
-/// A websocket cannot be split, so each thread has one of its own, and only the sender's may write.
-struct ReadOnly<'a>(&'a TcpStream);
-
-impl Read for ReadOnly<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.0.read(buffer)
-    }
-}
-
-impl Write for ReadOnly<'_> {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
     }
 }

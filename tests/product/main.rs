@@ -15,6 +15,7 @@ mod page;
 mod playwright;
 mod policy;
 mod probe;
+mod python;
 mod remote;
 mod secrets;
 mod sessions;

@@ -57,7 +57,20 @@ fn lint_rust() -> Result<()> {
     )
 }
 
+fn lint_python() -> Result<()> {
+    let ruff = |arguments: &[&str]| {
+        let mut ruff = tools::python();
+        ruff.args(["-m", "ruff"]).args(arguments).args(["--config", "tests/tools/ruff.toml"]);
+        step("ruff", &mut ruff)
+    };
+    ruff(&["check", "src", "tests", "xtask"])?;
+    ruff(&["format", "--check", "src"])?;
+    let mypy = ["-m", "mypy", "--strict", "--python-version=3.10", "--cache-dir=target/mypy"];
+    step("mypy", tools::python().args(mypy).arg("src/python/py"))
+}
+
 fn lint_scripts() -> Result<()> {
+    lint_python()?;
     let prettier = [
         "--check",
         "--print-width=100",

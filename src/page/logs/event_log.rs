@@ -24,7 +24,7 @@ pub enum PageEvent {
 #[derive(Debug, Clone)]
 pub struct Download {
     pub url: String,
-    pub(in crate::page) guid: String,
+    pub guid: String,
 }
 
 #[derive(Debug, Clone)]

@@ -9,8 +9,12 @@ use crate::script::{Args, Outcome, Value};
 use ring::digest;
 use std::cell::RefCell;
 
-pub static MODULE: Module =
-    Module { name: "hashlib", functions: "sha1 sha256 sha384 sha512", call, constant: |_| None };
+pub static MODULE: Module = Module {
+    name: "hashlib",
+    functions: "md5 sha1 sha256 sha384 sha512",
+    call,
+    constant: |_| None,
+};
 
 struct Hash {
     state: RefCell<Digest>,
@@ -19,6 +23,7 @@ struct Hash {
 
 #[derive(Clone)]
 enum Digest {
+    Md5(md5::Context),
     Sha(digest::Context),
 }
 
@@ -26,6 +31,7 @@ fn call(_: &mut Vm, name: &str, args: Args) -> Outcome<Value> {
     let ([], [data, _]) = args.bind(name, [], ["data", "usedforsecurity"])?;
     let sha = |algorithm| Digest::Sha(digest::Context::new(algorithm));
     let state = match name {
+        "md5" => Digest::Md5(md5::Context::new()),
         "sha1" => sha(&digest::SHA1_FOR_LEGACY_USE_ONLY),
         "sha256" => sha(&digest::SHA256),
         "sha384" => sha(&digest::SHA384),
@@ -45,6 +51,7 @@ impl Hash {
         };
         for chunk in bytes.chunks(1 << 16) {
             match &mut *self.state.borrow_mut() {
+                Digest::Md5(context) => context.consume(chunk),
                 Digest::Sha(context) => context.update(chunk),
             }
             limits::check()?;
@@ -68,6 +75,7 @@ impl Native for Hash {
         }
         args.none(name)?;
         let bytes = match self.state.borrow().clone() {
+            Digest::Md5(context) => context.finalize().to_vec(),
             Digest::Sha(context) => context.finish().as_ref().to_vec(),
         };
         Ok(match name {

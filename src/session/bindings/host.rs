@@ -68,6 +68,14 @@ impl Host for ScriptHost<'_, '_> {
         self.0.output.push(text);
     }
 
+    fn print_error(&mut self, text: &str) {
+        self.0.error_output.push(text);
+    }
+
+    fn folder(&mut self) -> Result<PathBuf> {
+        Ok(self.0.run.folder.clone())
+    }
+
     fn sleep(&mut self, span: Duration, in_loop: bool) -> Result<()> {
         sleep_if_needed(self.0, span, in_loop)
     }

@@ -6,6 +6,7 @@ pub mod helpers;
 mod host;
 mod params;
 pub mod playwright;
+pub(super) mod python;
 #[cfg(test)]
 mod reference;
 mod values;

@@ -120,7 +120,7 @@ statistics.mean([])  # raises
 
 import hashlib
 h = hashlib.sha256(); h.update(b"a"); h.update("é".encode())
-print(h.hexdigest(), h.digest()[:3], [f(b"abc").hexdigest() for f in (hashlib.sha1, hashlib.sha384, hashlib.sha512)])
+print(h.hexdigest(), h.digest()[:3], [f(b"abc").hexdigest() for f in (hashlib.md5, hashlib.sha1, hashlib.sha384, hashlib.sha512)])
 
 import hashlib
 hashlib.sha1("text")  # raises

@@ -91,6 +91,9 @@ impl Helper {
         request.caller.budget.check()?;
         sharing::wait_for_person(request, ErrorKind::Deadline)?;
         request.progress(self.name);
+        if self.group == Group::Act {
+            request.session.clients.keep_leftover_tab();
+        }
         request.guard.audit().add_helper(self.name);
         let value = (self.run)(request, args)?;
         // Text whose length the caller chose is not cut again.

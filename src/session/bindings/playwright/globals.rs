@@ -26,7 +26,10 @@ pub const GLOBALS: &[Global] = &[
         name: "page",
         doc: "The tab that was current when this script first used it, or that use() or new_tab() \
              chose since.",
-        definition: Definition::Object(|request| Ok(PlaywrightObject::Page(page_tab(request)?))),
+        definition: Definition::Object(|request| {
+            request.session.clients.keep_leftover_tab();
+            Ok(PlaywrightObject::Page(page_tab(request)?))
+        }),
     },
     Global {
         name: "ctx",
