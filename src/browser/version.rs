@@ -22,6 +22,9 @@ pub struct Version {
 }
 
 impl Version {
+    /// The oldest major version on which the page tests are run. An older browser is still started.
+    pub const OLDEST_SUPPORTED: u32 = 150;
+
     /// `None` if the program does not say. Starting it will then show what is wrong.
     pub fn of(program: &Path, home: &Home) -> Option<Self> {
         let modified = program.metadata().and_then(|file| file.modified()).ok();

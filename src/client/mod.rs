@@ -3,6 +3,7 @@
 mod admission;
 mod line;
 pub mod relay;
+pub mod sandbox;
 mod start;
 
 pub use admission::BROWSER_MB;
@@ -115,6 +116,7 @@ fn reach(profile: &Profile, patience: Duration) -> Result<Option<Line>> {
         if let Some(line) = Line::open(profile, patience) {
             return Ok(Some(line));
         }
+        sandbox::check_sockets()?;
         if Instant::now() >= deadline {
             let pid = crate::worker::Address::of(profile)
                 .map(|it| format!(" (process {})", it.pid))
@@ -137,6 +139,14 @@ pub fn while_stopped<T>(profile: &Profile, work: impl FnOnce() -> Result<T>) -> 
         bail!(Busy, "The browser of {0} is running. Stop it first: close {0}", profile.name());
     }
     work()
+}
+
+/// Deletes a profile that has no worker. `Busy` if it has one.
+pub fn delete_stopped(profile: &Profile) -> Result<()> {
+    // Windows renames no folder in which a file is open, so the profile's own lock is given up for
+    // the data home's, which also keeps workers from starting.
+    let _place = while_stopped(profile, || start::take_turn(profile.home().root()))?;
+    profile.delete()
 }
 
 /// Waits, however long, until no profile has a worker, and does `work` while none can start.

@@ -2,7 +2,7 @@
 //! their turn.
 
 use super::line::Line;
-use super::{WORKER_PATIENCE, admission, reach};
+use super::{WORKER_PATIENCE, admission, reach, sandbox};
 use crate::api::settings;
 use crate::api::wire::{self, Window};
 use crate::bail;
@@ -49,6 +49,7 @@ pub(super) fn start(profile: &Profile, provider: &Provider, launch: &Launch) -> 
     if let Some(line) = reach(profile, WORKER_PATIENCE)? {
         return Ok(line);
     }
+    sandbox::check_sockets()?;
     let by_default = if settings::HEADED.is_on()? { Window::Headed } else { Window::Headless };
     let window = launch.window.unwrap_or(by_default);
     if window != Window::Headless && provider.kind.is_managed() {

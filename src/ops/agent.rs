@@ -153,7 +153,7 @@ pub fn agent(context: &Context, scope: &Scope, delegation: Delegation) -> Result
 }
 
 fn claude(context: &Context, profile: &Profile, site: Option<&Site>) -> Result<Command> {
-    let Some(program) = machine::find_program("claude") else {
+    let Some(program) = machine::find_command("claude") else {
         bail!(
             Unavailable,
             "`agent` needs claude on PATH. Install it: npm install -g @anthropic-ai/claude-code"
@@ -192,7 +192,8 @@ fn claude(context: &Context, profile: &Profile, site: Option<&Site>) -> Result<C
     ]);
     // The user's own settings may hold their sign-in. Those of the folder could run hooks.
     claude.args(["--setting-sources", "user", "--disable-slash-commands"]);
-    claude.args(["--append-system-prompt", &format!("{RULES}{start}")]);
+    // On one line, since `claude` may be a batch file.
+    claude.args(["--append-system-prompt", &format!("{RULES}{start}").replace('\n', " ")]);
     Ok(claude)
 }
 

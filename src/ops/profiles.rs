@@ -251,7 +251,7 @@ pub fn remove(
             )
         }
         Some(site) => drop(profile.remove_site(site)?),
-        None => client::while_stopped(&profile, || profile.delete())?,
+        None => client::delete_stopped(&profile)?,
     }
     Ok(Removed { profile: name, site })
 }

@@ -1,7 +1,7 @@
 //! Reading and replacing single files. Every error names its file.
 
 use crate::base::{Error, ErrorKind, Result, id, text};
-use crate::sys::files;
+use crate::sys::{confinement, files};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fmt::Display;
@@ -14,9 +14,13 @@ use std::time::Duration;
 const DRAFT_LIFE: Duration = Duration::from_secs(120);
 
 pub fn failure(verb: &str, path: &Path, cause: &io::Error) -> Error {
+    use io::ErrorKind::{PermissionDenied, QuotaExceeded, ReadOnlyFilesystem, StorageFull};
     let advice = match cause.kind() {
-        io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => " Free some disk space.",
-        io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
+        StorageFull | QuotaExceeded => " Free some disk space.",
+        PermissionDenied | ReadOnlyFilesystem if confinement::in_codex_sandbox() => {
+            &format!(" Codex's sandbox forbids that. {}", confinement::USE_MCP)
+        }
+        PermissionDenied | ReadOnlyFilesystem => {
             " Check its owner and permissions, and those of its folder."
         }
         _ => "",

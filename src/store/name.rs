@@ -2,6 +2,7 @@
 
 use crate::bail;
 use crate::base::{Error, Result, text};
+use crate::sys::files;
 use serde::{Deserialize, Serialize};
 use std::cmp::Ordering;
 use std::fmt;
@@ -33,6 +34,9 @@ impl ProfileName {
                  letters, digits and hyphens (my-shop), or - for the guest.",
                 text::clip(name, 60)
             );
+        }
+        if files::is_device_name(name) {
+            bail!(Usage, "Windows keeps the name {name:?} for a device. Choose another.");
         }
         Ok(Self(name.into()))
     }

@@ -1,7 +1,7 @@
 //! What may keep a browser from working here: a sandbox that cannot be had, a snap's confinement, a
-//! policy.
+//! policy, an agent's sandbox around us.
 
-use super::{os, spawn};
+use super::{os, process, spawn};
 use crate::base::text;
 use std::env::consts::OS;
 use std::fs;
@@ -10,6 +10,23 @@ use std::process::Command;
 use std::time::Duration;
 
 const POLICY: &str = "RemoteDebuggingAllowed";
+
+/// The next step for whatever an agent's sandbox denies.
+pub const USE_MCP: &str = "Use the MCP server, which runs outside the sandbox: ask the user to run \
+     `novi-browser install codex` and restart Codex.";
+
+/// Whether Codex runs this command in its sandbox.
+pub fn in_codex_sandbox() -> bool {
+    let marks = ["CODEX_SANDBOX", "CODEX_SANDBOX_NETWORK_DISABLED"];
+    marks.iter().any(|name| std::env::var_os(name).is_some()) || ends_with_command()
+}
+
+/// Whether all that we start is killed when this command ends. On Linux, Codex gives each command
+/// a process namespace of its own.
+pub fn ends_with_command() -> bool {
+    let is_codex = |word: &String| word.ends_with("codex-linux-sandbox");
+    OS == "linux" && process::inspect(1).is_some_and(|first| first.arguments.iter().any(is_codex))
+}
 
 /// Why Chrome's sandbox cannot start for an ordinary user. Only Linux can lack it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

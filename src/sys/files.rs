@@ -44,6 +44,15 @@ pub fn sync_dir(path: &Path) -> io::Result<()> {
     }
 }
 
+/// Whether this system takes a lower-case name for a device, so that no folder can have it.
+pub fn is_device_name(name: &str) -> bool {
+    let is_port = matches!(
+        name.as_bytes(),
+        [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
+    );
+    cfg!(windows) && (is_port || ["aux", "con", "nul", "prn"].contains(&name))
+}
+
 /// Puts `new` in the place of a program that may be running.
 pub fn replace_program(new: &Path, program: &Path) -> io::Result<()> {
     if cfg!(unix) {

@@ -2,6 +2,7 @@ use crate::{Dice, Scratch, saved_forms};
 use novi_browser::base::{ErrorKind, Origin};
 use novi_browser::store::{Auth, Profile, ProfileName, SiteChange};
 use std::fs;
+use std::path::MAIN_SEPARATOR;
 
 fn site(name: &str, check: &str) -> SiteChange {
     SiteChange {
@@ -47,7 +48,7 @@ fn profiles_are_listed_by_number_and_a_broken_one_hides_no_other() {
             .profile_with_site("Nowhere")
             .unwrap_err()
             .message
-            .contains("corner-cafe/account.json")
+            .contains(&format!("corner-cafe{MAIN_SEPARATOR}account.json"))
     );
 }
 
@@ -204,7 +205,10 @@ fn a_damaged_file_is_either_updated_or_named_and_untouched() {
         match home.profile("No3").add_site(&site("New", "https://new.test/")) {
             Ok(_) => assert_eq!(site_names(&home.profile("No3")).last().unwrap(), "New"),
             Err(error) => {
-                assert!(error.message.contains("No3/account.json"), "{error}");
+                assert!(
+                    error.message.contains(&format!("No3{MAIN_SEPARATOR}account.json")),
+                    "{error}"
+                );
                 assert_eq!(fs::read(&path).unwrap(), bytes);
                 refusals += 1;
             }

@@ -6,7 +6,7 @@ use crate::ops::profiles::describe;
 use crate::ops::workers::{running_browser, title};
 use crate::ops::{Context, counted};
 use crate::store::{self, Home, Profile, ProfileName};
-use crate::sys::{files, process};
+use crate::sys::{confinement, files, process};
 use crate::worker::{self, Address};
 use crate::{browser, client};
 use std::path::{Path, PathBuf};
@@ -18,11 +18,28 @@ pub(super) fn files(home: &Home, repair: bool) -> Vec<Finding> {
     let (check, root) = (Check("home"), home.root());
     let shown = root.display();
     let nearest = root.ancestors().find(|folder| folder.exists()).unwrap_or(root);
-    if !nearest.is_dir() || nearest != root && !files::may_write(nearest) {
-        let cause =
-            if nearest.is_dir() { "this user may not write in" } else { "a file is in the way at" };
-        let detail = format!("{shown} cannot be made: {cause} {}.", nearest.display());
-        return vec![check.problem(detail, "Set NOVI_BROWSER_HOME to another folder.")];
+    let elsewhere = "Set NOVI_BROWSER_HOME to another folder.";
+    if !nearest.is_dir() {
+        let detail =
+            format!("{shown} cannot be made: a file is in the way at {}.", nearest.display());
+        return vec![check.problem(detail, elsewhere)];
+    }
+    if !files::may_write(nearest) {
+        if confinement::in_codex_sandbox() {
+            let detail = format!("Codex's sandbox keeps {shown} read-only.");
+            return vec![check.problem(detail, confinement::USE_MCP)];
+        }
+        if nearest != root {
+            let detail = format!(
+                "{shown} cannot be made: this user may not write in {}.",
+                nearest.display()
+            );
+            return vec![check.problem(detail, elsewhere)];
+        }
+        // A wrong owner or mode is named below, with its own fix.
+        if files::is_ours(root) && files::is_private(root) {
+            return vec![check.problem(format!("{shown} is read-only."), elsewhere)];
+        }
     }
     let all = entries(root, LEVELS);
     let mut findings = Vec::new();

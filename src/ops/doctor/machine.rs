@@ -19,15 +19,38 @@ pub(super) fn findings(home: &Home) -> Vec<Finding> {
             vec![runs(path, version), sandbox(path), snap(path, home), policy(path, brand, home)]
         }
     };
+    findings.extend(agent_sandbox());
     findings.extend(shared_memory());
     findings.extend(free_memory(home));
     findings.push(display());
     findings
 }
 
+fn agent_sandbox() -> Vec<Finding> {
+    let check = Check("agent sandbox");
+    let mut findings = Vec::new();
+    if let Err(error) = client::sandbox::check_sockets() {
+        findings.push(check.failed(&error));
+    }
+    if confinement::ends_with_command() {
+        findings.push(check.problem(client::sandbox::SHORT_LIFE, confinement::USE_MCP));
+    }
+    findings
+}
+
 fn runs(program: &Path, version: Option<Version>) -> Finding {
     let (check, shown) = (Check("browser"), program.display());
     if let Some(version) = version {
+        if version.major < Version::OLDEST_SUPPORTED {
+            let oldest = Version::OLDEST_SUPPORTED;
+            return check.problem(
+                format!(
+                    "{version} at {shown} is older than {oldest}, the oldest that is supported."
+                ),
+                "Update it. Or run `novi-browser setup --download`, and set NOVI_BROWSER_CHROME to \
+                 the program in _browsers/chrome of the data home.",
+            );
+        }
         return check.ok(format!("{version} at {shown}"));
     }
     match &setup::missing_libraries(program)[..] {

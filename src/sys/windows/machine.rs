@@ -3,9 +3,9 @@
 use crate::sys::machine::InstallPaths;
 use std::path::{Path, PathBuf};
 
-/// Flags that a browser needs on this system. An elevated Chrome would start itself anew, without
-/// our pipe.
-pub const BROWSER_FLAGS: &[&str] = &["--do-not-de-elevate"];
+/// Flags that a browser needs on this system. An elevated Chrome, and Edge under a compatibility
+/// layer, would start anew without our pipe.
+pub const BROWSER_FLAGS: &[&str] = &["--do-not-de-elevate", "--edge-skip-compat-layer-relaunch"];
 
 pub const INSTALL_PATHS: InstallPaths = InstallPaths {
     chrome: &[r"Google\Chrome\Application\chrome.exe"],

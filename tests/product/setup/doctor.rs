@@ -30,6 +30,9 @@ fn a_broken_browser_or_setting_gets_its_cause_and_fix() {
         &["PROBLEM  home:", "a file is in the way", "-> Set"],
     );
     let snap = with_stub("echo Chromium 1.0 # exec /snap/bin/chromium");
+    check(&snap, &[], &["PROBLEM  browser: Chromium 1 at", "older than 150", "-> Update it"]);
+    let oldest = with_stub("echo Chromium 150.0.1.2");
+    assert_holds(&oldest.run(&["doctor"]).stdout, &["ok       browser: Chromium 150 at"]);
     check(&snap, &[], &["Chromium 1 at", "PROBLEM  snap:", "cannot reach", "-> Install"]);
     let home = user(&snap, "novi-browser");
     assert_holds(
