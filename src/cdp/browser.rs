@@ -1,4 +1,4 @@
-//! The Browser domain.
+//! The Browser and SystemInfo domains.
 
 use super::Empty;
 use super::page::FrameId;
@@ -35,3 +35,6 @@ received!(Version {
     #[serde(default)]
     user_agent: String,
 });
+
+method!("SystemInfo.getInfo", GetSystemInfo {} -> SystemInfo);
+received!(SystemInfo { command_line: String });

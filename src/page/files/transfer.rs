@@ -1,7 +1,7 @@
 //! Files to and from a browser that may not share our disk. They travel as bytes.
 
 use crate::base::{Budget, ErrorKind, Result};
-use crate::cdp::browser::DownloadProgress;
+use crate::cdp::browser::{DownloadProgress, GetSystemInfo, GetVersion};
 use crate::cdp::dom::SetFilesOfObject;
 use crate::cdp::runtime::{Argument, CallFunctionOn, EvaluateInPage, Returns};
 use crate::cdp::target::{AttachToTarget, CloseTarget, CreateHiddenTarget};
@@ -24,11 +24,28 @@ const CHUNK_BYTES: u64 = 3 << 19;
 /// The page holds all of an upload in memory.
 const LARGEST_UPLOAD_MB: u64 = 512;
 const STEP_PATIENCE: Duration = Duration::from_secs(60);
+const QUESTION_PATIENCE: Duration = Duration::from_secs(10);
 const READ_CHUNK: &str = include_str!("../js/chunk.js");
 
 /// Where such a browser saves the downloads of a cookie jar of ours. The browser makes the folder.
 pub fn remote_folder(tabs: &Tabs) -> PathBuf {
-    format!("/tmp/novi-browser-{}", tabs.worlds.channel()).into()
+    let name = format!("novi-browser-{}", tabs.worlds.channel());
+    // The owner's cookie jar keeps its own folder, so its browser need not be asked.
+    if tabs.options.context.is_some() && runs_on_windows(tabs.link.connection().link()) {
+        return format!(r"C:\Windows\Temp\{name}").into();
+    }
+    format!("/tmp/{name}").into()
+}
+
+/// Farms give Linux browsers the user agent of Windows, so the program's name has the last word.
+fn runs_on_windows(mut link: Link) -> bool {
+    let budget = Budget::new(QUESTION_PATIENCE);
+    let version = link.call(None, &GetVersion {}, &budget);
+    if !version.is_ok_and(|version| version.user_agent.contains("Windows")) {
+        return false;
+    }
+    let system = link.call(None, &GetSystemInfo {}, &budget);
+    system.map_or(true, |system| system.command_line.to_lowercase().contains(".exe"))
 }
 
 /// A download that the browser has finished, on its way into our folder.

@@ -273,3 +273,25 @@ fn a_bad_provider_is_an_error_and_never_another_provider() {
         !sandbox.home().join("No1/profile").exists() && !sandbox.home().join("-/profile").exists()
     );
 }
+
+#[test]
+fn a_guests_downloads_go_to_a_folder_of_the_browsers_own_system() {
+    let bench = Bench::as_it_is(Sandbox::new());
+    const AS_WINDOWS: &str = "--user-agent=Mozilla/5.0 (Windows NT 10.0; Win64; x64)";
+    let (outside, mine) = borrow(&bench, |sandbox, arguments| {
+        Outside::start(sandbox, &[&[AS_WINDOWS], arguments].concat())
+    });
+    bench.ok(&["goto", &mine, "--cdp", &outside.http()]);
+    assert_eq!(fs::read(bench.sandbox.output("download('#file')")).unwrap(), big());
+    bench.ok(&["close", "--all"]);
+    outside.quit();
+
+    // Its command line is now like one of Windows too.
+    let outside = Outside::start(&bench.sandbox, &[AS_WINDOWS, "--as=chrome.exe"]);
+    bench.ok(&["goto", &mine, "--cdp", &outside.http()]);
+    bench.run(&["download", "#file"]);
+    // Linux takes such a path for the name of one folder, where the browser was started.
+    let made = fs::read_dir(bench.sandbox.path("")).unwrap().flatten();
+    let names: Vec<_> = made.map(|entry| entry.file_name().into_string().unwrap()).collect();
+    has(&names.join(" "), &[r"C:\Windows\Temp\novi-browser-"]);
+}
