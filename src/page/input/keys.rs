@@ -152,7 +152,7 @@ impl KeyPress {
                 bail!(
                     Usage,
                     "There is no key {name:?}.{hint} press() takes one key, such as Enter or \
-                     Control+a; type_text() types text."
+                     ControlOrMeta+a; type_text() types text."
                 )
             }
         }
@@ -182,20 +182,32 @@ impl KeyPress {
     /// On macOS the window, and not the page, turns these shortcuts into edits, so Chrome has to be
     /// told.
     pub fn editing_command(&self, modifiers: u8) -> Option<&'static str> {
-        if modifiers == META { shortcut_command(modifiers, &self.key) } else { None }
+        if modifiers & META != 0 { shortcut_command(modifiers, &self.key) } else { None }
     }
 }
 
 /// The edit that a shortcut stands for, with a Mac's modifier or a PC's.
 pub fn shortcut_command(modifiers: u8, key: &str) -> Option<&'static str> {
-    match (modifiers, key) {
-        (META | CONTROL, "a") => Some("selectAll"),
-        (META | CONTROL, "c") => Some("copy"),
-        (META | CONTROL, "v") => Some("paste"),
-        (META | CONTROL, "x") => Some("cut"),
-        (META | CONTROL, "z") => Some("undo"),
-        _ => None,
-    }
+    let is_shifted = modifiers & SHIFT != 0;
+    let command = match (modifiers & !SHIFT, is_shifted, key) {
+        (META | CONTROL, false, "a") => "selectAll",
+        (META | CONTROL, false, "c") => "copy",
+        (META | CONTROL, false, "v") => "paste",
+        (META | CONTROL, false, "x") => "cut",
+        (META | CONTROL, false, "z") => "undo",
+        (META | CONTROL, true, "z" | "Z") => "redo",
+        (META, _, "Backspace") => "deleteToBeginningOfLine",
+        (META, false, "ArrowLeft") => "moveToLeftEndOfLine",
+        (META, false, "ArrowRight") => "moveToRightEndOfLine",
+        (META, false, "ArrowUp") => "moveToBeginningOfDocument",
+        (META, false, "ArrowDown") => "moveToEndOfDocument",
+        (META, true, "ArrowLeft") => "moveToLeftEndOfLineAndModifySelection",
+        (META, true, "ArrowRight") => "moveToRightEndOfLineAndModifySelection",
+        (META, true, "ArrowUp") => "moveToBeginningOfDocumentAndModifySelection",
+        (META, true, "ArrowDown") => "moveToEndOfDocumentAndModifySelection",
+        _ => return None,
+    };
+    Some(command)
 }
 
 /// `Control+Shift+a`: the keys to hold, in order, the last one included.

@@ -75,9 +75,13 @@ pub const HELPERS: &[Helper] = &[
     Helper {
         name: "press",
         group: Group::Act,
-        doc: "Press a key or a chord, such as Enter or Control+a.",
+        doc: "Press a key or a chord, such as Enter or ControlOrMeta+a.",
         params: &[
-            Param::required("key", Kind::Text, "A key such as Enter, or a chord such as Control+a"),
+            Param::required(
+                "key",
+                Kind::Text,
+                "A key such as Enter, or a chord such as ControlOrMeta+a, which is Meta on a Mac",
+            ),
             Param::optional("target", Kind::Target, "The element to focus first"),
         ],
         example: "press('Enter')",
