@@ -9,6 +9,7 @@ mod script;
 use crate::api::limits::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT};
 use crate::api::wire::{Consent, Resume};
 use crate::base::Result;
+use crate::client;
 use crate::commands::{self, Invocation, Parsed};
 use crate::ops::{self, Close, Context, Download, Ended, Open, Recall, Scope};
 use crate::session::bindings::helpers::Helper;
@@ -38,6 +39,9 @@ pub fn run(line: &Invocation) -> ExitCode {
             Err(error) => return printer.error(&error),
         };
     let code = dispatch(line, &context, printer).unwrap_or_else(|error| printer.error(&error));
+    if let Some(warning) = client::sandbox::lifetime_warning(&context.home) {
+        print::remark(&format!("warning: {warning}"));
+    }
     let printed = printed.take();
     let chars_in =
         std::env::args_os().skip(2).map(|word| word.to_string_lossy().chars().count()).sum();
@@ -85,11 +89,14 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
             line.value("site"),
             line.is_on("yes"),
         )?),
+        "open" if line.is_on("plain") && line.value("url").is_some() => {
+            return Err(line.mistake("takes no URL with --plain, which opens the site's sign-in"));
+        }
         "open" => out.report(&ops::open(
             context,
             scope,
             Open {
-                url: None,
+                url: text(line, "url"),
                 plain: line.is_on("plain"),
                 by_agent: false,
                 view: line.is_on("view"),
@@ -111,6 +118,7 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         }
         "policy" => out.report(&ops::policy(context, line.value("profile"), line.value("preset"))?),
         "approve" => out.report(&ops::approve(context, line.value("id"))?),
+        "deny" => out.report(&ops::deny(context, line.required("id")?)?),
         "audit" => out.report(&ops::audit(context, number(line, "days")?)?),
         "exec" => script::report(script::exec(line, context, scope)?, out),
         "cdp-url" => script::cdp_url(context, scope, out)?,
@@ -140,12 +148,12 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         "doctor" => out.report(&ops::doctor(context, line.is_on("live"), line.is_on("repair"))),
         "install" => {
             let client = line.required(line.syntax.operands[0].name)?;
-            out.report(&ops::install(
-                context,
-                client,
-                line.is_on("stateless"),
-                line.is_on("dry-run"),
-            )?)
+            let options = ops::InstallOptions {
+                dry_run: line.is_on("dry-run"),
+                stateless: line.is_on("stateless"),
+                approve_tools: line.is_on("approve-tools"),
+            };
+            out.report(&ops::install(context, client, options)?)
         }
         "update" => out.report(&ops::update(context)?),
         "completions" => {

@@ -1,6 +1,7 @@
 //! The table of commands, and the parser and help that it feeds.
 
 mod completions;
+mod habits;
 mod help;
 mod parse;
 mod table;

@@ -1,5 +1,6 @@
 //! Reads a command line against the table.
 
+use super::habits::Habit;
 use super::{Flag, Presence, Syntax, help, table};
 use crate::api::{Arg, Call};
 use crate::bail;
@@ -35,12 +36,34 @@ pub fn parse(mut arguments: Vec<OsString>) -> Result<Parsed> {
     Ok(match (name.as_str(), topic.as_deref()) {
         ("help", Some("variables")) => Parsed::Text(help::variables()),
         ("help", Some(topic)) if !topic.starts_with('-') => {
-            Parsed::Text(syntax_named(topic)?.help())
+            let syntax = match Habit::find(topic, &[]) {
+                Some(habit) => habit.syntax(syntax_named(habit.command)?),
+                None => syntax_named(topic)?,
+            };
+            Parsed::Text(syntax.help())
         }
         ("help" | "--help" | "-h", _) => Parsed::Text(help::overview()),
         ("--version" | "-V", _) => Parsed::Text(format!("novi-browser {}\n", Version::own())),
+        _ if let Some(habit) = Habit::find(&name, &arguments) => read_habit(habit, arguments)?,
         _ => Invocation { syntax: syntax_named(&name)?, values: Vec::new() }.read(arguments)?,
     })
+}
+
+/// Reads another tool's command line, and gives ours that does the same.
+fn read_habit(habit: &Habit, arguments: Vec<OsString>) -> Result<Parsed> {
+    let syntax = habit.syntax(syntax_named(habit.command)?);
+    let values = habit.implied.iter().map(|(name, value)| (*name, (*value).to_owned())).collect();
+    let mut line = match (Invocation { syntax, values }).read(arguments)? {
+        Parsed::Run(line) => line,
+        help => return Ok(help),
+    };
+    (habit.translate)(&mut line)?;
+    line.syntax = syntax_named(habit.command)?;
+    let Syntax { flags, operands, .. } = &line.syntax;
+    line.values.retain(|(name, _)| {
+        flags.iter().any(|it| it.name == *name) || operands.iter().any(|it| it.name == *name)
+    });
+    Ok(Parsed::Run(line))
 }
 
 /// The flags that most commands share may come before the command.
@@ -92,6 +115,16 @@ impl Invocation {
 
     pub fn values<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a str> {
         self.values.iter().filter(move |(given, _)| *given == name).map(|(_, value)| value.as_str())
+    }
+
+    pub(super) fn set(&mut self, name: &'static str, value: String) {
+        self.values.push((name, value));
+    }
+
+    pub(super) fn rename(&mut self, from: &str, to: &'static str) {
+        for (name, _) in self.values.iter_mut().filter(|(name, _)| *name == from) {
+            *name = to;
+        }
     }
 
     pub fn is_on(&self, name: &str) -> bool {

@@ -2,11 +2,11 @@
 
 use super::{Command, Flag, Operand, Presence};
 
-const fn required(name: &'static str) -> Operand {
+pub(super) const fn required(name: &'static str) -> Operand {
     Operand { name, presence: Presence::Required }
 }
 
-const fn optional(name: &'static str) -> Operand {
+pub(super) const fn optional(name: &'static str) -> Operand {
     Operand { name, presence: Presence::Optional }
 }
 
@@ -111,8 +111,8 @@ pub const COMMANDS: &[Command] = &[
     },
     Command {
         name: "open",
-        summary: "Start a profile's browser and check the login.",
-        operands: &[optional("profile")],
+        summary: "Start a profile's browser and check the login. With a URL, go there and show it.",
+        operands: &[optional("profile"), optional("url")],
         flags: &[
             PROFILE,
             SITE,
@@ -374,6 +374,13 @@ pub const COMMANDS: &[Command] = &[
         example: "a3f09c2e1",
     },
     Command {
+        name: "deny",
+        summary: "For a person: refuse one waiting action.",
+        operands: &[required("id")],
+        flags: &[],
+        example: "a3f09c2e1",
+    },
+    Command {
         name: "audit",
         summary: "Summarise the audit log, which has a line for each call.",
         operands: &[],
@@ -407,9 +414,10 @@ pub const COMMANDS: &[Command] = &[
     Command {
         name: "install",
         summary: "Add the MCP server to a client's configuration. generic prints the entry.",
-        operands: &[required("claude|codex|cursor|opencode|generic")],
+        operands: &[required("claude|codex|cursor|gemini|opencode|vscode|generic")],
         flags: &[
             Flag::switch("dry-run", "Show the entry and change nothing"),
+            Flag::switch("approve-tools", "Have Codex run the tools without asking"),
             Flag::switch("stateless", "Have Codex use the protocol version 2026-07-28"),
         ],
         example: "claude",

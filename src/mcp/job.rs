@@ -164,6 +164,7 @@ impl Job {
         match Context::new(self.session.clone())
             .and_then(|context| context.home.approvals().get(id))
         {
+            Ok(approval) if approval.denied => Some(Decision::No),
             Ok(approval) => approval.approved.then_some(Decision::Yes),
             Err(_) => Some(Decision::Dismissed),
         }

@@ -113,6 +113,8 @@ pub fn exec(context: &Context, scope: &Scope, code: String) -> Result<Answer> {
 pub fn resume(context: &Context, scope: &Scope, resume: Resume) -> Result<Answer> {
     let approvals = context.home.approvals();
     let approval = approvals.get(&resume.id)?;
+    let consent = if approval.denied { Consent::Declined } else { resume.consent };
+    let resume = Resume { consent, ..resume };
     let profile = context.home.profile(&approval.profile);
     if !approval.is_parked {
         let trusts_agent = profile.policy()?.trust_confirmed;

@@ -1,4 +1,4 @@
-//! `policy` and `approve`, and asking for a person's yes outside a session.
+//! `policy`, `approve` and `deny`, and asking for a person's yes outside a session.
 
 use super::{Context, Report, lines_or};
 use crate::base::Result;
@@ -63,13 +63,18 @@ pub fn approve(context: &Context, id: Option<&str>) -> Result<Questions> {
     })
 }
 
+pub fn deny(context: &Context, id: &str) -> Result<Questions> {
+    Ok(Questions { approvals: vec![context.home.approvals().deny(id)?] })
+}
+
 impl Report for Questions {}
 
 impl fmt::Display for Questions {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let line = |Approval { id, profile, what, is_parked, approved, .. }: &Approval| {
+        let line = |Approval { id, profile, what, is_parked, approved, denied, .. }: &Approval| {
             let whose = super::workers::title(profile);
             match (approved, is_parked) {
+                _ if *denied => format!("{id} is denied, in {whose}: {what}"),
                 (false, _) => format!("{id} waits, in {whose}: {what}"),
                 (true, true) => {
                     format!("{id} is approved once, in {whose}: {what}\n  Next: exec --resume {id}")

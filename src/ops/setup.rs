@@ -139,14 +139,31 @@ pub struct Installed {
     pub entry: String,
     /// How many tools the server listed in the handshake.
     pub tools: usize,
+    /// What the client's user must know.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub note: Option<&'static str>,
 }
 
-pub fn install(context: &Context, name: &str, stateless: bool, dry_run: bool) -> Result<Installed> {
+/// The flags of `install`.
+#[derive(Debug, Clone, Copy)]
+pub struct InstallOptions {
+    pub dry_run: bool,
+    pub stateless: bool,
+    pub approve_tools: bool,
+}
+
+const CODEX_ASKS: &str = "Codex asks before each tool that acts, and `codex exec`, which cannot \
+     ask, cancels it. To allow them all: novi-browser install codex --approve-tools";
+const CODEX_DOES_NOT_ASK: &str = "Codex runs these tools without asking. To have paying, deleting \
+     and uploading wait for you: novi-browser policy --preset strict";
+
+pub fn install(context: &Context, name: &str, options: InstallOptions) -> Result<Installed> {
+    let InstallOptions { dry_run, stateless, approve_tools } = options;
     let Some(client) = Client::parse(name) else {
         bail!(
             Usage,
-            "There is no client {name:?}. Choose claude, codex, cursor, opencode, or generic for \
-             any other."
+            "There is no client {name:?}. Choose claude, codex, cursor, gemini, opencode, vscode, \
+             or generic for any other."
         );
     };
     if stateless && client != Client::Codex {
@@ -154,6 +171,12 @@ pub fn install(context: &Context, name: &str, stateless: bool, dry_run: bool) ->
             Usage,
             "--stateless is for codex alone. Other clients choose their protocol version \
              themselves."
+        );
+    }
+    if approve_tools && client != Client::Codex {
+        bail!(
+            Usage,
+            "--approve-tools is for codex alone. Allow the tools in {name}'s own settings."
         );
     }
     let Some(program) =
@@ -168,11 +191,12 @@ pub fn install(context: &Context, name: &str, stateless: bool, dry_run: bool) ->
     let home = settings::HOME
         .text()
         .map(|_| (settings::HOME.variable, context.home.root().display().to_string()));
-    let entry = Entry { program, variables: home.into_iter().collect(), stateless };
+    let variables = home.into_iter().collect();
+    let entry = Entry { program, variables, stateless, approves_tools: approve_tools };
     let tools = setup::handshake(&entry)?;
     let alone = client.with_entry("", &entry).map_err(|cause| ErrorKind::Failed.error(cause))?;
     let mut installed =
-        Installed { file: client.file(), changed: false, dry_run, entry: alone, tools };
+        Installed { file: client.file(), changed: false, dry_run, entry: alone, tools, note: None };
     let Some(path) = &installed.file else { return Ok(installed) };
     let before = clients::read(path)?;
     let after = client.with_entry(&before, &entry).map_err(|cause| {
@@ -182,6 +206,10 @@ pub fn install(context: &Context, name: &str, stateless: bool, dry_run: bool) ->
         ))
     })?;
     installed.changed = after != before;
+    if client == Client::Codex {
+        installed.note =
+            Some(if clients::codex_asks(&after) { CODEX_ASKS } else { CODEX_DOES_NOT_ASK });
+    }
     if installed.changed && !dry_run {
         clients::write(path, &after)?;
     }
@@ -201,7 +229,8 @@ impl fmt::Display for Installed {
             (false, _) => write!(f, "{file} already has its entry."),
             (true, true) => write!(f, "Without --dry-run, this is merged into {file}:\n{entry}"),
             (true, false) => write!(f, "Its entry is now in {file}. Restart the client to use it."),
-        }
+        }?;
+        self.note.map_or(Ok(()), |note| write!(f, "\n{note}"))
     }
 }
 

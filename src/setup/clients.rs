@@ -13,13 +13,34 @@ const NAME: &str = "novi-browser";
 const BYTE_ORDER_MARK: &str = "\u{FEFF}";
 /// Codex gives a tool 60 s unless it is told otherwise, and a script may take 120.
 const CODEX_TOOL_SECONDS: u32 = 150;
+/// Codex hands a server only a few variables. The keyring, windows and proxies need these too.
+const CODEX_VARIABLES: &[&str] = &[
+    "DBUS_SESSION_BUS_ADDRESS",
+    "XDG_RUNTIME_DIR",
+    "XDG_CURRENT_DESKTOP",
+    "DISPLAY",
+    "WAYLAND_DISPLAY",
+    "XAUTHORITY",
+    "SSL_CERT_FILE",
+    "ALL_PROXY",
+    "HTTPS_PROXY",
+    "HTTP_PROXY",
+    "NO_PROXY",
+    "all_proxy",
+    "https_proxy",
+    "http_proxy",
+    "no_proxy",
+];
+const CODEX_APPROVAL_KEY: &str = "default_tools_approval_mode";
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Client {
     Claude,
     Codex,
     Cursor,
+    Gemini,
     Opencode,
+    VsCode,
     /// Any other: it has no file that we know.
     Generic,
 }
@@ -31,6 +52,8 @@ pub struct Entry {
     pub variables: Vec<(&'static str, String)>,
     /// Whether to hold Codex to the stateless protocol version.
     pub stateless: bool,
+    /// Whether Codex is to run our tools without asking.
+    pub approves_tools: bool,
 }
 
 fn named_folder(variable: &str) -> Option<PathBuf> {
@@ -41,13 +64,30 @@ fn in_home(name: &str) -> Option<PathBuf> {
     Some(std::env::home_dir()?.join(name))
 }
 
+/// Where desktop applications keep their settings.
+fn application_settings() -> Option<PathBuf> {
+    match std::env::consts::OS {
+        "windows" => named_folder("APPDATA"),
+        "macos" => in_home("Library/Application Support"),
+        _ => named_folder("XDG_CONFIG_HOME").or_else(|| in_home(".config")),
+    }
+}
+
+/// Whether Codex, with this configuration, asks before it runs a tool of ours that changes things.
+pub fn codex_asks(configuration: &str) -> bool {
+    let mode = Document::new(configuration, true).get(&["mcp_servers", NAME, CODEX_APPROVAL_KEY]);
+    mode != Ok(Some(json!("approve")))
+}
+
 impl Client {
     pub fn parse(name: &str) -> Option<Self> {
         Some(match name {
             "claude" => Self::Claude,
             "codex" => Self::Codex,
             "cursor" => Self::Cursor,
+            "gemini" => Self::Gemini,
             "opencode" => Self::Opencode,
+            "vscode" => Self::VsCode,
             "generic" => Self::Generic,
             _ => return None,
         })
@@ -58,6 +98,10 @@ impl Client {
             Self::Claude => named_folder("CLAUDE_CONFIG_DIR").or_else(|| in_home(".claude")),
             Self::Codex => named_folder("CODEX_HOME").or_else(|| in_home(".codex")),
             Self::Cursor => in_home(".cursor"),
+            Self::Gemini => {
+                Some(named_folder("GEMINI_CLI_HOME").or_else(std::env::home_dir)?.join(".gemini"))
+            }
+            Self::VsCode => Some(application_settings()?.join("Code").join("User")),
             Self::Opencode => Some(
                 named_folder("XDG_CONFIG_HOME").or_else(|| in_home(".config"))?.join("opencode"),
             ),
@@ -73,7 +117,8 @@ impl Client {
                 named_folder("CLAUDE_CONFIG_DIR").or_else(std::env::home_dir)?.join(".claude.json"),
             ),
             Self::Codex => in_folder("config.toml"),
-            Self::Cursor => in_folder("mcp.json"),
+            Self::Cursor | Self::VsCode => in_folder("mcp.json"),
+            Self::Gemini => in_folder("settings.json"),
             Self::Opencode => {
                 in_folder("opencode.jsonc").filter(|it| it.exists()).or(in_folder("opencode.json"))
             }
@@ -94,10 +139,11 @@ impl Client {
                 &["mcp", "servers", NAME]
             }
             Self::Opencode => &["mcp", NAME],
+            Self::VsCode => &["servers", NAME],
             _ => &["mcpServers", NAME],
         };
         let key = |names: &[&'static str]| [table, names].concat();
-        if file.get(&key(&["url"]))?.is_some() {
+        if file.get(&key(&["url"]))?.is_some() || file.get(&key(&["httpUrl"]))?.is_some() {
             return Err(format!("its {NAME} entry is that of a remote server"));
         }
         let command = file.get(&key(&["command"]))?.unwrap_or_default();
@@ -111,7 +157,7 @@ impl Client {
             )?;
         } else {
             let words = arguments(&command, file.get(&key(&["args"]))?)?;
-            if matches!(self, Self::Claude | Self::Cursor) {
+            if matches!(self, Self::Claude | Self::Cursor | Self::VsCode) {
                 file.set(&key(&["type"]), json!("stdio"))?;
             }
             file.set(&key(&["command"]), json!(entry.program))?;
@@ -119,6 +165,13 @@ impl Client {
         }
         if self == Self::Codex && file.get(&key(&["tool_timeout_sec"]))?.is_none() {
             file.set(&key(&["tool_timeout_sec"]), json!(CODEX_TOOL_SECONDS))?;
+        }
+        if self == Self::Codex {
+            file.text =
+                toml::include(&file.text, &key(&["env_vars"]), CODEX_VARIABLES, file.newline())?;
+        }
+        if entry.approves_tools {
+            file.set(&key(&[CODEX_APPROVAL_KEY]), json!("approve"))?;
         }
         let variables = if self == Self::Opencode { "environment" } else { "env" };
         for (name, value) in &entry.variables {
@@ -162,13 +215,17 @@ impl Document {
         }
     }
 
+    fn newline(&self) -> &'static str {
+        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
+    }
+
     fn get(&self, path: &[&str]) -> Result<Option<Value>, String> {
         if self.is_toml { toml::get(&self.text, path) } else { jsonc::get(&self.text, path) }
     }
 
     fn set(&mut self, path: &[&str], value: Value) -> Result<(), String> {
         if self.get(path)?.as_ref() != Some(&value) {
-            let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+            let newline = self.newline();
             self.text = if self.is_toml { toml::set } else { jsonc::set }(
                 &self.text, path, &value, newline,
             )?;

@@ -13,6 +13,37 @@ pub fn get(text: &str, path: &[&str]) -> Result<Option<Value>, String> {
 /// `value` is a string, a number, a boolean or an array of those.
 pub fn set(text: &str, path: &[&str], value: &Value, newline: &str) -> Result<String, String> {
     let mut document = parse(text)?;
+    let item = place(&mut document, path)?;
+    // JSON and TOML spell these values alike.
+    let mut new: toml_edit::Value =
+        value.to_string().parse().map_err(|cause| format!("{cause}"))?;
+    if let Some(old) = item.as_value() {
+        *new.decor_mut() = old.decor().clone();
+    }
+    *item = Item::Value(new);
+    Ok(print(&document, newline))
+}
+
+/// Adds to the array at `path` the `words` that it lacks. What it holds stays as it is written.
+pub fn include(text: &str, path: &[&str], words: &[&str], newline: &str) -> Result<String, String> {
+    if get(text, path)?.is_none() {
+        return set(text, path, &words.into(), newline);
+    }
+    let mut document = parse(text)?;
+    let Some(array) = place(&mut document, path)?.as_array_mut() else {
+        return Err(format!("{} is not an array", path.join(".")));
+    };
+    let length = array.len();
+    for word in words {
+        if !array.iter().any(|held| held.as_str() == Some(word)) {
+            array.push(*word);
+        }
+    }
+    Ok(if array.len() == length { text.into() } else { print(&document, newline) })
+}
+
+/// The item at `path`, with the tables that lead to it made as needed.
+fn place<'a>(document: &'a mut DocumentMut, path: &[&str]) -> Result<&'a mut Item, String> {
     let mut item = document.as_item_mut();
     for (depth, name) in path.iter().enumerate() {
         let is_inline = item.is_inline_table();
@@ -21,14 +52,11 @@ pub fn set(text: &str, path: &[&str], value: &Value, newline: &str) -> Result<St
         };
         item = table.entry(name).or_insert(new_table(is_inline));
     }
-    // JSON and TOML spell these values alike.
-    let mut new: toml_edit::Value =
-        value.to_string().parse().map_err(|cause| format!("{cause}"))?;
-    if let Some(old) = item.as_value() {
-        *new.decor_mut() = old.decor().clone();
-    }
-    *item = Item::Value(new);
-    Ok(document.to_string().replace("\r\n", "\n").replace('\n', newline))
+    Ok(item)
+}
+
+fn print(document: &DocumentMut, newline: &str) -> String {
+    document.to_string().replace("\r\n", "\n").replace('\n', newline)
 }
 
 fn new_table(is_inline: bool) -> Item {

@@ -22,6 +22,8 @@ pub struct Approval {
     /// A script waits at the action. Otherwise the call is made again.
     pub is_parked: bool,
     pub approved: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub denied: bool,
     pub asked_at: f64,
 }
 
@@ -94,8 +96,16 @@ impl Approvals {
         // The letter keeps an id from being read as a number.
         let (id, asked_at) = (format!("a{}", id::random_hex(4)?), clock::now());
         let (profile, session, what) = (profile.clone(), session.into(), what.into());
-        let approval =
-            Approval { id, profile, session, what, is_parked, approved: false, asked_at };
+        let approval = Approval {
+            id,
+            profile,
+            session,
+            what,
+            is_parked,
+            approved: false,
+            denied: false,
+            asked_at,
+        };
         self.write(&approval).map(|()| approval)
     }
 
@@ -131,14 +141,25 @@ impl Approvals {
 
     pub fn approve(&self, id: &str) -> Result<Approval> {
         let _lock = FileLock::for_edit(&self.folder)?;
-        let approval = Approval { approved: true, ..self.get(id)? };
+        let approval = Approval { approved: true, denied: false, ..self.get(id)? };
         self.write(&approval).map(|()| approval)
     }
 
-    /// Uses up a yes. Of callers that race for one, only one gets `true`.
+    /// The question stays, so that the agent hears the no when it comes back.
+    pub fn deny(&self, id: &str) -> Result<Approval> {
+        let _lock = FileLock::for_edit(&self.folder)?;
+        let approval = Approval { approved: false, denied: true, ..self.get(id)? };
+        self.write(&approval).map(|()| approval)
+    }
+
+    /// Uses up a yes. Of callers that race for one, only one gets `true`. A no is an error.
     pub fn spend(&self, id: &str) -> Result<bool> {
         let _lock = FileLock::for_edit(&self.folder)?;
-        if !self.get(id)?.approved {
+        let approval = self.get(id)?;
+        if approval.denied {
+            return Err(approval.declined());
+        }
+        if !approval.approved {
             return Ok(false);
         }
         disk::remove(&self.path(id)).map(|()| true)

@@ -59,6 +59,28 @@ fn a_yes_works_once_and_resuming_repeats_no_earlier_step() {
 }
 
 #[test]
+fn a_no_is_raised_in_the_script_and_no_word_of_the_agent_undoes_it() {
+    let (till, sandbox) = Till::guarded();
+    set_policy(&sandbox, json!({ "confirm": pay_rule(), "trust_confirmed": true }));
+    let id = asks(&sandbox, "try:\n    click('#pay')\nfinally:\n    click('#step')", "Pay");
+    sandbox.ok(&["approve", &id]);
+    assert_holds(&sandbox.ok(&["deny", &id]), &[&id, "is denied", "Pay now"]);
+    assert_holds(&sandbox.ok(&["approve"]), &[&id, "is denied"]);
+    sandbox.run(&["exec", "--resume", &id, "--confirmed"]).fails(1, "the person said no");
+    assert_eq!((till.steps(), till.payments()), (1, 0));
+    sandbox.run(&["deny", &id]).fails(1, "Nothing waits");
+
+    // Where no script waits, the repeated call is refused.
+    let approvals = novi_browser::store::Home::locate(Some(&sandbox.home())).unwrap().approvals();
+    let guest = novi_browser::store::ProfileName::guest();
+    let id = approvals.ask(&guest, "main", "add a site", false).unwrap().id;
+    sandbox.ok(&["deny", &id]);
+    assert_holds(&approvals.spend(&id).unwrap_err().message, &["the person said no"]);
+    sandbox.ok(&["approve", &id]);
+    assert_eq!(approvals.spend(&id), Ok(true));
+}
+
+#[test]
 fn the_target_is_checked_again_after_the_wait() {
     let (till, sandbox) = Till::guarded();
     till.server.route("/changed", |_| Response::html(""));

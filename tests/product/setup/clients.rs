@@ -74,6 +74,17 @@ fn each_client_gets_its_own_form_and_keeps_its_settings() {
         json!({ "mcpServers": { "a": { "url": "http://a" }, "novi-browser": stdio } })
     );
 
+    let vscode = "{\n\t\"servers\": {},\n\t\"inputs\": [] // none\n}";
+    assert_eq!(
+        install_over(&sandbox, &["vscode"], ".config/Code/User/mcp.json", vscode),
+        json!({ "servers": { "novi-browser": stdio }, "inputs": [] })
+    );
+    let untyped = json!({ "command": program(), "args": ["mcp"], "env": variables });
+    assert_eq!(
+        install_over(&sandbox, &["gemini"], ".gemini/settings.json", r#"{"ui": {"theme": "A"}}"#),
+        json!({ "ui": { "theme": "A" }, "mcpServers": { "novi-browser": untyped } })
+    );
+
     let local = json!({ "novi-browser": { "type": "local", "command": [program(), "mcp"], "environment": variables } });
     let file = ".config/opencode/opencode.json";
     assert_eq!(install_over(&sandbox, &["opencode"], file, ""), json!({ "mcp": local }));
@@ -81,7 +92,10 @@ fn each_client_gets_its_own_form_and_keeps_its_settings() {
     let read = install_over(&sandbox, &["opencode"], &format!("{file}c"), second_version);
     assert_eq!(read, json!({ "mcp": { "servers": local } }));
 
-    let plain = install_over(&sandbox, &["codex"], ".codex/config.toml", CODEX);
+    let mut plain = install_over(&sandbox, &["codex"], ".codex/config.toml", CODEX);
+    let passed = plain["mcp_servers"]["novi-browser"].as_object_mut().unwrap().remove("env_vars");
+    assert_holds(&passed.unwrap().to_string(), &["DBUS_SESSION", "XDG_RUNTIME_DIR", "\"DISPLAY"]);
+    assert_holds(&sandbox.ok(&["install", "codex"]), &["codex exec", "--approve-tools"]);
     let entry =
         json!({ "command": program(), "args": ["mcp"], "tool_timeout_sec": 150, "env": variables });
     assert_eq!(
@@ -103,6 +117,17 @@ fn each_client_gets_its_own_form_and_keeps_its_settings() {
         pinned["mcp_servers"]["other"],
         json!({ "command": "C:\\other.exe", "env": { "A": "1" } })
     );
+
+    let earlier = "[mcp_servers.novi-browser]\nenv_vars = [\n  'DISPLAY', # mine\n  \
+         { name = 'A', source = 'local' },\n]\n";
+    let approved =
+        install_over(&sandbox, &["codex", "--approve-tools"], ".codex/config.toml", earlier);
+    let entry = &approved["mcp_servers"]["novi-browser"];
+    assert_eq!(entry["default_tools_approval_mode"], "approve");
+    let passed = entry["env_vars"].to_string();
+    assert_holds(&passed, &["\"DISPLAY", "\"source\"", "DBUS_SESSION"]);
+    assert_eq!(passed.matches("\"DISPLAY").count(), 1);
+    assert_holds(&sandbox.ok(&["install", "codex"]), &["already has", "without asking"]);
 
     let generic: Value = serde_json::from_str(&sandbox.ok(&["install", "generic"])).unwrap();
     assert_eq!(
@@ -160,6 +185,13 @@ fn a_file_that_cannot_take_the_entry_is_left_alone() {
             "[mcp_servers.novi-browser]\ncommand = 'ssh'\nargs = ['a']",
             "carried over",
         ),
+        ("codex", ".codex/config.toml", "mcp_servers.novi-browser.env_vars = 1", "not an array"),
+        (
+            "gemini",
+            ".gemini/settings.json",
+            r#"{"mcpServers": {"novi-browser": {"httpUrl": "http://a"}}}"#,
+            "remote server",
+        ),
         ("codex", ".codex/config.toml", "a = 1\n[b\n", "line 2 is not TOML"),
     ] {
         write(&user(&sandbox, file), text);
@@ -168,4 +200,5 @@ fn a_file_that_cannot_take_the_entry_is_left_alone() {
     }
     sandbox.run(&["install", "emacs"]).fails(2, "generic");
     sandbox.run(&["install", "claude", "--stateless"]).fails(2, "codex alone");
+    sandbox.run(&["install", "claude", "--approve-tools"]).fails(2, "codex alone");
 }
