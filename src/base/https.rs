@@ -1,6 +1,7 @@
-//! The HTTP client, and the certificate authorities that it and `wss` trust.
+//! The HTTP client, its proxy, and the certificate authorities that it and `wss` trust.
 
 use std::io;
+use ureq::Proxy;
 use ureq::config::ConfigBuilder;
 use ureq::typestate::AgentScope;
 use url::Url;
@@ -22,6 +23,38 @@ pub fn client() -> io::Result<ConfigBuilder<AgentScope>> {
 #[cfg(not(feature = "tls"))]
 pub fn client() -> io::Result<ConfigBuilder<AgentScope>> {
     Ok(ureq::Agent::config_builder())
+}
+
+/// The proxy that the variables name for `url`. ureq's own choice would put `ALL_PROXY` first, and
+/// go direct past a value that it cannot read.
+pub fn proxy(url: &str) -> io::Result<Option<Proxy>> {
+    let order = if url.starts_with("http:") {
+        ["HTTP_PROXY", "ALL_PROXY", "HTTPS_PROXY"]
+    } else {
+        ["HTTPS_PROXY", "ALL_PROXY", "HTTP_PROXY"]
+    };
+    let Some((name, value)) = order.into_iter().find_map(|name| Some((name, variable(name)?)))
+    else {
+        return Ok(None);
+    };
+    // The value is not quoted, because it may hold a password.
+    let invalid = |_| io::Error::other(format!("{name} is not the URL of an HTTP or SOCKS proxy"));
+    let named = Proxy::new(&value).map_err(invalid)?;
+    // Only the builder takes hosts to leave out.
+    let mut proxy = Proxy::builder(named.protocol()).host(named.host()).port(named.port());
+    if let Some(user) = named.username() {
+        proxy = proxy.username(user).password(named.password().unwrap_or_default());
+    }
+    for host in variable("NO_PROXY").unwrap_or_default().split(',') {
+        proxy = proxy.no_proxy(host.trim());
+    }
+    proxy.build().map(Some).map_err(invalid)
+}
+
+/// In upper or lower case.
+fn variable(name: &str) -> Option<String> {
+    let read = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
+    read(name).or_else(|| read(&name.to_lowercase()))
 }
 
 /// The `Authorization` header for the user and password in a URL, if it has any.

@@ -3,7 +3,7 @@
 use crate::bail;
 use crate::base::{Result, https};
 use std::fmt;
-use std::io::{Read, Write};
+use std::io::{self, Read, Write};
 use std::time::Duration;
 
 /// It prints without its user, password and query, which may be a mirror's credentials.
@@ -80,7 +80,8 @@ pub fn download(url: &Url, limit: u64, mirror_variable: &str) -> Result<Vec<u8>>
 }
 
 fn open(url: &Url, limit: u64, mirror_variable: &str) -> Result<(impl Read + use<>, Option<u64>)> {
-    let client = match https::client() {
+    let settings = || Ok::<_, io::Error>(https::client()?.proxy(https::proxy(&url.0)?));
+    let client = match settings() {
         Ok(client) => client,
         Err(cause) => bail!(Unavailable, "Cannot download {url}: {cause}."),
     };
@@ -105,6 +106,12 @@ fn open(url: &Url, limit: u64, mirror_variable: &str) -> Result<(impl Read + use
         Err(ureq::Error::BadUri(_)) => {
             bail!(Usage, "{url} is not an http or https URL. Check {mirror_variable}.")
         }
+        // rustls reports a certificate that it does not trust in this way.
+        Err(ureq::Error::Io(cause)) if cause.kind() == io::ErrorKind::InvalidData => bail!(
+            Unavailable,
+            "Cannot download {url}: {cause}. If a private authority or a proxy signs its \
+             certificate, name that authority's PEM file in SSL_CERT_FILE."
+        ),
         Err(cause) => bail!(
             Unavailable,
             "Cannot download {url}: {cause}. Check the network and HTTPS_PROXY, or set \
