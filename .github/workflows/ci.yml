@@ -37,12 +37,24 @@ jobs:
       - run: cargo test --locked --lib --test conventions
       - run: cargo xtask demo
 
-  dist:
+  # Only `key` and `release` see the private key, and they compile and run nothing of the build.
+  key:
     if: github.ref_type == 'tag'
-    needs: [linux, others]
+    runs-on: ubuntu-latest
+    outputs:
+      public: ${{ steps.key.outputs.public }}
+    steps:
+      - uses: actions/checkout@v4
+      - id: key
+        run: public=$(.github/sign-release.sh public) && echo "public=$public" >>"$GITHUB_OUTPUT"
+        env:
+          RELEASE_KEY: ${{ secrets.RELEASE_KEY }}
+
+  dist:
+    needs: [linux, others, key]
     strategy:
       matrix:
-        os: [ubuntu-latest, macos-latest, windows-latest]
+        os: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, macos-15-intel, windows-latest]
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
@@ -50,10 +62,11 @@ jobs:
         run: grep -qx "version = \"${GITHUB_REF_NAME#v}\"" Cargo.toml
       - run: rustup toolchain install 1.95 --profile minimal && rustup default 1.95
       - if: runner.os == 'Linux'
-        run: rustup target add x86_64-unknown-linux-musl && sudo apt-get update && sudo apt-get install -y musl-tools
-      - run: cargo xtask dist --feed "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/latest/download"
+        run: rustup target add "$(uname -m)-unknown-linux-musl" && sudo apt-get update && sudo apt-get install -y musl-tools
+      - run: cargo xtask dist --feed "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/latest/download" --public-key "$PUBLIC_KEY"
         env:
-          RELEASE_KEY: ${{ secrets.RELEASE_KEY }}
+          PUBLIC_KEY: ${{ needs.key.outputs.public }}
+          CC_aarch64_unknown_linux_musl: musl-gcc
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.os }}
@@ -65,9 +78,14 @@ jobs:
     permissions:
       contents: write
     steps:
+      - uses: actions/checkout@v4
       - uses: actions/download-artifact@v4
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" ./* --repo "$GITHUB_REPOSITORY" --generate-notes
+          path: dist
+      - run: .github/sign-release.sh sign dist
+        env:
+          RELEASE_KEY: ${{ secrets.RELEASE_KEY }}
+      - run: gh release create "$GITHUB_REF_NAME" dist/* --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}

@@ -4,23 +4,17 @@
 use crate::run::{cargo_at, command, root, step};
 use novi_browser::base::{ErrorKind, Result};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
-const WINDOWS: &str = "x86_64-pc-windows-msvc";
+pub const WINDOWS: &str = "x86_64-pc-windows-msvc";
 const MACOS: &str = "aarch64-apple-darwin";
 
 pub fn check() -> Result<()> {
-    let (toolchain, ring) = (toolchain()?, ring_links()?);
-    let inherited = std::env::var_os("PATH").unwrap_or_default();
-    let path = std::env::join_paths(
-        [toolchain.join("bin")].into_iter().chain(std::env::split_paths(&inherited)),
-    );
-    let path = path
-        .map_err(|cause| ErrorKind::Failed.error(format!("PATH cannot be extended: {cause}.")))?;
+    let ring = ring_links()?;
     for target in [WINDOWS, MACOS] {
-        let mut clippy = cargo_at(toolchain.join("bin/cargo"));
-        clippy.env("PATH", &path).args(["clippy", "--workspace", "--locked", "--target", target]);
-        // `cargo run` points this at its own toolchain, whose compiler would be loaded instead.
-        clippy.env_remove("LD_LIBRARY_PATH").args(["--target-dir", "target/cross"]);
+        let mut clippy = cargo()?;
+        clippy.args(["clippy", "--workspace", "--locked", "--target", target]);
+        clippy.args(["--target-dir", "target/cross"]);
         // Replaces ring's build script, which would need the target's C compiler. Nothing is
         // linked.
         clippy.args(["--config", &format!("target.{target}.{ring}.rustc-link-lib=[]")]);
@@ -31,6 +25,19 @@ pub fn check() -> Result<()> {
         step(target, clippy.args(["--", "-D", "warnings"]))?;
     }
     Ok(())
+}
+
+/// The cargo of a toolchain that has Windows' standard library.
+pub fn cargo() -> Result<Command> {
+    let programs = toolchain()?.join("bin");
+    let inherited = std::env::var_os("PATH").unwrap_or_default();
+    let folders = [programs.clone()].into_iter().chain(std::env::split_paths(&inherited));
+    let path = std::env::join_paths(folders)
+        .map_err(|cause| ErrorKind::Failed.error(format!("PATH cannot be extended: {cause}.")))?;
+    let mut cargo = cargo_at(programs.join("cargo"));
+    // `cargo run` points this at its own toolchain, whose compiler would be loaded instead.
+    cargo.env("PATH", path).env_remove("LD_LIBRARY_PATH");
+    Ok(cargo)
 }
 
 fn toolchain() -> Result<PathBuf> {

@@ -4,6 +4,8 @@ mod bench;
 mod browser;
 mod chaos;
 mod check;
+mod chromes;
+mod clients;
 mod cross;
 mod demo;
 mod dist;
@@ -15,6 +17,7 @@ mod run;
 mod serve;
 mod tools;
 mod trial;
+mod wine;
 
 use novi_browser::base::{ErrorKind, Result};
 use std::process::ExitCode;
@@ -28,9 +31,12 @@ Usage: cargo xtask COMMAND
   tools      Only install the browser and the test tools
   playwright Run the tests' browser scripts under real Playwright too; --bless takes its results as expected
   providers  Run all page tests on the cdp and extension providers, or on the one that is named
+  chromes    Run the page tests on another of Debian's Chromiums: oldest|shell [FILTER...]
+  clients    Drive real Codex and Claude Code through a click, with a mock model
+  wine       Build for Windows and run it under Wine: [tour|tests]; needs micromamba
   cross      Type-check and lint for Windows and macOS; needs micromamba
   bench      Measure calls, tokens, time and memory beside four other tools; --help has the options
-  dist       Build a release into target/dist; --feed URL names the folder where it will be published
+  dist       Build a release into target/dist; to publish it, give --feed URL --public-key HEX
   rehearse   Install from the archive, git and the package (or one of them), and run the demo as an ordinary user
   miniwob    Solve MiniWoB++ tasks from snapshots and refs: [TASK...] [--seeds N]
   chaos      Kill processes under working sessions; --seed N, --actions N, --kills N
@@ -60,9 +66,16 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["providers", only @ ..] if matches!(only, [] | ["cdp" | "extension"]) => {
             providers::test(only.first().copied())
         }
+        ["chromes", which, filters @ ..] => chromes::test(which, filters),
+        ["clients"] => clients::test(),
+        ["wine", only @ ..] if matches!(only, [] | ["tour" | "tests"]) => {
+            wine::run(only.first().copied())
+        }
         ["cross"] => cross::check(),
         ["dist"] => dist::run(None),
-        ["dist", "--feed", folder] => dist::run(Some(folder)),
+        ["dist", "--feed", folder, "--public-key", public_key] => {
+            dist::run(Some(dist::Publication { folder, public_key }))
+        }
         ["rehearse", way @ ..] if way.len() < 2 => dist::rehearse(way.first().copied()),
         ["miniwob", arguments @ ..] => miniwob::run(arguments),
         ["chaos", flags @ ..] => chaos::run(chaos::Plan::parse(flags)?),

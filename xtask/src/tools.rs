@@ -59,7 +59,7 @@ fn has_font(language: &str) -> bool {
     succeeds(command("fc-list").args(["--quiet", &format!(":lang={language}")]))
 }
 
-fn dir() -> PathBuf {
+pub fn dir() -> PathBuf {
     root().join("target/tools")
 }
 
@@ -111,6 +111,10 @@ fn install_libraries() -> Result<()> {
     when_changed("libraries/package-lock.json", "libraries/node_modules", || {
         npm_ci("libraries/", &["--legacy-peer-deps"])
     })
+}
+
+pub fn install_clients() -> Result<()> {
+    when_changed("clients/package-lock.json", "clients/node_modules", || npm_ci("clients/", &[]))
 }
 
 /// Installs what the lock file in `tests/tools/FOLDER` pins into `target/tools/FOLDER`.

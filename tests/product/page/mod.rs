@@ -5,6 +5,7 @@ mod clicks;
 mod debugging;
 mod fields;
 mod files;
+mod keys;
 mod libraries;
 mod long_pages;
 mod navigation;

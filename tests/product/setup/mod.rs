@@ -1,9 +1,11 @@
 //! `setup`, the guide, `doctor`, `install`, `update` and completions. The user's folder is the
 //! sandbox's.
 
+mod agents;
 mod clients;
 mod completions;
 mod doctor;
+mod networks;
 mod update;
 
 use crate::harness::{Ran, Response, Sandbox, Server, Started, assert_holds};

@@ -197,3 +197,29 @@ fn a_build_from_source_only_announces() {
     sandbox.run(&["update"]).fails(1, "The latest release is 999.0.0");
     assert!(feed.requests("GET", "/new.zip").is_empty());
 }
+
+#[test]
+fn the_release_script_signs_as_the_program_verifies() {
+    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/.github/sign-release.sh");
+    let run = |sandbox: &Sandbox, arguments: &[&str]| {
+        Started::new(sandbox.program("sh").arg(script).args(arguments)).finish()
+    };
+    let sandbox = Sandbox::new();
+    run(&sandbox, &["public"]).fails(2, "64 hex digits");
+    let sandbox = sandbox.with("RELEASE_KEY", "c".repeat(64));
+    assert_eq!(run(&sandbox, &["public"]).ok().trim_end(), signer("c").public_key());
+    run(&sandbox, &["sign", "."]).fails(2, "no unsigned manifest");
+
+    let manifest = Manifest {
+        version: Version::own(),
+        platform: "macos-x86_64".into(),
+        archive: "a.zip".into(),
+        sha256: "0".repeat(64),
+    };
+    let unsigned = sandbox.path("unsigned-macos-x86_64.json");
+    fs::write(&unsigned, serde_json::json!(manifest).to_string()).unwrap();
+    run(&sandbox, &["sign", "."]).ok();
+    let signed = fs::read_to_string(sandbox.path("latest-macos-x86_64.json")).unwrap();
+    assert_eq!(signed, signer("c").sign(&manifest));
+    assert!(!unsigned.exists());
+}

@@ -1,5 +1,5 @@
-//! A release for this platform in `target/dist/`: the archive, its checksum and the signed
-//! manifest.
+//! A release for this platform in `target/dist/`: the archive, its checksum and the manifest.
+//! `.github/sign-release.sh` signs that, so the private key is never near the compiler.
 
 mod man;
 mod rehearse;
@@ -21,14 +21,32 @@ use std::path::{Path, PathBuf};
 use zip::write::SimpleFileOptions;
 
 const TARGET_BYTES: usize = 7_000_000;
-const KEY_VARIABLE: &str = "RELEASE_KEY";
 
-/// `feed` is the URL of the folder where the files will be published.
-pub fn run(feed: Option<&str>) -> Result<()> {
-    let (signer, version, platform) = (signer(feed.is_some())?, Version::own(), feed::platform());
-    let manifest_name = format!("latest-{platform}.json");
-    let feed = feed.map(|folder| format!("{}/{manifest_name}", folder.trim_end_matches('/')));
-    let program = released(&build()?, &Release { version, feed, public_key: signer.public_key() })?;
+/// For a release that installed ones are to update to.
+pub struct Publication<'a> {
+    /// The URL of the folder where the files will be.
+    pub folder: &'a str,
+    pub public_key: &'a str,
+}
+
+pub fn run(publication: Option<Publication>) -> Result<()> {
+    let (version, platform) = (Version::own(), feed::platform());
+    let release = match publication {
+        Some(Publication { folder, public_key }) => {
+            if public_key.len() != 64 || !public_key.bytes().all(|it| it.is_ascii_hexdigit()) {
+                bail!(Usage, "--public-key takes what `.github/sign-release.sh public` prints.");
+            }
+            let feed = format!("{}/latest-{platform}.json", folder.trim_end_matches('/'));
+            Release { version, feed: Some(feed), public_key: public_key.into() }
+        }
+        None => {
+            // Nobody keeps the private half, so this release accepts no update.
+            let public_key = Signer::new(&id::random_hex(32)?)?.public_key();
+            Release { version, feed: None, public_key }
+        }
+    };
+    let manifest_name = format!("unsigned-{platform}.json");
+    let program = released(&build()?, &release)?;
     let archive = archive(&program).map_err(|cause| file_error("make", &archive_path(), &cause))?;
     let name = archive_path().file_name().unwrap_or_default().to_string_lossy().into_owned();
     let manifest = Manifest { version, platform, archive: name.clone(), sha256: sha256(&archive) };
@@ -36,7 +54,7 @@ pub fn run(feed: Option<&str>) -> Result<()> {
     let _ = fs::remove_dir_all(folder());
     for (name, bytes) in [
         (format!("{name}.sha256"), checksum.into()),
-        (manifest_name, signer.sign(&manifest).into()),
+        (manifest_name, serde_json::json!(manifest).to_string().into()),
         (name, archive),
     ] {
         let path = folder().join(name);
@@ -59,24 +77,6 @@ fn folder() -> PathBuf {
 
 fn archive_path() -> PathBuf {
     folder().join(format!("novi-browser-{}-{}.zip", Version::own(), feed::platform()))
-}
-
-/// A release that names a feed must have the lasting key, or none of its successors could be
-/// installed.
-fn signer(has_feed: bool) -> Result<Signer> {
-    match std::env::var(KEY_VARIABLE).ok().filter(|seed| !seed.is_empty()) {
-        Some(seed) => Signer::new(&seed),
-        None if has_feed => {
-            bail!(
-                Usage,
-                "--feed needs the private key in {KEY_VARIABLE}. Make one: openssl rand -hex 32"
-            )
-        }
-        None => {
-            eprintln!("{KEY_VARIABLE} is not set, so this is signed with a key that is not kept.");
-            Signer::new(&id::random_hex(32)?)
-        }
-    }
 }
 
 /// As static as the system allows: macOS always links its own library.
@@ -107,7 +107,7 @@ pub fn build() -> Result<PathBuf> {
     }
     let mut build = cargo();
     build.args(["build", "--release", "--locked", "--bin", NAMES[0], "--target", &target]);
-    build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1F")).env_remove(KEY_VARIABLE);
+    build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1F"));
     step(&format!("Building for {target}"), &mut build)?;
     Ok(target_dir().join(target).join("release").join(format!("{}{EXE_SUFFIX}", NAMES[0])))
 }
