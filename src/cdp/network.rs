@@ -27,6 +27,7 @@ pub enum ResourceType {
     Font,
     EventSource,
     Ping,
+    WebSocket,
     #[serde(other)]
     Other,
 }
@@ -45,9 +46,9 @@ received!(RequestWillBeSent {
     frame_id: Option<FrameId>,
     /// In seconds, as in the other events.
     timestamp: f64,
-    redirect_response: Option<Redirect>,
+    redirect_response: Option<Status>,
 });
-received!(Redirect { status: u16 });
+received!(Status { status: u16 });
 received!(Request { url: String, method: String });
 received!(ResponseReceived { request_id: RequestId, timestamp: f64, response: Response });
 received!(Response { url: String, status: u16, mime_type: String, headers: HashMap<String, String> });
@@ -60,6 +61,12 @@ received!(LoadingFailed {
     #[serde(default)]
     canceled: bool,
 });
+
+// A message or a chunk, without its content.
+received!(Traffic { request_id: RequestId });
+received!(SocketCreated { request_id: RequestId, url: String });
+received!(SocketAnswered { request_id: RequestId, response: Status });
+received!(SocketFailed { request_id: RequestId, error_message: String });
 
 method!("Network.loadNetworkResource", LoadResource<'a> {
     frame_id: &'a FrameId,

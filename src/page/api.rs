@@ -208,6 +208,11 @@ impl Page<'_> {
         wait::wait(self, until, timeout)
     }
 
+    /// Goes on waiting for the work that the last action left outstanding.
+    pub fn wait_for_last_action(&mut self, timeout: Duration) -> Result<()> {
+        super::settle::resume(self, timeout)
+    }
+
     pub fn sleep(&mut self, span: Duration) -> Result<()> {
         calls::sleep(self, span)
     }

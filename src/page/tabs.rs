@@ -304,7 +304,14 @@ impl Tabs {
     // What a request's answer is made from.
 
     pub fn begin_request(&mut self) {
+        self.drain();
+        self.notices.begin_call();
         self.activity.begin_request();
+    }
+
+    /// The script is at this line, which notices name if later lines act too.
+    pub fn set_script_line(&mut self, line: u32) {
+        self.notices.set_line(line);
     }
 
     /// Whether input was sent, a page loaded or JavaScript run since this was last asked.
@@ -322,7 +329,12 @@ impl Tabs {
         self.notices.add(text);
     }
 
-    /// What the agent must be told, each thing once.
+    /// A notice about the session's own work.
+    pub fn remark(&mut self, text: String) {
+        self.notices.add_remark(text);
+    }
+
+    /// What the agent must be told, each thing once. It ends the call.
     pub fn take_notices(&mut self) -> Vec<String> {
         let mut notices = self.notices.take();
         notices.extend(self.dialogs.announce());

@@ -155,8 +155,7 @@ impl<'a> Request<'a> {
 
     /// Adds a notice to the answer, after those that the page has raised so far.
     pub fn notice(&mut self, notice: impl Into<String>) {
-        self.outcome.notices.extend(self.session.tabs.take_notices());
-        self.outcome.notices.push(notice.into());
+        self.session.tabs.remark(notice.into());
     }
 
     pub fn progress(&self, step: &str) {

@@ -14,6 +14,7 @@ use crate::page::locate::selector::Target;
 use crate::page::locate::{self, MatchRule};
 use crate::page::runtime::calls;
 use crate::page::runtime::operations::{self, NO_ARGS};
+use crate::page::settle::tracking;
 use crate::page::targets::switch;
 use crate::snapshot::Key;
 use crate::store::Action as PolicyAction;
@@ -104,6 +105,7 @@ pub fn click_on(page: &mut Page, key: Key, click: &ClickOptions) -> Attempt<()> 
     };
     let aim = aim::aim_at(page, key, options)?;
     permit::check_input(page, PolicyAction::Click, key, Delivery::Pointer(aim.point))?;
+    tracking::begin_approach(page, key)?;
     aim::approach(page, aim, options, if click.by_hand { 12 } else { 1 })?;
     let mut pressed = 0;
     let finished = dispatch::send_input(page, Some(key), |page| {

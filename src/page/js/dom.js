@@ -15,7 +15,7 @@ let generation = 1;
 /** @type {Map<Node, {generation: number, kind: ChangeKind}>} */
 const changeLog = new Map();
 const MOST_LOGGED_CHANGES = 500;
-/** @type {Set<() => void>} */
+/** @type {Set<(records: MutationRecord[]) => void>} */
 const changeListeners = new Set();
 const observer = new MutationObserver(recordChanges);
 
@@ -42,7 +42,7 @@ function recordChanges(records) {
     for (let at = Math.min(addedNodes.length, MOST_LOGGED_CHANGES) - 1; at >= 0; at--)
       logChange(addedNodes[at], "content");
   }
-  for (const listener of changeListeners) listener();
+  for (const listener of changeListeners) listener(records);
 }
 
 /** @param {Document | ShadowRoot} root */

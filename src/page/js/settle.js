@@ -1,23 +1,31 @@
-// Waits for what an action caused in this document, and reports what went wrong in it. tracker.js
-// does the following.
+// Waits for what an action caused in this document. main/tracker.js does the following, and
+// awaited.js judges the work that cannot be traced to its end.
 
 const QUIET_MS = 100;
 const LONGEST_QUIET_WAIT_MS = 1000;
 const LONGEST_ANIMATION_MS = 1200;
 /** On a page that already shows its content, longer timers are analytics and prompts. */
 const LONGEST_TIMER_ONCE_LOADED_MS = 120;
+/** Some work ends with no event, so a wait looks again this often. */
+const RECHECK_MS = 50;
 const PAINT_ONLY =
   /color$|^(background|box-shadow|outline|filter|text-|fill|stroke|border-.*radius)/;
 
 /**
- * @typedef {{jobs: string[], following: boolean, reads: number, started: number, untraced: boolean,
- *   looping: boolean, later: number}} Tracked
+ * @typedef {object} SettleOrder
+ * @property {number} patience For this call, in ms.
+ * @property {number} timeLeft For the whole wait.
+ * @property {boolean} loading The action brought this document.
+ * @property {boolean} untracked
+ * @property {boolean} resumed It is `wait()` that goes on with the action.
+ * @property {boolean} pressed The action pressed something, in any frame.
+ * @property {number} shownAt When the action last showed something, in any frame, or zero.
  */
 
-/** @type {Tracked | null} */
+/** @type {unknown} */
 let lastAnswer = null;
 /** @type {Set<() => void>} */
-const idleListeners = new Set();
+const finishListeners = new Set();
 /** @type {WeakSet<Animation>} */
 let olderAnimations = new WeakSet();
 /** @type {Element | null} */
@@ -28,27 +36,31 @@ let reportedWork = 0;
 let reacted = false;
 
 window.addEventListener(`${channel}:answer`, (event) => {
-  const { detail } = /** @type {CustomEvent<string>} */ (event);
-  if (detail === "idle") for (const listener of idleListeners) listener();
-  else lastAnswer = JSON.parse(detail);
+  const { detail } = /** @type {CustomEvent<unknown>} */ (event);
+  if (detail === "finished") for (const listener of finishListeners) listener();
+  else lastAnswer = detail;
 });
 
-changeListeners.add(() => {
+changeListeners.add((records) => {
   lastChangeAt = performance.now();
-  askTracker("changed");
+  noteChanges(records);
 });
 
-/** `null` in a document that has no tracker. @param {string} order @returns {Tracked | null} */
-function askTracker(order) {
+/** `null` in a document that has no tracker. @param {string} order @param {number} [amount] */
+function tellTracker(order, amount) {
   lastAnswer = null;
-  window.dispatchEvent(new CustomEvent(channel, { detail: order }));
+  window.dispatchEvent(new CustomEvent(channel, { detail: { order, amount } }));
   return lastAnswer;
+}
+
+function trackedWork() {
+  return /** @type {Tracked | null} */ (tellTracker("state"));
 }
 
 /**
  * Resolves when one of the listeners' events comes, or after `ms`.
  * @param {number} ms
- * @param {Set<() => void>[]} sources
+ * @param {Set<any>[]} sources
  */
 function anyOf(ms, ...sources) {
   return new Promise((resolve) => {
@@ -66,6 +78,11 @@ function allAnimations() {
   return knownRoots().flatMap((root) => root.getAnimations());
 }
 
+/** The pointer is about to move onto its target. What that starts is the coming action's work. */
+function beginApproach() {
+  tellTracker("approach");
+}
+
 /**
  * From now on, new work is the action's.
  * @param {number | null} id The element that is acted on.
@@ -81,12 +98,22 @@ function expectAnswer() {
   followFromNow("expect");
 }
 
+/** Goes on with the work that the last action left outstanding. */
+function resumeAction() {
+  tellTracker("resume");
+  watchResults();
+}
+
 /** @param {"begin" | "expect"} order */
 function followFromNow(order) {
-  olderAnimations = new WeakSet(allAnimations());
+  const animations = allAnimations();
+  olderAnimations = new WeakSet(animations);
   actionGeneration = generation;
   reportedWork = 0;
-  askTracker(order);
+  forgetResults();
+  watchResults();
+  noteOlderSigns(animations);
+  tellTracker(order);
 }
 
 /** The new animations that end soon, less the tints of hover and focus. */
@@ -132,23 +159,30 @@ function hasContent() {
   return length >= 400 && !document.querySelector("[aria-busy=true]");
 }
 
-/** @param {{patience: number, loading: boolean, untracked: boolean}} how */
-async function settle(how) {
+/**
+ * Waits for the work that can be traced. Other work is only named, since whether it is worth
+ * waiting for depends on the other frames too.
+ * @param {SettleOrder} order
+ */
+async function settle(order) {
   const began = performance.now();
-  const loaded = how.loading && hasContent();
-  if (loaded) askTracker(`longest ${LONGEST_TIMER_ONCE_LOADED_MS}`);
-  const deadline = began + (loaded ? Math.min(how.patience, 2000) : how.patience);
+  const loaded = order.loading && hasContent();
+  if (order.loading) tellTracker("resume");
+  if (loaded) tellTracker("longest", LONGEST_TIMER_ONCE_LOADED_MS);
+  const deadline = began + (loaded ? Math.min(order.patience, 2000) : order.patience);
   /** @type {number | undefined} */
   let quietSince;
   let animated = 0;
-  let tracked = askTracker("state");
+  let judgedAt = 0;
+  let tracked = trackedWork();
   // The work is over when a whole frame has passed without any: observers and schedulers run in
   // that frame.
-  for (let calm = false; performance.now() < deadline; tracked = askTracker("state")) {
+  for (let calm = false; performance.now() < deadline; tracked = trackedWork()) {
     const left = deadline - performance.now();
     const started = tracked?.started;
     const animations = animated < 2 * LONGEST_ANIMATION_MS && !loaded ? newAnimations() : [];
-    if (!tracked?.following || tracked.untraced || how.untracked) quietSince ??= performance.now();
+    if ((!tracked?.following || order.untracked) && !scriptsAreOff)
+      quietSince ??= performance.now();
     const quietLeft = quietSince
       ? Math.min(
           Math.max(lastChangeAt, quietSince) + QUIET_MS,
@@ -157,7 +191,12 @@ async function settle(how) {
       : 0;
     const busy = !!tracked?.jobs.length || animations.length > 0 || quietLeft > 0;
     if (calm && !busy) break;
-    if (tracked?.jobs.length) await anyOf(left, idleListeners);
+    // A ticker's messages would start new work without end.
+    if (tracked?.heardAt && performance.now() - judgedAt > RECHECK_MS) {
+      tellTracker("listen", Number(!!awaitedWork(tracked, order)));
+      judgedAt = performance.now();
+    }
+    if (tracked?.jobs.length) await anyOf(Math.min(left, RECHECK_MS), finishListeners);
     else if (animations.length) {
       const from = performance.now();
       await Promise.race([
@@ -167,121 +206,14 @@ async function settle(how) {
       animated += performance.now() - from;
     } else if (busy) await anyOf(Math.min(left, quietLeft));
     else await nextFrame();
-    calm = !busy && askTracker("state")?.started === started;
+    calm = !busy && trackedWork()?.started === started;
   }
   const worked = (tracked?.started ?? 0) > reportedWork;
   reportedWork = tracked?.started ?? 0;
-  return { pending: tracked?.jobs ?? [], worked };
-}
-
-/** @type {WeakMap<Element, {text: string, generation: number}>} */
-const reported = new WeakMap();
-/** @type {Set<Element>} Fields that the browser's own validation has just turned down. */
-const rejectedFields = new Set();
-window.addEventListener(
-  "invalid",
-  (event) => rejectedFields.add(/** @type {Element} */ (event.composedPath()[0])),
-  true,
-);
-
-/** @param {Element} field */
-function complaintAbout(field) {
-  const described = [
-    ...referenced(field, "aria-errormessage"),
-    ...referenced(field, "aria-describedby"),
-  ].filter(isLegible);
-  const errors = described.filter(
-    (each) => messageRoleOf(each) === "error" || roleOf(each) === "alert",
-  );
-  const sources = errors.length ? errors : described;
-  return {
-    sources,
-    text:
-      squash(sources.map(textOf).join(" ")) ||
-      String(Reflect.get(field, "validationMessage") ?? ""),
-  };
-}
-
-/** The alerts and invalid fields that have not been reported as they now stand. */
-function newProblems() {
-  /** @param {Element} element @param {string} text */
-  const isNews = (element, text) => {
-    const last = reported.get(element);
-    reported.set(element, { text, generation });
-    passingAlerts.delete(element);
-    // The same words, written again, are a second rejection.
-    const rewritten =
-      last &&
-      [...changeLog].some(
-        ([node, change]) =>
-          change.kind === "content" &&
-          change.generation > last.generation &&
-          element.contains(node),
-      );
-    return last?.text !== text || (rewritten && !isTextField(element));
-  };
-  const suspects = inAllRoots(
-    "[role=alert], [aria-live=assertive], [aria-invalid], :user-invalid, [class*=error i], .invalid-feedback, .alert-danger",
-  ).slice(0, 300);
-  // A page may probe a field's validity and then relax it.
-  const stillRejected = [...rejectedFields].filter((field) => field.matches(":invalid"));
-  const invalid = [...new Set([...stillRejected, ...suspects.filter(isInvalid)])].filter(
-    (field) => field.isConnected && field.localName !== "form",
-  );
-  const messages = suspects.filter(
-    (each) =>
-      (roleOf(each) === "alert" || messageRoleOf(each) === "error") &&
-      !each.matches(`button, a, pre *, code *, ${FIELD_SELECTOR}`),
-  );
-  const shown = messages.filter((message) => isLegible(message) && squash(textOf(message)));
-  for (const gone of suspects)
-    if (!shown.includes(gone) && !invalid.includes(gone)) reported.delete(gone);
-  const complaints = invalid
-    .map((field) => ({ field, ...complaintAbout(field) }))
-    .filter(({ field, text }) => isNews(field, text) || rejectedFields.has(field));
-  rejectedFields.clear();
-  const quoted = complaints.flatMap(({ sources }) => sources);
-  /** @param {Element} message */
-  const words = (message) =>
-    shorten(squash(contentName(message, message, 400)) || squash(textOf(message)), 300);
-  const alerts = outermost(shown).filter(
-    (message) =>
-      isNews(message, words(message)) &&
-      !quoted.some((source) => source.contains(message) || message.contains(source)),
-  );
-  return {
-    rejected: stillRejected.some((field) => field.isConnected),
-    alerts: alerts.slice(0, 8).map(words),
-    invalid: complaints
-      .slice(0, 12)
-      .map(({ field, text }) => ({ field: mention(field), why: shorten(text, 200) })),
-  };
-}
-
-/** @type {Map<Element, string>} Alerts that have appeared and have not been shown or reported. */
-const passingAlerts = new Map();
-changeListeners.add(() => {
-  for (const [node, change] of changeLog) {
-    if (change.generation !== generation || change.kind === "removal" || passingAlerts.size >= 10)
-      continue;
-    const element = node instanceof Element ? node : node.parentElement;
-    if (!element || isShadowedForm(element)) continue;
-    const alert =
-      element.closest("[role=alert]") ??
-      (change.kind === "content" ? element.querySelector("[role=alert]") : null);
-    const text = alert && squash(textOf(alert));
-    if (text && reported.get(alert)?.text !== text && isVisible(alert))
-      passingAlerts.set(alert, shorten(text, 300));
-  }
-});
-
-/** The alerts that came and went unseen. */
-function missedAlerts() {
-  const gone = [...passingAlerts].filter(
-    ([alert]) => !alert.isConnected || !isVisible(alert) || !squash(textOf(alert)),
-  );
-  for (const [alert] of gone) passingAlerts.delete(alert);
-  return gone.map(([, text]) => text);
+  const awaited = !!awaitedWork(tracked, order);
+  if (awaited) tellTracker("listen", 1);
+  const isShell = order.loading && !loaded && isEmptyShell();
+  return { pending: tracked?.jobs ?? [], worked, awaited, isShell, ...resultsSoFar(tracked) };
 }
 
 /** Whether the action changed the class, the style or another attribute of its target. */
@@ -296,11 +228,14 @@ function wasRestyled() {
   });
 }
 
-/** Stops following, and says what there is to know. */
-function endAction() {
-  const tracked = askTracker("state");
-  askTracker("end");
-  reacted = generation > actionGeneration || !tracked || tracked.started > 0;
+/** Stops waiting, and says what there is to know. @param {SettleOrder} order */
+function endAction(order) {
+  const tracked = trackedWork();
+  const outstanding = outstandingWork(tracked, order);
+  const goesOn = !!tracked && (!!outstanding || tracked.jobs.length > 0 || !!tracked.question);
+  tellTracker(goesOn ? "pause" : "end");
+  pauseResults(goesOn);
+  reacted = generation > actionGeneration || !tracked || tracked.started > 0 || !!tracked.question;
   // An action that was cut short must not leave its guards in a person's way.
   endGesture();
   endTyping();
@@ -309,15 +244,10 @@ function endAction() {
     ...newProblems(),
     missed: missedAlerts(),
     restyled: wasRestyled(),
-    streaming:
-      !!tracked &&
-      (tracked.reads > 0 ||
-        (tracked.looping &&
-          generation > actionGeneration &&
-          performance.now() - lastChangeAt < 300)),
-    changed: generation > actionGeneration,
-    looping: !!tracked?.looping,
-    later: tracked?.later ?? 0,
+    outstanding,
+    idle: !goesOn && !tracked?.looping && !tracked?.slowJob && !tracked?.streams,
+    sent: tracked?.question?.kind ?? (tracked?.request ? `Sent ${tracked.request}` : null),
+    prompt: tracked?.prompt || null,
   };
 }
 

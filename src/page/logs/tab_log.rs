@@ -2,7 +2,7 @@
 
 use super::ring::Ring;
 use crate::base::text::{clip, prefix};
-use crate::cdp::network::{RequestId, RequestWillBeSent, ResourceType};
+use crate::cdp::network::{RequestId, RequestWillBeSent, ResourceType, SocketCreated};
 use crate::cdp::{Event, SessionId, TargetId};
 use crate::page::Tabs;
 use crate::page::network::response::Response;
@@ -12,6 +12,8 @@ use serde::Deserialize;
 /// No text in a log is longer.
 pub const KEPT_CHARS: usize = 3000;
 const MOST_ERROR_NOTICES: usize = 5;
+const STREAMED_TYPES: [&str; 4] =
+    ["text/event-stream", "application/x-ndjson", "application/jsonl", "application/stream+json"];
 
 /// One tab's console, errors and requests. The three share one run of entry numbers.
 pub struct TabLog {
@@ -52,13 +54,30 @@ pub struct LoggedRequest {
     pub ms: Option<f64>,
     /// On the wire, once it has ended.
     pub bytes: Option<u64>,
+    /// For a socket or a stream.
+    pub messages: Option<Messages>,
     began: f64,
     id: RequestId,
     /// Where its body can be asked for.
     holder: Option<SessionId>,
 }
 
-/// What `js/errors.js` says.
+/// What a socket or a stream has carried. For a response that a script reads, chunks count.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Messages {
+    pub sent: u64,
+    pub received: u64,
+    pub closed: bool,
+}
+
+impl std::fmt::Display for Messages {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let state = if self.closed { "closed" } else { "open" };
+        write!(out, "{state}, {} sent, {} received", self.sent, self.received)
+    }
+}
+
+/// What `js/main/errors.js` says.
 #[derive(Deserialize)]
 struct ThrownError {
     text: String,
@@ -156,11 +175,65 @@ impl TabLog {
             failure: None,
             ms: None,
             bytes: None,
+            messages: None,
             began: began.timestamp,
             id: began.request_id.clone(),
             holder: None,
         };
         self.network.push(self.last_seq, request);
+    }
+
+    fn add_socket(&mut self, created: &SocketCreated) {
+        self.last_seq += 1;
+        let socket = LoggedRequest {
+            method: "GET".into(),
+            url: truncated(&created.url),
+            kind: ResourceType::WebSocket,
+            status: None,
+            failure: None,
+            ms: None,
+            bytes: None,
+            messages: Some(Messages::default()),
+            began: 0.0,
+            id: created.request_id.clone(),
+            holder: None,
+        };
+        self.network.push(self.last_seq, socket);
+    }
+
+    /// A message is no news: a heartbeat would put its socket into every listing.
+    fn entry(&mut self, id: &RequestId, is_news: bool) -> Option<&mut LoggedRequest> {
+        Some(self.network.update(usize::MAX, is_news, |it| it.id == *id)?.1)
+    }
+
+    fn on_traffic(&mut self, event: &Event) -> Option<()> {
+        match event {
+            Event::SocketCreated(created) => self.add_socket(created),
+            Event::SocketAnswered(it) => {
+                self.entry(&it.request_id, true)?.status = Some(it.response.status)
+            }
+            Event::SocketFailed(it) => {
+                self.entry(&it.request_id, true)?.failure =
+                    Some(clip(&clean(&it.error_message), 200))
+            }
+            Event::SocketClosed(it) => {
+                self.entry(&it.request_id, true)?.messages.as_mut()?.closed = true
+            }
+            Event::SocketSent(it) => {
+                self.entry(&it.request_id, false)?.messages.as_mut()?.sent += 1
+            }
+            Event::SocketReceived(it) | Event::MessageReceived(it) => {
+                self.entry(&it.request_id, false)?.messages.as_mut()?.received += 1
+            }
+            Event::DataReceived(it) => {
+                let entry = self.entry(&it.request_id, false)?;
+                if entry.kind != ResourceType::EventSource {
+                    entry.messages.as_mut()?.received += 1;
+                }
+            }
+            _ => {}
+        }
+        Some(())
     }
 
     fn update_request(
@@ -196,6 +269,12 @@ impl TabLog {
 const CANCELLED: &str = "cancelled";
 
 impl LoggedRequest {
+    fn close(&mut self) {
+        if let Some(messages) = &mut self.messages {
+            messages.closed = true;
+        }
+    }
+
     fn fault(&self) -> Option<String> {
         match (self.status, self.failure.as_deref()) {
             // Chrome asks for the icon by itself, and no page misses it.
@@ -257,16 +336,21 @@ pub fn on_event(tabs: &mut Tabs, session: &SessionId, event: &Event) {
             log.update_request(&got.request_id, got.timestamp, true, |it| {
                 it.status = Some(got.response.status);
                 it.holder = Some(session.clone());
+                if STREAMED_TYPES.contains(&got.response.mime_type.as_str()) {
+                    it.messages = Some(Messages::default());
+                }
             })
         }
         Event::LoadingFinished(ended) => {
             log.update_request(&ended.request_id, ended.timestamp, false, |it| {
                 it.bytes = Some(ended.encoded_data_length as u64);
+                it.close();
                 it.holder = Some(session.clone());
             })
         }
         Event::LoadingFailed(failed) => {
             log.update_request(&failed.request_id, failed.timestamp, true, |it| {
+                it.close();
                 it.failure = Some(match &failed.blocked_reason {
                     Some(reason) => format!("blocked: {reason}"),
                     None if failed.canceled => CANCELLED.into(),
@@ -277,7 +361,7 @@ pub fn on_event(tabs: &mut Tabs, session: &SessionId, event: &Event) {
         Event::FrameNavigated(went) if went.frame.id.0 == tab.id.0 => {
             log.page_began = log.next_page_began.take().unwrap_or(log.last_seq);
         }
-        _ => {}
+        _ => _ = log.on_traffic(event),
     }
 }
 

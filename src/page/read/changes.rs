@@ -9,6 +9,7 @@ use crate::page::Page;
 use crate::page::fault::{Attempt, Fault};
 use crate::page::notices::brief_url;
 use crate::page::runtime::documents;
+use crate::page::settle::outstanding;
 use crate::page::targets::borrowed;
 use crate::snapshot::{
     DocumentId, Key, Line, NodeId, Piece, Style, fitting, print_changes, render,
@@ -137,6 +138,11 @@ fn changes_since(page: &mut Page, old: &ShownView) -> Attempt<Option<(String, Sh
         return Ok(None);
     };
     printed.extend(changes_elsewhere(page, old, &mut seen, room)?);
+    if let Some(sent) = page.tabs.activity.take_sent()
+        && printed.is_empty()
+    {
+        page.notice(outstanding::sent_notice(&sent));
+    }
     if page.tabs.activity.take_restyled() && printed.is_empty() {
         printed
             .push("(Only the target's class or style changed; shot() shows how it looks.)".into());

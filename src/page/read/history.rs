@@ -5,7 +5,7 @@ use super::changes::NO_CHANGES;
 use super::view::SnapshotOptions;
 use crate::page::Page;
 use crate::page::fault::{Attempt, Fault};
-use crate::snapshot::{DocumentId, Key, Line, Style};
+use crate::snapshot::{DocumentId, Key, Line, Piece, Style};
 use std::collections::{HashMap, VecDeque};
 
 const MOST_UNPRINTED: usize = 8;
@@ -32,6 +32,18 @@ impl ViewHistory {
     /// Whether this very snapshot was the last one printed, with no change shown since.
     pub fn is_last_snapshot(&self, text: &str) -> bool {
         self.last_snapshot.as_deref() == Some(text)
+    }
+
+    /// Whether the last view or diff that was printed had all of these words on show.
+    pub fn has_shown(&self, words: &str) -> bool {
+        let Some(view) = &self.baseline else { return false };
+        let mut shown = String::new();
+        for piece in view.lines.iter().flat_map(|line| &line.pieces) {
+            if let Piece::Text(text) = piece {
+                shown.push_str(text);
+            }
+        }
+        words.trim_end_matches('…').split(' ').all(|word| shown.contains(word))
     }
 
     pub fn add_unprinted(&mut self, view: UnprintedView) {

@@ -39,10 +39,19 @@ const RECHECK: Duration = Duration::from_millis(100);
 pub struct PendingCall<R> {
     ticket: Ticket<R>,
     session: SessionId,
+    is_ours: bool,
+}
+
+impl<R> PendingCall<R> {
+    /// For our own scripts, which never wait long in a page that is free. An agent's may.
+    pub fn of_our_own(self) -> Self {
+        Self { is_ours: true, ..self }
+    }
 }
 
 pub fn send<M: Method>(page: &mut Page, session: &SessionId, method: &M) -> PendingCall<M::Reply> {
-    PendingCall { ticket: page.tabs.link.send(Some(session), method), session: session.clone() }
+    let ticket = page.tabs.link.send(Some(session), method);
+    PendingCall { ticket, session: session.clone(), is_ours: false }
 }
 
 /// Waits for a reply, for no longer than `patience` if that is given.
@@ -51,22 +60,25 @@ pub fn receive<R: DeserializeOwned>(
     pending: PendingCall<R>,
     patience: Option<Instant>,
 ) -> Attempt<R> {
-    let reply = reply_of_page(page, pending.ticket.id(), &pending.session, patience)?;
+    let reply = reply_of_page(page, &pending, patience)?;
     pending.ticket.read(&reply).map_err(|rejected| Fault::Gone(rejected.message))
 }
 
-fn reply_of_page(
+fn reply_of_page<R: DeserializeOwned>(
     page: &mut Page,
-    id: u64,
-    session: &SessionId,
+    pending: &PendingCall<R>,
     patience: Option<Instant>,
 ) -> Attempt<Reply> {
+    let (id, session) = (pending.ticket.id(), &pending.session);
     let began = Instant::now();
+    page.tabs.watchdog.forget_probes();
     loop {
         if let Some(reply) = page.tabs.replies.take(id) {
             watchdog::stop_watching(page.tabs, session);
             return Ok(reply);
         }
+        let is_stuck = pending.is_ours && page.tabs.watchdog.finds_page_idle();
+        let patience = if is_stuck { Some(began) } else { patience };
         if let Err(fault) = check_can_answer(page, session, began, patience) {
             page.tabs.link.forget(id);
             page.tabs.drain();

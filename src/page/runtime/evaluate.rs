@@ -1,6 +1,7 @@
 //! Running an agent's JavaScript, where it sees the page's globals.
 
 use super::operations::{self, SCRATCH, raw};
+use super::page_scripts;
 use super::{calls, documents};
 use crate::bail;
 use crate::base::Result;
@@ -69,10 +70,7 @@ pub fn evaluate(
     let values = [raw(&source), raw(argument), raw(&leading)];
     let mut arguments: Vec<Argument> = values.iter().map(|value| Argument::Value(value)).collect();
     arguments.extend(elements.iter().map(Argument::ObjectId));
-    let function_declaration = &format!(
-        "function (...all) {{\n{}\nreturn evaluateSource(...all);\n}}",
-        include_str!("../js/evaluate.js")
-    );
+    let function_declaration = &page_scripts::evaluator_source(page.tabs.worlds.channel());
     let call = CallFunctionOn {
         function_declaration,
         object_id: handle,

@@ -5,5 +5,6 @@ pub mod calls;
 pub mod documents;
 pub mod evaluate;
 pub mod operations;
+pub mod page_scripts;
 pub mod watchdog;
 pub mod world;

@@ -102,7 +102,7 @@ fn start_on_entry(
         object_group: SCRATCH,
         returns,
     };
-    Ok(calls::send(page, &session, &call))
+    Ok(calls::send(page, &session, &call).of_our_own())
 }
 
 pub fn finish_js<T: DeserializeOwned>(

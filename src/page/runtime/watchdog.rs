@@ -14,6 +14,8 @@ const MOST_INTERRUPTS: u32 = 2;
 #[derive(Default)]
 pub struct Watchdog {
     watch: Option<Watch>,
+    /// How many probes in a row have found the page free, although the call is unanswered.
+    idle_probes: u32,
 }
 
 /// A page that has left a call unanswered.
@@ -38,6 +40,16 @@ impl Watchdog {
 
     pub fn due(&self) -> Option<Instant> {
         self.watch.as_ref().map(|watch| watch.due)
+    }
+
+    /// Whether the call waits for something in the page that does not come.
+    pub fn finds_page_idle(&self) -> bool {
+        self.idle_probes >= 2
+    }
+
+    /// A wait for another reply begins.
+    pub fn forget_probes(&mut self) {
+        self.idle_probes = 0;
     }
 
     fn watches(&self, session: &SessionId) -> bool {
@@ -74,6 +86,8 @@ fn end_watch(tabs: &mut Tabs) -> Option<SessionId> {
     };
     let main_thread_is_free = was_answered(probe.queued);
     let renderer_is_alive = was_answered(probe.interrupting);
+    let idle_probes = &mut tabs.watchdog.idle_probes;
+    *idle_probes = if main_thread_is_free { *idle_probes + 1 } else { 0 };
     (renderer_is_alive && !main_thread_is_free).then_some(watch.session)
 }
 

@@ -15,6 +15,7 @@ use std::collections::{HashMap, HashSet};
 use std::time::Instant;
 
 const LIBRARY: &str = concat!(
+    include_str!("../js/timers.js"),
     include_str!("../js/dom.js"),
     include_str!("../js/roles.js"),
     include_str!("../js/identity.js"),
@@ -29,20 +30,16 @@ const LIBRARY: &str = concat!(
     include_str!("../js/pickers.js"),
     include_str!("../js/files.js"),
     include_str!("../js/settle.js"),
+    include_str!("../js/results.js"),
+    include_str!("../js/signs.js"),
+    include_str!("../js/awaited.js"),
+    include_str!("../js/problems.js"),
     include_str!("../js/capture.js"),
     include_str!("../js/inspect.js"),
     include_str!("../js/reach.js"),
     include_str!("../js/perf.js"),
     include_str!("../js/entry.js"),
 );
-
-/// What runs in the page's own world, before its scripts.
-pub fn early_source(channel: &str, untracked: bool) -> String {
-    let (errors, tracker) = (include_str!("../js/errors.js"), include_str!("../js/tracker.js"));
-    let tracking =
-        if untracked { String::new() } else { format!("{tracker}\ninstallTracker({channel:?});") };
-    format!("(() => {{\n{errors}\nreportErrors({channel:?});\n{tracking}\n}})()")
-}
 
 pub struct World {
     pub frame: FrameId,
@@ -121,8 +118,11 @@ pub fn document_in(
         return Ok(document);
     }
     let (session, moves) = (known.session.clone(), known.moves);
+    // Frames of one process share a world of one name, and with it each node's wrapper. A node that
+    // the parent's world met first would have the parent's prototypes, and be no `Element` here.
+    let world_name = &format!("reader {}", frame.0);
     let creating =
-        calls::send(page, &session, &CreateIsolatedWorld { frame_id: frame, world_name: "reader" });
+        calls::send(page, &session, &CreateIsolatedWorld { frame_id: frame, world_name });
     let context = calls::receive(page, creating, patience)?.execution_context_id;
     let expression = format!(
         "((channel) => {{\n\"use strict\";\n{LIBRARY}\nreturn entry;\n}})({:?})",

@@ -35,6 +35,8 @@ struct Effects {
     restyled: bool,
     /// The browser's own validation turned a field down.
     rejected: bool,
+    /// The last thing that the action sent, in words, if no notice speaks of it.
+    sent: Option<String>,
 }
 
 #[derive(Default)]
@@ -58,16 +60,28 @@ pub fn begin(tabs: &mut Tabs, cause: Cause) {
     tabs.downloads.clear_causes();
     tabs.targets.clear_causes();
     tabs.activity.effects = Effects::default();
-    tabs.activity.in_progress = Some(InProgress {
-        cause,
-        tab: tabs.current_id(),
-        interrupted: false,
-        failed_requests: 0,
-        page_errors: 0,
-    });
+    tabs.notices.begin_action();
+    tabs.activity.in_progress = Some(InProgress::new(cause, tabs.current_id()));
+}
+
+impl InProgress {
+    fn new(cause: Cause, tab: Option<TargetId>) -> Self {
+        Self { cause, tab, interrupted: false, failed_requests: 0, page_errors: 0 }
+    }
 }
 
 impl Activity {
+    /// Takes the last action up again, with all that it had caused.
+    pub fn resume(&mut self, tab: Option<TargetId>) {
+        self.in_progress = Some(InProgress::new(Cause::Input, tab));
+    }
+
+    /// How many failures and file choosers the action in progress has met.
+    pub fn count_effects(&self) -> usize {
+        let failures = self.in_progress.as_ref().map(|it| it.failed_requests + it.page_errors);
+        failures.unwrap_or(0) + usize::from(self.opened_chooser())
+    }
+
     pub fn end(&mut self) {
         self.in_progress = None;
     }
@@ -163,6 +177,14 @@ impl Activity {
 
     pub fn take_restyled(&mut self) -> bool {
         std::mem::take(&mut self.effects.restyled)
+    }
+
+    pub fn set_sent(&mut self, sent: Option<String>) {
+        self.effects.sent = sent;
+    }
+
+    pub fn take_sent(&mut self) -> Option<String> {
+        self.effects.sent.take()
     }
 
     pub fn note_rejected(&mut self) {

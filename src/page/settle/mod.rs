@@ -1,90 +1,95 @@
 //! Waits for exactly what an action caused, in every frame.
 //!
-//! Timers, requests and animations are tracked inside each document (`js/tracker.js`,
+//! Timers, requests, messages and animations are tracked inside each document (`js/main/tracker.js`,
 //! `js/settle.js`). Navigations, code, popups and downloads are tracked here, from Chrome's events.
 
 pub mod activity;
+pub mod outstanding;
 pub mod report;
+mod rounds;
 pub mod tracking;
 pub mod wait;
 
 use self::activity::Cause;
-use super::fault::{Fault, optional};
+use self::rounds::Rounds;
+use super::fault::optional;
 use super::notices::brief_url;
+use super::read::changes;
 use super::runtime::calls;
 use super::runtime::documents::{self, DocumentState};
 use super::runtime::operations::NO_ARGS;
 use super::targets::frame::main_frame_of;
-use super::targets::lifecycle;
-use crate::base::text::clip;
-use crate::base::{Result, after};
+use super::targets::{lifecycle, switch};
+use crate::bail;
+use crate::base::Result;
 use crate::page::{Page, Tabs};
-use crate::snapshot::{DocumentId, Key, clean};
-use serde::{Deserialize, Serialize};
+use crate::snapshot::Key;
 use std::time::{Duration, Instant};
 
 /// A popup that has asked for no address by then is one that its opener writes into.
 const POPUP_GRACE: Duration = Duration::from_millis(300);
-/// How long the frames and late scripts of a page that has loaded may hold it up.
-const STRAGGLER_GRACE: Duration = Duration::from_secs(2);
-
-#[derive(Serialize)]
-struct SettleOptions {
-    patience: f64,
-    loading: bool,
-    untracked: bool,
-}
-
-#[derive(Deserialize)]
-struct Settled {
-    pending: Vec<String>,
-    worked: bool,
-}
 
 /// Waits until Chrome and the documents have finished what the action started, or for the settle
 /// timeout, and then reports.
 pub fn settle(page: &mut Page, target: Option<Key>) -> Result<()> {
-    let deadline = after(page.tabs.options.settle_timeout);
-    let stragglers_until = after(STRAGGLER_GRACE);
-    let mut pending = Vec::new();
+    let timeout = page.tabs.options.settle_timeout;
+    let mut rounds = Rounds::new(page.tabs, target, timeout, false);
+    run_rounds(page, &mut rounds)?;
+    report::report(page, &mut rounds, timeout)
+}
+
+/// Goes on waiting for the work that the last action left outstanding.
+pub fn resume(page: &mut Page, timeout: Duration) -> Result<()> {
+    switch::current_tab(page)?;
+    page.tabs.dialogs.check_none_open()?;
+    page.tabs.notices.withdraw_outstanding();
+    let target = page.tabs.activity.last_target();
+    page.tabs.activity.resume(page.tabs.current_id());
+    let mut rounds = Rounds::new(page.tabs, target, timeout, true);
+    let waited = tracking::resume_in_every_frame(page, target)
+        .and_then(|()| run_rounds(page, &mut rounds))
+        .and_then(|()| report::report(page, &mut rounds, timeout));
+    page.tabs.activity.end();
+    waited?;
+    if rounds.is_out_of_time() && page.tabs.notices.has_outstanding() {
+        let shown = changes::changes(page)?;
+        let seconds = timeout.as_secs_f64();
+        bail!(
+            Timeout,
+            "Waited {seconds} s for the last action's work. Since you last looked:\n{shown}"
+        );
+    }
+    Ok(())
+}
+
+fn run_rounds(page: &mut Page, rounds: &mut Rounds) -> Result<()> {
     loop {
-        calls::wait_until(page, deadline, |tabs| {
-            tabs.is_frozen() || outstanding(tabs, stragglers_until).is_none()
+        calls::wait_until(page, rounds.deadline, |tabs| {
+            tabs.is_frozen() || browser_work(tabs, rounds.stragglers_until).is_none()
         })?;
         if page.tabs.is_frozen() {
             return Ok(());
         }
-        if Instant::now() >= deadline {
-            pending.extend(outstanding(page.tabs, stragglers_until));
-            break;
+        if rounds.is_out_of_time() {
+            rounds.pending.extend(browser_work(page.tabs, rounds.stragglers_until));
+            return Ok(());
         }
         show_written_popups(page)?;
         let before = page.tabs.current_id();
-        let calm = settle_documents(page, target, deadline, stragglers_until, &mut pending)?;
+        let calm = rounds.run(page)?;
         page.tabs.drain();
         if calm
             && page.tabs.current_id() == before
-            && outstanding(page.tabs, stragglers_until).is_none()
+            && browser_work(page.tabs, rounds.stragglers_until).is_none()
         {
-            break;
+            return Ok(());
         }
     }
-    if !pending.is_empty() {
-        let list: Vec<String> =
-            pending.iter().take(3).map(|what| clip(&clean(what), 200)).collect();
-        page.notice(format!(
-            "Still pending: {}. The outcome may not be shown yet; wait(text=…) waits for it.",
-            list.join("; ")
-        ));
-    }
-    let is_idle = report::report(page, target)?;
-    page.tabs.activity.set_settled(is_idle && pending.is_empty());
-    Ok(())
 }
 
 /// What Chrome is still doing for the action. A new page's frames and late scripts count only until
 /// `stragglers_until`.
-fn outstanding(tabs: &Tabs, stragglers_until: Instant) -> Option<String> {
+fn browser_work(tabs: &Tabs, stragglers_until: Instant) -> Option<String> {
     let current = tabs.targets.current_id()?;
     let top = tabs.targets.main_frame(current)?;
     if top.is_loading() {
@@ -122,60 +127,6 @@ fn outstanding(tabs: &Tabs, stragglers_until: Instant) -> Option<String> {
     let code =
         tabs.requests.iter().find(|request| request.caused && (untracked || request.is_code()));
     code.map(|request| format!("loading {}", brief_url(&request.url)))
-}
-
-/// One round over the frames. Says whether it showed that nothing is left to wait for.
-fn settle_documents(
-    page: &mut Page,
-    target: Option<Key>,
-    deadline: Instant,
-    stragglers_until: Instant,
-    pending: &mut Vec<String>,
-) -> Result<bool> {
-    let documents = tracking::tracked_documents(page, target)?;
-    let is_newborn = |document: &DocumentId| {
-        page.tabs
-            .worlds
-            .get(*document)
-            .and_then(|world| page.tabs.targets.frame(&world.frame))
-            .is_some_and(|frame| frame.is_new)
-    };
-    let is_new: Vec<DocumentId> = documents.iter().copied().filter(is_newborn).collect();
-    let top = documents.first().copied();
-    let page_is_new = top.is_some_and(|top| is_new.contains(&top));
-    let left = |until: Instant| until.min(deadline).saturating_duration_since(Instant::now());
-    let untracked = page.tabs.options.untracked;
-    let options = |document| {
-        let until = if page_is_new && Some(document) != top { stragglers_until } else { deadline };
-        [SettleOptions {
-            patience: left(until).as_secs_f64() * 1000.0,
-            loading: is_new.contains(&document),
-            untracked,
-        }]
-    };
-    let results =
-        tracking::in_every_frame::<Settled, _>(page, "settle", options, left(deadline), target)?;
-    let several = results.len() > 1;
-    let mut calm = !results.is_empty();
-    pending.clear();
-    for (document, result) in results {
-        match result {
-            Ok(settled) if page_is_new && Some(document) != top => {
-                calm &= !settled.worked || Instant::now() >= stragglers_until
-            }
-            Ok(settled) => {
-                // Work in one frame may have sent a message that starts work in another.
-                calm &= !(several && settled.worked && settled.pending.is_empty());
-                pending.extend(settled.pending);
-            }
-            Err(Fault::Slow) => {}
-            Err(_) => calm = false,
-        }
-    }
-    if !calm && !several {
-        calls::pause(page, deadline)?;
-    }
-    Ok(calm)
 }
 
 /// A popup with no address holds a real page once its opener has written into it.

@@ -3,7 +3,7 @@
 use super::activity::{self, Cause};
 use crate::base::{Result, after};
 use crate::page::Page;
-use crate::page::fault::{Fault, optional};
+use crate::page::fault::{Attempt, Fault, optional};
 use crate::page::runtime::documents;
 use crate::page::runtime::operations::{self, NO_ARGS, PendingOperation};
 use crate::page::runtime::world::{self, World};
@@ -52,6 +52,20 @@ pub fn begin_in_every_frame(page: &mut Page, target: Option<Key>) -> Result<()> 
     let node_in = |document| [target.filter(|key| key.document == document).map(|key| key.node)];
     in_every_frame::<(), _>(page, "beginAction", node_in, Duration::ZERO, target)?;
     Ok(())
+}
+
+/// The documents go on with the last action.
+pub fn resume_in_every_frame(page: &mut Page, target: Option<Key>) -> Result<()> {
+    let is_loading = page.tabs.targets.top_frame().is_some_and(|top| top.is_loading());
+    if !is_loading {
+        in_every_frame::<(), _>(page, "resumeAction", |_| NO_ARGS, Duration::ZERO, target)?;
+    }
+    Ok(())
+}
+
+/// The pointer is about to move onto the target. What that starts is the coming action's work.
+pub fn begin_approach(page: &mut Page, target: Key) -> Attempt<()> {
+    page.js(target.document, "beginApproach", NO_ARGS)
 }
 
 /// Lets text into this field and into no other, in any frame, until the action ends.

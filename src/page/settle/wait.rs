@@ -45,7 +45,10 @@ pub fn wait(page: &mut Page, until: &WaitCondition, timeout: Duration) -> Result
             unmet_condition(page, until, changed_at)
         });
         let missing = match unmet {
-            Ok(None) => return Ok(()),
+            Ok(None) => {
+                page.tabs.notices.withdraw_outstanding();
+                return Ok(());
+            }
             Ok(Some(missing)) => missing,
             Err(Fault::Gone(_) | Fault::Loading(_) | Fault::NotYet(_)) => "the page to load".into(),
             Err(fault) => return Err(fault.into()),

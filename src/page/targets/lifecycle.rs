@@ -12,7 +12,7 @@ use crate::page::input::InputState;
 use crate::page::logs::tab_log::TabLog;
 use crate::page::notices::brief_url;
 use crate::page::read::history::ViewHistory;
-use crate::page::runtime::world;
+use crate::page::runtime::page_scripts;
 use std::time::Instant;
 
 pub fn add_tab(tabs: &mut Tabs, id: TargetId, session: SessionId, opener: Option<TargetId>) {
@@ -54,7 +54,7 @@ pub fn set_up(tabs: &mut Tabs, session: &SessionId, tab: &TargetId) {
     link.notify(to, &network);
     link.notify(to, &cdp::console::Enable {});
     link.notify(to, &cdp::console::EnableLog {});
-    let source = &world::early_source(tabs.worlds.channel(), tabs.options.untracked);
+    let source = &page_scripts::early_source(tabs.worlds.channel(), tabs.options.untracked);
     link.notify(to, &cdp::page::AddScriptOnNewDocument { source });
     if !tabs.options.headed {
         link.notify(to, &SetInterceptFileChooserDialog { enabled: true });

@@ -38,6 +38,7 @@ impl Host for ScriptHost<'_, '_> {
     }
 
     fn call(&mut self, name: &str, args: Args) -> Outcome<Value> {
+        self.0.session.tabs.set_script_line(args.line);
         match playwright::find_global(name) {
             Some(global) => Ok(global.call(self.0, args)?),
             None => call_helper(self.0, helpers::named(name)?, args),
@@ -50,6 +51,7 @@ impl Host for ScriptHost<'_, '_> {
 
     fn call_method(&mut self, object: &Object, name: &str, args: Args) -> Outcome<Value> {
         sharing::wait_for_person(self.0, ErrorKind::Deadline)?;
+        self.0.session.tabs.set_script_line(args.line);
         playwright::call_member(self.0, object, name, args)
     }
 

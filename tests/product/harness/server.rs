@@ -5,8 +5,13 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use tungstenite::WebSocket;
+use tungstenite::handshake::derive_accept_key;
+use tungstenite::protocol::Role;
 
 type Route = Arc<dyn Fn(&Request) -> Response + Send + Sync>;
+/// Is given the connection, and writes the whole answer itself.
+type RawRoute = Arc<dyn Fn(&Request, TcpStream) -> io::Result<()> + Send + Sync>;
 
 #[derive(Debug, Clone)]
 pub struct Request {
@@ -85,6 +90,7 @@ impl Response {
 pub struct Server {
     port: u16,
     routes: Arc<Mutex<HashMap<String, Route>>>,
+    raw_routes: Arc<Mutex<HashMap<String, RawRoute>>>,
     log: Arc<Mutex<Vec<Request>>>,
 }
 
@@ -94,6 +100,7 @@ impl Server {
         let server = Self {
             port: listener.local_addr().unwrap().port(),
             routes: Arc::default(),
+            raw_routes: Arc::default(),
             log: Arc::default(),
         };
         let serving = server.clone();
@@ -114,6 +121,45 @@ impl Server {
     ) -> &Self {
         self.routes.lock().unwrap().insert(path.into(), Arc::new(answer));
         self
+    }
+
+    /// Answers with an event stream, which lasts until `write` returns.
+    pub fn stream(
+        &self,
+        path: &str,
+        write: impl Fn(&Request, TcpStream) -> io::Result<()> + Send + Sync + 'static,
+    ) {
+        let route = move |request: &Request, mut stream: TcpStream| {
+            stream.write_all(
+                b"HTTP/1.1 200 \r\nContent-Type: text/event-stream\r\nCache-Control: no-store\r\n\
+                  Connection: close\r\n\r\n",
+            )?;
+            write(request, stream)
+        };
+        self.raw_routes.lock().unwrap().insert(path.into(), Arc::new(route));
+    }
+
+    /// Accepts websockets. `answer` runs on a thread of its own for each message, and is given a
+    /// function that sends one and says whether the socket is still open.
+    pub fn socket(&self, path: &str, answer: fn(&str, &dyn Fn(&str) -> bool)) {
+        let route = move |request: &Request, mut stream: TcpStream| {
+            let key = derive_accept_key(request.header("sec-websocket-key").as_bytes());
+            let head = format!(
+                "HTTP/1.1 101 \r\nUpgrade: websocket\r\nConnection: Upgrade\r\n\
+                 Sec-WebSocket-Accept: {key}\r\n\r\n"
+            );
+            stream.write_all(head.as_bytes())?;
+            let writer = WebSocket::from_raw_socket(stream.try_clone()?, Role::Server, None);
+            let writer = Arc::new(Mutex::new(writer));
+            let mut reader = WebSocket::from_raw_socket(stream, Role::Server, None);
+            while let Ok(tungstenite::Message::Text(message)) = reader.read() {
+                let writer = writer.clone();
+                let send = move |text: &str| writer.lock().unwrap().send(text.into()).is_ok();
+                thread::spawn(move || answer(&message, &send));
+            }
+            Ok(())
+        };
+        self.raw_routes.lock().unwrap().insert(path.into(), Arc::new(route));
     }
 
     /// Serves fixed markup, and gives its URL.
@@ -145,6 +191,11 @@ impl Server {
     fn answer(&self, mut stream: TcpStream) -> io::Result<()> {
         let request = read_request(&mut BufReader::new(&stream))?;
         self.log.lock().unwrap().push(request.clone());
+        let raw_route = self.raw_routes.lock().unwrap().get(&request.path).cloned();
+        if let Some(route) = raw_route {
+            stream.set_nodelay(true)?;
+            return route(&request, stream);
+        }
         let route = self.routes.lock().unwrap().get(&request.path).cloned();
         let response =
             route.map_or_else(|| Response::html("Not found").status(404), |route| route(&request));

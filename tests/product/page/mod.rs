@@ -11,10 +11,12 @@ mod long_pages;
 mod navigation;
 mod older_widgets;
 mod providers;
+mod pushed;
 mod reading;
 mod refs;
 mod settling;
 mod tabs;
+mod unusual;
 mod widgets;
 
 use crate::harness::{Outside, PROVIDER_VARIABLE, Ran, Response, Sandbox, Server};

@@ -12,6 +12,7 @@ use crate::snapshot::Ref;
 use std::time::Duration;
 
 const DEFAULT_WAIT: Duration = Duration::from_secs(10);
+const DEFAULT_WAIT_FOR_ACTION: Duration = Duration::from_secs(30);
 const DEFAULT_STABLE: Duration = Duration::from_millis(500);
 
 pub const HELPERS: &[Helper] = &[Helper {
@@ -46,17 +47,14 @@ fn wait(request: &mut Request, args: &Arguments) -> Result<Value> {
         visible: args.optional_target("selector")?,
         gone: gone(args.get("gone")?)?,
         url: url_pattern(args.get("url")?)?,
-        stable: match args.get::<&Value>("stable")? {
-            Value::Bool(on) => on.then_some(DEFAULT_STABLE),
-            other => seconds(other, "stable")?,
-        },
+        stable: stable(args)?,
     };
     let has_condition = condition.text.is_some()
         || condition.visible.is_some()
         || condition.gone.is_some()
         || condition.url.is_some()
         || condition.stable.is_some();
-    if has_condition == sleep.is_some() {
+    if has_condition && sleep.is_some() {
         bail!(
             Usage,
             "wait() takes either seconds=, or conditions: text=, gone=, url=, selector=, stable=."
@@ -66,15 +64,24 @@ fn wait(request: &mut Request, args: &Arguments) -> Result<Value> {
         // So large a number was meant as milliseconds, which Playwright counts in.
         Some(span) if span.as_secs() >= 1000 => span / 1000,
         Some(span) => span,
-        None => DEFAULT_WAIT,
+        None if has_condition => DEFAULT_WAIT,
+        None => DEFAULT_WAIT_FOR_ACTION,
     };
     request.browse(|page| {
         match sleep {
             Some(span) => page.sleep(span)?,
-            None => page.wait(&condition, timeout)?,
+            None if has_condition => page.wait(&condition, timeout)?,
+            None => page.wait_for_last_action(timeout)?,
         }
         Ok(page.changes()?.into())
     })
+}
+
+fn stable(args: &Arguments) -> Result<Option<Duration>> {
+    match args.get::<&Value>("stable")? {
+        Value::Bool(on) => Ok(on.then_some(DEFAULT_STABLE)),
+        other => seconds(other, "stable"),
+    }
 }
 
 fn seconds(value: &Value, what: &str) -> Result<Option<Duration>> {
@@ -84,7 +91,7 @@ fn seconds(value: &Value, what: &str) -> Result<Option<Duration>> {
     match values::number(value).map(Duration::try_from_secs_f64) {
         Some(Ok(span)) => Ok(Some(span)),
         _ => {
-            bail!(Usage, "wait(): {what} is a number of seconds, not {}.", values::describe(value))
+            bail!(Usage, "{what} is a number of seconds, not {}.", values::describe(value))
         }
     }
 }

@@ -55,7 +55,7 @@ impl Listing {
     /// `filter` is in lower case. Times and sizes are not searched, so that "500" finds a status.
     pub fn keep_matching(&mut self, filter: &str) {
         let matches = |(name, value): &(&str, Value)| {
-            !["ms", "bytes"].contains(name)
+            !["ms", "bytes", "sent", "received"].contains(name)
                 && !value.is_none()
                 && value.to_str().is_ok_and(|text| text.to_lowercase().contains(filter))
         };
@@ -164,6 +164,7 @@ fn request_row(worker: &WorkerState, seq: u64, logged: &LoggedRequest) -> Row {
         failure.clone(),
         ms.map(|ms| format!("{ms} ms")),
         bytes.map(|n| format!("{n} B")),
+        logged.messages.map(|it| it.to_string()),
     ];
     Row {
         seq,
@@ -179,6 +180,8 @@ fn request_row(worker: &WorkerState, seq: u64, logged: &LoggedRequest) -> Row {
             ("type", kind.into()),
             ("ms", ms.into()),
             ("bytes", (*bytes).into()),
+            ("sent", logged.messages.map(|it| it.sent).into()),
+            ("received", logged.messages.map(|it| it.received).into()),
         ],
     }
 }

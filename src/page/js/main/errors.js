@@ -1,34 +1,34 @@
-// Runs in the page's own world before its scripts, because error events reach no other world. Each
-// uncaught error goes out as a marked console message, which arrives from any frame and even as the
-// document is left.
+// Error events reach no world but the page's own. Each uncaught error goes out as a marked console
+// message, which arrives from any frame and even as the document is left.
 
-/** @param {string} channel */
-function reportErrors(channel) {
+/** @param {string} channel @param {Natives} natives */
+function reportErrors(channel, natives) {
   "use strict";
   const LONGEST = 4000;
 
-  // The page may replace any of these later.
+  const { getter, indexOf, method, slice } = natives;
   const { Error, ErrorEvent, String } = window;
   const { debug } = console;
-  const stringify = JSON.stringify;
+  const { stringify } = JSON;
   const { get, getOwnPropertyDescriptor } = Reflect;
+  const toWellFormed = method(String.prototype.toWellFormed);
+  const reasonOf = getter(PromiseRejectionEvent.prototype, "reason");
   const nativeStack = getOwnPropertyDescriptor(new Error(), "stack")?.get;
   const top = window === window.top;
 
-  /** A page that has hooked the stack would see it read. @param {unknown} thrown */
-  function stackOf(thrown) {
+  /** The calls of a stack. A page that has hooked it would see it read. @param {unknown} thrown */
+  function callsOf(thrown) {
     if (!(thrown instanceof Error) || get(Error, "prepareStackTrace")) return "";
     const isNative = getOwnPropertyDescriptor(thrown, "stack")?.get === nativeStack;
-    return isNative && typeof thrown.stack === "string" ? thrown.stack : "";
+    if (!isNative || typeof thrown.stack !== "string") return "";
+    const first = indexOf(thrown.stack, "\n    at ");
+    return first < 0 ? "" : slice(thrown.stack, first + 1);
   }
 
   /** @param {string} message @param {unknown} thrown @param {string} url @param {number} line */
   function report(message, thrown, url, line) {
-    const stack = stackOf(thrown);
-    const [text, calls] = [
-      message,
-      stack.slice(stack.indexOf("\n    at ") + 1 || stack.length),
-    ].map((part) => part.slice(0, LONGEST).toWellFormed());
+    const text = toWellFormed(slice(message, 0, LONGEST));
+    const calls = toWellFormed(slice(callsOf(thrown), 0, LONGEST));
     debug(
       channel + stringify({ __proto__: null, text, calls, url: url || location.href, line, top }),
     );
@@ -50,7 +50,8 @@ function reportErrors(channel) {
     if (event instanceof ErrorEvent)
       report(event.message, event.error, event.filename, event.lineno);
   });
-  window.addEventListener("unhandledrejection", ({ reason }) => {
+  window.addEventListener("unhandledrejection", (event) => {
+    const reason = reasonOf(event);
     report(`Uncaught (in promise) ${describe(reason)}`, reason, "", 0);
   });
 }
