@@ -1,5 +1,6 @@
 //! The project's own chores: `cargo xtask COMMAND`.
 
+mod apps;
 mod bench;
 mod browser;
 mod chaos;
@@ -38,6 +39,7 @@ Usage: cargo xtask COMMAND
   bench      Measure calls, tokens, time and memory beside four other tools; --help has the options
   dist       Build a release into target/dist; to publish it, give --feed URL --public-key HEX
   rehearse   Install from the archive, git and the package (or one of them), and run the demo as an ordinary user
+  apps       Drive small Streamlit, Gradio, NiceGUI and JupyterLab applications, or those that are named
   miniwob    Solve MiniWoB++ tasks from snapshots and refs: [TASK...] [--seeds N]
   chaos      Kill processes under working sessions; --seed N, --actions N, --kills N
   chromium   Download Chrome for Testing into the data home";
@@ -77,6 +79,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
             dist::run(Some(dist::Publication { folder, public_key }))
         }
         ["rehearse", way @ ..] if way.len() < 2 => dist::rehearse(way.first().copied()),
+        ["apps", names @ ..] => apps::run(names),
         ["miniwob", arguments @ ..] => miniwob::run(arguments),
         ["chaos", flags @ ..] => chaos::run(chaos::Plan::parse(flags)?),
         ["chromium"] => browser::download().map(drop),

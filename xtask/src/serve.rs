@@ -14,6 +14,8 @@ pub struct Request {
     pub query: String,
     /// The whole `Cookie` header.
     pub cookies: String,
+    /// The `Sec-WebSocket-Key` header.
+    pub socket_key: String,
     pub body: String,
 }
 
@@ -28,11 +30,12 @@ pub struct Response {
     status: u16,
     headers: String,
     body: Vec<u8>,
+    rest: Option<Box<dyn FnOnce(TcpStream)>>,
 }
 
 impl Response {
     pub fn new(status: u16, body: impl Into<Vec<u8>>) -> Self {
-        Self { status, headers: String::new(), body: body.into() }
+        Self { status, headers: String::new(), body: body.into(), rest: None }
     }
 
     pub fn html(markup: impl Into<Vec<u8>>) -> Self {
@@ -58,6 +61,11 @@ impl Response {
         }
     }
 
+    /// In place of a body, `rest` is given the connection once the head has gone out.
+    pub fn then(self, rest: impl FnOnce(TcpStream) + 'static) -> Self {
+        Self { rest: Some(Box::new(rest)), ..self }
+    }
+
     pub fn header(mut self, name: &str, value: &str) -> Self {
         self.headers += &format!("{name}: {value}\r\n");
         self
@@ -75,7 +83,10 @@ pub fn start(answer: impl Fn(&Request) -> Response + Send + Sync + 'static) -> R
     thread::spawn(move || {
         for stream in listener.incoming().flatten() {
             let answer = answer.clone();
-            thread::spawn(move || respond(&stream, &answer(&read(&stream)?)));
+            thread::spawn(move || {
+                let response = answer(&read(&stream)?);
+                respond(stream, response)
+            });
         }
     });
     Ok(format!("http://{address}"))
@@ -95,16 +106,28 @@ fn read(stream: &TcpStream) -> io::Result<Request> {
     };
     let (path, query) = target.split_once('?').unwrap_or((target, ""));
     let (cookies, body) = (header("Cookie: ").into(), String::from_utf8_lossy(&body).into());
-    Ok(Request { method: method.into(), path: path.into(), query: query.into(), cookies, body })
+    let socket_key = header("Sec-WebSocket-Key: ").into();
+    Ok(Request {
+        method: method.into(),
+        path: path.into(),
+        query: query.into(),
+        cookies,
+        socket_key,
+        body,
+    })
 }
 
-fn respond(
-    mut stream: &TcpStream,
-    Response { status, headers, body }: &Response,
-) -> io::Result<()> {
+fn respond(mut stream: TcpStream, response: Response) -> io::Result<()> {
+    let Response { status, headers, body, rest } = response;
+    if let Some(rest) = rest {
+        stream.set_nodelay(true)?;
+        stream.write_all(format!("HTTP/1.1 {status} \r\n{headers}\r\n").as_bytes())?;
+        rest(stream);
+        return Ok(());
+    }
     let head = format!(
         "HTTP/1.1 {status} \r\n{headers}Connection: close\r\nContent-Length: {}\r\n\r\n",
         body.len()
     );
-    stream.write_all(&[head.as_bytes(), body].concat())
+    stream.write_all(&[head.as_bytes(), &body].concat())
 }

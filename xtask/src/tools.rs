@@ -131,20 +131,25 @@ fn npm_ci(folder: &str, flags: &[&str]) -> Result<()> {
 }
 
 pub fn install_python_packages() -> Result<()> {
-    when_changed("requirements.txt", "venv", || {
+    install_venv("requirements.txt", "venv")?;
+    Ok(())
+}
+
+/// The application frameworks of `cargo xtask apps`. Gives the Python that has them.
+pub fn install_apps() -> Result<PathBuf> {
+    install_venv("apps.txt", "apps")
+}
+
+/// Installs what `tests/tools/LIST` pins into `target/tools/FOLDER`, and gives its Python.
+fn install_venv(list: &str, folder: &str) -> Result<PathBuf> {
+    let python = dir().join(folder).join("bin/python");
+    when_changed(list, folder, || {
         packages::ensure(&[PYTHON])?;
-        step("python3 -m venv", command("python3").args(["-m", "venv"]).arg(dir().join("venv")))?;
-        let pip = [
-            "-m",
-            "pip",
-            "install",
-            "--quiet",
-            "--disable-pip-version-check",
-            "-r",
-            "tests/tools/requirements.txt",
-        ];
-        step("pip install", python().args(pip))
-    })
+        step("python3 -m venv", command("python3").args(["-m", "venv"]).arg(dir().join(folder)))?;
+        let pip = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "-r"];
+        step("pip install", command(&python).args(pip).arg(format!("tests/tools/{list}")))
+    })?;
+    Ok(python)
 }
 
 fn pinned(name: &str) -> Result<Vec<u8>> {

@@ -3,7 +3,7 @@
 use crate::browser;
 use crate::run::{cargo, command, step, target_dir};
 use novi_browser::api::settings;
-use novi_browser::base::{Result, id};
+use novi_browser::base::{ErrorKind, Result, id};
 use novi_browser::sys::machine;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -55,6 +55,17 @@ impl Trial {
             .env("NOVI_BROWSER_CHROME", &self.browser)
             .env("NOVI_BROWSER_CHROME_ARGS", arguments);
         program
+    }
+
+    /// What the script printed; as the error, if it failed.
+    pub fn exec(&self, code: &str) -> Result<String> {
+        let output = self.program().args(["exec", "-c", code]).output();
+        let output = output.map_err(|cause| {
+            ErrorKind::Failed.error(format!("novi-browser did not run: {cause}."))
+        })?;
+        let printed =
+            String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
+        if output.status.success() { Ok(printed) } else { Err(ErrorKind::Failed.error(printed)) }
     }
 }
 

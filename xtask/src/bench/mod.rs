@@ -5,6 +5,7 @@ mod chart;
 mod client;
 mod growth;
 mod memory;
+mod pushed;
 mod report;
 mod scripts;
 mod site;

@@ -74,6 +74,13 @@ impl Report<'_> {
             one("Click, then see the outcome: of 15 kinds of delay", Seen, all_fifteen(Seen)),
             one("… in a single call", SeenAtOnce, all_fifteen(SeenAtOnce)),
             one("… ms beyond the page's own delay, where seen", Beyond, self.beyond()),
+            one(
+                "The same, of 15 kinds that are pushed, streamed or polled",
+                PushedSeen,
+                all_fifteen(PushedSeen),
+            ),
+            one("… in a single call", PushedSeenAtOnce, all_fifteen(PushedSeenAtOnce)),
+            one("… ms beyond the page's own delay, where seen", PushedBeyond, None),
             (format!("Open and view {pages} (ms)"), each(Open), self.opening(&each(Open))),
             ("… tokens".into(), each(Tokens), self.at_most(&each(Tokens), 3500.0)),
             ("… tokens with `limit=0`".into(), each(WholeTokens), self.whole_pages()),

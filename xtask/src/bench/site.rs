@@ -1,5 +1,6 @@
 //! The pages that every tool is given.
 
+use super::pushed::Jobs;
 use crate::packages::{self, Need};
 use crate::serve::{self, Request, Response};
 use novi_browser::bail;
@@ -51,8 +52,12 @@ impl Site {
         articles.sort_by_key(|name| folder.join(name).metadata().map_or(0, |file| file.len()));
         let table_load_ms = Arc::<Mutex<Option<f64>>>::default();
         let (names, loaded) = (articles.clone(), table_load_ms.clone());
+        let jobs = Jobs::default();
         let url = serve::start(move |request| {
             std::thread::sleep(Duration::from_millis(number(request, "ms")));
+            if let Some(response) = jobs.answer(request) {
+                return response;
+            }
             match request.path.trim_start_matches('/') {
                 "delay" => Response::html(include_str!("delay.html")),
                 "after" => Response::html("Arrived"),

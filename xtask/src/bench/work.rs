@@ -1,6 +1,7 @@
 //! The work that every tool does, and the figures that come of it.
 
 use super::client::{Client, Rig, timed};
+use super::pushed::PUSHED;
 use super::site::{DELAYS, Site};
 use super::tool::{self, Tool};
 use crate::run::command;
@@ -24,6 +25,10 @@ pub enum Figure {
     Seen,
     SeenAtOnce,
     Beyond,
+    /// The same three, for outcomes that are pushed, streamed or polled.
+    PushedSeen,
+    PushedSeenAtOnce,
+    PushedBeyond,
     /// Of the article with this index.
     Open(usize),
     Tokens(usize),
@@ -103,7 +108,9 @@ pub fn measure(rig: &Rig, site: &Site, tools: &[Tool], rounds: usize) -> Result<
             let mut client = start(rig, site, tool, &mut samples)?;
             weigh(&mut client, &mut samples)?;
             call_the_cli(&client, site, &mut samples)?;
-            click_through_delays(&mut client, site, &mut samples)?;
+            for row in [DELAYED_ROW, PUSHED_ROW] {
+                click_through(&row, &mut client, site, &mut samples)?;
+            }
             read_articles(&mut client, site, &mut samples)?;
             if round == rounds {
                 eprintln!("    the 50,000-row table");
@@ -205,19 +212,43 @@ fn click_and_see(client: &mut Client, view: &str) -> Result<Option<Sighting>> {
     Ok(None)
 }
 
-fn click_through_delays(client: &mut Client, site: &Site, samples: &mut Samples) -> Result<()> {
+/// A page with fifteen kinds of late outcome, and the figures that come of clicking through them.
+struct Row {
+    page: &'static str,
+    kinds: [&'static str; 15],
+    seen: Figure,
+    seen_at_once: Figure,
+    beyond: Figure,
+}
+
+const DELAYED_ROW: Row = Row {
+    page: "delay",
+    kinds: DELAYS,
+    seen: Figure::Seen,
+    seen_at_once: Figure::SeenAtOnce,
+    beyond: Figure::Beyond,
+};
+const PUSHED_ROW: Row = Row {
+    page: "pushed",
+    kinds: PUSHED,
+    seen: Figure::PushedSeen,
+    seen_at_once: Figure::PushedSeenAtOnce,
+    beyond: Figure::PushedBeyond,
+};
+
+fn click_through(row: &Row, client: &mut Client, site: &Site, samples: &mut Samples) -> Result<()> {
     let mut seen = Vec::new();
-    for kind in DELAYS {
-        let url = format!("{}/delay?kind={kind}", site.url);
+    for kind in row.kinds {
+        let url = format!("{}/{}?kind={kind}", site.url, row.page);
         // A tool that missed a late navigation may find its next one cut short by it.
         let (_, view) = open(client, &url, "Waiting").or_else(|_| open(client, &url, "Waiting"))?;
         seen.extend(click_and_see(client, &view)?);
     }
-    seen.iter().for_each(|sighting| samples.add(client.tool, Figure::Beyond, sighting.beyond_ms));
-    samples.add(client.tool, Figure::Seen, seen.len() as f64);
+    seen.iter().for_each(|sighting| samples.add(client.tool, row.beyond, sighting.beyond_ms));
+    samples.add(client.tool, row.seen, seen.len() as f64);
     samples.add(
         client.tool,
-        Figure::SeenAtOnce,
+        row.seen_at_once,
         seen.iter().filter(|it| it.calls == 1).count() as f64,
     );
     Ok(())

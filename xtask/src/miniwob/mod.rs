@@ -6,7 +6,7 @@ use crate::serve::{self, Response};
 use crate::tools;
 use crate::trial::Trial;
 use novi_browser::bail;
-use novi_browser::base::{ErrorKind, Result, text};
+use novi_browser::base::{Result, text};
 use std::path::PathBuf;
 use std::time::Instant;
 
@@ -22,7 +22,7 @@ pub fn run(arguments: &[&str]) -> Result<()> {
     let pages = install()?;
     let site = serve::start(move |request| Response::file(&pages, &request.path))?;
     let trial = Trial::new()?;
-    let loaded = exec(&trial, &format!("{EPISODE}\n{SOLVERS}\nprint(*SOLVERS)"))?;
+    let loaded = trial.exec(&format!("{EPISODE}\n{SOLVERS}\nprint(*SOLVERS)"))?;
     let known: Vec<&str> = loaded.lines().next().unwrap_or_default().split(' ').collect();
     if let Some(unknown) = tasks.iter().find(|task| !known.contains(task)) {
         bail!(
@@ -39,7 +39,7 @@ pub fn run(arguments: &[&str]) -> Result<()> {
     for task in &tasks {
         let start = Instant::now();
         let play = |seed: &usize| {
-            let played = exec(&trial, &format!("play('{site}/miniwob', '{task}', {seed})"));
+            let played = trial.exec(&format!("play('{site}/miniwob', '{task}', {seed})"));
             played.inspect_err(|failure| eprintln!("--- {task}, seed {seed}\n{failure}")).is_ok()
         };
         let won = (0..seeds).filter(play).count();
@@ -87,13 +87,4 @@ fn install() -> Result<PathBuf> {
         step("Installing MiniWoB++", pip.arg(&folder).arg(format!("miniwob=={VERSION}")))?;
     }
     Ok(pages)
-}
-
-/// What the script printed; as the error, if it failed.
-fn exec(trial: &Trial, code: &str) -> Result<String> {
-    let output = trial.program().args(["exec", "-c", code]).output();
-    let output = output
-        .map_err(|cause| ErrorKind::Failed.error(format!("novi-browser did not run: {cause}.")))?;
-    let printed = String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned();
-    if output.status.success() { Ok(printed) } else { Err(ErrorKind::Failed.error(printed)) }
 }
