@@ -358,6 +358,8 @@ fn wait_goes_on_with_the_last_actions_work() {
     lacks(&answer, &["! "]);
     click(&bench, Place::Page, "", "done()");
     has(&bench.exec("wait()"), &["(no changes)"]);
+    click(&bench, Place::Page, "ws = socket()", "ws.send('0:+one,500:+two,500:+three,500:+four')");
+    has(&bench.exec("read(stable=1.5)"), &["one two three four"]);
 }
 
 #[test]

@@ -2,7 +2,6 @@ import sys
 from collections.abc import Iterator
 
 import gradio as gr
-
 import work
 
 Chat = list[dict[str, str]]

@@ -1,8 +1,7 @@
 import sys
 
-from nicegui import run, ui
-
 import work
+from nicegui import run, ui
 
 
 @ui.page("/")

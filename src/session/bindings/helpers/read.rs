@@ -78,6 +78,11 @@ pub const HELPERS: &[Helper] = &[
             Param::optional("t", Kind::Target, "The element to read; by default the main content"),
             PAGE,
             Param::flag("follow", false, "Give only what was added since the last such call"),
+            Param::optional(
+                "stable",
+                Kind::Any,
+                "First wait until nothing has changed for so long",
+            ),
         ],
         example: "read()",
         command: Some("--page 2"),
@@ -153,6 +158,7 @@ fn text(request: &mut Request, args: &Arguments) -> Result<Value> {
 
 fn read(request: &mut Request, args: &Arguments) -> Result<Value> {
     let target = args.optional_target("t")?;
+    super::wait::until_stable(request, args)?;
     if args.get("follow")? {
         return request.browse(|page| Ok(page.read_on(target.as_ref())?.into()));
     }

@@ -19,7 +19,8 @@ pub const HELPERS: &[Helper] = &[Helper {
     name: "wait",
     group: Group::Wait,
     doc: "Wait, 10 seconds at most by default, for text, for text or a ref to be gone, a URL, a \
-         selector, or stable seconds of no change. Actions already wait for what they cause.",
+         selector, or stable seconds of no change. With no condition, wait up to 30 \
+         seconds for the last action's work.",
     params: &[
         Param::optional("text", Kind::Any, "Until this text or /pattern/ is on the page"),
         Param::optional("gone", Kind::PatternOrTarget, "Until this text, ref or selector is gone"),
@@ -75,6 +76,14 @@ fn wait(request: &mut Request, args: &Arguments) -> Result<Value> {
         }
         Ok(page.changes()?.into())
     })
+}
+
+/// For a helper that reads once the page has been still for as long as its `stable` says.
+pub fn until_stable(request: &mut Request, args: &Arguments) -> Result<()> {
+    let Some(span) = stable(args)? else { return Ok(()) };
+    request.mark_waited();
+    let condition = WaitCondition { stable: Some(span), ..WaitCondition::default() };
+    request.browse(|page| page.wait(&condition, DEFAULT_WAIT_FOR_ACTION.saturating_add(span)))
 }
 
 fn stable(args: &Arguments) -> Result<Option<Duration>> {
