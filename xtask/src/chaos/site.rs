@@ -66,7 +66,7 @@ fn answer(request: &Request, record: &mut Record, verdict: &Verdict) -> Response
     let cookie = |name: &str| {
         request.cookies.split("; ").find_map(|pair| pair.strip_prefix(name)?.strip_prefix('='))
     };
-    let Request { method, path, query, body, cookies } = request;
+    let Request { method, path, query, body, cookies, .. } = request;
     let seen = format!("{method} {path}?{query} {body:?} with {cookies:?}");
     verdict.log(&format!("site: {seen}"));
     let session = request
