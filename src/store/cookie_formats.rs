@@ -53,7 +53,7 @@ impl CookieFile {
             ))
         };
         let text = text::decode(bytes).map_err(|cause| unusable(&cause))?;
-        let file = if text.trim_start().starts_with(['{', '[']) {
+        let mut file = if text.trim_start().starts_with(['{', '[']) {
             let json = serde_json::from_str(&text).map_err(|cause| unusable(&cause))?;
             Self::from_json(&json).ok_or_else(|| unusable(&"it has no list of cookies"))?
         } else if text.trim().is_empty() {
@@ -61,6 +61,7 @@ impl CookieFile {
         } else {
             Self::from_netscape(&text)
         };
+        file.cookies.iter_mut().for_each(complete_partition);
         match file.skipped.first() {
             Some(first) if file.cookies.is_empty() => Err(unusable(&first.why)),
             _ => Ok(file),
@@ -118,6 +119,16 @@ impl CookieFile {
     }
 }
 
+/// Puppeteer's `page.cookies()` gives only the site of a partition key. A cookie of that same site
+/// was set outside any other site's frame, and would not be sent if it were taken for a frame's.
+fn complete_partition(cookie: &mut Cookie) {
+    if cookie.has_cross_site_ancestor.is_none()
+        && let Some(site) = cookie.partition_key.as_deref().and_then(Origin::of)
+    {
+        cookie.has_cross_site_ancestor = Some(!cookie.is_for(site.host()));
+    }
+}
+
 /// A line of `cookies.txt`, under the names that JSON exports use.
 fn netscape_fields(line: &str, http_only: bool) -> Option<Map<String, Value>> {
     let fields: Vec<&str> = line.splitn(7, '\t').collect();
@@ -127,7 +138,7 @@ fn netscape_fields(line: &str, http_only: bool) -> Option<Map<String, Value>> {
     };
     let fields: [(&str, Value); 8] = [
         ("name", name.into()),
-        ("value", value.concat().into()),
+        ("value", value.concat().trim_end_matches('\t').into()),
         ("domain", domain.into()),
         ("hostOnly", (!flag(subdomains)?).into()),
         ("path", path.into()),

@@ -135,6 +135,7 @@ fn session_cookies_unset_rules_and_partitions_are_read_in_every_spelling() {
         assert_eq!(import_one(fields), import_one(json!({})));
     }
     for fields in [
+        json!({"partitionKey": "https://top.test", "domain": "www.top.test"}),
         json!({"partitionKey": "https://top.test", "_crHasCrossSiteAncestor": false}),
         json!({"partitionKey": {"topLevelSite": "https://top.test", "hasCrossSiteAncestor": false}}),
         json!({"partitionKey": {"sourceOrigin": "https://top.test", "hasCrossSiteAncestor": false}}),
