@@ -3,7 +3,7 @@
 //!
 //! A profile's login is a session-only cookie. Each session also has a token that rotates, so that
 //! the saves of one profile race. Half of the tokens are lasting cookies, of which Chrome keeps a
-//! stale copy of its own.
+//! stale copy of its own. The page also renews a cookie and a token in local storage by a timer.
 
 use super::verdict::{Check, Verdict};
 use super::{PROFILES, SESSIONS, lock, profile_of};
@@ -33,6 +33,8 @@ pub struct Token {
     pub issued: usize,
     /// Issued during a call that then succeeded. Older ones are revoked.
     pub confirmed: usize,
+    /// The newest of the timer's renewals that must outlast a kill.
+    lasting: u64,
 }
 
 impl Site {
@@ -86,7 +88,18 @@ fn answer(request: &Request, record: &mut Record, verdict: &Verdict) -> Response
         (_, Some(session)) => session,
     };
 
+    let number = |name| request.field(name).and_then(|it| it.parse::<u64>().ok()).unwrap_or(0);
+    if path == "/found" {
+        if number("least") > 0 {
+            let is_kept = number("cookie").min(number("stored")) >= number("least");
+            verdict.require(Check::TimerTokensKept, is_kept, || seen.clone());
+        }
+        return Response::html("");
+    }
     let token = &mut record.tokens[session];
+    token.lasting = token.lasting.max(number("lasting"));
+    let least = token.lasting.to_string();
+    let lifetime = if session < SESSIONS / 2 { "Max-Age=86400" } else { "" };
     let held =
         cookie(&format!("token{session}")).and_then(|number| number.parse().ok()).unwrap_or(0);
     let is_signed_in = cookie("login") == Some(profile_of(session)) && held >= token.confirmed;
@@ -97,14 +110,15 @@ fn answer(request: &Request, record: &mut Record, verdict: &Verdict) -> Response
         Response::html(
             include_str!("desk.html")
                 .replace("SESSION", &session.to_string())
+                .replace("LEAST", &least)
+                .replace("LIFETIME", lifetime)
                 .replace("SAID", said),
         )
     };
     match (method.as_str(), path.as_str()) {
         ("POST", "/renew") => {
             token.issued += 1;
-            let lifetime = if session < SESSIONS / 2 { "; Max-Age=86400" } else { "" };
-            let renewed = format!("token{session}={}; HttpOnly{lifetime}", token.issued);
+            let renewed = format!("token{session}={}; HttpOnly; {lifetime}", token.issued);
             Response::html(format!("Token {}", token.issued)).header("Set-Cookie", &renewed)
         }
         ("POST", _) => {

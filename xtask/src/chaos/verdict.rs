@@ -17,6 +17,7 @@ const FAULTS_SHOWN: usize = 3;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Check {
     LoginKept,
+    TimerTokensKept,
     NothingRepeated,
     AnswersTrue,
     OnlyKillsFail,
