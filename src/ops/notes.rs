@@ -53,7 +53,8 @@ fn current_subject(context: &Context, scope: &Scope) -> Result<Subject> {
     let profile = scope.profile(context, None)?;
     let account = profile.account()?;
     let place = context.home.session_memory(&context.session).places.remove(profile.name());
-    let here = place.and_then(|place| Subject::at(&account, &place.url));
+    let here =
+        place.and_then(|place| Subject::at(&account, &place.one_time_url.unwrap_or(place.url)));
     here.or_else(|| account.default_site().map(Subject::site)).ok_or_else(|| {
         ErrorKind::Usage.error("Say which site the note is about, by its name or a URL.")
     })

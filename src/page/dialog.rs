@@ -185,5 +185,6 @@ pub fn answer(page: &mut Page, accept: bool, text: Option<&str>) -> Result<()> {
     let answered = calls::call_browser(page, Some(&session), &answer)
         .and_then(|_| settle::settle(page, target));
     page.tabs.activity.end();
-    answered.map_err(after_input)
+    answered.map_err(after_input)?;
+    page.tabs.requests.require_answers()
 }

@@ -77,11 +77,13 @@ fn advice_on(failure: &str) -> &'static str {
 /// A network error is an error; an HTTP error status is a notice, and is in the result.
 pub fn goto(page: &mut Page, address: &str) -> Result<NavigationResult> {
     let is_path = address.starts_with('/') && !address.starts_with("//");
-    let url = match page.tabs.url().and_then(Origin::of) {
+    let site = page.tabs.url().and_then(Origin::of).or_else(|| page.tabs.one_time.skipped_origin());
+    let url = match site {
         Some(origin) if is_path => format!("{origin}{address}"),
         _ => complete_url(address)?,
     };
     url_policy::allow_address(page, &url)?;
+    page.tabs.one_time.forget(&url);
     navigate(page, &url, |page, session| {
         let ticket = page.tabs.link.send(Some(session), &Navigate { url: &url });
         let reply =
@@ -164,6 +166,7 @@ fn navigate(
     };
     let before = moves(page.tabs);
     activity::begin(page.tabs, Cause::Leaving);
+    page.tabs.one_time.stop_collecting();
     page.tabs.url_policy.take_blocked_navigation();
     page.tabs.activity.touch();
     page.tabs.activity.set_last_target(None);

@@ -14,6 +14,7 @@ use super::media::live_view::{self, LiveView, LiveViewer};
 use super::media::screencast::{self, Screencast};
 use super::navigate::NavigationResult;
 use super::network::interceptor::{self, Interceptor};
+use super::network::one_time::OneTimeAddresses;
 use super::network::requests::OpenRequests;
 use super::network::url_policy::UrlPolicy;
 use super::notices::Notices;
@@ -56,6 +57,7 @@ pub struct Tabs {
     pub(super) watchdog: Watchdog,
     // network/
     pub(super) requests: OpenRequests,
+    pub(super) one_time: OneTimeAddresses,
     pub(super) interceptor: Interceptor,
     pub(super) url_policy: UrlPolicy,
     // settle/, files/, logs/ and media/
@@ -85,6 +87,7 @@ impl Tabs {
             worlds: Worlds::new(),
             watchdog: Watchdog::default(),
             requests: OpenRequests::default(),
+            one_time: OneTimeAddresses::default(),
             interceptor: Interceptor::default(),
             url_policy: UrlPolicy::default(),
             activity: Activity::default(),
@@ -249,6 +252,16 @@ impl Tabs {
     /// The keys and the mouse button that a script has left down in a tab.
     pub fn held_input(&self, tab: &TargetId) -> HeldInput {
         self.targets.tab(tab).map(|tab| tab.input.held().clone()).unwrap_or_default()
+    }
+
+    /// Whether a POST or guarded input led to the address, so that loading it may repeat that.
+    pub fn is_one_time(&self, url: &str) -> bool {
+        self.one_time.contains(url)
+    }
+
+    /// The session was on this one-time page, and goes on without it.
+    pub fn note_skipped_page(&mut self, url: &str) {
+        self.one_time.note_skipped(url);
     }
 
     pub fn tab_to_find_again(&self) -> Option<String> {

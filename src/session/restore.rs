@@ -3,7 +3,7 @@
 
 use super::request::Request;
 use crate::base::{Origin, Result};
-use crate::store::Place;
+use crate::store::{Place, Site};
 
 /// What a session has still to get back from an earlier worker. Its page is loaded only when it is
 /// needed, so that a call which goes elsewhere neither waits for it nor requests it again.
@@ -23,6 +23,8 @@ enum EarlierPage {
     #[default]
     Unwanted,
     NotYetLoaded(String),
+    /// Loading it might repeat what led to it.
+    OneTime(String),
     Loaded(String),
     StillOpen,
     Failed(String),
@@ -32,7 +34,9 @@ impl Restoration {
     /// `place` is `None` for a new session.
     pub fn new(place: Option<&Place>, has_cookies: bool) -> Self {
         let Some(place) = place else { return Self::default() };
-        let page = if place.url.is_empty() {
+        let page = if let Some(url) = &place.one_time_url {
+            EarlierPage::OneTime(url.clone())
+        } else if place.url.is_empty() {
             EarlierPage::Unwanted
         } else {
             EarlierPage::NotYetLoaded(place.url.clone())
@@ -59,19 +63,29 @@ impl Restoration {
             EarlierPage::NotYetLoaded(url) | EarlierPage::Failed(url) => {
                 lost.push(format!("the page {url}"));
             }
-            EarlierPage::StillOpen | EarlierPage::Unwanted => {}
+            EarlierPage::OneTime(_) | EarlierPage::StillOpen | EarlierPage::Unwanted => {}
         }
         lost.push("variables, refs, other tabs and unsent input".to_owned());
         let mut notice = String::from("This session had closed and was started again.");
         if !restored.is_empty() {
             notice += &format!(" Restored: {}.", restored.join("; "));
         }
-        format!("{notice} Lost: {}.", lost.join(", "))
+        notice += &format!(" Lost: {}.", lost.join(", "));
+        if let EarlierPage::OneTime(url) = &self.page {
+            notice += &format!(
+                " The session was at {url}, which was not loaded: a form or a guarded click led \
+                 there, and that is never sent twice. Go on with goto()."
+            );
+        }
+        notice
     }
 }
 
 /// Call first in each request, so that no second tab is opened beside the one that is left.
 pub fn find_left_tab(request: &mut Request) -> Result<()> {
+    if let EarlierPage::OneTime(url) = &request.session.restoration.page {
+        request.session.tabs.note_skipped_page(url);
+    }
     if let Some(tab) = request.session.restoration.tab.take()
         && request.page().find_tab_again(&tab)?
     {
@@ -121,6 +135,7 @@ pub fn remember_place(request: &mut Request, url: Option<&str>) {
         let holds_secret = request.worker.redacted(url) != url;
         (Origin::of(url).is_some() || url.starts_with("file:")) && !holds_secret
     };
+    let is_one_time = url.is_some_and(|url| is_one_time(request, url));
     let profile = &request.worker.profile;
     let session = &request.session;
     let saved = profile.home().edit_session_memory(&request.run.session, |memory| {
@@ -130,10 +145,23 @@ pub fn remember_place(request: &mut Request, url: Option<&str>) {
         place.isolated = session.isolated;
         place.tab = session.tabs.tab_to_find_again();
         if let Some(url) = url {
-            place.url = if can_reopen(url) { url.to_owned() } else { String::new() };
+            place.url.clear();
+            place.one_time_url = None;
+            match (can_reopen(url), is_one_time) {
+                (true, true) => place.one_time_url = Some(url.into()),
+                (true, false) => place.url = url.into(),
+                (false, _) => {}
+            }
         }
     });
     if let Err(error) = saved {
         request.notice(format!("The session's profile and page will not be remembered. {error}"));
     }
+}
+
+/// A site's check and home pages are safe to load, whatever led to them. A sign-in often does.
+fn is_one_time(request: &Request, url: &str) -> bool {
+    let is_sites_own = |site: &Site| site.check_url == url || site.home_url() == url;
+    request.session.tabs.is_one_time(url)
+        && !request.account().is_ok_and(|account| account.sites.iter().any(is_sites_own))
 }

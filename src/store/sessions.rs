@@ -34,7 +34,11 @@ pub struct SessionMemory {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Place {
+    /// The page to load again.
     pub url: String,
+    /// In its place, a page that must not be: a form or a guarded click led to it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub one_time_url: Option<String>,
     pub isolated: bool,
     /// Its tab in a borrowed browser, which outlives a dropped connection.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -18,6 +18,7 @@ mod policy;
 mod probe;
 mod python;
 mod remote;
+mod repeats;
 mod secrets;
 mod sessions;
 mod setup;

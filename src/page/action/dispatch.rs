@@ -124,6 +124,7 @@ fn finish_input(
              check before you repeat it."
         );
     }
+    page.tabs.requests.require_answers()?;
     if interrupted {
         bail!(
             Uncertain,

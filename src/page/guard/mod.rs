@@ -1,6 +1,7 @@
 //! The [`Guard`], which is asked before anything reaches a page. The session's policy implements
 //! it.
 
+mod clocks;
 pub mod permit;
 
 use crate::base::Result;
@@ -37,9 +38,11 @@ pub struct Verdict {
     /// What a person has to agree to first.
     pub question: Option<String>,
     pub uses_intent: bool,
+    /// An intent is open, so this input may be what must not happen twice.
+    pub is_under_intent: bool,
 }
 
-/// An approval holds only while all of this stays the same.
+/// An approval holds only while all of this stays the same, apart from clocks on the page.
 #[derive(Debug, Clone, PartialEq)]
 pub struct PlannedInput {
     pub action: PolicyAction,
@@ -50,6 +53,8 @@ pub struct PlannedInput {
     /// The name of the secret that is about to be typed, and the origin of the frame that takes it.
     pub secret: Option<(String, String)>,
     pub is_plain_text: bool,
+    /// The text whose line break or space makes the click. The page does not show it yet.
+    pub typed: Option<String>,
     pub files: Vec<String>,
     pub reach: Reach,
 }
@@ -63,6 +68,8 @@ pub struct Reach {
     /// It is a password, code or payment field.
     pub is_sensitive: bool,
     pub is_sign_in: bool,
+    /// The text and the fields' values around what is clicked, whose place is marked `[here]`.
+    pub around: String,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Deserialize)]

@@ -1,5 +1,6 @@
 //! Describes planned input to the guard, and ties a person's approval to exactly that input.
 
+use super::clocks::is_same_but_for_clocks;
 use super::{Control, GuardedStep, PlannedInput, Reach};
 use crate::base::{ErrorKind, Result};
 use crate::page::Page;
@@ -17,13 +18,48 @@ use crate::store::Action as PolicyAction;
 use crate::{bail, refuse};
 use serde::Serialize;
 use serde_json::Value;
+use std::time::Instant;
 
 /// What the guard and a person have granted to the input that is being prepared. It is spent when
 /// that input goes out, and lapses with the `Page`.
 #[derive(Default)]
 pub struct Grant {
-    approved: Vec<PlannedInput>,
+    approved: Vec<Approved>,
     uses_intent: bool,
+}
+
+struct Approved {
+    input: PlannedInput,
+    /// When the page was read for the question.
+    asked_at: Instant,
+    /// The text was found unchanged after the wait. From then on the action itself changes it, as
+    /// by typing before its Enter.
+    is_text_verified: bool,
+}
+
+impl Approved {
+    fn require_same(&mut self, input: &PlannedInput) -> Result<()> {
+        let mut approved = self.input.clone();
+        let shown = std::mem::replace(&mut approved.reach.around, input.reach.around.clone());
+        let what = if approved != *input {
+            let now = input.reach.clicks.first().unwrap_or(&input.target);
+            format!(
+                "The target is not the one that was approved: it is now {now} on {}.",
+                input.page
+            )
+        } else if !self.is_text_verified
+            && !is_same_but_for_clocks(&shown, &input.reach.around, self.asked_at.elapsed())
+        {
+            format!(
+                "The page has changed since the approval: it now shows {:?}.",
+                input.reach.around
+            )
+        } else {
+            self.is_text_verified = true;
+            return Ok(());
+        };
+        Err(ErrorKind::StaleRef.before_input(&what, "Look again with snap()."))
+    }
 }
 
 /// How input reaches its element.
@@ -42,6 +78,9 @@ pub enum Delivery<'a> {
 pub struct Keystroke<'a> {
     #[serde(skip)]
     text: Option<Text<'a>>,
+    /// All the text that this keystroke is a part of.
+    #[serde(skip)]
+    whole: Option<Text<'a>>,
     enter: bool,
     space: bool,
     /// Control or Meta is down.
@@ -53,7 +92,12 @@ pub struct Keystroke<'a> {
 impl<'a> Keystroke<'a> {
     /// Text that is inserted whole. Chrome takes a line break in a one-line field for Enter.
     pub fn inserting(text: Text<'a>) -> Self {
-        Self { text: Some(text), enter: text.expose().contains(['\n', '\r']), ..Self::default() }
+        Self {
+            text: Some(text),
+            whole: Some(text),
+            enter: text.expose().contains(['\n', '\r']),
+            ..Self::default()
+        }
     }
 
     /// One character of `text`.
@@ -61,6 +105,7 @@ impl<'a> Keystroke<'a> {
         let enter = matches!(c, '\n' | '\r');
         Self {
             text: (!enter && c != '\t').then_some(text),
+            whole: Some(text),
             enter,
             space: c == ' ',
             ..Self::default()
@@ -78,6 +123,7 @@ impl<'a> Keystroke<'a> {
         };
         Self {
             text: (pastes || types).then_some(Text::Plain(&key.key)),
+            whole: None,
             enter,
             space: key.text == " ",
             command,
@@ -126,8 +172,25 @@ pub fn check_input(
         Delivery::Direct => {}
     }
     let clicks = !input.reach.clicks.is_empty();
+    if clicks {
+        if let Delivery::Keys(Keystroke { whole: Some(Text::Plain(typed)), .. }) = delivery
+            && !input.reach.is_sensitive
+        {
+            input.typed = Some(typed.into());
+        }
+        add_text_around_frames(page, key, &mut input.reach)?;
+    }
     check_planned_input(page, input)?;
     Ok(clicks)
+}
+
+/// A payment button is often alone in its frame, and the total is on the page around that.
+fn add_text_around_frames(page: &mut Page, key: Key, reach: &mut Reach) -> Attempt<()> {
+    for owner in documents::owners_of(page, key.document)? {
+        let outer: Reach = page.js(owner.document, "reachOfPress", [owner.node])?;
+        reach.around = outer.around.replacen("[here]", &reach.around, 1);
+    }
+    Ok(())
 }
 
 /// For the middle of an action, where only `ask` is done again after a wait.
@@ -163,6 +226,7 @@ pub fn plan_input(page: &Page, action: PolicyAction, target: Control) -> Planned
         page: address,
         secret: None,
         is_plain_text: false,
+        typed: None,
         files: Vec::new(),
         reach: Reach::default(),
     }
@@ -170,25 +234,32 @@ pub fn plan_input(page: &Page, action: PolicyAction, target: Control) -> Planned
 
 /// Fails with `Fault::Again` after a person has approved, so that the caller checks once more.
 pub fn check_planned_input(page: &mut Page, input: PlannedInput) -> Attempt<()> {
-    let approved = page.grant.approved.iter().find(|approved| approved.action == input.action);
-    if approved.is_some_and(|approved| *approved != input) {
-        let now = input.reach.clicks.first().unwrap_or(&input.target);
-        let what = format!(
-            "The target is not the one that was approved: it is now {now} on {}.",
-            input.page
-        );
-        return Err(ErrorKind::StaleRef.before_input(&what, "Look again with snap().").into());
+    let approved = page.grant.approved.iter_mut().find(|it| it.input.action == input.action);
+    let is_approved = approved.is_some();
+    if let Some(approved) = approved {
+        approved.require_same(&input)?;
     }
-    let verdict = page
-        .guard
-        .before(&GuardedStep::Input { input: &input, is_approved: approved.is_some() })?;
+    let verdict = page.guard.before(&GuardedStep::Input { input: &input, is_approved })?;
     let Some(question) = verdict.question else {
         page.grant.uses_intent |= verdict.uses_intent;
+        note_cause(page, input.action, is_approved || verdict.is_under_intent);
         return Ok(());
     };
+    let asked_at = Instant::now();
     wait_for_yes(page, &question)?;
-    page.grant.approved.push(input);
+    page.grant.approved.push(Approved { input, asked_at, is_text_verified: false });
     Err(Fault::Again)
+}
+
+/// Where a tab goes from here on is the doing of this input, unless it is of a kind that leads
+/// nowhere or only carries on the last one.
+fn note_cause(page: &mut Page, action: PolicyAction, is_guarded: bool) {
+    use PolicyAction::{Dialog, Focus, Hover, Scroll};
+    if is_guarded {
+        page.tabs.one_time.start_collecting();
+    } else if !matches!(action, Dialog | Focus | Hover | Scroll) {
+        page.tabs.one_time.stop_collecting();
+    }
 }
 
 pub fn spend_grant(page: &mut Page) {

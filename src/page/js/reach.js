@@ -82,10 +82,92 @@ function clickedWith(element) {
   return [...new Set([...labelled, ...around, element])].map(controlOf);
 }
 
+/** How much text a person is shown before and after a control, not counting digits. */
+const TEXT_BEFORE = 400;
+const TEXT_AFTER = 200;
+
+/**
+ * What a person sees of the node, piece by piece: text, and the values of fields.
+ * @param {Node} node @param {boolean} backwards
+ * @returns {Generator<string>}
+ */
+function* shownPieces(node, backwards) {
+  if (node instanceof Text) {
+    if (!node.data.trim()) yield " ";
+    else if (isRendered(node)) yield node.data;
+    return;
+  }
+  if (!(node instanceof Element)) return;
+  const { display } = getComputedStyle(node);
+  if (display === "none" || node.matches("[role=timer], [role=tooltip], [role=marquee]")) return;
+  if (isSensitive(node)) return;
+  if (isTextField(node)) {
+    if (node.value && isVisible(node)) yield ` [${node.value}] `;
+  } else if (node instanceof HTMLSelectElement) {
+    yield ` [${[...node.selectedOptions].map((option) => option.label).join(", ")}] `;
+  } else if (node.matches("input:checked")) {
+    yield " [x] ";
+  } else {
+    const gap = display === "inline" && node.localName !== "br" ? "" : " ";
+    const children = [...childrenOf(node)];
+    yield gap;
+    for (const child of backwards ? children.reverse() : children)
+      yield* shownPieces(child, backwards);
+    yield gap;
+  }
+}
+
+/**
+ * The pieces on one side of an element, from the nearest outwards. A dialog stands by itself.
+ * @param {Element} element @param {boolean} backwards
+ */
+function* piecesBeside(element, backwards) {
+  for (const inner of lineage(element)) {
+    const parent = parentOf(inner);
+    if (!parent || inner.matches("body, dialog, [role=dialog], [role=alertdialog]")) return;
+    const siblings = [...childrenOf(parent)];
+    if (backwards) siblings.reverse();
+    if (getComputedStyle(inner).display !== "inline") yield " ";
+    for (const sibling of siblings.slice(siblings.indexOf(inner) + 1))
+      yield* shownPieces(sibling, backwards);
+  }
+}
+
+/**
+ * Digits do not count towards `most`, so that a clock which gains one does not move the cut.
+ * @param {Iterable<string>} pieces @param {boolean} backwards @param {number} most
+ */
+function joinPieces(pieces, backwards, most) {
+  const words = [];
+  let room = most;
+  for (const piece of pieces) {
+    const parts = piece.split(/(\s+)/);
+    for (const part of backwards ? parts.reverse() : parts) {
+      const word = shorten(part, most);
+      words.push(word);
+      if (word.trim()) room -= word.replace(/\d/g, "").length + 1;
+      if (room <= 0) return (backwards ? words.reverse() : words).join("");
+    }
+  }
+  return (backwards ? words.reverse() : words).join("");
+}
+
+/** What a person who is asked about a click has to go by, such as a total. @param {Element} element */
+function textAround(element) {
+  const before = joinPieces(piecesBeside(element, true), true, TEXT_BEFORE);
+  const after = joinPieces(piecesBeside(element, false), false, TEXT_AFTER);
+  const own = squash(joinPieces(shownPieces(element, false), false, TEXT_BEFORE));
+  // A button's short text is in its name. A field's value and a long card's text are not.
+  const isInName = element.matches(BUTTON_SELECTOR) && own.length <= 80;
+  return squash(`${before} ${isInName ? "" : own} [here] ${after}`).toWellFormed();
+}
+
 /** @param {number} id Zero stands for the document. */
 function reachOfPress(id) {
   const element = id ? elementOf(id) : document.documentElement;
-  return { clicks: clickedWith(element), isSensitive: false, isSignIn: isSignIn(formOf(element)) };
+  const clicks = clickedWith(element);
+  const around = clicks.length ? textAround(element) : "";
+  return { clicks, isSensitive: false, isSignIn: isSignIn(formOf(element)), around };
 }
 
 /** @param {number} id @param {{enter: boolean, space: boolean, command: boolean}} keys */
@@ -103,5 +185,6 @@ function reachOfKeys(id, { enter, space, command }) {
       button ? controlOf(button) : { role: "form", name: "Submit", text: null, context: undefined },
     );
   }
-  return { clicks, isSensitive: isSensitive(element), isSignIn: isSignIn(form) };
+  const around = clicks.length ? textAround(element) : "";
+  return { clicks, isSensitive: isSensitive(element), isSignIn: isSignIn(form), around };
 }

@@ -2,6 +2,7 @@
 
 pub mod cookies;
 pub mod interceptor;
+pub mod one_time;
 pub mod requests;
 pub mod response;
 pub mod unowned_tabs;

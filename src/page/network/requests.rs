@@ -1,6 +1,7 @@
 //! The requests that are still open, and the notices for those that fail.
 
-use crate::base::Origin;
+use crate::bail;
+use crate::base::{Origin, Result};
 use crate::cdp::network::{RequestId, RequestWillBeSent, ResourceType};
 use crate::cdp::page::FrameId;
 use crate::page::Tabs;
@@ -11,6 +12,19 @@ use std::collections::HashMap;
 
 const MOST_FAILED_REQUESTS: usize = 5;
 const MOST_OPEN_REQUESTS: usize = 1000;
+/// Chrome's names for the failures that can come after the server has read the request.
+const FAILURES_AFTER_SENDING: &[&str] = &[
+    "EMPTY_RESPONSE",
+    "CONNECTION_RESET",
+    "CONNECTION_CLOSED",
+    "CONNECTION_ABORTED",
+    "TIMED_OUT",
+    "NETWORK_CHANGED",
+    "INVALID_HTTP_RESPONSE",
+    "RESPONSE_HEADERS_",
+    "HTTP2_",
+    "QUIC_",
+];
 
 /// A request whose end matters: a document, code, or data.
 pub struct Request {
@@ -22,6 +36,8 @@ pub struct Request {
     pub caused: bool,
     /// Its failure is worth a notice.
     watched: bool,
+    /// It is a navigation, or a write to the page's own host, and no answer has begun.
+    awaits_outcome: bool,
 }
 
 impl Request {
@@ -38,6 +54,8 @@ impl Request {
 #[derive(Default)]
 pub struct OpenRequests {
     by_id: HashMap<RequestId, Request>,
+    /// Describes a request of the latest action that may have arrived, and got no answer.
+    unanswered: Option<String>,
 }
 
 impl OpenRequests {
@@ -59,6 +77,19 @@ impl OpenRequests {
         for request in self.by_id.values_mut() {
             request.caused = false;
         }
+        self.unanswered = None;
+    }
+
+    /// For the end of an action: fails if the server may have acted without saying so.
+    pub fn require_answers(&mut self) -> Result<()> {
+        if let Some(request) = self.unanswered.take() {
+            bail!(
+                Uncertain,
+                "The input was sent, and {request} got no answer. The server may have acted on it: \
+                 check before you repeat it."
+            );
+        }
+        Ok(())
     }
 }
 
@@ -77,17 +108,34 @@ pub fn on_begin(tabs: &mut Tabs, began: RequestWillBeSent) {
         navigation.load.posted = method == "POST";
         navigation.url.clone_from(&url);
     }
+    let is_tabs_document = kind == ResourceType::Document && frame.parent.is_none();
+    if is_tabs_document {
+        if method == "POST" {
+            tabs.one_time.start_collecting();
+        }
+        tabs.one_time.note_visit(&url);
+    }
     let caused = tabs.activity.is_in_progress();
     // While a page loads, other sites' failures are those of its adverts and analytics.
     let host = |url: &str| Origin::of(url).map(|origin| origin.host().to_owned());
     let watched = caused
         && kind != ResourceType::Stylesheet
         && (!frame.is_new || host(&url) == host(&frame.url));
-    let request = Request { frame: frame_id, url, method, kind, caused, watched };
+    let is_write = !matches!(method.as_str(), "GET" | "HEAD" | "OPTIONS");
+    let is_own_host = host(&url) == host(&frame.url);
+    let tab = frame.tab.clone();
+    // What a newly loaded page asks for by itself is not the action's own request.
+    let page_stays = tabs.targets.main_frame(&tab).is_some_and(|top| !top.is_new);
+    let awaits_outcome = is_tabs_document
+        || (page_stays && is_write && (is_own_host || kind == ResourceType::Document));
+    let request = Request { frame: frame_id, url, method, kind, caused, watched, awaits_outcome };
     tabs.requests.by_id.insert(began.request_id, request);
 }
 
 pub fn on_response(tabs: &mut Tabs, id: &RequestId, status: u16) {
+    if let Some(request) = tabs.requests.by_id.get_mut(id) {
+        request.awaits_outcome = false;
+    }
     if let Some(load) = navigation_load(tabs, id) {
         load.status = Some(status);
     } else if status >= 400 {
@@ -100,12 +148,23 @@ pub fn on_response(tabs: &mut Tabs, id: &RequestId, status: u16) {
 
 pub fn on_failure(tabs: &mut Tabs, id: &RequestId, failure: String, cancelled: bool) {
     if !cancelled {
+        note_if_unanswered(&mut tabs.requests, id, &failure);
         match navigation_load(tabs, id) {
             Some(load) => load.failure = Some(failure),
             None => report_failure(tabs, id, &failure),
         }
     }
     tabs.requests.finish(id);
+}
+
+fn note_if_unanswered(requests: &mut OpenRequests, id: &RequestId, failure: &str) {
+    let Some(request) = requests.by_id.get(id) else { return };
+    let name = failure.trim_start_matches("net::ERR_");
+    let may_have_arrived = FAILURES_AFTER_SENDING.iter().any(|start| name.starts_with(start));
+    if request.caused && request.awaits_outcome && may_have_arrived {
+        let (method, url) = (clean(&request.method), brief_url(&request.url));
+        requests.unanswered = Some(format!("{method} {url} ({failure})"));
+    }
 }
 
 /// Where the result goes, if the request is for a frame's navigation.

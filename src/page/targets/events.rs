@@ -51,6 +51,9 @@ fn apply_in_tab(tabs: &mut Tabs, tab: TargetId, session: SessionId, event: Event
         Event::NavigatedWithinDocument(moved) => {
             if let Some(frame) = tabs.targets.frame_mut(&moved.frame_id) {
                 frame.navigation.take_if(|navigation| navigation.url == moved.url);
+                if frame.parent.is_none() && frame.url != moved.url {
+                    tabs.one_time.note_visit(&moved.url);
+                }
                 frame.url = moved.url;
                 frame.moves += 1;
             }

@@ -60,8 +60,11 @@ pub fn replace_broken_tab(page: &mut Page, restore: bool) -> Result<()> {
     let Some((tab, failure)) = current.and_then(|tab| Some((tab.id.clone(), tab.failure?))) else {
         return Ok(());
     };
-    let (url, posted) =
-        (page.tabs.url().unwrap_or(BLANK).to_owned(), page.tabs.targets.was_posted());
+    let url = page.tabs.url().unwrap_or(BLANK).to_owned();
+    let is_one_time = page.tabs.targets.was_posted() || page.tabs.is_one_time(&url);
+    if is_one_time {
+        page.tabs.note_skipped_page(&url);
+    }
     let index = page.tabs.targets.index_of(&tab).unwrap_or_default();
     let viewport = page.tabs.targets.tab(&tab).and_then(|tab| tab.viewport);
     open_tab(page)?;
@@ -74,12 +77,13 @@ pub fn replace_broken_tab(page: &mut Page, restore: bool) -> Result<()> {
     let what = failure.what();
     let reopen = restore
         && matches!(failure, TabFailure::Crashed | TabFailure::Lost)
-        && !posted
+        && !is_one_time
         && url != BLANK;
-    let outcome = match (reopen, posted) {
+    let outcome = match (reopen, is_one_time) {
         (true, _) => "was opened again; what was typed into it is gone, and so are its refs",
         (false, true) => {
-            "was replaced by a blank one: its page answered a form, which is never sent twice"
+            "was replaced by a blank one: a form or a guarded click led to its page, and that is never \
+             sent twice"
         }
         (false, false) => "was replaced by a blank one",
     };

@@ -59,7 +59,7 @@ impl Guard for PolicyGuard<'_> {
                 self.policy.bodies.needs_yes("bodies", &what)?.then_some(what)
             }
         };
-        Ok(Verdict { question, uses_intent: false })
+        Ok(Verdict { question, ..Verdict::default() })
     }
 
     fn wait_for_yes(&mut self, what: &str, tabs: &mut Tabs) -> Result<()> {
@@ -184,17 +184,25 @@ impl<'a> PolicyGuard<'a> {
             uses_intent = true;
         }
         let mut questions = Vec::new();
-        if !is_approved {
-            questions.extend(describe_if_covered(&self.policy.confirm, input));
+        if !is_approved && let Some(mut what) = describe_if_covered(&self.policy.confirm, input) {
+            if let Some(typed) = &input.typed {
+                what +=
+                    &format!(" while typing {:?}", text::clip(&self.worker.redacted(typed), 400));
+            }
+            if !matches!(reach.around.as_str(), "" | "[here]") {
+                what += &format!(", where the page shows {:?}", reach.around);
+            }
+            questions.push(what);
         }
+        let is_under_intent = self.intents.has_open(&self.worker.profile);
         if let Some((name, origin)) = &input.secret {
             questions.extend(self.allow_secret(name, Origin::of(origin), is_approved)?);
         }
         if questions.is_empty() {
             self.inputs_allowed += 1;
-            return Ok(Verdict { question: None, uses_intent });
+            return Ok(Verdict { question: None, uses_intent, is_under_intent });
         }
-        Ok(Verdict { question: Some(questions.join(", and ")), uses_intent })
+        Ok(Verdict { question: Some(questions.join(", and ")), uses_intent, is_under_intent })
     }
 }
 

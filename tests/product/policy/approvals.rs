@@ -156,3 +156,55 @@ fn freeing_a_key_falls_under_manage_and_a_yes_lapses() {
     };
     assert_eq!(["a", "b", "c"].map(state), ["failed", "intent", "failed"]);
 }
+
+#[test]
+fn a_yes_covers_the_text_that_was_shown_and_a_clock_does_not_end_it() {
+    let (till, sandbox) = Till::guarded();
+    let page = format!(
+        "<p>It is <span id=clock></span></p><p>Total: <b id=total>$10</b></p><p hidden>Unseen</p>
+        <form method=post action=/paid><input id=tip aria-label=Tip value=1>
+        <input type=password value=hunter22><button id=pay>Pay</button></form>
+        <iframe src={}></iframe><script>
+        const tick = () => clock.textContent = new Date().toLocaleTimeString();
+        tick(); setInterval(tick, 200);
+        </script>",
+        till.server.url_on("localhost", "/frame")
+    );
+    let url = till.server.page("/total", &page);
+    let in_frame = "page.frame_locator('iframe').locator('#inner').click()";
+    let cases = [
+        ("click('#pay')", "total.textContent = '$9000'", Some("$9000")),
+        ("press('Enter', '#tip')", "tip.value = 500", Some("[500]")),
+        (in_frame, "total.textContent = '$11'", Some("$11")),
+        ("click('#pay')", "await new Promise(done => setTimeout(done, 1500))", None),
+    ];
+    for (done, (way, change, now)) in cases.into_iter().enumerate() {
+        let (release, released) = std::sync::mpsc::channel::<()>();
+        let released = std::sync::Mutex::new(released);
+        till.server.route("/held", move |_| {
+            let _ = released.lock().unwrap().recv();
+            Response::html("")
+        });
+        let later =
+            format!("void fetch('/held').then(async () => {{ {change}; fetch('/changed') }})");
+        let id = asks(
+            &sandbox,
+            &format!("goto({url:?}); page.evaluate({later:?}); {way}"),
+            "Total: $10",
+        );
+        drop(release);
+        wait_until("the page has changed", || till.server.requests("GET", "/changed").len() > done);
+        let shown = sandbox.ok(&["approve", &id]);
+        assert_holds(&shown, &["Total: $10 [1]", "[here]"]);
+        assert!(!shown.contains("hunter22") && !shown.contains("Unseen"), "{shown}");
+        let resumed = sandbox.run(&["exec", "--resume", &id]);
+        match now {
+            Some(now) => {
+                assert_holds(&resumed.fails(1, "changed since the approval").stderr, &[now])
+            }
+            None => assert_holds(&resumed.ok(), &["/total]"]),
+        }
+        assert_eq!(till.payments(), usize::from(now.is_none()));
+    }
+    asks(&sandbox, "type_text('9000\\n', '#tip')", "while typing \"9000");
+}
