@@ -44,7 +44,7 @@ pub use action::click::ClickOptions;
 pub use action::form::{FieldValue, Submit};
 pub use action::gesture::Gesture;
 pub use action::scroll::Scroll;
-pub use action::select::Choice;
+pub use action::select::{Choice, IfMissing};
 pub use action::{Action, Pace, Performed};
 pub use api::Page;
 pub use dialog::Dialog;

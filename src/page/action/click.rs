@@ -72,7 +72,14 @@ pub fn click(page: &mut Page, target: &Target, click: &ClickOptions) -> Result<(
     }
     keys::modifiers(&click.modifiers)?;
     let tab = switch::current_tab(page)?;
-    dispatch::with_action_target(page, target, |page, key| click_on(page, key, click))?;
+    dispatch::with_action_target(page, target, |page, key| {
+        let is_plain =
+            click.button == Button::Left && click.count == 1 && click.modifiers.is_empty();
+        if click.force && is_plain && page.js(key.document, "isBeyondPointer", [key.node])? {
+            return click_without_pointer(page, key);
+        }
+        click_on(page, key, click)
+    })?;
     // The click has released any button that a script was holding.
     if let Some(tab) = page.tabs.targets.tab_mut(&tab) {
         tab.input.set_button(None, None);
@@ -84,10 +91,26 @@ pub fn click(page: &mut Page, target: &Target, click: &ClickOptions) -> Result<(
 }
 
 /// A plain click on an element that is already found, tried again while it is not ready.
+/// For an element that no pointer can get to, such as a button for screen readers alone.
+fn click_without_pointer(page: &mut Page, key: Key) -> Attempt<()> {
+    let nowhere = Point { x: -1.0, y: -1.0 };
+    permit::check_input(page, PolicyAction::Click, key, Delivery::Pointer(nowhere))?;
+    let name = operations::name_of(page, key)?;
+    dispatch::send_input(page, Some(key), |page| {
+        page.js::<()>(key.document, "dispatchClick", [key.node])
+    })?;
+    page.notice(format!("No pointer can get to {name}, so it was sent a click event."));
+    Ok(())
+}
+
 pub fn click_when_ready(page: &mut Page, key: Key) -> Result<()> {
+    click_with(page, key, &ClickOptions::default())
+}
+
+pub fn click_with(page: &mut Page, key: Key, click: &ClickOptions) -> Result<()> {
     let mut deadline = after(page.tabs.options.action_timeout);
     loop {
-        match click_on(page, key, &ClickOptions::default()) {
+        match click_on(page, key, click) {
             Err(Fault::Again) => deadline = after(page.tabs.options.action_timeout),
             Err(Fault::NotYet(_)) if Instant::now() < deadline => calls::pause(page, deadline)?,
             clicked => return Ok(clicked?),

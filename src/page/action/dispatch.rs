@@ -2,7 +2,7 @@
 //! and end as done, refused or uncertain.
 
 use super::field::quote;
-use super::fill::is_reformatted;
+use super::formats::is_reformatted;
 use crate::base::{Error, Result};
 use crate::cdp::TargetId;
 use crate::page::Page;
@@ -19,11 +19,15 @@ use crate::{bail, refuse};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct BlurredField {
     field: Item,
     before: String,
     now: String,
     sensitive: bool,
+    is_same_day: bool,
+    /// It is a combobox, which has emptied itself.
+    is_dropped: bool,
 }
 
 /// Like [`locate::with_target`], for an action: the field that the last fill left focused is first
@@ -54,7 +58,13 @@ fn leave_filled_field(page: &mut Page, next: Key) -> Attempt<()> {
     let Some(blurred) = blurred.flatten() else { return Ok(()) };
     let name = operations::mention(page, field.document, &blurred.field);
     let now = if blurred.sensitive { "something else".into() } else { quote(&blurred.now) };
-    if !is_reformatted(&blurred.before, &blurred.now) {
+    if blurred.is_dropped {
+        page.notice(format!(
+            "When it lost the focus, {name} dropped its text, which was no choice."
+        ));
+        return Ok(());
+    }
+    if !blurred.is_same_day && !is_reformatted(&blurred.before, &blurred.now) {
         refuse!(
             "when it lost the focus, {name} changed to {now}. Fill it again, or repeat this \
              action to go on anyway."

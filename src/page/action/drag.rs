@@ -17,6 +17,10 @@ use crate::page::runtime::operations::NO_ARGS;
 use crate::page::{Page, Tabs};
 use crate::snapshot::Key;
 use crate::store::Action as PolicyAction;
+use std::time::{Duration, Instant};
+
+/// Some lists drag only what has been held still for a while.
+const LONGEST_HOLD: Duration = Duration::from_millis(1100);
 
 /// Drags with the pointer. If the page answers with an HTML5 drag, that is carried through
 /// instead.
@@ -91,6 +95,10 @@ fn drag_and_drop(
         );
     }
     page.js::<bool>(start.key.document, "endGesture", NO_ARGS)?;
+    let hold_until = after(LONGEST_HOLD);
+    while Instant::now() < hold_until && page.js(start.key.document, "awaitsHold", NO_ARGS)? {
+        calls::pause(page, hold_until)?;
+    }
     // Pages start a drag only after the pointer has gone a few pixels, and set it up in a later
     // task.
     for nudge in [3.0, 8.0] {

@@ -1,14 +1,15 @@
 //! Filling a whole form: each field by its kind of control, and then the submit.
 
 use super::click::{self, ClickOptions};
-use super::field::{self, FieldKind};
-use super::select::{self, Choice};
-use super::{fill, toggle, typing, upload};
+use super::field::{self, Field, FieldKind};
+use super::select::{self, Choice, IfMissing};
+use super::{date, fill, toggle, typing, upload};
 use crate::bail;
 use crate::base::{Error, ErrorKind, Result};
 use crate::page::Page;
 use crate::page::input::Text;
 use crate::page::locate::selector::Target;
+use crate::page::locate::{self, MatchRule};
 use crate::page::network::url_policy;
 use std::fmt::Display;
 
@@ -36,9 +37,9 @@ pub fn fill_form(
 ) -> Result<()> {
     let mut last_text_field = None;
     for (done, (target, value)) in fields.iter().enumerate() {
-        let kind = set_field(page, target, value)
+        let is_one_line = set_field(page, target, value)
             .map_err(|error| stopped_at(target, done, fields.len(), &error))?;
-        if kind == FieldKind::Text {
+        if is_one_line {
             last_text_field = Some(target);
         }
     }
@@ -60,32 +61,52 @@ pub fn fill_form(
     Ok(())
 }
 
-/// Gives the kind of control that the field is.
-fn set_field(page: &mut Page, target: &Target, value: &FieldValue) -> Result<FieldKind> {
-    let kind = field::field_kind(page, target)?;
-    let has_options = matches!(kind, FieldKind::Select | FieldKind::Picker);
+/// Says whether the field is a one-line text field, from which Enter can submit.
+fn set_field(page: &mut Page, target: &Target, value: &FieldValue) -> Result<bool> {
+    let chosen = [FieldKind::Toggle, FieldKind::Select, FieldKind::Picker, FieldKind::File];
+    let any = [FieldKind::FILLED, &chosen].concat();
+    let field = locate::with_target(page, target, MatchRule::Only, |page, key| {
+        field::field_of(page, key, &any)
+    })?;
     match value {
         FieldValue::Checked(checked) => {
             toggle::set_checked(page, target, *checked)?;
         }
         FieldValue::Secret(text) => fill::fill(page, target, *text)?,
-        FieldValue::Texts(names) if kind == FieldKind::File => {
+        FieldValue::Texts(names) if field.kind == FieldKind::File => {
             let mut paths = Vec::new();
             for name in names {
                 paths.push(url_policy::file(page, "upload", name)?);
             }
             upload::upload(page, target, &paths)?;
         }
-        FieldValue::Texts(texts) if texts.len() == 1 && !has_options => {
-            fill::fill(page, target, Text::Plain(&texts[0]))?;
-        }
-        FieldValue::Texts(options) => {
-            let choices: Vec<Choice> =
-                options.iter().map(|text| Choice::Either { text: text.clone() }).collect();
-            select::select(page, target, &choices)?;
-        }
+        FieldValue::Texts(texts) => set_texts(page, target, &field, texts)?,
     }
-    Ok(kind)
+    Ok(field.kind == FieldKind::Text && !field.multiline && !field.picks)
+}
+
+/// The texts are one value, the two days of a range, options, or tags.
+fn set_texts(page: &mut Page, target: &Target, field: &Field, texts: &[String]) -> Result<()> {
+    let joined = texts.join(" - ");
+    let is_range = date::days_in(&joined).is_some_and(|days| days.len() == 2);
+    let has_options = match field.kind {
+        _ if field.takes_as_date(&joined) && !field.lists_options => false,
+        FieldKind::Select | FieldKind::Picker => true,
+        FieldKind::Text => field.picks || (field.readonly && field.declares_popup),
+        FieldKind::Other => field.may_open_list,
+        _ => false,
+    };
+    if !has_options && (texts.len() == 1 || is_range) {
+        return fill::fill(page, target, Text::Plain(&joined));
+    }
+    let if_missing = match field.kind {
+        FieldKind::Text | FieldKind::Editor if !has_options => IfMissing::Create,
+        _ => IfMissing::Type,
+    };
+    let choices: Vec<Choice> =
+        texts.iter().map(|text| Choice::Either { text: text.clone() }).collect();
+    select::select(page, target, &choices, if_missing)?;
+    Ok(())
 }
 
 fn stopped_at(step: impl Display, done: usize, total: usize, error: &Error) -> Error {

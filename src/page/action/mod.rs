@@ -6,25 +6,35 @@
 //!
 //! [`check_input`]: crate::page::guard::permit::check_input
 
+pub mod cell;
 pub mod click;
+pub mod code;
+pub mod date;
 pub mod dismiss;
 pub mod dispatch;
 pub mod drag;
 pub mod field;
 pub mod fill;
 pub mod form;
+pub mod formats;
 pub mod gesture;
+pub mod picker;
+pub mod popup;
 pub mod scroll;
+pub mod segments;
 pub mod select;
+pub mod stepper;
+pub mod text;
 pub mod toggle;
 pub mod typing;
 pub mod upload;
+pub mod wheel;
 
 use self::click::ClickOptions;
 use self::form::{FieldValue, Submit};
 use self::gesture::Gesture;
 use self::scroll::Scroll;
-use self::select::Choice;
+use self::select::{Choice, IfMissing};
 use super::fault::after_input;
 use super::input::Text;
 use super::locate::selector::Target;
@@ -86,6 +96,7 @@ pub enum Action<'a> {
     Select {
         target: Target,
         choices: Vec<Choice>,
+        if_missing: IfMissing,
     },
     /// With `notice_if_unchanged`, a box that needed no click gets a notice.
     SetChecked {
@@ -175,8 +186,8 @@ pub fn perform(page: &mut Page, action: &Action) -> Result<Performed> {
         Action::Press { target, keys } => typing::press(page, keys, target.as_ref())?,
         Action::KeyDown { key } => typing::set_key(page, key, true)?,
         Action::KeyUp { key } => typing::set_key(page, key, false)?,
-        Action::Select { target, choices } => {
-            performed.selected = select::select(page, target, choices)?
+        Action::Select { target, choices, if_missing } => {
+            performed.selected = select::select(page, target, choices, *if_missing)?
         }
         Action::SetChecked { target, checked, notice_if_unchanged } => {
             let clicked = toggle::set_checked(page, target, *checked)?;

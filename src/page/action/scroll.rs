@@ -1,6 +1,6 @@
 //! Scrolling, and the view that follows it.
 
-use super::dispatch;
+use super::{dispatch, wheel};
 use crate::base::Result;
 use crate::page::Page;
 use crate::page::fault::optional;
@@ -56,6 +56,9 @@ pub fn scroll_box(page: &mut Page, target: Option<&Target>, how: Option<Scroll>)
         })?,
         None => Key::new(documents::top_document(page)?, 0),
     };
+    if wheel::scroll_by_wheel(page, key, how)? {
+        return Ok(());
+    }
     let scrolled = dispatch::send_input(page, Some(key), |page| {
         page.js::<Scrolled>(key.document, "scrollBox", (key.node, how))
     })?;

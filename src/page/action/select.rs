@@ -1,17 +1,16 @@
-//! Choosing options: in a `<select>`, or in a picker that a page has built of other elements.
+//! Choosing options: the way in for every kind of list, and the native `<select>`.
 
-use super::field::{self, FieldKind, quote};
-use super::{click, dispatch};
+use super::field::{FieldKind, NamedField, quote};
+use super::{dispatch, field, picker};
 use crate::bail;
 use crate::base::Result;
 use crate::page::Page;
-use crate::page::fault::{Attempt, after_input, optional};
-use crate::page::guard::permit::{self, Delivery, Keystroke};
-use crate::page::input::keys::KeyPress;
-use crate::page::input::{Text, keyboard};
+use crate::page::fault::{Attempt, after_input};
+use crate::page::guard::permit;
+use crate::page::guard::permit::Delivery;
 use crate::page::locate::selector::Target;
 use crate::page::runtime::operations;
-use crate::snapshot::{Key, NodeId, clean};
+use crate::snapshot::{Key, NodeId};
 use crate::store::Action as PolicyAction;
 use serde::{Deserialize, Serialize};
 
@@ -35,57 +34,106 @@ pub enum Choice {
 }
 
 #[derive(Deserialize)]
-struct MatchedOption {
+pub struct Matched {
     index: usize,
     value: String,
 }
 
-#[derive(Deserialize)]
-struct PickerOptions {
-    option: Option<PickerOption>,
-    /// The options that the picker shows, for a message.
-    shown: String,
-    typeable: bool,
+/// What a picker is to do about a text that names none of its options.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum IfMissing {
+    Fail,
+    /// Take its "Create …" entry, or press Enter on the text.
+    Create,
+    /// Leave the text in its field, if it keeps free text.
+    Type,
 }
 
+/// A list that has been checked for input.
+pub enum CheckedList {
+    Native(NamedField, Vec<Matched>),
+    Picker(NamedField),
+}
+
+/// The picker that is drawn for a hidden `<select>`, and what it has to show.
 #[derive(Deserialize)]
-struct PickerOption {
+struct StandIn {
     id: NodeId,
-    label: String,
-    selected: bool,
+    labels: Vec<String>,
 }
 
 /// Gives the chosen options' values. A `<select>` ends with exactly these chosen; a picker has
 /// them added.
-pub fn select(page: &mut Page, target: &Target, choices: &[Choice]) -> Result<Vec<String>> {
-    let (key, name, matched) = dispatch::with_action_target(page, target, |page, key| {
-        let field = field::field_of(page, key, &["select", "picker"])?;
-        let key = field.key(key);
-        let matched: Option<Vec<MatchedOption>> = match field.kind {
-            FieldKind::Select => {
-                Some(page.js(key.document, "matchOptions", (key.node, choices))?)
-            }
-            FieldKind::Picker | FieldKind::Text
-                if field.kind == FieldKind::Picker || field.role == "combobox" =>
-            {
-                page.js::<()>(key.document, "checkKeys", (key.node, false))?;
-                None
-            }
-            kind => return field::wrong_kind(page, key, kind, "a list of options"),
-        };
-        permit::check_input(page, PolicyAction::Select, key, Delivery::Direct)?;
-        Ok((key, operations::name_of(page, key)?, matched))
+pub fn select(
+    page: &mut Page,
+    target: &Target,
+    choices: &[Choice],
+    if_missing: IfMissing,
+) -> Result<Vec<String>> {
+    let list = dispatch::with_action_target(page, target, |page, key| {
+        plan_select(page, key, choices, if_missing)
     })?;
-    let Some(matched) = matched else {
-        let mut labels = Vec::new();
-        for choice in choices {
-            let picked = pick(page, key, &name, choice);
-            let label = if labels.is_empty() { picked? } else { picked.map_err(after_input)? };
-            labels.push(label);
-        }
-        close_picker(page, key).map_err(after_input)?;
-        return Ok(labels);
+    choose(page, list, choices, if_missing)
+}
+
+pub fn plan_select(
+    page: &mut Page,
+    key: Key,
+    choices: &[Choice],
+    if_missing: IfMissing,
+) -> Attempt<CheckedList> {
+    let field = field::field_of(page, key, &[FieldKind::Select, FieldKind::Picker])?;
+    let key = field.key(key);
+    let takes_tags = if_missing == IfMissing::Create
+        && matches!(field.kind, FieldKind::Text | FieldKind::Editor);
+    let matched = if field.kind == FieldKind::Select {
+        Some(page.js(key.document, "matchOptions", (key.node, choices))?)
+    } else if field.kind == FieldKind::Picker || field.may_open_list || takes_tags {
+        page.js::<()>(key.document, "checkKeys", (key.node, false))?;
+        None
+    } else {
+        return field::wrong_kind(page, key, &field, "a list of options");
     };
+    permit::check_input(page, PolicyAction::Select, key, Delivery::Direct)?;
+    let control = NamedField { key, name: operations::name_of(page, key)? };
+    Ok(match matched {
+        Some(matched) => CheckedList::Native(control, matched),
+        None => CheckedList::Picker(control),
+    })
+}
+
+pub fn choose(
+    page: &mut Page,
+    list: CheckedList,
+    choices: &[Choice],
+    if_missing: IfMissing,
+) -> Result<Vec<String>> {
+    let control = match list {
+        CheckedList::Native(control, matched) => return choose_natively(page, control, matched),
+        CheckedList::Picker(control) => control,
+    };
+    let mut texts = Vec::new();
+    for choice in choices {
+        let (Choice::Either { text } | Choice::Label { text } | Choice::Value { text }) = choice
+        else {
+            bail!(
+                Usage,
+                "{} is not a <select>, so its options have no index. Name the option by its \
+                 text.",
+                control.name
+            );
+        };
+        texts.push(text.clone());
+    }
+    picker::pick_all(page, control, &texts, if_missing)
+}
+
+fn choose_natively(
+    page: &mut Page,
+    control: NamedField,
+    matched: Vec<Matched>,
+) -> Result<Vec<String>> {
+    let NamedField { key, name } = control;
     let mut indexes: Vec<usize> = matched.iter().map(|option| option.index).collect();
     indexes.sort_unstable();
     indexes.dedup();
@@ -99,121 +147,9 @@ pub fn select(page: &mut Page, target: &Target, choices: &[Choice]) -> Result<Ve
         Some(_) => {}
         None => field::note_unread(page, &name),
     }
+    if let Some(StandIn { id, labels }) = field::look(page, key, "deafStandIn", [key.node])? {
+        let stand_in = NamedField { key: Key::new(key.document, id), name };
+        picker::pick_all(page, stand_in, &labels, IfMissing::Fail).map_err(after_input)?;
+    }
     Ok(matched.into_iter().map(|option| option.value).collect())
-}
-
-/// Opens the picker, types to narrow it if that is needed, clicks the option, and checks that
-/// it was taken.
-fn pick(page: &mut Page, picker: Key, name: &str, choice: &Choice) -> Result<String> {
-    let (Choice::Either { text } | Choice::Label { text } | Choice::Value { text }) = choice else {
-        bail!(
-            Usage,
-            "{name} is not a <select>, so its options have no index. Name the option by its text."
-        );
-    };
-    let mut offered = picker_options(page, picker, text, false)?;
-    if offered.shown.is_empty() {
-        open_picker(page, picker)?;
-        offered =
-            picker_options(page, picker, text, false).map_err(|fault| after_input(fault.into()))?;
-    }
-    let typed = offered.option.is_none() && offered.typeable;
-    let before = std::mem::take(&mut offered.shown);
-    let chosen = narrow_and_click(page, picker, text, offered, typed).map_err(after_input)?;
-    let Some(option) = chosen else {
-        dispatch::send_input(page, Some(picker), |page| {
-            if typed {
-                page.js::<()>(picker.document, "focusOn", (picker.node, "all"))?;
-                keyboard::press_chord(page, &[KeyPress::named("Backspace")?])?;
-            }
-            Ok(())
-        })?;
-        close_picker(page, picker).map_err(after_input)?;
-        let offers = if before.is_empty() {
-            "It showed no options".into()
-        } else {
-            format!("It offers {}", clean(&before))
-        };
-        bail!(Failed, "{name} has no option {}. {offers}.", quote(text));
-    };
-    let holds = page.js::<Option<bool>>(
-        picker.document,
-        "pickerHolds",
-        (picker.node, option.id, &option.label),
-    );
-    match optional(holds).map_err(after_input)?.flatten() {
-        Some(true) => {}
-        Some(false) => {
-            bail!(
-                Failed,
-                "The option {} was clicked, but {name} does not show it as chosen.",
-                quote(&option.label)
-            )
-        }
-        None => field::note_unread(page, name),
-    }
-    if !option.label.eq_ignore_ascii_case(text.trim()) {
-        page.notice(format!(
-            "{} was taken to mean the option {}.",
-            quote(text),
-            quote(&option.label)
-        ));
-    }
-    Ok(option.label)
-}
-
-/// Escape is pressed only while the list is open: otherwise it would close the dialog around
-/// the picker.
-fn close_picker(page: &mut Page, picker: Key) -> Result<()> {
-    if optional(page.js::<bool>(picker.document, "isOpen", [picker.node]))? == Some(true) {
-        dispatch::send_input(page, Some(picker), |page| {
-            keyboard::press_chord(page, &[KeyPress::named("Escape")?])
-        })?;
-    }
-    Ok(())
-}
-
-fn picker_options(
-    page: &mut Page,
-    picker: Key,
-    text: &str,
-    by_part: bool,
-) -> Attempt<PickerOptions> {
-    page.js(picker.document, "pickerOption", (picker.node, text, by_part))
-}
-
-fn open_picker(page: &mut Page, picker: Key) -> Result<()> {
-    // The combobox itself may be a sliver of an input inside the box that is meant to be
-    // clicked.
-    let surface =
-        Key::new(picker.document, page.js(picker.document, "pickerSurface", [picker.node])?);
-    click::click_when_ready(page, surface)
-}
-
-fn narrow_and_click(
-    page: &mut Page,
-    picker: Key,
-    text: &str,
-    mut offered: PickerOptions,
-    typing: bool,
-) -> Result<Option<PickerOption>> {
-    if typing {
-        let keys = Delivery::Keys(Keystroke::inserting(Text::Plain(text)));
-        permit::until_permitted(page, |page| {
-            permit::check_input(page, PolicyAction::Fill, picker, keys)
-        })?;
-        dispatch::send_input(page, Some(picker), |page| {
-            page.js::<()>(picker.document, "focusOn", (picker.node, "all"))?;
-            keyboard::insert_text(page, text)
-        })?;
-    }
-    if offered.option.is_none() {
-        offered = picker_options(page, picker, text, true)?;
-    }
-    let Some(option) = offered.option else { return Ok(None) };
-    // In a list of many choices a second click would undo the first.
-    if !(option.selected && page.js::<bool>(picker.document, "takesMany", [option.id])?) {
-        click::click_when_ready(page, Key::new(picker.document, option.id))?;
-    }
-    Ok(Some(option))
 }

@@ -13,10 +13,10 @@ use crate::{bail, refuse};
 /// Clicks a checkbox, switch or radio button if it is not as wanted. Says whether it clicked.
 pub fn set_checked(page: &mut Page, target: &Target, on: bool) -> Result<bool> {
     let clicked = dispatch::with_action_target(page, target, |page, key| {
-        let field = field::field_of(page, key, &["toggle"])?;
+        let field = field::field_of(page, key, &[FieldKind::Toggle])?;
         let key = field.key(key);
         if field.kind != FieldKind::Toggle {
-            return field::wrong_kind(page, key, field.kind, "a checkbox, switch or radio button");
+            return field::wrong_kind(page, key, &field, "a checkbox, switch or radio button");
         }
         let name = operations::name_of(page, key)?;
         if field.checked == Some(on) {

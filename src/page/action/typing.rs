@@ -1,5 +1,6 @@
 //! Key presses, typed text and the focus.
 
+use super::field::FieldKind;
 use super::{Pace, dispatch, field};
 use crate::base::Result;
 use crate::page::Page;
@@ -77,6 +78,10 @@ pub fn type_text(page: &mut Page, text: Text, target: Option<&Target>, pace: Pac
             keyboard::type_char(page, c)?;
             if clicks || matches!(c, '\n' | '\t') {
                 permit::spend_grant(page);
+            }
+            if c == '\n' {
+                // An editor may make its new line, or a tag field its chip, a moment later.
+                page.js::<()>(field.document, "nextFrame", NO_ARGS)?;
             }
             calls::sleep(page, pace.next_pause())?;
         }
@@ -157,11 +162,7 @@ pub fn take_focus(
     };
     let types = selection == "end";
     dispatch::with_action_target(page, target, |page, key| {
-        let key = if types {
-            field::field_of(page, key, &["text", "editor", "direct"])?.key(key)
-        } else {
-            key
-        };
+        let key = if types { field::field_of(page, key, FieldKind::TYPED)?.key(key) } else { key };
         page.js::<()>(key.document, "checkKeys", (key.node, types))?;
         aim::require_frame_on_top(page, key)?;
         check_keys(page, key, strokes)?;

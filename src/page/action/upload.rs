@@ -1,8 +1,8 @@
 //! Handing files to a page: through its input, its chooser or its drop zone.
 
-use super::field::{self, FieldKind};
+use super::field::{self, FieldKind, quote};
 use super::{click, dispatch};
-use crate::base::Result;
+use crate::base::{Error, Result};
 use crate::cdp::dom::{BackendNodeId, SetFileInputFiles};
 use crate::cdp::input::DragData;
 use crate::cdp::page::SetInterceptFileChooserDialog;
@@ -14,38 +14,123 @@ use crate::page::input::aim::{self, AimOptions};
 use crate::page::input::mouse;
 use crate::page::locate::selector::Target;
 use crate::page::logs::event_log::FileChooser;
+use crate::page::network::url_policy;
 use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::page::runtime::world;
-use crate::snapshot::{DocumentId, Key};
+use crate::snapshot::{DocumentId, Key, clean};
 use crate::store::Action as PolicyAction;
 use crate::{bail, refuse};
-use std::path::PathBuf;
+use serde::Deserialize;
+use std::path::{Path, PathBuf};
 
 /// Lets the page copy, link or move what is dropped, as it prefers.
 const ANY_DRAG_OPERATION: i32 = 1 | 2 | 16;
 
 /// `paths` are absolute.
 pub fn upload(page: &mut Page, target: &Target, paths: &[PathBuf]) -> Result<()> {
-    let files = readable_files(paths)?;
+    let selection = ChosenFiles::of(page, paths)?;
+    let files = &selection.files;
     let (key, field, name) = dispatch::with_action_target(page, target, |page, key| {
-        let field = field::field_of(page, key, &["file"])?;
+        let field = field::field_of(page, key, &[FieldKind::File])?;
         let key = field.key(key);
         page.js::<()>(key.document, "checkUpload", [key.node])?;
-        permit::check_input(page, PolicyAction::Upload, key, Delivery::Files(&files))?;
+        permit::check_input(page, PolicyAction::Upload, key, Delivery::Files(files))?;
         Ok((key, field, operations::name_of(page, key)?))
     })?;
     let document = match field.kind {
-        FieldKind::File if files.len() > 1 && !field.multiple => {
-            refuse!("{name} takes one file, not {}.", files.len())
-        }
         FieldKind::File => {
+            if let Some(misfit) = selection.misfit(field.takes_folder, field.multiple) {
+                refuse!("{name} {misfit}");
+            }
             let input = operations::summary(page, key)?.backend_node_id;
-            set_files(page, key, input, &files)?
+            set_files(page, key, input, selection.paths())?
         }
-        _ => choose_files(page, key, &name, &files)?,
+        _ => choose_files(page, key, &name, &selection)?,
     };
-    if files_were_rejected(page, document, &files)? {
+    if files_were_rejected(page, document, files)? {
         bail!(Failed, "{name} did not take the files.");
+    }
+    let unaccepted: Option<Unaccepted> =
+        field::look(page, Key::new(document, 0), "unacceptedFile", NO_ARGS)?;
+    let Some(file) = unaccepted else { return Ok(()) };
+    let misfit =
+        format!("{name} accepts {}, which leaves out {}", clean(&file.accept), quote(&file.name));
+    if file.is_ignored {
+        bail!(Failed, "{misfit}. The page ignored the file, so nothing was uploaded.");
+    }
+    page.notice(format!("{misfit}. The page may have turned the file down."));
+    Ok(())
+}
+
+/// A file that the input's `accept` leaves out.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Unaccepted {
+    name: String,
+    accept: String,
+    is_ignored: bool,
+}
+
+/// What was named for an upload: files, or one folder with the files in it.
+struct ChosenFiles {
+    files: Vec<String>,
+    folder: Option<String>,
+}
+
+impl ChosenFiles {
+    fn of(page: &mut Page, paths: &[PathBuf]) -> Result<Self> {
+        match paths {
+            [path] if path.is_dir() => {
+                if !page.tabs.capabilities.shares_files {
+                    refuse!(
+                        "{} is not a file, and a borrowed browser takes no folder.",
+                        path.display()
+                    );
+                }
+                let mut inside = Vec::new();
+                list_folder(page, path, &mut inside)?;
+                if inside.is_empty() {
+                    refuse!("the folder {} holds no files.", path.display());
+                }
+                let folder = Some(path.to_string_lossy().into_owned());
+                Ok(Self { files: readable_files(&inside)?, folder })
+            }
+            _ => Ok(Self { files: readable_files(paths)?, folder: None }),
+        }
+    }
+
+    /// What Chrome is given.
+    fn paths(&self) -> &[String] {
+        if self.folder.is_some() { self.folder.as_slice() } else { &self.files }
+    }
+
+    /// Why an input cannot take it, to follow the input's name.
+    fn misfit(&self, takes_folder: bool, takes_many: bool) -> Option<String> {
+        match (&self.folder, takes_folder) {
+            (Some(folder), false) => Some(format!("takes files, and {folder} is not a file.")),
+            (None, true) => Some("takes one folder, not files.".into()),
+            (None, false) if self.files.len() > 1 && !takes_many => {
+                Some(format!("takes one file, not {}.", self.files.len()))
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Chrome reads all that is in a folder, so the policy is asked about each file. Links are refused,
+/// since they may lead anywhere, and in circles.
+fn list_folder(page: &mut Page, folder: &Path, files: &mut Vec<PathBuf>) -> Result<()> {
+    let unreadable = |cause| Error::refusal(format!("cannot read {}: {cause}.", folder.display()));
+    for entry in folder.read_dir().map_err(unreadable)? {
+        let path = entry.map_err(unreadable)?.path();
+        if path.is_symlink() {
+            refuse!("{} is a link, so its folder is not uploaded.", path.display());
+        }
+        if path.is_dir() {
+            list_folder(page, &path, files)?;
+        } else {
+            files.push(url_policy::file(page, "upload", &path.to_string_lossy())?);
+        }
     }
     Ok(())
 }
@@ -115,7 +200,12 @@ fn drop_files(page: &mut Page, key: Key, files: &[String]) -> Result<bool> {
     Ok(accepted && optional(page.js(key.document, "pageReacted", NO_ARGS))?.unwrap_or(true))
 }
 
-fn choose_files(page: &mut Page, key: Key, name: &str, files: &[String]) -> Result<DocumentId> {
+fn choose_files(
+    page: &mut Page,
+    key: Key,
+    name: &str,
+    selection: &ChosenFiles,
+) -> Result<DocumentId> {
     // With a window, the chooser is a person's at all other times.
     let session = page.world(key.document)?.session.clone();
     page.call(&session, &SetInterceptFileChooserDialog { enabled: true })?;
@@ -126,7 +216,7 @@ fn choose_files(page: &mut Page, key: Key, name: &str, files: &[String]) -> Resu
     );
     clicked?;
     let Some(chooser) = page.tabs.activity.take_chooser() else {
-        if drop_files(page, key, files).map_err(after_input)? {
+        if drop_files(page, key, selection.paths()).map_err(after_input)? {
             return Ok(key.document);
         }
         bail!(
@@ -135,23 +225,16 @@ fn choose_files(page: &mut Page, key: Key, name: &str, files: &[String]) -> Resu
              uploaded; name the file input."
         );
     };
-    if files.len() > 1 && chooser.mode != "selectMultiple" {
-        bail!(
-            Failed,
-            "The chooser of {name} takes one file, not {}. Nothing was uploaded.",
-            files.len()
-        );
-    }
     let filled = world::document_in(page, &chooser.frame_id, None).and_then(|document| {
         let input = chooser
             .backend_node_id
             .ok_or_else(|| Fault::Gone("the chooser belongs to no input".into()))?;
-        Ok(set_files(
-            page,
-            if document == key.document { key } else { Key::new(document, 0) },
-            input,
-            files,
-        )?)
+        let takes_folder = operations::js_on_nodes(page, document, "takesFolder", &[input])?;
+        if let Some(misfit) = selection.misfit(takes_folder, chooser.mode == "selectMultiple") {
+            bail!(Failed, "The chooser of {name} {misfit} Nothing was uploaded.");
+        }
+        let beside = if document == key.document { key } else { Key::new(document, 0) };
+        Ok(set_files(page, beside, input, selection.paths())?)
     });
     filled.map_err(|fault| after_input(fault.into()))
 }

@@ -12,103 +12,6 @@ let guardedUntil = 0;
 let gesture = { guarded: false, hovered: false, pressed: false, diverted: false, released: false };
 
 /**
- * The element that takes the pointer for this one: a hidden checkbox is clicked by its label.
- * @param {Element} element
- */
-function surfaceOf(element) {
-  const rect = element.getBoundingClientRect();
-  const outOfReach =
-    !isVisible(element) ||
-    rect.width < 3 ||
-    rect.height < 3 ||
-    rect.right + scrollX < 0 ||
-    getComputedStyle(element).pointerEvents === "none";
-  const label = outOfReach && labelsOf(element).find(isVisible);
-  if (label) return label;
-  return getComputedStyle(element).display === "contents"
-    ? (parentOf(element) ?? element)
-    : element;
-}
-
-/**
- * Whether a press on `hit` counts as one on `element`.
- * @param {Element} element
- * @param {Element | null} hit
- */
-function counts(element, hit) {
-  if (!hit) return false;
-  const control = nearest(hit, (outer) => outer === element || CONTROL_ROLES.has(roleOf(outer)));
-  // A press on a card must not land on the Delete button inside it.
-  if (encloses(element, hit))
-    return (
-      control === element ||
-      !element.querySelector("*") ||
-      isOnlyControl(element, /** @type {Element} */ (control))
-    );
-  if (
-    labelsOf(element).some(
-      (label) => encloses(label, hit) && (!control || !encloses(label, control)),
-    )
-  )
-    return true;
-  // Slotted text is reported as its host, and a button's inside may let the pointer through to the
-  // button.
-  const root = element.getRootNode();
-  if (root instanceof ShadowRoot && hit === root.host) return !!element.querySelector("slot");
-  return (
-    hit === control && encloses(hit, element) && getComputedStyle(element).pointerEvents === "none"
-  );
-}
-
-/** @param {Element} element @param {Element} control */
-function isOnlyControl(element, control) {
-  const others = descendants(element).some(
-    (inner) =>
-      !encloses(inner, control) &&
-      !encloses(control, inner) &&
-      CONTROL_ROLES.has(roleOf(inner)) &&
-      isVisible(inner),
-  );
-  const text = squash(textOf(element));
-  return !others && (FIELD_ROLES.has(roleOf(control)) || text === squash(textOf(control)));
-}
-
-/** Points to try, the middles first. @param {Element} surface @param {Point | null} position */
-function pointsOn(surface, position) {
-  const outer = surface.getBoundingClientRect();
-  if (position)
-    return [
-      {
-        x: outer.left + surface.clientLeft + position.x,
-        y: outer.top + surface.clientTop + position.y,
-      },
-    ];
-  const own = [...surface.getClientRects()].filter((rect) => rect.width && rect.height);
-  const rects = (
-    own.length ? own : childElements(surface).map((child) => child.getBoundingClientRect())
-  ).slice(0, 8);
-  const shares = [
-    [0.5, 0.5],
-    [0.2, 0.5],
-    [0.8, 0.5],
-    [0.5, 0.15],
-    [0.5, 0.85],
-    [0.04, 0.15],
-    [0.96, 0.85],
-  ];
-  return shares.flatMap(([across, down]) =>
-    rects.flatMap((rect) => {
-      const [left, top] = [Math.max(rect.left, 0), Math.max(rect.top, 0)];
-      const [width, height] = [
-        Math.min(rect.right, innerWidth) - left,
-        Math.min(rect.bottom, innerHeight) - top,
-      ];
-      return width > 0 && height > 0 ? [{ x: left + width * across, y: top + height * down }] : [];
-    }),
-  );
-}
-
-/**
  * The thing to name when `hit` is in the way: the dialog, bar or banner that it is part of.
  * @param {Element} hit
  * @param {Element} element
@@ -153,7 +56,7 @@ function reach(element, position) {
   for (const block of alignments) {
     if (block) surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
     // Without scrolling, only the middle will do: a sliver at the edge of a bar is too easily lost.
-    const points = pointsOn(surface, position).slice(0, block ? undefined : 1);
+    const points = pointsOn(element, position).slice(0, block ? undefined : 1);
     const rect = surface.getBoundingClientRect();
     if (
       !block &&
@@ -169,9 +72,21 @@ function reach(element, position) {
     );
     if (point) return { point, scrolled: !!block };
     if (block && points.length) inTheWay ??= elementAt(points[0].x, points[0].y);
+    // A list may turn the pointer off while it scrolls, and more scrolling would keep it off.
+    if (
+      inTheWay &&
+      getComputedStyle(surface).pointerEvents === "none" &&
+      encloses(inTheWay, element)
+    )
+      break;
   }
-  if (!inTheWay) throw new Problem("not_yet", "{} cannot be scrolled into view", element);
-  const [middle] = pointsOn(surface, position);
+  if (!inTheWay)
+    throw new Problem(
+      "not_yet",
+      "{} cannot be scrolled into view; click() with force=True sends it a click anyway",
+      element,
+    );
+  const [middle] = pointsOn(element, position);
   // It is all controls inside, as a toolbar is; its middle is then what was asked for.
   if (
     middle &&
@@ -221,7 +136,7 @@ function aim(id, how) {
   if (how.force)
     surfaceOf(element).scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
   const reached = how.force
-    ? { point: pointsOn(surfaceOf(element), how.position)[0], scrolled: false }
+    ? { point: pointsOn(element, how.position)[0], scrolled: false }
     : reach(element, how.position);
   if (!reached.point) throw new Problem("not_yet", "{} cannot be scrolled into view", element);
   aimed = {
@@ -230,6 +145,32 @@ function aim(id, how) {
     drawn: new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 100))),
   };
   return reached;
+}
+
+/**
+ * Whether the element is on the page but no pointer could get to it, as a button that is meant for
+ * screen readers alone.
+ * @param {number} id
+ */
+function isBeyondPointer(id) {
+  const element = elementOf(id);
+  if (!isRendered(element) && !(element instanceof HTMLAreaElement)) return false;
+  const surface = surfaceOf(element);
+  if (element instanceof HTMLOptionElement || isDisabled(element)) return false;
+  surface.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  const { width, height } = surface.getBoundingClientRect();
+  return !isVisible(surface) || !pointsOn(element, null).length || (width < 3 && height < 3);
+}
+
+/** @param {number} id */
+function dispatchClick(id) {
+  const init = { bubbles: true, cancelable: true, composed: true, view: window };
+  elementOf(id).dispatchEvent(new PointerEvent("click", init));
+}
+
+/** Whether the press has started a timer, as in a list that drags only what is held a while. */
+function awaitsHold() {
+  return !!trackedWork()?.jobs.length;
 }
 
 /** @param {Element} element */

@@ -8,7 +8,9 @@ const TRACKER: &str = concat!(
     include_str!("../js/main/channels.js"),
     include_str!("../js/main/calls.js"),
     "const tracker = installTracker(channel, natives);\n",
-    "followCalls(tracker, natives, followChannels(tracker, natives));",
+    "followCalls(tracker, natives, followChannels(tracker, natives));\n",
+    include_str!("../js/main/file-pickers.js"),
+    "answerFilePickers(channel, natives);",
 );
 
 /// What runs before the page's scripts. The evaluator is kept in a constant that is no property of

@@ -21,7 +21,7 @@ fn fields_that_cannot_hold_the_text_are_errors() {
         bench.fails("fill('<Off>', 'x')", "is disabled");
         bench.fails("fill('<Short>', 'abcd')", "at most 3 characters");
         bench.fails("fill('<Stubborn>', 'yours')", "it holds \"mine\"");
-        bench.fails("fill('<Digits>', 'a1b2')", "it holds \"12\"");
+        bench.fails("fill('<Digits>', 'a1b2')", "it made \"12\" of it. What it held was put");
         bench.fails("fill('<Amount>', 'ten')", "takes a number");
         bench.fails("fill('<Day>', '25/12/2026')", "takes YYYY-MM-DD");
         bench.fails("fill('<Upper>', 'a\\nb')", "holds one line");

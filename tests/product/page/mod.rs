@@ -2,6 +2,7 @@
 //! that is what the tests believe.
 
 mod clicks;
+mod controls;
 mod debugging;
 mod fields;
 mod files;

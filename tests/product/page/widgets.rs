@@ -84,7 +84,7 @@ fn imask() {
 fn flatpickr() {
     let bench = Bench::new();
     open(&bench, "flatpickr", Place::Page);
-    bench.fails("fill('<Arrival>', '2026-03-14')", "is read-only");
+    bench.fails("fill('<Arrival>', '14 March')", "is read-only");
     bench.exec("click('<Arrival>')");
     bench.exec("click('<March 14, 2026>'); fill('<Typed>', '2026-07-01'); press('Enter')");
     assert_eq!(state(&bench), json!(["2026-03-14", "2026-07-01"]));

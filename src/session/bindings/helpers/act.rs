@@ -3,7 +3,9 @@
 use super::{Group, Helper};
 use crate::bail;
 use crate::base::Result;
-use crate::page::{Action, Choice, ClickOptions, FieldValue, Pace, Point, Scroll, Submit, Target};
+use crate::page::{
+    Action, Choice, ClickOptions, FieldValue, IfMissing, Pace, Point, Scroll, Submit, Target,
+};
 use crate::script::Value;
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::values::TypedText;
@@ -91,13 +93,14 @@ pub const HELPERS: &[Helper] = &[
     Helper {
         name: "select",
         group: Group::Act,
-        doc: "Choose options of a list or combobox by label or value. label= and by_value settle \
-             an ambiguity.",
+        doc: "Choose options of a list, combobox or menu by label or value, or a path through a \
+              tree. label= and by_value settle an ambiguity.",
         params: &[
             TARGET,
             Param::rest("value", Kind::Texts, "The labels or values of the options to choose"),
             Param::optional("label", Kind::Texts, "Choose the option with this label"),
             Param::flag("by_value", false, "Match the options' values only, not their labels"),
+            Param::flag("create", false, "Add a value that is no option, where the list can"),
         ],
         example: "select('e5', 'Korea')",
         command: Some("e5 Korea"),
@@ -306,7 +309,8 @@ fn select(request: &mut Request, args: &Arguments) -> Result<Value> {
     for text in args.get::<Vec<String>>("label")? {
         choices.push(Choice::Label { text });
     }
-    perform(request, &Action::Select { target: args.target("t")?, choices })
+    let if_missing = if args.get("create")? { IfMissing::Create } else { IfMissing::Fail };
+    perform(request, &Action::Select { target: args.target("t")?, choices, if_missing })
 }
 
 fn set_checked(request: &mut Request, args: &Arguments) -> Result<Value> {

@@ -7,7 +7,7 @@ use super::params::{self, BUTTON, CLICK_COUNT, DELAY, FILES, KEY, NO_WAIT_AFTER,
 use super::tab::{act, changes_or, perform};
 use crate::bail;
 use crate::base::Result;
-use crate::page::{Action, Choice, ClickOptions, Pace, Text};
+use crate::page::{Action, Choice, ClickOptions, IfMissing, Pace, Text};
 use crate::script::{Outcome, Value};
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::values::TypedText;
@@ -235,7 +235,11 @@ fn set_checked(
 }
 
 fn select_option(request: &mut Request, this: &Locator, args: &Arguments) -> Outcome<Value> {
-    let action = Action::Select { target: this.target.clone(), choices: choices(args)? };
+    let action = Action::Select {
+        target: this.target.clone(),
+        choices: choices(args)?,
+        if_missing: IfMissing::Fail,
+    };
     let performed = perform(request, &this.tab, args, &action)?;
     changes_or(request, args, performed.selected)
 }

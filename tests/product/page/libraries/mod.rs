@@ -9,7 +9,9 @@
 
 mod aggrid;
 mod antd;
+mod aria;
 mod editors;
+mod element;
 mod headless;
 mod mui;
 mod plain;

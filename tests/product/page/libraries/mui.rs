@@ -11,7 +11,9 @@ fn cases() {
         case("mui/multi", choose(&["Chile", "Korea", "Peru"])).holds(["chile", "korea", "peru"]),
         case("mui/auto", choose(&["Sweden"])).holds("Sweden"),
         case("mui/held missing option", choose(&["Atlantis"])).fails().holds("Chile"),
-        case("mui/form fill then save", "fill(<<combobox>>, 'Sweden')").then(SAVE).says(&["! "]),
+        case("mui/form fill then save", "fill(<<combobox>>, 'Sweden')")
+            .then(SAVE)
+            .says(&["dropped its text"]),
         case("mui/tags", choose(&["Chile", "Korea", "Peru"])).holds(["Chile", "Korea", "Peru"]),
         case("mui/async", choose(&["Sweden"])).holds("Sweden"),
         case("mui/date", r#"fill(<<textbox "Due">>, '03/15/2026')"#).holds("2026-03-15"),

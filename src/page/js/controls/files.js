@@ -1,13 +1,13 @@
 // Whether a page took the files, or the drop, that it was offered.
 
-/** @type {string[] | null} The files that the page was last handed. */
+/** @type {File[] | null} The files that the page was last handed. */
 let filesTaken = null;
 
 /** @param {number} id */
 function checkUpload(id) {
   const input = elementOf(id);
   if (isDisabled(input)) throw new Problem("not_yet", "{} is disabled", input);
-  filesTaken = null;
+  filesTaken = offer = null;
 }
 
 /** @param {number} id */
@@ -30,7 +30,7 @@ function noteFiles(event) {
       : source instanceof HTMLInputElement
         ? source.files
         : null;
-  if (files?.length) filesTaken = [...files].map((file) => file.name);
+  if (files?.length) filesTaken = [...files];
 }
 window.addEventListener("input", noteFiles, true);
 window.addEventListener("drop", noteFiles, true);
@@ -40,11 +40,53 @@ function watchFileInput(input) {
   // Choosing the same file again is no change, and would go unannounced.
   input.value = "";
   filesTaken = null;
+  offer = { input, signs: signsOfUse() };
   input.addEventListener("input", noteFiles, { capture: true, once: true });
 }
 
+/** @type {{input: HTMLInputElement, signs: string} | null} The last input that was given files. */
+let offer = null;
+
+/** What changes when a page does anything with a file: its text, its pictures or its requests. */
+function signsOfUse() {
+  return `${requestsMade} ${inAllRoots("img, canvas, video").length} ${squash(textOf(document.documentElement))}`;
+}
+
+/** A file that the last input does not accept, and whether the page seems to have ignored it. */
+function unacceptedFile() {
+  const accept = offer?.input.accept.toLowerCase() ?? "";
+  const kinds = accept.split(",").map(squash).filter(Boolean);
+  /** @param {File} file */
+  const isAccepted = ({ name, type }) =>
+    kinds.some((kind) =>
+      kind.startsWith(".")
+        ? name.toLowerCase().endsWith(kind)
+        : [type, `${type.split("/")[0]}/*`, "*/*", "*"].includes(kind),
+    );
+  const file = kinds.length ? filesTaken?.find((each) => !isAccepted(each)) : undefined;
+  if (!offer || !file) return null;
+  // An input on show names the file itself.
+  const isHeld = isOnShow(offer.input) && !!offer.input.files?.length;
+  const isIgnored = !isHeld && offer.signs === signsOfUse();
+  if (isIgnored) offer.input.value = "";
+  return { name: file.name, accept, isIgnored };
+}
+
+/**
+ * Whether the last input that a chooser was opened for takes a folder.
+ * @param {HTMLInputElement} input
+ */
+function takesFolder(input) {
+  return input.webkitdirectory;
+}
+
+// The page's file pickers are answered only for an action. At other times they are a person's.
+window.addEventListener(`${channel}:picker`, (event) => {
+  if (trackedWork()?.following) event.preventDefault();
+});
+
 function takenFiles() {
-  return filesTaken;
+  return filesTaken?.map((file) => file.name);
 }
 
 /** @type {DragEvent | null} */

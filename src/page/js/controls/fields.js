@@ -19,6 +19,9 @@ const FORMATS = {
 let lastFilled = null;
 /** @type {{field: Element | undefined, strayed: boolean, until: number} | null} */
 let typing = null;
+/** @type {string[] | null} What was shown around the last field before it was filled. */
+let textsAroundFill = null;
+let beforeFill = { generation: 0, requestsMade: 0 };
 /** @type {Set<Element>} */
 const givenSecrets = new Set();
 
@@ -33,10 +36,10 @@ function controlIn(element, fits) {
   const control = labelled instanceof HTMLLabelElement && labelled.control;
   if (control && fits(control)) return control;
   const inside = descendants(element).filter(fits);
-  const seen = inside.length > 1 ? inside.filter(isVisible) : inside;
-  return seen.length === 1
-    ? seen[0]
-    : (nearest(element, (outer) => isEditor(outer) && fits(outer)) ?? element);
+  const only = [inside, inside.filter(isVisible), inside.filter(isOnShow)].find(
+    (some) => some.length === 1,
+  );
+  return only?.[0] ?? nearest(element, (outer) => isEditor(outer) && fits(outer)) ?? element;
 }
 
 /** @param {Element} element */
@@ -44,12 +47,59 @@ function kindOf(element) {
   if (element instanceof HTMLInputElement && element.type === "file") return "file";
   if (element instanceof HTMLSelectElement) return "select";
   if (element instanceof HTMLInputElement && SET_DIRECTLY.test(element.type)) return "direct";
+  if (isHelperField(element)) return "code";
+  if (isSegment(element)) return "segments";
   if (isTextField(element)) return "text";
   if (isEditor(element)) return "editor";
   if (checkedOf(element) !== null) return "toggle";
+  if (isStepper(element)) return "stepper";
   return /^(combobox|listbox)$/.test(roleOf(element)) || element.matches("[aria-haspopup=listbox]")
     ? "picker"
     : "other";
+}
+
+/** @param {Element} element */
+function isGridCell(element) {
+  const role = roleOf(element);
+  return (
+    role === "gridcell" || (role === "cell" && !!element.closest("[role=grid], [role=treegrid]"))
+  );
+}
+
+/**
+ * The control of one of the wanted kinds that an element is or stands for, and its kind.
+ * @param {Element} element
+ * @param {string[]} wanted
+ */
+function resolveField(element, wanted) {
+  const group = wanted.includes("segments") && !isSegment(element) && segmentGroupOf(element);
+  if (group) return { field: group, kind: "segments" };
+  // A range is filled from its first field.
+  const [start] = wanted.includes("text")
+    ? drawnInside(element).slice(0, 40).filter(isTextField).filter(isOnShow)
+    : [];
+  if (start && controlBox(start) === element && rangeAround(start))
+    return { field: start, kind: kindOf(start) };
+  const field = controlIn(
+    element,
+    (inner) =>
+      wanted.includes(kindOf(inner)) || (wanted.includes("picker") && declaresPopup(inner)),
+  );
+  const cell =
+    wanted.includes("cell") &&
+    nearest(element, (outer) => isGridCell(outer) || CONTROL_ROLES.has(roleOf(outer)));
+  if (cell && isGridCell(cell) && kindOf(field) === "other") return { field: cell, kind: "cell" };
+  if (field instanceof HTMLSelectElement && wanted.includes("picker")) {
+    // A picker that hides its `<select>` may tell the application only of what is done in it.
+    const isWrapped = field !== element && encloses(element, field) && !isVisible(field);
+    if (isWrapped && mayOpenList(element)) return { field: element, kind: "picker" };
+    // A picker that keeps the options itself leaves only the chosen ones in its `<select>`.
+    const isEmptied = [...field.options].every((option) => option.selected || !option.value);
+    const standIn = isEmptied && standInOf(field);
+    if (standIn) return { field: standIn, kind: "picker" };
+  }
+  const input = wanted.includes("file") && kindOf(field) !== "file" && fileInputOver(element);
+  return input ? { field: input, kind: "file" } : { field, kind: kindOf(field) };
 }
 
 /**
@@ -58,32 +108,108 @@ function kindOf(element) {
  * @param {string[]} wanted
  */
 function fieldOf(id, wanted) {
-  const element = elementOf(id);
-  const field = controlIn(
-    element,
-    (inner) =>
-      wanted.includes(kindOf(inner)) || (wanted.includes("picker") && roleOf(inner) === "combobox"),
-  );
+  const { field, kind } = resolveField(elementOf(id), wanted);
   const checked = checkedOf(field);
-  const picks = field.matches("input[role=combobox]:not([type=search])");
+  const opensDialog = field.matches("[aria-haspopup=dialog], [aria-haspopup=grid]");
+  const suggests = field.matches("[role=combobox], [aria-haspopup=listbox]");
   return {
     id: shownId(field),
-    kind: kindOf(field),
+    kind,
     role: roleOf(field),
     checked: checked === "mixed" ? null : !!checked,
     multiline: field instanceof HTMLTextAreaElement,
     multiple: field.matches("[multiple]"),
-    picks,
+    takesFolder: field.matches("[webkitdirectory]"),
+    readonly: !!statesOf(field, "textbox").readonly,
+    picks: suggests && !opensDialog && field.matches("input:not([type=search])"),
+    listsOptions:
+      !opensDialog &&
+      (kind === "picker" || field.matches("[aria-haspopup=listbox], [aria-autocomplete=list]")),
+    mayOpenList: mayOpenList(field),
+    declaresPopup: declaresPopup(field) || field.hasAttribute("aria-expanded"),
+  };
+}
+
+/**
+ * Refuses what the field could not hold, and notes what it holds now.
+ * @param {number} id
+ * @param {string} text
+ */
+function planFill(id, text) {
+  const field = elementOf(id);
+  const boxes = codeBoxesFrom(field, text);
+  const value = checkFill(field, boxes ? [...text][0] : text);
+  const takesChips = kindOf(field) !== "direct" && !(field instanceof HTMLTextAreaElement);
+  beforeFill = { generation, requestsMade };
+  textsAroundFill = takesChips && text.length < 500 ? displayAround(field) : null;
+  return {
+    value: boxes ? text : value,
+    before: heldValue(field) ?? "",
+    boxes: boxes?.map(idOf) ?? [],
+    takesOneCharacter: field instanceof HTMLInputElement && field.maxLength === 1,
+    isOneLine: field instanceof HTMLInputElement,
+  };
+}
+
+/**
+ * Whether the field has turned the text that it was filled with into chips.
+ * @param {number} id
+ * @param {string} text
+ */
+function showsAsChips(id, text) {
+  const field = liveNode(id);
+  return field instanceof Element && !!textsAroundFill && becameChips(field, text, textsAroundFill);
+}
+
+/**
+ * Whether the page has done more with the last fill than to change the field.
+ * @param {number} id
+ */
+function usedFill(id) {
+  const box = controlBox(actedOn(id));
+  const changedElsewhere = [...changeLog].some(
+    ([node, change]) =>
+      change.kind === "content" &&
+      change.generation > beforeFill.generation &&
+      !encloses(box, node),
+  );
+  return changedElsewhere || requestsMade > beforeFill.requestsMade;
+}
+
+/** The editor that has opened in or over a grid's cell. @param {number} id */
+function cellEditor(id) {
+  const [cell, focused] = [liveNode(id), focusedElement()];
+  /** @param {Element} element */
+  const isField = (element) => /^(text|editor|direct|select|picker)$/.test(kindOf(element));
+  if (focused && isField(focused) && (!(cell instanceof Element) || areAdjacent(cell, focused)))
+    return shownId(focused);
+  const inside = cell instanceof Element && drawnInside(cell).filter(isField).find(isOnShow);
+  return inside ? shownId(inside) : null;
+}
+
+/**
+ * What a cell reads, or `null` if it is gone.
+ * @param {number} id
+ * @param {number} editorId
+ */
+function readCell(id, editorId) {
+  const [cell, editor] = [liveNode(id), liveNode(editorId)];
+  if (!(cell instanceof Element)) return null;
+  const isEditing = editor instanceof Element && isOnShow(editor) && editor !== cell;
+  return {
+    text: textBlocks(cell)
+      .map(({ text }) => text)
+      .join(" "),
+    isEditing,
   };
 }
 
 /**
  * Refuses what the field could not hold, before anything in it is changed.
- * @param {number} id
+ * @param {Element} field
  * @param {string} text
  */
-function checkFill(id, text) {
-  const field = elementOf(id);
+function checkFill(field, text) {
   requireOperable(field);
   if (statesOf(field, "textbox").readonly) throw new Problem("refused", "{} is read-only", field);
   requireUncovered(field);
@@ -270,6 +396,8 @@ function needsBlur(id) {
   if (!element) return true;
   if (encloses(element, field) || labelsOf(field).some((label) => encloses(label, element)))
     return false;
+  // The two fields of a range are left together.
+  if (rangeAround(field)?.includes(element)) return false;
   return !nearest(element, (outer) => {
     if (encloses(outer, field)) return false;
     const fresh =
@@ -278,7 +406,7 @@ function needsBlur(id) {
     return (
       fresh ||
       /^(option|listbox|menu|menuitem)$/.test(roleOf(outer)) ||
-      getComputedStyle(outer).position === "absolute"
+      (getComputedStyle(outer).position === "absolute" && areAdjacent(controlBox(field), outer))
     );
   });
 }
@@ -305,9 +433,12 @@ function afterBlur(next) {
   if (target instanceof Element && !isVisible(surfaceOf(target)))
     /** @type {HTMLElement} */ (filled.field).focus();
   const now = heldValue(filled.field) ?? "";
-  // A search box in a picker empties itself by design.
-  if (now === filled.value || (!now && roleOf(filled.field) === "combobox")) return null;
+  if (now === filled.value || showsAsChips(idOf(filled.field), filled.value)) return null;
+  const day = isoDay(filled.value);
   return {
+    isSameDay: !!day && showsDay(now, day),
+    // A search box in a picker empties itself by design.
+    isDropped: !now && declaresPopup(filled.field),
     field: mention(filled.field),
     before: filled.value,
     now,
