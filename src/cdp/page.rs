@@ -84,7 +84,13 @@ received!(
     ScreencastMetadata { device_width: f64, device_height: f64 }
 );
 
-method!("Page.printToPDF", PrintToPdf { print_background: bool, transfer_mode: &'static str } -> Pdf);
+method!("Page.printToPDF", PrintToPdf {
+    paper_width: f64,
+    paper_height: f64,
+    landscape: bool,
+    print_background: bool,
+    transfer_mode: &'static str,
+} -> Pdf);
 received!(Pdf { stream: StreamHandle });
 
 received!(DocumentOpened { frame: Frame });

@@ -67,6 +67,10 @@ impl Page<'_> {
         navigate::go_in_history(self, steps)
     }
 
+    pub fn has_history(&mut self, steps: i64) -> Result<bool> {
+        Ok(navigate::history_entry(self, steps)?.is_some())
+    }
+
     pub fn location(&mut self) -> Option<Location> {
         title::location(self)
     }
@@ -224,7 +228,11 @@ impl Page<'_> {
     }
 
     pub fn pdf(&mut self) -> Result<Vec<u8>> {
-        save::pdf(self)
+        save::pdf(self, save::Paper::default())
+    }
+
+    pub fn pdf_on(&mut self, paper: save::Paper) -> Result<Vec<u8>> {
+        save::pdf(self, paper)
     }
 
     pub fn download(&mut self, target: &Target) -> Result<PathBuf> {

@@ -132,12 +132,7 @@ pub fn reload(page: &mut Page) -> Result<NavigationResult> {
 
 /// Goes back, if `steps` is negative, or forward.
 pub fn go_in_history(page: &mut Page, steps: i64) -> Result<NavigationResult> {
-    switch::current_tab(page)?;
-    let session = input::input_session(page)?;
-    let history = calls::call_browser(page, Some(&session), &GetNavigationHistory {})?;
-    let entry =
-        usize::try_from(history.current_index + steps).ok().and_then(|at| history.entries.get(at));
-    let Some(entry) = entry.filter(|entry| entry.url != BLANK) else {
+    let Some(entry) = history_entry(page, steps)? else {
         refuse!("this tab has no page to go {} to.", if steps < 0 { "back" } else { "forward" });
     };
     url_policy::allow_address(page, &entry.url)?;
@@ -147,6 +142,18 @@ pub fn go_in_history(page: &mut Page, steps: i64) -> Result<NavigationResult> {
         calls::call_browser(page, Some(session), &NavigateToHistoryEntry { entry_id: entry.id })?;
         Ok(true)
     })
+}
+
+/// The page that lies `steps` away in the tab's history.
+pub fn history_entry(
+    page: &mut Page,
+    steps: i64,
+) -> Result<Option<crate::cdp::page::HistoryEntry>> {
+    switch::current_tab(page)?;
+    let session = input::input_session(page)?;
+    let history = calls::call_browser(page, Some(&session), &GetNavigationHistory {})?;
+    let Ok(at) = usize::try_from(history.current_index + steps) else { return Ok(None) };
+    Ok(history.entries.into_iter().nth(at).filter(|entry| entry.url != BLANK))
 }
 
 /// `start` says whether the tab is going anywhere.

@@ -7,6 +7,7 @@ use super::files::downloads::{self, Downloads};
 use super::guard::Guard;
 use super::guard::permit::Grant;
 use super::input::HeldInput;
+use super::logs::event_feed::{self, EventFeed};
 use super::logs::event_log::{Download, EventLog, PageEvent};
 use super::logs::tab_log::{self, TabLog};
 use super::logs::typed_secrets::TypedSecrets;
@@ -64,6 +65,7 @@ pub struct Tabs {
     pub(super) activity: Activity,
     pub(super) downloads: Downloads,
     pub(super) event_log: EventLog,
+    pub(super) event_feed: EventFeed,
     pub(super) typed_secrets: TypedSecrets,
     pub(super) screencast: Screencast,
     pub(super) live_view: Option<LiveView>,
@@ -93,6 +95,7 @@ impl Tabs {
             activity: Activity::default(),
             downloads: Downloads::default(),
             event_log: EventLog::default(),
+            event_feed: EventFeed::default(),
             typed_secrets: TypedSecrets::default(),
             screencast: Screencast::default(),
             live_view: None,
@@ -158,6 +161,7 @@ impl Tabs {
                 if let Some(session) = &session {
                     tab_log::on_event(self, session, &event);
                 }
+                event_feed::on_event(self, session.as_ref(), &event);
                 self.event_log.on_event(&mut self.targets, session.as_ref(), &event);
                 events::apply(self, session, event);
             }
@@ -386,6 +390,10 @@ impl Tabs {
     pub fn listen(&mut self) -> usize {
         self.drain();
         self.event_log.listen()
+    }
+
+    pub fn event_feed(&mut self) -> &mut EventFeed {
+        &mut self.event_feed
     }
 
     pub fn stop_listening(&mut self) {

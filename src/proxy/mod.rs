@@ -13,6 +13,7 @@ mod socket;
 mod targets;
 mod task;
 
+pub use targets::SHARED_COOKIES;
 pub use task::{Promise, Task};
 
 use crate::base::{ErrorKind, Result, Secret, id, lock};

@@ -17,8 +17,8 @@ use std::collections::{HashMap, HashSet};
 
 /// Turns a page's target id or session id into that of its made-up tab.
 const TAB_PREFIX: &str = "tab-";
-const SHARED_COOKIES: &str = "The script has two browser contexts open. They share this session's \
-    cookies and storage; for another identity, use another profile or an isolated session.";
+pub const SHARED_COOKIES: &str = "The script has two browser contexts open. They share this session's cookies and storage; for \
+     another identity, use another profile or an isolated session.";
 
 #[derive(Default)]
 pub struct Targets {

@@ -159,14 +159,34 @@ fn copy_stream(
 }
 
 /// The page as it would be printed.
-pub fn pdf(page: &mut Page) -> Result<Vec<u8>> {
+/// Its sides are in inches.
+#[derive(Clone, Copy)]
+pub struct Paper {
+    pub width: f64,
+    pub height: f64,
+    pub landscape: bool,
+    pub background: bool,
+}
+
+impl Default for Paper {
+    fn default() -> Self {
+        Self { width: 8.5, height: 11.0, landscape: false, background: true }
+    }
+}
+
+pub fn pdf(page: &mut Page, paper: Paper) -> Result<Vec<u8>> {
     documents::top_document(page)?;
     // Nothing can be painted over in a PDF.
     permit::refuse_near_secrets(page)?;
     let session = input::input_session(page)?;
-    let stream = page
-        .call(&session, &PrintToPdf { print_background: true, transfer_mode: "ReturnAsStream" })?
-        .stream;
+    let print = PrintToPdf {
+        paper_width: paper.width,
+        paper_height: paper.height,
+        landscape: paper.landscape,
+        print_background: paper.background,
+        transfer_mode: "ReturnAsStream",
+    };
+    let stream = page.call(&session, &print)?.stream;
     let mut bytes = Vec::new();
     copy_stream(page, &session, &stream, &mut bytes, Path::new("the PDF"))?;
     Ok(bytes)

@@ -47,6 +47,24 @@ const PUNCTUATION: [(&str, u32, char, char); 11] = [
     ("BracketRight", 221, ']', '}'),
     ("Quote", 222, '\'', '"'),
 ];
+/// What follows `Numpad`, the key, and its Windows code. Num Lock is off, as in Playwright.
+const NUMBER_PAD: [(&str, &str, u32); 15] = [
+    ("0", "Insert", 45),
+    ("1", "End", 35),
+    ("2", "ArrowDown", 40),
+    ("3", "PageDown", 34),
+    ("4", "ArrowLeft", 37),
+    ("5", "Clear", 12),
+    ("6", "ArrowRight", 39),
+    ("7", "Home", 36),
+    ("8", "ArrowUp", 38),
+    ("9", "PageUp", 33),
+    ("Decimal", "Delete", 46),
+    ("Multiply", "*", 106),
+    ("Add", "+", 107),
+    ("Subtract", "-", 109),
+    ("Divide", "/", 111),
+];
 const SHIFTED_DIGITS: &str = ")!@#$%^&*(";
 
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -81,12 +99,36 @@ impl KeyPress {
         Self { key: c.into(), code, key_code, text: c.into(), bit: 0 }
     }
 
+    /// A key that the keyboard has twice: `ShiftRight`, or one of the number pad.
+    fn by_place(code: &str) -> Option<Self> {
+        let key = match code.strip_prefix("Numpad") {
+            Some(place) => {
+                let (_, key, key_code) = NUMBER_PAD.iter().find(|(known, ..)| *known == place)?;
+                let text = if key.len() == 1 { key } else { "" };
+                Self {
+                    key: key.to_string(),
+                    key_code: *key_code,
+                    text: text.into(),
+                    ..Self::default()
+                }
+            }
+            None => {
+                let modifier = code.strip_suffix("Left").or(code.strip_suffix("Right"))?;
+                Self::named(modifier).ok().filter(|key| key.bit != 0)?
+            }
+        };
+        Some(Self { code: code.into(), ..key })
+    }
+
     pub fn named(name: &str) -> Result<Self> {
         let mut chars = name.chars();
         if let (Some(c), None) = (chars.next(), chars.next())
             && !c.is_control()
         {
             return Ok(Self::of_char(c));
+        }
+        if let Some(key) = Self::by_place(name) {
+            return Ok(key);
         }
         let lower = name.to_lowercase();
         let usual = match lower.as_str() {

@@ -88,6 +88,23 @@ const PROPERTIES = {
     if (isSensitive(field) && field.value) throw hiddenValue(field);
     return field.value;
   },
+  style: (element, name) => getComputedStyle(element).getPropertyValue(name),
+  in_viewport(element) {
+    const box = element.getBoundingClientRect();
+    /** @param {{top: number, right: number, bottom: number, left: number}} view */
+    const meets = (view) =>
+      box.bottom > view.top &&
+      box.top < view.bottom &&
+      box.right > view.left &&
+      box.left < view.right;
+    /** @param {Element} outer */
+    const hides = (outer) =>
+      !outer.matches("html, body") &&
+      getComputedStyle(outer).overflow !== "visible" &&
+      !meets(outer.getBoundingClientRect());
+    const view = { top: 0, right: innerWidth, bottom: innerHeight, left: 0 };
+    return meets(view) && !nearest(element, hides);
+  },
   visible: (element) => isVisible(element),
   enabled: (element) => !isDisabled(labelledControl(element)),
   editable(element) {

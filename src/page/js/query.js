@@ -8,7 +8,8 @@
  *   | {step: "attribute", name: string, pattern: Pattern}
  *   | {step: "role", role: string, name: Pattern | null, states: Record<string, boolean | number>}
  *   | {step: "has_text", pattern: Pattern, wanted: boolean}
- *   | {step: "has", steps: Step[], wanted: boolean}
+ *   | {step: "has" | "is", steps: Step[], wanted: boolean}
+ *   | {step: "any", alternatives: Step[][]}
  *   | {step: "visible", wanted: boolean}
  *   | {step: "nth", index: number}} Step
  */
@@ -133,6 +134,10 @@ function below(scope, step) {
       return byCss(scope, step.selector);
     case "xpath":
       return byXPath(scope, step.selector);
+    case "any": {
+      const found = new Set(step.alternatives.flatMap((steps) => evaluateSteps(steps, scope)));
+      return descendants(scope).filter((element) => found.has(element));
+    }
     case "text":
       return top ? byText(top, step.pattern) : [];
     case "label":
@@ -176,8 +181,13 @@ function below(scope, step) {
         (element) =>
           roleOf(element) === step.role && (!matches || matches(nameOf(element, step.role))),
       );
+      // The options of a closed select are not drawn.
+      /** @param {Element} element */
+      const drawn = (element) =>
+        (element.matches("option") && element.closest("select")) || element;
       return ofRole.filter(
-        (element) => element.checkVisibility({ visibilityProperty: true }) && inState(element),
+        (element) =>
+          drawn(element).checkVisibility({ visibilityProperty: true }) && inState(element),
       );
     }
     default:
@@ -198,7 +208,10 @@ function evaluateSteps(steps, scope) {
       found = elements().filter(
         (element) => evaluateSteps(step.steps, element).length > 0 === step.wanted,
       );
-    else if (step.step === "has_text") {
+    else if (step.step === "is") {
+      const others = new Set(evaluateSteps(step.steps, document));
+      found = elements().filter((element) => others.has(element) === step.wanted);
+    } else if (step.step === "has_text") {
       const matches = matcher(step.pattern);
       found = elements().filter((element) => matches(textOf(element)) === step.wanted);
     } else found = [...new Set(found.flatMap((outer) => below(outer, step)))];

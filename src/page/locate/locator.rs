@@ -63,6 +63,37 @@ impl Target {
         Ok(self.then(Filter::Has { steps: inner.steps.clone(), wanted }, &words))
     }
 
+    /// The matches of either.
+    pub fn or(&self, other: &Self) -> Result<Self> {
+        let (frame, own, others) = self.beside(other)?;
+        let any = Filter::Any { alternatives: vec![own.to_vec(), others.to_vec()] };
+        let source = format!("({} or {})", self.source, other.source);
+        Ok(Self { steps: [frame, &[any]].concat(), source, ..self.clone() })
+    }
+
+    /// The matches of both.
+    pub fn and(&self, other: &Self) -> Result<Self> {
+        let steps = self.beside(other)?.2.to_vec();
+        Ok(self.clone().then(Filter::Is { steps, wanted: true }, &format!("and=({other})")))
+    }
+
+    /// The steps that lead both into their frame, then the rest of this one's and of the other's.
+    fn beside<'a>(&'a self, other: &'a Self) -> Result<(&'a [Filter], &'a [Filter], &'a [Filter])> {
+        let split = |target: &'a Self| {
+            let last_frame = target.steps.iter().rposition(|step| *step == Filter::Frame);
+            target.steps.split_at(last_frame.map_or(0, |at| at + 1))
+        };
+        let ((frame, own), (other_frame, others)) = (split(self), split(other));
+        let starts_at_ref = frame.is_empty() && self.root.is_some();
+        if frame != other_frame || self.root != other.root || starts_at_ref {
+            bail!(
+                Usage,
+                "{self} and {other} must both start at the same page or frame, with no ref."
+            );
+        }
+        Ok((frame, own, others))
+    }
+
     fn extended(mut self, steps: Vec<Filter>, words: &str) -> Self {
         self.steps.extend(steps);
         self.source += if self.source.is_empty() { "" } else { " >> " };

@@ -7,6 +7,8 @@ use serde::Serialize;
 use std::collections::BTreeMap;
 use std::fmt;
 
+const MOST_BRACKETS: usize = 30;
+
 /// What to act on or read.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Target {
@@ -52,6 +54,15 @@ pub enum Filter {
         wanted: bool,
     },
     Has {
+        steps: Vec<Filter>,
+        wanted: bool,
+    },
+    /// What any of these finds.
+    Any {
+        alternatives: Vec<Vec<Filter>>,
+    },
+    /// Whether the steps, followed from the document, find the element too.
+    Is {
         steps: Vec<Filter>,
         wanted: bool,
     },
@@ -217,6 +228,12 @@ fn parse_role(body: &str) -> Result<Filter> {
 /// CSS, with Playwright's `:has-text()`, `:text()`, `:text-is()` and `:visible` made into steps of
 /// their own.
 fn parse_css(selector: &str, steps: &mut Vec<Filter>) -> Result<()> {
+    let listed = split_outside_brackets(selector, ",");
+    if listed.len() > 1 && has_extension(selector) {
+        let alternatives = listed.into_iter().map(css_steps).collect::<Result<_>>()?;
+        steps.push(Filter::Any { alternatives });
+        return Ok(());
+    }
     let mut css = String::new();
     let mut filters = Vec::new();
     let mut flush = |css: &mut String, filters: &mut Vec<Filter>| {
@@ -251,6 +268,15 @@ fn parse_css(selector: &str, steps: &mut Vec<Filter>) -> Result<()> {
                 filters.push(Filter::HasText { pattern, wanted: true });
                 Some(Filter::Has { steps: inner, wanted: false })
             }
+            ("has" | "not" | "is", _)
+                if let Some(inner) = argument.filter(|it| has_extension(it)) =>
+            {
+                let steps = css_steps(inner)?;
+                Some(match name {
+                    "has" => Filter::Has { steps, wanted: true },
+                    _ => Filter::Is { steps, wanted: name == "is" },
+                })
+            }
             _ => None,
         };
         let rest = match filter {
@@ -265,13 +291,7 @@ fn parse_css(selector: &str, steps: &mut Vec<Filter>) -> Result<()> {
         };
         // What follows a combinator starts from the elements that have passed the filters.
         let compound = split_outside_brackets(&rest, " ")[0];
-        if !filters.is_empty() && split_outside_brackets(selector, ",").len() > 1 {
-            bail!(
-                Usage,
-                "A list of selectors cannot use :has-text(), :text() or :visible. Try each \
-                 selector in turn."
-            );
-        } else if filters.is_empty() || compound.len() == rest.len() {
+        if filters.is_empty() || compound.len() == rest.len() {
             css += &rest;
         } else {
             css += compound;
@@ -281,6 +301,22 @@ fn parse_css(selector: &str, steps: &mut Vec<Filter>) -> Result<()> {
     }
     flush(&mut css, &mut filters);
     Ok(())
+}
+
+fn has_extension(selector: &str) -> bool {
+    [":has-text(", ":contains(", ":text(", ":text-is(", ":visible"]
+        .iter()
+        .any(|it| selector.contains(it))
+}
+
+fn css_steps(selector: &str) -> Result<Vec<Filter>> {
+    // Each level of brackets is a level of recursion, here and in the page.
+    if selector.matches('(').count() > MOST_BRACKETS {
+        bail!(Usage, "A selector may hold {MOST_BRACKETS} brackets at most.");
+    }
+    let mut steps = Vec::new();
+    parse_css(selector.trim(), &mut steps)?;
+    Ok(steps)
 }
 
 /// The text inside a matching pair of quotes, with its escapes undone.

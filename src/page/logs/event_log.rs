@@ -88,7 +88,7 @@ impl EventLog {
 }
 
 /// `None` for an event that no script can wait for.
-fn page_event(
+pub(super) fn page_event(
     targets: &mut Targets,
     session: Option<&SessionId>,
     event: &Event,

@@ -30,6 +30,9 @@ pub enum Property<'a> {
     /// The size of its document's view.
     Viewport,
     Attribute(&'a str),
+    /// The computed value of a CSS property.
+    Style(&'a str),
+    InViewport,
     Value,
     Visible,
     Enabled,

@@ -26,6 +26,8 @@ pub enum EvaluateOn<'a> {
     One(&'a Target),
     /// The array of the present matches.
     All(&'a Target),
+    /// The array of these elements, which are in one frame.
+    Each(&'a [Target]),
 }
 
 /// Evaluates `source`. If that gives a function, it is called with the subject and `argument`.
@@ -51,6 +53,24 @@ pub fn evaluate(
                 handles_in_page(page, key.document, &[key.node])
             })?
         }
+        EvaluateOn::Each(targets) => {
+            let mut keys = Vec::new();
+            for target in targets {
+                keys.push(locate::with_target(page, target, MatchRule::Only, |_, key| Ok(key))?);
+            }
+            let document = keys.first().ok_or_else(Fault::gone)?.document;
+            if keys.iter().any(|key| key.document != document) {
+                bail!(Usage, "The elements that JavaScript is given must be in one frame.");
+            }
+            // Chrome describes a repeated element only once.
+            let mut nodes: Vec<_> = keys.iter().map(|key| key.node).collect();
+            nodes.sort();
+            nodes.dedup();
+            let unique = handles_in_page(page, document, &nodes)?.1;
+            let places = keys.iter().map(|key| 1 + nodes.partition_point(|node| *node < key.node));
+            let handles = [0].into_iter().chain(places).filter_map(|at| unique.get(at).cloned());
+            (document, handles.collect())
+        }
         EvaluateOn::All(target) => locate::with_matches(page, target, |page, found| {
             let matches = found
                 .iter()
@@ -65,7 +85,7 @@ pub fn evaluate(
     let leading = match subject {
         EvaluateOn::Page | EvaluateOn::Beside(_) => "page",
         EvaluateOn::One(_) => "one",
-        EvaluateOn::All(_) => "all",
+        EvaluateOn::All(_) | EvaluateOn::Each(_) => "all",
     };
     let values = [raw(&source), raw(argument), raw(&leading)];
     let mut arguments: Vec<Argument> = values.iter().map(|value| Argument::Value(value)).collect();

@@ -79,7 +79,11 @@ impl Host for ScriptHost<'_, '_> {
     }
 
     fn sleep(&mut self, span: Duration, in_loop: bool) -> Result<()> {
-        sleep_if_needed(self.0, span, in_loop)
+        sleep_if_needed(self.0, span, in_loop)?;
+        if self.0.playwright.has_listeners() {
+            playwright::run_dialog_handlers(self.0)?;
+        }
+        Ok(())
     }
 
     fn tick(&mut self) -> Result<()> {
@@ -103,7 +107,11 @@ pub fn call_function(request: &mut Request, function: &Value, argument: Value) -
 
 pub fn sleep_if_needed(request: &mut Request, span: Duration, in_loop: bool) -> Result<()> {
     let had_settled = std::mem::take(&mut request.just_settled);
-    if had_settled && !in_loop && span <= LONGEST_NEEDLESS_SLEEP {
+    if had_settled
+        && !in_loop
+        && !request.playwright.has_listeners()
+        && span <= LONGEST_NEEDLESS_SLEEP
+    {
         request.notice(
             "A sleep was skipped: the action before it had already waited. wait(seconds=…) \
              always sleeps.",

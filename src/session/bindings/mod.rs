@@ -26,7 +26,12 @@ pub(super) fn run_script(
     code: &str,
 ) -> Result<()> {
     let value = interpreter.run(code, &mut host::ScriptHost(request));
+    let has_events_left = value.is_ok() && request.playwright.has_listeners();
+    let handled =
+        if has_events_left { playwright::run_dialog_handlers(request) } else { Ok(false) };
+    playwright::end_listeners(request);
     playwright::report_held_input(request);
+    handled?;
     print_value(request, &value?)
 }
 

@@ -32,6 +32,9 @@ does not keep the value.
 - A `confirm` or `prompt` that no handler answers stays open for `dialog()`. One that `evaluate` \
 itself opens makes it return `None`.
 - `query_selector` gives a locator that holds one element by its ref. It goes stale as a ref does.
+- A locator's `is_visible` with several matches asks whether any is visible, where Playwright raises.
+- What `page.on` gives for console, pageerror, request and requestfailed is text with a few attributes: `type` and `text`;
+  `name` and `message`; `url`, `method`, `resource_type` and `failure`. Redirects give no response event.
 - Using a page makes its tab the current one, which is where helpers work.
 - JavaScript's results come back as JSON data, never as handles. A date is its ISO text, and \
 `NaN` is `None`.

@@ -82,6 +82,11 @@ fn scripts_with_events_and_frames() {
 }
 
 #[test]
+fn scripts_that_make_their_own_pages() {
+    check("content.py");
+}
+
+#[test]
 fn the_scripts_use_every_member() {
     let files = folder("scripts").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let text: String = files

@@ -84,7 +84,8 @@ fn mistakes_are_refused_with_a_way_round() {
         ("row.inner_txt()", "Did you mean 'inner_text'?"),
         ("page.getByRole('button')", "Use get_by_role(role"),
         ("page.route('**', print)", "cannot be intercepted"),
-        ("page.on('response', print)", "expect_response"),
+        ("page.on('worker', print)", "add --python"),
+        ("page.clock", "add --python"),
         ("row.click(trial=True)", "no argument \"trial\""),
         ("row.click(timout=5)", "Did you mean timeout?"),
         ("row.click(5)", "takes 0 argument(s) by position"),
@@ -185,4 +186,28 @@ fn passwords_secrets_and_cookies_stay_in() {
         "0"
     );
     assert!(in_profile("len(ctx.cookies())").ok().lines().any(|line| line == "1"));
+}
+
+#[test]
+fn a_whole_program_runs_in_the_sessions_browser_and_leaves_one_tab() {
+    let (sandbox, _server) = site();
+    sandbox.exec("goto(base + '/done.html')");
+    let program = "import asyncio
+from playwright.async_api import Page, async_playwright
+async def main():
+    p = await async_playwright().start()
+    browser = await p.chromium.launch(headless=True)
+    context = await browser.new_context(viewport={'width': 500, 'height': 400})
+    context.set_default_timeout(20_000)
+    first, second = await context.new_page(), await context.new_page()
+    await second.goto(base + '/orders.html')
+    print(len(context.pages), await second.evaluate('innerWidth'))
+    await browser.close()
+    await p.stop()
+asyncio.run(main())";
+    for _ in 0..2 {
+        assert_eq!(sandbox.output(program), "2 500");
+    }
+    let left = "[tab['url'].split('/')[-1] for tab in pages()]";
+    assert_eq!(sandbox.output(left), "['done.html', 'orders.html']");
 }

@@ -130,3 +130,22 @@ fn the_address_needs_its_token_and_leads_to_nothing_else() {
     assert_holds(&sandbox.ok(&["snap", "--session", "other"]), &["Private"]);
     while other.0.read().is_ok() {}
 }
+
+#[test]
+fn in_a_borrowed_browser_playwright_has_only_our_tabs_and_the_domains_policy_holds() {
+    let (server, sandbox) = (crate::harness::Server::new(), super::sandbox());
+    server.route("/", |_| Response::html("<title>Home</title><a href=/ target=_blank>Open</a>"));
+    let outside = crate::harness::Outside::start(&sandbox, &[]);
+    let owners_tabs = outside.urls().len();
+    sandbox.ok(&["goto", &server.url("/"), "--cdp", &outside.http()]);
+    let popup = "with page.expect_popup() as info: page.click('a')\n\
+        info.value.wait_for_load_state()\n[tab.title() for tab in ctx.pages]";
+    assert_eq!(super::output(&sandbox, popup), "['Home', 'Home']");
+
+    std::fs::write(sandbox.home().join("policy.json"), r#"{"domains": ["127.0.0.1"]}"#).unwrap();
+    let barred = server.url("/barred").replace("127.0.0.1", "shop.test");
+    super::run(&sandbox, &format!("ctx.new_page().goto({barred:?})")).fails(1, "net::ERR_");
+    assert!(server.requests("GET", "/barred").is_empty());
+    sandbox.ok(&["close", "--all"]);
+    assert_eq!(outside.urls().len(), owners_tabs);
+}

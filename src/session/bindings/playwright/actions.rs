@@ -155,7 +155,7 @@ pub const MEMBERS: &[Member] = &[
     Member::on_element(
         "set_input_files",
         &[FILES, NO_WAIT_AFTER, TIMEOUT],
-        "As the helper upload, with a path or a list of paths.",
+        "As the helper upload. An empty list clears it. A file's type follows from its name.",
         Handler::Locator(set_input_files),
     ),
     Member::method(
@@ -289,6 +289,9 @@ fn drag_and_drop(request: &mut Request, this: &Locator, args: &Arguments) -> Out
 
 fn set_input_files(request: &mut Request, this: &Locator, args: &Arguments) -> Outcome<Value> {
     let paths = params::files(request, args)?;
+    if paths.is_empty() {
+        return super::scripted::clear_files(request, this, args);
+    }
     act(request, &this.tab, args, &Action::Upload { target: this.target.clone(), paths })
 }
 

@@ -140,6 +140,23 @@ pub const MEMBERS: &[Member] = &[
         Handler::Assertion(to_have_class),
     ),
     Member::method(
+        &[ObjectKind::LocatorAssertions],
+        "to_have_css",
+        &[Param::required("name", Kind::Text, "The CSS property"), expected("value"), TIMEOUT],
+        "The computed style is this.",
+        Handler::Assertion(|request, this, args| {
+            let wanted = WantedText::exactly(args.get("value")?);
+            text_is(request, this, Property::Style(args.get("name")?), &wanted)
+        }),
+    ),
+    Member::method(
+        &[ObjectKind::LocatorAssertions],
+        "to_be_in_viewport",
+        &[TIMEOUT],
+        "Part of it lies in its frame's view, and no scrolling box hides that part.",
+        Handler::Assertion(|request, this, _| state_is(request, this, Property::InViewport, true)),
+    ),
+    Member::method(
         &[ObjectKind::PageAssertions],
         "to_have_url",
         &[expected("url_or_reg_exp"), TIMEOUT],

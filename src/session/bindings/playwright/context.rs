@@ -1,5 +1,6 @@
 //! `ctx`: the session's tabs and cookies.
 
+use super::launch;
 use super::members::{Handler, Member};
 use super::objects::{ObjectKind, PlaywrightObject};
 use super::tab::page_tab;
@@ -58,11 +59,17 @@ pub const MEMBERS: &[Member] = &[
 ];
 
 fn pages(request: &mut Request, _: &Arguments) -> Outcome<Value> {
+    if let Some(tabs) = launch::program_tabs(request) {
+        return Ok(Value::list(tabs.into_iter().map(PlaywrightObject::Page)));
+    }
     page_tab(request)?;
     Ok(Value::list(request.session.tabs.ids().into_iter().map(PlaywrightObject::Page)))
 }
 
 fn new_page(request: &mut Request, _: &Arguments) -> Outcome<Value> {
+    if request.playwright.program.is_some() {
+        return launch::open_tab(request);
+    }
     page_tab(request)?;
     restore::reopen_page(request)?;
     request.page().new_tab(None)?;

@@ -1,10 +1,9 @@
 //! `page.on('dialog', handler)`. Handlers run between a script's steps, and while it waits.
 
+use super::listeners;
 use super::members::{Handler, Member};
 use super::objects::{ObjectKind, PlaywrightObject};
 use super::tab::changes_or;
-use crate::bail;
-use crate::base::Result;
 use crate::cdp::TargetId;
 use crate::cdp::page::DialogKind;
 use crate::page::{Action, Dialog};
@@ -16,8 +15,12 @@ use crate::session::request::Request;
 use std::rc::Rc;
 
 const LISTENER: &[Param] = &[
-    Param::required("event", Kind::Text, "The event, which can only be dialog"),
-    Param::required("f", Kind::Function, "The function that is given each Dialog"),
+    Param::required(
+        "event",
+        Kind::Text,
+        "dialog, console, pageerror, request, response, requestfailed, download or popup",
+    ),
+    Param::required("f", Kind::Function, "The function that is given each one"),
 ];
 
 pub const MEMBERS: &[Member] = &[
@@ -25,14 +28,15 @@ pub const MEMBERS: &[Member] = &[
         &[ObjectKind::Page],
         "on",
         LISTENER,
-        "Call f with each 'dialog' of this tab. It replaces the handlers that earlier calls left.",
+        "Call f with each such event of this tab, until the script ends. A dialog handler lasts \
+         longer, until a later script sets one.",
         Handler::Tab(|request, tab, args| add_handler(request, tab, args, false)),
     ),
     Member::method(
         &[ObjectKind::Page],
         "once",
         LISTENER,
-        "As on, for the next dialog only.",
+        "As on, for the next event only.",
         Handler::Tab(|request, tab, args| add_handler(request, tab, args, true)),
     ),
     Member::method(
@@ -85,25 +89,17 @@ pub struct DialogHandler {
     set_at: f64,
 }
 
-fn listener(args: &Arguments) -> Result<&Value> {
-    let event: &str = args.get("event")?;
-    if event != "dialog" {
-        bail!(
-            Usage,
-            "Only 'dialog' takes a handler, not {event:?}. Use `with page.expect_response(url):`, \
-             or expect_download, expect_popup or expect_file_chooser. Page errors come as notices."
-        );
-    }
-    args.get("f")
-}
-
 fn add_handler(
     request: &mut Request,
     tab: &TargetId,
     args: &Arguments,
     once: bool,
 ) -> Outcome<Value> {
-    let function = listener(args)?.clone();
+    let (event, function): (&str, &Value) = (args.get("event")?, args.get("f")?);
+    if event != "dialog" {
+        return Ok(listeners::add(request, tab, event, function, once)?.into());
+    }
+    let function = function.clone();
     let set_at = request.started_at;
     let tabs = &request.session.tabs;
     let handlers = &mut request.session.playwright.dialog_handlers;
@@ -115,23 +111,26 @@ fn add_handler(
 }
 
 fn remove_handler(request: &mut Request, tab: &TargetId, args: &Arguments) -> Outcome<Value> {
-    let function = listener(args)?;
+    let (event, function): (&str, &Value) = (args.get("event")?, args.get("f")?);
+    if event != "dialog" {
+        return Ok(listeners::remove(request, tab, event, function)?.into());
+    }
     let handlers = &mut request.session.playwright.dialog_handlers;
     handlers.retain(|handler| handler.tab != *tab || !is_same(&handler.function, function));
     Ok(Value::None)
 }
 
-fn is_same(a: &Value, b: &Value) -> bool {
+pub fn is_same(a: &Value, b: &Value) -> bool {
     matches!((a, b), (Value::Function(a), Value::Function(b)) if Rc::ptr_eq(a, b))
 }
 
-/// Hands new dialogs to their handlers, and says whether any ran.
+/// Hands new events to their handlers, and says whether a dialog's ran.
 pub fn run_dialog_handlers(request: &mut Request) -> Outcome<bool> {
     if request.playwright.in_dialog_handler {
         return Ok(false);
     }
     request.playwright.in_dialog_handler = true;
-    let ran = hand_out_dialogs(request);
+    let ran = listeners::hand_out_events(request).and_then(|()| hand_out_dialogs(request));
     request.playwright.in_dialog_handler = false;
     ran
 }

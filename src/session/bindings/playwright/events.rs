@@ -241,6 +241,11 @@ fn expect(
 
 pub fn enter_block(request: &mut Request, object: &Object) -> Outcome<Value> {
     let expected = match object.payload() {
+        Some(
+            it @ (PlaywrightObject::Playwright
+            | PlaywrightObject::Browser
+            | PlaywrightObject::Context),
+        ) => return Ok(it.clone().into()),
         Some(PlaywrightObject::Expected(expected)) if expected.position.get().is_none() => expected,
         _ => bail!(
             Usage,
@@ -261,7 +266,9 @@ pub fn enter_block(request: &mut Request, object: &Object) -> Outcome<Value> {
 }
 
 pub fn exit_block(request: &mut Request, object: &Object, failed: bool) -> Outcome<()> {
-    let Some(PlaywrightObject::Expected(expected)) = object.payload() else { return Ok(()) };
+    let Some(PlaywrightObject::Expected(expected)) = object.payload() else {
+        return Ok(super::launch::end_program(request)?);
+    };
     let waited = if failed { Ok(Value::None) } else { wait_for_event(request, expected) };
     expected.position.take();
     request.session.tabs.stop_listening();

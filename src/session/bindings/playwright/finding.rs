@@ -33,6 +33,8 @@ const fn state(name: &'static str) -> Param {
         .keyword_only()
 }
 
+const OTHER: &[Param] = &[Param::required("locator", Kind::Selector, "Another in the same frame")];
+
 pub const MEMBERS: &[Member] = &[
     Member::method(
         SCOPES,
@@ -115,6 +117,24 @@ pub const MEMBERS: &[Member] = &[
         &[HAS_TEXT, HAS_NOT_TEXT, HAS, HAS_NOT, state("visible")],
         "The matches that pass every test.",
         Handler::Describe(filter),
+    ),
+    Member::method(
+        &[ObjectKind::Locator],
+        "or_",
+        OTHER,
+        "The matches of either, in the document's order.",
+        Handler::Describe(|this, args| {
+            Ok(PlaywrightObject::Locator(this.with(this.target.or(&args.target("locator")?)?)))
+        }),
+    ),
+    Member::method(
+        &[ObjectKind::Locator],
+        "and_",
+        OTHER,
+        "The matches of both.",
+        Handler::Describe(|this, args| {
+            Ok(PlaywrightObject::Locator(this.with(this.target.and(&args.target("locator")?)?)))
+        }),
     ),
     Member::property(LISTS, "first", "The first match.", Handler::Nth(|_| Ok(0))),
     Member::property(LISTS, "last", "The last match.", Handler::Nth(|_| Ok(-1))),

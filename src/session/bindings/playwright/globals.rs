@@ -42,6 +42,16 @@ pub const GLOBALS: &[Global] = &[
         definition: Definition::Object(|_| Ok(PlaywrightObject::Context)),
     },
     Global {
+        name: "sync_playwright",
+        doc: "For a whole Playwright program: its launch() gives the session's browser.",
+        definition: Definition::Function(&[], |_, _| Ok(PlaywrightObject::Playwright)),
+    },
+    Global {
+        name: "async_playwright",
+        doc: "The same as sync_playwright.",
+        definition: Definition::Function(&[], |_, _| Ok(PlaywrightObject::Playwright)),
+    },
+    Global {
         name: "ref",
         doc: "A ref or a selector as a locator, as in ref('e12').inner_text().",
         definition: Definition::Function(

@@ -5,7 +5,9 @@ use super::events::{self, ExpectedEvent};
 use super::globals::find_global;
 use super::objects::{KINDS, Locator, ObjectKind, PlaywrightObject};
 use super::params::SELECTOR;
-use super::{actions, context, devices, dialogs, finding, pages, reading, waiting};
+use super::{
+    actions, context, devices, dialogs, finding, launch, pages, reading, scripted, waiting,
+};
 use crate::bail;
 use crate::base::Result;
 use crate::cdp::TargetId;
@@ -23,12 +25,16 @@ const TABLES: &[&[Member]] = &[
     finding::MEMBERS,
     actions::MEMBERS,
     reading::MEMBERS,
+    scripted::MEMBERS,
     context::MEMBERS,
+    launch::MEMBERS,
     devices::MEMBERS,
     events::MEMBERS,
     dialogs::MEMBERS,
     assertions::MEMBERS,
 ];
+
+const USE_PLAYWRIGHT: &str = "For all of Playwright, add --python to exec.";
 
 pub const DOCUMENTS: &[ObjectKind] = &[ObjectKind::Page, ObjectKind::Frame];
 pub const SEARCHABLE: &[ObjectKind] = &[ObjectKind::Page, ObjectKind::Locator, ObjectKind::Frame];
@@ -201,7 +207,10 @@ pub fn call_member(
             run(request, &scope, args)
         }
         (Handler::Frame(run), This::Frame(frame)) => run(request, frame, args),
-        (Handler::Context(run), This::Context) => run(request, args),
+        (
+            Handler::Context(run),
+            This::Context | This::Browser | This::BrowserType | This::Playwright,
+        ) => run(request, args),
         (Handler::Expected(run), This::Expected(expected)) => run(request, expected, args),
         (Handler::Dialog(run), This::Dialog(dialog)) => run(request, dialog, args),
         (Handler::Download(run), This::Download(download)) => run(request, download, args),
@@ -243,15 +252,16 @@ fn look_up<'a>(object: &'a Object, name: &str) -> Outcome<(&'a PlaywrightObject,
 
 fn no_such_member(object: &Object, kind: ObjectKind, name: &str) -> Raise {
     let python_name = snake_case(name);
-    let advice = if let Some(found) = ObjectMember::find(kind, &python_name) {
-        format!("Use {found}.")
+    let missing = format!("'{}' object has no attribute '{name}'", kind.name());
+    let message = if let Some(found) = ObjectMember::find(kind, &python_name) {
+        format!("{missing}. Use {found}.")
     } else if let Some(advice) = alternative_to(&python_name) {
-        advice.to_owned()
+        format!("{missing}. {advice} {USE_PLAYWRIGHT}")
     } else {
-        return object.lacks(name, ObjectMember::all_of(kind).map(|found| found.member.name));
+        let known = ObjectMember::all_of(kind).map(|found| found.member.name);
+        format!("{}\n{USE_PLAYWRIGHT}", object.lacks(name, known).message())
     };
-    Class::AttributeError
-        .raise(format!("'{}' object has no attribute '{name}'. {advice}", kind.name()))
+    Class::AttributeError.raise(message)
 }
 
 fn snake_case(name: &str) -> String {
@@ -281,9 +291,9 @@ const ALTERNATIVES: &[(&str, &str)] = &[
         "wait_for_navigation",
         "Actions wait for the navigation that they cause. Otherwise use wait_for_url().",
     ),
-    ("set_content", "Use page.goto('data:text/html,…')."),
+    ("firefox webkit", "The session's browser is chromium."),
     (
-        "add_init_script add_script_tag add_style_tag expose_function dispatch_event \
+        "add_init_script add_script_tag add_style_tag expose_function \
          evaluate_handle get_property select_text",
         "Use evaluate().",
     ),
@@ -291,9 +301,7 @@ const ALTERNATIVES: &[(&str, &str)] = &[
         "element_handle element_handles",
         "A locator does all that a handle does. query_selector() holds one element.",
     ),
-    ("or_ and_", "Use a CSS list such as 'a, b', or filter()."),
-    ("accessibility aria_snapshot", "Use snap()."),
-    ("pdf", "Use the helper pdf(name)."),
+    ("accessibility", "Use snap()."),
     ("tap touchscreen", "Use click()."),
     (
         "storage_state",

@@ -3,16 +3,21 @@
 use super::members::{DOCUMENTS, Handler, Member};
 use super::objects::{Locator, ObjectKind, PlaywrightObject, locator_in};
 use super::params::{self, ARG, EXPRESSION, TIMEOUT, WAIT_UNTIL};
+use super::scripted::Argument;
 use super::tab::{changes_or, on_tab, url_of_tab};
 use super::waiting::{fits_url, wait_for_load, wait_limit};
 use crate::bail;
 use crate::base::{ErrorKind, Result};
 use crate::cdp::TargetId;
 use crate::page::{Action, EvaluateOn, FrameInfo, NavigationResult, Page, Property, Target};
-use crate::script::{Outcome, Value};
+use crate::page::{LoadState, Paper};
+use crate::script::{Access, Outcome, Value};
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::{Kind, Param, values};
+use crate::session::files;
 use crate::session::request::Request;
+
+const TITLE_PATIENCE: std::time::Duration = std::time::Duration::from_secs(2);
 
 pub const MEMBERS: &[Member] = &[
     Member::property(
@@ -31,8 +36,8 @@ pub const MEMBERS: &[Member] = &[
         DOCUMENTS,
         "title",
         &[],
-        "The document's title.",
-        Handler::Locator(|request, this, _| root_property(request, this, Property::Title)),
+        "The document's title. A page that is still loading gets 2 s to finish.",
+        Handler::Locator(title),
     ),
     Member::method(
         DOCUMENTS,
@@ -77,9 +82,21 @@ pub const MEMBERS: &[Member] = &[
         DOCUMENTS,
         "evaluate",
         &[EXPRESSION, ARG],
-        "Run JavaScript with the page's globals. A function is called with arg: JSON data, or one \
-         element.",
+        "Run JavaScript with the page's globals. A function is called with arg: JSON data, which \
+         may hold elements.",
         Handler::Locator(evaluate),
+    ),
+    Member::method(
+        &[ObjectKind::Page],
+        "pdf",
+        &[
+            Param::optional("path", Kind::Text, "The file to write").keyword_only(),
+            Param::text("format", "Letter", "Letter, Legal, A3, A4 or A5").keyword_only(),
+            Param::flag("landscape", false, "Turn the paper").keyword_only(),
+            Param::flag("print_background", false, "With backgrounds too").keyword_only(),
+        ],
+        "A PDF's bytes, also saved to path. It has Chrome's margins of 1 cm.",
+        Handler::Tab(pdf),
     ),
     Member::method(
         &[ObjectKind::Page],
@@ -174,6 +191,44 @@ fn root_property(request: &mut Request, document: &Locator, property: Property) 
     Ok(on_tab(request, &document.tab, |page| page.property(&document.root(), property))?.into())
 }
 
+/// Playwright's `goto` waits for the load event, at which some pages set their title.
+fn title(request: &mut Request, document: &Locator, _: &Arguments) -> Outcome<Value> {
+    let was_settled = request.just_settled;
+    super::waiting::poll(request, TITLE_PATIENCE, |request| {
+        let state = on_tab(request, &document.tab, |page| page.load_state())?;
+        Ok((state >= LoadState::Loaded).then_some(()))
+    })?;
+    request.just_settled = was_settled;
+    root_property(request, document, Property::Title)
+}
+
+fn pdf(request: &mut Request, tab: &TargetId, args: &Arguments) -> Outcome<Value> {
+    let (width, height) = match args.get::<&str>("format")?.to_lowercase().as_str() {
+        "letter" => (8.5, 11.0),
+        "legal" => (8.5, 14.0),
+        "a3" => (11.7, 16.54),
+        "a4" => (8.27, 11.7),
+        "a5" => (5.83, 8.27),
+        _ => return Err(args.misfit("format", "Letter, Legal, A3, A4 or A5").into()),
+    };
+    let paper = Paper {
+        width,
+        height,
+        landscape: args.get("landscape")?,
+        background: args.get("print_background")?,
+    };
+    let name: Option<&str> = args.get("path")?;
+    let path = name.map(|name| request.allowed_path(name, Access::Write)).transpose()?;
+    let bytes = on_tab(request, tab, |page| page.pdf_on(paper))?;
+    if let Some(path) = path {
+        files::write(&path, &bytes)?;
+        if args.is_printed() {
+            return Ok(path.to_string_lossy().as_ref().into());
+        }
+    }
+    Ok(Value::bytes(bytes))
+}
+
 fn goto(request: &mut Request, tab: &TargetId, args: &Arguments) -> Outcome<Value> {
     let url = args.get("url")?;
     navigate(request, tab, args, Some(url), |page| page.goto(url))
@@ -184,11 +239,24 @@ fn reload(request: &mut Request, tab: &TargetId, args: &Arguments) -> Outcome<Va
 }
 
 fn go_back(request: &mut Request, tab: &TargetId, args: &Arguments) -> Outcome<Value> {
-    navigate(request, tab, args, None, |page| page.go_in_history(-1))
+    go_in_history(request, tab, args, -1)
 }
 
 fn go_forward(request: &mut Request, tab: &TargetId, args: &Arguments) -> Outcome<Value> {
-    navigate(request, tab, args, None, |page| page.go_in_history(1))
+    go_in_history(request, tab, args, 1)
+}
+
+fn go_in_history(
+    request: &mut Request,
+    tab: &TargetId,
+    args: &Arguments,
+    steps: i64,
+) -> Outcome<Value> {
+    if !on_tab(request, tab, |page| page.has_history(steps))? {
+        request.notice(format!("{}() did nothing: the tab's history ends there.", args.name()));
+        return Ok(Value::None);
+    }
+    navigate(request, tab, args, None, |page| page.go_in_history(steps))
 }
 
 fn navigate(
@@ -238,11 +306,12 @@ pub fn evaluate_in(
     let argument: &Value = args.get("arg")?;
     let root = document.root();
     let (argument, subject) = match locator_in(argument) {
-        Some(element) => (serde_json::Value::Null, EvaluateOn::One(&element.target)),
-        None if document.target.is_page() => (argument.to_json()?, EvaluateOn::Page),
-        None => (argument.to_json()?, EvaluateOn::Beside(&root)),
+        Some(element) => (&Value::None, EvaluateOn::One(&element.target)),
+        None if document.target.is_page() => (argument, EvaluateOn::Page),
+        None => (argument, EvaluateOn::Beside(&root)),
     };
-    Ok(on_tab(request, &document.tab, |page| page.evaluate(source, &argument, subject))?)
+    let argument = Argument::read(argument)?;
+    Ok(on_tab(request, &document.tab, |page| argument.evaluate(page, source, subject))?)
 }
 
 fn set_viewport_size(request: &mut Request, tab: &TargetId, args: &Arguments) -> Outcome<Value> {

@@ -1,12 +1,12 @@
 //! The parameters that many members share, and how they are read.
 
-use crate::base::Result;
+use crate::base::{Result, id};
 use crate::page::{LoadState, Pattern};
 use crate::script::{Access, Value};
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::{Kind, Omitted, Param, values};
 use crate::session::request::Request;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 pub const SELECTOR: Param =
@@ -31,7 +31,8 @@ pub const DELAY: Param = Param::required("delay", Kind::Milliseconds, "The pause
 pub const BUTTON: Param = Param::text("button", "left", "left, right or middle").keyword_only();
 pub const CLICK_COUNT: Param =
     Param::count("click_count", 1, "How many clicks, from 1 to 3").keyword_only();
-pub const FILES: Param = Param::required("files", Kind::Texts, "A path or a list of paths");
+pub const FILES: Param =
+    Param::required("files", Kind::Any, "Paths, or dicts with a name and a buffer of bytes");
 pub const PREDICATE: Param =
     Param::optional("predicate", Kind::Function, "A function that picks the event to take");
 
@@ -72,6 +73,28 @@ pub fn load_state(args: &Arguments, param: &str) -> Result<Option<LoadState>> {
 }
 
 pub fn files(request: &mut Request, args: &Arguments) -> Result<Vec<PathBuf>> {
-    let paths: Vec<String> = args.get("files")?;
-    paths.iter().map(|path| request.allowed_path(path, Access::Read)).collect()
+    let mut paths = Vec::new();
+    for file in values::one_or_many(args.get("files")?) {
+        let entries = file.entries().unwrap_or_default();
+        let field = |name| entries.iter().find(|(key, _)| key.as_str() == Some(name));
+        let name = field("name").and_then(|(_, name)| Path::new(name.as_str()?).file_name());
+        let buffer = field("buffer").and_then(|(_, buffer)| buffer.as_bytes());
+        paths.push(match (file.as_str(), name.zip(buffer)) {
+            (Some(path), _) => request.allowed_path(path, Access::Read)?,
+            // Chrome takes only files, and reads them as late as the form is sent.
+            (_, Some((name, bytes))) => {
+                let folder = format!("novi-upload-{}", id::random_hex(8)?);
+                let folder = request.run.temporary.join(folder);
+                crate::store::create_dir(&folder)?;
+                crate::session::files::write(&folder.join(name), bytes)?;
+                folder.join(name)
+            }
+            _ => {
+                return Err(
+                    args.misfit("files", "paths, or dicts with a name and a buffer of bytes")
+                );
+            }
+        });
+    }
+    Ok(paths)
 }

@@ -3,6 +3,7 @@
 use super::members::{Handler, Member, SEARCHABLE};
 use super::objects::{Locator, ObjectKind, PlaywrightObject};
 use super::params::{ARG, EXPRESSION, SELECTOR, TIMEOUT};
+use super::scripted::Argument;
 use super::tab::{on_element, on_tab};
 use crate::bail;
 use crate::base::{ErrorKind, Result};
@@ -97,6 +98,13 @@ pub const MEMBERS: &[Member] = &[
         "A PNG of the element.",
         Handler::Locator(screenshot),
     ),
+    Member::method(
+        &[ObjectKind::Locator],
+        "aria_snapshot",
+        &[TIMEOUT],
+        "As the helper snap, whose lines have refs and are not quite Playwright's.",
+        Handler::Locator(aria_snapshot),
+    ),
     Member::on_element(
         "inner_text",
         &[TIMEOUT],
@@ -152,14 +160,14 @@ pub const MEMBERS: &[Member] = &[
     Member::on_element(
         "is_visible",
         &[TIMEOUT],
-        "Whether a match is visible now. It never waits.",
-        Handler::Locator(|request, this, _| Ok(is_any_visible(request, this)?.into())),
+        "Whether a match is visible now; with a selector, the first match. It never waits.",
+        Handler::Locator(|request, this, args| Ok(is_visible(request, this, args)?.into())),
     ),
     Member::on_element(
         "is_hidden",
         &[TIMEOUT],
-        "Whether no match is visible now. It never waits.",
-        Handler::Locator(|request, this, _| Ok((!is_any_visible(request, this)?).into())),
+        "The opposite of is_visible.",
+        Handler::Locator(|request, this, args| Ok((!is_visible(request, this, args)?).into())),
     ),
     Member::on_element(
         "is_enabled",
@@ -220,7 +228,15 @@ pub fn elements(request: &mut Request, this: &Locator) -> Result<Vec<PlaywrightO
     Ok(elements.into_iter().map(|element| PlaywrightObject::Locator(this.with(element))).collect())
 }
 
-fn is_any_visible(request: &mut Request, this: &Locator) -> Result<bool> {
+fn aria_snapshot(request: &mut Request, this: &Locator, args: &Arguments) -> Outcome<Value> {
+    let target = Some(this.target.clone());
+    let options = crate::page::SnapshotOptions { target, limit: 0, ..Default::default() };
+    Ok(on_element(request, &this.tab, args, |page| page.snap(&options))?.into())
+}
+
+fn is_visible(request: &mut Request, this: &Locator, args: &Arguments) -> Result<bool> {
+    let first = this.nth(0);
+    let this = if args.given("selector") { &first } else { this };
     Ok(read_present(request, this, Property::Visible)?.contains(&Json::Bool(true)))
 }
 
@@ -280,8 +296,8 @@ fn evaluate_on(
     subject: EvaluateOn,
 ) -> Outcome<Value> {
     let source = args.get("expression")?;
-    let argument = args.get::<&Value>("arg")?.to_json()?;
-    let value = on_element(request, tab, args, |page| page.evaluate(source, &argument, subject))?;
+    let argument = Argument::read(args.get("arg")?)?;
+    let value = on_element(request, tab, args, |page| argument.evaluate(page, source, subject))?;
     super::run_dialog_handlers(request)?;
     Ok(value.into())
 }
