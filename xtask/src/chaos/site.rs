@@ -73,7 +73,7 @@ fn answer(request: &Request, record: &mut Record, verdict: &Verdict) -> Response
     verdict.log(&format!("site: {seen}"));
     let session = request
         .field("session")
-        .and_then(|number| number.parse().ok())
+        .and_then(|number| number.parse::<usize>().ok())
         .filter(|number| *number < SESSIONS);
     let session = match (path.as_str(), session) {
         ("/enter", _) => {
