@@ -11,3 +11,7 @@ pub const SESSIONS_PER_WORKER: usize = 32;
 pub const SESSION_ID_CHARS: usize = 200;
 /// Longer output shows its head and tail.
 pub const OUTPUT_CHARS: usize = 20_000;
+/// A longer address is cut in `--json` fields. Servers seldom take more.
+pub const URL_CHARS: usize = 8_000;
+/// The same for the line that ends every answer.
+pub const SHOWN_URL_CHARS: usize = 500;

@@ -91,6 +91,11 @@ impl Budget {
     }
 }
 
+/// A length of time with its unit, such as `30m`, `90s`, `200ms` or `1h 30m`.
+pub fn parse_duration(text: &str) -> Option<Duration> {
+    text.trim().parse::<jiff::SignedDuration>().ok()?.try_into().ok()
+}
+
 /// The moment `span` from now, or a year from now at most.
 pub fn after(span: Duration) -> Instant {
     Instant::now() + span.min(LONGEST)

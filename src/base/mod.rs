@@ -11,7 +11,7 @@ pub mod release;
 mod secret;
 pub mod text;
 
-pub use budget::{Budget, after};
+pub use budget::{Budget, after, parse_duration};
 pub use error::{Error, ErrorKind, Pending, Result};
 pub use lock::lock;
 pub use origin::Origin;

@@ -70,7 +70,7 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         headed: line.is_on("headed"),
         focus: line.is_on("focus"),
         provider: providers::change(line),
-        timeout: number(line, "timeout")?,
+        timeout: timeout(line)?,
     };
     if let Some(helper) = line.syntax.helper {
         return Ok(out.report(&ops::call(
@@ -260,6 +260,18 @@ fn recall(line: &Invocation) -> Result<Recall<'_>> {
 
 fn text(line: &Invocation, name: &str) -> Option<String> {
     line.value(name).map(String::from)
+}
+
+/// In seconds.
+fn timeout(line: &Invocation) -> Result<Option<f64>> {
+    let Some(word) = line.value("timeout") else { return Ok(None) };
+    let with_unit = crate::base::parse_duration(word).map(|span| span.as_secs_f64());
+    match word.parse().ok().or(with_unit) {
+        Some(seconds) => Ok(Some(seconds)),
+        None => Err(line.mistake(&format!(
+            "needs a number after --timeout, or a time such as 30m, not {word:?}"
+        ))),
+    }
 }
 
 fn number(line: &Invocation, name: &str) -> Result<Option<f64>> {

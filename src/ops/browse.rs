@@ -82,9 +82,10 @@ impl fmt::Display for Answer {
         lines.extend(notices.iter().map(|notice| format!("! {notice}")));
         lines.extend(notes.iter().map(|note| format!("Note on {note}")));
         lines.extend(self.shows_profile.then(|| format!("(profile {})", self.profile)));
-        lines.extend(
-            page.iter().map(|page| format!("[{}] {}", page.url, page.title).trim_end().to_owned()),
-        );
+        if let Some(page) = page {
+            let url = crate::base::text::clip(&page.url, crate::api::limits::SHOWN_URL_CHARS);
+            lines.push(format!("[{url}] {}", page.title).trim_end().to_owned());
+        }
         f.write_str(&lines.join("\n"))
     }
 }

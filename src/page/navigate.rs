@@ -243,6 +243,8 @@ fn prepare_to_leave(page: &mut Page) -> Result<TargetId> {
             break;
         }
         if dismissals == MOST_DISMISSALS {
+            // Unanswered, the dialog holds the page still until its tab is closed.
+            page.tabs.dialogs.forget_in(&session);
             page.tabs.targets.mark_failed(&tab, TabFailure::EndlessDialogs);
             break;
         }

@@ -1,6 +1,7 @@
 //! What a call prints, kept within the limit. The part that is cut waits for `more()`.
 
-use crate::api::limits::OUTPUT_CHARS;
+use crate::api::limits::{OUTPUT_CHARS, URL_CHARS};
+use crate::api::wire::Outcome;
 use crate::base::text;
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -121,6 +122,18 @@ impl CutOutput {
                 part.trim_end_matches('\n')
             ),
         }
+    }
+}
+
+/// Bounds the parts of an answer whose length a page or a script chooses. Secrets must be out
+/// already, or a cut could leave the start of one.
+pub fn clip_outcome(outcome: &mut Outcome) {
+    if let Some(page) = &mut outcome.page {
+        page.url = text::clip(&page.url, URL_CHARS);
+    }
+    let message = outcome.error.as_mut().map(|error| &mut error.message);
+    for text in outcome.restored.iter_mut().chain(&mut outcome.notices).chain(message) {
+        *text = text::clip(text, OUTPUT_CHARS);
     }
 }
 

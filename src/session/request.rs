@@ -2,7 +2,7 @@
 //! the policy and the output through it.
 
 use super::bindings::playwright::ScriptObjects;
-use super::output::{CutOutput, Output};
+use super::output::{self, CutOutput, Output};
 use super::policy::{BoundSecret, PolicyGuard};
 use super::queue::RequestQueue;
 use super::state::SessionState;
@@ -103,12 +103,23 @@ impl<'a> Request<'a> {
     }
 
     pub fn prepare_to_browse(&mut self, destination: Option<&str>) -> Result<()> {
+        self.learn_passwords(destination);
         // A path by itself is on the site where the tab was, so that page is still needed.
         if destination.is_some_and(|url| !url.starts_with('/')) {
             restore::skip_reopening(self);
         }
         self.choose_settling(destination.and_then(|url| page::complete_url(url).ok()));
         restore::reopen_page(self)
+    }
+
+    /// Keeps out of answers the passwords in addresses, and those that were typed.
+    fn learn_passwords(&mut self, destination: Option<&str>) {
+        for url in self.session.tabs.urls().iter().map(String::as_str).chain(destination) {
+            self.worker.learn_password_in(url);
+        }
+        for typed in self.session.tabs.take_typed_secrets() {
+            self.worker.learn_typed_password(&typed);
+        }
     }
 
     /// On a site that was added with `--untracked`, actions wait for quiet.
@@ -173,6 +184,7 @@ impl<'a> Request<'a> {
     /// Saves what must outlive the worker, and only then gives the answer, with secrets taken out.
     pub fn finish(mut self, worked: Result<()>) -> Outcome {
         self.outcome.error = worked.err();
+        self.learn_passwords(None);
         restore::report(&mut self);
         self.focus_if_asked();
         let url = self.read_location();
@@ -180,13 +192,14 @@ impl<'a> Request<'a> {
             notes::show_for_url(&mut self, url);
         }
         self.outcome.notices.extend(self.session.tabs.take_notices());
-        self.outcome.notices.extend(self.worker.unowned_tabs.take_notices());
+        self.outcome.notices.extend(self.worker.unowned_tabs.take_notices(&self.session.tabs));
         self.save_cookies();
         restore::remember_place(&mut self, url.as_deref());
         self.worker.count_request(self.run, self.outcome.error.is_some());
         self.session.unspent_intents = self.guard.unspent_intents().clone();
         self.finish_output();
         self.worker.redact_outcome(&mut self.outcome);
+        output::clip_outcome(&mut self.outcome);
         if self.caller.has_left() {
             self.keep_for_next_answer();
             return Outcome::default();

@@ -4,9 +4,10 @@ use super::CookieKeeper;
 use super::identity::{LoginChecks, SignInTurn};
 use super::policy::Redactor;
 use super::sharing::Shares;
+use crate::api::limits::URL_CHARS;
 use crate::api::settings;
 use crate::api::wire::{Outcome, Run, Window, Work};
-use crate::base::{Result, Secret, lock};
+use crate::base::{Result, Secret, lock, text};
 use crate::browser::Browser;
 use crate::cdp::Connection;
 use crate::page::Tabs;
@@ -14,6 +15,9 @@ use crate::store::{Auth, Cookie, Profile, ProviderKind, RunRecord, Site};
 use std::path::PathBuf;
 use std::sync::Mutex;
 use std::time::Duration;
+use url::Url;
+
+const PASSWORD: &str = "<password>";
 
 pub struct PageSettings {
     pub(super) downloads: PathBuf,
@@ -57,6 +61,9 @@ pub struct WorkerState {
     pub(super) login_checks: LoginChecks,
     pub(super) sign_in_turn: SignInTurn,
     redactor: Mutex<Redactor>,
+    /// For plain text that was typed as a password. It may be an everyday word, so it is taken out
+    /// of logs and notices only.
+    typed_passwords: Mutex<Redactor>,
     /// What happened at the browser's start, for the first answer.
     start_notices: Mutex<Vec<String>>,
     /// This browser's line in the run statistics.
@@ -93,6 +100,7 @@ impl WorkerState {
             unowned_tabs: Default::default(),
             settings,
             redactor: Mutex::default(),
+            typed_passwords: Mutex::default(),
             login_checks: LoginChecks::default(),
             sign_in_turn: SignInTurn::default(),
             start_notices: Mutex::new(notices),
@@ -127,8 +135,16 @@ impl WorkerState {
         text
     }
 
+    /// For what a page has printed, thrown or requested.
+    pub(super) fn redacted_log(&self, text: &str) -> String {
+        let mut text = self.redacted(text);
+        lock(&self.typed_passwords).redact(&mut text);
+        text
+    }
+
     pub(super) fn redacted_urls(&self, tabs: &Tabs) -> Vec<String> {
-        tabs.urls().iter().map(|url| self.redacted(url)).collect()
+        let shown = |url: &String| text::clip(&self.redacted(url), URL_CHARS);
+        tabs.urls().iter().map(shown).collect()
     }
 
     /// Redacts all but the output, which is redacted before it is cut.
@@ -146,7 +162,10 @@ impl WorkerState {
             view: _,
             files: _,
         } = outcome;
-        for text in restored.iter_mut().chain(notices).chain(notes) {
+        for notice in notices {
+            *notice = self.redacted_log(notice);
+        }
+        for text in restored.iter_mut().chain(notes) {
             self.redact(text);
         }
         if let Some(page) = page {
@@ -161,6 +180,20 @@ impl WorkerState {
     /// From now on the secret is taken out of all text.
     pub(super) fn learn_secret(&self, name: &str, value: &Secret) {
         lock(&self.redactor).learn(name, value);
+    }
+
+    /// From now on the password of `user:password@host` is taken out of addresses.
+    pub(super) fn learn_password_in(&self, url: &str) {
+        if url.contains('@')
+            && let Some(password) = Url::parse(url).ok().as_ref().and_then(Url::password)
+        {
+            let password = String::from_utf8_lossy(&text::percent_decode(password)).into_owned();
+            lock(&self.redactor).replace(&format!(":{password}@"), &format!(":{PASSWORD}@"));
+        }
+    }
+
+    pub(super) fn learn_typed_password(&self, password: &Secret) {
+        lock(&self.typed_passwords).replace(password.expose(), PASSWORD);
     }
 
     pub(super) fn take_start_notices(&self) -> Vec<String> {

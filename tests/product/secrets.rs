@@ -197,3 +197,12 @@ fn a_site_that_no_person_approved_gets_no_secret() {
     sandbox.exec(&code);
     assert_eq!(typed(&shop).unwrap(), PASSWORD);
 }
+
+#[test]
+fn a_secret_with_a_run_of_spaces_is_hidden_in_a_snapshot() {
+    let (shop, sandbox) = with_secret();
+    let sandbox = sandbox.with("NOVI_BROWSER_SECRET_SHOP", "open  sesame");
+    let url = shop.server.page("/echo", "<input oninput='said.textContent = value'><p id=said>");
+    let shown = sandbox.exec(&format!("goto({url:?}); fill('input', secret('shop')); snap()"));
+    assert!(shown.contains("<secret shop>") && !shown.contains("sesame"), "{shown}");
+}

@@ -51,12 +51,8 @@ impl UnownedTabFilter {
         Ok(())
     }
 
-    pub fn take_notices(&self) -> Vec<String> {
-        lock(&self.0).blocked.drain(..).map(|tab| tab.notice).collect()
-    }
-
     /// The notices for the tabs that this session's pages opened.
-    pub fn take_notices_for(&self, tabs: &Tabs) -> Vec<String> {
+    pub fn take_notices(&self, tabs: &Tabs) -> Vec<String> {
         let mut state = lock(&self.0);
         let (own, others): (VecDeque<_>, _) =
             state.blocked.drain(..).partition(|tab| tabs.asked_for_new_tab(&tab.first_url));

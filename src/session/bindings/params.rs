@@ -170,7 +170,7 @@ impl Kind {
             (Self::Typed | Self::Texts, Value::Int(_) | Value::Float(_)) => {
                 return Ok(value.to_string().into());
             }
-            (Self::Bool, Value::Int(number @ (0 | 1))) => return Ok(Value::Bool(*number == 1)),
+            (Self::Bool, Value::Int(number)) => return Ok(Value::Bool(*number != 0)),
             (Self::Text | Self::Destination | Self::Texts, _) => is_text,
             (Self::Target | Self::Selector | Self::Targets, _) => is_text || is_locator,
             (Self::Typed, _) => is_text || secret_name(&value).is_some(),

@@ -1,6 +1,7 @@
 //! Takes the secrets that were used out of text that leaves the worker.
 
 use crate::base::Secret;
+use crate::base::text::one_line;
 use data_encoding::{BASE64_NOPAD, BASE64URL_NOPAD};
 
 /// A shorter piece of base64 turns up by chance.
@@ -13,22 +14,27 @@ pub struct Redactor {
 }
 
 struct Known {
-    name: String,
+    replacement: String,
     /// For each character, the ways in which it may be written.
     characters: Vec<Vec<String>>,
 }
 
 impl Redactor {
     pub fn learn(&mut self, name: &str, secret: &Secret) {
-        for text in base64_cores(secret.expose()).into_iter().chain([secret.expose().to_owned()]) {
-            let characters: Vec<_> = text.chars().map(spellings).collect();
-            if !characters.is_empty()
-                && self.known.iter().all(|known| known.characters != characters)
-            {
-                self.known.push(Known { name: name.to_owned(), characters });
-            }
+        let value = secret.expose();
+        // A snapshot shows each run of white space as one space.
+        for form in base64_cores(value).into_iter().chain([value.to_owned(), one_line(value)]) {
+            self.replace(&form, &placeholder(name));
         }
-        self.known.sort_by_key(|known| std::cmp::Reverse(known.characters.len()));
+    }
+
+    /// From now on `text` becomes `replacement`, however its characters are escaped.
+    pub fn replace(&mut self, text: &str, replacement: &str) {
+        let characters: Vec<_> = text.chars().map(spellings).collect();
+        if !characters.is_empty() && self.known.iter().all(|known| known.characters != characters) {
+            self.known.push(Known { replacement: replacement.to_owned(), characters });
+            self.known.sort_by_key(|known| std::cmp::Reverse(known.characters.len()));
+        }
     }
 
     pub fn redact(&self, text: &mut String) {
@@ -40,9 +46,9 @@ impl Redactor {
             let found = self
                 .known
                 .iter()
-                .find_map(|known| Some((&known.name, known.length_at_start_of(rest)?)));
+                .find_map(|known| Some((&known.replacement, known.length_at_start_of(rest)?)));
             match found {
-                Some((name, _)) => clean.push_str(&placeholder(name)),
+                Some((replacement, _)) => clean.push_str(replacement),
                 None => clean.push(next),
             }
             rest = &rest[found.map_or(next.len_utf8(), |(_, length)| length)..];

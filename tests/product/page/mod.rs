@@ -1,6 +1,7 @@
 //! Reading and acting on pages. Pages tell the server what happened to them, by `note(what)`, and
 //! that is what the tests believe.
 
+mod bounds;
 mod clicks;
 mod controls;
 mod debugging;

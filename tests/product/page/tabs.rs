@@ -121,9 +121,11 @@ fn a_crashed_tab_is_rebuilt_with_a_notice_and_no_form_is_sent_twice() {
     bench.server.route("/order", |_| crate::harness::Response::html("<h1>Thanks</h1>"));
     bench.open("<form method=post action=/order><button>Order</button></form>");
     let old = bench.ref_of("Order");
+    bench.exec("viewport(500, 400)");
     crash();
     has(&bench.ok(&["snap"]), &["crashed and was opened again", "button \"Order\""]);
     bench.fails(&format!("click('{old}')"), "is stale");
+    has(&bench.exec("page.evaluate('[innerWidth, innerHeight]')"), &["[500, 400]"]);
     bench.exec("click('text=Order')");
     crash();
     has(&bench.ok(&["snap"]), &["never sent twice"]);

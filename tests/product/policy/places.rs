@@ -204,3 +204,34 @@ fn no_page_shows_the_data_home() {
     assert!(!said.contains("private word") && !said.contains("Downloaded"), "{said}");
     refused(&sandbox, "open('door/policy.json', 'w')", "data home");
 }
+
+#[test]
+fn a_blocked_new_tab_is_told_only_to_the_session_that_opened_it() {
+    let (server, sandbox) = (Server::new(), Sandbox::new());
+    let (release, released) = std::sync::mpsc::channel::<()>();
+    let released = std::sync::Mutex::new(released);
+    let away = server.url_on("other.test", "/away");
+    server.route("/hop", move |_| {
+        released.lock().unwrap().recv().unwrap();
+        Response::redirect(&away)
+    });
+    server.page("/", "<a href=/hop#top>Hop</a>");
+    set_policy(&sandbox, json!({ "domains": ["shop.test"] }));
+    let home = server.url_on("shop.test", "/");
+    sandbox.ok(&["add", "No1", "--site", "Shop", "--check", &home, "--signed-out", "/login"]);
+    let run = |session, code| sandbox.ok(&["exec", "No1", "--session", session, "-c", code]);
+    let goto = format!("goto({home:?})");
+    run("other", &goto);
+    run("opener", &goto);
+    run("opener", "click('a', modifiers=['ControlOrMeta'])");
+    release.send(()).unwrap();
+    let mut heard = String::new();
+    wait_until("the new tab is closed", || {
+        let answer = run("other", "len(pages())");
+        heard += &answer;
+        answer.lines().any(|line| line == "2")
+    });
+    heard += &run("other", "1");
+    assert!(!heard.contains("domains"), "{heard}");
+    assert_holds(&run("opener", "1"), &["outside the policy's domains"]);
+}

@@ -1,7 +1,9 @@
 //! The helpers that list, open, choose and close tabs.
 
 use super::{Group, Helper};
+use crate::api::limits::SHOWN_URL_CHARS;
 use crate::base::Result;
+use crate::base::text::clip;
 use crate::page::{Page, SnapshotOptions, TabInfo};
 use crate::script::Value;
 use crate::session::bindings::arguments::Arguments;
@@ -79,7 +81,7 @@ fn tab_line(index: usize, tab: &TabInfo) -> String {
     } else {
         ""
     };
-    format!("{index}{whose}: [{}] {}", tab.url, tab.title)
+    format!("{index}{whose}: [{}] {}", clip(&tab.url, SHOWN_URL_CHARS), tab.title)
 }
 
 fn use_tab(request: &mut Request, args: &Arguments) -> Result<Value> {

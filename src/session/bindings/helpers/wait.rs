@@ -2,7 +2,7 @@
 
 use super::{Group, Helper};
 use crate::bail;
-use crate::base::Result;
+use crate::base::{ErrorKind, Result, parse_duration};
 use crate::page::{Pattern, Target, WaitCondition};
 use crate::script::Value;
 use crate::session::bindings::arguments::Arguments;
@@ -27,7 +27,12 @@ pub const HELPERS: &[Helper] = &[Helper {
         Param::optional("url", Kind::Pattern, "Until the address holds this"),
         Param::optional("selector", Kind::Target, "Until this element is visible"),
         Param::optional("stable", Kind::Any, "Until nothing has changed for so many seconds"),
-        Param::optional("timeout", Kind::Number, "Give up after so many seconds"),
+        Param::optional(
+            "timeout",
+            Kind::Any,
+            "Give up after so many seconds, or a time such as 30m. A bare 1000 or more counts as \
+             milliseconds",
+        ),
         Param::optional("seconds", Kind::Number, "Just sleep for so many seconds"),
     ],
     example: "wait(text='Done', timeout=30)",
@@ -61,21 +66,31 @@ fn wait(request: &mut Request, args: &Arguments) -> Result<Value> {
             "wait() takes either seconds=, or conditions: text=, gone=, url=, selector=, stable=."
         );
     }
-    let timeout = match seconds(args.get("timeout")?, "timeout")? {
-        // So large a number was meant as milliseconds, which Playwright counts in.
-        Some(span) if span.as_secs() >= 1000 => span / 1000,
+    let given: &Value = args.get("timeout")?;
+    // So large a number was meant as milliseconds, which Playwright counts in.
+    let milliseconds = values::number(given).filter(|number| *number >= 1000.0);
+    let timeout = match seconds(given, "timeout")? {
+        Some(span) if milliseconds.is_some() => span / 1000,
         Some(span) => span,
         None if has_condition => DEFAULT_WAIT,
         None => DEFAULT_WAIT_FOR_ACTION,
     };
-    request.browse(|page| {
+    let waited = request.browse(|page| {
         match sleep {
             Some(span) => page.sleep(span)?,
             None if has_condition => page.wait(&condition, timeout)?,
             None => page.wait_for_last_action(timeout)?,
         }
         Ok(page.changes()?.into())
-    })
+    });
+    match (waited, milliseconds) {
+        (Err(error), Some(number)) if error.kind == ErrorKind::Timeout => bail!(
+            Timeout,
+            "timeout={number} counts as milliseconds, like any number from 1000 up. For seconds, \
+             write '{number}s'. {error}"
+        ),
+        (waited, _) => waited,
+    }
 }
 
 /// For a helper that reads once the page has been still for as long as its `stable` says.
@@ -97,10 +112,17 @@ fn seconds(value: &Value, what: &str) -> Result<Option<Duration>> {
     if value.is_none() {
         return Ok(None);
     }
+    if let Some(span) = value.as_str().and_then(parse_duration) {
+        return Ok(Some(span));
+    }
     match values::number(value).map(Duration::try_from_secs_f64) {
         Some(Ok(span)) => Ok(Some(span)),
         _ => {
-            bail!(Usage, "{what} is a number of seconds, not {}.", values::describe(value))
+            bail!(
+                Usage,
+                "{what} is a number of seconds, or a time such as '30m', not {}.",
+                values::describe(value)
+            )
         }
     }
 }

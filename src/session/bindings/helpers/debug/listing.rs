@@ -114,7 +114,7 @@ pub fn whole(ms: f64) -> u64 {
 
 /// A page's text on one line, without secrets or tokens.
 pub fn safe_line(worker: &WorkerState, text: &str, most: usize) -> String {
-    let safe = clean(&hide_tokens(&worker.redacted(text)));
+    let safe = clean(&hide_tokens(&worker.redacted_log(text)));
     // Where the log cut the text short, it may end in the first part of a secret.
     let was_cut = text.chars().count() >= KEPT_CHARS;
     clip(&safe, if was_cut { most.min(safe.chars().count() * 2 / 3) } else { most })

@@ -165,7 +165,14 @@ pub fn response_body(request: &mut Request, response: &Response) -> Result<Strin
     }
     request.page().allow_body(&response.url)?;
     let read = |request: &mut Request| Ok(request.page().body_of(response)?);
-    let Some(bytes) = playwright::poll(request, BODY_TIMEOUT, read)? else {
+    let mut body = playwright::poll(request, BODY_TIMEOUT, read)?;
+    if body.is_none() {
+        body = request.page().body_so_far(response)?;
+        if body.is_some() {
+            request.notice("The page has not read this body to its end. This is what has arrived.");
+        }
+    }
+    let Some(bytes) = body else {
         bail!(
             Failed,
             "The browser does not hold this body: it is over 1 MB, has not ended, or its page is \
