@@ -1,6 +1,6 @@
 //! CDP's framing, and the repair of lone surrogates.
 
-use novi_browser::cdp::framing::{Frame, read_frame, repair};
+use novi_browser::cdp::framing::{Packet, read_packet, repair};
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use std::io::BufReader;
@@ -33,11 +33,11 @@ fn frames_are_what_lies_between_the_nuls(bytes: &[u8]) {
         let message = piece.strip_suffix(b"\0");
         let expected = match message {
             _ if message.unwrap_or(piece).len() > LIMIT => {
-                Some(Frame::TooLarge(repair(piece[..64].into())))
+                Some(Packet::TooLarge(repair(piece[..64].into())))
             }
-            message => message.map(|message| Frame::Message(repair(message.into()))),
+            message => message.map(|message| Packet::Message(repair(message.into()))),
         };
-        assert_eq!(read_frame(&mut source, LIMIT).unwrap(), expected);
+        assert_eq!(read_packet(&mut source, LIMIT).unwrap(), expected);
     }
-    assert_eq!(read_frame(&mut source, LIMIT).unwrap(), None);
+    assert_eq!(read_packet(&mut source, LIMIT).unwrap(), None);
 }

@@ -98,8 +98,11 @@ pub fn flags(
         fixed.push("--disable-dev-shm-usage");
     }
     let mut flags: Vec<String> = fixed.into_iter().map(String::from).collect();
-    flags
-        .extend(major.filter(|_| window == Window::Headless).map(|major| user_agent(brand, major)));
+    if window == Window::Headless
+        && let Some(major) = major
+    {
+        flags.push(user_agent(brand, major));
+    }
     flags.extend(settings::PROXY.text().map(|proxy| match proxy.to_lowercase().as_str() {
         "none" => "--no-proxy-server".to_owned(),
         _ => format!("--proxy-server={proxy}"),

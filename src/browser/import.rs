@@ -86,7 +86,8 @@ impl LoginFiles {
             .try_for_each(|path| look_at(path).map(drop))?;
         let cookies =
             COOKIE_FILES.iter().flat_map(|name| SIDE_FILES.map(|side| format!("{name}{side}")));
-        let names = cookies.chain(STORAGE.into_iter().filter(|_| with_storage).map(String::from));
+        let storage = if with_storage { STORAGE.as_slice() } else { &[] };
+        let names = cookies.chain(storage.iter().map(ToString::to_string));
         let mut waiting: Vec<_> =
             names.map(|name| profile.join(name)).chain([folder.join(LOCAL_STATE)]).collect();
         let mut files = Vec::new();

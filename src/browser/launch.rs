@@ -131,7 +131,7 @@ impl Plan {
         }
         let made_with = record.brand.as_deref().and_then(Brand::parse);
         let is_guest = profile.name().is_guest();
-        let found = super::find(profile.home(), made_with.filter(|_| !is_guest))?;
+        let found = super::find(profile.home(), if is_guest { None } else { made_with })?;
         let version = Version::of(&found.path, profile.home());
         let told = found.brand.or_else(|| Some(version.as_ref()?.brand(&found.path)));
         let brand = told.or(made_with).unwrap_or(Brand::Chromium);

@@ -106,13 +106,10 @@ pub fn check_provider(provider: &Provider) -> Result<()> {
 
 /// With the endpoint that the settings give to a `cdp` provider which names none.
 pub fn complete_provider(provider: Provider) -> Provider {
-    let from_settings = || {
-        settings::CDP_ENDPOINT
-            .text()
-            .filter(|_| provider.kind == ProviderKind::Cdp)
-            .map(Secret::new)
-    };
-    Provider { cdp: provider.cdp.clone().or_else(from_settings), ..provider }
+    if provider.kind != ProviderKind::Cdp || provider.cdp.is_some() {
+        return provider;
+    }
+    Provider { cdp: settings::CDP_ENDPOINT.text().map(Secret::new), ..provider }
 }
 
 /// Such as `cdp at wss://farm.example:443`, with no credentials, path or query.

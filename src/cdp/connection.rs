@@ -2,7 +2,7 @@
 
 use super::Link;
 use super::emulation::SetUserAgentOverride;
-use super::framing::{self, Frame, MAX_MESSAGE_BYTES};
+use super::framing::{self, MAX_MESSAGE_BYTES, Packet};
 use super::router::Router;
 use super::target::{SetAutoAttach, SetDiscoverTargets};
 use crate::base::{ErrorKind, Result, lock};
@@ -32,7 +32,7 @@ impl Connection {
         };
         Self::start(farewell.into(), write, move |deliver| {
             let mut source = BufReader::with_capacity(64 << 10, from_chrome);
-            while let Ok(Some(frame)) = framing::read_frame(&mut source, MAX_MESSAGE_BYTES) {
+            while let Ok(Some(frame)) = framing::read_packet(&mut source, MAX_MESSAGE_BYTES) {
                 deliver(frame);
             }
         })
@@ -42,7 +42,7 @@ impl Connection {
     pub(super) fn start(
         farewell: String,
         write: impl FnOnce(Receiver<Vec<u8>>) + Send + 'static,
-        read: impl FnOnce(&dyn Fn(Frame)) + Send + 'static,
+        read: impl FnOnce(&dyn Fn(Packet)) + Send + 'static,
     ) -> Result<Self> {
         let (outbox, queued) = mpsc::channel();
         let connection = Self(Arc::new(Mutex::new(Router::new(outbox, farewell))));

@@ -5,25 +5,25 @@ use std::io::{self, BufRead, Read};
 pub const MAX_MESSAGE_BYTES: usize = 256 << 20;
 
 #[derive(Debug, PartialEq)]
-pub enum Frame {
+pub enum Packet {
     Message(String),
     /// A message over the limit was skipped. Its first bytes say which call it answered.
     TooLarge(String),
 }
 
 /// The next message, or `None` at the end of the stream.
-pub fn read_frame(source: &mut impl BufRead, limit: usize) -> io::Result<Option<Frame>> {
+pub fn read_packet(source: &mut impl BufRead, limit: usize) -> io::Result<Option<Packet>> {
     let mut bytes = Vec::new();
     source.by_ref().take(limit as u64 + 1).read_until(0, &mut bytes)?;
     if bytes.pop_if(|last| *last == 0).is_some() {
-        return Ok(Some(Frame::Message(repair(bytes))));
+        return Ok(Some(Packet::Message(repair(bytes))));
     }
     if bytes.len() <= limit {
         return Ok(None);
     }
     source.skip_until(0)?;
     bytes.truncate(64);
-    Ok(Some(Frame::TooLarge(repair(bytes))))
+    Ok(Some(Packet::TooLarge(repair(bytes))))
 }
 
 /// Chrome writes half an emoji as a lone `\ud83d`, for which serde_json rejects the whole message.
@@ -82,10 +82,10 @@ mod tests {
     #[test]
     fn a_message_over_the_limit_costs_only_itself() {
         let mut source: &[u8] = b"1234\x00123456\x00ok\x00cut";
-        let mut next = || read_frame(&mut source, 4).unwrap();
-        assert_eq!(next(), Some(Frame::Message("1234".into())));
-        assert_eq!(next(), Some(Frame::TooLarge("12345".into())));
-        assert_eq!(next(), Some(Frame::Message("ok".into())));
+        let mut next = || read_packet(&mut source, 4).unwrap();
+        assert_eq!(next(), Some(Packet::Message("1234".into())));
+        assert_eq!(next(), Some(Packet::TooLarge("12345".into())));
+        assert_eq!(next(), Some(Packet::Message("ok".into())));
         assert_eq!(next(), None);
     }
 }

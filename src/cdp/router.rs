@@ -2,7 +2,7 @@
 
 use super::Method;
 use super::emulation::SetUserAgentOverride;
-use super::framing::{Frame, MAX_MESSAGE_BYTES};
+use super::framing::{MAX_MESSAGE_BYTES, Packet};
 use super::link::{Mail, Reply};
 use super::runtime::RunIfWaitingForDebugger;
 use super::target::{
@@ -227,13 +227,13 @@ impl Router {
         }
     }
 
-    pub fn deliver(&mut self, frame: Frame) {
+    pub fn deliver(&mut self, frame: Packet) {
         match frame {
-            Frame::Message(text) => match leading_id(&text) {
+            Packet::Message(text) => match leading_id(&text) {
                 Some(id) => self.deliver_reply(id, text),
                 None => self.deliver_other(text),
             },
-            Frame::TooLarge(head) => {
+            Packet::TooLarge(head) => {
                 let limit = MAX_MESSAGE_BYTES >> 20;
                 if let Some(id) = leading_id(&head) {
                     self.deliver_reply(

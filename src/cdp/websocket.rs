@@ -1,7 +1,7 @@
 //! CDP over a websocket: finding the socket behind an HTTP address, the handshake, and carrying
 //! messages.
 
-use super::framing::{self, Frame, MAX_MESSAGE_BYTES};
+use super::framing::{self, MAX_MESSAGE_BYTES, Packet};
 use super::socket::{self, Socket};
 use super::{Connection, Endpoint};
 use crate::base::{ErrorKind, Result, https, lock};
@@ -60,7 +60,7 @@ impl Connection {
     }
 }
 
-fn read(mut tcp: TcpStream, socket: &Shared, deliver: &dyn Fn(Frame)) -> tungstenite::Result<()> {
+fn read(mut tcp: TcpStream, socket: &Shared, deliver: &dyn Fn(Packet)) -> tungstenite::Result<()> {
     tcp.set_read_timeout(Some(PING_AFTER))?;
     let (mut buffer, mut pings) = (vec![0; 256 << 10], 0);
     loop {
@@ -68,7 +68,7 @@ fn read(mut tcp: TcpStream, socket: &Shared, deliver: &dyn Fn(Frame)) -> tungste
         match message {
             Ok(Message::Close(_)) => return Ok(()),
             Ok(message @ (Message::Text(_) | Message::Binary(_))) => {
-                deliver(Frame::Message(framing::repair(message.into_data().into())));
+                deliver(Packet::Message(framing::repair(message.into_data().into())));
             }
             Ok(_) => {}
             Err(tungstenite::Error::Io(cause)) if cause.kind() == io::ErrorKind::WouldBlock => {

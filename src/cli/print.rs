@@ -3,9 +3,9 @@
 
 use crate::base::Error;
 use crate::ops::Report;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::cell::RefCell;
-use std::fmt::Display;
+
 use std::io::{self, Write};
 use std::process::ExitCode;
 
@@ -24,17 +24,8 @@ pub struct Printed {
 
 impl Printer<'_> {
     pub fn report(self, report: &impl Report) -> ExitCode {
-        self.show(report, self.json.then(|| serde_json::to_value(report)), report.failure())
-    }
-
-    /// Not generic, because there are some thirty kinds of report.
-    fn show(
-        self,
-        report: &dyn Display,
-        fields: Option<serde_json::Result<Value>>,
-        failure: Option<&Error>,
-    ) -> ExitCode {
-        let fields = match fields.transpose() {
+        let failure = report.failure();
+        let fields = match self.json.then(|| serde_json::to_value(report)).transpose() {
             Ok(fields) => fields,
             Err(cause) => {
                 let why = format!(

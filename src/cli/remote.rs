@@ -3,7 +3,7 @@
 
 use super::{input, print};
 use crate::base::Result;
-use crate::client::relay::payload::Order;
+use crate::client::relay::payload::RelayRequest;
 use crate::client::relay::{self, Files, Relayed, Remote};
 use crate::commands::Invocation;
 use crate::ops::Context;
@@ -15,7 +15,8 @@ use std::process::ExitCode;
 const STAY_HERE: [&str; 2] = ["install", "completions"];
 
 pub fn destination(line: &Invocation) -> Result<Option<Remote>> {
-    Ok(Remote::configured()?.filter(|_| !STAY_HERE.contains(&line.syntax.name)))
+    let remote = Remote::configured()?;
+    Ok(if STAY_HERE.contains(&line.syntax.name) { None } else { remote })
 }
 
 pub fn run(remote: &Remote, line: &Invocation, context: &Context) -> Result<ExitCode> {
@@ -33,7 +34,7 @@ pub fn run(remote: &Remote, line: &Invocation, context: &Context) -> Result<Exit
         _ => (String::new(), &["put"]),
     };
     let (session, files) = (context.session.clone(), relay::parcels(line.values("put"))?);
-    let order = Order { arguments: line.words_without(read_from), stdin, session, files };
+    let order = RelayRequest { arguments: line.words_without(read_from), stdin, session, files };
     let Relayed { code, stdout, stderr, files } =
         remote.run(&order, &context.folder, &context.cancel)?;
     // The log that counts is the remote machine's.

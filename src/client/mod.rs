@@ -1,13 +1,13 @@
 //! The caller's side of a worker: finding it, starting it, and one exchange with it.
 
 mod admission;
-mod line;
+mod connection;
 pub mod relay;
 pub mod sandbox;
 mod start;
 
 pub use admission::BROWSER_MB;
-pub use line::{Cancel, Conversation};
+pub use connection::{Cancel, Conversation};
 pub use start::Launch;
 
 use crate::api::settings;
@@ -17,7 +17,7 @@ use crate::base::{Error, ErrorKind, Result};
 use crate::browser;
 use crate::store::{Home, Profile, ProfileName, Provider, ProviderKind};
 use crate::worker::is_running;
-use line::Line;
+use connection::WorkerConnection;
 use std::time::{Duration, Instant};
 
 /// Longer than a browser may take to start or to close.
@@ -35,14 +35,14 @@ pub fn ask(
     let provider = provider_of(profile, launch.session)?;
     let launch = &launch.under(&provider)?;
     for _ in 0..ATTEMPTS {
-        let line = match Line::open(profile, WORKER_PATIENCE) {
-            Some(line) => line,
+        let connection = match WorkerConnection::open(profile, WORKER_PATIENCE) {
+            Some(connection) => connection,
             None => start::start(profile, &provider, launch)?,
         };
-        let replace = if line.welcome.protocol < PROTOCOL {
+        let replace = if connection.welcome.protocol < PROTOCOL {
             Some(StopWhen::Idle)
-        } else if line.welcome.provider != provider.mark()
-            || launch.window.is_some_and(|wanted| wanted != line.welcome.window)
+        } else if connection.welcome.provider != provider.mark()
+            || launch.window.is_some_and(|wanted| wanted != connection.welcome.window)
         {
             launch.check()?;
             Some(StopWhen::OnlyUsedBy(launch.session.into()))
@@ -51,9 +51,9 @@ pub fn ask(
         };
         match replace {
             Some(when) => {
-                drop(line.ask(&Request::Stop(when), &Conversation::silent(profile.home()))?)
+                connection.ask(&Request::Stop(when), &Conversation::silent(profile.home()))?;
             }
-            None => match line.ask(request, conversation)? {
+            None => match connection.ask(request, conversation)? {
                 Reply::Closing => {}
                 reply => return Ok(reply),
             },
@@ -93,8 +93,8 @@ pub fn converse_if_running(
     let patience =
         if matches!(request, Request::Status) { Duration::from_secs(5) } else { WORKER_PATIENCE };
     for _ in 0..ATTEMPTS {
-        let Some(line) = reach(profile, patience)? else { break };
-        match line.ask(request, conversation)? {
+        let Some(connection) = reach(profile, patience)? else { break };
+        match connection.ask(request, conversation)? {
             Reply::Closing => {}
             reply => return Ok(Some(reply)),
         }
@@ -108,13 +108,13 @@ pub fn running(home: &Home) -> Result<Vec<Profile>> {
     Ok(home.profiles()?.into_iter().chain([guest]).filter(is_running).collect())
 }
 
-/// A line to the worker, or `None` once there is none. Only one that is closing or dying makes this
+/// A connection to the worker, or `None` once there is none. Only one that is closing or dying makes this
 /// wait.
-fn reach(profile: &Profile, patience: Duration) -> Result<Option<Line>> {
+fn reach(profile: &Profile, patience: Duration) -> Result<Option<WorkerConnection>> {
     let deadline = Instant::now() + patience;
     while is_running(profile) {
-        if let Some(line) = Line::open(profile, patience) {
-            return Ok(Some(line));
+        if let Some(connection) = WorkerConnection::open(profile, patience) {
+            return Ok(Some(connection));
         }
         sandbox::check_sockets()?;
         if Instant::now() >= deadline {

@@ -1,7 +1,7 @@
 //! Starting a worker. Of callers that want one at the same moment, one starts it and the rest wait
 //! their turn.
 
-use super::line::Line;
+use super::connection::WorkerConnection;
 use super::{WORKER_PATIENCE, admission, reach, sandbox};
 use crate::api::settings;
 use crate::api::wire::{self, Window};
@@ -9,7 +9,7 @@ use crate::bail;
 use crate::base::{ErrorKind, Result};
 use crate::store::{FileLock, Profile, Provider};
 use crate::sys::{machine, spawn};
-use crate::worker::{self, Orders};
+use crate::worker::{self, WorkerOptions};
 use std::io::BufReader;
 use std::path::Path;
 use std::process::Command;
@@ -40,14 +40,19 @@ impl Launch<'_> {
                 provider.kind
             );
         }
-        Ok(Self { window: self.window.filter(|_| provider.kind.is_managed()), ..*self })
+        let window = if provider.kind.is_managed() { self.window } else { None };
+        Ok(Self { window, ..*self })
     }
 }
 
-pub(super) fn start(profile: &Profile, provider: &Provider, launch: &Launch) -> Result<Line> {
+pub(super) fn start(
+    profile: &Profile,
+    provider: &Provider,
+    launch: &Launch,
+) -> Result<WorkerConnection> {
     let _turn = take_turn(profile.dir())?;
-    if let Some(line) = reach(profile, WORKER_PATIENCE)? {
-        return Ok(line);
+    if let Some(connection) = reach(profile, WORKER_PATIENCE)? {
+        return Ok(connection);
     }
     sandbox::check_sockets()?;
     let by_default = if settings::HEADED.is_on()? { Window::Headed } else { Window::Headless };
@@ -62,7 +67,7 @@ pub(super) fn start(profile: &Profile, provider: &Provider, launch: &Launch) -> 
     let _place = provider.kind.is_managed().then_some(place);
     let home = profile.home().root().to_owned();
     let (provider, page) = (provider.clone(), launch.page.map(String::from));
-    run(profile, Orders { home, profile: profile.name().clone(), provider, window, page })?;
+    run(profile, WorkerOptions { home, profile: profile.name().clone(), provider, window, page })?;
     reach(profile, WORKER_PATIENCE)?.ok_or_else(|| ended(profile))
 }
 
@@ -85,13 +90,13 @@ pub(super) fn take_turn(folder: &Path) -> Result<FileLock> {
 }
 
 /// Returns when the worker's browser has started.
-fn run(profile: &Profile, mut orders: Orders) -> Result<()> {
+fn run(profile: &Profile, mut options: WorkerOptions) -> Result<()> {
     let not_run = |cause: &dyn std::fmt::Display| {
         ErrorKind::Unavailable.error(format!("Cannot start a worker: {cause}."))
     };
     let mut command = Command::new(spawn::own_program().map_err(|cause| not_run(&cause))?);
     command.envs(
-        orders
+        options
             .provider
             .cdp
             .take()
@@ -99,7 +104,7 @@ fn run(profile: &Profile, mut orders: Orders) -> Result<()> {
     );
     command
         .arg(worker::COMMAND)
-        .arg(serde_json::to_string(&orders).map_err(|cause| not_run(&cause))?);
+        .arg(serde_json::to_string(&options).map_err(|cause| not_run(&cause))?);
     command.stderr(profile.home().worker_log()?);
     // The worker asks each caller for a secret when it needs one, so neither it nor the browser
     // holds the rest.

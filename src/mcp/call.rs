@@ -21,10 +21,10 @@ const TICK: Duration = Duration::from_millis(50);
 
 /// One client's calls that have not been answered, by request id.
 #[derive(Default)]
-pub struct InFlight(Mutex<HashMap<String, Arc<Switch>>>);
+pub struct InFlight(Mutex<HashMap<String, Arc<CallControl>>>);
 
 #[derive(Default)]
-struct Switch {
+struct CallControl {
     cancel: Cancel,
     is_stopped: AtomicBool,
     wants_no_reply: AtomicBool,
@@ -32,7 +32,7 @@ struct Switch {
     question: Mutex<Option<(String, Option<Decision>)>>,
 }
 
-impl Switch {
+impl CallControl {
     fn question(&self) -> MutexGuard<'_, Option<(String, Option<Decision>)>> {
         lock(&self.question)
     }
@@ -49,18 +49,19 @@ impl Switch {
 }
 
 impl InFlight {
-    fn calls(&self) -> MutexGuard<'_, HashMap<String, Arc<Switch>>> {
+    fn calls(&self) -> MutexGuard<'_, HashMap<String, Arc<CallControl>>> {
         lock(&self.0)
     }
 
     pub fn cancel(&self, id: &Value) {
-        self.calls().get(&id.to_string()).inspect(|switch| switch.withdraw());
+        self.calls().get(&id.to_string()).inspect(|control| control.withdraw());
     }
 
     /// Hands a response to the call that asked for it.
     pub fn deliver(&self, id: &Value, result: &Value) {
-        for switch in self.calls().values() {
-            if let Some((_, decision)) = switch.question().as_mut().filter(|(asked, _)| id == asked)
+        for control in self.calls().values() {
+            if let Some((_, decision)) =
+                control.question().as_mut().filter(|(asked, _)| id == asked)
             {
                 decision.get_or_insert(Decision::of(result));
             }
@@ -69,7 +70,7 @@ impl InFlight {
 
     /// Each is still answered, with what it had done.
     pub fn stop_all(&self) {
-        self.calls().values().for_each(|switch| switch.stop());
+        self.calls().values().for_each(|control| control.stop());
     }
 }
 
@@ -81,7 +82,7 @@ pub struct Call {
     /// The client can put questions to a person.
     elicits: bool,
     began: Instant,
-    switch: Arc<Switch>,
+    control: Arc<CallControl>,
     in_flight: Arc<InFlight>,
 }
 
@@ -101,8 +102,8 @@ impl Call {
         elicits: bool,
         in_flight: &Arc<InFlight>,
     ) -> Result<Self, Fault> {
-        let (mut calls, id, switch) =
-            (in_flight.calls(), request.id.to_string(), Arc::<Switch>::default());
+        let (mut calls, id, control) =
+            (in_flight.calls(), request.id.to_string(), Arc::<CallControl>::default());
         if calls.contains_key(&id) {
             return Err(Code::InvalidRequest.fault("A call with this id is still running."));
         }
@@ -110,7 +111,7 @@ impl Call {
             return Err(Code::InvalidRequest
                 .fault(format!("{MOST_CALLS} calls are running, which is the limit.")));
         }
-        calls.insert(id, switch.clone());
+        calls.insert(id, control.clone());
         Ok(Self {
             request,
             era,
@@ -118,7 +119,7 @@ impl Call {
             turn,
             elicits,
             began: Instant::now(),
-            switch,
+            control,
             in_flight: in_flight.clone(),
         })
     }
@@ -127,7 +128,7 @@ impl Call {
     pub fn run(self, peer: &mut dyn Peer) -> Option<Value> {
         let result = self.conclude(&mut Waiting { peer, told: 0 });
         self.in_flight.calls().remove(&self.request.id.to_string());
-        (!self.switch.wants_no_reply.load(Ordering::SeqCst)).then(|| match result {
+        (!self.control.wants_no_reply.load(Ordering::SeqCst)).then(|| match result {
             Ok(result) => self.request.reply(self.era, result),
             Err(_) => Code::Internal
                 .fault("The tool crashed, and may have done a part of its work.")
@@ -144,7 +145,8 @@ impl Call {
             let is_new = |pending: &&Pending| {
                 decided.as_ref().is_none_or(|decided| decided.id != pending.id)
             };
-            let Some(pending) = answer.pending().filter(is_new).filter(|_| self.elicits) else {
+            let Some(pending) = answer.pending().filter(|pending| self.elicits && is_new(pending))
+            else {
                 return Ok(answer.into_result());
             };
             if self.era == Era::Stateless {
@@ -178,10 +180,10 @@ impl Call {
     fn keep_company(&self, waiting: &mut Waiting, step: &str) -> bool {
         let elapsed = self.began.elapsed();
         if !waiting.peer.is_waiting(elapsed) {
-            self.switch.withdraw();
+            self.control.withdraw();
         }
         let is_due =
-            elapsed.as_secs() > waiting.told && !self.switch.is_stopped.load(Ordering::SeqCst);
+            elapsed.as_secs() > waiting.told && !self.control.is_stopped.load(Ordering::SeqCst);
         if is_due {
             waiting.told = elapsed.as_secs();
             self.request
@@ -196,11 +198,11 @@ impl Call {
         if !waiting.peer.is_listening() {
             return Decision::Dismissed;
         }
-        *self.switch.question() = Some((pending.id.clone(), None));
+        *self.control.question() = Some((pending.id.clone(), None));
         waiting.peer.send(&elicitation::request(pending));
         let mut elsewhere = None;
-        while elsewhere.is_none() && !self.switch.is_stopped.load(Ordering::SeqCst) {
-            if let Some((_, Some(decision))) = *self.switch.question() {
+        while elsewhere.is_none() && !self.control.is_stopped.load(Ordering::SeqCst) {
+            if let Some((_, Some(decision))) = *self.control.question() {
                 return decision;
             }
             thread::sleep(TICK);
@@ -215,7 +217,7 @@ impl Call {
     fn work(&self, step: &Mutex<String>, decided: Option<&Decided>) -> Answer {
         if let Some(turn) = &self.turn {
             turn.wait();
-            if self.switch.is_stopped.load(Ordering::SeqCst) {
+            if self.control.is_stopped.load(Ordering::SeqCst) {
                 return ErrorKind::Cancelled
                     .error("The connection ended before this call began.")
                     .into();
@@ -223,6 +225,6 @@ impl Call {
         }
         let note = |text: &str| *lock(step) = text.into();
         let wants_progress = self.request.progress(0, "").is_some();
-        self.job.run(self.switch.cancel.clone(), wants_progress.then_some(&note), decided)
+        self.job.run(self.control.cancel.clone(), wants_progress.then_some(&note), decided)
     }
 }

@@ -1,6 +1,6 @@
 //! The tools as a client is told of them. Every word here is paid for in every conversation.
 
-use super::job::{Answer, Use};
+use super::job::{Answer, ToolInput};
 use super::{Options, tools};
 use crate::base::Result;
 use crate::session::bindings::helpers::{self, Helper};
@@ -25,7 +25,7 @@ pub struct Tool {
     effect: Effect,
     /// It takes `profile`, `site` and `session`, and waits for the session's earlier calls.
     pub is_in_session: bool,
-    pub run: fn(&Use) -> Result<Answer>,
+    pub run: fn(&ToolInput) -> Result<Answer>,
 }
 
 #[derive(Clone, Copy)]

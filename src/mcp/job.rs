@@ -4,7 +4,7 @@ use super::Options;
 use super::arguments::Arguments;
 use super::catalogue::Tool;
 use super::elicitation::{self, Decided, Decision};
-use super::remote::Errand;
+use super::remote::RemoteToolCall;
 use super::server::Client;
 use crate::api::wire::{Consent, Resume};
 use crate::bail;
@@ -28,14 +28,14 @@ pub struct Job {
 }
 
 /// What a tool works with.
-pub struct Use<'a> {
+pub struct ToolInput<'a> {
     pub arguments: &'a Arguments,
     pub options: &'a Options,
     pub context: Context<'a>,
     pub scope: Scope,
 }
 
-impl Use<'_> {
+impl ToolInput<'_> {
     /// A locked server knows of no other session's.
     fn approval(&self, id: &str) -> Result<Approval> {
         let approval = self.context.home.approvals().get(id)?;
@@ -107,21 +107,21 @@ impl Job {
             if let Some(remote) = &options.remote {
                 let (tool, options, session) =
                     (self.tool.name.into(), options.clone(), session.clone());
-                let errand = Errand {
+                let call = RemoteToolCall {
                     tool,
                     arguments: json!(arguments),
                     options,
                     session,
                     decided: decided.cloned(),
                 };
-                return errand.send(remote, &context).unwrap_or_else(Answer::from);
+                return call.send(remote, &context).unwrap_or_else(Answer::from);
             }
             let scope = Scope {
                 profile: self.profile(&context),
                 site: arguments.owned("site"),
                 ..Scope::default()
             };
-            let it = &Use { arguments, options, context, scope };
+            let it = &ToolInput { arguments, options, context, scope };
             let answer =
                 decided.map_or_else(|| (self.tool.run)(it), |decided| self.go_on(it, decided));
             let mut answer = answer.unwrap_or_else(Answer::from);
@@ -143,7 +143,7 @@ impl Job {
         answer
     }
 
-    fn go_on(&self, it: &Use, Decided { id, decision }: &Decided) -> Result<Answer> {
+    fn go_on(&self, it: &ToolInput, Decided { id, decision }: &Decided) -> Result<Answer> {
         let (approval, approvals) = (it.approval(id)?, it.context.home.approvals());
         if *decision == Decision::Yes {
             approvals.approve(id)?;
@@ -178,7 +178,8 @@ impl Job {
                 || context.home.session_memory(&self.session).profile.is_some()
         };
         self.arguments.owned("profile").or_else(|| {
-            self.options.profile.clone().filter(|_| self.options.locked || !is_chosen())
+            let default = self.options.profile.clone()?;
+            (self.options.locked || !is_chosen()).then_some(default)
         })
     }
 }

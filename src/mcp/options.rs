@@ -32,7 +32,7 @@ impl Options {
         let session = line
             .value("session")
             .map(String::from)
-            .or_else(|| settings::SESSION.text().filter(|_| !is_http));
+            .or_else(|| if is_http { None } else { settings::SESSION.text() });
         if locked && line.value("profile").is_none() {
             bail!(
                 Usage,

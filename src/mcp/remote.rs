@@ -8,7 +8,7 @@ use super::{Options, catalogue};
 use crate::api::wire;
 use crate::bail;
 use crate::base::{ErrorKind, Result, text};
-use crate::client::relay::payload::{LINE_BYTES, Order};
+use crate::client::relay::payload::{LINE_BYTES, RelayRequest};
 use crate::client::relay::{Relayed, Remote};
 use crate::ops::Context;
 use serde::{Deserialize, Serialize};
@@ -16,12 +16,12 @@ use serde_json::{Value, json};
 use std::io;
 use std::process::ExitCode;
 
-/// The argument that makes the program run one [`Errand`] from standard input, and print its
+/// The argument that makes the program run one [`RemoteToolCall`] from standard input, and print its
 /// [`Answer`].
 pub const COMMAND: &str = "_tool";
 
 #[derive(Serialize, Deserialize)]
-pub(super) struct Errand {
+pub(super) struct RemoteToolCall {
     pub tool: String,
     pub arguments: Value,
     pub options: Options,
@@ -29,7 +29,7 @@ pub(super) struct Errand {
     pub decided: Option<Decided>,
 }
 
-impl Errand {
+impl RemoteToolCall {
     pub fn send(&self, remote: &Remote, context: &Context) -> Result<Answer> {
         let Relayed { stdout, stderr, files, .. } =
             relay(remote, context, COMMAND, format!("{}\n", json!(self)))?;
@@ -64,7 +64,7 @@ pub(super) fn release(remote: &Remote, context: &Context) -> Result<()> {
 }
 
 fn relay(remote: &Remote, context: &Context, command: &str, stdin: String) -> Result<Relayed> {
-    let order = Order {
+    let order = RelayRequest {
         arguments: vec![command.into()],
         stdin,
         session: context.session.clone(),
@@ -74,9 +74,9 @@ fn relay(remote: &Remote, context: &Context, command: &str, stdin: String) -> Re
 }
 
 pub fn main() -> ExitCode {
-    let errand = wire::receive(&mut io::stdin().lock(), LINE_BYTES).map_err(|cause| {
-        ErrorKind::Usage.error(format!("{COMMAND} cannot read its errand: {cause}."))
+    let call = wire::receive(&mut io::stdin().lock(), LINE_BYTES).map_err(|cause| {
+        ErrorKind::Usage.error(format!("{COMMAND} cannot read the call: {cause}."))
     });
-    let answer = errand.and_then(Errand::run).unwrap_or_else(Answer::from);
+    let answer = call.and_then(RemoteToolCall::run).unwrap_or_else(Answer::from);
     wire::send(io::stdout(), &answer).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }

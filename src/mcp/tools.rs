@@ -1,6 +1,6 @@
 //! What each tool does, in terms of `ops`.
 
-use super::job::{Answer, Use};
+use super::job::{Answer, ToolInput};
 use crate::api::wire::{Consent, Resume, WorkerStatus};
 use crate::api::{Arg, Call};
 use crate::bail;
@@ -14,7 +14,7 @@ use crate::store::{self, KeyState, SiteChange};
 const LONGEST_IMAGE_SIDE: i64 = 2000;
 const SETTLED_KEYS_SHOWN: usize = 50;
 
-pub fn list_profiles(it: &Use) -> Result<Answer> {
+pub fn list_profiles(it: &ToolInput) -> Result<Answer> {
     let mut listing = ops::list(&it.context)?;
     listing.profiles.retain(|listed| it.options.allows(&listed.profile));
     listing
@@ -25,11 +25,11 @@ pub fn list_profiles(it: &Use) -> Result<Answer> {
     Ok(Answer::of(&listing))
 }
 
-fn hide_others(it: &Use, worker: &mut WorkerStatus) {
+fn hide_others(it: &ToolInput, worker: &mut WorkerStatus) {
     worker.sessions.retain(|status| !it.options.locked || status.session == it.context.session);
 }
 
-pub fn add_site(Use { arguments, context, .. }: &Use) -> Result<Answer> {
+pub fn add_site(ToolInput { arguments, context, .. }: &ToolInput) -> Result<Answer> {
     let change = SiteChange {
         site: arguments.required("site").into(),
         check_url: arguments.owned("check"),
@@ -45,7 +45,7 @@ pub fn add_site(Use { arguments, context, .. }: &Use) -> Result<Answer> {
     Ok(Answer::of(&ops::add(context, arguments.required("profile"), &change)?))
 }
 
-pub fn open(it: &Use) -> Result<Answer> {
+pub fn open(it: &ToolInput) -> Result<Answer> {
     let scope = Scope { headed: it.arguments.is_on("headed"), ..it.scope.clone() };
     let (view, note) = (it.arguments.is_on("view"), it.arguments.owned("note"));
     let open =
@@ -69,11 +69,11 @@ pub fn open(it: &Use) -> Result<Answer> {
     Ok(Answer::of(&ops::open(&it.context, &scope, open)?))
 }
 
-fn call(it: &Use, helper: &str, arguments: Vec<(String, Arg)>) -> Result<ops::Answer> {
+fn call(it: &ToolInput, helper: &str, arguments: Vec<(String, Arg)>) -> Result<ops::Answer> {
     ops::call(&it.context, &it.scope, helpers::named(helper)?.call(arguments)?)
 }
 
-pub fn snap(it: &Use) -> Result<Answer> {
+pub fn snap(it: &ToolInput) -> Result<Answer> {
     let view = it.arguments.keywords(&["selector", "ref", "interactive", "limit", "page", "full"]);
     Ok(Answer::of(&match it.arguments.text("find") {
         Some(_) if it.arguments.text("selector").or(it.arguments.text("ref")).is_some() => {
@@ -84,7 +84,7 @@ pub fn snap(it: &Use) -> Result<Answer> {
     }))
 }
 
-pub fn act(it: &Use) -> Result<Answer> {
+pub fn act(it: &ToolInput) -> Result<Answer> {
     let helper = helpers::named(it.arguments.required("action"))?;
     if !helper.group.works_on_page() {
         bail!(Usage, "act runs page helpers only. Call {}() in exec.", helper.name);
@@ -130,7 +130,7 @@ fn bind_action(helper: &'static Helper, target: Option<&str>, value: Option<&str
     }
 }
 
-pub fn exec(it: &Use) -> Result<Answer> {
+pub fn exec(it: &ToolInput) -> Result<Answer> {
     let consent =
         if it.arguments.is_on("confirmed") { Consent::Confirmed } else { Consent::Recorded };
     match (it.arguments.text("code"), it.arguments.owned("resume")) {
@@ -156,7 +156,7 @@ pub fn exec(it: &Use) -> Result<Answer> {
     }
 }
 
-pub fn screenshot(it: &Use) -> Result<Answer> {
+pub fn screenshot(it: &ToolInput) -> Result<Answer> {
     let folder = std::env::temp_dir().join(format!("novi-browser-{}", id::random_hex(8)?));
     store::create_dir(&folder)?;
     let path = folder.join("screenshot.png");
@@ -174,7 +174,7 @@ pub fn screenshot(it: &Use) -> Result<Answer> {
     Ok(answer)
 }
 
-pub fn inspect(it: &Use) -> Result<Answer> {
+pub fn inspect(it: &ToolInput) -> Result<Answer> {
     let kind = it.arguments.required("kind");
     if kind != "sessions" {
         let helper = helpers::named(if kind == "tabs" { "pages" } else { kind })?;
@@ -192,7 +192,7 @@ pub fn inspect(it: &Use) -> Result<Answer> {
     Ok(Answer::of(&running))
 }
 
-pub fn close(Use { arguments, options, context, .. }: &Use) -> Result<Answer> {
+pub fn close(ToolInput { arguments, options, context, .. }: &ToolInput) -> Result<Answer> {
     let what = match (arguments.owned("profile"), arguments.text("session")) {
         _ if options.locked => Close::Session(options.profile.clone()),
         (None, None) if arguments.is_on("all") => Close::All,
@@ -205,11 +205,11 @@ pub fn close(Use { arguments, options, context, .. }: &Use) -> Result<Answer> {
     Ok(Answer::of(&ops::close(context, &what)?))
 }
 
-pub fn remember(it: &Use) -> Result<Answer> {
+pub fn remember(it: &ToolInput) -> Result<Answer> {
     Ok(Answer::of(&ops::remember(&it.context, &it.scope, None, it.arguments.required("text"))?))
 }
 
-pub fn memory(it: &Use) -> Result<Answer> {
+pub fn memory(it: &ToolInput) -> Result<Answer> {
     let search = it.arguments.text("search").map(|query| Recall::Search { query, kind: None });
     Ok(Answer::of(&ops::memory(
         &it.context,
@@ -218,7 +218,7 @@ pub fn memory(it: &Use) -> Result<Answer> {
     )?))
 }
 
-pub fn ledger(it: &Use) -> Result<Answer> {
+pub fn ledger(it: &ToolInput) -> Result<Answer> {
     let mut keys = match (it.arguments.text("key"), it.arguments.text("state")) {
         (Some(key), Some(state)) => ops::resolve(&it.context, &it.scope, key, state, None)?,
         (None, Some(_)) => bail!(Usage, "Say which key to settle."),

@@ -197,7 +197,7 @@ fn claude(context: &Context, profile: &Profile, site: Option<&Site>) -> Result<C
     Ok(claude)
 }
 
-fn read_ending(ran: &spawn::Answer) -> (Ending, Option<Error>) {
+fn read_ending(ran: &spawn::Finished) -> (Ending, Option<Error>) {
     let printed: Value = serde_json::from_str(&ran.stdout).unwrap_or_default();
     // With its `verbose` setting it prints every message.
     let last =

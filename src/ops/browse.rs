@@ -62,7 +62,8 @@ impl Answer {
             error.message =
                 format!("{} is {}. Give the live view's link to a person.", login.site, login.auth);
         }
-        (self.outcome.page, self.outcome.view) = (page, view);
+        self.outcome.page = page;
+        self.outcome.view = view;
         self.failure = shared.failure.or(self.failure.take());
     }
 }
@@ -125,7 +126,9 @@ pub fn resume(context: &Context, scope: &Scope, resume: Resume) -> Result<Answer
                 return Err(approval.declined());
             }
             _ if approval.approved => {}
-            Consent::Confirmed if trusts_agent => drop(approvals.approve(&approval.id)?),
+            Consent::Confirmed if trusts_agent => {
+                approvals.approve(&approval.id)?;
+            }
             Consent::Confirmed => return Err(approval.untrusted()),
             Consent::Recorded => return Err(approval.required(trusts_agent)),
         }
@@ -225,8 +228,11 @@ pub fn open(context: &Context, scope: &Scope, open: Open) -> Result<Answer> {
         // Any other call would drop a step that waits for its approval.
         share::after_open(context, scope, (&profile, site), &open, hook, &mut answer)?;
     }
-    let note = open.note.filter(|_| !open.view);
-    answer.outcome.notices.extend(note.map(|note| format!("For the person at the window: {note}")));
+    if !open.view
+        && let Some(note) = open.note
+    {
+        answer.outcome.notices.push(format!("For the person at the window: {note}"));
+    }
     Ok(answer)
 }
 
@@ -316,7 +322,10 @@ fn missed_login(
     profile: &Profile,
     going_to: Option<&Origin>,
 ) -> Option<String> {
-    let origin = going_to.filter(|_| scope.profile.is_none() && profile.name().is_guest())?;
+    if scope.profile.is_some() || !profile.name().is_guest() {
+        return None;
+    }
+    let origin = going_to?;
     client::provider_of(profile, &context.session)
         .ok()
         .filter(|provider| provider.kind.is_managed())?;

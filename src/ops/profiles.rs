@@ -250,7 +250,9 @@ pub fn remove(
                 "This deletes {name} with its logins, ledger and downloads. Add --yes to do it."
             )
         }
-        Some(site) => drop(profile.remove_site(site)?),
+        Some(site) => {
+            profile.remove_site(site)?;
+        }
         None => client::delete_stopped(&profile)?,
     }
     Ok(Removed { profile: name, site })

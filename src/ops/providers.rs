@@ -38,8 +38,8 @@ impl ProviderChange {
         let mut provider =
             if kind == before.kind { before } else { Provider { kind, ..Provider::default() } };
         if let Some(url) = cdp {
-            (provider.cdp, provider.user_data_dir) =
-                ((!url.is_empty()).then(|| Secret::new(url)), None);
+            provider.cdp = (!url.is_empty()).then(|| Secret::new(url));
+            provider.user_data_dir = None;
         }
         if let Some(folder) = &self.user_data_dir {
             let path = context.folder.join(folder);
@@ -69,7 +69,8 @@ impl ProviderChange {
             );
         }
         context.home.edit_session_memory(&context.session, |memory| {
-            (memory.profile, memory.guest_provider) = (Some(name.clone()), Some(provider.clone()));
+            memory.profile = Some(name.clone());
+            memory.guest_provider = Some(provider.clone());
         })
     }
 }

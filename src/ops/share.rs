@@ -36,9 +36,11 @@ pub(super) struct Hook(Vec<String>);
 impl Hook {
     /// `None` if this `open` runs none.
     pub fn read(scope: &Scope, open: &Open) -> Result<Option<Self>> {
-        let Some(line) =
-            settings::SHARE_CMD.text().filter(|_| (scope.headed || open.view) && !open.no_remote)
-        else {
+        let is_wanted = (scope.headed || open.view) && !open.no_remote;
+        if !is_wanted {
+            return Ok(None);
+        }
+        let Some(line) = settings::SHARE_CMD.text() else {
             return Ok(None);
         };
         let words = text::split_words(&line).filter(|words| !words.is_empty());

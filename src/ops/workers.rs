@@ -218,7 +218,7 @@ pub fn restart(context: &Context, scope: &Scope) -> Result<Restarted> {
         Reply::Status(status) => Ok(Restarted {
             profile: profile.name().clone(),
             was_running,
-            provider: status.provider.filter(|_| !provider.kind.is_managed()),
+            provider: if provider.kind.is_managed() { None } else { status.provider },
             window: status.window,
         }),
         _ => Err(client::unexpected_reply()),

@@ -48,9 +48,7 @@ impl Args {
         Ok(bound)
     }
 
-    /// The part of [`Args::bind`] that is not copied into each caller. Each pair is the names and
-    /// their places.
-    #[inline(never)]
+    /// Each pair is the names of parameters, and the places for their values.
     fn fill(
         mut self,
         function: &str,

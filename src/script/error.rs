@@ -116,12 +116,6 @@ impl Class {
         self.with(vec![message.into().into()])
     }
 
-    /// For `raise!`, and out of line because hundreds of places use that.
-    #[inline(never)]
-    pub(super) fn formatted(self, message: std::fmt::Arguments) -> Raise {
-        self.raise(std::fmt::format(message))
-    }
-
     pub fn with(self, args: Vec<Value>) -> Raise {
         Raise::new(self, args, None)
     }
@@ -256,7 +250,7 @@ impl From<Raise> for Error {
 /// Returns early with an exception: `raise!(ValueError, "bad {thing}")`.
 macro_rules! raise {
     ($class:ident, $($message:tt)+) => {
-        return Err($crate::script::error::Class::$class.formatted(format_args!($($message)+)))
+        return Err($crate::script::error::Class::$class.raise(format!($($message)+)))
     };
 }
 pub(super) use raise;

@@ -9,7 +9,7 @@ use std::ops::Range;
 pub fn get(text: &str, path: &[&str]) -> Result<Option<Value>, String> {
     let plain = without_trailing_commas(&without_comments(text));
     let (span, rest) = descend(&plain, path)?;
-    Ok(serde_json::from_str(&plain[span]).ok().filter(|_| rest.is_empty()))
+    Ok(if rest.is_empty() { serde_json::from_str(&plain[span]).ok() } else { None })
 }
 
 /// Objects on the way are made as needed.
@@ -71,7 +71,9 @@ fn descend<'a>(
         let members: BTreeMap<String, &RawValue> =
             serde_json::from_str(value.get()).map_err(|_| format!("{called} is not an object"))?;
         let Some(member) = members.get(*name) else { break };
-        (value, called, path) = (member, name, below);
+        value = member;
+        called = name;
+        path = below;
     }
     let start = value.get().as_ptr().addr() - plain.as_ptr().addr();
     Ok((start..start + value.get().len(), path))

@@ -55,7 +55,7 @@ fn number_in(name: &str) -> Option<u32> {
     let fits = prefix.eq_ignore_ascii_case("no")
         && digits.len() <= 6
         && digits.bytes().all(|b| b.is_ascii_digit());
-    digits.parse().ok().filter(|_| fits)
+    if fits { digits.parse().ok() } else { None }
 }
 
 impl TryFrom<String> for ProfileName {

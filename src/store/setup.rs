@@ -73,6 +73,8 @@ impl Home {
     /// Of commands that ask at the same moment, one gets it.
     pub fn take_update_notice(&self) -> Option<String> {
         let path = self.update_notice_path();
-        fs::read_to_string(&path).ok().filter(|_| fs::remove_file(&path).is_ok())
+        let notice = fs::read_to_string(&path).ok()?;
+        fs::remove_file(&path).ok()?;
+        Some(notice)
     }
 }

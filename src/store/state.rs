@@ -125,7 +125,9 @@ impl State {
 
     pub(super) fn forget_check(&mut self, site: &str) {
         if let Some(state) = self.sites.get_mut(site) {
-            (state.auth, state.checked_at, state.url) = (Auth::Unknown, None, None);
+            state.auth = Auth::Unknown;
+            state.checked_at = None;
+            state.url = None;
         }
     }
 
@@ -172,8 +174,9 @@ impl Profile {
     pub fn record_check(&self, site: &str, auth: Auth, url: &str) -> Result<()> {
         self.edit_state(&FileLock::for_edit(self.dir())?, &|state| {
             let state = state.site_mut(site);
-            (state.auth, state.checked_at, state.url) =
-                (auth, Some(clock::stamp(clock::now())), Some(url.into()));
+            state.auth = auth;
+            state.checked_at = Some(clock::stamp(clock::now()));
+            state.url = Some(url.into());
             state.auto_login.take_if(|attempt| auth == Auth::Ready && !attempt.ok);
             Ok(())
         })
@@ -217,7 +220,8 @@ impl Profile {
             let fresh =
                 || LoginAttempt { at: now, when: clock::stamp(now), ..LoginAttempt::default() };
             let attempt = state.site_mut(site).auto_login.get_or_insert_with(fresh);
-            (attempt.ok, attempt.page) = (outcome.is_ok(), outcome.clone().err());
+            attempt.ok = outcome.is_ok();
+            attempt.page = outcome.clone().err();
             Ok(())
         })
     }

@@ -26,7 +26,7 @@ pub fn own_program() -> io::Result<PathBuf> {
 
 /// How a program ended, and what it printed.
 #[derive(Debug)]
-pub struct Answer {
+pub struct Finished {
     pub code: Option<i32>,
     pub stdout: String,
     pub stderr: String,
@@ -34,7 +34,7 @@ pub struct Answer {
 
 /// Runs a program on `input` to its end. One that takes longer than `patience` is killed, and that
 /// is `TimedOut`.
-pub fn ask(command: &mut Command, input: &str, patience: Duration) -> io::Result<Answer> {
+pub fn ask(command: &mut Command, input: &str, patience: Duration) -> io::Result<Finished> {
     let deadline = Instant::now() + patience;
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
@@ -48,7 +48,7 @@ pub fn ask(command: &mut Command, input: &str, patience: Duration) -> io::Result
     }
     let _ = child.kill();
     match (child.wait()?.code(), stdout, stderr) {
-        (code, Ok(stdout), Ok(stderr)) => Ok(Answer { code, stdout, stderr }),
+        (code, Ok(stdout), Ok(stderr)) => Ok(Finished { code, stdout, stderr }),
         _ => Err(io::Error::new(
             io::ErrorKind::TimedOut,
             format!("no answer in {} s", patience.as_secs()),

@@ -3,7 +3,7 @@
 //! The page itself is public and holds nothing. Its script takes the token from the link's
 //! fragment, which no log or link preview sees, and opens a socket with it.
 
-mod hands;
+mod input;
 mod messages;
 mod socket;
 

@@ -1,7 +1,7 @@
 //! One person's connection: a thread that takes their input, and one that sends them what there is
 //! to see.
 
-use super::hands::Hands;
+use super::input::ViewerInput;
 use super::messages::{FromPerson, Input, Status, ToPerson};
 use crate::base::after;
 use crate::http::ReadOnly;
@@ -23,7 +23,7 @@ const CONTROL_KEPT: Duration = Duration::from_secs(120);
 /// A page that was closed on purpose may only be reloading.
 const RELOAD: Duration = Duration::from_secs(15);
 
-struct Visit<'a> {
+struct Viewer<'a> {
     shared: &'a WorkerState,
     share: &'a Share,
     number: u64,
@@ -37,16 +37,17 @@ pub fn serve(shared: &WorkerState, share: &Share, stream: &TcpStream) {
         if state.person_has_control() || (share.asks_for_help && state.viewer == 0) {
             state.control = Control::Person;
         }
-        (state.viewer, state.is_watched) = (state.viewer + 1, true);
+        state.viewer += 1;
+        state.is_watched = true;
         state.viewer
     });
-    let visit = Visit { shared, share, number, is_drawing: AtomicBool::new(false) };
+    let viewer = Viewer { shared, share, number, is_drawing: AtomicBool::new(false) };
     thread::scope(|scope| {
         let sending = thread::Builder::new().spawn_scoped(scope, || {
-            let _ = visit.send_news(stream);
+            let _ = viewer.send_updates(stream);
             let _ = stream.shutdown(Shutdown::Write);
         });
-        let has_said_goodbye = sending.is_ok() && visit.take_input(stream).is_ok();
+        let has_said_goodbye = sending.is_ok() && viewer.take_input(stream).is_ok();
         share.change(|state| {
             if state.viewer == number {
                 if state.person_has_control() {
@@ -62,12 +63,12 @@ pub fn serve(shared: &WorkerState, share: &Share, stream: &TcpStream) {
     });
 }
 
-impl Visit<'_> {
+impl Viewer<'_> {
     fn is_served(&self, state: &ShareState) -> bool {
         state.viewer == self.number && state.is_watched
     }
 
-    fn send_news(&self, stream: &TcpStream) -> tungstenite::Result<()> {
+    fn send_updates(&self, stream: &TcpStream) -> tungstenite::Result<()> {
         let mut socket = WebSocket::from_raw_socket(stream, Role::Server, None);
         let text =
             |message: &ToPerson| Message::text(serde_json::to_string(message).unwrap_or_default());
@@ -117,7 +118,7 @@ impl Visit<'_> {
         stream.set_read_timeout(Some(SILENCE))?;
         let limits = WebSocketConfig::default().max_message_size(Some(MESSAGE_BYTES));
         let mut socket = WebSocket::from_raw_socket(ReadOnly(stream), Role::Server, Some(limits));
-        let mut hands = Hands::new(self.shared.connection.link());
+        let mut viewer_input = ViewerInput::new(self.shared.connection.link());
         loop {
             let message = match socket.read()? {
                 Message::Close(_) => return Ok(()),
@@ -128,7 +129,7 @@ impl Visit<'_> {
                 message.and_then(|message| self.share.change(|state| self.note(message, state)));
             if let Some(input) = input {
                 let scene = self.share.state().scene.clone();
-                hands.perform(&scene, &input);
+                viewer_input.perform(&scene, &input);
             }
         }
     }
@@ -153,7 +154,8 @@ impl Visit<'_> {
                 state.control = Control::Person;
             }
             FromPerson::Input(input) => {
-                (state.control, state.has_input) = (Control::Person, true);
+                state.control = Control::Person;
+                state.has_input = true;
                 return Some(input);
             }
         }

@@ -40,7 +40,7 @@ pub fn is_running(profile: &Profile) -> bool {
 }
 
 /// A worker's hold on its profile. Dropping it frees the profile for the next worker.
-pub(super) struct Post {
+pub(super) struct ProfileLease {
     /// Callers wait in its backlog until the browser has started.
     pub socket: TcpListener,
     pub token: Secret,
@@ -50,7 +50,7 @@ pub(super) struct Post {
     _lock: FileLock,
 }
 
-impl Post {
+impl ProfileLease {
     pub fn take(profile: &Profile, provider: &Provider) -> Result<Self> {
         let Some(_lock) = FileLock::take(&lock_path(profile), TAKE_PATIENCE)? else {
             bail!(Busy, "Another worker holds {}. Try again.", profile.name());
@@ -67,7 +67,7 @@ impl Post {
     }
 }
 
-impl Drop for Post {
+impl Drop for ProfileLease {
     fn drop(&mut self) {
         let _ = fs::remove_file(&self.address_path);
     }

@@ -1,6 +1,6 @@
 //! Takes callers in. Each has a thread, so a slow or silent one delays nobody.
 
-use super::address::Post;
+use super::address::ProfileLease;
 use crate::api::limits::{DEFAULT_TIMEOUT, LONGEST_TIMEOUT};
 use crate::api::wire::{self, Hello, PROTOCOL, Reply, Request, Welcome, Window};
 use crate::base::{Budget, ErrorKind, Result, Secret, lock};
@@ -19,26 +19,26 @@ const PARTING_PATIENCE: Duration = Duration::from_secs(2);
 
 type Handler = dyn Fn(Request, Arc<Caller>) + Send + Sync;
 
-pub(super) struct Listener(Arc<Door>);
+pub(super) struct Listener(Arc<Acceptor>);
 
-struct Door {
+struct Acceptor {
     token: Secret,
     welcome: Welcome,
     handle: Box<Handler>,
-    visitors: Mutex<Visitors>,
+    callers: Mutex<Callers>,
     left: Condvar,
 }
 
 #[derive(Default)]
-struct Visitors {
+struct Callers {
     /// Callers that were welcomed and have no reply yet.
-    inside: usize,
+    unanswered: usize,
     is_closed: bool,
 }
 
 impl Listener {
     pub fn open(
-        post: &Post,
+        lease: &ProfileLease,
         window: Window,
         handle: impl Fn(Request, Arc<Caller>) + Send + Sync + 'static,
     ) -> Result<Self> {
@@ -46,20 +46,22 @@ impl Listener {
             ErrorKind::NoRoom
                 .error(format!("Cannot take callers in: {cause}. Close other programs."))
         };
-        let socket = post.socket.try_clone().map_err(failed)?;
-        let door = Arc::new(Door {
-            token: post.token.clone(),
-            welcome: Welcome { protocol: PROTOCOL, window, provider: post.provider.clone() },
+        let socket = lease.socket.try_clone().map_err(failed)?;
+        let acceptor = Arc::new(Acceptor {
+            token: lease.token.clone(),
+            welcome: Welcome { protocol: PROTOCOL, window, provider: lease.provider.clone() },
             handle: Box::new(handle),
-            visitors: Mutex::default(),
+            callers: Mutex::default(),
             left: Condvar::new(),
         });
-        let listener = Self(door.clone());
+        let listener = Self(acceptor.clone());
         let accept = move || {
             for stream in socket.incoming() {
-                let door = door.clone();
+                let acceptor = acceptor.clone();
                 if stream
-                    .and_then(|stream| thread::Builder::new().spawn(move || door.receive(&stream)))
+                    .and_then(|stream| {
+                        thread::Builder::new().spawn(move || acceptor.receive(&stream))
+                    })
                     .is_err()
                 {
                     // Out of files or threads, until silent peers have been dropped.
@@ -71,23 +73,23 @@ impl Listener {
         Ok(listener)
     }
 
-    /// Welcomes nobody else. Those already inside are told that the worker is closing.
+    /// Welcomes nobody else. Those already unanswered are told that the worker is closing.
     pub fn close(&self) {
-        self.0.visitors().is_closed = true;
+        self.0.callers().is_closed = true;
     }
 
     /// Waits until everyone who was welcomed has a reply. Without one, a caller cannot know whether
     /// its request ran.
-    pub fn see_out(self) {
-        drop(self.0.left.wait_timeout_while(self.0.visitors(), PARTING_PATIENCE, |visitors| {
-            visitors.inside > 0
+    pub fn await_replies(self) {
+        drop(self.0.left.wait_timeout_while(self.0.callers(), PARTING_PATIENCE, |callers| {
+            callers.unanswered > 0
         }));
     }
 }
 
-impl Door {
-    fn visitors(&self) -> std::sync::MutexGuard<'_, Visitors> {
-        lock(&self.visitors)
+impl Acceptor {
+    fn callers(&self) -> std::sync::MutexGuard<'_, Callers> {
+        lock(&self.callers)
     }
 
     fn receive(&self, stream: &TcpStream) -> io::Result<()> {
@@ -97,14 +99,14 @@ impl Door {
             BufReader::new(Timed { stream, until: Some(Instant::now() + PEER_PATIENCE) });
         let hello: Hello = wire::receive(&mut reader, HELLO_BYTES)?;
         {
-            let mut visitors = self.visitors();
-            if visitors.is_closed || !self.token.matches(hello.token.expose()) {
+            let mut callers = self.callers();
+            if callers.is_closed || !self.token.matches(hello.token.expose()) {
                 return Ok(());
             }
-            visitors.inside += 1;
+            callers.unanswered += 1;
         }
         let served = self.serve(stream, &mut reader);
-        self.visitors().inside -= 1;
+        self.callers().unanswered -= 1;
         self.left.notify_all();
         served
     }
@@ -117,7 +119,7 @@ impl Door {
         let caller =
             Arc::new(Caller::new(stream.try_clone()?, Budget::new(timeout.min(LONGEST_TIMEOUT))));
         match request {
-            Ok(_) if self.visitors().is_closed => caller.turn_away(Reply::Closing),
+            Ok(_) if self.callers().is_closed => caller.turn_away(Reply::Closing),
             Ok(request) => (self.handle)(request, caller.clone()),
             Err(cause) => caller.refuse(
                 ErrorKind::Usage.error(format!("The worker cannot read the request: {cause}.")),

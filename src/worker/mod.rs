@@ -18,16 +18,16 @@ use crate::base::{ErrorKind, Result};
 use crate::cdp;
 use crate::store::{self, Home, Profile, ProfileName, Provider};
 use crate::sys::files;
-use address::Post;
+use address::ProfileLease;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-/// The first argument that makes the program a worker. The second is its [`Orders`] as JSON.
+/// The first argument that makes the program a worker. The second is its [`WorkerOptions`] as JSON.
 pub const COMMAND: &str = "_worker";
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Orders {
+pub struct WorkerOptions {
     pub home: PathBuf,
     pub profile: ProfileName,
     /// Without its endpoint, which comes by the environment: anyone can read a command line.
@@ -39,8 +39,8 @@ pub struct Orders {
 
 /// Says on standard output, once, whether the browser started. Then serves until it is time to
 /// close.
-pub fn main(orders: &str) -> ExitCode {
-    match serve(orders) {
+pub fn main(options: &str) -> ExitCode {
+    match serve(options) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             report_start(Err(error));
@@ -49,21 +49,23 @@ pub fn main(orders: &str) -> ExitCode {
     }
 }
 
-fn serve(orders: &str) -> Result<()> {
-    let orders: Orders = serde_json::from_str(orders).map_err(|cause| {
+fn serve(options: &str) -> Result<()> {
+    let options: WorkerOptions = serde_json::from_str(options).map_err(|cause| {
         ErrorKind::Usage.error(format!("{COMMAND} is not for people to run: {cause}."))
     })?;
-    let profile = Home::locate(Some(&orders.home))?.existing(&orders.profile)?;
-    let provider = crate::browser::complete_provider(orders.provider);
-    let folder = provider.user_data_dir.as_ref().filter(|_| provider.kind.is_managed());
-    let profile = folder.map(|folder| profile.in_folder(folder)).unwrap_or(profile);
+    let profile = Home::locate(Some(&options.home))?.existing(&options.profile)?;
+    let provider = crate::browser::complete_provider(options.provider);
+    let profile = match &provider.user_data_dir {
+        Some(folder) if provider.kind.is_managed() => profile.in_folder(folder),
+        _ => profile,
+    };
     start_trace()?;
-    let post = Post::take(&profile, &provider)?;
-    match orders.window {
+    let lease = ProfileLease::take(&profile, &provider)?;
+    match options.window {
         Window::Plain => {
-            plain::serve(&profile, post, orders.page.as_deref().unwrap_or("about:blank"))
+            plain::serve(&profile, lease, options.page.as_deref().unwrap_or("about:blank"))
         }
-        window => supervisor::serve(&profile, &provider, post, window),
+        window => supervisor::serve(&profile, &provider, lease, window),
     }
 }
 

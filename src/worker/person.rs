@@ -15,11 +15,11 @@ const PATIENCE: Duration = Duration::from_millis(500);
 
 pub(super) struct PersonWatch {
     link: Link,
-    seen: HashMap<TargetId, Glimpse>,
+    seen: HashMap<TargetId, TabActivity>,
 }
 
 #[derive(PartialEq)]
-struct Glimpse {
+struct TabActivity {
     url: String,
     inputs: Option<u64>,
 }
@@ -47,10 +47,10 @@ impl PersonWatch {
             let earlier = || self.seen.get(&tab.target_id)?.inputs;
             now.insert(
                 tab.target_id.clone(),
-                Glimpse { url: tab.url, inputs: counted.or_else(earlier) },
+                TabActivity { url: tab.url, inputs: counted.or_else(earlier) },
             );
         }
-        let is_active = now.iter().any(|(tab, glimpse)| self.seen.get(tab) != Some(glimpse));
+        let is_active = now.iter().any(|(tab, activity)| self.seen.get(tab) != Some(activity));
         self.seen = now;
         is_active
     }

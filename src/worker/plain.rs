@@ -1,7 +1,7 @@
 //! A worker whose browser has no debugging channel. It only holds the profile until the person
 //! closes the window.
 
-use super::address::Post;
+use super::address::ProfileLease;
 use super::listener::Listener;
 use super::{log, report_ready};
 use crate::api::wire::{Reply, Request, StopWhen, Window, WorkerStatus};
@@ -13,13 +13,13 @@ use crate::sys::process;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
-pub fn serve(profile: &Profile, post: Post, page: &str) -> Result<()> {
+pub fn serve(profile: &Profile, lease: ProfileLease, page: &str) -> Result<()> {
     let started = Instant::now();
     hand_cookies_to_chrome(profile)?;
     let window = PlainWindow::launch(profile, page)?;
     let (pid, (closed, ending)) = (window.pid(), mpsc::channel());
     let (stop, name) = (closed.clone(), profile.name().clone());
-    let listener = Listener::open(&post, Window::Plain, move |request, caller| match request {
+    let listener = Listener::open(&lease, Window::Plain, move |request, caller| match request {
         Request::Stop(StopWhen::Now) => drop(stop.send(Some(caller))),
         Request::Release { .. } => {
             caller.turn_away(Reply::Released { was_live: false, stopped: false })
@@ -66,12 +66,12 @@ pub fn serve(profile: &Profile, post: Post, page: &str) -> Result<()> {
     if let Err(error) = profile.home().record_run(run) {
         log(profile, &error.message);
     }
-    drop(post);
+    drop(lease);
     waiting
         .into_iter()
         .chain(ending.try_iter().flatten())
         .for_each(|caller| caller.turn_away(Reply::Stopped));
-    listener.see_out();
+    listener.await_replies();
     Ok(())
 }
 

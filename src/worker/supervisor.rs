@@ -1,6 +1,6 @@
 //! The worker's main thread. It alone launches and closes the browser and starts and ends sessions.
 
-use super::address::Post;
+use super::address::ProfileLease;
 use super::listener::Listener;
 use super::person::PersonWatch;
 use super::{log, report_ready};
@@ -57,7 +57,12 @@ struct Ending {
     waiting: Option<(Arc<Caller>, Reply)>,
 }
 
-pub fn serve(profile: &Profile, provider: &Provider, post: Post, window: Window) -> Result<()> {
+pub fn serve(
+    profile: &Profile,
+    provider: &Provider,
+    lease: ProfileLease,
+    window: Window,
+) -> Result<()> {
     let started = Instant::now();
     let idle_limit = settings::IDLE_SECONDS.seconds()?;
     let (logs_requests, page_settings) = (settings::LOG.is_on()?, PageSettings::read(profile)?);
@@ -68,7 +73,7 @@ pub fn serve(profile: &Profile, provider: &Provider, post: Post, window: Window)
     let shared = Arc::new(WorkerState::new(profile, &browser, page_settings)?);
     let (link, (sender, requests)) = (browser.connection.link(), mpsc::channel());
     let waker = link.waker();
-    let listener = Listener::open(&post, window, move |request, caller| {
+    let listener = Listener::open(&lease, window, move |request, caller| {
         if let Err(mpsc::SendError((_, caller))) = sender.send((request, caller)) {
             Caller::turn_away(&caller, Reply::Closing);
         }
@@ -99,13 +104,13 @@ pub fn serve(profile: &Profile, provider: &Provider, post: Post, window: Window)
     let ending = supervisor.run();
     listener.close();
     let turned_away = supervisor.close(ending.why, started);
-    drop(post);
+    drop(lease);
     turned_away.try_iter().for_each(|(_, caller)| caller.turn_away(Reply::Closing));
     drop(turned_away);
     if let Some((caller, reply)) = ending.waiting {
         caller.reply(reply);
     }
-    listener.see_out();
+    listener.await_replies();
     profile.home().forget_old_sessions();
     [profile.dir(), profile.home().root()].into_iter().for_each(crate::store::remove_old_drafts);
     Ok(())

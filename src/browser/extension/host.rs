@@ -4,7 +4,7 @@
 use super::native::{self, Message, Peer};
 use crate::api::wire::{self, Hello};
 use crate::base::{ErrorKind, Result, Secret, after, id, lock};
-use crate::cdp::framing::{self, Frame, MAX_MESSAGE_BYTES};
+use crate::cdp::framing::{self, MAX_MESSAGE_BYTES, Packet};
 use crate::http::Timed;
 use crate::store::{Home, HostAddress};
 use std::collections::HashMap;
@@ -96,8 +96,8 @@ impl Bridge {
         }
         reader.get_mut().until = None;
         self.workers().insert(peer, stream.clone());
-        while let Ok(Some(Frame::Message(text))) =
-            framing::read_frame(&mut reader, MAX_MESSAGE_BYTES)
+        while let Ok(Some(Packet::Message(text))) =
+            framing::read_packet(&mut reader, MAX_MESSAGE_BYTES)
         {
             tell_extension(&Message::Cdp { peer, text, more: false })?;
         }

@@ -1,7 +1,9 @@
 //! The end that `ssh` starts: it runs one command in the session's folder, and sends back what that
 //! wrote.
 
-use super::payload::{self, FILES_BYTES, GREETING, LINE_BYTES, Left, Order, Parcel, Returned};
+use super::payload::{
+    self, FILES_BYTES, GREETING, LINE_BYTES, RelayRequest, RelayResponse, RelayedFile, UnsentFile,
+};
 use super::{place, read_aside, read_line};
 use crate::api::{settings, wire};
 use crate::base::{ErrorKind, Result};
@@ -18,16 +20,16 @@ use std::time::{Duration, SystemTime};
 
 pub fn main() -> ExitCode {
     let _ = writeln!(io::stdout(), "\n{GREETING}");
-    let returned = serve().unwrap_or_else(|error| Returned {
+    let returned = serve().unwrap_or_else(|error| RelayResponse {
         code: Some(error.kind.exit_code()),
         stderr: format!("error: {error}\n"),
-        ..Returned::default()
+        ..RelayResponse::default()
     });
     wire::send(io::stdout(), &returned).map_or(ExitCode::FAILURE, |()| ExitCode::SUCCESS)
 }
 
-fn serve() -> Result<Returned> {
-    let order = Order::parse(&read_line(&mut io::stdin().lock(), LINE_BYTES))?;
+fn serve() -> Result<RelayResponse> {
+    let order = RelayRequest::parse(&read_line(&mut io::stdin().lock(), LINE_BYTES))?;
     let home =
         Home::locate(std::env::var_os(settings::HOME.variable).map(PathBuf::from).as_deref())?;
     let folder = home.relay_folder(&order.session)?;
@@ -50,15 +52,15 @@ fn serve() -> Result<Returned> {
         {
             Ok(content) => {
                 room -= bytes;
-                returned.files.push(Parcel { name, bytes: content });
+                returned.files.push(RelayedFile { name, bytes: content });
             }
-            Err(why) => returned.left.push(Left { name, why }),
+            Err(why) => returned.left.push(UnsentFile { name, why }),
         }
     }
     Ok(returned)
 }
 
-fn run(order: &Order, home: &Home, folder: &Path) -> io::Result<Returned> {
+fn run(order: &RelayRequest, home: &Home, folder: &Path) -> io::Result<RelayResponse> {
     let mut child = Command::new(spawn::own_program()?)
         .args(&order.arguments)
         .current_dir(folder)
@@ -85,7 +87,7 @@ fn run(order: &Order, home: &Home, folder: &Path) -> io::Result<Returned> {
     };
     let [stdout, stderr] = [stdout, stderr].map(|text| text.recv().unwrap_or_default());
     let code = status.code().and_then(|code| code.try_into().ok());
-    Ok(Returned { code, stdout, stderr, ..Returned::default() })
+    Ok(RelayResponse { code, stdout, stderr, ..RelayResponse::default() })
 }
 
 /// The size and time of each plain file directly in the folder. Links are not followed.

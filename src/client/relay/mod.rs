@@ -10,7 +10,9 @@ use crate::bail;
 use crate::base::{ErrorKind, Result, after, id, text};
 use crate::store::file_error;
 use crate::sys::spawn::read_aside;
-use payload::{FILES_BYTES, GREETING, LINE_BYTES, Left, Order, Parcel, Returned};
+use payload::{
+    FILES_BYTES, GREETING, LINE_BYTES, RelayRequest, RelayResponse, RelayedFile, UnsentFile,
+};
 use serde::Serialize;
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
@@ -44,13 +46,13 @@ pub struct Relayed {
 pub struct Files {
     /// Now in the caller's folder.
     pub copied: Vec<String>,
-    pub not_copied: Vec<Left>,
+    pub not_copied: Vec<UnsentFile>,
 }
 
 impl Files {
     pub fn notices(&self) -> String {
         let copied = self.copied.iter().map(|name| format!("! Copied to this folder: {name}\n"));
-        let left = self.not_copied.iter().map(|Left { name, why }| {
+        let left = self.not_copied.iter().map(|UnsentFile { name, why }| {
             format!(
                 "! Not copied: {:?}: {}.\n",
                 text::clip(name, 100),
@@ -62,8 +64,8 @@ impl Files {
 }
 
 /// The files that `--put` names. The far side knows each by the last part of its path.
-pub fn parcels<'a>(paths: impl Iterator<Item = &'a str>) -> Result<Vec<Parcel>> {
-    let (mut parcels, mut total) = (Vec::<Parcel>::new(), 0);
+pub fn parcels<'a>(paths: impl Iterator<Item = &'a str>) -> Result<Vec<RelayedFile>> {
+    let (mut parcels, mut total) = (Vec::<RelayedFile>::new(), 0);
     for path in paths.map(Path::new) {
         let unreadable =
             |cause| ErrorKind::Usage.error(format!("Cannot put {}: {cause}.", path.display()));
@@ -81,7 +83,7 @@ pub fn parcels<'a>(paths: impl Iterator<Item = &'a str>) -> Result<Vec<Parcel>> 
         if let Some(why) = objection {
             bail!(Usage, "Cannot put {}: {why}.", path.display());
         }
-        parcels.push(Parcel { name, bytes });
+        parcels.push(RelayedFile { name, bytes });
     }
     Ok(parcels)
 }
@@ -98,7 +100,7 @@ impl Remote {
     }
 
     /// Carries out the order, and copies what it wrote into `folder`. An order is never sent twice.
-    pub fn run(&self, order: &Order, folder: &Path, cancel: &Cancel) -> Result<Relayed> {
+    pub fn run(&self, order: &RelayRequest, folder: &Path, cancel: &Cancel) -> Result<Relayed> {
         let mut ssh = Command::new("ssh")
             .args(["-o", "BatchMode=yes", &self.0, "novi-browser", COMMAND])
             .stdin(Stdio::piped())
@@ -111,7 +113,7 @@ impl Remote {
         let answered = self.converse(&mut ssh, order, cancel);
         let _ = ssh.kill();
         let _ = ssh.wait();
-        let Returned { code, stdout, mut stderr, files: parcels, left } = answered?;
+        let RelayResponse { code, stdout, mut stderr, files: parcels, left } = answered?;
         let Some(mut code) = code else {
             bail!(
                 Uncertain,
@@ -128,14 +130,19 @@ impl Remote {
                     stderr += &format!(
                         "error: The command ran, but a file of its was not copied. {error}\n"
                     );
-                    files.not_copied.push(Left { name: parcel.name, why: error.to_string() });
+                    files.not_copied.push(UnsentFile { name: parcel.name, why: error.to_string() });
                 }
             }
         }
         Ok(Relayed { code, stdout, stderr, files })
     }
 
-    fn converse(&self, ssh: &mut Child, order: &Order, cancel: &Cancel) -> Result<Returned> {
+    fn converse(
+        &self,
+        ssh: &mut Child,
+        order: &RelayRequest,
+        cancel: &Cancel,
+    ) -> Result<RelayResponse> {
         let (host, complaints) = (&self.0, read_aside(ssh.stderr.take()));
         let complaint =
             || brief(&complaints.recv_timeout(Duration::from_secs(2)).unwrap_or_default());
@@ -159,7 +166,7 @@ impl Remote {
         // command.
         let _ = ssh.stdin.as_ref().map(|pipe| wire::send(pipe, order));
         match next_line(&lines, after(Duration::MAX), cancel)? {
-            Some(line) if line.ends_with(b"\n") => Returned::parse(&line),
+            Some(line) if line.ends_with(b"\n") => RelayResponse::parse(&line),
             _ => bail!(
                 Uncertain,
                 "The connection to {host} ended before it answered, so any part of the call may \
@@ -194,7 +201,7 @@ fn read_line(from: &mut impl BufRead, most: u64) -> Vec<u8> {
 }
 
 /// Replaces whatever has the name. A link is replaced too, and never written through.
-fn place(folder: &Path, file: &Parcel) -> Result<()> {
+fn place(folder: &Path, file: &RelayedFile) -> Result<()> {
     let (draft, path) =
         (folder.join(format!(".{}.tmp", id::random_hex(8)?)), folder.join(&file.name));
     fs::write(&draft, &file.bytes).and_then(|()| fs::rename(&draft, &path)).map_err(|cause| {

@@ -1,8 +1,8 @@
 //! What the two ends of the relay say, a line of JSON each. Nothing here does I/O, and neither end
 //! trusts the other.
 //!
-//! The far side says [`GREETING`], the near side sends an [`Order`], and the far side answers with
-//! a [`Returned`].
+//! The far side says [`GREETING`], the near side sends an [`RelayRequest`], and the far side answers with
+//! a [`RelayResponse`].
 
 use crate::base::{ErrorKind, Result};
 use data_encoding::BASE64;
@@ -17,26 +17,26 @@ pub const FILES_BYTES: u64 = 100 << 20;
 pub const LINE_BYTES: u64 = 256 << 20;
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Order {
+pub struct RelayRequest {
     pub arguments: Vec<String>,
     pub stdin: String,
     pub session: String,
-    pub files: Vec<Parcel>,
+    pub files: Vec<RelayedFile>,
 }
 
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Returned {
+pub struct RelayResponse {
     /// `None` if the command was killed.
     pub code: Option<u8>,
     pub stdout: String,
     pub stderr: String,
-    pub files: Vec<Parcel>,
+    pub files: Vec<RelayedFile>,
     /// Files that the command wrote and that were not sent.
-    pub left: Vec<Left>,
+    pub left: Vec<UnsentFile>,
 }
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Parcel {
+pub struct RelayedFile {
     pub name: String,
     #[serde(serialize_with = "to_base64", deserialize_with = "from_base64")]
     pub bytes: Vec<u8>,
@@ -44,12 +44,12 @@ pub struct Parcel {
 
 /// Its fields are `--json` output.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Left {
+pub struct UnsentFile {
     pub name: String,
     pub why: String,
 }
 
-impl Order {
+impl RelayRequest {
     /// Every file of the result has a plain name.
     pub fn parse(line: &[u8]) -> Result<Self> {
         let order: Self =
@@ -67,7 +67,7 @@ impl Order {
     }
 }
 
-impl Returned {
+impl RelayResponse {
     /// Every file of the result has a plain name and is within the limit. The others have moved to
     /// `left`.
     pub fn parse(line: &[u8]) -> Result<Self> {
@@ -77,7 +77,7 @@ impl Returned {
         })?;
         for file in std::mem::take(&mut returned.files) {
             match objection(&file.name, file.bytes.len() as u64) {
-                Some(why) => returned.left.push(Left { name: file.name, why: why.into() }),
+                Some(why) => returned.left.push(UnsentFile { name: file.name, why: why.into() }),
                 None => returned.files.push(file),
             }
         }
@@ -140,14 +140,19 @@ mod tests {
             hostile.into_iter().chain(["NUL.txt", "com1", "a\u{202E}gnp.exe", &"a".repeat(256)])
         {
             assert!(!is_plain_name(name), "{name:?}");
-            let files = || vec![Parcel { name: name.into(), bytes: vec![1] }];
+            let files = || vec![RelayedFile { name: name.into(), bytes: vec![1] }];
             let returned =
-                serde_json::to_vec(&Returned { files: files(), ..Returned::default() }).unwrap();
-            let returned = Returned::parse(&returned).unwrap();
+                serde_json::to_vec(&RelayResponse { files: files(), ..RelayResponse::default() })
+                    .unwrap();
+            let returned = RelayResponse::parse(&returned).unwrap();
             assert_eq!((returned.files.len(), returned.left[0].name.as_str()), (0, name));
             assert!(
-                Order::parse(
-                    &serde_json::to_vec(&Order { files: files(), ..Order::default() }).unwrap()
+                RelayRequest::parse(
+                    &serde_json::to_vec(&RelayRequest {
+                        files: files(),
+                        ..RelayRequest::default()
+                    })
+                    .unwrap()
                 )
                 .is_err()
             );
@@ -156,13 +161,20 @@ mod tests {
 
     #[test]
     fn an_answer_is_read_whole_or_not_at_all() {
-        let files = vec![Parcel { name: "a.bin".into(), bytes: (0..=255).collect() }];
-        let returned =
-            Returned { code: Some(77), stdout: "가\n".into(), files, ..Returned::default() };
+        let files = vec![RelayedFile { name: "a.bin".into(), bytes: (0..=255).collect() }];
+        let returned = RelayResponse {
+            code: Some(77),
+            stdout: "가\n".into(),
+            files,
+            ..RelayResponse::default()
+        };
         let line = serde_json::to_vec(&returned).unwrap();
-        assert_eq!(Returned::parse(&line), Ok(returned));
+        assert_eq!(RelayResponse::parse(&line), Ok(returned));
         for length in 0..line.len() {
-            assert_eq!(Returned::parse(&line[..length]).unwrap_err().kind, ErrorKind::Uncertain);
+            assert_eq!(
+                RelayResponse::parse(&line[..length]).unwrap_err().kind,
+                ErrorKind::Uncertain
+            );
         }
     }
 }

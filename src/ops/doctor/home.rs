@@ -79,8 +79,14 @@ fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn entries(path: &Path, levels: usize) -> Vec<PathBuf> {
-    let below = children(path).filter(|_| levels > 0).flat_map(|child| entries(&child, levels - 1));
-    path.exists().then(|| path.to_owned()).into_iter().chain(below).collect()
+    if !path.exists() {
+        return Vec::new();
+    }
+    let mut found = vec![path.to_owned()];
+    if levels > 0 {
+        found.extend(children(path).flat_map(|child| entries(&child, levels - 1)));
+    }
+    found
 }
 
 /// From the top, because a folder may not be readable before.
@@ -89,7 +95,10 @@ fn make_private(path: &Path, levels: usize) -> Result<()> {
         files::make_private(path)
             .map_err(|cause| store::file_error("change the mode of", path, &cause))?;
     }
-    children(path).filter(|_| levels > 0).try_for_each(|child| make_private(&child, levels - 1))
+    if levels == 0 {
+        return Ok(());
+    }
+    children(path).try_for_each(|child| make_private(&child, levels - 1))
 }
 
 fn some_of(paths: &[PathBuf]) -> String {

@@ -3,7 +3,7 @@
 
 use crate::bail;
 use crate::base::{ErrorKind, Result, Secret};
-use crate::sys::spawn::{self, Answer};
+use crate::sys::spawn::{self, Finished};
 use std::io;
 use std::process::Command;
 use std::time::Duration;
@@ -82,7 +82,7 @@ fn macos_password(report: &str) -> Option<String> {
     }
 }
 
-fn is_not_found(answer: &Answer) -> bool {
+fn is_not_found(answer: &Finished) -> bool {
     if MACOS {
         answer.code == Some(MACOS_NOT_FOUND)
     } else {
@@ -90,7 +90,7 @@ fn is_not_found(answer: &Answer) -> bool {
     }
 }
 
-fn check_success(answer: &Answer) -> Result<()> {
+fn check_success(answer: &Finished) -> Result<()> {
     if answer.code != Some(0) {
         bail!(
             Unavailable,
@@ -101,7 +101,7 @@ fn check_success(answer: &Answer) -> Result<()> {
     Ok(())
 }
 
-fn run(program: &str, arguments: &[&str], input: &str) -> Result<Answer> {
+fn run(program: &str, arguments: &[&str], input: &str) -> Result<Finished> {
     spawn::ask(Command::new(program).args(arguments), input, PATIENCE).map_err(|cause| {
         ErrorKind::Unavailable.error(match cause.kind() {
             io::ErrorKind::TimedOut => format!("The keyring gave {cause}. Unlock it."),

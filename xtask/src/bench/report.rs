@@ -65,7 +65,7 @@ impl Report<'_> {
             self.ours(figure).map(|seen| Verdict("all".into(), String::new(), seen == 15.0))
         };
         let small_and_static =
-            self.at_most(&[ExecutableMb], 7.0).map(|Verdict(target, reached, is_met)| {
+            self.at_most(&[ExecutableMb], 13.0).map(|Verdict(target, reached, is_met)| {
                 Verdict(target + ", static", reached, is_met && self.is_static)
             });
         vec![

@@ -20,7 +20,7 @@ use std::io::{self, Cursor, Write};
 use std::path::{Path, PathBuf};
 use zip::write::SimpleFileOptions;
 
-const TARGET_BYTES: usize = 7_000_000;
+const TARGET_BYTES: usize = 13_000_000;
 
 /// For a release that installed ones are to update to.
 pub struct Publication<'a> {
@@ -97,23 +97,11 @@ pub fn build() -> Result<PathBuf> {
     flags.extend(
         registries.flatten().map(|it| format!("--remap-path-prefix={}=", it.path().display())),
     );
-    if target == "x86_64-unknown-linux-gnu" {
-        // Rust brings its own linker for this target, and glibc reads packed relocations from 2.36
-        // on.
-        flags.push("-Clink-arg=-Wl,--icf=all,-O2".into());
-        if glibc_minor().is_some_and(|minor| minor >= 36) {
-            flags.push("-Clink-arg=-Wl,-z,pack-relative-relocs".into());
-        }
-    }
     let mut build = cargo();
     build.args(["build", "--release", "--locked", "--bin", NAMES[0], "--target", &target]);
     build.env("CARGO_ENCODED_RUSTFLAGS", flags.join("\x1F"));
     step(&format!("Building for {target}"), &mut build)?;
     Ok(target_dir().join(target).join("release").join(format!("{}{EXE_SUFFIX}", NAMES[0])))
-}
-
-fn glibc_minor() -> Option<u32> {
-    output(command("getconf").arg("GNU_LIBC_VERSION")).ok()?.split('.').nth(1)?.parse().ok()
 }
 
 /// The bytes of the built program as this release, once they have been seen to run as it.

@@ -56,12 +56,12 @@ impl<'a> Conversation<'a> {
     }
 }
 
-pub(super) struct Line {
+pub(super) struct WorkerConnection {
     stream: Arc<TcpStream>,
     pub welcome: Welcome,
 }
 
-impl Line {
+impl WorkerConnection {
     /// `None` unless a live worker has answered. No request has been sent then, so trying again is
     /// safe.
     pub fn open(profile: &Profile, patience: Duration) -> Option<Self> {

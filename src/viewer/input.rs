@@ -11,13 +11,13 @@ use std::time::Duration;
 
 const PATIENCE: Duration = Duration::from_secs(5);
 
-pub struct Hands {
+pub struct ViewerInput {
     link: Link,
     /// The method and id of the input that went last.
     last: Option<(&'static str, u64)>,
 }
 
-impl Hands {
+impl ViewerInput {
     pub fn new(link: Link) -> Self {
         Self { link, last: None }
     }
@@ -59,7 +59,7 @@ impl Hands {
                     (true, true) => "rawKeyDown",
                     (true, false) => "keyDown",
                 };
-                let command = shortcut_command(modifiers, key).filter(|_| down);
+                let command = if down { shortcut_command(modifiers, key) } else { None };
                 let (commands, windows_virtual_key_code) = (command.as_slice(), number);
                 let event = DispatchKeyEvent {
                     r#type,
