@@ -58,6 +58,21 @@ function kindOf(element) {
     : "other";
 }
 
+/**
+ * The one real field behind a code's boxes, whose own inputs only take up room and are never read.
+ * @param {Element} element
+ */
+function fieldBehindSpacer(element) {
+  const spacer = "input[aria-hidden=true][tabindex='-1']";
+  if (!element.matches(spacer)) return undefined;
+  const row = lineage(element)
+    .take(6)
+    .find((outer) => outer.querySelector(`input:not(${spacer})`));
+  const inputs = [...(row?.querySelectorAll("input") ?? [])].filter(isTextField);
+  const real = inputs.filter((input) => !input.matches(spacer));
+  return real.length === 1 && inputs.length > 3 && !isOnShow(real[0]) ? real[0] : undefined;
+}
+
 /** @param {Element} element */
 function isGridCell(element) {
   const role = roleOf(element);
@@ -74,6 +89,8 @@ function isGridCell(element) {
 function resolveField(element, wanted) {
   const group = wanted.includes("segments") && !isSegment(element) && segmentGroupOf(element);
   if (group) return { field: group, kind: "segments" };
+  const real = wanted.includes("text") && fieldBehindSpacer(element);
+  if (real) return { field: real, kind: kindOf(real) };
   // A range is filled from its first field.
   const [start] = wanted.includes("text")
     ? drawnInside(element).slice(0, 40).filter(isTextField).filter(isOnShow)
