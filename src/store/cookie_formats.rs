@@ -273,7 +273,7 @@ impl<'a> Entry<'a> {
 fn seconds(time: &Value) -> Option<f64> {
     let Value::String(time) = time else { return time.as_f64() };
     let time = time.trim();
-    if time.is_empty() || time == "0" {
+    if time.is_empty() || time.parse::<f64>() == Ok(0.0) {
         return Some(SESSION_ONLY);
     }
     match time.parse::<jiff::Timestamp>() {

@@ -128,6 +128,7 @@ fn session_cookies_unset_rules_and_partitions_are_read_in_every_spelling() {
     for fields in [
         json!({"session": true, "expires": 0, "sameSite": "unspecified"}),
         json!({"expires": -1, "sameSite": null, "partitionKey": {"topLevelSite": ""}}),
+        json!({"expiry": "0.0"}),
         json!({"expiry": null, "sameSite": "Default"}),
         json!({"Expires raw": "0", "Expires": "At the end of the session"}),
         json!({"domain": null, "url": "http://shop.test:81/in"}),
