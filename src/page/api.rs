@@ -147,24 +147,24 @@ impl Page<'_> {
         changes::has_been_seen(self)
     }
 
-    pub fn find(&mut self, pattern: Pattern, role: Option<&str>) -> Result<String> {
-        find::find(self, pattern, role)
+    pub fn find(&mut self, pattern: Pattern, role: Option<&str>, scroll: bool) -> Result<String> {
+        find::find(self, pattern, role, scroll)
     }
 
     pub fn text(&mut self, target: &Target, limit: usize) -> Result<String> {
         text::text(self, target, limit)
     }
 
-    pub fn read(&mut self, target: Option<&Target>, number: usize) -> Result<String> {
-        text::read(self, target, number)
+    pub fn read(&mut self, target: Option<&Target>, number: usize, urls: bool) -> Result<String> {
+        text::read(self, target, number, urls)
     }
 
-    pub fn read_on(&mut self, target: Option<&Target>) -> Result<String> {
-        text::read_on(self, target)
+    pub fn read_on(&mut self, target: Option<&Target>, urls: bool) -> Result<String> {
+        text::read_on(self, target, urls)
     }
 
-    pub fn table(&mut self, target: &Target) -> Result<Vec<Vec<(String, String)>>> {
-        table::table(self, target)
+    pub fn table(&mut self, target: &Target, limit: Option<usize>) -> Result<table::Table> {
+        table::table(self, target, limit)
     }
 
     pub fn frames(&mut self) -> Result<Vec<FrameInfo>> {

@@ -66,6 +66,7 @@ pub use network::response::Response;
 pub use network::unowned_tabs::UnownedTabFilter;
 pub use options::Options;
 pub use read::inspect::{FrameInfo, LoadState, Property};
+pub use read::table::Table;
 pub use read::view::{DEFAULT_LIMIT, SnapshotOptions};
 pub use runtime::evaluate::EvaluateOn;
 pub use settle::wait::WaitCondition;

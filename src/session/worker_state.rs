@@ -129,6 +129,10 @@ impl WorkerState {
         lock(&self.redactor).redact(text);
     }
 
+    pub(super) fn has_secrets(&self) -> bool {
+        !lock(&self.redactor).is_empty()
+    }
+
     pub(super) fn redacted(&self, text: &str) -> String {
         let mut text = text.to_owned();
         self.redact(&mut text);

@@ -1,6 +1,6 @@
 //! What changed between two renderings of the same part of a page.
 
-use super::{Key, Line, Piece, Refs};
+use super::{Key, Line, Piece, Ref, Refs};
 use crate::base::text::clip;
 use std::collections::HashMap;
 use std::ops::Range;
@@ -12,39 +12,81 @@ const CONTEXT_WIDTH: usize = 70;
 /// One step of the edit that turns the old lines into the new. The numbers index them.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Change {
-    Same { old: usize, new: usize },
-    Altered { old: usize, new: usize },
-    Removed { old: usize },
-    Added { new: usize },
+    Same {
+        old: usize,
+        new: usize,
+    },
+    Altered {
+        old: usize,
+        new: usize,
+    },
+    /// It reads the same, but the page has replaced its elements, so its refs are new.
+    Redrawn {
+        old: usize,
+        new: usize,
+    },
+    Removed {
+        old: usize,
+    },
+    Added {
+        new: usize,
+    },
 }
 
-/// Every old and every new line appears in exactly one step, in order. The focus is no part of a
-/// line here.
+/// Every old and every new line appears in exactly one step, in order. The focus and a control's
+/// context are no part of a line here.
 pub fn compare(old: &[Line], new: &[Line]) -> Vec<Change> {
-    let mut numbers = HashMap::new();
-    let mut number = |line: &Line| {
-        let next = numbers.len();
-        *numbers.entry((line.depth, without_focus(line))).or_insert(next)
-    };
-    let before: Vec<usize> = old.iter().map(&mut number).collect();
-    let after: Vec<usize> = new.iter().map(&mut number).collect();
     let mut changes = Vec::new();
+    let same = equal_lines(old, new, |piece| matches!(piece, Piece::Text(_) | Piece::Ref(_)));
     let (mut old_at, mut new_at) = (0, 0);
-    for (old_end, new_end) in common(&before, &after).into_iter().chain([(old.len(), new.len())]) {
-        pair_up(old, old_at..old_end, new, new_at..new_end, &mut changes);
+    for (old_end, new_end) in same.into_iter().chain([(old.len(), new.len())]) {
+        compare_stretch(old, old_at..old_end, new, new_at..new_end, &mut changes);
         if old_end < old.len() {
             changes.push(Change::Same { old: old_end, new: new_end });
         }
-        (old_at, new_at) = (old_end + 1, new_end + 1);
+        old_at = old_end + 1;
+        new_at = new_end + 1;
     }
     changes
 }
 
-fn without_focus(line: &Line) -> Vec<Piece> {
-    let mut pieces = Vec::new();
-    let kept = line.pieces.iter().filter(|piece| !matches!(piece, Piece::Focused(_)));
-    kept.for_each(|piece| super::line::append(&mut pieces, piece.clone()));
-    pieces
+/// Within a stretch that differs, finds the lines that differ only in their refs.
+fn compare_stretch(
+    old: &[Line],
+    mut gone: Range<usize>,
+    new: &[Line],
+    mut come: Range<usize>,
+    changes: &mut Vec<Change>,
+) {
+    if !gone.is_empty() && !come.is_empty() {
+        let is_wording = |piece: &Piece| matches!(piece, Piece::Text(_) | Piece::Context(_));
+        let (old_start, new_start) = (gone.start, come.start);
+        for (was, now) in equal_lines(&old[gone.clone()], &new[come.clone()], is_wording) {
+            let (was, now) = (old_start + was, new_start + now);
+            let ref_count = new[now].refs().count();
+            // A control that others are told from only by the lines around it may be another's.
+            let is_in_changed_part = was > gone.start || now > come.start;
+            if ref_count == 0 || ref_count != old[was].refs().count() || is_in_changed_part {
+                continue;
+            }
+            changes.push(Change::Redrawn { old: was, new: now });
+            gone.start = was + 1;
+            come.start = now + 1;
+        }
+    }
+    pair_up(old, gone, new, come, changes);
+}
+
+/// The places of lines that are equal in their depth and in the pieces that count.
+fn equal_lines(old: &[Line], new: &[Line], counts: impl Fn(&Piece) -> bool) -> Vec<(usize, usize)> {
+    let mut numbers = HashMap::new();
+    let mut number = |line: &Line| {
+        let next = numbers.len();
+        *numbers.entry((line.depth, line.pieces_where(&counts))).or_insert(next)
+    };
+    let before: Vec<usize> = old.iter().map(&mut number).collect();
+    let after: Vec<usize> = new.iter().map(&mut number).collect();
+    common(&before, &after)
 }
 
 /// Pairs of equal lines, rising on both sides. Lines that occur once on each side anchor the match
@@ -66,7 +108,8 @@ fn common(before: &[usize], after: &[usize]) -> Vec<(usize, usize)> {
         if !anchors.is_empty() {
             for &(old_at, new_at) in &anchors {
                 gaps.push((old.start..old_at, new.start..new_at));
-                (old.start, new.start) = (old_at + 1, new_at + 1);
+                old.start = old_at + 1;
+                new.start = new_at + 1;
             }
             gaps.push((old, new));
             pairs.extend(anchors);
@@ -117,8 +160,12 @@ fn pair_up(
         && only_text(&new[come.start]);
     let mut added = Vec::new();
     for at in come {
-        let twin = places.get(&new[at].key).copied().filter(|was| gone.contains(was));
-        match twin.or(one_for_one.then_some(gone.start)) {
+        let twin = match places.get(&new[at].key) {
+            Some(was) if gone.contains(was) => Some(*was),
+            _ if one_for_one => Some(gone.start),
+            _ => None,
+        };
+        match twin {
             Some(was) => {
                 changes.extend(
                     (gone.start..was).map(|old| Change::Removed { old }).chain(added.drain(..)),
@@ -152,6 +199,7 @@ pub fn print_changes(
     let changes = compare(old, new);
     let mut printed = Vec::new();
     let mut unprinted_before = None;
+    let mut replaced = Vec::new();
     for stretch in
         changes.chunk_by(|a, b| matches!((a, b), (Change::Removed { .. }, Change::Removed { .. })))
     {
@@ -160,12 +208,21 @@ pub fn print_changes(
                 unprinted_before = Some(&new[now]);
                 continue;
             }
-            Change::Same { new: now, .. } | Change::Altered { new: now, .. } => ('~', &new[now]),
+            Change::Redrawn { old: was, new: now } if !gained_focus(&old[was], &new[now]) => {
+                replaced.extend(old[was].refs().zip(new[now].refs()));
+                unprinted_before = Some(&new[now]);
+                continue;
+            }
+            Change::Same { new: now, .. }
+            | Change::Altered { new: now, .. }
+            | Change::Redrawn { new: now, .. } => ('~', &new[now]),
             Change::Added { new: now } => ('+', &new[now]),
             Change::Removed { old: was } => ('-', &old[was]),
         };
         let placed_by_its_ref = mark == '~' && line.keys().count() > 1;
-        if let Some(before) = unprinted_before.take().filter(|_| !placed_by_its_ref) {
+        if let Some(before) = unprinted_before.take()
+            && !placed_by_its_ref
+        {
             printed.push(marked(' ', before, &brief(before, refs)));
         }
         if let Change::Removed { old: first } = stretch[0] {
@@ -180,7 +237,25 @@ pub fn print_changes(
             printed.push(marked(mark, line, &Piece::print(&line.pieces, refs)));
         }
     }
+    replaced.retain(|(was, now)| was != now);
+    if !replaced.is_empty() {
+        printed.push(format!("(Drawn again, with new refs: {}.)", ref_changes(&replaced, refs)));
+    }
     printed
+}
+
+/// `e3 is now e9, e5-e7 are now e10-e12`.
+fn ref_changes(replaced: &[(Key, Key)], refs: &mut Refs) -> String {
+    let pairs: Vec<(Ref, Ref)> =
+        replaced.iter().map(|(was, now)| (refs.name(*was), refs.name(*now))).collect();
+    let runs = pairs.chunk_by(|a, b| a.0.is_followed_by(b.0) && a.1.is_followed_by(b.1));
+    let described = runs.map(|run| match run {
+        [(first, first_now), .., (last, last_now)] => {
+            format!("{first}-{last} are now {first_now}-{last_now}")
+        }
+        _ => format!("{} is now {}", run[0].0, run[0].1),
+    });
+    described.collect::<Vec<_>>().join(", ")
 }
 
 fn marked(mark: char, line: &Line, text: &str) -> String {
@@ -191,7 +266,7 @@ fn marked(mark: char, line: &Line, text: &str) -> String {
 fn brief(line: &Line, refs: &mut Refs) -> String {
     let mut pieces = Vec::new();
     let mut room = CONTEXT_WIDTH;
-    for piece in without_focus(line) {
+    for piece in line.pieces_where(|piece| !matches!(piece, Piece::Focused(_))) {
         match piece {
             Piece::Text(text) if text.chars().count() > room => {
                 pieces.push(Piece::Text(clip(&text, room)));

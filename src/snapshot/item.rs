@@ -29,7 +29,12 @@ pub struct Item {
     pub ask: bool,
     /// Chrome's name for it would give away a hidden value.
     pub own_name: bool,
+    /// Chrome reads the native state of a box that the page draws in its own way.
+    pub own_checked: bool,
     pub inline: bool,
+    /// A button that is transparent until the pointer comes near.
+    pub on_hover: bool,
+    pub scrollable: bool,
     /// Worth a ref although its role alone does not say so.
     pub clickable: bool,
     /// The walk started somewhere inside this element.
@@ -108,7 +113,7 @@ impl States {
 }
 
 impl Item {
-    /// Takes Chrome's word for the role, the name and the states. The markup's reading stays where
+    /// Takes the role, the name and the states from Chrome. The markup's reading stays where
     /// Chrome has only a role of its own (these are capitalised) or none.
     pub fn adopt(&mut self, node: &accessibility::Node) {
         let text =
@@ -119,7 +124,10 @@ impl Item {
             Some(role) if role.starts_with(char::is_lowercase) => self.role = role.into(),
             Some(_) => {}
         }
-        if let Some(name) = text(&node.name).filter(|name| !name.trim().is_empty()) {
+        if let Some(name) = text(&node.name)
+            && !name.trim().is_empty()
+            && !self.own_name
+        {
             self.name = name;
         }
         for property in &node.properties {
@@ -127,8 +135,9 @@ impl Item {
             let on = !matches!(value, Value::Bool(false) | Value::Null) && value != "false";
             let states = &mut self.states;
             match property.name.as_str() {
-                "checked" => {
-                    (states.checked, states.mixed) = (on && value != "mixed", value == "mixed")
+                "checked" if !self.own_checked => {
+                    states.mixed = value == "mixed";
+                    states.checked = on && !states.mixed;
                 }
                 "pressed" => states.pressed = on,
                 "expanded" => states.expanded = Some(on),

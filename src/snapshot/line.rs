@@ -1,7 +1,6 @@
 //! One line of a snapshot, and the rules that keep a page's text from passing for anything else.
 
 use super::{Key, Refs};
-use std::fmt::Write;
 
 /// A ref takes about 11 characters, but as many tokens as 18 characters of prose. It is budgeted as
 /// the latter.
@@ -13,6 +12,8 @@ pub enum Piece {
     /// Numbered only when printed, so that refs are spent on what is shown.
     Ref(Key),
     Focused(Key),
+    /// The quoted text around a control that others share a name with.
+    Context(String),
 }
 
 impl Piece {
@@ -21,6 +22,7 @@ impl Piece {
             Self::Text(text) => text.chars().count(),
             Self::Ref(_) => REF_WIDTH,
             Self::Focused(_) => " [focused]".len(),
+            Self::Context(text) => " (in )".len() + text.chars().count(),
         }
     }
 
@@ -33,13 +35,11 @@ impl Piece {
             match piece {
                 Self::Text(text) => stretch.push_str(text),
                 Self::Focused(_) => stretch.push_str(" [focused]"),
+                Self::Context(text) => stretch.push_str(&format!(" (in {text})")),
                 Self::Ref(key) => {
-                    let _ = write!(
-                        printed,
-                        "{}[ref={}]",
-                        defuse(&std::mem::take(&mut stretch)),
-                        refs.name(*key)
-                    );
+                    printed += &defuse(&stretch);
+                    stretch.clear();
+                    printed += &format!("[ref={}]", refs.name(*key));
                 }
             }
         }
@@ -74,16 +74,28 @@ impl Line {
     }
 
     pub fn refs(&self) -> impl Iterator<Item = Key> + '_ {
-        self.pieces
-            .iter()
-            .filter_map(|piece| if let Piece::Ref(key) = piece { Some(*key) } else { None })
+        self.pieces.iter().filter_map(|piece| match piece {
+            Piece::Ref(key) => Some(*key),
+            _ => None,
+        })
+    }
+
+    /// The pieces that `is_kept` accepts, joined so that equal lines have equal pieces.
+    pub(super) fn pieces_where(&self, is_kept: impl Fn(&Piece) -> bool) -> Vec<Piece> {
+        let mut kept = Vec::new();
+        for piece in self.pieces.iter().filter(|piece| is_kept(piece)) {
+            append(&mut kept, piece.clone());
+        }
+        kept
     }
 }
 
 /// Characters that print nothing, or that reorder what is around them.
 pub(super) fn is_unprintable(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{AD}' | '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FEFF}')
+    let is_invisible = matches!(c, '\u{AD}' | '\u{200B}' | '\u{2060}'..='\u{2065}' | '\u{FEFF}');
+    let sets_direction =
+        matches!(c, '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}');
+    c.is_control() || is_invisible || sets_direction
 }
 
 pub(super) fn defuse(text: &str) -> String {

@@ -6,7 +6,9 @@
 
 mod budget;
 mod diff;
+mod flow;
 mod item;
+mod landmarks;
 mod line;
 mod prose;
 mod refs;
@@ -16,6 +18,7 @@ mod tree;
 pub use budget::{fitting, wrap_width};
 pub use diff::{Change, compare, print_changes};
 pub use item::{Item, Mark, NodeId, States};
+pub use landmarks::fold_repeated_landmarks;
 pub use line::{Line, Piece, clean};
 pub use prose::{Prose, prose};
 pub use refs::{DocumentId, Key, Ref, Refs};

@@ -153,7 +153,8 @@ impl Writer {
         if text.is_empty() {
             return;
         }
-        let (breaks, space) = (std::mem::take(&mut self.breaks), std::mem::take(&mut self.space));
+        let breaks = std::mem::take(&mut self.breaks);
+        let space = std::mem::take(&mut self.space);
         if breaks > 0 || self.text.is_empty() {
             self.text.truncate(self.text.trim_end_matches('\n').len());
             self.text += &"\n".repeat(if self.text.is_empty() { 0 } else { breaks });

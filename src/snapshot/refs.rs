@@ -25,6 +25,10 @@ impl Key {
 pub struct Ref(u64);
 
 impl Ref {
+    pub(super) fn is_followed_by(self, other: Self) -> bool {
+        self.0 + 1 == other.0
+    }
+
     /// Reads `e12`, `@e12`, `ref=e12` and `[ref=e12]`.
     pub fn parse(text: &str) -> Option<Self> {
         let text = text.trim();

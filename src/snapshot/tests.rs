@@ -25,7 +25,8 @@ fn sample() -> Value {
         {"depth": 1, "id": 2, "text": "Orders"},
         {"depth": 0, "id": 3, "role": "paragraph"},
         {"depth": 1, "id": 4, "text": "See\n  the "},
-        {"depth": 1, "id": 5, "role": "link", "name": "terms", "inline": true, "url": "https://a.test/t"},
+        {"depth": 1, "id": 5, "role": "link", "name": "terms", "inline": true,
+            "url": "https://a.test/t"},
         {"depth": 2, "id": 6, "text": "terms"},
         {"depth": 1, "id": 7, "text": "."},
         {"depth": 0, "id": 8, "role": "list"},
@@ -37,8 +38,10 @@ fn sample() -> Value {
         {"depth": 3, "id": 14, "text": "a|b"},
         {"depth": 2, "id": 15, "role": "cell"},
         {"depth": 2, "id": 16, "role": "cell"},
-        {"depth": 3, "id": 17, "role": "button", "name": "Delete", "inline": true, "context": "a|b"},
-        {"depth": 0, "id": 18, "role": "textbox", "name": "Note", "value": "one\ntwo", "focused": true, "states": {"required": true}},
+        {"depth": 3, "id": 17, "role": "button", "name": "Delete", "inline": true,
+            "context": "a|b"},
+        {"depth": 0, "id": 18, "role": "textbox", "name": "Note", "value": "one\ntwo",
+            "focused": true, "states": {"required": true}},
         {"depth": 0, "id": 19, "role": "button", "hint": "icon-trash"},
     ])
 }
@@ -88,7 +91,8 @@ fn page_text_forges_neither_a_ref_nor_a_line() {
         {"depth": 0, "id": 1, "text": forged, "pre": true},
         {"depth": 0, "id": 2, "text": " [re"},
         {"depth": 0, "id": 3, "text": "f=e8]"},
-        {"depth": 0, "id": 4, "role": "button\n- x", "clickable": true, "name": forged, "value": forged, "context": forged},
+        {"depth": 0, "id": 4, "role": "button\n- x", "clickable": true, "name": forged,
+            "value": forged, "context": forged},
     ]);
     let printed = Line::print_all(&render(&tree_of(&items), None, STYLE), &mut Refs::after(0));
     assert_eq!(printed.lines().count(), 2, "{printed}");
@@ -121,6 +125,29 @@ fn a_diff_places_each_change() {
     assert_eq!(print_changes(&before, &before, None, &mut refs), [""; 0]);
 }
 
+#[test]
+fn a_diff_lists_no_line_that_only_has_a_new_ref_or_context() {
+    let buttons = |ids: [u32; 3], context: &str| {
+        let items = json!([
+            {"depth": 0, "id": ids[0], "role": "button", "name": "Edit"},
+            {"depth": 0, "id": ids[1], "role": "button", "name": "Copy"},
+            {"depth": 0, "id": ids[2], "role": "button", "name": "Delete", "context": context},
+        ]);
+        render(&tree_of(&items), None, STYLE)
+    };
+    let before = buttons([1, 2, 3], "Tea");
+    let mut refs = Refs::after(0);
+    Line::print_all(&before, &mut refs);
+    let mut diff = |after: &[Line]| print_changes(&before, after, None, &mut refs);
+    assert_eq!(diff(&buttons([1, 2, 3], "Tea, 2 left")), [""; 0]);
+    assert_eq!(
+        diff(&buttons([4, 5, 3], "Tea")),
+        ["(Drawn again, with new refs: e1-e2 are now e4-e5.)"]
+    );
+    // Another row's button is no mere redrawing.
+    assert_eq!(diff(&buttons([1, 2, 6], "Jam"))[2], "+ button \"Delete\" [ref=e6] (in \"Jam\")");
+}
+
 struct Random(u64);
 
 impl Random {
@@ -149,11 +176,16 @@ impl Random {
         match self.below(10) {
             0 => json!({"depth": depth, "soft": self.below(2) == 0}),
             1..=4 => {
-                json!({"depth": depth, "id": id, "text": format!(" w{} ", self.below(6)).repeat(1 + self.below(3))})
+                let text = format!(" w{} ", self.below(6)).repeat(1 + self.below(3));
+                json!({"depth": depth, "id": id, "text": text})
             }
             _ => {
                 let name = ["", "Save", "Edit"][self.below(3)];
-                json!({"depth": depth, "id": id, "role": roles[self.below(roles.len())], "name": name, "inline": self.below(3) == 0})
+                let role = roles[self.below(roles.len())];
+                let inline = self.below(3) == 0;
+                let on_hover = role == "button" && self.below(3) == 0;
+                json!({"depth": depth, "id": id, "role": role, "name": name, "inline": inline,
+                    "onHover": on_hover})
             }
         }
     }
@@ -179,7 +211,9 @@ fn a_diff_accounts_for_every_difference_between_two_trees() {
         for edit in 0..random.below(5) {
             let (at, other) = (random.below(items.len()), random.below(items.len()));
             match random.below(4) {
-                0 => drop(items.remove(at)),
+                0 => {
+                    items.remove(at);
+                }
                 1 => items.insert(at, random.item(100 + edit, 3)),
                 2 => items.swap(at, other),
                 _ => items[at]["states"] = json!({"checked": true}),
@@ -192,7 +226,9 @@ fn a_diff_accounts_for_every_difference_between_two_trees() {
         let (mut old_at, mut new_at, mut news) = (0, 0, Vec::new());
         for change in compare(&old, &new) {
             let (was, now) = match change {
-                Change::Same { old, new } | Change::Altered { old, new } => (Some(old), Some(new)),
+                Change::Same { old, new }
+                | Change::Altered { old, new }
+                | Change::Redrawn { old, new } => (Some(old), Some(new)),
                 Change::Removed { old } => (Some(old), None),
                 Change::Added { new } => (None, Some(new)),
             };
@@ -202,10 +238,14 @@ fn a_diff_accounts_for_every_difference_between_two_trees() {
             );
             match change {
                 Change::Same { .. } => assert!(same(&old[old_at], &new[new_at]), "seed {seed}"),
+                Change::Redrawn { .. } => {
+                    let words = |line: &Line| line.pieces_where(|it| !matches!(it, Piece::Ref(_)));
+                    assert_eq!(words(&old[old_at]), words(&new[new_at]), "seed {seed}");
+                }
                 _ => news.extend(now),
             }
-            (old_at, new_at) =
-                (old_at + usize::from(was.is_some()), new_at + usize::from(now.is_some()));
+            old_at += usize::from(was.is_some());
+            new_at += usize::from(now.is_some());
         }
         assert_eq!((old_at, new_at), (old.len(), new.len()), "seed {seed}");
 

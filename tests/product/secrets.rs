@@ -161,6 +161,25 @@ fn a_screenshot_is_the_same_whatever_secret_a_field_holds() {
 }
 
 #[test]
+fn a_screenshot_hides_a_secret_that_the_page_has_copied() {
+    let (shop, sandbox) = with_secret();
+    let url = shop.server.page(
+        "/reveal",
+        "<input id=typed type=password><input id=plain><p id=told style=height:20px></p>
+        <button onclick='plain.value = told.textContent = typed.value'>Show</button>",
+    );
+    let picture = |value: &str| {
+        let code = format!(
+            "goto({url:?}); fill('#typed', secret('shop')); click('button'); shot('page.png')"
+        );
+        let mut command = sandbox.command(&["exec", "-c", &code]);
+        Started::new(command.env("NOVI_BROWSER_SECRET_SHOP", value)).finish().ok();
+        fs::read(sandbox.path("page.png")).unwrap()
+    };
+    assert!(picture("WWWWWWWW") == picture("zzzzzz"), "a secret shows");
+}
+
+#[test]
 fn nothing_can_read_a_field_back_while_it_holds_a_secret() {
     let (shop, sandbox) = with_secret();
     sandbox

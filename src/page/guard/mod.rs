@@ -24,6 +24,11 @@ pub trait Guard {
 
     /// Whether it needs [`Input::reach`], which takes more calls to find.
     fn has_input_rules(&self) -> bool;
+
+    /// Whether any secret has been used, so that a page may show it.
+    fn has_secrets(&self) -> bool;
+
+    fn holds_secret(&self, text: &str) -> bool;
 }
 
 #[derive(Debug)]

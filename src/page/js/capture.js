@@ -1,6 +1,6 @@
 // Where things are, for screenshots; and what an element offers to download.
 
-/** @param {Element} element @returns {Point[]} Its four corners. */
+/** @param {Element | Range} element @returns {Point[]} Its four corners. */
 function cornersOf(element) {
   const { left, top, right, bottom } = element.getBoundingClientRect();
   return [
@@ -32,9 +32,47 @@ function sensitiveZones(asked) {
   const hidden = descendants(document).filter(
     (element) => isSensitive(element) || isUnknownFrame(element),
   );
-  return hidden
+  const echoes = [...echoesOfSecrets(document)].flatMap((text) => parentOf(text) ?? []);
+  return [...hidden, ...echoes]
     .filter((element) => element.checkVisibility({ visibilityProperty: true }))
     .flatMap(cornersOf);
+}
+
+/**
+ * What each field and each block of text shows. The caller looks for secrets in it, so that no
+ * secret is sent to a page that does not have it.
+ * @returns {[number, string][]}
+ */
+function shownTexts() {
+  /** @type {Map<Element, string>} */
+  const texts = new Map();
+  /** @param {Element} element @param {Element} block */
+  const collect = (element, block) => {
+    const { display } = getComputedStyle(element);
+    if (display === "none" || UNREAD_TAGS.has(element.localName)) return;
+    if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) {
+      texts.set(element, element.value || element.placeholder);
+      return;
+    }
+    const holder = display === "inline" || display === "contents" ? block : element;
+    for (const child of childrenOf(element)) {
+      if (child instanceof Element) collect(child, holder);
+      else if (child instanceof Text) texts.set(holder, (texts.get(holder) ?? "") + child.data);
+    }
+  };
+  if (document.documentElement) collect(document.documentElement, document.documentElement);
+  return [...texts].flatMap(([element, text]) => (text.trim() ? [[idOf(element), text]] : []));
+}
+
+/** The corners of elements with their text, which may overflow them. @param {number[]} wanted */
+function textZones(wanted) {
+  return wanted.flatMap((id) => {
+    const element = liveNode(id);
+    if (!(element instanceof Element)) return [];
+    const content = new Range();
+    content.selectNodeContents(element);
+    return [...cornersOf(element), ...(element.firstChild ? cornersOf(content) : [])];
+  });
 }
 
 /**

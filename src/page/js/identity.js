@@ -77,6 +77,7 @@ const textsOf = untilPageChanges((/** @type {Element} */ row) => {
   const collect = (parent) => {
     for (const node of childrenOf(parent)) {
       if (texts.length >= 10 || room-- < 0) return;
+      if (node instanceof Text && isEchoOfSecret(node)) continue;
       const field = node instanceof Element && isTextField(node) && !isSensitive(node);
       const text = squash(
         (field ? node.value : node instanceof Text ? node.data : "").slice(0, 200),

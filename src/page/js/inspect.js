@@ -39,6 +39,12 @@ function withoutSecretText(element) {
       (encloses(element, given) || encloses(given, element)),
   );
   if (field) throw new Problem("refused", "{} holds a secret", field);
+  if (holdsEchoOfSecret(element))
+    throw new Problem(
+      "refused",
+      "{} shows a password or a code, which is never given out",
+      element,
+    );
   return element;
 }
 

@@ -36,14 +36,124 @@ function isClickable(element, cursor, around) {
     return false;
   if (element instanceof HTMLLabelElement && element.control) return false;
   if (grabs && getComputedStyle(parentOf(element) ?? element).cursor === cursor) return false;
+  if (invites || isExplicitRow(element)) return true;
   // A listener on a large box serves the things inside it.
-  return (
-    invites ||
-    isExplicitRow(element) ||
-    (element.childElementCount < 8 &&
-      !element.querySelector("a, button, input, li, p, tr") &&
-      (element.textContent ?? "").length < 300)
+  if (element.childElementCount >= 8 || (element.textContent ?? "").length >= 300) return false;
+  return !element.querySelector("a, button, input, li, p, tr") || isDropZone(element);
+}
+
+/** A box that listens, and keeps a file input out of sight. @param {Element} element */
+function isDropZone(element) {
+  const input = element.querySelector(":scope > input[type=file]");
+  return !!input && isOutOfSight(input);
+}
+
+/** @param {Element} element */
+function holdsOnlyInput(element) {
+  const only = element.childElementCount === 1 ? element.firstElementChild : null;
+  return element.localName === "input" || !!only?.matches("input[type=range]");
+}
+
+/**
+ * An input of no size that the page draws in its own way. One with a label is reported there.
+ * @param {Element} element
+ */
+function isInputBehindDrawnControl(element) {
+  if (element.localName !== "input") return false;
+  if (element.matches("[type=range], [role=combobox]")) return true;
+  return element.matches("[type=checkbox], [type=radio]") && !labelsOf(element).length;
+}
+
+/**
+ * The item that a walk reports for an element, if the element means anything.
+ * @param {Element} element
+ * @param {string} cursor
+ * @param {boolean} clips
+ * @param {Surroundings} around
+ */
+function walkItemOf(element, cursor, clips, around) {
+  let role = roleOf(element);
+  if (/^(|list|listitem|paragraph)$/.test(role)) role = messageRoleOf(element) || role;
+  const control = CONTROL_ROLES.has(role);
+  const scrollable = clips && !isTextField(element) && !isEditor(element) && scrolls(element);
+  const pictured =
+    /^(img|canvas|video|audio|embed)$/.test(role) &&
+    !around.inControl &&
+    element.clientWidth > 48 &&
+    element.clientHeight > 48;
+  const clickable =
+    !control &&
+    (scrollable ||
+      pictured ||
+      isOperableContainer(element, role) ||
+      isClickable(element, cursor, around) ||
+      (!around.inControl && role !== "cell" && isItemOfListeningList(element)));
+  // A custom element may have a role that only the accessibility tree knows.
+  const custom = !role && element.localName.includes("-") && !around.inControl;
+  if (!role && !clickable && !custom) return null;
+  const item = itemOf(element, role, control || clickable);
+  if (custom) item.ask = true;
+  if (item.ask || role === "progressbar" || role === "meter") addValue(item, element);
+  if (clickable) item.clickable = true;
+  if (item.hint && (cursor.endsWith("-resize") || /resize-?handle/i.test(item.hint)))
+    item.hint = "resize";
+  if (role === "alert") passingAlerts.delete(element);
+  const isActive =
+    (control || clickable || role === "listitem") &&
+    !item.states &&
+    !item.notes &&
+    ACTIVE_CLASS.test(element.getAttribute("class") ?? "");
+  if (isActive) addNote(item, "active");
+  const sorted = element.getAttribute("aria-sort");
+  if (sorted === "ascending" || sorted === "descending") addNote(item, `sorted ${sorted}`);
+  const rowCount = element.hasAttribute("aria-rowcount") && undrawnRowCount(element);
+  if (rowCount) addNote(item, `${rowCount} rows`);
+  if (scrollable) {
+    const share = element.scrollTop / (element.scrollHeight - element.clientHeight);
+    addNote(item, `scrolled ${Math.round(100 * Math.abs(share))}%`);
+    item.scrollable = true;
+  }
+  return item;
+}
+
+/** @param {Item} item @param {string} note */
+function addNote(item, note) {
+  item.notes = [...(item.notes ?? []), note];
+}
+
+/**
+ * A row that opens, a header that sorts, or the segments of a date or a time.
+ * @param {Element} element
+ * @param {string} role
+ */
+function isOperableContainer(element, role) {
+  if (role === "row") return element.hasAttribute("aria-expanded");
+  if (role === "columnheader")
+    return element.hasAttribute("aria-sort") && !element.querySelector("a, button");
+  if (role !== "group" || element.querySelector("[role=group]")) return false;
+  return element.querySelectorAll("[role=spinbutton]:not(input)").length > 1;
+}
+
+/**
+ * Gives controls of one name the text around them. Yields after each.
+ * @param {[Item, Element][]} twins
+ */
+function* addContexts(twins) {
+  /** @param {Item} item */
+  const hasTwin = (item) => known.get(item.id)?.identity?.hasTwin;
+  // Links of one name to one place need no telling apart.
+  const places = new Set(
+    twins.map(
+      ([, element]) => element.getAttribute("href")?.replace(/^(#|javascript:.*)$/, "") || element,
+    ),
   );
+  for (const [item, element] of twins) {
+    if (places.size > 1 || hasTwin(item)) item.context = contextOf(element);
+    yield;
+  }
+  // Words that they all share tell none apart, unless from twins that are not shown.
+  if (twins.every(([item]) => item.context === twins[0][0].context && !hasTwin(item)))
+    for (const [item] of twins) delete item.context;
 }
 
 /**
@@ -107,6 +217,9 @@ function itemOf(element, role, withRef) {
       : [source, ...source.querySelectorAll("input, textarea")],
   );
   if (fields.some((field) => field !== element && isSensitive(field))) item.ownName = true;
+  if (sources.some(holdsEchoOfSecret)) item.ownName = true;
+  if (element instanceof HTMLInputElement && element.hasAttribute("aria-checked"))
+    item.ownChecked = true;
   if (withRef && !name && (FIELD_ROLES.has(role) || !element.textContent?.trim()))
     item.hint = hintOf(element);
   return item;
@@ -136,6 +249,10 @@ function addValue(item, element) {
     notes.push("empty");
   if (element instanceof HTMLInputElement && element.type === "range")
     notes.push(`${element.min || 0} to ${element.max || 100}`);
+  else if (item.role === "slider") {
+    const [least, most] = ["min", "max"].map((end) => element.getAttribute(`aria-value${end}`));
+    notes.push(`${least ?? 0} to ${most ?? 100}`);
+  }
   if (element.matches("select[multiple], [aria-multiselectable=true]")) notes.push("multiple");
   if (element.matches("[aria-current]:not([aria-current=false])")) notes.push("current");
   if (

@@ -48,7 +48,7 @@ const textOf = untilPageChanges((element) => {
     return /^(button|reset|submit)$/.test(element.type) ? element.value : "";
   let text = "";
   for (const child of childrenOf(element)) {
-    if (child instanceof Text) text += child.data;
+    if (child instanceof Text) text += isEchoOfSecret(child) ? "" : child.data;
     else if (child instanceof Element)
       text += SEPARATE_TAGS.test(child.localName) ? ` ${textOf(child)} ` : textOf(child);
   }
@@ -126,6 +126,40 @@ function byXPath(scope, path) {
   }
 }
 
+/**
+ * @type {WeakMap<Element, {role: string, name: string, ownName: string}>} What a snapshot printed,
+ *   where Chrome's role or name is not the one that we work out from the markup.
+ */
+const printedNames = new WeakMap();
+
+/** @param {{id: number, role: string, name: string}[]} printed */
+function rememberNames(printed) {
+  for (const { id, role, name } of printed) {
+    const element = liveNode(id);
+    if (element instanceof Element)
+      printedNames.set(element, { role, name, ownName: nameOf(element) });
+  }
+}
+
+/** What was printed of an element, unless it has been renamed since. @param {Element} element */
+function printedAs(element) {
+  const printed = printedNames.get(element);
+  return printed && printed.ownName === nameOf(element) ? printed : undefined;
+}
+
+/** Whether a snapshot would list it. @param {Element} element */
+function isExposed(element) {
+  if (element.checkVisibility({ visibilityProperty: true })) return true;
+  // The options of a closed select are not drawn.
+  if (element instanceof HTMLOptionElement)
+    return !!element.closest("select")?.checkVisibility({ visibilityProperty: true });
+  const isBehindLabel =
+    element.matches("[type=checkbox], [type=radio], [type=file]") &&
+    !!known.get(ids.get(element) ?? 0)?.identity &&
+    labelsOf(element).some(isVisible);
+  return isBehindLabel || isVisible(element);
+}
+
 /** @param {Element | Document} scope @param {Step} step @returns {Element[]} */
 function below(scope, step) {
   const top = scope instanceof Element ? scope : (document.body ?? document.documentElement);
@@ -177,17 +211,16 @@ function below(scope, step) {
           ([state, wanted]) =>
             (Reflect.get(statesOf(element, step.role), state) ?? false) === wanted,
         );
-      const ofRole = descendants(scope).filter(
-        (element) =>
-          roleOf(element) === step.role && (!matches || matches(nameOf(element, step.role))),
-      );
-      // The options of a closed select are not drawn.
+      const modal = step.role === "dialog" ? rolelessModal() : null;
       /** @param {Element} element */
-      const drawn = (element) =>
-        (element.matches("option") && element.closest("select")) || element;
-      return ofRole.filter(
-        (element) =>
-          drawn(element).checkVisibility({ visibilityProperty: true }) && inState(element),
+      const fits = (element) => {
+        const printed = printedAs(element);
+        if (printed?.role === step.role && (!matches || matches(printed.name))) return true;
+        if (roleOf(element) !== step.role && element !== modal) return false;
+        return !matches || matches(nameOf(element, step.role));
+      };
+      return descendants(scope).filter(
+        (element) => fits(element) && isExposed(element) && inState(element),
       );
     }
     default:
@@ -250,7 +283,9 @@ function query(steps, within, most) {
   const whole = pattern && "text" in pattern && squash(pattern.text).toLowerCase();
   /** @param {Element} element */
   const isWhole = (element) =>
-    squash(last?.step === "text" ? textOf(element) : nameOf(element)).toLowerCase() === whole;
+    (last?.step === "text" ? [textOf(element)] : [nameOf(element), printedAs(element)?.name]).some(
+      (text) => squash(text ?? "").toLowerCase() === whole,
+    );
   const exact = whole && visible.length > 1 ? visible.filter(isWhole) : [];
   // Small results are about to be acted on, so they are taken as they stand now.
   const identify = found.length <= 20 ? shownId : idOf;

@@ -107,9 +107,6 @@ const ERROR_CLASS =
 const ACTIVE_CLASS = /(^|\s|--|is-)(active|selected|current|checked|on)($|\s)/;
 const STATUS_CLASS = /(^|[\s_-])(success|toast|flash|snackbar|messagelist)($|[\s_-])/i;
 
-/** @type {WeakSet<Element>} Fields that are, or once were, sensitive. */
-const secretFields = new WeakSet();
-
 /** @param {Element} element */
 function isEditor(element) {
   return (
@@ -195,7 +192,7 @@ function contentName(node, named, room = 300) {
   let text = "";
   for (const child of childrenOf(node)) {
     if (text.length > room) break;
-    if (child instanceof Text) text += child.data.slice(0, 2 * room);
+    if (child instanceof Text && !isEchoOfSecret(child)) text += child.data.slice(0, 2 * room);
     if (
       !(child instanceof Element) ||
       child === named ||
@@ -338,23 +335,6 @@ function symbolIn(cell) {
       : "unchecked";
 }
 
-/** Passwords, one-time codes, payment details and secrets: never shown. @param {Element} element */
-function isSensitive(element) {
-  if (secretFields.has(element)) return true;
-  if (!isTextField(element)) return false;
-  const purpose = /password|one-time-code|cc-(number|csc|exp)/.test(
-    element.getAttribute("autocomplete") ?? "",
-  );
-  const named =
-    /(^|[^a-z])(cvv|cvc|csc|otp|passw(or)?d|(card|cc)[ _-]?(num(ber)?|no))($|[^a-z])/i.test(
-      `${element.name} ${element.id}`,
-    );
-  if (element.type !== "password" && !purpose && !named) return false;
-  // A "show password" button changes the type, and must not unmask it for us.
-  secretFields.add(element);
-  return true;
-}
-
 /** @param {Element} element */
 function isDisabled(element) {
   return !!nearest(
@@ -370,7 +350,12 @@ function isDisabled(element) {
  * @returns {boolean | "mixed" | null} `null` for what cannot be checked.
  */
 function checkedOf(element) {
-  if (element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type))
+  // Where the page draws the control itself, `aria-checked` is the state that it shows.
+  if (
+    element instanceof HTMLInputElement &&
+    /^(checkbox|radio)$/.test(element.type) &&
+    !(/^(true|false|mixed)$/.test(element.ariaChecked ?? "") && isOutOfSight(element))
+  )
     return element.indeterminate ? "mixed" : element.checked;
   const state = element.getAttribute("aria-checked") ?? element.getAttribute("aria-pressed");
   return state === null ? null : state === "mixed" ? state : state === "true";

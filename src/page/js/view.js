@@ -36,8 +36,47 @@ function openModal() {
   return (
     dialogs.findLast(inFront) ??
     dialogs.findLast((dialog) => dialog.matches(":modal, [aria-modal=true]")) ??
-    null
+    rolelessModal()
   );
+}
+
+/** A fixed sheet that dims the whole view. @param {Element} element */
+function isBackdrop(element) {
+  const style = getComputedStyle(element);
+  if (style.position !== "fixed" && style.position !== "absolute") return false;
+  const { width, height } = element.getBoundingClientRect();
+  if (width < innerWidth - 20 || height < innerHeight - 20) return false;
+  const alpha = Number(
+    /^rgba\(.*, ([\d.]+)\)$|\/ ([\d.]+)\)$/.exec(style.backgroundColor)?.slice(1).join("") ?? 1,
+  );
+  const cover = alpha * Number(style.opacity);
+  const dims = (cover > 0.05 && cover < 1) || style.backdropFilter !== "none";
+  return dims && !!fixedLayerOf(element);
+}
+
+/** @param {Element} element */
+function fixedLayerOf(element) {
+  return [...lineage(element)].findLast((outer) => getComputedStyle(outer).position === "fixed");
+}
+
+/** A box in front of a backdrop that the page has not marked as a dialog. */
+function rolelessModal() {
+  /** @param {number} across @param {number} down */
+  const at = (across, down) => elementAt(innerWidth * across, innerHeight * down);
+  const corners = [at(0.005, 0.005), at(0.98, 0.98)];
+  const backdrop = corners.map((hit) => hit && nearest(hit, isBackdrop)).find(Boolean);
+  if (!backdrop || allDialogs().some(isLegible)) return null;
+  /** @param {Element | null | undefined} element */
+  const hasText = (element) => !!element && !!textOf(element).trim();
+  if (hasText(backdrop)) return backdrop;
+  const hits = [at(0.5, 0.5), at(0.5, 0.25), ...corners, at(0.02, 0.5), at(0.98, 0.5)];
+  for (const hit of hits) {
+    if (!hit || encloses(backdrop, hit)) continue;
+    const beside = [...lineage(hit)].filter((outer) => !encloses(outer, backdrop));
+    const panel = beside.findLast((outer) => getComputedStyle(outer).position !== "static");
+    if (hasText(panel)) return panel ?? null;
+  }
+  return null;
 }
 
 /**
@@ -186,60 +225,4 @@ function blocksAround(found) {
       .take(4)
       .find((outer) => CONTROL_ROLES.has(roleOf(outer)) && roleOf(outer) !== "listbox") ?? block;
   return outermost(found.flatMap((id) => blockOf(elementOf(id)) ?? []).map(withControl)).map(idOf);
-}
-
-/** The page's main content, for reading. */
-function mainContent() {
-  const mains = inAllRoots("main, [role=main]").filter(isVisible);
-  const articles = [...(mains[0] ?? document).querySelectorAll("article")].filter(isVisible);
-  return idOf(
-    (articles.length === 1 ? articles[0] : mains[0]) ?? document.body ?? document.documentElement,
-  );
-}
-
-/**
- * A table's rows as lists of cell texts, with spans repeated, and how many of them are headers.
- * @param {number} id
- */
-function tableOf(id) {
-  const element = elementOf(id);
-  const kinds = "table, [role=table], [role=grid], [role=treegrid]";
-  const table = element.matches(kinds)
-    ? element
-    : (element.querySelector(kinds) ?? nearest(element, (outer) => outer.matches(kinds)));
-  if (!table) throw new Problem("refused", "{} is not a table and holds none", element);
-  const rows = [...table.querySelectorAll("tr, [role=row]")].filter(
-    (row) => row.closest(kinds) === table && row.checkVisibility(),
-  );
-  /** @type {string[][]} */
-  const grid = rows.map(() => []);
-  let headers = 0;
-  rows.forEach((row, at) => {
-    const cells =
-      row instanceof HTMLTableRowElement
-        ? [...row.cells]
-        : [...row.querySelectorAll("[role$=cell], [role$=header]")];
-    if (
-      at === headers &&
-      (row.closest("thead") || cells.every((cell) => roleOf(cell) === "columnheader"))
-    )
-      headers++;
-    let column = 0;
-    for (const cell of cells.filter((each) => each.checkVisibility())) {
-      const field = cell.querySelector(
-        "input:not([type=hidden], [type=checkbox], [type=radio]), select, textarea",
-      );
-      const text = squash(/** @type {HTMLElement} */ (cell).innerText ?? "");
-      const value =
-        field && !isSensitive(field) && (field instanceof HTMLSelectElement || !text)
-          ? (heldValue(field) ?? text)
-          : text;
-      const { colSpan = 1, rowSpan = 1 } = /** @type {HTMLTableCellElement} */ (cell);
-      while (grid[at][column] !== undefined) column++;
-      for (const spanned of grid.slice(at, at + (rowSpan || 1)))
-        for (let across = 0; across < colSpan; across++)
-          spanned[column + across] = value || (symbolIn(cell) ?? "");
-    }
-  });
-  return { headers, rows: grid.map((row) => Array.from(row, (text) => text ?? "")) };
 }

@@ -2,7 +2,7 @@
 // shown.
 
 /**
- * @typedef {object} WalkOrder
+ * @typedef {object} WalkOptions
  * @property {number | null} root Read only this element.
  * @property {number | null} start Skip what comes before this node.
  * @property {number} offset How far into `start`, if it is text.
@@ -11,6 +11,7 @@
  * @property {number} textWeight What a character of plain text counts for.
  * @property {boolean} urls
  * @property {boolean} prose Keep text even where a name repeats it.
+ * @property {boolean} articleOnly Leave out what `mainContent` found beside the article.
  *
  * @typedef {object} Surroundings What an element inherits from the walk above it.
  * @property {number} depth
@@ -24,10 +25,22 @@
  * @property {"struck" | "raised" | undefined} mark What the text's look adds to its meaning.
  * @property {number} clipped How many levels below may be slid out of sight.
  * @property {boolean} inRow Children stand side by side.
+ *
+ * @typedef {object} OpenElement An element whose children are being read.
+ * @property {Element} element
+ * @property {Item | null} item
+ * @property {Surroundings} inner
+ * @property {ArrayLike<Node> | null} children `null` if its inside is not read.
+ * @property {number} next The child to read next.
+ * @property {boolean} pre
+ * @property {number} first Where its children's items begin.
+ * @property {{depth: number, soft: boolean} | null} end The break that follows it.
  */
 
 const TEXT_CHUNK = 2000;
 const DEEPEST_NESTING = 2000;
+/** Long work is done in slices, so that it is not taken for a page that hangs. */
+const SLICE_MS = 400;
 const UNREAD_TAGS = new Set([
   "datalist",
   "defs",
@@ -43,7 +56,6 @@ const UNREAD_TAGS = new Set([
 ]);
 const LEAF_TAGS = new Set([
   "audio",
-  "canvas",
   "embed",
   "frame",
   "iframe",
@@ -78,82 +90,67 @@ function introduce(element, again = false) {
 }
 
 class Walk {
-  /** @param {WalkOrder} order */
-  constructor(order) {
-    this.order = order;
+  /** @param {WalkOptions} options */
+  constructor(options) {
+    this.options = options;
     /** @type {Item[]} */
     this.items = [];
     /** @type {Map<Node, number>} */
     this.passed = new Map();
     /** @type {Map<string, [Item, Element][]>} */
     this.namesakes = new Map();
+    /** @type {OpenElement[]} */
+    this.open = [];
+    /** @type {Map<Item, Element>} The items that have a ref. */
+    this.targets = new Map();
+    this.modal = options.prose ? null : rolelessModal();
     this.spent = 0;
     this.cut = false;
-    this.start = liveNode(order.start);
-    this.above = new Set(this.start ? lineage(this.start) : []);
+    this.start = liveNode(options.start);
+    this.above = new Set(this.start ? readingLineage(this.start) : []);
     this.focused = document.hasFocus() ? focusedElement() : null;
   }
 
-  /** @param {Element} root */
-  run(root) {
+  /** Yields often, so that the caller can pause. @param {Element} root */
+  *run(root) {
     if (this.start && !this.above.has(root)) this.start = undefined;
-    const pointer = getComputedStyle(parentOf(root) ?? root).cursor === "pointer";
-    this.visit(
-      root,
-      {
-        depth: 0,
-        mute: false,
-        faded: false,
-        pointer,
-        inControl: false,
-        inTarget: false,
-        sizeless: false,
-        inRow: false,
-        mark: undefined,
-        clipped: 0,
-      },
-      0,
-      false,
-    );
-    for (const twins of this.namesakes.values()) {
-      // Links of one name to one place need no telling apart.
-      const places = new Set(
-        twins.map(
-          ([, element]) =>
-            element.getAttribute("href")?.replace(/^(#|javascript:.*)$/, "") || element,
-        ),
-      );
-      for (const [item, element] of twins)
-        if (places.size > 1 || known.get(item.id)?.identity?.hasTwin)
-          item.context = contextOf(element);
-      // Words that they all share tell none apart, unless from twins that are not shown.
-      if (
-        twins.every(
-          ([item]) =>
-            item.context === twins[0][0].context && !known.get(item.id)?.identity?.hasTwin,
-        )
-      )
-        for (const [item] of twins) delete item.context;
+    /** @type {Surroundings} */
+    const around = {
+      depth: 0,
+      mute: false,
+      faded: false,
+      pointer: getComputedStyle(parentOf(root) ?? root).cursor === "pointer",
+      inControl: false,
+      inTarget: false,
+      sizeless: false,
+      inRow: false,
+      mark: undefined,
+      clipped: 0,
+    };
+    this.visit(root, around, false);
+    for (let steps = 1; this.open.length; steps++) {
+      const parent = this.open[this.open.length - 1];
+      const child = this.cut ? undefined : parent.children?.[parent.next++];
+      if (child) this.visit(child, parent.inner, parent.pre);
+      else this.leave(parent);
+      if (steps % 200 === 0) yield;
     }
+    for (const twins of this.namesakes.values()) yield* addContexts(twins);
   }
 
-  /**
-   * @param {Node} node
-   * @param {Surroundings} around
-   * @param {number} nesting
-   * @param {boolean} pre
-   */
-  visit(node, around, nesting, pre) {
-    const offset = node === this.start ? this.order.offset : 0;
+  /** @param {Node} node @param {Surroundings} around @param {boolean} pre */
+  visit(node, around, pre) {
+    const offset = node === this.start ? this.options.offset : 0;
     if (node === this.start) this.start = undefined;
     else if (this.start && !this.above.has(/** @type {Element} */ (node))) return;
     if (node instanceof Text) this.readText(node, around, offset, pre);
     else if (
       node instanceof Element &&
-      nesting < DEEPEST_NESTING &&
-      !UNREAD_TAGS.has(node.localName)
+      this.open.length < DEEPEST_NESTING &&
+      !UNREAD_TAGS.has(node.localName) &&
+      node.localName !== "area"
     )
-      this.readElement(node, around, nesting);
+      this.enter(node, around);
   }
 
   /**
@@ -162,7 +159,7 @@ class Walk {
    * @param {number} depth
    */
   stopsAt(node, depth, offset = 0) {
-    if (!this.cut && !this.start && this.spent > this.order.budget) {
+    if (!this.cut && !this.start && this.spent > this.options.budget) {
       this.items.push({ depth, id: idOf(node), offset, cut: true });
       this.cut = true;
     }
@@ -177,7 +174,7 @@ class Walk {
     const { length } = node;
     const whole = length < TEXT_CHUNK && !from ? node.data : null;
     if (!pre && whole?.trim() === "") return this.addBreak(depth, true);
-    if (around.sizeless) return;
+    if (around.sizeless || isEchoOfSecret(node)) return;
     for (let offset = from; offset < length && !this.stopsAt(node, depth, offset);) {
       const text =
         whole ??
@@ -190,7 +187,7 @@ class Walk {
         pre: pre || undefined,
         mark: around.mark,
       });
-      this.spent += squash(text).length * this.order.textWeight;
+      this.spent += squash(text).length * this.options.textWeight;
       offset += text.length;
     }
   }
@@ -203,8 +200,8 @@ class Walk {
     else this.items.push({ depth, soft });
   }
 
-  /** @param {Element} element @param {Surroundings} around @param {number} nesting */
-  readElement(element, around, nesting) {
+  /** @param {Element} element @param {Surroundings} around */
+  enter(element, around) {
     const style = getComputedStyle(element);
     const { display } = style;
     const tag = element.localName;
@@ -213,13 +210,15 @@ class Walk {
     // overflow.
     const apart = display !== "inline" && display !== "contents";
     const clips = apart && style.overflow !== "visible";
-    if (
-      (clips && isCollapsed(element, style)) ||
-      (apart && around.clipped > 0 && isSlidAway(element))
-    )
-      return;
+    if (clips && isCollapsed(element, style) && !isInputBehindDrawnControl(element)) return;
+    if (apart && around.clipped > 0 && isSlidAway(element)) return;
+    if (apart && isOffCanvas(element, style)) return;
     const faded = around.faded || isFaded(element, style);
-    if (faded && !around.faded && style.pointerEvents === "none" && tag !== "input") return;
+    if (faded && !around.faded && style.pointerEvents === "none" && !holdsOnlyInput(element))
+      return;
+    if (this.options.articleOnly && besideArticle.has(element)) return;
+    const isRoot = !this.open.length;
+    if (!isRoot && (isLaterPartOfRow(element) || isDispensable(element, style))) return;
     if (this.stopsAt(element, around.depth)) return;
     this.passed.set(element, this.passed.size);
     if (tag === "br") return this.addBreak(around.depth, false);
@@ -244,16 +243,19 @@ class Walk {
       inner.inRow = /flex$/.test(display) && style.flexDirection.startsWith("row");
     if (apart) this.addBreak(around.depth, inline);
 
-    const item = shown ? this.itemFor(element, cursor, clips, around) : null;
-    if (item && (!faded || CONTROL_ROLES.has(item.role))) {
-      this.add(item, element, around.depth, inline);
+    const repeatsName = !this.options.prose && !isRoot && isNameOfControl(element);
+    let item = shown && !repeatsName ? this.itemFor(element, cursor, clips, around) : null;
+    if (item && faded && !CONTROL_ROLES.has(item.role)) item = null;
+    if (item) {
+      if (showsOnHover(element, item.role, faded)) item.onHover = true;
+      this.add(item, element, around.depth, inline && element !== this.modal);
       inner.depth++;
       inner.inControl ||=
         CONTROL_ROLES.has(item.role) && !/^(listbox|combobox|treeitem)$/.test(item.role);
       inner.inTarget ||= !!item.clickable && !(clips && scrolls(element));
     }
     inner.sizeless = !inner.inControl && !inner.inTarget && style.fontSize === "0px";
-    const namesItsControl = this.readLabel(element, inner);
+    const namesItsControl = this.readLabel(element, inner) || repeatsName;
     inner.mute =
       !shown ||
       (faded && !inner.inControl) ||
@@ -261,28 +263,38 @@ class Walk {
       (around.mute &&
         !around.faded &&
         getComputedStyle(parentOf(element) ?? element).visibility === "visible");
+    if (tag === "img" && shown) this.addAreas(element, item ? inner.depth : around.depth);
 
-    const before = this.items.length;
     const closed =
       LEAF_TAGS.has(tag) ||
       isEditor(element) ||
       (tag === "select" && item?.role === "combobox") ||
+      (tag === "canvas" && !element.querySelector("table, [role], a[href], button, input")) ||
       (apart && style.contentVisibility === "hidden");
-    if (!closed) {
-      const pre = style.whiteSpaceCollapse !== "collapse";
-      const children =
-        tag === "details" && !element.hasAttribute("open")
-          ? element.querySelectorAll(":scope > summary")
-          : childrenOf(element);
-      for (let at = 0, count = children.length; at < count && !this.cut; at++)
-        this.visit(children[at], inner, nesting + 1, pre);
-      this.lookForHiddenContent(
-        element,
-        inner,
-        this.items.length - before < 9 && this.items.slice(before).every((added) => !added.id),
-      );
+    this.open.push({
+      element,
+      item,
+      inner,
+      children: closed ? null : childrenToRead(element),
+      next: 0,
+      pre: !closed && style.whiteSpaceCollapse !== "collapse",
+      first: this.items.length,
+      end: apart ? { depth: around.depth, soft: inline } : null,
+    });
+  }
+
+  /** @param {OpenElement} opened */
+  leave({ element, item, inner, children, first, end }) {
+    this.open.pop();
+    if (children) {
+      const isEmpty =
+        this.items.length - first < 9 && this.items.slice(first).every((added) => !added.id);
+      this.lookForHiddenContent(element, inner, isEmpty);
     }
-    if (apart) this.addBreak(around.depth, inline);
+    const isWhole = !this.cut && !item?.resumed && this.open.length > 0;
+    if (item && isWhole && !this.options.prose && this.items.length - first < MOST_WRAPPED_ITEMS)
+      simplify(item, element, this.items.slice(first), this.targets);
+    if (end) this.addBreak(end.depth, end.soft);
   }
 
   /**
@@ -292,40 +304,16 @@ class Walk {
    * @param {Surroundings} around
    */
   itemFor(element, cursor, clips, around) {
-    let role = roleOf(element);
-    if (/^(|list|listitem|paragraph)$/.test(role)) role = messageRoleOf(element) || role;
-    const control = CONTROL_ROLES.has(role);
-    const scrollable = clips && !isTextField(element) && !isEditor(element) && scrolls(element);
-    const pictured =
-      /^(img|canvas|video|audio|embed)$/.test(role) &&
-      !around.inControl &&
-      element.clientWidth > 48 &&
-      element.clientHeight > 48;
-    const clickable =
-      !control &&
-      (scrollable ||
-        pictured ||
-        isClickable(element, cursor, around) ||
-        (!around.inControl && isItemOfListeningList(element)));
-    // A custom element may have a role that only the accessibility tree knows.
-    const custom = !role && element.localName.includes("-") && !around.inControl;
-    if (!role && !clickable && !custom) return null;
-    const item = itemOf(element, role, control || clickable);
-    if (custom) item.ask = true;
-    if (item.ask || role === "progressbar" || role === "meter") addValue(item, element);
-    if (clickable) item.clickable = true;
-    if (role === "alert") passingAlerts.delete(element);
-    const marked =
-      (control || clickable || role === "listitem") &&
-      !item.states &&
-      !item.notes &&
-      ACTIVE_CLASS.test(element.getAttribute("class") ?? "");
-    if (marked) item.notes = ["active"];
-    if (scrollable) {
-      const share = element.scrollTop / (element.scrollHeight - element.clientHeight);
-      item.notes = [...(item.notes ?? []), `scrolled ${Math.round(100 * Math.abs(share))}%`];
+    if (element !== this.modal) return walkItemOf(element, cursor, clips, around);
+    return { ...itemOf(element, "dialog", true), ask: false, states: { modal: true } };
+  }
+
+  /** The links of an image map. @param {Element} image @param {number} depth */
+  addAreas(image, depth) {
+    for (const area of this.start ? [] : areasOf(image)) {
+      this.passed.set(area, this.passed.size);
+      this.add({ ...itemOf(area, "link", true), ask: false }, area, depth, false);
     }
-    return item;
   }
 
   /** @param {Item} item @param {Element} element @param {number} depth @param {boolean} inline */
@@ -334,16 +322,17 @@ class Walk {
     if (inline) item.inline = true;
     if (this.start) item.resumed = true;
     if (element === this.focused && item.role !== "iframe") item.focused = true;
-    if (this.order.urls && item.role === "link")
-      item.url = element instanceof HTMLAnchorElement ? element.href : undefined;
+    const isLink = element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement;
+    if (this.options.urls && item.role === "link" && isLink) item.url = element.href;
+    if (item.clickable || CONTROL_ROLES.has(item.role)) this.targets.set(item, element);
     if (item.role === "iframe") item.spent = this.spent;
     if (item.ask) introduce(element, item.role === "iframe");
     if (CONTROL_ROLES.has(item.role) && item.role !== "option") {
       const label = `${item.role} ${item.name}`;
       if (!this.namesakes.get(label)?.push([item, element]))
         this.namesakes.set(label, [[item, element]]);
-      this.spent += this.order.prose ? 0 : 20 + (element.firstChild ? 0 : item.name.length);
-    } else if (item.role && !this.order.prose) this.spent += 2 * this.order.textWeight;
+      this.spent += this.options.prose ? 0 : 20 + (element.firstChild ? 0 : item.name.length);
+    } else if (item.role && !this.options.prose) this.spent += 2 * this.options.textWeight;
     this.spent += item.value?.length ?? 0;
     this.items.push(item);
   }
@@ -354,7 +343,7 @@ class Walk {
    * @param {Element} element @param {Surroundings} inner
    */
   readLabel(element, inner) {
-    if (this.order.prose) return false;
+    if (this.options.prose) return false;
     if (element.localName === "legend" || element.localName === "caption")
       return !element.parentElement?.matches("[aria-label], [aria-labelledby], [role]");
     const control = element instanceof HTMLLabelElement && element.control;
@@ -372,7 +361,9 @@ class Walk {
       addValue(item, control);
       this.add(item, control, inner.depth, false);
     }
-    return !control.matches("[aria-label], [aria-labelledby]");
+    if (isMirrorInput(control)) return false;
+    if (!control.matches("[aria-label], [aria-labelledby]")) return true;
+    return labelText(control).includes(squash(contentName(element, control)));
   }
 
   /**
@@ -415,29 +406,42 @@ class Walk {
   }
 }
 
+/** @type {{reading: Walk, steps: Iterator<void>, isView: boolean, generation: number} | null} */
+let unfinishedWalk = null;
+
 /**
- * @param {WalkOrder} order
+ * @param {WalkOptions} options
  * @param {boolean} isView Whether later changes are placed against this walk.
  */
-function walk(order, isView) {
-  const root = order.root ? liveNode(order.root) : (document.body ?? document.documentElement);
-  if (order.root && !root) throw new Problem("stale", "the element is no longer on the page");
-  if (order.root && isView && root instanceof Element && !isVisible(root))
+function walk(options, isView) {
+  const root = options.root ? liveNode(options.root) : (document.body ?? document.documentElement);
+  if (options.root && !root) throw new Problem("stale", "the element is no longer on the page");
+  if (options.root && isView && root instanceof Element && !isVisible(root))
     throw new Problem("stale", "the element is hidden");
-  const reading = new Walk(order);
-  const lostStart = !!order.start && !reading.start;
-  if (root instanceof Element) reading.run(root);
-  if (isView) passed = reading.passed;
-  return {
-    items: reading.items,
-    lostStart,
-    generation,
-    strangers: toIntroduce.map(idOf),
-    forgotten: sweep(),
-  };
+  if (options.start && !liveNode(options.start))
+    throw new Problem("stale", "the place to read on from is no longer on the page");
+  const reading = new Walk(options);
+  const steps = root instanceof Element ? reading.run(root) : [].values();
+  unfinishedWalk = { reading, steps, isView, generation };
+  return walkOn();
 }
 
-/** The elements that the last walk called strangers, as nodes for the protocol to describe. */
+/** Reads for one slice of time. The items come with the last slice. */
+function walkOn() {
+  if (!unfinishedWalk) throw new Problem("stale", "the page is no longer being read");
+  const { reading, steps, isView, generation } = unfinishedWalk;
+  const until = performance.now() + SLICE_MS;
+  while (!steps.next().done) {
+    if (performance.now() > until)
+      return { items: null, generation, unidentified: toIntroduce.map(idOf), forgotten: [] };
+  }
+  unfinishedWalk = null;
+  if (isView) passed = reading.passed;
+  const unidentified = toIntroduce.map(idOf);
+  return { items: reading.items, generation, unidentified, forgotten: sweep() };
+}
+
+/** The elements that the last walk gave as unidentified, as nodes for the protocol to describe. */
 function strangers() {
   return toIntroduce.splice(0);
 }

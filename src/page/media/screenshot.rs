@@ -13,7 +13,7 @@ use crate::page::runtime::calls;
 use crate::page::runtime::documents::{self, DocumentState};
 use crate::page::runtime::operations::NO_ARGS;
 use crate::page::{Page, input};
-use crate::snapshot::{DocumentId, Key, Line, Style, render};
+use crate::snapshot::{DocumentId, Key, Line, NodeId, Style, render};
 use crate::{bail, refuse};
 use serde::Deserialize;
 use std::time::Duration;
@@ -247,6 +247,13 @@ fn hidden_zones(page: &mut Page, top: DocumentId, masks: &[Target]) -> Attempt<V
         }
         let corners = page.js(*document, "sensitiveZones", [asked])?;
         zones.extend(rects_in_tab(page, *document, corners)?);
+        if page.guard.has_secrets() {
+            let texts: Vec<(NodeId, String)> = page.js(*document, "shownTexts", NO_ARGS)?;
+            let revealing = texts.iter().filter(|(_, text)| page.guard.holds_secret(text));
+            let nodes: Vec<NodeId> = revealing.map(|(node, _)| *node).collect();
+            let corners = page.js(*document, "textZones", [nodes])?;
+            zones.extend(rects_in_tab(page, *document, corners)?);
+        }
     }
     for mask in masks {
         let in_page = vec![locate::matches_in_place(page, mask, usize::MAX >> 12)?];

@@ -1,6 +1,7 @@
 //! Reads part of a page into a tree: a walk of each frame, with Chrome's accessibility tree as the
 //! authority on what the elements are.
 
+use crate::base::text::clip;
 use crate::cdp::accessibility::GetPartialTree;
 use crate::cdp::dom::GetEventListeners;
 use crate::page::Page;
@@ -9,7 +10,7 @@ use crate::page::runtime::calls;
 use crate::page::runtime::documents::{self, FRAME_PATIENCE};
 use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::page::runtime::world::{self, NodeInfo};
-use crate::snapshot::{DocumentId, Item, Key, NodeId, Tree, TreeBuilder, wrap_width};
+use crate::snapshot::{DocumentId, Item, Key, NodeId, Tree, TreeBuilder, clean, wrap_width};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
@@ -29,6 +30,8 @@ const PRESS_EVENTS: [&str; 8] = [
 const MOST_NEW_LISTENERS: usize = 2000;
 /// Each round finds the closed shadow roots one level further in.
 const MOST_ROUNDS: usize = 12;
+/// Chrome answers these on the page's own thread, so a long queue would pass for a hung page.
+const QUESTIONS_AT_ONCE: usize = 500;
 
 /// The part of a page to read.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -45,6 +48,8 @@ pub struct Extent {
     pub text_weight: f64,
     pub urls: bool,
     pub prose: bool,
+    /// Leave out what the `mainContent` operation found beside the article.
+    pub article_only: bool,
     /// Changes will be placed against this reading.
     #[serde(skip)]
     pub is_view: bool,
@@ -54,7 +59,14 @@ impl Extent {
     /// Enough to fill `limit` characters and know the line that follows; everything for 0.
     pub fn filling(limit: usize) -> Self {
         let budget = if limit == 0 { f64::MAX } else { limit as f64 + wrap_width(limit) as f64 };
-        Self { budget, text_weight: 1.0, urls: false, prose: false, is_view: false }
+        Self {
+            budget,
+            text_weight: 1.0,
+            urls: false,
+            prose: false,
+            article_only: false,
+            is_view: false,
+        }
     }
 }
 
@@ -73,16 +85,28 @@ struct WalkOptions {
     extent: Extent,
 }
 
+/// What one slice of a walk gives.
 #[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct WalkResult {
-    items: Vec<Item>,
-    lost_start: bool,
+struct WalkSlice {
+    /// `None` until the last slice.
+    items: Option<Vec<Item>>,
     generation: u64,
     /// Elements that the protocol has not described yet.
-    #[serde(rename = "strangers")]
     unidentified: Vec<NodeId>,
     forgotten: HashSet<NodeId>,
+}
+
+struct WalkResult {
+    items: Vec<Item>,
+    generation: u64,
+}
+
+/// A role and a name that a snapshot takes from Chrome, for `role=` selectors to match.
+#[derive(Serialize)]
+struct PrintedName {
+    id: NodeId,
+    role: String,
+    name: String,
 }
 
 struct CaptureState {
@@ -129,9 +153,6 @@ fn read_document(
         extent,
     };
     let mut walked = walk(page, document, &options, patience)?;
-    if walked.lost_start {
-        return Err(Fault::Stale("the place to read on from is no longer on the page".into()));
-    }
     reading.generations.insert(document, walked.generation);
     ask_accessibility(page, document, &mut walked.items)?;
     for mut item in walked.items {
@@ -200,19 +221,26 @@ fn walk(
     if !options.extent.prose {
         mark_listeners(page, document)?;
     }
-    let mut rounds = 0;
+    let mut rounds = 1;
+    let mut found_closed_root = false;
+    let mut slice: WalkSlice = page.js(document, "walk", (options, options.extent.is_view))?;
     loop {
-        let walked: WalkResult = page.js(document, "walk", (options, options.extent.is_view))?;
-        if !walked.forgotten.is_empty() {
-            page.world(document)?.nodes.retain(|node, _| !walked.forgotten.contains(node));
-            page.tabs
-                .refs
-                .forget(|key| key.document == document && walked.forgotten.contains(&key.node));
+        if !slice.forgotten.is_empty() {
+            page.world(document)?.nodes.retain(|node, _| !slice.forgotten.contains(node));
+            let is_gone =
+                |key: &Key| key.document == document && slice.forgotten.contains(&key.node);
+            page.tabs.refs.forget(is_gone);
         }
-        rounds += 1;
-        if !identify_elements(page, document, &walked.unidentified)? || rounds == MOST_ROUNDS {
-            return Ok(walked);
-        }
+        found_closed_root |= identify_elements(page, document, &slice.unidentified)?;
+        slice = match slice.items {
+            None => page.js(document, "walkOn", NO_ARGS)?,
+            Some(_) if found_closed_root && rounds < MOST_ROUNDS => {
+                rounds += 1;
+                found_closed_root = false;
+                page.js(document, "walk", (options, options.extent.is_view))?
+            }
+            Some(items) => return Ok(WalkResult { items, generation: slice.generation }),
+        };
     }
 }
 
@@ -289,38 +317,50 @@ fn identify_elements(
 }
 
 fn ask_accessibility(page: &mut Page, document: DocumentId, items: &mut [Item]) -> Attempt<()> {
-    let world = page.world(document)?;
-    let session = world.session.clone();
-    let asked = items.iter_mut().filter(|item| item.ask);
-    let asked: Vec<_> =
-        asked.filter_map(|item| Some((world.nodes.get(&item.id)?.backend, item))).collect();
-    let ask = |(node, _): &(_, _)| {
-        calls::send(
-            page,
-            &session,
-            &GetPartialTree { backend_node_id: *node, fetch_relatives: false },
-        )
-    };
-    let pending = asked.iter().map(ask).collect();
-    for ((_, item), answer) in asked.into_iter().zip(calls::receive_all(page, pending, None)) {
+    let mut asked: Vec<&mut Item> = items.iter_mut().filter(|item| item.ask).collect();
+    let mut printed = Vec::new();
+    for batch in asked.chunks_mut(QUESTIONS_AT_ONCE) {
+        ask_about_batch(page, document, batch, &mut printed)?;
+    }
+    if printed.is_empty() { Ok(()) } else { page.js(document, "rememberNames", [printed]) }
+}
+
+fn ask_about_batch(
+    page: &mut Page,
+    document: DocumentId,
+    items: &mut [&mut Item],
+    printed: &mut Vec<PrintedName>,
+) -> Attempt<()> {
+    let session = page.world(document)?.session.clone();
+    let (mut asked, mut pending) = (Vec::new(), Vec::new());
+    for item in items {
+        let Some(known) = page.world(document)?.nodes.get(&item.id) else { continue };
+        let question = GetPartialTree { backend_node_id: known.backend, fetch_relatives: false };
+        pending.push(calls::send(page, &session, &question));
+        asked.push(item);
+    }
+    for (item, answer) in asked.into_iter().zip(calls::receive_all(page, pending, None)) {
         let node = match answer {
             Err(Fault::Gone(_)) => None,
             answer => answer?.nodes.into_iter().next().filter(|node| !node.ignored),
         };
         let Some(known) = page.world(document)?.nodes.get_mut(&item.id) else { continue };
-        match (node, &known.role_and_name) {
-            (Some(node), _) => {
-                let (role, name, states) =
-                    (item.role.clone(), item.name.clone(), item.states.clone());
-                item.adopt(&node);
-                if item.own_name {
-                    item.name.clone_from(&name);
-                }
-                let differs = item.role != role || item.name != name || item.states != states;
-                known.role_and_name = differs.then(|| (item.role.clone(), item.name.clone()));
+        let Some(node) = node else {
+            if let Some((role, name)) = &known.role_and_name
+                && !item.own_name
+            {
+                item.role.clone_from(role);
+                item.name.clone_from(name);
             }
-            (None, Some(last)) => (item.role, item.name) = last.clone(),
-            (None, None) => {}
+            continue;
+        };
+        let from_markup = (item.role.clone(), clean(&item.name));
+        item.adopt(&node);
+        let (role, name) = (item.role.clone(), clean(&item.name));
+        known.role_and_name = None;
+        if (&role, &name) != (&from_markup.0, &from_markup.1) {
+            known.role_and_name = Some((role.clone(), name.clone()));
+            printed.push(PrintedName { id: item.id, role, name: clip(&name, 500) });
         }
     }
     Ok(())

@@ -57,7 +57,7 @@ pub fn diff(page: &mut Page) -> Result<String> {
         let (mut text, seen) = view::render_view(
             page,
             top,
-            &SnapshotOptions { limit, ..SnapshotOptions::default() },
+            &SnapshotOptions { limit, fold_landmarks: true, ..SnapshotOptions::default() },
             None,
         )?;
         if is_same_document {
@@ -84,7 +84,8 @@ pub fn has_been_seen(page: &mut Page) -> bool {
 
 /// The first view, for the answer to a navigation.
 pub fn first_view(page: &mut Page) -> Result<String> {
-    answer_with(page, |page| view::snap(page, &SnapshotOptions::default()))
+    let options = SnapshotOptions { fold_landmarks: true, ..SnapshotOptions::default() };
+    answer_with(page, |page| view::snap(page, &options))
 }
 
 /// The diff, for the answer to an action.
@@ -164,6 +165,7 @@ fn read_again(page: &mut Page, old: &ShownView) -> Attempt<Option<ShownView>> {
                 lines,
                 extent,
                 after: Vec::new(),
+                url: old.url.clone(),
                 generations: capture.generations,
                 ..*old
             };

@@ -1,33 +1,74 @@
 //! Searching a whole page for text.
 
 use super::view::DEFAULT_LIMIT;
-use super::{capture, changes};
+use super::{capture, changes, scrolling};
 use crate::base::Result;
-use crate::page::fault::Attempt;
+use crate::page::fault::{Attempt, optional};
 use crate::page::locate::selector::{Filter, Pattern, Target};
 use crate::page::runtime::documents;
+use crate::page::runtime::operations::NO_ARGS;
 use crate::page::{Page, locate};
-use crate::snapshot::{Key, Line, NodeId, Style};
+use crate::snapshot::{DocumentId, Key, Line, NodeId, Style};
+use serde::Deserialize;
 
 const MOST_FOUND: usize = 20;
 
-/// The parts of the whole page, frames included, that show the text: as snapshot lines, with
-/// refs.
-pub fn find(page: &mut Page, pattern: Pattern, role: Option<&str>) -> Result<String> {
-    if let Some(found) = blocks_with(page, pattern.clone(), role)? {
-        return Ok(found);
-    }
-    if let Some(role) = role
-        && let Some(others) = blocks_with(page, pattern.clone(), None)?
-    {
-        return Ok(format!(
-            "(Nothing visible matches {pattern} as a {role}. With any role:)\n{others}"
-        ));
-    }
-    Ok(format!("(Nothing visible matches {pattern}.)"))
+/// How a search through virtual lists ended.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct ListSearch {
+    is_found: bool,
+    is_complete: bool,
 }
 
-fn blocks_with(page: &mut Page, pattern: Pattern, role: Option<&str>) -> Result<Option<String>> {
+/// The parts of the whole page, frames included, that show the text: as snapshot lines, with
+/// refs. With `scroll`, lists that draw only the part in view are scrolled through.
+pub fn find(page: &mut Page, pattern: Pattern, role: Option<&str>, scroll: bool) -> Result<String> {
+    let target = target_of(pattern.clone(), role);
+    if let Some(found) = blocks_with(page, &target, role.is_some())? {
+        return Ok(found);
+    }
+    let mut caveat = "";
+    for document in documents_with_virtual_lists(page)? {
+        if !scroll {
+            caveat = " A list on this page draws only the part in view: find(…, scroll=True) \
+                searches all of it.";
+            break;
+        }
+        page.js::<()>(document, "beginListSearch", [&target.steps])?;
+        let search: ListSearch = scrolling::run(page, document)?;
+        if search.is_found
+            && let Some(found) = blocks_with(page, &target, role.is_some())?
+        {
+            return Ok(format!("(Scrolled to it.)\n{found}"));
+        }
+        if !search.is_complete {
+            caveat = " A list was searched only in part: it drew too slowly, or time ran out.";
+        }
+    }
+    if let Some(role) = role
+        && let Some(others) = blocks_with(page, &target_of(pattern.clone(), None), false)?
+    {
+        return Ok(format!(
+            "(Nothing visible matches {pattern} as a {role}.{caveat} With any role:)\n{others}"
+        ));
+    }
+    Ok(format!("(Nothing visible matches {pattern}.{caveat})"))
+}
+
+fn documents_with_virtual_lists(page: &mut Page) -> Result<Vec<DocumentId>> {
+    documents::with_document(page, |page, top| {
+        let mut found = Vec::new();
+        for document in std::iter::once(top).chain(documents::shown_frames(page)?) {
+            if optional(page.js(document, "hasVirtualList", NO_ARGS))? == Some(true) {
+                found.push(document);
+            }
+        }
+        Ok(found)
+    })
+}
+
+fn target_of(pattern: Pattern, role: Option<&str>) -> Target {
     let source = pattern.to_string();
     let step = match role {
         Some(role) => Filter::Role {
@@ -37,12 +78,16 @@ fn blocks_with(page: &mut Page, pattern: Pattern, role: Option<&str>) -> Result<
         },
         None => Filter::Named { pattern },
     };
-    let target = Target::of(step, source);
+    Target::of(step, source)
+}
+
+/// With `bare`, the matches themselves are shown, and not the blocks around them.
+fn blocks_with(page: &mut Page, target: &Target, bare: bool) -> Result<Option<String>> {
     documents::with_document(page, |page, top| {
-        let (mut blocks, mut total) = search(page, &target, role.is_some())?;
+        let (mut blocks, mut total) = search(page, target, bare)?;
         if total == 0 {
             capture::discover_closed_roots(page)?;
-            (blocks, total) = search(page, &target, role.is_some())?;
+            (blocks, total) = search(page, target, bare)?;
         }
         if total == 0 {
             return Ok(None);

@@ -75,6 +75,7 @@ pub fn current_views<'a>(page: &'a mut Page) -> Attempt<&'a mut ViewHistory> {
 /// A part of a page as it stood, with all its text even where only the controls were printed.
 pub struct ShownView {
     pub top: DocumentId,
+    pub url: String,
     pub scope: Scope,
     pub extent: Extent,
     pub style: Style,

@@ -5,6 +5,7 @@ pub mod changes;
 pub mod find;
 pub mod history;
 pub mod inspect;
+mod scrolling;
 pub mod table;
 pub mod text;
 pub mod view;

@@ -12,14 +12,15 @@ use crate::page::locate::selector::Target;
 use crate::page::locate::{self, MatchRule};
 use crate::page::runtime::documents;
 use crate::page::runtime::operations::NO_ARGS;
-use crate::snapshot::{DocumentId, Key, Prose, prose};
+use crate::snapshot::{DocumentId, Key, NodeId, Prose, prose};
+use serde::Deserialize;
 
 /// An element's visible text, or a field's value. A `limit` of 0 is none.
 pub fn text(page: &mut Page, target: &Target, limit: usize) -> Result<String> {
     let text = locate::with_target(page, target, MatchRule::LastVisible, |page, key| {
         match page.js::<Option<String>>(key.document, "fieldText", [key.node])? {
             Some(value) => Ok(value),
-            None => prose_of(page, key, Prose::Plain, limit),
+            None => prose_of(page, key, Prose::Plain, Extent::filling(limit), limit),
         }
     })?;
     let kept = if limit == 0 { &text } else { prefix(&text, limit) };
@@ -31,10 +32,15 @@ pub fn text(page: &mut Page, target: &Target, limit: usize) -> Result<String> {
 }
 
 /// At least `least` characters, or all there are.
-fn prose_of(page: &mut Page, key: Key, form: Prose, least: usize) -> Attempt<String> {
+fn prose_of(
+    page: &mut Page,
+    key: Key,
+    form: Prose,
+    mut extent: Extent,
+    least: usize,
+) -> Attempt<String> {
     let top: DocumentId = documents::top_document(page)?;
-    let mut extent =
-        Extent { prose: true, urls: form == Prose::Markdown, ..Extent::filling(least) };
+    extent.prose = true;
     loop {
         let tree =
             capture::capture(page, top, Scope { root: Some(key), start: None }, extent)?.tree;
@@ -46,24 +52,76 @@ fn prose_of(page: &mut Page, key: Key, form: Prose, least: usize) -> Attempt<Str
     }
 }
 
-fn markdown(page: &mut Page, target: Option<&Target>, least: usize) -> Result<String> {
-    match target {
-        Some(target) => locate::with_target(page, target, MatchRule::LastVisible, |page, key| {
-            prose_of(page, key, Prose::Markdown, least)
-        }),
-        None => documents::with_document(page, |page, top| {
-            let main = page.js(top, "mainContent", NO_ARGS)?;
-            prose_of(page, Key::new(top, main), Prose::Markdown, least)
-        }),
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct MainContent {
+    id: NodeId,
+    /// The kinds of thing inside it that are no part of the article.
+    left_out: Vec<String>,
+}
+
+/// Why an element gives no text.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Emptiness {
+    /// The page has text outside it.
+    Elsewhere,
+    Pictures,
+    Blank,
+}
+
+struct Markdown {
+    text: String,
+    /// What was left out, or why there is no text.
+    remark: Option<String>,
+}
+
+fn markdown(
+    page: &mut Page,
+    target: Option<&Target>,
+    urls: bool,
+    least: usize,
+) -> Result<Markdown> {
+    let extent = Extent { urls, ..Extent::filling(least) };
+    if let Some(target) = target {
+        return locate::with_target(page, target, MatchRule::LastVisible, |page, key| {
+            markdown_of(page, key, extent, least)
+        });
     }
+    documents::with_document(page, |page, top| {
+        let main: MainContent = page.js(top, "mainContent", NO_ARGS)?;
+        let extent = Extent { article_only: true, ..extent };
+        let mut markdown = markdown_of(page, Key::new(top, main.id), extent, least)?;
+        if !main.left_out.is_empty() {
+            let kinds = main.left_out.join(", ");
+            markdown.remark = Some(format!("(Left out: {kinds}. read('body') gives all.)"));
+        }
+        Ok(markdown)
+    })
+}
+
+fn markdown_of(page: &mut Page, key: Key, extent: Extent, least: usize) -> Attempt<Markdown> {
+    let text = prose_of(page, key, Prose::Markdown, extent, least)?;
+    if !text.is_empty() {
+        return Ok(Markdown { text, remark: None });
+    }
+    let is_loading = page.tabs.targets.top_frame().is_some_and(|frame| frame.is_loading());
+    let why = match page.js(key.document, "whyEmpty", [key.node])? {
+        _ if is_loading => "the page is still loading. wait(text=…) waits for it",
+        Emptiness::Elsewhere => "this part of the page has none. read('body') reads all of it",
+        Emptiness::Pictures => "the page shows only pictures or drawings. shot() shows them",
+        Emptiness::Blank => "the page shows none. snap() lists its controls, errors() its faults",
+    };
+    Ok(Markdown { text, remark: Some(format!("(No text to read: {why}.)")) })
 }
 
 /// One page of the main content, or of the target, as Markdown.
-pub fn read(page: &mut Page, target: Option<&Target>, number: usize) -> Result<String> {
+pub fn read(page: &mut Page, target: Option<&Target>, number: usize, urls: bool) -> Result<String> {
     if number == 0 {
         bail!(Usage, "Pages are counted from 1.");
     }
-    let text = markdown(page, target, number.saturating_mul(DEFAULT_LIMIT))?;
+    let Markdown { text, remark } =
+        markdown(page, target, urls, number.saturating_mul(DEFAULT_LIMIT))?;
     let mut rest = text.as_str();
     for passed in 1.. {
         let room = prefix(rest, DEFAULT_LIMIT - 50);
@@ -84,12 +142,15 @@ pub fn read(page: &mut Page, target: Option<&Target>, number: usize) -> Result<S
             (false, false) => rest = after.trim_start_matches('\n'),
         }
     }
-    Ok(rest.into())
+    match remark {
+        Some(remark) => Ok(format!("{rest}\n{remark}").trim_start().into()),
+        None => Ok(rest.into()),
+    }
 }
 
 /// What the Markdown has gained since this was last called, as when an answer streams in.
-pub fn read_on(page: &mut Page, target: Option<&Target>) -> Result<String> {
-    let text = markdown(page, target, 0)?;
+pub fn read_on(page: &mut Page, target: Option<&Target>, urls: bool) -> Result<String> {
+    let text = markdown(page, target, urls, 0)?.text;
     let before = std::mem::replace(&mut history::current_views(page)?.last_markdown, text.clone());
     let (old, new): (Vec<char>, Vec<char>) = (before.chars().collect(), text.chars().collect());
     let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();

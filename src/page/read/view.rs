@@ -4,7 +4,7 @@ use super::capture::{self, Extent, Scope};
 use super::history::{self, ShownView, UNCHANGED, UnprintedView};
 use crate::bail;
 use crate::base::text::clip;
-use crate::base::{Result, after};
+use crate::base::{Origin, Result, after};
 use crate::page::Page;
 use crate::page::fault::{Attempt, Fault, optional};
 use crate::page::locate::selector::Target;
@@ -13,7 +13,8 @@ use crate::page::runtime::documents;
 use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::page::settle::report;
 use crate::snapshot::{
-    DocumentId, Item, Key, Line, NodeId, Piece, Style, TreeBuilder, fitting, render, wrap_width,
+    DocumentId, Item, Key, Line, NodeId, Piece, Style, TreeBuilder, fitting,
+    fold_repeated_landmarks, render, wrap_width,
 };
 use serde::Deserialize;
 use std::collections::HashSet;
@@ -37,6 +38,8 @@ pub struct SnapshotOptions {
     pub urls: bool,
     /// Answer in one line if the agent has seen exactly this view.
     pub skip_unchanged: bool,
+    /// Give a landmark in one line if it reads as it did on the site's last page.
+    pub fold_landmarks: bool,
 }
 
 impl Default for SnapshotOptions {
@@ -48,6 +51,7 @@ impl Default for SnapshotOptions {
             page: 1,
             urls: false,
             skip_unchanged: false,
+            fold_landmarks: false,
         }
     }
 }
@@ -120,7 +124,8 @@ pub fn render_view(
     snap: &SnapshotOptions,
     scope: Option<Scope>,
 ) -> Attempt<(String, ShownView)> {
-    let series = SnapshotOptions { page: 1, skip_unchanged: false, ..snap.clone() };
+    let series =
+        SnapshotOptions { page: 1, skip_unchanged: false, fold_landmarks: false, ..snap.clone() };
     let paging = history::current_views(page)?
         .paging
         .take()
@@ -203,6 +208,7 @@ fn draft_of(
     };
     let seen = ShownView {
         top,
+        url: page.tabs.targets.top_frame().map(|frame| frame.url.clone()).unwrap_or_default(),
         scope,
         extent,
         style,
@@ -236,9 +242,13 @@ fn finish_draft(
         seen.cut_at(next);
         if wants_outline {
             // Printing first numbers the refs in reading order.
+            let on_show = shown.clone();
+            shown = folded(page, shown, &seen, snap)?;
             Line::print_all(&shown, &mut page.tabs.refs);
-            outline = outline_of_rest(page, seen.top, &shown, outline_room)?;
+            outline = outline_of_rest(page, seen.top, &on_show, outline_room)?;
         }
+    } else {
+        shown = folded(page, shown, &seen, snap)?;
     }
     let mut parts = vec![Line::print_all(&shown, &mut page.tabs.refs), outline];
     if displaced {
@@ -267,6 +277,22 @@ fn finish_draft(
     parts.extend(remark_on_state(page, shown.is_empty(), snap));
     parts.retain(|part| !part.is_empty());
     Ok((parts.join("\n"), seen))
+}
+
+/// Folds the landmarks that the agent has just seen on another page of the same site.
+fn folded(
+    page: &mut Page,
+    lines: Vec<Line>,
+    view: &ShownView,
+    snap: &SnapshotOptions,
+) -> Attempt<Vec<Line>> {
+    let Some(last) = history::current_views(page)?.baseline() else { return Ok(lines) };
+    let origin = Origin::of(&view.url);
+    let is_same_site = origin.is_some() && Origin::of(&last.url) == origin;
+    if snap.fold_landmarks && is_same_site && last.url != view.url {
+        return Ok(fold_repeated_landmarks(lines, &last.lines));
+    }
+    Ok(lines)
 }
 
 fn remark_on_state(page: &Page, empty: bool, snap: &SnapshotOptions) -> Option<String> {

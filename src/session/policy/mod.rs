@@ -70,6 +70,16 @@ impl Guard for PolicyGuard<'_> {
         self.intents.spend_newest();
     }
 
+    fn has_secrets(&self) -> bool {
+        self.worker.has_secrets()
+    }
+
+    fn holds_secret(&self, text: &str) -> bool {
+        let mut redacted = text.to_owned();
+        self.worker.redact(&mut redacted);
+        redacted != text
+    }
+
     fn has_input_rules(&self) -> bool {
         self.policy.has_input_rules()
     }

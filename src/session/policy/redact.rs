@@ -37,6 +37,10 @@ impl Redactor {
         }
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.known.is_empty()
+    }
+
     pub fn redact(&self, text: &mut String) {
         if self.known.is_empty() {
             return;

@@ -7,7 +7,9 @@ mod controls;
 mod debugging;
 mod fields;
 mod files;
+mod frames;
 mod keys;
+mod lean_views;
 mod libraries;
 mod long_pages;
 mod navigation;
@@ -17,6 +19,7 @@ mod pushed;
 mod reading;
 mod refs;
 mod settling;
+mod tables;
 mod tabs;
 mod unusual;
 mod widgets;
@@ -37,11 +40,20 @@ const PRELUDE: &str = "<!doctype html><meta charset=utf-8><script>
 enum Place {
     Page,
     CrossSiteFrame,
+    /// It shares a process with the page.
+    SameOriginFrame,
     /// Far down the page, too.
     ClosedShadowRoot,
 }
 
-const EVERYWHERE: [Place; 3] = [Place::Page, Place::CrossSiteFrame, Place::ClosedShadowRoot];
+impl Place {
+    fn is_frame(self) -> bool {
+        matches!(self, Self::CrossSiteFrame | Self::SameOriginFrame)
+    }
+}
+
+const EVERYWHERE: [Place; 4] =
+    [Place::Page, Place::CrossSiteFrame, Place::SameOriginFrame, Place::ClosedShadowRoot];
 /// For costly cases, whose plain form another test covers.
 const OUT_OF_THE_WAY: [Place; 2] = [Place::CrossSiteFrame, Place::ClosedShadowRoot];
 
@@ -130,8 +142,11 @@ impl Bench {
         let plain = format!("<body>{markup}<script>{script}</script>");
         let page = match place {
             Place::Page => plain,
-            Place::CrossSiteFrame => {
-                let inner = self.server.url_on("other.test", &self.serve(&plain));
+            Place::CrossSiteFrame | Place::SameOriginFrame => {
+                let mut inner = self.serve(&plain);
+                if place == Place::CrossSiteFrame {
+                    inner = self.server.url_on("other.test", &inner);
+                }
                 format!(
                     "<div style='height:1200px'></div><iframe src='{inner}' \
                     style='width:900px;height:600px;border:9px solid;padding:5px'></iframe>"

@@ -23,7 +23,7 @@ fn history_and_hash_navigation() {
         has(&jumped, &["At #part"]);
         has(&pushed, &["At /pushed"]);
         has(&bench.exec("back()"), &["At #part"]);
-        if place != Place::CrossSiteFrame {
+        if !place.is_frame() {
             has(&(jumped + &pushed), &["#part]", "/pushed]"]);
             has(&bench.exec("goto(page.url.replace('#part', '#other')); diff()"), &["At #other"]);
         }
@@ -108,7 +108,7 @@ fn a_page_that_is_still_loading_says_so() {
     has(&bench.open("<div id=app></div><script>fetch('/never')</script>"), &["Still loading"]);
     let half = bench.serve("<h1>Half</h1><script src=/never></script><p>Rest</p>");
     for place in EVERYWHERE {
-        let framed = place == Place::CrossSiteFrame;
+        let framed = place.is_frame();
         bench.open_in(place, &format!("<a href={half}>On</a>"), "");
         has(
             &bench.exec("click('<On>')"),

@@ -76,7 +76,10 @@ fn a_redrawn_element_and_a_left_page_are_stale() {
         let old = bench.ref_of("Go");
         let error = bench
             .fails("click('<Redraw>'); click('<Go>')", "button \"Go\" is no longer on the page");
-        has(&error, &["Nothing was sent", "+ "]);
+        let new = error.split_once(&format!("{old} is now ")).unwrap().1;
+        bench.exec("snap()");
+        has(&error, &["Nothing was sent"]);
+        assert!(new.starts_with(&format!("{}.", bench.ref_of("Go"))), "{error}");
         assert_ne!(bench.ref_of("Go"), old);
         let last = bench.ref_of("Go");
         lacks(

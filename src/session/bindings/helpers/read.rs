@@ -7,6 +7,7 @@ use crate::page::SnapshotOptions;
 use crate::script::Value;
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::{Kind, Omitted, Param, values};
+use crate::session::files;
 use crate::session::request::Request;
 
 const PAGE: Param = Param::count("page", 1, "Which part of a long answer to show, from 1");
@@ -47,6 +48,7 @@ pub const HELPERS: &[Helper] = &[
         params: &[
             Param::required("text", Kind::Pattern, "The text or /pattern/ to look for"),
             Param::optional("role", Kind::Text, "Only elements of this role, such as button"),
+            Param::flag("scroll", false, "Scroll through lists that draw only the part in view"),
         ],
         example: "find('Invoice 17')",
         command: Some("'Invoice 17'"),
@@ -83,6 +85,7 @@ pub const HELPERS: &[Helper] = &[
                 Kind::Any,
                 "First wait until nothing has changed for so long",
             ),
+            Param::flag("urls", true, "Show where links lead"),
         ],
         example: "read()",
         command: Some("--page 2"),
@@ -91,8 +94,16 @@ pub const HELPERS: &[Helper] = &[
     Helper {
         name: "table",
         group: Group::Read,
-        doc: "A table's rows, as dicts by column name.",
-        params: &[Param::required("t", Kind::Target, "The table or grid")],
+        doc: "All of a table's rows, as dicts by column name. Scrolls through a virtual grid.",
+        params: &[
+            Param::required("t", Kind::Target, "The table or grid"),
+            Param::optional(
+                "limit",
+                Kind::Count,
+                "The most rows to give; 0 gives all. By default scrolling stops at 10,000",
+            ),
+            Param::optional("csv", Kind::Text, "Write the rows to this file, and give its path"),
+        ],
         example: "table('e12')",
         command: Some("e12"),
         run: table,
@@ -128,6 +139,7 @@ fn snap(request: &mut Request, args: &Arguments) -> Result<Value> {
         page: args.get("page")?,
         urls: args.get("urls")?,
         skip_unchanged: args.is_command() && !args.get::<bool>("full")?,
+        fold_landmarks: false,
     };
     request.browse(|page| {
         if args.is_printed() {
@@ -148,7 +160,7 @@ fn find(request: &mut Request, args: &Arguments) -> Result<Value> {
     let Some(pattern) = values::pattern(args.get("text")?)? else {
         bail!(Usage, "find() needs the text to look for.")
     };
-    request.browse(|page| Ok(page.find(pattern, args.get("role")?)?.into()))
+    request.browse(|page| Ok(page.find(pattern, args.get("role")?, args.get("scroll")?)?.into()))
 }
 
 fn text(request: &mut Request, args: &Arguments) -> Result<Value> {
@@ -160,18 +172,27 @@ fn read(request: &mut Request, args: &Arguments) -> Result<Value> {
     let target = args.optional_target("t")?;
     super::wait::until_stable(request, args)?;
     if args.get("follow")? {
-        return request.browse(|page| Ok(page.read_on(target.as_ref())?.into()));
+        return request.browse(|page| Ok(page.read_on(target.as_ref(), args.get("urls")?)?.into()));
     }
-    request.browse(|page| Ok(page.read(target.as_ref(), args.get("page")?)?.into()))
+    request
+        .browse(|page| Ok(page.read(target.as_ref(), args.get("page")?, args.get("urls")?)?.into()))
 }
 
 fn table(request: &mut Request, args: &Arguments) -> Result<Value> {
     let target = args.target("t")?;
-    let rows = request.browse(|page| page.table(&target))?;
-    Ok(Value::list(
-        rows.into_iter()
-            .map(|row| Value::dict(row.into_iter().map(|(column, text)| (column, text.into())))),
-    ))
+    let path = match args.get::<Option<&str>>("csv")? {
+        Some(name) => Some(request.page().file("write", name)?),
+        None => None,
+    };
+    let table = request.browse(|page| page.table(&target, args.get("limit")?))?;
+    if let Some(path) = path {
+        files::write(&path, &table.to_csv(|text| request.worker.redacted(text))?)?;
+        return Ok(path.display().to_string().into());
+    }
+    let named = |row: Vec<String>| {
+        Value::dict(table.columns.iter().cloned().zip(row.into_iter().map(Value::from)))
+    };
+    Ok(Value::list(table.rows.into_iter().map(named)))
 }
 
 fn frames(request: &mut Request, _: &Arguments) -> Result<Value> {

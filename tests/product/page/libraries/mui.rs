@@ -16,8 +16,8 @@ fn cases() {
             .says(&["dropped its text"]),
         case("mui/tags", choose(&["Chile", "Korea", "Peru"])).holds(["Chile", "Korea", "Peru"]),
         case("mui/async", choose(&["Sweden"])).holds("Sweden"),
-        case("mui/date", r#"fill(<<textbox "Due">>, '03/15/2026')"#).holds("2026-03-15"),
-        case("mui/date as ISO", r#"fill(<<textbox "Due">>, '2026-03-15')"#).holds("2026-03-15"),
+        case("mui/date", r#"fill(<<group "Due">>, '03/15/2026')"#).holds("2026-03-15"),
+        case("mui/date as ISO", r#"fill(<<group "Due">>, '2026-03-15')"#).holds("2026-03-15"),
         case(
             "mui/date by parts",
             r#"fill_form({<<"Month">>: '03', <<"Day">>: '15', <<"Year">>: '2026'})"#,

@@ -19,7 +19,7 @@ fn cases() {
             .holds(["korea", "peru"]),
         case("plain/select2-ajax", r#"select(<<combobox "Choose">>, 'Sweden')"#).holds("sweden"),
         case("plain/tom", choose(&["Sweden"])).holds("sweden"),
-        case("plain/tom native", "select(<<tomselected>>, 'Sweden')").holds("sweden"),
+        case("plain/tom native", "select('select', 'Sweden')").holds("sweden"),
         case("plain/tom-multi", choose(&["Korea", "Peru"])).holds(["korea", "peru"]),
         case("plain/tom-remote", choose(&["Sweden"])).holds("sweden"),
         case("plain/sortable", "drag(<<listitem(?=.*Alpha)>>, <<listitem(?=.*Delta)>>)")
