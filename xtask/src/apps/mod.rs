@@ -110,21 +110,21 @@ const APPS: [App; 4] = [
                     --server.port=PORT --server.headless=true --server.fileWatcherType=none \
                     --browser.gatherUsageStats=false",
         path: "/",
-        first_view: "Compute",
+        first_view: "Field J",
         steps: WORKSHOP,
     },
     App {
         name: "gradio",
         arguments: "gradio_app.py PORT",
         path: "/",
-        first_view: "Compute",
+        first_view: "Field J",
         steps: WORKSHOP,
     },
     App {
         name: "nicegui",
         arguments: "nicegui_app.py PORT",
         path: "/",
-        first_view: "Compute",
+        first_view: "Field J",
         steps: WORKSHOP,
     },
     App {
