@@ -12,6 +12,7 @@ use tungstenite::protocol::Role;
 type Route = Arc<dyn Fn(&Request) -> Response + Send + Sync>;
 /// Is given the connection, and writes the whole answer itself.
 type RawRoute = Arc<dyn Fn(&Request, TcpStream) -> io::Result<()> + Send + Sync>;
+type SocketRoute = fn(&str, &dyn Fn(&str) -> bool);
 
 #[derive(Debug, Clone)]
 pub struct Request {
@@ -141,7 +142,7 @@ impl Server {
 
     /// Accepts websockets. `answer` runs on a thread of its own for each message, and is given a
     /// function that sends one and says whether the socket is still open.
-    pub fn socket(&self, path: &str, answer: fn(&str, &dyn Fn(&str) -> bool)) {
+    pub fn socket(&self, path: &str, answer: SocketRoute) {
         let route = move |request: &Request, mut stream: TcpStream| {
             let key = derive_accept_key(request.header("sec-websocket-key").as_bytes());
             let head = format!(

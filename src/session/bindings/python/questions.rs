@@ -40,7 +40,7 @@ pub fn answer(
         Question::MarkRef(name) => mark(request, &name)?.into(),
     };
     let has_changed_tab = request.session.tabs.current_id() != tab_before;
-    Ok(Answer { value: objects.to_wire(&value)?, has_changed_tab })
+    Ok(Answer { value: objects.export(&value)?, has_changed_tab })
 }
 
 /// With `is_stopping`, or for an error that ends the request, the script gets KeyboardInterrupt.

@@ -58,23 +58,23 @@ impl KeptObjects {
         })
     }
 
-    pub fn to_wire(&mut self, value: &Value) -> Outcome<WireValue> {
+    pub fn export(&mut self, value: &Value) -> Outcome<WireValue> {
         if let Some(bytes) = value.as_bytes() {
             return Ok(WireValue::Bytes(BASE64.encode(bytes)));
         }
         if let Some(items) = value.items() {
-            let items = items.iter().map(|item| self.to_wire(item));
+            let items = items.iter().map(|item| self.export(item));
             return Ok(WireValue::List(items.collect::<Outcome<_>>()?));
         }
         if let Some(entries) = value.entries() {
-            let pairs = entries.iter().map(|(key, item)| Ok((key.to_str()?, self.to_wire(item)?)));
+            let pairs = entries.iter().map(|(key, item)| Ok((key.to_str()?, self.export(item)?)));
             return Ok(WireValue::Dict(pairs.collect::<Outcome<_>>()?));
         }
         Ok(match value {
             Value::None => WireValue::None,
             Value::Str(text) if !text.attributes().is_empty() => {
                 let attributes = text.attributes().iter();
-                let pairs = attributes.map(|(name, it)| Ok((name.to_string(), self.to_wire(it)?)));
+                let pairs = attributes.map(|(name, it)| Ok((name.to_string(), self.export(it)?)));
                 WireValue::Text {
                     text: text.to_string(),
                     attributes: pairs.collect::<Outcome<_>>()?,
