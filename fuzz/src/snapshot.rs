@@ -146,6 +146,10 @@ fn diff_is_exact(old: &[Line], new: &[Line]) {
                 olds.push(was);
                 news.push(now);
             }
+            Change::Redrawn { old: was, new: now } => {
+                olds.push(was);
+                news.push(now);
+            }
             Change::Removed { old } => olds.push(old),
             Change::Added { new } => news.push(new),
         }

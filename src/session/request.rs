@@ -191,10 +191,11 @@ impl<'a> Request<'a> {
         if let Some(url) = &url {
             notes::show_for_url(&mut self, url);
         }
-        self.outcome.notices.extend(self.session.tabs.take_notices());
-        self.outcome.notices.extend(self.worker.unowned_tabs.take_notices(&self.session.tabs));
         self.save_cookies();
         restore::remember_place(&mut self, url.as_deref());
+        // Any step above may have added a notice.
+        self.outcome.notices.extend(self.session.tabs.take_notices());
+        self.outcome.notices.extend(self.worker.unowned_tabs.take_notices(&self.session.tabs));
         self.worker.count_request(self.run, self.outcome.error.is_some());
         self.session.unspent_intents = self.guard.unspent_intents().clone();
         self.finish_output();

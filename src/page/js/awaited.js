@@ -123,7 +123,8 @@ function awaitedWork(tracked, order) {
   if (tracked.polling) return { kind: "poll" };
   if (request && tracked.mayBePushed) return { kind: "push", what: `Sent ${request}` };
   if (slowJob && slowJob.due < now + order.timeLeft) return workOf(slowJob);
-  if (tracked.olderTimerAt && !request && now < tracked.olderTimerAt + RECHECK_MS)
+  // It may pick up queued work, or be a poll that has not asked yet.
+  if (tracked.olderTimerAt && now < tracked.olderTimerAt + RECHECK_MS)
     return { kind: "job", what: "an older timer" };
   return null;
 }

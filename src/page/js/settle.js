@@ -183,9 +183,11 @@ async function settle(order) {
     const animations = animated < 2 * LONGEST_ANIMATION_MS && !loaded ? newAnimations() : [];
     if ((!tracked?.following || order.untracked) && !scriptsAreOff)
       quietSince ??= performance.now();
+    // Chrome may start a sandboxed frame before the tracker is in it. Silence there proves little.
+    const isUnanswered = !tracked && !!lastActedOn && generation === actionGeneration;
     const quietLeft = quietSince
       ? Math.min(
-          Math.max(lastChangeAt, quietSince) + QUIET_MS,
+          isUnanswered ? Infinity : Math.max(lastChangeAt, quietSince) + QUIET_MS,
           quietSince + LONGEST_QUIET_WAIT_MS,
         ) - performance.now()
       : 0;
@@ -204,7 +206,7 @@ async function settle(order) {
         anyOf(Math.min(left, 100)),
       ]);
       animated += performance.now() - from;
-    } else if (busy) await anyOf(Math.min(left, quietLeft));
+    } else if (busy) await anyOf(Math.min(left, quietLeft, QUIET_MS));
     else await nextFrame();
     calm = !busy && trackedWork()?.started === started;
   }

@@ -28,7 +28,8 @@ fn check(client: impl Fn(&Sandbox) -> Command, eras: &[&str]) {
             assert_eq!(
                 seen["asked"],
                 json!([format!(
-                    "The agent wants novi-browser to click button \"Search\" on {page}."
+                    "The agent wants novi-browser to click button \"Search\" on {page}, where the \
+                     page shows \"Title [{era}] [here]\"."
                 )])
             );
             assert_eq!(

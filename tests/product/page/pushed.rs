@@ -381,7 +381,7 @@ fn a_prompt_that_nobody_can_answer_is_named() {
         ("navigator.credentials.get({publicKey: {challenge: new Uint8Array(16)}})", "a passkey"),
         ("Notification.requestPermission()", "permission (notifications)"),
         ("navigator.geolocation.getCurrentPosition(done)", "permission (geolocation)"),
-        ("showOpenFilePicker()", "file picker"),
+        ("showDirectoryPicker()", "file picker"),
     ] {
         let page = bench
             .serve(&format!("{MARKUP}<script>{HELPERS} $('#go').onclick = () => {work}</script>"));

@@ -46,7 +46,9 @@ fn however_it_is_made_a_gated_click_waits_for_a_yes_and_is_sent_once() {
         question(&sandbox, &["exec", "--resume", &id], "Pay");
         wait_until(way, || till.payments() > paid);
     }
-    asks(&sandbox, "select('#city', 'x\\n')", "Pay");
+    // A search for an option sends no Enter. Creating one does.
+    sandbox.run(&["exec", "-c", "select('#city', 'x\\n')"]).fails(1, "has no option");
+    asks(&sandbox, "select('#city', 'x', create=True)", "Pay");
     refused(&sandbox, "press('Tab+Enter', '#note')", "one by one");
     sandbox.exec(
         "click('#step'); hover('#pay'); click('#note'); type_text('pay or buy'); press('Tab')",

@@ -312,7 +312,8 @@ function installTracker(channel, natives) {
       else if (kind === "prompt") tracked.prompt = what;
       else if (cause.endless) {
         tracked.looping = true;
-        if (cause === action.changingLoop) tracked.loopChangedAt = action.loopChangedAt;
+        if (cause.loops === action.changingLoop?.loops)
+          tracked.loopChangedAt = action.loopChangedAt;
       } else if (!tracked.slowJob || due < tracked.slowJob.due)
         tracked.slowJob = { what, delay, due };
     });
@@ -350,7 +351,8 @@ function installTracker(channel, natives) {
     longest: (amount) => (action.longestTimer = amount),
     changed() {
       changes++;
-      if (running?.endless) {
+      // The round in which a loop proves endless counts too: the wait may end before the next.
+      if (running?.loops.size) {
         action.changingLoop = running;
         action.loopChangedAt = now();
       }

@@ -13,9 +13,9 @@ fn cases() {
             .holds("Plan"),
         case("plain/bs-toggle", r#"set_checked(<<"Bold">>)"#).holds(true),
         case("plain/bs-dropdown", r#"select(<<"Actions">>, 'Move')"#).holds("Move"),
-        case("plain/select2 native", choose(&["Sweden"])).holds("sweden"),
+        case("plain/select2 native", "select('select', 'Sweden')").holds("sweden"),
         case("plain/select2 drawn", r#"select(<<combobox "Choose">>, 'Sweden')"#).holds("sweden"),
-        case("plain/select2-multi", r#"select(<<listbox "Country">>, 'Korea', 'Peru')"#)
+        case("plain/select2-multi", "select(<<combobox>>, 'Korea', 'Peru')")
             .holds(["korea", "peru"]),
         case("plain/select2-ajax", r#"select(<<combobox "Choose">>, 'Sweden')"#).holds("sweden"),
         case("plain/tom", choose(&["Sweden"])).holds("sweden"),
