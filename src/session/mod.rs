@@ -20,6 +20,7 @@ mod queue;
 mod request;
 mod restore;
 mod runner;
+mod settings;
 mod sharing;
 mod state;
 #[cfg(test)]

@@ -2,6 +2,7 @@
 //! saying what came back.
 
 use super::request::Request;
+use super::settings::{self, SavedSettings};
 use crate::base::{Origin, Result};
 use crate::store::{Place, Site};
 
@@ -15,6 +16,10 @@ pub struct Restoration {
     /// The tab that a dropped connection may have left open in a borrowed browser.
     tab: Option<String>,
     has_cookies: bool,
+    /// Until a request has got far enough to restore them.
+    waiting_settings: SavedSettings,
+    /// Each setting's name, and whether it came back.
+    settings: Vec<(&'static str, bool)>,
 }
 
 #[derive(Default)]
@@ -41,7 +46,14 @@ impl Restoration {
         } else {
             EarlierPage::NotYetLoaded(place.url.clone())
         };
-        Self { is_unreported: true, page, tab: place.tab.clone(), has_cookies }
+        Self {
+            is_unreported: true,
+            page,
+            tab: place.tab.clone(),
+            has_cookies,
+            waiting_settings: place.settings.clone(),
+            settings: Vec::new(),
+        }
     }
 
     fn notice(&self) -> String {
@@ -65,6 +77,9 @@ impl Restoration {
             }
             EarlierPage::OneTime(_) | EarlierPage::StillOpen | EarlierPage::Unwanted => {}
         }
+        for (name, is_back) in &self.settings {
+            if *is_back { &mut restored } else { &mut lost }.push((*name).to_owned());
+        }
         lost.push("variables, refs, other tabs and unsent input".to_owned());
         let mut notice = String::from("This session had closed and was started again.");
         if !restored.is_empty() {
@@ -81,8 +96,11 @@ impl Restoration {
     }
 }
 
-/// Call first in each request, so that no second tab is opened beside the one that is left.
+/// Call first in each request, so that the settings hold before any page is loaded, and no second
+/// tab is opened beside the one that is left.
 pub fn find_left_tab(request: &mut Request) -> Result<()> {
+    let waiting = std::mem::take(&mut request.session.restoration.waiting_settings);
+    request.session.restoration.settings = settings::restore_all(request, waiting);
     if let EarlierPage::OneTime(url) = &request.session.restoration.page {
         request.session.tabs.note_skipped_page(url);
     }
@@ -120,6 +138,10 @@ pub fn skip_reopening(request: &mut Request) {
 
 /// Makes a restored session's first answer say what came back and what was lost.
 pub fn report(request: &mut Request) {
+    // The request failed before it began, and the page must not be loaded without its settings.
+    if !request.session.restoration.waiting_settings.is_empty() {
+        return;
+    }
     // The request's own work is over, so running out of time here fails nothing: the notice says
     // what is lost.
     let _ = reopen_page(request);
@@ -136,6 +158,8 @@ pub fn remember_place(request: &mut Request, url: Option<&str>) {
         (Origin::of(url).is_some() || url.starts_with("file:")) && !holds_secret
     };
     let is_one_time = url.is_some_and(|url| is_one_time(request, url));
+    let are_waiting = !request.session.restoration.waiting_settings.is_empty();
+    let settings = (!are_waiting).then(|| settings::save_all(request));
     let profile = &request.worker.profile;
     let session = &request.session;
     let saved = profile.home().edit_session_memory(&request.run.session, |memory| {
@@ -144,6 +168,9 @@ pub fn remember_place(request: &mut Request, url: Option<&str>) {
         let place = memory.places.entry(profile.name().clone()).or_default();
         place.isolated = session.isolated;
         place.tab = session.tabs.tab_to_find_again();
+        if let Some(settings) = &settings {
+            place.settings.clone_from(settings);
+        }
         if let Some(url) = url {
             place.url.clear();
             place.one_time_url = None;

@@ -1,4 +1,4 @@
-//! What outlives a worker for each session: its last profile, its pages and its highest ref.
+//! What outlives a worker for each session: its last profile, pages, settings and highest ref.
 //!
 //! This is read and written on every call, so a session has a small file of its own, and nothing
 //! waits for the disk.
@@ -43,6 +43,9 @@ pub struct Place {
     /// Its tab in a borrowed browser, which outlives a dropped connection.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tab: Option<String>,
+    /// What the session has set, such as its emulation, each in its owner's own form.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub settings: BTreeMap<String, serde_json::Value>,
 }
 
 impl Home {

@@ -68,8 +68,7 @@ fn statistics_cover_the_days_asked_for() {
 #[test]
 fn a_session_is_remembered_under_any_id_for_a_day() {
     let (home, session) = (Scratch::empty(), "../a/b\n");
-    let place =
-        Place { one_time_url: None, url: "https://wiki.test/".into(), isolated: false, tab: None };
+    let place = Place { url: "https://wiki.test/".into(), ..Place::default() };
     home.0.edit_session_memory(session, |memory| memory.highest_ref = 41).unwrap();
     home.0
         .edit_session_memory(session, |memory| {
