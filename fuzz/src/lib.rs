@@ -13,6 +13,7 @@ pub mod relay;
 pub mod script;
 pub mod script_library;
 pub mod snapshot;
+pub mod totp;
 
 /// The whole of a program in `fuzz_targets/`. Built without cargo-fuzz, it checks the files that it
 /// is given.
@@ -46,5 +47,17 @@ mod seeds {
         )*};
     }
 
-    tests!(cdp, cookies, http, json_rpc, ledger, native, relay, script, script_library, snapshot);
+    tests!(
+        cdp,
+        cookies,
+        http,
+        json_rpc,
+        ledger,
+        native,
+        relay,
+        script,
+        script_library,
+        snapshot,
+        totp
+    );
 }

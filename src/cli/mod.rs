@@ -13,7 +13,7 @@ use crate::client;
 use crate::commands::{self, Invocation, Parsed};
 use crate::ops::{self, Close, Context, Download, Ended, Open, Recall, Scope};
 use crate::session::bindings::helpers::Helper;
-use crate::store::SiteChange;
+use crate::store::{SecretKind, SiteChange};
 use print::Printer;
 use std::cell::RefCell;
 use std::ffi::OsString;
@@ -176,7 +176,8 @@ fn secret(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCode
     let origins: Vec<_> = line.values("origin").collect();
     match (line.required("set|list|remove")?, line.value("name")) {
         ("set", Some(name)) => {
-            Ok(out.report(&ops::set_secret(context, name, &origins, || input::secret(name))?))
+            let kind = if line.is_on("totp") { SecretKind::Totp } else { SecretKind::Text };
+            Ok(out.report(&ops::set_secret(context, name, kind, &origins, || input::secret(name))?))
         }
         ("remove", Some(name)) => Ok(out.report(&ops::remove_secret(context, name)?)),
         ("list", None) => Ok(out.report(&ops::list_secrets(context)?)),
@@ -224,6 +225,8 @@ fn site_change(line: &Invocation) -> Result<SiteChange> {
         user_field: text(line, "user-field"),
         password_field: text(line, "password-field"),
         submit: text(line, "submit"),
+        code_field: text(line, "code-field"),
+        code_secret: text(line, "code-secret"),
         identity: text(line, "identity"),
         label: text(line, "label"),
         note: text(line, "note"),

@@ -86,6 +86,8 @@ pub const COMMANDS: &[Command] = &[
             Flag::option("user-field", "SELECTOR", "Saved login: the user name's field"),
             Flag::option("password-field", "SELECTOR", "Saved login: the password's field"),
             Flag::option("submit", "SELECTOR", "Saved login: the button. Default: press Enter"),
+            Flag::option("code-field", "SELECTOR", "Saved login: the one-time code's field"),
+            Flag::option("code-secret", "NAME", "Saved login: the secret set with --totp"),
             Flag {
                 doc: "The profile's browser: managed, cdp or extension. Needs no --site",
                 ..PROVIDER
@@ -335,10 +337,13 @@ pub const COMMANDS: &[Command] = &[
         summary: "Store, list or remove secrets. The value is read from a hidden prompt or standard \
              input.",
         operands: &[required("set|list|remove"), optional("name")],
-        flags: &[Flag {
-            repeats: true,
-            ..Flag::option("origin", "O", "An origin where it may be typed. Repeatable")
-        }],
+        flags: &[
+            Flag {
+                repeats: true,
+                ..Flag::option("origin", "O", "An origin where it may be typed. Repeatable")
+            },
+            Flag::switch("totp", "The value is a base32 key or otpauth:// link; its code is typed"),
+        ],
         example: "set shop-password --origin https://shop.example",
     },
     Command {

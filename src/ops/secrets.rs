@@ -3,7 +3,7 @@
 use super::{Context, Report, lines_or};
 use crate::bail;
 use crate::base::{ErrorKind, Origin, Result, Secret};
-use crate::store::{ListedSecret, SecretSource, secret_variable};
+use crate::store::{ListedSecret, SecretKind, SecretSource, secret_variable};
 use serde::Serialize;
 use std::fmt;
 
@@ -17,6 +17,7 @@ pub struct Stored {
 pub fn set_secret(
     context: &Context,
     name: &str,
+    kind: SecretKind,
     origins: &[&str],
     value: impl FnOnce() -> Result<Secret>,
 ) -> Result<Stored> {
@@ -33,7 +34,10 @@ pub fn set_secret(
             "The value is empty, so nothing was stored. Type it at the prompt, or pipe it in."
         );
     }
-    Ok(Stored { name: name.into(), source: context.home.secrets().set(name, &value, &origins)? })
+    Ok(Stored {
+        name: name.into(),
+        source: context.home.secrets().set(name, &value, kind, &origins)?,
+    })
 }
 
 fn place(source: SecretSource) -> &'static str {
@@ -73,8 +77,9 @@ impl fmt::Display for SecretNames {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let line = |secret: &ListedSecret| {
             let only = if secret.origins.is_empty() { "" } else { ", only for " };
+            let codes = if secret.totp { "one-time codes, " } else { "" };
             format!(
-                "{}: in {}{only}{}",
+                "{}: {codes}in {}{only}{}",
                 secret.name,
                 place(secret.source),
                 secret.origins.join(" ")

@@ -185,6 +185,12 @@ impl Page<'_> {
         inspect::is_visible(self, target)
     }
 
+    /// The number, in the tab's log, of its latest request that was not a GET.
+    pub fn last_submission(&mut self) -> Option<u64> {
+        let requests = self.tabs.log()?.1.network.read(super::Since::Seq(0)).entries;
+        requests.iter().rfind(|(_, request)| request.method != "GET").map(|(seq, _)| *seq)
+    }
+
     pub fn property(&mut self, target: &Target, property: Property) -> Result<Value> {
         inspect::property(self, target, property)
     }

@@ -2,6 +2,7 @@
 //! the policy and the output through it.
 
 use super::bindings::playwright::ScriptObjects;
+use super::identity::signed_out;
 use super::output::{self, CutOutput, Output};
 use super::policy::{BoundSecret, PolicyGuard};
 use super::queue::RequestQueue;
@@ -108,7 +109,10 @@ impl<'a> Request<'a> {
         if destination.is_some_and(|url| !url.starts_with('/')) {
             restore::skip_reopening(self);
         }
-        self.choose_settling(destination.and_then(|url| page::complete_url(url).ok()));
+        let destination = destination.and_then(|url| page::complete_url(url).ok());
+        let origin = destination.as_deref().or(self.session.tabs.url()).and_then(Origin::of);
+        self.choose_settling(origin.as_ref());
+        self.session.sign_in_pages.visit(origin);
         restore::reopen_page(self)
     }
 
@@ -123,11 +127,10 @@ impl<'a> Request<'a> {
     }
 
     /// On a site that was added with `--untracked`, actions wait for quiet.
-    fn choose_settling(&mut self, destination: Option<String>) {
-        let origin = destination.as_deref().or(self.session.tabs.url()).and_then(Origin::of);
+    fn choose_settling(&mut self, origin: Option<&Origin>) {
         let sites = self.account().map(|account| account.sites).unwrap_or_default();
         let mut untracked = sites.iter().filter(|site| site.untracked).flat_map(Site::origins);
-        self.session.tabs.set_untracked(untracked.any(|own| Some(own) == origin));
+        self.session.tabs.set_untracked(untracked.any(|own| Some(&own) == origin));
     }
 
     pub fn is_tab_blank(&self) -> bool {
@@ -189,6 +192,7 @@ impl<'a> Request<'a> {
         self.focus_if_asked();
         let url = self.read_location();
         if let Some(url) = &url {
+            signed_out::report(&mut self, url);
             notes::show_for_url(&mut self, url);
         }
         self.save_cookies();

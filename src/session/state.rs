@@ -5,6 +5,7 @@ use super::bindings::playwright::ObjectSettings;
 use super::bindings::python::Python;
 use super::clients::Clients;
 use super::identity::IsolatedChecks;
+use super::identity::signed_out::SignInPages;
 use super::notes::ShownNotes;
 use super::output::CutOutput;
 use super::policy::UnspentIntents;
@@ -25,6 +26,7 @@ pub struct SessionState {
     pub cut_output: CutOutput,
     pub shown_notes: ShownNotes,
     pub isolated_checks: IsolatedChecks,
+    pub sign_in_pages: SignInPages,
     pub unspent_intents: UnspentIntents,
     pub playwright: ObjectSettings,
     pub clients: Clients,
@@ -67,6 +69,7 @@ impl SessionState {
             cut_output: CutOutput::default(),
             shown_notes: ShownNotes::default(),
             isolated_checks: IsolatedChecks::default(),
+            sign_in_pages: SignInPages::default(),
             unspent_intents: UnspentIntents::default(),
             playwright: ObjectSettings::default(),
             clients,

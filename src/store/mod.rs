@@ -30,6 +30,7 @@ mod sessions;
 mod setup;
 mod site;
 mod state;
+mod totp;
 
 pub use account::{Account, Added};
 pub use approvals::{APPROVAL_LIFETIME, Approval, Approvals, nothing_waits};
@@ -51,7 +52,8 @@ pub use notes::{Note, Notes, Subject};
 pub use policy::{Action, Domains, Permission, Policy, Rule, write_preset};
 pub use provider::{Capabilities, Provider, ProviderKind};
 pub use runs::{RunRecord, Stats};
-pub use secrets::{ListedSecret, SecretSource, Secrets, secret_variable};
+pub use secrets::{ListedSecret, SecretKind, SecretSource, Secrets, secret_variable};
 pub use sessions::{Place, SessionMemory};
 pub use site::{SavedLogin, Site, SiteChange};
 pub use state::{Auth, BrowserRecord, Keychain, LoginAttempt, Refusal, SiteState, State};
+pub use totp::Totp;

@@ -1,16 +1,27 @@
 //! Secrets: the environment, then the keyring, then `secrets.json`; and the origins that each is
 //! bound to.
 
-use super::{Account, FileLock, Home, Site, disk};
+use super::{Account, FileLock, Home, Site, Totp, disk};
 use crate::bail;
 use crate::base::{Error, ErrorKind, Origin, Result, Secret};
-use crate::sys::keyring;
+use crate::sys::{clock, keyring};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
+use std::time::Duration;
 
 const VARIABLE_PREFIX: &str = "NOVI_BROWSER_SECRET_";
+/// A code with fewer seconds left could expire on its way, so the next one is waited for.
+const SHORTEST_CODE_LIFE: f64 = 2.0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SecretKind {
+    /// Typed as it is stored.
+    Text,
+    /// An authenticator's key, of which the current code is typed.
+    Totp,
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,6 +38,7 @@ pub struct ListedSecret {
     pub source: SecretSource,
     /// From `--origin`.
     pub origins: Vec<String>,
+    pub totp: bool,
 }
 
 /// An entry of `secret-index.json`. It has no value: a keyring cannot be listed, and `secrets.json`
@@ -36,6 +48,8 @@ pub struct ListedSecret {
 struct Indexed {
     keyring: bool,
     origins: Vec<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    totp: bool,
     #[serde(flatten)]
     unknown: Map<String, Value>,
 }
@@ -56,6 +70,10 @@ impl Home {
 pub fn secret_variable(name: &str) -> String {
     let plain = |c: char| if c.is_ascii_alphanumeric() { c.to_ascii_uppercase() } else { '_' };
     VARIABLE_PREFIX.chars().chain(name.chars().map(plain)).collect()
+}
+
+fn is_same_secret(one: &str, other: &str) -> bool {
+    secret_variable(one) == secret_variable(other)
 }
 
 fn from_environment() -> impl Iterator<Item = (String, Secret)> {
@@ -105,7 +123,34 @@ impl Secrets {
         Ok(disk::read_json(&self.index_path())?.unwrap_or_default())
     }
 
+    /// Several names reach one variable, and none of them may slip past its entry.
+    fn entry(&self, name: &str) -> Result<Indexed> {
+        let index = self.index()?;
+        let alike = || index.iter().find(|(other, _)| is_same_secret(other, name));
+        Ok(index.get_key_value(name).or_else(alike).map(|(_, it)| it.clone()).unwrap_or_default())
+    }
+
+    pub fn kind(&self, name: &str) -> Result<SecretKind> {
+        Ok(if self.entry(name)?.totp { SecretKind::Totp } else { SecretKind::Text })
+    }
+
+    /// What is to be typed: the stored text, or the current code of a stored key.
     pub fn get(&self, name: &str) -> Result<Secret> {
+        let stored = self.stored(name)?;
+        if self.kind(name)? == SecretKind::Text {
+            return Ok(stored);
+        }
+        let totp = Totp::parse(&stored).map_err(|cause| {
+            ErrorKind::Failed.error(format!("The secret {name:?} gives no code. {cause}"))
+        })?;
+        let left = totp.seconds_left(clock::now());
+        if left < SHORTEST_CODE_LIFE {
+            std::thread::sleep(Duration::from_secs_f64(left));
+        }
+        Ok(totp.code_at(clock::now() as u64))
+    }
+
+    fn stored(&self, name: &str) -> Result<Secret> {
         check_name(name)?;
         let variable = secret_variable(name);
         if let Ok(value) = std::env::var(&variable) {
@@ -134,11 +179,21 @@ impl Secrets {
 
     /// Stores it in the keyring if there is one, else in `secrets.json`. With no `origins`, earlier
     /// ones stay.
-    pub fn set(&self, name: &str, value: &Secret, origins: &[Origin]) -> Result<SecretSource> {
+    pub fn set(
+        &self,
+        name: &str,
+        value: &Secret,
+        kind: SecretKind,
+        origins: &[Origin],
+    ) -> Result<SecretSource> {
         check_name(name)?;
+        if kind == SecretKind::Totp {
+            Totp::parse(value)?;
+        }
         let _lock = FileLock::for_edit(self.home.root())?;
         let (mut values, mut index) = (self.values()?, self.index()?);
         let entry = index.entry(name.into()).or_default();
+        entry.totp = kind == SecretKind::Totp;
         if !origins.is_empty() {
             entry.origins = origins.iter().map(Origin::to_string).collect();
         }
@@ -189,33 +244,24 @@ impl Secrets {
         let in_keyring = index.iter().filter(|(_, entry)| entry.keyring);
         sources.extend(in_keyring.map(|(name, _)| (name.clone(), SecretSource::Keyring)));
         for (suffix, _) in from_environment() {
-            let stored = sources
-                .keys()
-                .find(|name| secret_variable(name) == secret_variable(&suffix))
-                .cloned();
+            let stored = sources.keys().find(|name| is_same_secret(name, &suffix)).cloned();
             sources.insert(stored.unwrap_or(suffix), SecretSource::Environment);
         }
-        let origins =
-            |name: &str| index.get(name).map(|entry| entry.origins.clone()).unwrap_or_default();
-        Ok(sources
-            .into_iter()
-            .map(|(name, source)| ListedSecret { origins: origins(&name), name, source })
-            .collect())
+        let listed = |(name, source)| {
+            let Indexed { origins, totp, .. } = index.get(&name).cloned().unwrap_or_default();
+            ListedSecret { name, source, origins, totp }
+        };
+        Ok(sources.into_iter().map(listed).collect())
     }
 
     /// Where the secret may be typed: its own origins, else the sites that name it, else the
     /// profile's sites. A site that no person approved never counts.
     pub fn origins(&self, name: &str, account: &Account) -> Result<Vec<Origin>> {
-        // Several names reach one variable, and none of them may slip past its binding.
-        let is_it = |other: &str| secret_variable(other) == secret_variable(name);
-        let index = self.index()?;
-        let alike = || index.iter().find(|(other, _)| is_it(other)).map(|(_, entry)| entry);
-        if let Some(entry) =
-            index.get(name).or_else(alike).filter(|entry| !entry.origins.is_empty())
-        {
-            return Ok(entry.origins.iter().filter_map(|origin| Origin::of(origin)).collect());
+        let own = self.entry(name)?.origins;
+        if !own.is_empty() {
+            return Ok(own.iter().filter_map(|origin| Origin::of(origin)).collect());
         }
-        let names_it = |site: &&Site| site.secret.as_deref().is_some_and(is_it);
+        let names_it = |site: &&Site| site.secret_names().any(|it| is_same_secret(it, name));
         let mut sites: Vec<Site> = account.sites.iter().filter(names_it).cloned().collect();
         if sites.is_empty() {
             sites = self.all_sites()?.iter().filter(names_it).cloned().collect();

@@ -52,6 +52,11 @@ pub struct SavedLogin {
     pub password_field: String,
     #[serde(default, deserialize_with = "filled", skip_serializing_if = "Option::is_none")]
     pub submit: Option<String>,
+    #[serde(default, deserialize_with = "filled", skip_serializing_if = "Option::is_none")]
+    pub code_field: Option<String>,
+    /// The name of the secret that gives the one-time code.
+    #[serde(default, deserialize_with = "filled", skip_serializing_if = "Option::is_none")]
+    pub code_secret: Option<String>,
     #[serde(flatten)]
     unknown: Map<String, Value>,
 }
@@ -73,6 +78,8 @@ pub struct SiteChange {
     pub user_field: Option<String>,
     pub password_field: Option<String>,
     pub submit: Option<String>,
+    pub code_field: Option<String>,
+    pub code_secret: Option<String>,
     pub identity: Option<String>,
     pub label: Option<String>,
     pub note: Option<String>,
@@ -103,6 +110,10 @@ impl Site {
     /// Those, and its login page's, which other sites may share.
     pub fn origins(&self) -> impl Iterator<Item = Origin> {
         self.own_origins().chain(self.login.as_ref().and_then(|login| Origin::of(&login.url)))
+    }
+
+    pub(super) fn secret_names(&self) -> impl Iterator<Item = &String> {
+        self.secret.iter().chain(self.login.iter().flat_map(|login| &login.code_secret))
     }
 
     /// The signed-out marker that the URL holds.
@@ -177,8 +188,14 @@ impl Site {
             self.login = None;
             return Ok(());
         }
-        let fields =
-            [&change.login_url, &change.user_field, &change.password_field, &change.submit];
+        let fields = [
+            &change.login_url,
+            &change.user_field,
+            &change.password_field,
+            &change.submit,
+            &change.code_field,
+            &change.code_secret,
+        ];
         if fields.iter().all(|field| field.is_none()) {
             return Ok(());
         }
@@ -188,6 +205,11 @@ impl Site {
             change.password_field.as_ref().unwrap_or(&login.password_field).clone();
         update(&mut login.user_field, change.user_field.as_ref());
         update(&mut login.submit, change.submit.as_ref());
+        update(&mut login.code_field, change.code_field.as_ref());
+        update(&mut login.code_secret, change.code_secret.as_ref());
+        if login.code_field.is_some() != login.code_secret.is_some() {
+            bail!(Usage, "A one-time code needs both --code-field and --code-secret.");
+        }
         if login.url.is_empty() || login.password_field.is_empty() {
             bail!(Usage, "A saved login needs both --login-url and --password-field.");
         }

@@ -19,6 +19,7 @@ mod probe;
 mod python;
 mod remote;
 mod repeats;
+mod second_factor;
 mod secrets;
 mod sessions;
 mod setup;

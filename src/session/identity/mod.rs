@@ -4,6 +4,7 @@ mod check;
 pub mod cookies;
 mod open;
 mod saved_login;
+pub mod signed_out;
 
 pub use check::{
     IsolatedChecks, LoginChecks, check_once, is_signed_in, report_login, require_login_as_it_is,

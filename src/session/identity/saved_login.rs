@@ -44,13 +44,15 @@ pub(super) fn sign_in(
             return Ok(result);
         }
     }
-    let secret = login_secret(request, site, login)?;
+    let password = password_for(request, site, login)?;
+    let code =
+        login.code_secret.as_ref().map(|name| secret_for(request, name, login)).transpose()?;
     request.progress("login");
     request.guard.set_sign_in_origin(Origin::of(&login.url));
     let tried = in_tab(request, in_own_tab, |page| {
         page.goto(&login.url)?;
         worker.profile.begin_login(&site.name, explicit)?;
-        let stopped_by = match submit_form(page, site, login, &secret) {
+        let stopped_by = match submit_form(page, site, login, &password, code.as_ref()) {
             Err(error) if error.kind.ends_request() => return Err(error),
             submitted => submitted.err(),
         };
@@ -79,7 +81,7 @@ pub(super) fn sign_in(
     Ok(result)
 }
 
-fn login_secret(request: &mut Request, site: &Site, login: &SavedLogin) -> Result<BoundSecret> {
+fn password_for(request: &mut Request, site: &Site, login: &SavedLogin) -> Result<BoundSecret> {
     let Some(name) = &site.secret else {
         bail!(Usage, "The saved login has no password. Name its secret with `add --secret NAME`.");
     };
@@ -89,6 +91,10 @@ fn login_secret(request: &mut Request, site: &Site, login: &SavedLogin) -> Resul
             "The saved login has a user field but no user. Name one with `add --user NAME`."
         );
     }
+    secret_for(request, name, login)
+}
+
+fn secret_for(request: &mut Request, name: &str, login: &SavedLogin) -> Result<BoundSecret> {
     let secret = request.secret(name)?;
     match Origin::of(&login.url) {
         Some(origin) if secret.origins.contains(&origin) => Ok(secret),
@@ -114,8 +120,10 @@ fn submit_form(
     page: &mut Page,
     site: &Site,
     login: &SavedLogin,
-    secret: &BoundSecret,
+    password: &BoundSecret,
+    code: Option<&BoundSecret>,
 ) -> Result<()> {
+    let code = login.code_field.as_deref().map(Target::parse).transpose()?.zip(code);
     let password_field = Target::parse(&login.password_field)?;
     let button = login.submit.as_deref().map(Target::parse).transpose()?;
     if let (Some(field), Some(user)) = (&login.user_field, &site.user) {
@@ -129,10 +137,33 @@ fn submit_form(
             page.perform(&click_or_enter(visible_button))?;
         }
     }
-    let text = Text::Secret { name: &secret.name, value: &secret.value };
-    page.perform(&Action::Fill { target: password_field, text })?;
-    page.perform(&click_or_enter(button))?;
+    fill_secret(page, password_field, password)?;
+    let send = click_or_enter(button);
+    let Some((code_field, code)) = code else { return page.perform(&send).map(drop) };
+    if page.is_visible(&code_field)? {
+        return submit_code(page, code_field, code, &send);
+    }
+    page.perform(&send)?;
+    // A site that trusts this browser asks for no code.
+    if page.is_visible(&code_field)? {
+        submit_code(page, code_field, code, &click_or_enter(None))?;
+    }
     Ok(())
+}
+
+/// Many forms send a complete code by themselves, and a code that is sent twice is refused.
+fn submit_code(page: &mut Page, field: Target, code: &BoundSecret, send: &Action) -> Result<()> {
+    let before = page.last_submission();
+    fill_secret(page, field.clone(), code)?;
+    if page.last_submission() == before && page.is_visible(&field)? {
+        page.perform(send)?;
+    }
+    Ok(())
+}
+
+fn fill_secret(page: &mut Page, target: Target, secret: &BoundSecret) -> Result<()> {
+    let text = Text::Secret { name: &secret.name, value: &secret.value };
+    page.perform(&Action::Fill { target, text }).map(drop)
 }
 
 fn click_or_enter(button: Option<Target>) -> Action<'static> {

@@ -5,7 +5,7 @@ use crate::api::wire::{Answer, Interim};
 use crate::bail;
 use crate::base::{Error, ErrorKind, Origin, Result, Secret};
 use crate::page::Tabs;
-use crate::store::SiteChange;
+use crate::store::{SecretKind, SiteChange};
 
 /// A secret with the origins that it is bound to.
 #[derive(Clone)]
@@ -80,10 +80,18 @@ impl PolicyGuard<'_> {
         Ok(None)
     }
 
-    /// Asks the caller for the value, once in each request.
+    pub fn has_secrets(&self) -> bool {
+        !self.secrets.is_empty()
+    }
+
+    /// Asks the caller for the value: once in each request, or each time for a one-time code.
     pub fn secret(&mut self, name: &str, tabs: &mut Tabs) -> Result<BoundSecret> {
-        if let Some(known) = self.secrets.iter().find(|bound| bound.name == name) {
-            return Ok(known.clone());
+        let store = self.worker.profile.home().secrets();
+        if let Some(known) = self.secrets.iter().position(|bound| bound.name == name) {
+            if store.kind(name)? == SecretKind::Text {
+                return Ok(self.secrets[known].clone());
+            }
+            self.secrets.remove(known);
         }
         self.caller.tell(Interim::SecretWanted(name.to_owned()));
         let value = loop {
@@ -94,8 +102,7 @@ impl PolicyGuard<'_> {
             tabs.idle(self.caller.budget.deadline());
         };
         self.worker.learn_secret(name, &value);
-        let origins =
-            self.worker.profile.home().secrets().origins(name, &self.worker.profile.account()?)?;
+        let origins = store.origins(name, &self.worker.profile.account()?)?;
         let bound = BoundSecret { name: name.to_owned(), value, origins };
         self.secrets.push(bound.clone());
         Ok(bound)
