@@ -24,7 +24,8 @@ fn what_has_no_box_of_its_own_is_clicked() {
     bench.exec("click('<Bare>')");
     bench.fails("click('<Accessibility>')", "force=True");
     has(&bench.exec("click('<Accessibility>', force=True)"), &["was sent a click event"]);
-    bench.noted(&["bare", "forced"]);
+    bench.exec("click('<West>'); click('<East>')");
+    bench.noted(&["bare", "forced", "west", "east"]);
     has(&bench.exec("set_checked('<Drawn>')"), &["[checked]"]);
     bench.fails("fill('#shut input', 'x')", "not visible");
 }
