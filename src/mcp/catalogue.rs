@@ -269,6 +269,7 @@ fn signature(helper: &Helper) -> String {
     let param = |param: &bindings::Param| match param.omitted {
         Omitted::Required => param.name.to_owned(),
         Omitted::Rest => format!("*{}", param.name),
+        Omitted::Keywords => format!("**{}", param.name),
         _ => format!("{}=", param.name),
     };
     format!(" {}({})", helper.name, helper.params.iter().map(param).collect::<Vec<_>>().join(","))

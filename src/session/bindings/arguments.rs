@@ -36,7 +36,7 @@ impl Arguments {
     /// Binds as Python does. Every error is of the kind `Usage`, and shows the signature.
     pub fn from_script(signature: Signature, args: Args) -> Result<Self> {
         let mut values = place_positional(&signature, args.positional)?;
-        for (keyword, value) in args.keywords {
+        for (keyword, value) in gather_keywords(&signature, &values, args.keywords)? {
             if values[place_of_keyword(&signature, &keyword)?].replace(value).is_some() {
                 bail!(Usage, "{}() got {keyword} twice. Use {signature}.", signature.name);
             }
@@ -153,6 +153,32 @@ fn place_positional(signature: &Signature, positional: Vec<Value>) -> Result<Vec
     bail!(Usage, "{name}() got {offered} arguments, which is too many. Use {signature}.")
 }
 
+/// Puts the keywords that name no free parameter into the `**args` of a signature that has one.
+fn gather_keywords<K: AsRef<str> + From<&'static str>>(
+    signature: &Signature,
+    positional: &[Option<Value>],
+    keywords: Vec<(K, Value)>,
+) -> Result<Vec<(K, Value)>> {
+    let Some(gatherer) = signature.params.iter().find(|param| param.omitted == Omitted::Keywords)
+    else {
+        return Ok(keywords);
+    };
+    let (mut named, mut gathered) = (Vec::new(), Vec::new());
+    for (keyword, value) in keywords {
+        let place = signature.params.iter().position(|param| param.name == keyword.as_ref());
+        if keyword.as_ref() == gatherer.name {
+            let given = fill(signature, gatherer, Some(value))?.value.entries().unwrap_or_default();
+            gathered.extend(given.into_iter().map(|(key, value)| (key.to_string(), value)));
+        } else if place.is_some_and(|place| positional[place].is_none()) {
+            named.push((keyword, value));
+        } else {
+            gathered.push((keyword.as_ref().to_owned(), value));
+        }
+    }
+    named.push((gatherer.name.into(), Value::dict(gathered)));
+    Ok(named)
+}
+
 fn place_of_keyword(signature: &Signature, keyword: &str) -> Result<usize> {
     if let Some(place) = signature.params.iter().position(|param| param.name == keyword) {
         return Ok(place);
@@ -190,6 +216,7 @@ fn default(signature: &Signature, param: &Param) -> Result<Value> {
             bail!(Usage, "{}() needs {}: {wanted}. Use {signature}.", signature.name, param.name)
         }
         Omitted::Rest => Value::list(Vec::<Value>::new()),
+        Omitted::Keywords => Value::dict(Vec::<(String, Value)>::new()),
         Omitted::None => Value::None,
         Omitted::Bool(on) => on.into(),
         Omitted::Int(number) => number.into(),
@@ -282,6 +309,20 @@ mod tests {
         let args = bind(&["e1".into(), Value::Int(0), "a".into(), "b".into()], &[]).unwrap();
         assert_eq!(args.get::<Vec<String>>("paths").unwrap(), ["a", "b"]);
         assert!(args.given("limit"));
+    }
+
+    #[test]
+    fn other_keywords_are_gathered() {
+        const RUN: &[Param] =
+            &[Param::required("name", Kind::Text, ""), Param::keywords("args", "")];
+        let more = Value::dict([("city", Value::from("Seoul"))]);
+        let keywords = vec![("name".into(), "Ann".into()), ("args".into(), more)];
+        let args = Args { keywords, ..Args::new(vec!["add".into()]) };
+        let args = Arguments::from_script(Signature::new("run", RUN), args).unwrap();
+        assert_eq!(args.get("name"), Ok("add"));
+        let gathered = args.get::<&Value>("args").unwrap().to_string();
+        assert_eq!(gathered, "{'name': 'Ann', 'city': 'Seoul'}");
+        assert_eq!(args.signature.to_string(), "run(name, **args)");
     }
 
     #[test]

@@ -27,6 +27,9 @@ pub enum Omitted {
     Required,
     /// It gathers the remaining positional arguments into a list, as `*paths` does.
     Rest,
+    /// It gathers the other keyword arguments into a dict, as `**args` does. A dict that is given
+    /// under its own name is merged in.
+    Keywords,
     None,
     Bool(bool),
     Int(i64),
@@ -84,6 +87,10 @@ impl Param {
         Self::required(name, kind, help).or(Omitted::Rest)
     }
 
+    pub const fn keywords(name: &'static str, help: &'static str) -> Self {
+        Self::required(name, Kind::Map, help).or(Omitted::Keywords).keyword_only()
+    }
+
     pub const fn flag(name: &'static str, default: bool, help: &'static str) -> Self {
         Self::required(name, Kind::Bool, help).or(Omitted::Bool(default))
     }
@@ -118,6 +125,7 @@ impl fmt::Display for Param {
         match self.omitted {
             Omitted::Required => write!(f, "{name}"),
             Omitted::Rest => write!(f, "*{name}"),
+            Omitted::Keywords => write!(f, "**{name}"),
             Omitted::None => write!(f, "{name}=None"),
             Omitted::Bool(on) => write!(f, "{name}={}", if on { "True" } else { "False" }),
             Omitted::Int(number) => write!(f, "{name}={number}"),
@@ -247,8 +255,9 @@ impl fmt::Display for Signature {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut parts: Vec<String> = self.params.iter().map(ToString::to_string).collect();
         let has_rest = self.params.iter().any(|param| param.omitted == Omitted::Rest);
-        if !has_rest && let Some(first) = self.params.iter().position(|param| param.is_keyword_only)
-        {
+        let needs_star =
+            |param: &&Param| param.is_keyword_only && param.omitted != Omitted::Keywords;
+        if !has_rest && let Some(first) = self.params.iter().position(needs_star) {
             parts.insert(first, "*".into());
         }
         write!(f, "{}({})", self.name, parts.join(", "))
