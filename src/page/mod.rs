@@ -21,6 +21,7 @@
 
 mod action;
 mod api;
+mod complaints;
 mod dialog;
 mod emulation;
 mod fault;
@@ -47,6 +48,7 @@ pub use action::scroll::Scroll;
 pub use action::select::{Choice, IfMissing};
 pub use action::{Action, Pace, Performed};
 pub use api::Page;
+pub use complaints::Complaint;
 pub use dialog::Dialog;
 pub use emulation::ViewportSize;
 pub use files::save::Paper;

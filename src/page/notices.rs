@@ -1,5 +1,6 @@
 //! The lines that tell the agent what happened beside the answer, such as a failed request.
 
+use super::complaints::Complaints;
 use crate::base::text::clip;
 use crate::snapshot::clean;
 
@@ -47,6 +48,7 @@ pub struct Notices {
     last_action: Option<Moment>,
     /// How many events there have been in all.
     count: usize,
+    pub complaints: Complaints,
 }
 
 impl Notices {
@@ -58,6 +60,12 @@ impl Notices {
             ..MOST_NOTICES => self.push(text, Kind::Event),
             _ => self.push("More happened than is listed here.".into(), Kind::Remark),
         }
+    }
+
+    /// For what may mean that the action went wrong.
+    pub fn add_complaint(&mut self, text: String, is_error: bool) {
+        self.complaints.add(&text, is_error);
+        self.add(text);
     }
 
     /// For what the session says of its own work, which is never left out.
@@ -87,14 +95,25 @@ impl Notices {
         self.waiting.iter().any(Notice::is_outstanding)
     }
 
+    /// Whether some of that work outlasted the settle timeout.
+    pub fn has_overdue(&self) -> bool {
+        self.waiting.iter().any(|notice| notice.kind == Kind::Overdue)
+    }
+
     /// A wait has taken over the work that the last action left running.
     pub fn withdraw_outstanding(&mut self) {
         self.waiting.retain(|notice| !notice.is_outstanding());
     }
 
+    /// A recipe has judged the page's messages, so the agent need not read them.
+    pub fn withdraw_alerts(&mut self) {
+        self.waiting.retain(|notice| !notice.text.starts_with("Alert"));
+    }
+
     pub fn begin_call(&mut self) {
         self.now = Moment::InCall;
         self.last_action = None;
+        self.complaints = Complaints::default();
     }
 
     /// Zero stands for a line that is not known.

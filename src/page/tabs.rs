@@ -346,6 +346,32 @@ impl Tabs {
         self.notices.add(text);
     }
 
+    /// How many complaints this call has had, for [`Tabs::complaints_since`].
+    pub fn complaint_count(&self) -> usize {
+        self.notices.complaints.count()
+    }
+
+    pub fn complaints_since(&self, count: usize) -> Vec<super::Complaint> {
+        self.notices.complaints.since(count)
+    }
+
+    pub fn withdraw_alerts(&mut self) {
+        self.notices.withdraw_alerts();
+    }
+
+    pub fn writes_begun(&self) -> u64 {
+        self.requests.writes_begun()
+    }
+
+    /// Whether the last action left work running that no wait has taken over.
+    pub fn has_outstanding_work(&self) -> bool {
+        self.notices.has_outstanding()
+    }
+
+    pub fn has_overdue_work(&self) -> bool {
+        self.notices.has_overdue()
+    }
+
     /// A notice about the session's own work.
     pub fn remark(&mut self, text: String) {
         self.notices.add_remark(text);

@@ -36,6 +36,19 @@ function precedesAction(element) {
   return generations.length > 0 && Math.max(...generations) <= actionGeneration;
 }
 
+/** Whether a message is styled as an error or as a success. @param {Element} message */
+function toneOf(message) {
+  const styled = [message, message.firstElementChild, message.parentElement];
+  for (const element of styled) {
+    const style = ["class", "data-type", "data-variant", "data-status", "variant"]
+      .map((name) => element?.getAttribute(name) ?? "")
+      .join(" ");
+    if (/(?<!no-)error(?!-?boundary)|danger|negative|critical|invalid/i.test(style)) return "error";
+    if (/success|positive/i.test(style)) return "success";
+  }
+  return null;
+}
+
 /** The alerts and invalid fields that have not been reported as they now stand. */
 function newProblems() {
   /** @param {Element} element @param {string} text */
@@ -87,7 +100,11 @@ function newProblems() {
     rejected: stillRejected.some((field) => field.isConnected),
     alerts: alerts
       .slice(0, 8)
-      .map((message) => ({ text: words(message), earlier: precedesAction(message) })),
+      .map((message) => ({
+        text: words(message),
+        earlier: precedesAction(message),
+        tone: toneOf(message),
+      })),
     invalid: complaints
       .slice(0, 12)
       .map(({ field, text }) => ({ field: mention(field), why: shorten(text, 200) })),

@@ -38,6 +38,8 @@ pub struct Request {
     watched: bool,
     /// It is a navigation, or a write to the page's own host, and no answer has begun.
     awaits_outcome: bool,
+    /// It is the action's own write to the page's host, so its failure is the action's.
+    is_own_write: bool,
 }
 
 impl Request {
@@ -56,9 +58,15 @@ pub struct OpenRequests {
     by_id: HashMap<RequestId, Request>,
     /// Describes a request of the latest action that may have arrived, and got no answer.
     unanswered: Option<String>,
+    writes_begun: u64,
 }
 
 impl OpenRequests {
+    /// How many requests that may change something the pages have made, not counting their loading.
+    pub fn writes_begun(&self) -> u64 {
+        self.writes_begun
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Request> {
         self.by_id.values()
     }
@@ -128,7 +136,18 @@ pub fn on_begin(tabs: &mut Tabs, began: RequestWillBeSent) {
     let page_stays = tabs.targets.main_frame(&tab).is_some_and(|top| !top.is_new);
     let awaits_outcome = is_tabs_document
         || (page_stays && is_write && (is_own_host || kind == ResourceType::Document));
-    let request = Request { frame: frame_id, url, method, kind, caused, watched, awaits_outcome };
+    tabs.requests.writes_begun += u64::from(is_write && (page_stays || is_tabs_document));
+    let is_own_write = page_stays && is_write && is_own_host;
+    let request = Request {
+        frame: frame_id,
+        url,
+        method,
+        kind,
+        caused,
+        watched,
+        awaits_outcome,
+        is_own_write,
+    };
     tabs.requests.by_id.insert(began.request_id, request);
 }
 
@@ -179,10 +198,14 @@ fn report_failure(tabs: &mut Tabs, id: &RequestId, failure: &str) {
     if !request.watched || request.is_document() {
         return;
     }
+    let (method, url) = (clean(&request.method), brief_url(&request.url));
+    let notice = format!("Request failed: {method} {url} ({failure})");
+    if request.is_own_write {
+        tabs.notices.complaints.add(&notice, true);
+    }
     if tabs.activity.count_failed_request().is_some_and(|count| count > MOST_FAILED_REQUESTS) {
         tabs.notice("More requests failed than are listed.");
         return;
     }
-    let (method, url) = (clean(&request.method), brief_url(&request.url));
-    tabs.notice(format!("Request failed: {method} {url} ({failure})"));
+    tabs.notice(notice);
 }

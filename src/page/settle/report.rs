@@ -34,6 +34,15 @@ struct Alert {
     text: String,
     /// It came before the action.
     earlier: bool,
+    /// What its styling says of it.
+    tone: Option<Tone>,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Tone {
+    Error,
+    Success,
 }
 
 #[derive(Deserialize)]
@@ -116,10 +125,12 @@ fn end_in_every_frame(page: &mut Page, rounds: &Rounds) -> Result<Vec<(DocumentI
 }
 
 fn report_complaints(page: &mut Page, document: DocumentId, report: &Report) {
-    for Alert { text, earlier } in &report.alerts {
+    for Alert { text, earlier, tone } in &report.alerts {
         let text = clean(text);
-        if !earlier {
+        if !earlier && *tone == Some(Tone::Success) {
             page.notice(format!("Alert: {text}"));
+        } else if !earlier {
+            page.tabs.notices.add_complaint(format!("Alert: {text}"), tone.is_some());
         } else if !page.tabs.targets.current().is_some_and(|tab| tab.views.has_shown(&text)) {
             page.notice(format!("Alert: {text} (before this action)"));
         }
@@ -127,7 +138,7 @@ fn report_complaints(page: &mut Page, document: DocumentId, report: &Report) {
     for InvalidField { field, why } in &report.invalid {
         let field = operations::mention(page, document, field);
         let colon = if why.is_empty() { "" } else { ": " };
-        page.notice(format!("Invalid: {field}{colon}{}", clean(why)));
+        page.tabs.notices.add_complaint(format!("Invalid: {field}{colon}{}", clean(why)), true);
     }
 }
 

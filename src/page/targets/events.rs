@@ -222,11 +222,12 @@ fn report_load(tabs: &mut Tabs, id: &FrameId) {
             format!("Could not load {url}: {failure}")
         }
         _ if frame.is_pdf() => {
-            format!("{url} is a PDF, which has no snapshot. download(url) saves it.")
+            return tabs
+                .notice(format!("{url} is a PDF, which has no snapshot. download(url) saves it."));
         }
         _ => return,
     };
-    tabs.notice(notice);
+    tabs.notices.add_complaint(notice, true);
 }
 
 fn on_stopped_loading(tabs: &mut Tabs, id: &FrameId) {
