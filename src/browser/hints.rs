@@ -24,12 +24,16 @@ pub(super) fn restored(brand: Brand, running: &Version) -> Option<SetUserAgentOv
         platform_version,
         architecture: if ARCH.starts_with("x86") { "x86" } else { "arm" },
         bitness: usize::BITS.to_string(),
-        model: "",
+        model: String::new(),
         mobile: false,
         wow64: false,
         form_factors: ["Desktop"],
     };
-    Some(SetUserAgentOverride { user_agent: running.user_agent.clone(), user_agent_metadata })
+    Some(SetUserAgentOverride {
+        user_agent: running.user_agent.clone(),
+        user_agent_metadata: Some(user_agent_metadata),
+        accept_language: None,
+    })
 }
 
 /// Chrome adds a made-up brand, and derives its spelling and the order of the list from the major

@@ -29,6 +29,22 @@ pub enum DownloadState {
     Canceled,
 }
 
+method!("Browser.setPermission", SetPermission<'a> {
+    permission: PermissionDescriptor<'a>,
+    setting: &'static str,
+    /// Every origin, if omitted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    origin: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    browser_context_id: Option<&'a BrowserContextId>,
+} -> Empty);
+
+#[derive(Debug, serde::Serialize)]
+pub struct PermissionDescriptor<'a> {
+    pub name: &'a str,
+    pub sysex: bool,
+}
+
 method!("Browser.getVersion", GetVersion {} -> Version);
 received!(Version {
     product: String,

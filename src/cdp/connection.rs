@@ -72,6 +72,10 @@ impl Connection {
         self.router().user_agent = Some(user_agent.into());
     }
 
+    pub fn user_agent(&self) -> Option<SetUserAgentOverride> {
+        self.router().user_agent.as_deref().cloned()
+    }
+
     /// A new inbox, for one thread.
     pub fn link(&self) -> Link {
         Link::new(self.clone())

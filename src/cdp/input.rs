@@ -15,6 +15,17 @@ method!("Input.dispatchMouseEvent", DispatchMouseEvent {
     delta_y: f64,
 } -> Empty);
 
+method!("Input.dispatchTouchEvent", DispatchTouchEvent<'a> {
+    r#type: &'static str,
+    touch_points: &'a [TouchPoint],
+} -> Empty);
+
+#[derive(Debug, Serialize)]
+pub struct TouchPoint {
+    pub x: f64,
+    pub y: f64,
+}
+
 method!("Input.dispatchKeyEvent", DispatchKeyEvent<'a> {
     r#type: &'static str,
     modifiers: u8,

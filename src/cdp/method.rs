@@ -31,8 +31,10 @@ impl Rejected {
 macro_rules! method {
     (
         $name:literal,
+        $(#[$outer:meta])*
         $type:ident $(<$life:lifetime>)? { $($(#[$meta:meta])* $field:ident: $kind:ty),* $(,)? } -> $reply:ty
     ) => {
+        $(#[$outer])*
         #[derive(Debug, serde::Serialize)]
         #[serde(rename_all = "camelCase")]
         pub struct $type $(<$life>)? { $($(#[$meta])* pub $field: $kind),* }

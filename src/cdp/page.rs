@@ -13,6 +13,14 @@ method!("Page.setLifecycleEventsEnabled", SetLifecycleEventsEnabled { enabled: b
 method!("Page.setInterceptFileChooserDialog", SetInterceptFileChooserDialog { enabled: bool } -> Empty);
 method!("Page.addScriptToEvaluateOnNewDocument", AddScriptOnNewDocument<'a> { source: &'a str } -> Empty);
 
+method!("Page.addScriptToEvaluateOnNewDocument", AddInitScript<'a> { source: &'a str } -> AddedScript);
+received!(AddedScript { identifier: String });
+method!("Page.removeScriptToEvaluateOnNewDocument", RemoveInitScript { identifier: String } -> Empty);
+
+method!("Page.getLayoutMetrics", GetLayoutMetrics {} -> LayoutMetrics);
+received!(LayoutMetrics { css_visual_viewport: VisualViewport });
+received!(VisualViewport { offset_x: f64, offset_y: f64 });
+
 method!("Page.createIsolatedWorld", CreateIsolatedWorld<'a> {
     frame_id: &'a FrameId,
     world_name: &'a str,

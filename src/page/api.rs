@@ -3,6 +3,8 @@
 
 use super::Tabs;
 use super::action::{self, Action, Performed};
+use super::emulation::permissions::{self, GrantedPermission};
+use super::emulation::{self, Emulation, clipboard, init_scripts};
 use super::fault::{Attempt, Fault};
 use super::files::save;
 use super::guard::Guard;
@@ -267,6 +269,28 @@ impl Page<'_> {
 
     pub fn performance(&mut self) -> Result<Performance> {
         performance::performance(self)
+    }
+
+    // The page's surroundings.
+
+    pub fn emulate(&mut self, wanted: Emulation) -> Result<()> {
+        emulation::emulate(self, wanted)
+    }
+
+    pub fn own_user_agent(&mut self) -> Result<String> {
+        emulation::own_user_agent(self)
+    }
+
+    pub fn grant(&mut self, wanted: &[GrantedPermission]) -> Result<()> {
+        permissions::grant(self, wanted)
+    }
+
+    pub fn clipboard(&mut self, text: Option<&str>) -> Result<String> {
+        clipboard::clipboard(self, text)
+    }
+
+    pub fn add_init_script(&mut self, source: &str) -> Result<()> {
+        init_scripts::add(self, source)
     }
 
     // Asking the guard.

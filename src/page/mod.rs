@@ -9,6 +9,7 @@
 //! | `targets` | Tabs, frames, popups, crashes and borrowed tabs |
 //! | `runtime` | Calls into Chrome and into pages, and the watchdog |
 //! | `network` | Open requests, the interceptor, the URL policy, cookies |
+//! | `emulation` | Devices, places, permissions, init scripts and the clipboard |
 //! | `locate` | From a ref, selector or locator to one element |
 //! | `guard` | Asking the policy, and a person, before input |
 //! | `input` | Raw mouse and keyboard events |
@@ -50,7 +51,9 @@ pub use action::{Action, Pace, Performed};
 pub use api::Page;
 pub use complaints::Complaint;
 pub use dialog::Dialog;
-pub use emulation::ViewportSize;
+pub use emulation::devices::Device;
+pub use emulation::permissions::GrantedPermission;
+pub use emulation::{Emulation, Position, ViewportSize};
 pub use files::save::Paper;
 pub use guard::{Control, Guard, GuardedStep, PlannedInput, Verdict};
 pub use input::keys::shortcut_command;

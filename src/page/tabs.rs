@@ -3,6 +3,9 @@
 
 use super::Page;
 use super::dialog::{Dialog, Dialogs};
+use super::emulation::init_scripts::{self, InitScripts};
+use super::emulation::permissions::{self, GrantedPermission, Permissions};
+use super::emulation::{self, Emulation};
 use super::files::downloads::{self, Downloads};
 use super::guard::Guard;
 use super::guard::permit::Grant;
@@ -52,6 +55,10 @@ pub struct Tabs {
     pub(super) borrowed: BorrowedBrowser,
     pub(super) front_tab: FrontTab,
     pub(super) title: TitleCache,
+    // emulation/
+    pub(super) emulation: Emulation,
+    pub(super) permissions: Permissions,
+    pub(super) init_scripts: InitScripts,
     // runtime/
     pub(super) replies: Replies,
     pub(super) worlds: Worlds,
@@ -85,6 +92,9 @@ impl Tabs {
             borrowed: BorrowedBrowser::default(),
             front_tab: FrontTab::default(),
             title: TitleCache::default(),
+            emulation: Emulation::default(),
+            permissions: Permissions::default(),
+            init_scripts: InitScripts::default(),
             replies: Replies::default(),
             worlds: Worlds::new(),
             watchdog: Watchdog::default(),
@@ -193,6 +203,11 @@ impl Tabs {
         !self.capabilities.owns_browser
     }
 
+    /// Whether the browser has a person's own clipboard and devices.
+    pub fn is_persons_browser(&self) -> bool {
+        self.is_borrowed() || self.options.headed
+    }
+
     /// Whether the session may reach the cookies of the browser's owner. An adopted tab's popups
     /// have them too.
     pub fn has_borrowed_cookies(&self) -> bool {
@@ -282,6 +297,7 @@ impl Tabs {
         for tab in self.ids().iter().rev() {
             lifecycle::close(self, tab);
         }
+        permissions::revoke_all(self);
     }
 
     // Settings.
@@ -306,7 +322,39 @@ impl Tabs {
 
     /// For after another CDP session has left the tab, and has taken its own emulation with it.
     pub fn restore_emulation(&mut self, tab: &TargetId) {
-        super::emulation::restore(self, tab);
+        emulation::restore(self, tab);
+    }
+
+    pub fn emulation(&self) -> &Emulation {
+        &self.emulation
+    }
+
+    /// Goes back to an emulation that the session once had.
+    pub fn resume_emulation(&mut self, earlier: Emulation) {
+        emulation::replace(self, earlier);
+    }
+
+    pub fn granted_permissions(&self) -> &[GrantedPermission] {
+        self.permissions.granted()
+    }
+
+    /// All but the first `kept`.
+    pub fn revoke_permissions(&mut self, kept: usize) {
+        permissions::revoke_from(self, kept);
+    }
+
+    pub fn init_scripts(&self) -> &[String] {
+        self.init_scripts.sources()
+    }
+
+    /// For a script that the policy has allowed before.
+    pub fn resume_init_script(&mut self, source: String) {
+        init_scripts::install(self, source);
+    }
+
+    /// All but the first `kept`.
+    pub fn remove_init_scripts(&mut self, kept: usize) {
+        init_scripts::remove_from(self, kept);
     }
 
     /// `None` ends the live view, and puts the tabs back as they were.

@@ -5,6 +5,7 @@
 
 use super::request::Request;
 use crate::base::{ErrorKind, Result};
+use crate::page::GrantedPermission;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -22,7 +23,11 @@ struct Kept {
     restore: fn(&mut Request, Value) -> Result<()>,
 }
 
-const KEPT: &[Kept] = &[];
+const KEPT: &[Kept] = &[
+    Kept { key: "emulation", save: save_emulation, restore: restore_emulation },
+    Kept { key: "permissions", save: save_permissions, restore: restore_permissions },
+    Kept { key: "init scripts", save: save_init_scripts, restore: restore_init_scripts },
+];
 
 pub fn save_all(request: &Request) -> SavedSettings {
     KEPT.iter().filter_map(|kept| Some((kept.key.into(), (kept.save)(request)?))).collect()
@@ -49,4 +54,39 @@ pub fn saved(setting: &impl Serialize) -> Option<Value> {
 pub fn read<T: DeserializeOwned>(saved: Value) -> Result<T> {
     serde_json::from_value(saved)
         .map_err(|cause| ErrorKind::File.error(format!("What was saved is unreadable: {cause}.")))
+}
+
+fn save_emulation(request: &Request) -> Option<Value> {
+    Some(request.session.tabs.emulation()).filter(|it| !it.is_default()).and_then(saved)
+}
+
+fn restore_emulation(request: &mut Request, saved: Value) -> Result<()> {
+    request.session.tabs.resume_emulation(read(saved)?);
+    Ok(())
+}
+
+fn save_permissions(request: &Request) -> Option<Value> {
+    let granted = request.session.tabs.granted_permissions();
+    if granted.is_empty() { None } else { saved(&granted) }
+}
+
+fn restore_permissions(request: &mut Request, saved: Value) -> Result<()> {
+    if request.session.tabs.is_persons_browser() {
+        request.guard.policy().javascript.needs_yes("javascript", "grant permissions")?;
+    }
+    request.page().grant(&read::<Vec<GrantedPermission>>(saved)?)
+}
+
+fn save_init_scripts(request: &Request) -> Option<Value> {
+    let sources = request.session.tabs.init_scripts();
+    if sources.is_empty() { None } else { saved(&sources) }
+}
+
+/// A person's yes to a script still holds, but the policy may have come to deny it.
+fn restore_init_scripts(request: &mut Request, saved: Value) -> Result<()> {
+    request.guard.policy().javascript.needs_yes("javascript", "run JavaScript")?;
+    for source in read::<Vec<String>>(saved)? {
+        request.session.tabs.resume_init_script(source);
+    }
+    Ok(())
 }

@@ -43,6 +43,7 @@ impl ProviderKind {
                 reaches_every_page: true,
                 can_interrupt_scripts: true,
                 popups_take_focus: false,
+                grants_permissions: true,
             },
             Self::Cdp => Capabilities {
                 owns_browser: false,
@@ -53,6 +54,7 @@ impl ProviderKind {
                 reaches_every_page: true,
                 can_interrupt_scripts: true,
                 popups_take_focus: true,
+                grants_permissions: true,
             },
             Self::Extension => Capabilities {
                 owns_browser: false,
@@ -63,6 +65,7 @@ impl ProviderKind {
                 reaches_every_page: false,
                 can_interrupt_scripts: false,
                 popups_take_focus: false,
+                grants_permissions: false,
             },
         }
     }
@@ -86,6 +89,8 @@ pub struct Capabilities {
     pub can_interrupt_scripts: bool,
     /// A popup of ours may cover a tab that a person is using, and we have to bring that back.
     pub popups_take_focus: bool,
+    /// A site can be given the camera, say, without a person being asked.
+    pub grants_permissions: bool,
 }
 
 impl fmt::Display for ProviderKind {

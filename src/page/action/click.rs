@@ -1,7 +1,7 @@
 //! Clicks and hovers: real mouse events, sent only at a point that has been checked.
 
 use super::gesture::{self, Gesture};
-use super::{dispatch, scroll};
+use super::{dispatch, scroll, tap};
 use crate::bail;
 use crate::base::{Result, after};
 use crate::page::Page;
@@ -120,6 +120,9 @@ pub fn click_with(page: &mut Page, key: Key, click: &ClickOptions) -> Result<()>
 
 /// Aims, asks the guard and clicks. Fails with `Fault::NotYet` only if no press reached the page.
 pub fn click_on(page: &mut Page, key: Key, click: &ClickOptions) -> Attempt<()> {
+    if tap::is_tap(page, click) {
+        return tap::tap_on(page, key, click);
+    }
     let options = AimOptions { position: click.position, force: click.force, needs_enabled: true };
     let mouse = MouseState {
         held: Some(click.button),

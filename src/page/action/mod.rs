@@ -24,6 +24,7 @@ pub mod scroll;
 pub mod segments;
 pub mod select;
 pub mod stepper;
+pub mod tap;
 pub mod text;
 pub mod toggle;
 pub mod typing;

@@ -34,6 +34,9 @@ struct ReachedPoint {
 
 /// Scrolls the element into view, and finds a point where it is on top in every frame.
 pub fn aim_at(page: &mut Page, key: Key, options: AimOptions) -> Attempt<Aim> {
+    if page.tabs.emulation.mobile {
+        page.js::<()>(key.document, "panTo", [key.node])?;
+    }
     let reached: ReachedPoint = page.js(key.document, "aim", (key.node, options))?;
     let point = through_frames(page, key.document, reached.point, reached.scrolled)?;
     Ok(Aim { key, local: reached.point, point })

@@ -1,6 +1,7 @@
 //! Mouse and drag events.
 
 use crate::cdp::input::{DispatchDragEvent, DispatchMouseEvent, DragData};
+use crate::cdp::page::GetLayoutMetrics;
 use crate::page::fault::Attempt;
 use crate::page::{Page, input};
 use serde::{Deserialize, Serialize};
@@ -53,8 +54,19 @@ pub fn send_mouse(
 ) -> Attempt<()> {
     let session = input::input_session(page)?;
     input::input_state(page)?.pointer = point;
+    let point = on_screen(page, point)?;
     page.call(&session, &mouse_event(kind, point, mouse))?;
     Ok(())
+}
+
+/// From the page's coordinates to those of input. A phone may show only a part of the viewport.
+pub fn on_screen(page: &mut Page, point: Point) -> Attempt<Point> {
+    if !page.tabs.emulation.mobile {
+        return Ok(point);
+    }
+    let session = input::input_session(page)?;
+    let shown = page.call(&session, &GetLayoutMetrics {})?.css_visual_viewport;
+    Ok(Point { x: point.x - shown.offset_x, y: point.y - shown.offset_y })
 }
 
 /// Releases the button without waiting, for when the page cannot answer.

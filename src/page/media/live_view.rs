@@ -118,16 +118,18 @@ fn resize_watched_tab(tabs: &mut Tabs, size: ViewportSize) {
     let Some((tab, _)) = &view.watched else { return };
     let before = view.resized.insert(tab.clone(), size);
     if before != Some(size) {
-        emulation::apply_viewport(&tabs.link, tab, Some(size));
-        tabs.screencast.note_resize(tab);
+        let tab = tab.clone();
+        emulation::apply_viewport(tabs, &tab, Some(size));
+        tabs.screencast.note_resize(&tab);
     }
 }
 
 fn restore_sizes(tabs: &mut Tabs) {
     let Some(view) = &mut tabs.live_view else { return };
+    let resized = std::mem::take(&mut view.resized);
     for tab in tabs.targets.tabs() {
-        if view.resized.remove(&tab.session).is_some() {
-            emulation::apply_viewport(&tabs.link, &tab.session, tab.viewport);
+        if resized.contains_key(&tab.session) {
+            emulation::apply_viewport(tabs, &tab.session, tab.viewport);
         }
     }
 }

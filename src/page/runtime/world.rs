@@ -54,6 +54,8 @@ const LIBRARY: &str = concat!(
     include_str!("../js/inspect.js"),
     include_str!("../js/reach.js"),
     include_str!("../js/perf.js"),
+    include_str!("../js/environment.js"),
+    include_str!("../js/touch.js"),
     include_str!("../js/entry.js"),
 );
 

@@ -11,13 +11,16 @@ use crate::cdp::{self, Event, SessionId, TargetId};
 use crate::page::files::downloads;
 use crate::page::network::{interceptor, requests, url_policy};
 use crate::page::notices::brief_url;
-use crate::page::{Tabs, dialog};
+use crate::page::{Tabs, dialog, emulation};
 use std::time::Instant;
 
 pub fn apply(tabs: &mut Tabs, session: Option<SessionId>, event: Event) {
     match (event, session) {
         (Event::Attached(attached), parent) => on_attached(tabs, attached, parent),
-        (Event::Detached(detached), _) => on_detached(tabs, &detached.session_id),
+        (Event::Detached(detached), _) => {
+            on_detached(tabs, &detached.session_id);
+            emulation::on_detached(tabs);
+        }
         (Event::DownloadWillBegin(began), _) => downloads::on_begin(tabs, began),
         (Event::DownloadProgress(progress), _) => downloads::on_progress(tabs, &progress),
         (event, Some(session)) => {
@@ -66,7 +69,10 @@ fn apply_in_tab(tabs: &mut Tabs, tab: TargetId, session: SessionId, event: Event
         Event::FrameStoppedLoading(stopped) => on_stopped_loading(tabs, &stopped.frame_id),
         Event::Crashed(_) => on_crashed(tabs, &tab, &session),
         Event::RequestPaused(paused) => interceptor::on_paused(tabs, &tab, &session, &paused),
-        Event::RequestWillBeSent(request) => requests::on_begin(tabs, request),
+        Event::RequestWillBeSent(request) => {
+            emulation::permissions::on_request(tabs, &tab, &request);
+            requests::on_begin(tabs, request);
+        }
         Event::ResponseReceived(got) => {
             requests::on_response(tabs, &got.request_id, got.response.status)
         }
@@ -212,6 +218,10 @@ fn is_worth_a_notice(tabs: &Tabs, id: &FrameId) -> bool {
 }
 
 fn report_load(tabs: &mut Tabs, id: &FrameId) {
+    if tabs.emulation.offline && tabs.targets.frame(id).is_some_and(|it| it.load.failure.is_some())
+    {
+        tabs.notice("The session is offline. emulate(offline=False) ends that.");
+    }
     let Some(frame) = tabs.targets.frame(id) else { return };
     let url = brief_url(&frame.url);
     let notice = match (&frame.load.failure, frame.load.status) {

@@ -7,7 +7,7 @@ use crate::cdp::runtime::RunIfWaitingForDebugger;
 use crate::cdp::target::{CloseTarget, DetachFromTarget, SetAutoAttach};
 use crate::cdp::{self, SessionId, TargetId};
 use crate::page::Tabs;
-use crate::page::emulation::{self, DEFAULT_VIEWPORT};
+use crate::page::emulation;
 use crate::page::input::InputState;
 use crate::page::logs::tab_log::TabLog;
 use crate::page::notices::brief_url;
@@ -18,10 +18,9 @@ use std::time::Instant;
 pub fn add_tab(tabs: &mut Tabs, id: TargetId, session: SessionId, opener: Option<TargetId>) {
     tabs.targets.frames.remove(&main_frame_of(&id));
     place_frame(tabs, &main_frame_of(&id), None, id.clone(), session.clone());
-    // A window has the size that a person gave it.
-    let viewport = if tabs.options.headed { None } else { Some(DEFAULT_VIEWPORT) };
-    if viewport.is_some() {
-        emulation::apply_viewport(&tabs.link, &session, viewport);
+    let viewport = emulation::usual_viewport(tabs);
+    if viewport.is_some() || !tabs.emulation.is_default() {
+        emulation::apply_viewport(tabs, &session, viewport);
     }
     set_up(tabs, &session, &id);
     tabs.targets.tabs.push(Tab {
@@ -63,7 +62,8 @@ pub fn set_up(tabs: &mut Tabs, session: &SessionId, tab: &TargetId) {
     // be let go.
     let children = &["iframe", "worker", "worklet", "service_worker", "shared_worker"];
     link.notify(to, &SetAutoAttach::paused(children));
-    link.notify(to, &RunIfWaitingForDebugger {});
+    emulation::attach(tabs, session);
+    tabs.link.notify(to, &RunIfWaitingForDebugger {});
 }
 
 /// Records a frame, or that it has moved to another process.

@@ -70,7 +70,8 @@ pub fn replace_broken_tab(page: &mut Page, restore: bool) -> Result<()> {
     open_tab(page)?;
     if let Some(replacement) = page.tabs.targets.current_mut() {
         replacement.viewport = viewport;
-        emulation::apply_viewport(&page.tabs.link, &replacement.session, viewport);
+        let session = replacement.session.clone();
+        emulation::apply_viewport(page.tabs, &session, viewport);
     }
     page.tabs.targets.tabs[index..].rotate_right(1);
     lifecycle::close(page.tabs, &tab);

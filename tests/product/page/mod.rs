@@ -5,6 +5,7 @@ mod bounds;
 mod clicks;
 mod controls;
 mod debugging;
+mod environment;
 mod fields;
 mod files;
 mod frames;

@@ -5,6 +5,7 @@
 mod act;
 mod capture;
 mod debug;
+mod environment;
 mod identity;
 mod ledger;
 mod navigate;
@@ -14,6 +15,7 @@ mod tabs;
 mod wait;
 
 pub(super) use debug::response_body;
+pub(super) use environment::{grant_to, read_emulation};
 pub(super) use script::help_text;
 
 use super::arguments::Arguments;
@@ -34,6 +36,7 @@ const TABLES: &[&[Helper]] = &[
     wait::HELPERS,
     capture::HELPERS,
     tabs::HELPERS,
+    environment::HELPERS,
     debug::HELPERS,
     identity::HELPERS,
     ledger::HELPERS,
@@ -62,6 +65,7 @@ pub enum Group {
     Wait,
     Capture,
     Tabs,
+    Environment,
     Debug,
     Identity,
     Ledger,

@@ -1,14 +1,16 @@
 //! The lines with which a Playwright program starts and ends. They lead to the session's browser.
 
+use super::environment::{COLOR_SCHEME, FORCED_COLORS, REDUCED_MOTION, option};
 use super::members::{Handler, Member};
 use super::objects::{ObjectKind, PlaywrightObject};
 use super::params::{self, TIMEOUT};
 use crate::base::Result;
 use crate::cdp::TargetId;
-use crate::page::Action;
+use crate::page::{Action, Emulation, ViewportSize};
 use crate::script::{Outcome, Value};
 use crate::session::bindings::arguments::Arguments;
-use crate::session::bindings::{Kind, Param, values};
+use crate::session::bindings::helpers::{grant_to, read_emulation};
+use crate::session::bindings::{Kind, Param};
 use crate::session::clients;
 use crate::session::request::Request;
 
@@ -27,6 +29,20 @@ const LAUNCH_OPTIONS: &[Param] = &[
 
 const CONTEXT_OPTIONS: &[Param] = &[
     Param::optional("viewport", Kind::Map, "width and height, in CSS pixels").keyword_only(),
+    option("device_scale_factor", Kind::Number, "Device pixels to a CSS pixel"),
+    option("is_mobile", Kind::Bool, "Obey the page's viewport tag"),
+    option("has_touch", Kind::Bool, "A touch screen, on which clicks are taps"),
+    option("user_agent", Kind::Text, "The whole User-Agent header"),
+    option("locale", Kind::Text, "A language and country, such as de-DE"),
+    option("timezone_id", Kind::Text, "An IANA name, such as Asia/Seoul"),
+    option("geolocation", Kind::Map, "latitude, longitude and accuracy"),
+    option("permissions", Kind::Texts, "To grant to every site"),
+    option("offline", Kind::Bool, "Fail every request"),
+    COLOR_SCHEME,
+    REDUCED_MOTION,
+    FORCED_COLORS,
+    ignored("screen"),
+    ignored("default_browser_type"),
     ignored("no_viewport"),
     ignored("accept_downloads"),
 ];
@@ -63,7 +79,7 @@ pub const MEMBERS: &[Member] = &[
         &[ObjectKind::Browser],
         "new_context",
         CONTEXT_OPTIONS,
-        "The same as ctx, with these options for the program's tabs.",
+        "The same as ctx. Its options hold for the session until the program closes it.",
         Handler::Context(new_context),
     ),
     Member::method(
@@ -100,8 +116,15 @@ pub const MEMBERS: &[Member] = &[
 pub struct Program {
     /// These are not the program's, and it neither sees nor closes them.
     earlier_tabs: Vec<TargetId>,
-    viewport: Option<(u32, u32)>,
+    viewport: Option<ViewportSize>,
     has_context: bool,
+}
+
+/// What the session had set before a program made its context.
+pub struct SessionEnvironment {
+    emulation: Emulation,
+    permissions: usize,
+    init_scripts: usize,
 }
 
 /// The tabs that a running program has opened, with their popups.
@@ -121,11 +144,7 @@ fn launch(request: &mut Request, _: &Arguments) -> Outcome<Value> {
 
 fn new_context(request: &mut Request, args: &Arguments) -> Outcome<Value> {
     launch(request, args)?;
-    let viewport = args.get::<Option<&Value>>("viewport")?.map(|size| {
-        let sides = values::number_at(size, "width").zip(values::number_at(size, "height"));
-        sides.ok_or_else(|| args.misfit("viewport", "a dict with the numbers width and height"))
-    });
-    let viewport = viewport.transpose()?.map(|(width, height)| (width as u32, height as u32));
+    let viewport = begin_context(request, args)?;
     let is_second = request.playwright.program.as_ref().is_some_and(|it| it.has_context);
     if is_second {
         request.notice(crate::proxy::SHARED_COOKIES);
@@ -137,10 +156,54 @@ fn new_context(request: &mut Request, args: &Arguments) -> Outcome<Value> {
     Ok(PlaywrightObject::Context.into())
 }
 
+/// Puts the options in place of an earlier context's, and gives the size of the program's tabs.
+fn begin_context(request: &mut Request, args: &Arguments) -> Result<Option<ViewportSize>> {
+    let earlier = request.session.tabs.emulation().clone();
+    end_context(request);
+    let tabs = &request.session.tabs;
+    let before = SessionEnvironment {
+        emulation: tabs.emulation().clone(),
+        permissions: tabs.granted_permissions().len(),
+        init_scripts: tabs.init_scripts().len(),
+    };
+    let mut wanted = before.emulation.clone();
+    read_emulation(args, &mut wanted)?;
+    let viewport = wanted.viewport.filter(|_| args.given("viewport"));
+    // A size by itself needs no more than the program's own tabs.
+    if !wanted.mobile {
+        wanted.viewport = before.emulation.viewport;
+    }
+    if wanted != earlier && program_tabs(request).is_some_and(|open| !open.is_empty()) {
+        request.notice("The new context's options hold for the program's open pages too.");
+    }
+    let is_changed = wanted != before.emulation;
+    request.session.playwright.before_context = Some(before);
+    let mut apply = || {
+        if is_changed {
+            request.page().emulate(wanted.clone())?;
+        }
+        match args.get::<Vec<String>>("permissions")? {
+            names if names.is_empty() => Ok(viewport),
+            names => grant_to(request, &names, None).map(|()| viewport),
+        }
+    };
+    apply().inspect_err(|_| end_context(request))
+}
+
+fn end_context(request: &mut Request) {
+    let Some(before) = request.session.playwright.before_context.take() else { return };
+    let tabs = &mut request.session.tabs;
+    tabs.resume_emulation(before.emulation);
+    tabs.revoke_permissions(before.permissions);
+    tabs.remove_init_scripts(before.init_scripts);
+}
+
 /// Opens a tab for the running program.
 pub fn open_tab(request: &mut Request) -> Outcome<Value> {
     let tab = clients::open_tab(request, None)?;
-    if let Some((width, height)) = request.playwright.program.as_ref().and_then(|it| it.viewport) {
+    if let Some(ViewportSize { width, height }) =
+        request.playwright.program.as_ref().and_then(|it| it.viewport)
+    {
         request.page().perform(&Action::SetViewport { width, height })?;
     }
     Ok(PlaywrightObject::Page(tab).into())
@@ -151,9 +214,14 @@ fn close(request: &mut Request, _: &Arguments) -> Outcome<Value> {
 }
 
 pub fn end_program(request: &mut Request) -> Result<()> {
-    let Some(tabs) = program_tabs(request) else { return Ok(()) };
+    let Some(tabs) = program_tabs(request) else {
+        end_context(request);
+        return Ok(());
+    };
     if let Some(program) = &mut request.playwright.program {
         program.has_context = false;
     }
-    clients::release_tabs(request, tabs)
+    let released = clients::release_tabs(request, tabs);
+    end_context(request);
+    released
 }

@@ -6,7 +6,8 @@ use super::globals::find_global;
 use super::objects::{KINDS, Locator, ObjectKind, PlaywrightObject};
 use super::params::SELECTOR;
 use super::{
-    actions, context, devices, dialogs, finding, launch, pages, reading, scripted, waiting,
+    actions, context, devices, dialogs, environment, finding, launch, pages, reading, scripted,
+    waiting,
 };
 use crate::bail;
 use crate::base::Result;
@@ -29,6 +30,7 @@ const TABLES: &[&[Member]] = &[
     context::MEMBERS,
     launch::MEMBERS,
     devices::MEMBERS,
+    environment::MEMBERS,
     events::MEMBERS,
     dialogs::MEMBERS,
     assertions::MEMBERS,
@@ -293,7 +295,7 @@ const ALTERNATIVES: &[(&str, &str)] = &[
     ),
     ("firefox webkit", "The session's browser is chromium."),
     (
-        "add_init_script add_script_tag add_style_tag expose_function \
+        "add_script_tag add_style_tag expose_function \
          evaluate_handle get_property select_text",
         "Use evaluate().",
     ),
@@ -302,7 +304,7 @@ const ALTERNATIVES: &[(&str, &str)] = &[
         "A locator does all that a handle does. query_selector() holds one element.",
     ),
     ("accessibility", "Use snap()."),
-    ("tap touchscreen", "Use click()."),
+    ("touchscreen", "Use a locator's tap()."),
     (
         "storage_state",
         "A profile keeps its logins by itself. The command `cookies export` writes them out.",

@@ -6,6 +6,7 @@ mod assertions;
 mod context;
 mod devices;
 mod dialogs;
+mod environment;
 mod events;
 mod finding;
 mod globals;

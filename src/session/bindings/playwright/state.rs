@@ -1,7 +1,7 @@
 //! What Playwright's objects remember.
 
 use super::dialogs::DialogHandler;
-use super::launch::Program;
+use super::launch::{Program, SessionEnvironment};
 use super::listeners::Listener;
 use crate::cdp::TargetId;
 use std::time::Duration;
@@ -11,6 +11,8 @@ use std::time::Duration;
 pub struct ObjectSettings {
     pub(super) default_timeout: Option<Duration>,
     pub(super) dialog_handlers: Vec<DialogHandler>,
+    /// What comes back when a program closes its context.
+    pub(super) before_context: Option<SessionEnvironment>,
 }
 
 /// What lasts for one request.
