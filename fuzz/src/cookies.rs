@@ -24,7 +24,8 @@ pub fn check(bytes: &[u8]) {
             );
         }
     };
-    let again = import(storage_state(&file.cookies).as_bytes()).unwrap();
+    let again = import(storage_state(&file.cookies, &file.origins.storage).as_bytes()).unwrap();
+    assert_eq!(again.origins.storage, file.origins.storage);
     assert_eq!((again.cookies.len(), again.skipped.len()), (file.cookies.len(), 0));
     for (before, after) in file.cookies.into_iter().zip(again.cookies) {
         // Reading a float may cost its last bit.

@@ -24,7 +24,7 @@ settings! {
     CHROME: "The browser's executable",
     CHROME_ARGS: "More arguments for the browser. Quotes group words",
     ENGINE: "chrome, chromium, edge, or shell for the headless shell",
-    PROXY: "A proxy server for the browser, or none to bypass the system's",
+    PROXY: "A proxy server for the browser, with user:password@ if it needs one, or none to bypass the system's",
     CDP_ENDPOINT: "The cdp provider's browser, where --cdp names none. It also makes cdp the guest's \
          provider",
     CDP_HEADERS: "Headers for that browser, as a JSON object",

@@ -54,6 +54,9 @@ pub enum Request {
     Tabs,
     GetCookies,
     AddCookies(Vec<Cookie>),
+    /// The local storage of these origins.
+    GetStorage(Vec<String>),
+    AddStorage(Vec<crate::store::OriginStorage>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -212,6 +215,9 @@ pub enum Reply {
     Cookies(Vec<Cookie>),
     /// With the names of those that the browser refused.
     CookiesAdded(Vec<String>),
+    Storage(Vec<crate::store::OriginStorage>),
+    /// With a sentence for each origin that the browser refused.
+    StorageAdded(Vec<String>),
     /// The worker is ending and has not touched the request, so it may go to the next worker.
     Closing,
     Failed(Error),

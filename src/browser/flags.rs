@@ -103,7 +103,8 @@ pub fn flags(
     {
         flags.push(user_agent(brand, major));
     }
-    flags.extend(settings::PROXY.text().map(|proxy| match proxy.to_lowercase().as_str() {
+    let proxy = super::ProxySetting::read()?.map(|proxy| proxy.server);
+    flags.extend(proxy.map(|proxy| match proxy.to_lowercase().as_str() {
         "none" => "--no-proxy-server".to_owned(),
         _ => format!("--proxy-server={proxy}"),
     }));

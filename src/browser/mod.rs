@@ -9,6 +9,7 @@ pub mod import;
 mod installed;
 mod launch;
 mod provider;
+mod proxy_setting;
 mod remote;
 mod version;
 
@@ -17,4 +18,5 @@ pub use flags::ENOUGH_SHARED_MB;
 pub use folder::clear_lock;
 pub use launch::PlainWindow;
 pub use provider::{Browser, check_provider, complete_provider, describe_provider, probe_provider};
+pub use proxy_setting::ProxySetting;
 pub use version::Version;

@@ -1,6 +1,6 @@
 //! The events that we act on.
 
-use super::{Empty, browser, console, fetch, input, network, page, target};
+use super::{Empty, browser, console, fetch, input, network, page, security, target};
 
 macro_rules! events {
     ($($name:literal => $variant:ident($params:ty),)*) => {
@@ -22,11 +22,12 @@ events! {
     "Browser.downloadProgress" => DownloadProgress(browser::DownloadProgress),
     "Browser.downloadWillBegin" => DownloadWillBegin(browser::DownloadWillBegin),
     "Console.messageAdded" => Printed(console::MessageAdded),
+    "Fetch.authRequired" => AuthRequired(fetch::AuthRequired),
     "Fetch.requestPaused" => RequestPaused(fetch::RequestPaused),
     "Input.dragIntercepted" => DragIntercepted(input::DragIntercepted),
     "Inspector.targetCrashed" => Crashed(Empty),
     "Log.entryAdded" => Logged(console::EntryAdded),
-    "Network.dataReceived" => DataReceived(network::Traffic),
+    "Network.dataReceived" => DataReceived(network::DataReceived),
     "Network.eventSourceMessageReceived" => MessageReceived(network::Traffic),
     "Network.loadingFailed" => LoadingFailed(network::LoadingFailed),
     "Network.loadingFinished" => LoadingFinished(network::LoadingFinished),
@@ -52,6 +53,7 @@ events! {
     "Page.navigatedWithinDocument" => NavigatedWithinDocument(page::NavigatedWithinDocument),
     "Page.screencastFrame" => ScreencastFrame(page::ScreencastFrame),
     "Page.windowOpen" => WindowOpen(page::WindowOpen),
+    "Security.certificateError" => CertificateError(security::CertificateError),
     "Target.attachedToTarget" => Attached(target::AttachedToTarget),
     "Target.detachedFromTarget" => Detached(target::DetachedFromTarget),
     "Target.targetCreated" => TargetCreated(target::OneTarget),

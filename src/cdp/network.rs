@@ -13,6 +13,8 @@ method!("Network.enable", Enable {
     max_resource_buffer_size: u32,
     max_post_data_size: u32,
 } -> Empty);
+method!("Network.setCacheDisabled", SetCacheDisabled { cache_disabled: bool } -> Empty);
+method!("Network.setBypassServiceWorker", SetBypassServiceWorker { bypass: bool } -> Empty);
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
 pub enum ResourceType {
@@ -46,12 +48,43 @@ received!(RequestWillBeSent {
     frame_id: Option<FrameId>,
     /// In seconds, as in the other events.
     timestamp: f64,
-    redirect_response: Option<Status>,
+    /// In seconds since 1970.
+    wall_time: f64,
+    redirect_response: Option<Response>,
 });
 received!(Status { status: u16 });
-received!(Request { url: String, method: String });
+received!(Request {
+    url: String,
+    method: String,
+    headers: HashMap<String, String>,
+    #[serde(default)]
+    has_post_data: bool,
+});
 received!(ResponseReceived { request_id: RequestId, timestamp: f64, response: Response });
-received!(Response { url: String, status: u16, mime_type: String, headers: HashMap<String, String> });
+received!(Response {
+    url: String,
+    status: u16,
+    mime_type: String,
+    headers: HashMap<String, String>,
+    protocol: Option<String>,
+    timing: Option<Timing>,
+});
+received!(
+    /// In milliseconds after `request_time`, and -1 for a phase that did not take place.
+    #[derive(Clone, Copy)]
+    Timing {
+        request_time: f64,
+        dns_start: f64,
+        dns_end: f64,
+        connect_start: f64,
+        connect_end: f64,
+        ssl_start: f64,
+        ssl_end: f64,
+        send_start: f64,
+        send_end: f64,
+        receive_headers_end: f64,
+    }
+);
 received!(LoadingFinished { request_id: RequestId, timestamp: f64, encoded_data_length: f64 });
 received!(LoadingFailed {
     request_id: RequestId,
@@ -62,8 +95,9 @@ received!(LoadingFailed {
     canceled: bool,
 });
 
-// A message or a chunk, without its content.
+// A message, without its content.
 received!(Traffic { request_id: RequestId });
+received!(DataReceived { request_id: RequestId, data_length: u64 });
 received!(SocketCreated { request_id: RequestId, url: String });
 received!(SocketAnswered { request_id: RequestId, response: Status });
 received!(SocketFailed { request_id: RequestId, error_message: String });
@@ -91,6 +125,12 @@ received!(Resource {
 });
 
 method!("Network.getResponseBody", GetResponseBody<'a> { request_id: &'a RequestId } -> Body);
+method!("Network.getRequestPostData", GetPostData<'a> { request_id: &'a RequestId } -> PostData);
+received!(PostData {
+    post_data: String,
+    #[serde(default)]
+    base64_encoded: bool,
+});
 received!(Body { body: String, base64_encoded: bool });
 method!("Network.streamResourceContent", StreamResourceContent<'a> {
     request_id: &'a RequestId

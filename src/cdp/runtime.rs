@@ -19,6 +19,7 @@ method!("Performance.getMetrics", GetMetrics {} -> Empty);
 
 method!("Runtime.evaluate", Evaluate<'a> { expression: &'a str, context_id: ContextId } -> Evaluated);
 method!("Runtime.evaluate", EvaluateInPage<'a> { expression: &'a str } -> Evaluated);
+method!("Runtime.evaluate", EvaluateToJson<'a> { expression: &'a str, return_by_value: bool } -> Evaluated);
 
 method!("Runtime.callFunctionOn", CallFunctionOn<'a> {
     function_declaration: &'a str,

@@ -38,10 +38,12 @@ impl SetDiscoverTargets {
     }
 }
 
-method!("Target.createTarget", CreateHiddenTarget {
+method!("Target.createTarget", CreateHiddenTarget<'a> {
     url: &'static str,
     hidden: bool,
     background: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    browser_context_id: Option<&'a BrowserContextId>,
 } -> CreatedTarget);
 method!("Target.createTarget", CreateTarget<'a> {
     url: &'a str,

@@ -221,6 +221,8 @@ fn site_change(line: &Invocation) -> Result<SiteChange> {
         home: text(line, "home"),
         window: switch("window"),
         untracked: switch("untracked"),
+        http_auth: switch("http-auth"),
+        insecure: switch("insecure"),
         login_url: text(line, "login-url"),
         user_field: text(line, "user-field"),
         password_field: text(line, "password-field"),

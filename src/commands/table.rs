@@ -82,6 +82,11 @@ pub const COMMANDS: &[Command] = &[
                 "untracked",
                 "Wait for the page to go quiet, instead of following what an action started",
             ),
+            Flag::switch(
+                "http-auth",
+                "Answer Basic and Digest challenges with --user and --secret",
+            ),
+            Flag::switch("insecure", "Accept the site's bad certificate"),
             Flag::option("login-url", "URL", "Saved login: the sign-in page"),
             Flag::option("user-field", "SELECTOR", "Saved login: the user name's field"),
             Flag::option("password-field", "SELECTOR", "Saved login: the password's field"),

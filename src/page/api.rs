@@ -14,8 +14,10 @@ use super::locate::selector::{Pattern, Target};
 use super::logs::performance::{self, Performance};
 use super::media::screenshot::{self, Screenshot, ScreenshotOptions};
 use super::navigate::{self, NavigationResult};
+use super::network::api_client::{self, ApiLimits, ApiRequest, ApiResponse};
 use super::network::response::{self, Response};
-use super::network::{cookies, url_policy};
+use super::network::settings::NetworkSettings;
+use super::network::{cookies, interceptor, url_policy};
 use super::read::inspect::{self, FrameInfo, LoadState, Property};
 use super::read::view::{self, SnapshotOptions};
 use super::read::{changes, find, table, text};
@@ -267,6 +269,25 @@ impl Page<'_> {
         response::body_so_far(self, response)
     }
 
+    pub fn sent_body_of(&mut self, response: &Response) -> Result<Option<Vec<u8>>> {
+        response::sent_body_of(self, response)
+    }
+
+    pub fn change_network<T>(
+        &mut self,
+        change: impl FnOnce(&mut NetworkSettings) -> T,
+    ) -> Result<T> {
+        interceptor::change_settings(self, change)
+    }
+
+    pub fn fetch(&mut self, request: ApiRequest, limits: ApiLimits) -> Result<ApiResponse> {
+        api_client::fetch(self, request, limits)
+    }
+
+    pub fn whole_url(&self, address: &str) -> Result<String> {
+        navigate::whole_url(self.tabs, address)
+    }
+
     pub fn performance(&mut self) -> Result<Performance> {
         performance::performance(self)
     }
@@ -297,6 +318,10 @@ impl Page<'_> {
 
     pub fn file(&mut self, verb: &str, name: &str) -> Result<PathBuf> {
         url_policy::file(self, verb, name)
+    }
+
+    pub fn check_domain(&self, url: &str) -> Result<()> {
+        url_policy::check_host(self.tabs.url_policy.hosts(), url)
     }
 
     pub fn allow_javascript(&mut self, source: &str, argument: &Value) -> Result<()> {

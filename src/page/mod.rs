@@ -63,12 +63,22 @@ pub use locate::selector::{Filter, Pattern, Target};
 pub use logs::event_feed::{RequestInfo, TabEvent};
 pub use logs::event_log::{Download, FileChooser, PageEvent};
 pub use logs::ring::{LogExcerpt, Since};
-pub use logs::tab_log::{ConsoleMessage, KEPT_CHARS, LoggedRequest, TabLog};
+pub use logs::tab_log::{ConsoleMessage, KEPT_CHARS, LoggedRequest, ResponseHead, TabLog};
 pub use media::live_view::{LiveViewer, ViewState, ViewerSettings};
 pub use media::screenshot::{Screenshot, ScreenshotOptions};
 pub use navigate::{NavigationResult, complete_url};
+pub use network::api_client::{ApiLimits, ApiRequest, ApiResponse};
+pub use network::auth::{HttpLogin, LoginSource};
+pub use network::headers::{
+    ExtraHeader, check_header, check_request_header, header_value, is_set_by_chrome, set_header,
+};
+pub use network::local_storage::{LocalStorage, VisitedOrigins};
 pub use network::response::Response;
+pub use network::routed::{Decision, MockResponse, RoutedRequest};
+pub use network::routes::{FixedAnswer, Route, RouteAnswer, RouteRule, status_text};
+pub use network::settings::{NetworkSettings, OriginScope};
 pub use network::unowned_tabs::UnownedTabFilter;
+pub use network::url_pattern::{PatternSource, UrlPattern};
 pub use options::Options;
 pub use read::inspect::{FrameInfo, LoadState, Property};
 pub use read::table::Table;

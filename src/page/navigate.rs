@@ -1,7 +1,7 @@
 //! Going to an address, back, forward and again.
 
 use super::fault::{Fault, optional};
-use super::network::url_policy;
+use super::network::{auth, certificates, url_policy};
 use super::notices::brief_url;
 use super::runtime::calls;
 use super::settle::activity::{self, Cause};
@@ -61,28 +61,32 @@ pub fn complete_url(address: &str) -> Result<String> {
     }
 }
 
-fn advice_on(failure: &str) -> &'static str {
-    match failure.trim_start_matches("net::ERR_") {
+pub fn advice_on(failure: &str, url: &str) -> String {
+    let advice = match failure.trim_start_matches("net::ERR_") {
         "NAME_NOT_RESOLVED" => "Check the host's name and the network.",
         "CONNECTION_REFUSED" => "Nothing is listening there.",
         "UNSAFE_PORT" => "Chrome does not connect to that port.",
-        code if code.starts_with("CERT_") => {
-            "The site's certificate is not trusted, so the page was not opened."
-        }
+        code if code.starts_with("CERT_") => return certificates::advice_on_certificate(url),
         code if code.starts_with("SSL_") => "The server does not speak HTTPS there; try http://.",
         _ => "Check the address, or try again.",
+    };
+    advice.into()
+}
+
+/// As [`complete_url`], and a path is on the current site.
+pub fn whole_url(tabs: &Tabs, address: &str) -> Result<String> {
+    let is_path = address.starts_with('/') && !address.starts_with("//");
+    match tabs.url().and_then(Origin::of).or_else(|| tabs.one_time.skipped_origin()) {
+        Some(origin) if is_path => Ok(format!("{origin}{address}")),
+        _ => complete_url(address),
     }
 }
 
 /// A network error is an error; an HTTP error status is a notice, and is in the result.
 pub fn goto(page: &mut Page, address: &str) -> Result<NavigationResult> {
-    let is_path = address.starts_with('/') && !address.starts_with("//");
-    let site = page.tabs.url().and_then(Origin::of).or_else(|| page.tabs.one_time.skipped_origin());
-    let url = match site {
-        Some(origin) if is_path => format!("{origin}{address}"),
-        _ => complete_url(address)?,
-    };
+    let url = whole_url(page.tabs, address)?;
     url_policy::allow_address(page, &url)?;
+    let url = auth::prepare_for(page.tabs, url);
     page.tabs.one_time.forget(&url);
     navigate(page, &url, |page, session| {
         let ticket = page.tabs.link.send(Some(session), &Navigate { url: &url });
@@ -225,7 +229,7 @@ fn navigate(
                 Failed,
                 "Could not load {}: {failure}. {}",
                 brief_url(&frame.url),
-                advice_on(failure)
+                advice_on(failure, &frame.url)
             )
         }
         (_, status) => Ok(NavigationResult { url: frame.url.clone(), status }),

@@ -20,7 +20,9 @@ use super::navigate::NavigationResult;
 use super::network::interceptor::{self, Interceptor};
 use super::network::one_time::OneTimeAddresses;
 use super::network::requests::OpenRequests;
+use super::network::settings::NetworkSettings;
 use super::network::url_policy::UrlPolicy;
+use super::network::{self, NetworkState, routes};
 use super::notices::Notices;
 use super::options::Options;
 use super::runtime::calls::Replies;
@@ -68,6 +70,7 @@ pub struct Tabs {
     pub(super) one_time: OneTimeAddresses,
     pub(super) interceptor: Interceptor,
     pub(super) url_policy: UrlPolicy,
+    pub(super) network: NetworkState,
     // settle/, files/, logs/ and media/
     pub(super) activity: Activity,
     pub(super) downloads: Downloads,
@@ -102,6 +105,7 @@ impl Tabs {
             one_time: OneTimeAddresses::default(),
             interceptor: Interceptor::default(),
             url_policy: UrlPolicy::default(),
+            network: NetworkState::default(),
             activity: Activity::default(),
             downloads: Downloads::default(),
             event_log: EventLog::default(),
@@ -125,6 +129,7 @@ impl Tabs {
 
     /// Applies events until the thread is woken, the browser goes, or `until`.
     pub fn idle(&mut self, until: Instant) {
+        self.network.close_spare_page();
         while !self.link.is_closed() && Instant::now() < until {
             if self.pump(until) {
                 return;
@@ -142,7 +147,12 @@ impl Tabs {
 
     /// Waits for one message and applies it. Says whether it was a wake-up.
     pub(super) fn pump(&mut self, until: Instant) -> bool {
-        let timers = [self.watchdog.due(), self.dialogs.due(), self.screencast.due()];
+        let timers = [
+            self.watchdog.due(),
+            self.dialogs.due(),
+            self.screencast.due(),
+            self.network.routing.due(),
+        ];
         let incoming = self.link.next(timers.into_iter().flatten().fold(until, Instant::min));
         let woken = matches!(incoming, Some(Incoming::Wake));
         if let Some(incoming) = incoming {
@@ -170,6 +180,7 @@ impl Tabs {
                 }
                 if let Some(session) = &session {
                     tab_log::on_event(self, session, &event);
+                    network::on_event(self, session, &event);
                 }
                 event_feed::on_event(self, session.as_ref(), &event);
                 self.event_log.on_event(&mut self.targets, session.as_ref(), &event);
@@ -181,6 +192,7 @@ impl Tabs {
 
     fn run_due_work(&mut self) {
         self.screencast.restart_if_still(&self.link);
+        routes::release_due(self);
         live_view::update(self);
         downloads::finish_transfers(self);
         self.dialogs.dismiss_if_expired(&self.link, &mut self.notices);
@@ -306,6 +318,25 @@ impl Tabs {
     pub fn set_url_policy(&mut self, hosts: Option<Vec<String>>, files: FileAccess) {
         self.url_policy.set(hosts, files);
         interceptor::refresh(self);
+    }
+
+    /// [`Page::change_network`] changes them.
+    pub fn network_settings(&self) -> &NetworkSettings {
+        &self.network.settings
+    }
+
+    /// Whether the session's cookies, storage and HTTP logins are apart from the profile's.
+    pub fn has_own_jar(&self) -> bool {
+        network::api_client::cookie_jar(self).is_some()
+    }
+
+    pub fn local_storage(&self) -> super::LocalStorage {
+        let context = network::api_client::cookie_jar(self);
+        super::LocalStorage { connection: self.link.connection().clone(), context }
+    }
+
+    pub fn visited_origins(&mut self) -> &mut super::VisitedOrigins {
+        &mut self.network.visited
     }
 
     /// Applies to tabs that are opened from now on, and to how every action is settled.

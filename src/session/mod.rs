@@ -13,6 +13,7 @@ mod clients;
 mod files;
 mod handle;
 mod identity;
+mod network;
 mod notes;
 mod output;
 mod policy;

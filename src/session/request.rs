@@ -7,7 +7,7 @@ use super::output::{self, CutOutput, Output};
 use super::policy::{BoundSecret, PolicyGuard};
 use super::queue::RequestQueue;
 use super::state::SessionState;
-use super::{Caller, WorkerState, notes, restore};
+use super::{Caller, WorkerState, network, notes, restore};
 use crate::api::wire::{self, Interim, Outcome, Run};
 use crate::base::{Budget, Origin, Result};
 use crate::page::{self, Page};
@@ -73,6 +73,7 @@ impl<'a> Request<'a> {
         self.outcome.notes = undelivered.notes;
         self.guard.read_policy(&mut self.session.tabs)?;
         restore::find_left_tab(self)?;
+        network::begin_request(self)?;
         self.focus_if_asked();
         Ok(())
     }
@@ -196,6 +197,7 @@ impl<'a> Request<'a> {
             notes::show_for_url(&mut self, url);
         }
         self.save_cookies();
+        network::end_request(&mut self);
         restore::remember_place(&mut self, url.as_deref());
         // Any step above may have added a notice.
         self.outcome.notices.extend(self.session.tabs.take_notices());

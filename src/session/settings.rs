@@ -3,6 +3,7 @@
 //! While a worker lives, each setting is held by its part of `Tabs`, and `lifecycle::set_up` gives
 //! it to each new tab, popup and cross-site frame. A row of [`KEPT`] makes it outlive the worker.
 
+use super::network::saved as network;
 use super::request::Request;
 use crate::base::{ErrorKind, Result};
 use crate::page::GrantedPermission;
@@ -27,6 +28,19 @@ const KEPT: &[Kept] = &[
     Kept { key: "emulation", save: save_emulation, restore: restore_emulation },
     Kept { key: "permissions", save: save_permissions, restore: restore_permissions },
     Kept { key: "init scripts", save: save_init_scripts, restore: restore_init_scripts },
+    Kept { key: "routes", save: network::save_routes, restore: network::restore_routes },
+    Kept {
+        key: "route handlers",
+        save: network::save_handlers,
+        restore: network::restore_handlers,
+    },
+    Kept { key: "headers", save: network::save_headers, restore: network::restore_headers },
+    Kept { key: "HTTP logins", save: network::save_logins, restore: network::restore_logins },
+    Kept {
+        key: "accepted certificates",
+        save: network::save_certificates,
+        restore: network::restore_certificates,
+    },
 ];
 
 pub fn save_all(request: &Request) -> SavedSettings {

@@ -6,6 +6,7 @@ use super::bindings::python::Python;
 use super::clients::Clients;
 use super::identity::IsolatedChecks;
 use super::identity::signed_out::SignInPages;
+use super::network::handlers::HandlerSurroundings;
 use super::notes::ShownNotes;
 use super::output::CutOutput;
 use super::policy::UnspentIntents;
@@ -29,6 +30,7 @@ pub struct SessionState {
     pub sign_in_pages: SignInPages,
     pub unspent_intents: UnspentIntents,
     pub playwright: ObjectSettings,
+    pub handlers: std::rc::Rc<HandlerSurroundings>,
     pub clients: Clients,
     pub python: Option<Python>,
     /// The notices of work that was dropped, for the next answer.
@@ -72,6 +74,7 @@ impl SessionState {
             sign_in_pages: SignInPages::default(),
             unspent_intents: UnspentIntents::default(),
             playwright: ObjectSettings::default(),
+            handlers: HandlerSurroundings::new(worker).into(),
             clients,
             python: None,
             undelivered: Outcome::default(),

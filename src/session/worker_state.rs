@@ -8,12 +8,12 @@ use crate::api::limits::URL_CHARS;
 use crate::api::settings;
 use crate::api::wire::{Outcome, Run, Window, Work};
 use crate::base::{Result, Secret, lock, text};
-use crate::browser::Browser;
+use crate::browser::{Browser, ProxySetting};
 use crate::cdp::Connection;
-use crate::page::Tabs;
+use crate::page::{HttpLogin, LocalStorage, LoginSource, Tabs};
 use crate::store::{Auth, Cookie, Profile, ProviderKind, RunRecord, Site};
 use std::path::PathBuf;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 use url::Url;
 
@@ -60,7 +60,9 @@ pub struct WorkerState {
     pub(super) settings: PageSettings,
     pub(super) login_checks: LoginChecks,
     pub(super) sign_in_turn: SignInTurn,
-    redactor: Mutex<Redactor>,
+    /// From the `PROXY` setting, in a browser that we started.
+    pub(super) proxy_login: Option<HttpLogin>,
+    redactor: Arc<Mutex<Redactor>>,
     /// For plain text that was typed as a password. It may be an everyday word, so it is taken out
     /// of logs and notices only.
     typed_passwords: Mutex<Redactor>,
@@ -84,6 +86,12 @@ impl WorkerState {
                 browser.engine()
             ));
         }
+        let proxy = if browser.launched.is_some() { ProxySetting::read()? } else { None };
+        let proxy_login = (proxy.and_then(|proxy| proxy.login)).map(|(user, password)| HttpLogin {
+            user,
+            password,
+            source: LoginSource::Plain,
+        });
         let tally = RunRecord {
             account: profile.name().to_string(),
             headed: window != Window::Headless,
@@ -99,7 +107,8 @@ impl WorkerState {
             connection: browser.connection.clone(),
             unowned_tabs: Default::default(),
             settings,
-            redactor: Mutex::default(),
+            proxy_login,
+            redactor: Arc::default(),
             typed_passwords: Mutex::default(),
             login_checks: LoginChecks::default(),
             sign_in_turn: SignInTurn::default(),
@@ -115,6 +124,11 @@ impl WorkerState {
         self.cookies.add(cookies)
     }
 
+    /// The profile's own.
+    pub fn local_storage(&self) -> LocalStorage {
+        LocalStorage { connection: self.connection.clone(), context: None }
+    }
+
     pub fn note_memory(&self, used_mb: Option<f64>) {
         let mut tally = lock(&self.tally);
         tally.peak_mb = tally.peak_mb.into_iter().chain(used_mb.map(f64::round)).reduce(f64::max);
@@ -127,6 +141,11 @@ impl WorkerState {
     /// For all text that leaves the worker, to a caller or to a file.
     pub(super) fn redact(&self, text: &mut String) {
         lock(&self.redactor).redact(text);
+    }
+
+    /// For what outlives a request.
+    pub(super) fn redactor(&self) -> Arc<Mutex<Redactor>> {
+        self.redactor.clone()
     }
 
     pub(super) fn has_secrets(&self) -> bool {

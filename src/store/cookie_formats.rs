@@ -2,6 +2,7 @@
 //! extensions, and Netscape's `cookies.txt`.
 
 use super::cookies::{Cookie, SESSION_ONLY, SameSite};
+use super::local_storage::StoredOrigins;
 use crate::base::{ErrorKind, Origin, Result, text};
 use serde_json::{Map, Value};
 use std::fmt;
@@ -30,8 +31,8 @@ const PARTITION_KEY: &[&str] = &["partitionKey"];
 pub struct CookieFile {
     pub cookies: Vec<Cookie>,
     pub skipped: Vec<SkippedCookie>,
-    /// Origins whose local storage a storage-state file holds. It is not imported.
-    pub storage_origins: usize,
+    /// Only a storage-state file has any.
+    pub origins: StoredOrigins,
 }
 
 /// An entry that cannot be read as a cookie.
@@ -63,7 +64,9 @@ impl CookieFile {
         };
         file.cookies.iter_mut().for_each(complete_partition);
         match file.skipped.first() {
-            Some(first) if file.cookies.is_empty() => Err(unusable(&first.why)),
+            Some(first) if file.cookies.is_empty() && file.origins.storage.is_empty() => {
+                Err(unusable(&first.why))
+            }
             _ => Ok(file),
         }
     }
@@ -72,8 +75,8 @@ impl CookieFile {
     pub(super) fn from_json(json: &Value) -> Option<Self> {
         let places = ["", "/cookies", "/result/cookies", "/value"];
         let entries = places.iter().find_map(|place| json.pointer(place)?.as_array())?;
-        let storage_origins = json["origins"].as_array().map_or(0, Vec::len);
-        let mut file = Self { storage_origins, ..Self::default() };
+        let mut file =
+            Self { origins: StoredOrigins::from_json(&json["origins"]), ..Self::default() };
         let no_fields = Map::new();
         for (number, entry) in (1..).zip(entries) {
             let entry = Entry(entry.as_object().unwrap_or(&no_fields));

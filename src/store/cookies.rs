@@ -101,14 +101,14 @@ pub fn is_cookie_domain_for(own: &str, asked: &str) -> bool {
 
 /// Playwright's storage-state JSON, which wants `sameSite` on every cookie. Lax is Chrome's
 /// default.
-pub fn storage_state(cookies: &[Cookie]) -> String {
+pub fn storage_state(cookies: &[Cookie], origins: &[super::OriginStorage]) -> String {
     let complete = |cookie: &Cookie| Cookie {
         same_site: cookie.same_site.or(Some(SameSite::Lax)),
         ..cookie.clone()
     };
     format!(
         "{:#}\n",
-        json!({ "cookies": cookies.iter().map(complete).collect::<Vec<_>>(), "origins": [] })
+        json!({ "cookies": cookies.iter().map(complete).collect::<Vec<_>>(), "origins": origins })
     )
 }
 

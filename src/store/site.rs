@@ -37,6 +37,12 @@ pub struct Site {
     /// Actions here settle when the page is quiet, not by tracing what they caused.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub untracked: bool,
+    /// Its Basic and Digest challenges are answered with `user` and `secret`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub http_auth: bool,
+    /// The bad certificates of its origins are accepted.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub insecure: bool,
     /// An agent added or changed the site, so no secret is bound to it yet.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unapproved: bool,
@@ -74,6 +80,8 @@ pub struct SiteChange {
     pub home: Option<String>,
     pub window: Option<bool>,
     pub untracked: Option<bool>,
+    pub http_auth: Option<bool>,
+    pub insecure: Option<bool>,
     pub login_url: Option<String>,
     pub user_field: Option<String>,
     pub password_field: Option<String>,
@@ -174,6 +182,8 @@ impl Site {
         self.home.get_or_insert_with(|| self.check_url.clone());
         self.window = change.window.unwrap_or(self.window);
         self.untracked = change.untracked.unwrap_or(self.untracked);
+        self.http_auth = change.http_auth.unwrap_or(self.http_auth);
+        self.insecure = change.insecure.unwrap_or(self.insecure);
         self.apply_login(change)?;
         self.unapproved = change.by_agent && (self.unapproved || !self.binds_secrets_as(&before));
         self.validate()
@@ -224,7 +234,11 @@ impl Site {
                 self.name
             );
         }
-        if self.signed_out.is_empty() && self.signed_in_text.is_none() {
+        if self.http_auth && (self.user.is_none() || self.secret.is_none()) {
+            bail!(Usage, "--http-auth needs the site's --user NAME and --secret NAME.");
+        }
+        // Such a site says that it is signed out with a 401.
+        if self.signed_out.is_empty() && self.signed_in_text.is_none() && !self.http_auth {
             bail!(
                 Usage,
                 "The site {:?} needs a way to tell that it is signed in: --signed-out with a part \

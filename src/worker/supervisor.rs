@@ -12,6 +12,7 @@ use crate::base::{Budget, Result, after};
 use crate::browser::{Browser, describe_provider};
 use crate::cdp::Link;
 use crate::cdp::target::GetTargets;
+use crate::page::LocalStorage;
 use crate::session::{Caller, PageSettings, Session, WorkerState, without_panic};
 use crate::store::{Profile, Provider, RunRecord};
 use crate::sys::process;
@@ -27,6 +28,8 @@ const SHARED_IDLE: Duration = Duration::from_secs(60 * 60);
 const IN_USE: Duration = Duration::from_secs(2 * 60);
 /// How often sessions and memory are looked at.
 const ROUND: Duration = Duration::from_secs(30);
+/// For the local storage of several hundred origins.
+const STORAGE_TIME: Duration = Duration::from_secs(300);
 /// How often cookies are saved and signals looked for. Pages renew their cookies between calls, and
 /// a person who has signed in may quit the browser at once.
 const TICK: Duration = Duration::from_secs(1);
@@ -195,8 +198,28 @@ impl Supervisor {
             Request::AddCookies(cookies) => {
                 caller.turn_away(Reply::CookiesAdded(self.shared.add_cookies(&cookies)?))
             }
+            Request::GetStorage(origins) => self.use_storage(caller, move |storage, budget| {
+                storage.read(&origins, budget).map(Reply::Storage)
+            }),
+            Request::AddStorage(origins) => self.use_storage(caller, move |storage, budget| {
+                storage.write(&origins, budget).map(Reply::StorageAdded)
+            }),
         }
         Ok(None)
+    }
+
+    /// On a thread of its own, because each origin takes a page load and sessions must not wait.
+    fn use_storage(
+        &mut self,
+        caller: &Arc<Caller>,
+        work: impl FnOnce(&LocalStorage, &Budget) -> Result<Reply> + Send + 'static,
+    ) {
+        self.last_used = Instant::now();
+        let (storage, caller) = (self.shared.local_storage(), caller.clone());
+        std::thread::spawn(move || {
+            caller
+                .turn_away(work(&storage, &Budget::new(STORAGE_TIME)).unwrap_or_else(Reply::Failed))
+        });
     }
 
     fn dispatch(&mut self, run: Run, caller: &Arc<Caller>) -> Result<()> {

@@ -10,6 +10,7 @@ mod import;
 mod launch;
 mod ledger;
 mod lifetime;
+mod local_storage;
 mod logins;
 mod mcp;
 mod page;

@@ -25,7 +25,7 @@ fn the_python_tools_cookies_load_and_export() {
     assert_eq!(names_for("Wiki.test"), ["lang", "stale"]);
     assert_eq!(names_for("www.wiki.test"), ["lang"]);
     assert!(names_for("iki.test").is_empty());
-    for bytes in saved_forms(&storage_state(&cookies)) {
+    for bytes in saved_forms(&storage_state(&cookies, &[])) {
         assert_eq!(import(bytes).unwrap().cookies, cookies);
     }
 }
@@ -49,7 +49,7 @@ fn one_bad_cookie_does_not_void_the_rest() {
         r#"{"cookies": [{"name": 1}, {"name": "a", "value": "", "domain": "a.test"}], "origins": [{}]}"#,
     );
     let file = file.unwrap();
-    assert_eq!((file.cookies.len(), file.skipped.len(), file.storage_origins), (1, 1, 1));
+    assert_eq!((file.cookies.len(), file.skipped.len(), file.origins.skipped.len()), (1, 1, 1));
 }
 
 #[test]

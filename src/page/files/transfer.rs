@@ -121,7 +121,8 @@ fn move_file(from: &Path, to: &Path) -> Result<()> {
 
 /// A blank page of ours, which nobody sees, is given the file as an upload, and reads it out.
 fn read_through_page(mut link: Link, path: &str, to: &Path) -> Result<()> {
-    let page = CreateHiddenTarget { url: BLANK, hidden: true, background: true };
+    let page =
+        CreateHiddenTarget { url: BLANK, hidden: true, background: true, browser_context_id: None };
     let target_id = link.call(None, &page, &Budget::new(STEP_PATIENCE))?.target_id;
     let read = read_in_page(&mut link, &target_id, path, to);
     link.notify(None, &CloseTarget { target_id: &target_id });

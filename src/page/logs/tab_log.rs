@@ -2,15 +2,22 @@
 
 use super::ring::Ring;
 use crate::base::text::{clip, prefix};
-use crate::cdp::network::{RequestId, RequestWillBeSent, ResourceType, SocketCreated};
+use crate::cdp::fetch::Header;
+use crate::cdp::network::{
+    self, RequestId, RequestWillBeSent, ResourceType, SocketCreated, Timing,
+};
 use crate::cdp::{Event, SessionId, TargetId};
 use crate::page::Tabs;
 use crate::page::network::response::Response;
+use crate::page::network::routes::Routing;
 use crate::snapshot::clean;
 use serde::Deserialize;
+use std::collections::HashMap;
+use std::rc::Rc;
 
 /// No text in a log is longer.
 pub const KEPT_CHARS: usize = 3000;
+const MOST_HEADERS: usize = 100;
 const MOST_ERROR_NOTICES: usize = 5;
 const STREAMED_TYPES: [&str; 4] =
     ["text/event-stream", "application/x-ndjson", "application/jsonl", "application/stream+json"];
@@ -56,10 +63,29 @@ pub struct LoggedRequest {
     pub bytes: Option<u64>,
     /// For a socket or a stream.
     pub messages: Option<Messages>,
-    began: f64,
+    /// Of the body so far, uncompressed.
+    pub decoded_bytes: u64,
+    /// A route answered it, and no server.
+    pub is_mocked: bool,
+    /// In seconds since 1970.
+    pub started_at: f64,
+    /// Chrome leaves cookies out, here and in the response.
+    pub headers: Rc<[Header]>,
+    pub has_body: bool,
+    pub head: Option<Rc<ResponseHead>>,
+    /// By the clock of Chrome's events.
+    pub began: f64,
     id: RequestId,
     /// Where its body can be asked for.
     holder: Option<SessionId>,
+}
+
+#[derive(Debug)]
+pub struct ResponseHead {
+    pub headers: Rc<[Header]>,
+    pub media_type: String,
+    pub protocol: Option<String>,
+    pub timing: Option<Timing>,
 }
 
 /// What a socket or a stream has carried. For a response that a script reads, chunks count.
@@ -89,6 +115,14 @@ struct ThrownError {
 
 fn truncated(text: &str) -> String {
     prefix(text, KEPT_CHARS).to_owned()
+}
+
+/// Chrome joins the values of one name with line breaks.
+fn kept_headers(headers: &HashMap<String, String>) -> Rc<[Header]> {
+    let lines = headers.iter().flat_map(|(name, values)| {
+        values.split('\n').map(|value| Header::new(truncated(name), truncated(value)))
+    });
+    lines.take(MOST_HEADERS).collect()
 }
 
 impl ConsoleMessage {
@@ -151,11 +185,11 @@ impl TabLog {
         }
     }
 
-    fn add_request(&mut self, began: &RequestWillBeSent, tab: &TargetId) {
+    fn add_request(&mut self, began: &RequestWillBeSent, tab: &TargetId, routing: &Routing) {
         let kind = began.r#type.unwrap_or(ResourceType::Other);
         if let Some(redirect) = &began.redirect_response {
             self.update_request(&began.request_id, began.timestamp, true, |hop| {
-                hop.status = Some(redirect.status)
+                hop.set_response(redirect, routing)
             });
         } else if kind == ResourceType::Document
             && began.frame_id.as_ref().is_some_and(|frame| frame.0 == tab.0)
@@ -176,6 +210,12 @@ impl TabLog {
             ms: None,
             bytes: None,
             messages: None,
+            decoded_bytes: 0,
+            is_mocked: false,
+            started_at: began.wall_time,
+            headers: kept_headers(&began.request.headers),
+            has_body: began.request.has_post_data,
+            head: None,
             began: began.timestamp,
             id: began.request_id.clone(),
             holder: None,
@@ -194,6 +234,12 @@ impl TabLog {
             ms: None,
             bytes: None,
             messages: Some(Messages::default()),
+            decoded_bytes: 0,
+            is_mocked: false,
+            started_at: crate::sys::clock::now(),
+            headers: Rc::default(),
+            has_body: false,
+            head: None,
             began: 0.0,
             id: created.request_id.clone(),
             holder: None,
@@ -227,6 +273,7 @@ impl TabLog {
             }
             Event::DataReceived(it) => {
                 let entry = self.entry(&it.request_id, false)?;
+                entry.decoded_bytes += it.data_length;
                 if entry.kind != ResourceType::EventSource {
                     entry.messages.as_mut()?.received += 1;
                 }
@@ -253,7 +300,8 @@ impl TabLog {
         if let Some(fault) = exchange.fault()
             && !had_failed
         {
-            let text = format!("{} {} ({fault})", exchange.method, exchange.url);
+            let mocked = if exchange.is_mocked { ", mocked" } else { "" };
+            let text = format!("{} {} ({fault}{mocked})", exchange.method, exchange.url);
             self.add_message(ConsoleMessage {
                 request: Some(seq),
                 ..ConsoleMessage::new("request", &text, None, None)
@@ -269,6 +317,17 @@ impl TabLog {
 const CANCELLED: &str = "cancelled";
 
 impl LoggedRequest {
+    fn set_response(&mut self, response: &network::Response, routing: &Routing) {
+        self.status = Some(response.status);
+        self.is_mocked = routing.was_mocked(&self.id, &response.url);
+        self.head = Some(Rc::new(ResponseHead {
+            headers: kept_headers(&response.headers),
+            media_type: truncated(&response.mime_type),
+            protocol: response.protocol.clone(),
+            timing: response.timing,
+        }));
+    }
+
     fn close(&mut self) {
         if let Some(messages) = &mut self.messages {
             messages.closed = true;
@@ -301,7 +360,7 @@ impl LoggedRequest {
 pub fn on_event(tabs: &mut Tabs, session: &SessionId, event: &Event) {
     let Some(owner) = tabs.targets.tab_id_of(session).cloned() else { return };
     let Some(tab) = tabs.targets.tab_mut(&owner) else { return };
-    let log = &mut tab.log;
+    let (log, routing) = (&mut tab.log, &tabs.network.routing);
     match event {
         Event::Printed(printed) => {
             let it = &printed.message;
@@ -331,10 +390,10 @@ pub fn on_event(tabs: &mut Tabs, session: &SessionId, event: &Event) {
             let line = it.line_number.map(|line| line.saturating_add(1));
             log.add_message(ConsoleMessage::new(level, &it.text, it.url.as_deref(), line));
         }
-        Event::RequestWillBeSent(began) => log.add_request(began, &tab.id),
+        Event::RequestWillBeSent(began) => log.add_request(began, &tab.id, routing),
         Event::ResponseReceived(got) => {
             log.update_request(&got.request_id, got.timestamp, true, |it| {
-                it.status = Some(got.response.status);
+                it.set_response(&got.response, routing);
                 it.holder = Some(session.clone());
                 if STREAMED_TYPES.contains(&got.response.mime_type.as_str()) {
                     it.messages = Some(Messages::default());
@@ -351,6 +410,7 @@ pub fn on_event(tabs: &mut Tabs, session: &SessionId, event: &Event) {
         Event::LoadingFailed(failed) => {
             log.update_request(&failed.request_id, failed.timestamp, true, |it| {
                 it.close();
+                it.is_mocked |= routing.was_mocked(&it.id, &it.url);
                 it.failure = Some(match &failed.blocked_reason {
                     Some(reason) => format!("blocked: {reason}"),
                     None if failed.canceled => CANCELLED.into(),

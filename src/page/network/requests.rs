@@ -167,7 +167,9 @@ pub fn on_response(tabs: &mut Tabs, id: &RequestId, status: u16) {
 
 pub fn on_failure(tabs: &mut Tabs, id: &RequestId, failure: String, cancelled: bool) {
     if !cancelled {
-        note_if_unanswered(&mut tabs.requests, id, &failure);
+        if !was_mocked(tabs, id) {
+            note_if_unanswered(&mut tabs.requests, id, &failure);
+        }
         match navigation_load(tabs, id) {
             Some(load) => load.failure = Some(failure),
             None => report_failure(tabs, id, &failure),
@@ -176,11 +178,18 @@ pub fn on_failure(tabs: &mut Tabs, id: &RequestId, failure: String, cancelled: b
     tabs.requests.finish(id);
 }
 
+pub fn may_have_arrived(failure: &str) -> bool {
+    let name = failure.trim_start_matches("net::ERR_");
+    FAILURES_AFTER_SENDING.iter().any(|start| name.starts_with(start))
+}
+
+fn was_mocked(tabs: &Tabs, id: &RequestId) -> bool {
+    tabs.requests.by_id.get(id).is_some_and(|it| tabs.network.routing.was_mocked(id, &it.url))
+}
+
 fn note_if_unanswered(requests: &mut OpenRequests, id: &RequestId, failure: &str) {
     let Some(request) = requests.by_id.get(id) else { return };
-    let name = failure.trim_start_matches("net::ERR_");
-    let may_have_arrived = FAILURES_AFTER_SENDING.iter().any(|start| name.starts_with(start));
-    if request.caused && request.awaits_outcome && may_have_arrived {
+    if request.caused && request.awaits_outcome && may_have_arrived(failure) {
         let (method, url) = (clean(&request.method), brief_url(&request.url));
         requests.unanswered = Some(format!("{method} {url} ({failure})"));
     }
@@ -194,12 +203,13 @@ fn navigation_load<'a>(tabs: &'a mut Tabs, id: &RequestId) -> Option<&'a mut Loa
 }
 
 fn report_failure(tabs: &mut Tabs, id: &RequestId, failure: &str) {
+    let mocked = if was_mocked(tabs, id) { ", mocked" } else { "" };
     let Some(request) = tabs.requests.by_id.remove(id) else { return };
     if !request.watched || request.is_document() {
         return;
     }
     let (method, url) = (clean(&request.method), brief_url(&request.url));
-    let notice = format!("Request failed: {method} {url} ({failure})");
+    let notice = format!("Request failed: {method} {url} ({failure}{mocked})");
     if request.is_own_write {
         tabs.notices.complaints.add(&notice, true);
     }

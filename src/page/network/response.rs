@@ -1,7 +1,7 @@
 //! A response that a tab received, and its body.
 
 use crate::base::Result;
-use crate::cdp::network::{GetResponseBody, RequestId, StreamResourceContent};
+use crate::cdp::network::{GetPostData, GetResponseBody, RequestId, StreamResourceContent};
 use crate::cdp::{SessionId, TargetId};
 use crate::page::Page;
 use crate::page::fault::optional;
@@ -28,6 +28,17 @@ pub fn body_of(page: &mut Page, response: &Response) -> Result<Option<Vec<u8>>> 
         return Ok(None);
     };
     Ok(Some(if body.base64_encoded { from_base64(&body.body)? } else { as_utf8(body.body) }))
+}
+
+/// What the request sent. `None` if it was nothing, or Chrome has let go of it.
+pub fn sent_body_of(page: &mut Page, response: &Response) -> Result<Option<Vec<u8>>> {
+    let call = GetPostData { request_id: &response.id };
+    let Some(sent) = optional(page.call(&response.session, &call))? else { return Ok(None) };
+    Ok(Some(if sent.base64_encoded {
+        from_base64(&sent.post_data)?
+    } else {
+        sent.post_data.into()
+    }))
 }
 
 /// What has arrived of a body that has not ended. Chrome never ends one that it may not cache,

@@ -1,7 +1,7 @@
 //! The policy's `domains` for tabs that no session owns. A Control-click or a middle click opens
 //! one: Chrome names no opener for it.
 
-use super::interceptor::{DOCUMENT_REQUESTS, Decision, Interceptor};
+use super::interceptor::{self, DOCUMENT_REQUESTS, Interceptor};
 use super::url_policy;
 use crate::bail;
 use crate::base::{Result, after, lock};
@@ -45,7 +45,7 @@ impl UnownedTabFilter {
         }
         if hosts.is_some() != state.hosts.is_some() {
             let patterns = if hosts.is_some() { vec![DOCUMENT_REQUESTS] } else { Vec::new() };
-            state.interceptor.set_patterns(&connection.link(), [None], patterns);
+            state.interceptor.change_to(Interceptor::pausing(patterns), &connection.link(), [None]);
         }
         state.hosts = hosts;
         Ok(())
@@ -86,14 +86,14 @@ impl UnownedTabFilter {
         // A tab's top frame has the tab's id.
         let tab = paused.frame_id.as_ref().map(|frame| TargetId(frame.0.clone()));
         let unowned = tab.filter(|tab| link.session_of(tab).is_some() && !link.is_claimed(tab));
-        let Some(tab) = unowned else { return Decision::Continue.send(link, None, paused) };
+        let Some(tab) = unowned else { return interceptor::let_go(link, None, &paused.request_id) };
         let url = &paused.request.url;
         state.first_urls.retain(|tab, _| link.session_of(tab).is_some());
         let first_url = state.first_urls.entry(tab.clone()).or_insert_with(|| url.clone()).clone();
         let Err(refusal) = url_policy::check_host(state.hosts.as_deref(), url) else {
-            return Decision::Continue.send(link, None, paused);
+            return interceptor::let_go(link, None, &paused.request_id);
         };
-        Decision::Abort.send(link, None, paused);
+        interceptor::cancel(link, None, &paused.request_id);
         link.notify(None, &CloseTarget { target_id: &tab });
         if state.blocked.len() == MOST_NOTICES {
             state.blocked.pop_front();

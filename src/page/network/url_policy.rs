@@ -15,7 +15,7 @@ use crate::refuse;
 use crate::store::{Checked, FileAccess};
 use std::path::{Path, PathBuf};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct UrlPolicy {
     /// `None` allows any host.
     hosts: Option<Vec<String>>,
@@ -32,6 +32,20 @@ impl UrlPolicy {
     pub fn set(&mut self, hosts: Option<Vec<String>>, files: FileAccess) {
         self.hosts = hosts;
         self.files = Some(files);
+    }
+
+    /// `None` allows any host.
+    pub fn hosts(&self) -> Option<&[String]> {
+        self.hosts.as_deref()
+    }
+
+    /// A file that takes no person's yes.
+    pub fn free_file(&self, name: &str) -> Result<PathBuf> {
+        let file = self.check_file(Path::new(name))?;
+        if file.needs_yes {
+            refuse!("{name} is not in a free folder. Read it before you set the route.");
+        }
+        Ok(file.path)
     }
 
     /// The requests that have to be paused for [`UrlPolicy::check_request`].
@@ -110,10 +124,15 @@ pub fn on_blocked(tabs: &mut Tabs, tab: &TargetId, is_top: bool, refusal: Error)
     report_blocked(tabs, refusal, is_current_page);
 }
 
+/// For the navigation that we asked for, and then stopped ourselves.
+pub fn fail_navigation(tabs: &mut Tabs, error: Error) {
+    tabs.url_policy.blocked_navigation = Some(error);
+}
+
 /// A navigation that we asked for fails with the refusal. Anything else gets a notice.
 fn report_blocked(tabs: &mut Tabs, refusal: Error, is_current_page: bool) {
     if is_current_page && tabs.activity.is_leaving() {
-        tabs.url_policy.blocked_navigation = Some(refusal);
+        fail_navigation(tabs, refusal);
     } else {
         tabs.notice(blocked_notice(&refusal));
     }

@@ -225,7 +225,10 @@ fn report_load(tabs: &mut Tabs, id: &FrameId) {
     let Some(frame) = tabs.targets.frame(id) else { return };
     let url = brief_url(&frame.url);
     let notice = match (&frame.load.failure, frame.load.status) {
-        (_, Some(401)) => format!("HTTP 401 for {url}: the server wants a sign-in."),
+        (_, Some(401)) => format!(
+            "HTTP 401 for {url}: the server wants a sign-in. http_auth(user, password) answers a \
+             Basic or Digest challenge; then load it again."
+        ),
         (_, Some(status @ 400..)) => format!("HTTP {status} for {url}"),
         // A navigation that we asked for fails with an error instead.
         (Some(failure), _) if !tabs.activity.is_leaving() => {

@@ -118,6 +118,7 @@ pub fn forget_tab(tabs: &mut Tabs, id: &TargetId) {
     forget_frame(tabs, &tab.main_frame());
     tabs.dialogs.forget_in(&tab.session);
     tabs.screencast.forget_tab(&tab.session);
+    crate::page::network::routes::on_tab_gone(tabs, id, None);
     let targets = &mut tabs.targets;
     targets.last_closed = Some(tab.main_frame());
     targets.sessions.retain(|_, owner| owner != id);

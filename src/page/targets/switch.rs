@@ -67,7 +67,8 @@ pub fn replace_broken_tab(page: &mut Page, restore: bool) -> Result<()> {
     }
     let index = page.tabs.targets.index_of(&tab).unwrap_or_default();
     let viewport = page.tabs.targets.tab(&tab).and_then(|tab| tab.viewport);
-    open_tab(page)?;
+    let successor = open_tab(page)?;
+    crate::page::network::routes::on_tab_gone(page.tabs, &tab, Some(&successor));
     if let Some(replacement) = page.tabs.targets.current_mut() {
         replacement.viewport = viewport;
         let session = replacement.session.clone();

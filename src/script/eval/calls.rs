@@ -38,6 +38,12 @@ impl Function {
         &self.code.name
     }
 
+    /// How many arguments a call must give it by position.
+    pub fn needs_arguments(&self) -> usize {
+        let positional = self.defaults.iter().take(self.code.parameters.positional);
+        positional.filter(|default| default.is_none()).count()
+    }
+
     fn bind(&self, args: Args) -> Outcome<Frame> {
         let Code { name, parameters, layout, .. } = &*self.code;
         let (named, given) = (self.defaults.len(), args.positional.len());

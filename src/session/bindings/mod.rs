@@ -4,6 +4,7 @@
 mod arguments;
 pub mod helpers;
 mod host;
+mod http_values;
 mod params;
 pub mod playwright;
 pub(super) mod python;

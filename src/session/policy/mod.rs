@@ -11,7 +11,7 @@ mod tokens;
 pub use intents::UnspentIntents;
 pub use redact::{Redactor, placeholder};
 pub use secrets::BoundSecret;
-pub use tokens::hide_tokens;
+pub use tokens::{HIDDEN, hide_tokens, is_credential_name};
 
 use super::audit::AuditRecord;
 use super::output::Output;

@@ -3,7 +3,7 @@
 use fancy_regex::{Captures, Regex};
 use std::sync::LazyLock;
 
-const HIDDEN: &str = "<hidden>";
+pub const HIDDEN: &str = "<hidden>";
 /// A name that holds one of these, in any spelling, is a credential's.
 const TELLING_PARTS: &[&str] = &[
     "token",
@@ -61,6 +61,14 @@ pub fn hide_tokens(text: &str) -> String {
         };
         place.try_replacen(&text, 0, hide).map_or_else(|_| HIDDEN.to_owned(), String::from)
     })
+}
+
+/// For a header's name.
+pub fn is_credential_name(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let is_telling = |word| ["auth", "key", "session"].contains(&word);
+    !name.starts_with("access-control-")
+        && (has_telling_part(&name) || name.split(['-', '_']).any(is_telling))
 }
 
 fn has_telling_part(name: &str) -> bool {

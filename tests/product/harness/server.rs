@@ -163,6 +163,11 @@ impl Server {
         self.raw_routes.lock().unwrap().insert(path.into(), Arc::new(route));
     }
 
+    /// Reads each request, and closes the connection with no answer.
+    pub fn drop_at(&self, path: &str) {
+        self.raw_routes.lock().unwrap().insert(path.into(), Arc::new(|_, _| Ok(())));
+    }
+
     /// Serves fixed markup, and gives its URL.
     pub fn page(&self, path: &str, markup: &str) -> String {
         let response = Response::html(markup);

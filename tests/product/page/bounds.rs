@@ -39,8 +39,7 @@ fn passwords_stay_out_of_addresses_and_logs() {
     shown += &bench.exec("print(page.url, pages(), page.evaluate('document.URL')); network()");
     shown += &bench.ok(&["sessions", "--json"]);
     shown += &bench.run(&["goto", "http://dev:0ther@127.0.0.1:1/"]).stderr;
-    has(&shown, &["dev:<password>@"]);
-    lacks(&shown, &["s3cr", "0ther"]);
+    lacks(&shown, &["dev:", "s3cr", "0ther"]);
 
     bench.open(
         "<form onsubmit='event.preventDefault(); throw Error(`bad ${p.value}`)' \

@@ -14,6 +14,7 @@ mod lean_views;
 mod libraries;
 mod long_pages;
 mod navigation;
+mod network;
 mod older_widgets;
 mod providers;
 mod pushed;

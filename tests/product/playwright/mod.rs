@@ -87,6 +87,11 @@ fn scripts_that_make_their_own_pages() {
 }
 
 #[test]
+fn scripts_that_route_and_call() {
+    check("routing.py");
+}
+
+#[test]
 fn the_scripts_use_every_member() {
     let files = folder("scripts").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let text: String = files

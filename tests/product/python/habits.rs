@@ -46,8 +46,6 @@ fn all_but_those_with_a_class_or_yield_run_in_the_built_in_interpreter() {
     let expected = [
         "a_generator_of_pages",
         "dataclass_records",
-        "mock_an_api_block_images",
-        "save_the_login_state",
     ];
     assert_eq!(names, expected, "{failures:#?}");
     assert!(failures.iter().all(|(_, answer)| answer.contains("add --python")), "{failures:#?}");

@@ -9,6 +9,7 @@ mod environment;
 mod identity;
 mod ledger;
 mod navigate;
+mod network;
 mod read;
 mod script;
 mod tabs;
@@ -37,6 +38,7 @@ const TABLES: &[&[Helper]] = &[
     capture::HELPERS,
     tabs::HELPERS,
     environment::HELPERS,
+    network::HELPERS,
     debug::HELPERS,
     identity::HELPERS,
     ledger::HELPERS,
@@ -66,6 +68,7 @@ pub enum Group {
     Capture,
     Tabs,
     Environment,
+    Network,
     Debug,
     Identity,
     Ledger,
@@ -75,7 +78,7 @@ pub enum Group {
 impl Group {
     /// These are the helpers that MCP's `act` runs.
     pub fn works_on_page(self) -> bool {
-        !matches!(self, Self::Debug | Self::Identity | Self::Ledger | Self::Script)
+        !matches!(self, Self::Network | Self::Debug | Self::Identity | Self::Ledger | Self::Script)
     }
 }
 

@@ -5,6 +5,7 @@ use crate::base::Result;
 use crate::script::Value;
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::{Kind, Param};
+use crate::session::network::access;
 use crate::session::request::Request;
 
 pub const HELPERS: &[Helper] = &[
@@ -13,11 +14,10 @@ pub const HELPERS: &[Helper] = &[
         group: Group::Navigate,
         doc: "Go to a URL and wait for its first content. Returns the final URL; the command \
              prints the first view.",
-        params: &[Param::required(
-            "url",
-            Kind::Destination,
-            "An address, or a path on the current site",
-        )],
+        params: &[
+            Param::required("url", Kind::Destination, "An address, or a path on the current site"),
+            Param::flag("insecure", false, "Accept this origin's bad certificate from now on"),
+        ],
         example: "goto('example.com')",
         command: Some("example.com"),
         run: goto,
@@ -53,6 +53,11 @@ pub const HELPERS: &[Helper] = &[
 
 fn goto(request: &mut Request, args: &Arguments) -> Result<Value> {
     let url = args.get("url")?;
+    if args.get("insecure")? {
+        request.prepare_to_browse(Some(url))?;
+        access::accept_certificate(request, url)?;
+        access::note_if_shared(request, "a connection whose certificate was accepted");
+    }
     request.browse_to(Some(url), |page| {
         let result = page.goto(url)?;
         Ok(if args.is_command() { page.first_view()? } else { result.url }.into())

@@ -7,10 +7,11 @@ use super::tab::page_tab;
 use crate::bail;
 use crate::base::{ErrorKind, Origin};
 use crate::refuse;
-use crate::script::{Outcome, Value};
+use crate::script::{Access, Outcome, Value};
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::{Kind, Param, values};
 use crate::session::identity::cookies::{for_browser, for_disk};
+use crate::session::network::storage;
 use crate::session::request::Request;
 use crate::session::restore;
 use crate::store::{Cookie, Permission, SameSite};
@@ -55,6 +56,14 @@ pub const MEMBERS: &[Member] = &[
         &[cookie_filter("name"), cookie_filter("domain"), cookie_filter("path")],
         "Delete the cookies that fit. Where a profile's logins live, one filter is needed.",
         Handler::Context(clear_cookies),
+    ),
+    Member::method(
+        &[ObjectKind::BrowserContext],
+        "storage_state",
+        &[Param::optional("path", Kind::Any, "A file to write it to").keyword_only()],
+        "The cookies and local storage, in Playwright's format. A profile's fall under the \
+         cookies policy.",
+        Handler::Context(storage_state),
     ),
 ];
 
@@ -111,6 +120,19 @@ fn cookies(request: &mut Request, args: &Arguments) -> Outcome<Value> {
             ("sameSite", format!("{:?}", cookie.same_site.unwrap_or(SameSite::Lax)).into()),
         ])
     })))
+}
+
+fn storage_state(request: &mut Request, args: &Arguments) -> Outcome<Value> {
+    let path = args.get::<Option<&Value>>("path")?.map(Value::to_str).transpose()?;
+    let path = path.map(|path| request.allowed_path(&path, Access::Write)).transpose()?;
+    let state = storage::storage_state(request)?;
+    if let Some(path) = path {
+        crate::store::write_atomic(&path, state.as_bytes())?;
+        if args.is_printed() {
+            return Ok(path.to_string_lossy().as_ref().into());
+        }
+    }
+    Ok(serde_json::from_str::<serde_json::Value>(&state).unwrap_or_default().into())
 }
 
 fn add_cookies(request: &mut Request, args: &Arguments) -> Outcome<Value> {

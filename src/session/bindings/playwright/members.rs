@@ -1,10 +1,13 @@
 //! The table of the objects' methods and properties, and how a call reaches its handler.
 
+use super::api::{self, Fetched};
 use super::assertions::{self, Observation};
 use super::events::{self, ExpectedEvent};
 use super::globals::find_global;
 use super::objects::{KINDS, Locator, ObjectKind, PlaywrightObject};
 use super::params::SELECTOR;
+use super::route::{self, ScriptRoute};
+use super::routing;
 use super::{
     actions, context, devices, dialogs, environment, finding, launch, pages, reading, scripted,
     waiting,
@@ -32,6 +35,9 @@ const TABLES: &[&[Member]] = &[
     devices::MEMBERS,
     environment::MEMBERS,
     events::MEMBERS,
+    routing::MEMBERS,
+    route::MEMBERS,
+    api::MEMBERS,
     dialogs::MEMBERS,
     assertions::MEMBERS,
 ];
@@ -76,6 +82,11 @@ pub enum Handler {
     Response(Method<page::Response>),
     /// Needs only the address and status, which a navigation's response has too.
     Status(fn(&NavigationResult) -> Value),
+    /// For a route or its request. This and the next two also work inside a route's handler.
+    Route(fn(&ScriptRoute, &Arguments) -> Outcome<Value>),
+    Fetched(fn(&Fetched) -> Value),
+    /// As `Fetched`, once the policy allows the body to be read.
+    Body(fn(&Fetched) -> Outcome<Value>),
     /// Looks once. It is called until the assertion holds.
     Assertion(fn(&mut Request, &Locator, &Arguments) -> Outcome<Observation>),
 }
@@ -166,11 +177,32 @@ impl fmt::Display for ObjectMember {
 
 /// `object.name`, with no call.
 pub fn attribute(request: &mut Request, object: &Object, name: &str) -> Outcome<Value> {
-    let (this, found) = look_up(object, name)?;
-    match found.member.params {
-        Some(_) => Ok(Value::method(this.clone().into(), name)),
+    match as_method(object, name)? {
+        Some(method) => Ok(method),
         None => call_member(request, object, name, Args::default()),
     }
+}
+
+/// `None` for a property.
+pub fn as_method(object: &Object, name: &str) -> Outcome<Option<Value>> {
+    let (this, found) = look_up(object, name)?;
+    Ok(found.member.params.map(|_| Value::method(this.clone().into(), name)))
+}
+
+/// For a route's handler. `None` if the member needs the page.
+pub fn call_without_page(object: &Object, name: &str, args: Args) -> Outcome<Option<Value>> {
+    use PlaywrightObject as This;
+    let (this, found) = look_up(object, name)?;
+    let args = &Arguments::from_script(found.signature(), args)?;
+    Ok(Some(match (found.member.handler, this) {
+        (Handler::Route(run), This::Route(route) | This::RouteRequest(route)) => run(route, args)?,
+        (Handler::Fetched(read), This::Fetched(fetched)) => read(fetched),
+        (Handler::Body(read), This::Fetched(fetched)) => {
+            fetched.allow_body(None)?;
+            read(fetched)?
+        }
+        _ => return Ok(None),
+    }))
 }
 
 /// A property may be called too, as Playwright for JavaScript has it.
@@ -211,7 +243,7 @@ pub fn call_member(
         (Handler::Frame(run), This::Frame(frame)) => run(request, frame, args),
         (
             Handler::Context(run),
-            This::Context | This::Browser | This::BrowserType | This::Playwright,
+            This::Context | This::Browser | This::BrowserType | This::Playwright | This::ApiClient,
         ) => run(request, args),
         (Handler::Expected(run), This::Expected(expected)) => run(request, expected, args),
         (Handler::Dialog(run), This::Dialog(dialog)) => run(request, dialog, args),
@@ -228,6 +260,12 @@ pub fn call_member(
         (Handler::Status(read), This::Navigation(result)) => Ok(read(result)),
         (Handler::Status(read), This::Response(response) | This::Request(response)) => {
             Ok(read(&NavigationResult { url: response.url.clone(), status: Some(response.status) }))
+        }
+        (Handler::Route(run), This::Route(route) | This::RouteRequest(route)) => run(route, args),
+        (Handler::Fetched(read), This::Fetched(fetched)) => Ok(read(fetched)),
+        (Handler::Body(read), This::Fetched(fetched)) => {
+            fetched.allow_body(Some(request))?;
+            read(fetched)
         }
         (Handler::Assertion(observe), This::Assertions(about, message)) => {
             let is_negated = name != args.name();
@@ -279,11 +317,7 @@ fn snake_case(name: &str) -> String {
 
 /// Members of Playwright's that are missing here, with what to do instead.
 const ALTERNATIVES: &[(&str, &str)] = &[
-    (
-        "route unroute route_from_har",
-        "Requests cannot be intercepted. expect_response() reads an answer.",
-    ),
-    ("request", "Use download(url), or fetch in page.evaluate()."),
+    ("route_from_har", "Use route(pattern, file=…) for each answer."),
     (
         "wait_for_event expect_event wait_for_response wait_for_request expect_request",
         "Use `with page.expect_response(url):`, or expect_download, expect_popup or \
@@ -305,10 +339,6 @@ const ALTERNATIVES: &[(&str, &str)] = &[
     ),
     ("accessibility", "Use snap()."),
     ("touchscreen", "Use a locator's tap()."),
-    (
-        "storage_state",
-        "A profile keeps its logins by itself. The command `cookies export` writes them out.",
-    ),
 ];
 
 fn alternative_to(name: &str) -> Option<&'static str> {

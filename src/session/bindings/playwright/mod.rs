@@ -2,6 +2,7 @@
 //! table of `MEMBERS` and their handlers; `members` joins the tables and makes the calls.
 
 mod actions;
+mod api;
 mod assertions;
 mod context;
 mod devices;
@@ -17,6 +18,8 @@ mod objects;
 mod pages;
 mod params;
 mod reading;
+mod route;
+mod routing;
 mod scripted;
 mod state;
 mod tab;
@@ -26,6 +29,7 @@ pub use members::all_members;
 
 pub(in crate::session) use state::{ObjectSettings, ScriptObjects};
 
+pub(super) use api::ApiCall;
 pub(super) use devices::report_held_input;
 pub(super) use dialogs::run_dialog_handlers;
 pub(super) use events::{enter_block, exit_block};

@@ -1,6 +1,8 @@
 //! The objects that scripts hold.
 
+use super::api::Fetched;
 use super::events::ExpectedEvent;
+use super::route::ScriptRoute;
 use crate::bail;
 use crate::base::Result;
 use crate::cdp::TargetId;
@@ -31,6 +33,10 @@ pub enum PlaywrightObject {
     /// The response of `goto`, of which only the address and status are known.
     Navigation(page::NavigationResult),
     Request(page::Response),
+    Route(ScriptRoute),
+    RouteRequest(ScriptRoute),
+    ApiClient,
+    Fetched(Rc<Fetched>),
     /// With the script's own message for a failure.
     Assertions(Locator, Option<String>),
 }
@@ -54,6 +60,10 @@ pub enum ObjectKind {
     FileChooser,
     Response,
     Request,
+    Route,
+    RouteRequest,
+    ApiRequestContext,
+    ApiResponse,
     LocatorAssertions,
     PageAssertions,
 }
@@ -98,6 +108,14 @@ pub const KINDS: &[(ObjectKind, &str, &str)] = &[
         "From `expect_response`. `page.goto` gives one too, with only `url`, `status` and `ok`.",
     ),
     (ObjectKind::Request, "Request", "A response's `request`."),
+    (ObjectKind::Route, "Route", "What a handler of `page.route` or `ctx.route` is given."),
+    (ObjectKind::RouteRequest, "RouteRequest", "A route's `request`."),
+    (
+        ObjectKind::ApiRequestContext,
+        "APIRequestContext",
+        "`page.request`: requests with the session's cookies and headers, and no CORS.",
+    ),
+    (ObjectKind::ApiResponse, "APIResponse", "From `fetch`, `page.request` or `route.fetch`."),
     (
         ObjectKind::LocatorAssertions,
         "LocatorAssertions",
@@ -132,6 +150,10 @@ impl PlaywrightObject {
             Self::FileChooser(_) => ObjectKind::FileChooser,
             Self::Response(_) | Self::Navigation(_) => ObjectKind::Response,
             Self::Request(_) => ObjectKind::Request,
+            Self::Route(_) => ObjectKind::Route,
+            Self::RouteRequest(_) => ObjectKind::RouteRequest,
+            Self::ApiClient => ObjectKind::ApiRequestContext,
+            Self::Fetched(_) => ObjectKind::ApiResponse,
             Self::Assertions(about, _) if about.target.is_page() => ObjectKind::PageAssertions,
             Self::Assertions(..) => ObjectKind::LocatorAssertions,
         }
@@ -163,6 +185,8 @@ impl From<PlaywrightObject> for Value {
                 format!("{} {}", result.status.unwrap_or(200), result.url)
             }
             PlaywrightObject::Request(response) => format!("{} {}", response.method, response.url),
+            PlaywrightObject::Route(route) | PlaywrightObject::RouteRequest(route) => route.url(),
+            PlaywrightObject::Fetched(fetched) => fetched.to_string(),
             _ => String::new(),
         };
         let name = object.kind().name();

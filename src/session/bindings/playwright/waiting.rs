@@ -247,26 +247,9 @@ pub fn fits_url(request: &mut Request, wanted: &Value, url: &str) -> Outcome<boo
     }
 }
 
-/// `*` stops at a slash and `**` does not; `{a,b}` is either. A path by itself is on any site.
 fn fits_glob(glob: &str, url: &str) -> bool {
-    let mut regex = String::from(if glob.starts_with('/') { "^[a-z]+://[^/]*" } else { "^" });
-    let mut letters = glob.chars().peekable();
-    let mut in_group = false;
-    while let Some(letter) = letters.next() {
-        in_group = letter == '{' || (in_group && letter != '}');
-        match letter {
-            '*' if letters.next_if_eq(&'*').is_some() => regex += ".*",
-            '*' => regex += "[^/]*",
-            '{' => regex += "(?:",
-            '}' => regex += ")",
-            ',' if in_group => regex += "|",
-            _ => regex += &fancy_regex::escape(&letter.to_string()),
-        }
-    }
-    // Chrome ends a bare origin with a slash.
-    url.strip_suffix('/') == Some(glob) && glob.matches('/').count() == 2
-        || fancy_regex::Regex::new(&(regex + "$"))
-            .is_ok_and(|regex| regex.is_match(url).unwrap_or(false))
+    let pattern = crate::page::UrlPattern::new(crate::page::PatternSource::Glob(glob.into()));
+    glob == url || pattern.is_ok_and(|pattern| pattern.matches(url))
 }
 
 #[cfg(test)]

@@ -55,6 +55,9 @@ impl Listing {
     /// `filter` is in lower case. Times and sizes are not searched, so that "500" finds a status.
     pub fn keep_matching(&mut self, filter: &str) {
         let matches = |(name, value): &(&str, Value)| {
+            if *name == "mocked" {
+                return filter == "mocked" && value.is_truthy();
+            }
             !["ms", "bytes", "sent", "received"].contains(name)
                 && !value.is_none()
                 && value.to_str().is_ok_and(|text| text.to_lowercase().contains(filter))
@@ -161,6 +164,7 @@ fn request_row(worker: &WorkerState, seq: u64, logged: &LoggedRequest) -> Row {
     };
     let facts = [
         Some(kind.clone()),
+        logged.is_mocked.then(|| "mocked".into()),
         failure.clone(),
         ms.map(|ms| format!("{ms} ms")),
         bytes.map(|n| format!("{n} B")),
@@ -178,6 +182,7 @@ fn request_row(worker: &WorkerState, seq: u64, logged: &LoggedRequest) -> Row {
             ("status", status.map(u32::from).into()),
             ("failure", failure.clone().into()),
             ("type", kind.into()),
+            ("mocked", logged.is_mocked.into()),
             ("ms", ms.into()),
             ("bytes", (*bytes).into()),
             ("sent", logged.messages.map(|it| it.sent).into()),

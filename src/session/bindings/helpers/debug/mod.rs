@@ -1,6 +1,7 @@
 //! The helpers that show a tab's console, errors, requests and timings. A script gets lists and
 //! dicts; a value that is only printed comes as lines.
 
+mod har;
 mod listing;
 
 use super::{Group, Helper};
@@ -71,6 +72,18 @@ pub const HELPERS: &[Helper] = &[
         example: "body(12)",
         command: Some("12"),
         run: body,
+    },
+    Helper {
+        name: "har",
+        group: Group::Debug,
+        doc: "Save the tab's requests as HAR, with credentials masked. Returns the path.",
+        params: &[
+            Param::text("name", "page.har", "The file to write"),
+            Param::flag("bodies", false, "Include the bodies of the page's own site"),
+        ],
+        example: "har('checkout.har')",
+        command: Some("checkout.har"),
+        run: save_har,
     },
     Helper {
         name: "perf",
@@ -186,6 +199,17 @@ pub fn response_body(request: &mut Request, response: &Response) -> Result<Strin
 fn is_own_site(page: &str, other: &str) -> bool {
     let (Some(page), Some(other)) = (Origin::of(page), Origin::of(other)) else { return false };
     format!(".{}", other.host()).ends_with(&format!(".{}", page.host().trim_start_matches("www.")))
+}
+
+fn save_har(request: &mut Request, args: &Arguments) -> Result<Value> {
+    request.prepare_to_browse(None)?;
+    let path = request.allowed_path(args.get("name")?, Access::Write)?;
+    let har = har::build(request, args.get("bodies")?)?;
+    files::write(&path, har.text.as_bytes())?;
+    if har.entries == 0 {
+        request.notice("The HAR is empty: this tab has made no request.");
+    }
+    Ok(path.to_string_lossy().as_ref().into())
 }
 
 fn perf(request: &mut Request, args: &Arguments) -> Result<Value> {
