@@ -10,6 +10,7 @@ pub mod json_rpc;
 pub mod ledger;
 pub mod native;
 pub mod relay;
+pub mod rows;
 pub mod script;
 pub mod script_library;
 pub mod snapshot;
@@ -55,6 +56,7 @@ mod seeds {
         ledger,
         native,
         relay,
+        rows,
         script,
         script_library,
         snapshot,

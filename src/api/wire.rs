@@ -7,7 +7,7 @@
 
 use super::Call;
 use crate::base::{Error, Result, Secret};
-use crate::store::{Auth, Cookie};
+use crate::store::{Auth, Cookie, Recipe};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -16,7 +16,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 /// Goes up whenever an older worker could not serve a newer caller.
-pub const PROTOCOL: u32 = 3;
+pub const PROTOCOL: u32 = 4;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Hello {
@@ -87,6 +87,9 @@ pub struct Run {
     pub audit_log: PathBuf,
     pub timeout: Duration,
     pub wants_progress: bool,
+    /// What `arg()` gives.
+    #[serde(default)]
+    pub arguments: Vec<(String, String)>,
     pub work: Work,
 }
 
@@ -95,6 +98,7 @@ pub struct Run {
 pub enum Work {
     Script(String),
     Python(PythonScript),
+    Recipe(RecipeRun),
     /// Gives the session's address for CDP clients, as the output.
     CdpUrl,
     Helper(Call),
@@ -117,6 +121,37 @@ pub struct PythonScript {
     pub file: Option<PathBuf>,
     pub program: PathBuf,
     pub environment: BTreeMap<String, String>,
+}
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct RecipeRun {
+    pub recipe: Recipe,
+    /// The name or path that the caller gave, for advice.
+    pub word: String,
+    /// The line to start at.
+    pub from: Option<u32>,
+    pub checks_login: bool,
+    /// For one row of many.
+    pub row: Option<RowKeys>,
+}
+
+/// The ledger keys that say what became of a row.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RowKeys {
+    /// Those that the recipe opens itself.
+    Own(Vec<String>),
+    /// One that is opened for it, before anything that may be irreversible.
+    Claim(String),
+}
+
+impl RowKeys {
+    pub fn all(&self) -> &[String] {
+        match self {
+            Self::Own(keys) => keys,
+            Self::Claim(key) => std::slice::from_ref(key),
+        }
+    }
 }
 
 /// How a session is shared with a person.
@@ -157,6 +192,7 @@ impl Work {
             Self::Script(_) => "exec",
             Self::Helper(call) => &call.helper,
             Self::Python(_) => "exec --python",
+            Self::Recipe(_) => "run",
             Self::CdpUrl => "cdp-url",
             Self::Open(_) => "open",
             Self::Adopt(_) => "adopt",
@@ -171,6 +207,7 @@ impl Work {
     pub fn chars(&self) -> usize {
         match self {
             Self::Script(code) | Self::Python(PythonScript { code, .. }) => code.chars().count(),
+            Self::Recipe(run) => run.word.chars().count(),
             Self::Helper(call) | Self::Open(Some(call)) => {
                 serde_json::to_string(call).map_or(0, |it| it.chars().count())
             }

@@ -3,6 +3,7 @@
 mod input;
 mod print;
 mod providers;
+mod recipes;
 mod remote;
 mod script;
 
@@ -71,6 +72,7 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         focus: line.is_on("focus"),
         provider: providers::change(line),
         timeout: timeout(line)?,
+        arguments: recipes::arguments(line)?,
     };
     if let Some(helper) = line.syntax.helper {
         return Ok(out.report(&ops::call(
@@ -121,6 +123,8 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         "deny" => out.report(&ops::deny(context, line.required("id")?)?),
         "audit" => out.report(&ops::audit(context, number(line, "days")?)?),
         "exec" => script::report(script::exec(line, context, scope)?, out),
+        "recipe" => recipes::recipe(line, context, scope, out)?,
+        "run" => recipes::run(line, context, scope, out)?,
         "cdp-url" => script::cdp_url(context, scope, out)?,
         "restart" => out.report(&ops::restart(context, scope)?),
         "close" => out.report(&ops::close(context, &what_to_close(line)?)?),

@@ -25,6 +25,10 @@ const PUT: Flag = Flag {
     repeats: true,
     ..Flag::option("put", "FILE", "With NOVI_BROWSER_REMOTE: send this file along. Repeatable")
 };
+const ARG: Flag = Flag {
+    repeats: true,
+    ..Flag::option("arg", "NAME=VALUE", "What arg(NAME) gives the script. Repeatable")
+};
 const PROVIDER: Flag =
     Flag::option("provider", "KIND", "The guest's browser: managed, cdp or extension");
 const CDP: Flag =
@@ -183,6 +187,7 @@ pub const COMMANDS: &[Command] = &[
                 "python",
                 "Run it in your own Python, with its packages and real Playwright",
             ),
+            ARG,
             Flag::option("resume", "ID", "Go on from the step that waited for this approval"),
             Flag::switch(
                 "confirmed",
@@ -201,6 +206,52 @@ pub const COMMANDS: &[Command] = &[
             FOCUS,
         ],
         example: "No1 -c \"goto('https://shop.example'); snap()\"",
+    },
+    Command {
+        name: "recipe",
+        summary: "Save this session's steps as a recipe, or list, show or remove recipes.",
+        operands: &[required("save|list|show|remove"), optional("name")],
+        flags: &[
+            Flag::option("from", "STEP", "With save: the first step of `history` to keep"),
+            Flag::option("to", "STEP", "With save: the last one"),
+            Flag {
+                doc: "With save: a value in the steps that becomes a parameter. Repeatable",
+                ..ARG
+            },
+            Flag::option("about", "TEXT", "With save: what the recipe does, in a line"),
+            Flag::option("file", "FILE", "With save: this script, in place of the steps")
+                .short('f'),
+            PROFILE,
+            SESSION,
+        ],
+        example: "save add-page --from 3 --arg title=\"Week 52\" --about \"Add a draft page\"",
+    },
+    Command {
+        name: "run",
+        summary: "Run a recipe, by its name or path, once or for each row of a file. It stops at \
+             the first step that does not hold.",
+        operands: &[optional("profile"), required("recipe")],
+        flags: &[
+            ARG,
+            Flag::option("from", "LINE", "Start at this line, in the page that the session is on"),
+            Flag::option("each", "FILE", "CSV or JSON lines, whose columns are arguments"),
+            Flag::option("jobs", "N", "With --each: how many sessions work side by side"),
+            Flag::option("out", "FILE", "With --each: write each row's outcome, as CSV or .jsonl"),
+            Flag::option("encoding", "NAME", "With --each: the file's, if not UTF-8 or UTF-16"),
+            Flag::option("round", "WORD", "With --each: do rows again that another round did"),
+            PROFILE,
+            SITE,
+            SESSION,
+            ISOLATED,
+            HEADED,
+            Flag { doc: "Stop the run, or each row, after this long. Default: 120", ..TIMEOUT },
+            PUT,
+            PROVIDER,
+            CDP,
+            AUTO_FOLDER,
+            FOCUS,
+        ],
+        example: "add-page --each pages.csv --jobs 4",
     },
     Command {
         name: "cdp-url",

@@ -300,6 +300,7 @@ fn plan(context: &Context, scope: &Scope, site: Option<Site>, work: Work) -> Res
         audit_log,
         timeout: scope.timeout()?,
         wants_progress: context.progress.is_some(),
+        arguments: scope.arguments.clone(),
         work,
     })
 }

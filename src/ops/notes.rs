@@ -3,6 +3,7 @@
 use super::{Context, Report, Scope, lines_or};
 use crate::bail;
 use crate::base::{ErrorKind, Result};
+use crate::session::bindings::recipe::Summary;
 use crate::store::{Note, Subject};
 use crate::sys::clock;
 use serde::Serialize;
@@ -87,18 +88,29 @@ pub enum Recall<'a> {
 #[derive(Debug, Serialize)]
 pub struct Recalled {
     pub notes: Vec<Note>,
+    /// Those that start on the site that was named.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub recipes: Vec<Summary>,
     #[serde(skip)]
     is_whole: bool,
 }
 
 pub fn memory(context: &Context, scope: &Scope, recall: Recall) -> Result<Recalled> {
     let store = context.home.notes();
+    let mut recipes = Vec::new();
     let notes = match recall {
-        Recall::About { url } => store.about(named_subject(context, scope, url)?.as_ref())?,
+        Recall::About { url } => {
+            let subject = named_subject(context, scope, url)?;
+            if let Some(subject) = &subject {
+                recipes = super::recipes::summaries(&context.home)?;
+                recipes.retain(|recipe| recipe.starts_on(subject));
+            }
+            store.about(subject.as_ref())?
+        }
         Recall::Search { query, kind } => store.search(query, kind)?,
         Recall::Read { key } => vec![store.read(key)?],
     };
-    Ok(Recalled { notes, is_whole: matches!(recall, Recall::Read { .. }) })
+    Ok(Recalled { notes, recipes, is_whole: matches!(recall, Recall::Read { .. }) })
 }
 
 impl Report for Recalled {}
@@ -115,7 +127,9 @@ impl fmt::Display for Recalled {
                 note.title
             )
         };
-        f.write_str(&lines_or(self.notes.iter().take(NOTES_SHOWN).map(line), "No notes."))?;
+        let recipes = self.recipes.iter().map(|recipe| format!("recipe {recipe}"));
+        let notes = self.notes.iter().take(NOTES_SHOWN).map(line);
+        f.write_str(&lines_or(recipes.chain(notes), "No notes."))?;
         match self.notes.len().saturating_sub(NOTES_SHOWN) {
             0 => Ok(()),
             older => write!(f, "\n{older} older notes are not shown. Search to narrow them down."),

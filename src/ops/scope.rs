@@ -20,6 +20,8 @@ pub struct Scope {
     pub provider: super::ProviderChange,
     /// In seconds.
     pub timeout: Option<f64>,
+    /// What a script's `arg()` gives.
+    pub arguments: Vec<(String, String)>,
 }
 
 impl Scope {

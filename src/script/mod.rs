@@ -18,6 +18,7 @@ pub use error::{Class, Failure, Outcome, Raise, Rejection, USE_PYTHON, Uncaught}
 pub use host::{Access, Host, Object};
 pub use library::Pattern;
 pub use limits::{MAX_SOURCE, STACK_SIZE};
+pub use syntax::{CallSite, Outline};
 pub use value::Value;
 
 use eval::{Globals, Vm};
@@ -38,13 +39,34 @@ impl Interpreter {
 
     /// Runs a script. Gives the value of its final expression, or `None` if it ends in a statement.
     pub fn run(&mut self, source: &str, host: &mut dyn Host) -> Result<Value, Failure> {
+        self.run_from(source, 0, host)
+    }
+
+    /// As [`Interpreter::run`], without the top-level statements that start before `line`.
+    pub fn run_from(
+        &mut self,
+        source: &str,
+        line: u32,
+        host: &mut dyn Host,
+    ) -> Result<Value, Failure> {
         self.globals.forget_unused();
         let _run = limits::Run::begin(host.budget());
-        let script =
+        let mut script =
             syntax::parse(source, &mut self.globals, &host.names()).map_err(Failure::Rejected)?;
+        script.body.retain(|statement| statement.line >= line);
+        script.result.take_if(|(_, start)| *start < line);
         match Vm::new(host).run(&script, &self.globals) {
             Err(raise) if raise.is_clean_exit() => Ok(Value::None),
             ended => ended.map_err(Raise::into_failure),
+        }
+    }
+
+    /// Runs the top-level assignments and expressions that start before `line`, and passes over
+    /// those that fail. It is for a host that refuses whatever has an effect.
+    pub fn rehearse(&mut self, source: &str, line: u32, host: &mut dyn Host) {
+        let _run = limits::Run::begin(host.budget());
+        if let Ok(script) = syntax::parse(source, &mut self.globals, &host.names()) {
+            Vm::new(host).rehearse(&script, &self.globals, line);
         }
     }
 
@@ -61,6 +83,12 @@ impl Interpreter {
     pub fn clear(&mut self) {
         self.globals = Globals::default();
     }
+}
+
+/// `host_names` are those of the [`Host`] that would run it.
+pub fn outline(source: &str, host_names: &[&'static str]) -> Result<Outline, Failure> {
+    let _run = limits::Run::begin(crate::base::Budget::new(std::time::Duration::MAX));
+    syntax::outline(source, host_names).map_err(Failure::Rejected)
 }
 
 /// Calls a function that a script handed to the host. Works inside a host call, and between runs.

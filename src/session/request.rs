@@ -11,7 +11,7 @@ use super::{Caller, WorkerState, network, notes, restore};
 use crate::api::wire::{self, Interim, Outcome, Run};
 use crate::base::{Budget, Origin, Result};
 use crate::page::{self, Page};
-use crate::script::Access;
+use crate::script::{Access, Value};
 use crate::store::{Account, Site};
 use std::path::PathBuf;
 use std::time::Duration;
@@ -34,6 +34,10 @@ pub struct Request<'a> {
     pub started_at: f64,
     /// The last helper was an action, and left the page with nothing to do.
     pub just_settled: bool,
+    /// What `arg()` gives: the caller's, or those of the recipe that is running.
+    pub arguments: Vec<(String, Value)>,
+    /// How many recipes are running, one inside the other.
+    pub recipe_depth: usize,
     has_waited: bool,
 }
 
@@ -61,6 +65,10 @@ impl<'a> Request<'a> {
             outcome: Outcome { restored: worker.take_start_notices(), ..Outcome::default() },
             started_at: crate::sys::clock::now(),
             just_settled: false,
+            arguments: Vec::from_iter(
+                run.arguments.iter().map(|(name, it)| (name.clone(), it.as_str().into())),
+            ),
+            recipe_depth: 0,
             has_waited: false,
         }
     }

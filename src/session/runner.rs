@@ -159,6 +159,7 @@ fn do_work(request: &mut Request, interpreter: &mut Interpreter) -> Result<()> {
     match &run.work {
         Work::Script(code) => bindings::run_script(request, interpreter, code),
         Work::Python(script) => bindings::python::run(request, script),
+        Work::Recipe(recipe) => bindings::recipe::run_command(request, recipe),
         Work::CdpUrl => clients::address(request).map(|url| request.say(&url)),
         Work::Helper(call) => bindings::run_command(request, call),
         Work::Open(then) => identity::open(request, named_site.as_ref(), then.as_ref()),

@@ -1,14 +1,14 @@
 //! `ledger.jsonl`: what was about to be done, and how it ended, so that nothing irreversible is
 //! done twice.
 
+use super::ledger_index::Index;
 use super::lenient::null_as_default;
 use super::lines::{self, Appender};
-use super::{Profile, ProfileName, disk};
+use super::{Profile, ProfileName};
 use crate::bail;
 use crate::base::Result;
 use crate::sys::clock;
 use serde::{Deserialize, Serialize};
-use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
 
@@ -75,7 +75,7 @@ impl Entry {
         }
     }
 
-    fn follow_with(&mut self, mut next: Self) {
+    pub(super) fn follow_with(&mut self, mut next: Self) {
         if self.state == KeyState::Done {
             return;
         }
@@ -109,13 +109,16 @@ impl Profile {
 impl Ledger {
     /// Each key's latest state, in the order in which the keys first appeared.
     pub fn entries(&self) -> Result<Vec<Entry>> {
-        self.fold(&lines::read(&self.path)?, None)
+        self.consult(Index::entries)
+    }
+
+    pub fn latest(&self, key: &str) -> Result<Option<Entry>> {
+        self.consult(|index| index.latest(key))
     }
 
     /// What marking the key as failed means, for a person who is asked about it.
     pub fn freeing(&self, key: &str) -> Result<String> {
-        let entry =
-            self.entries()?.into_iter().find(|entry| entry.key == key && !entry.what.is_empty());
+        let entry = self.latest(key)?.filter(|entry| !entry.what.is_empty());
         let what = entry.map(|entry| format!(" ({:?})", entry.what)).unwrap_or_default();
         Ok(format!(
             "mark the ledger key {key:?}{what} as failed, so that its action can be done again"
@@ -123,7 +126,7 @@ impl Ledger {
     }
 
     pub fn open_intents(&self) -> Result<Vec<Entry>> {
-        Ok(self.entries()?.into_iter().filter(|entry| entry.state == KeyState::Intent).collect())
+        self.consult(Index::open_intents)
     }
 
     /// Claims the key; of callers that race, one wins. `UnknownOutcome` or `AlreadyDone` if it is
@@ -133,6 +136,16 @@ impl Ledger {
             bail!(Usage, "An intent needs a key. Make one with fingerprint(...).");
         }
         let (file, latest) = self.hold(key)?;
+        self.refuse_blocked(latest)?;
+        file.append(&Entry { what: what.into(), ..Entry::new(key, KeyState::Intent, session) })
+    }
+
+    /// Fails as an intent would, but claims nothing.
+    pub fn require_free(&self, key: &str) -> Result<()> {
+        self.refuse_blocked(self.latest(key)?)
+    }
+
+    fn refuse_blocked(&self, latest: Option<Entry>) -> Result<()> {
         match latest {
             Some(open) if open.state == KeyState::Intent => bail!(
                 UnknownOutcome,
@@ -150,8 +163,7 @@ impl Ledger {
                 done.at,
                 if done.url.is_empty() { String::new() } else { format!(" ({})", done.url) }
             ),
-            _ => file
-                .append(&Entry { what: what.into(), ..Entry::new(key, KeyState::Intent, session) }),
+            _ => Ok(()),
         }
     }
 
@@ -193,38 +205,14 @@ impl Ledger {
 
     fn hold(&self, key: &str) -> Result<(Appender<'_>, Option<Entry>)> {
         let file = Appender::open(&self.path)?;
-        let latest = self.fold(&file.contents()?, Some(key))?.pop();
+        let latest = Index::consult(file.file(), &self.path, |index| index.latest(key))?;
         Ok((file, latest))
     }
 
-    fn fold(&self, bytes: &[u8], only: Option<&str>) -> Result<Vec<Entry>> {
-        let (mut entries, mut places) = (Vec::<Entry>::new(), HashMap::new());
-        for (number, line) in lines::split(bytes) {
-            let entry: Entry = match serde_json::from_slice(line) {
-                Ok(entry) => entry,
-                // A write that was cut short never returned, so nobody acted on it.
-                Err(_)
-                    if serde_json::from_slice::<serde_json::Value>(line)
-                        .is_err_and(|cause| cause.is_eof()) =>
-                {
-                    continue;
-                }
-                // Any other damage could hide a key that is blocked.
-                Err(_) => {
-                    return Err(disk::broken(
-                        &self.path,
-                        format_args!("line {number} is not a ledger entry"),
-                    ));
-                }
-            };
-            if only.is_some_and(|key| key != entry.key) {
-                continue;
-            }
-            match *places.entry(entry.key.clone()).or_insert(entries.len()) {
-                place if place == entries.len() => entries.push(entry),
-                place => entries[place].follow_with(entry),
-            }
+    fn consult<T: Default>(&self, read: impl FnOnce(&Index) -> T) -> Result<T> {
+        match lines::open_shared(&self.path)? {
+            Some(locked) => Index::consult(&locked.0, &self.path, read),
+            None => Ok(T::default()),
         }
-        Ok(entries)
     }
 }

@@ -11,16 +11,23 @@ use std::path::Path;
 
 /// The whole file, with no append half done. A missing file is empty.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
+    open_shared(path)?.map_or(Ok(Vec::new()), |locked| contents(&locked.0, path))
+}
+
+/// Nobody appends while the lock lives. `None` for a missing file.
+pub fn open_shared(path: &Path) -> Result<Option<FileLock>> {
     match File::open(path) {
-        Ok(file) => contents(&FileLock::shared(file, path)?.0, path),
-        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(Vec::new()),
+        Ok(file) => FileLock::shared(file, path).map(Some),
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(cause) => Err(failure("read", path, &cause)),
     }
 }
 
-fn contents(mut file: &File, path: &Path) -> Result<Vec<u8>> {
+pub fn contents(mut file: &File, path: &Path) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    file.read_to_end(&mut bytes).map_err(|cause| failure("read", path, &cause))?;
+    file.rewind()
+        .and_then(|()| file.read_to_end(&mut bytes))
+        .map_err(|cause| failure("read", path, &cause))?;
     // Such a file cannot be appended to: its lines would be in two encodings.
     if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") {
         return Err(disk::broken(path, "it was saved as UTF-16, and must be UTF-8"));
@@ -62,8 +69,8 @@ impl<'a> Appender<'a> {
         })
     }
 
-    pub fn contents(&self) -> Result<Vec<u8>> {
-        contents(&self.locked.0, self.path)
+    pub fn file(&self) -> &File {
+        &self.locked.0
     }
 
     /// The line is on disk when this returns. On an error the file is as it was.

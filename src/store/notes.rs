@@ -114,6 +114,12 @@ impl Subject {
         }
     }
 
+    pub fn covers_url(&self, url: &str) -> bool {
+        Origin::of(url).map(Server::of).is_some_and(|Server { host, port }| {
+            self.covers(&Head { site: None, host: Some(host.into()), port })
+        })
+    }
+
     fn covers(&self, head: &Head) -> bool {
         let same_site = self.site.as_deref().is_some_and(|site| head.site.as_deref() == Some(site));
         same_site || self.servers.iter().any(|server| server.covers(head))

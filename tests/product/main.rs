@@ -20,6 +20,7 @@ mod probe;
 mod python;
 mod remote;
 mod repeats;
+mod running;
 mod second_factor;
 mod secrets;
 mod sessions;

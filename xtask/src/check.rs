@@ -28,7 +28,8 @@ pub fn everything() -> Result<()> {
         tests.env("NOVI_BROWSER_CHROME", browser.path);
     }
     step("Tests", &mut tests)?;
-    chaos::run(chaos::Plan::SHORT)
+    chaos::run(chaos::Plan::SHORT)?;
+    chaos::rows::run(chaos::rows::Plan::SHORT)
 }
 
 fn tests() -> Command {

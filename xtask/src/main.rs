@@ -14,6 +14,7 @@ mod miniwob;
 mod packages;
 mod playwright;
 mod providers;
+mod replay;
 mod run;
 mod serve;
 mod tools;
@@ -42,6 +43,8 @@ Usage: cargo xtask COMMAND
   apps       Drive small Streamlit, Gradio, NiceGUI and JupyterLab applications, or those that are named
   miniwob    Solve MiniWoB++ tasks from snapshots and refs: [TASK...] [--seeds N]
   chaos      Kill processes under working sessions; --seed N, --actions N, --kills N
+  rows       Kill processes under `run --each --jobs 4`: [plain] [--seed N] [--rows N] [--kills N]
+  replay     Record a task in Django, Gitea and Wagtail, or those named, and replay it; needs micromamba
   chromium   Download Chrome for Testing into the data home";
 
 fn main() -> ExitCode {
@@ -82,6 +85,8 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["apps", names @ ..] => apps::run(names),
         ["miniwob", arguments @ ..] => miniwob::run(arguments),
         ["chaos", flags @ ..] => chaos::run(chaos::Plan::parse(flags)?),
+        ["rows", flags @ ..] => chaos::rows::run(chaos::rows::Plan::parse(flags)?),
+        ["replay", names @ ..] => replay::run(names),
         ["chromium"] => browser::download().map(drop),
         ["help" | "--help" | "-h"] => {
             println!("{USAGE}");

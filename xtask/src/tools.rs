@@ -140,6 +140,11 @@ pub fn install_apps() -> Result<PathBuf> {
     install_venv("apps.txt", "apps")
 }
 
+/// Wagtail, and with it Django, for `cargo xtask replay`. Gives the Python that has them.
+pub fn install_wagtail() -> Result<PathBuf> {
+    install_venv("wagtail.txt", "wagtail/venv")
+}
+
 /// Installs what `tests/tools/LIST` pins into `target/tools/FOLDER`, and gives its Python.
 fn install_venv(list: &str, folder: &str) -> Result<PathBuf> {
     let python = dir().join(folder).join("bin/python");

@@ -5,6 +5,7 @@ mod comprehension;
 mod expressions;
 mod frame;
 pub mod operators;
+mod rehearsal;
 mod statements;
 pub mod subscript;
 

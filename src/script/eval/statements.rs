@@ -5,7 +5,7 @@ use super::frame::Frame;
 use super::{Vm, operators, subscript};
 use crate::script::error::{Class, raise};
 use crate::script::library::File;
-use crate::script::syntax::ast::{BinaryOp, Block, Expr, Stmt, Try};
+use crate::script::syntax::ast::{BinaryOp, Block, Expr, Statement, Stmt, Try};
 use crate::script::value::{Iter, Str};
 use crate::script::{Outcome, Raise, Value, limits};
 use std::rc::Rc;
@@ -18,7 +18,7 @@ pub enum Flow {
 }
 
 impl Vm<'_> {
-    pub(super) fn block(&mut self, block: &Block, frame: &mut Frame) -> Outcome<Flow> {
+    pub(super) fn block(&mut self, block: &[Statement], frame: &mut Frame) -> Outcome<Flow> {
         for statement in block {
             match self.step().and_then(|()| self.statement(&statement.kind, frame)) {
                 Ok(Flow::Next) => {}

@@ -202,6 +202,9 @@ impl Parser<'_> {
             }
             Ok(())
         })?;
+        if let Some(sites) = &mut self.call_sites {
+            sites.extend(super::CallSite::of(&call, &self.scope));
+        }
         Ok(Expr::Call(Box::new(call)))
     }
 

@@ -6,9 +6,12 @@ mod expressions;
 mod imports;
 mod lexer;
 mod literals;
+mod outline;
 mod parser;
 mod scope;
 mod statements;
+
+pub use outline::{CallSite, Outline};
 
 use super::eval::Globals;
 use super::{MAX_SOURCE, Rejection};
@@ -21,6 +24,18 @@ pub fn parse(
     globals: &mut Globals,
     host_names: &[&'static str],
 ) -> Parsed<ast::Script> {
+    parser::Parser::new(tokenize(source)?, globals, host_names).script()
+}
+
+pub fn outline(source: &str, host_names: &[&'static str]) -> Parsed<Outline> {
+    let (mut globals, mut calls) = (Globals::default(), Vec::new());
+    let mut parser = parser::Parser::new(tokenize(source)?, &mut globals, host_names);
+    parser.call_sites = Some(&mut calls);
+    let script = parser.script()?;
+    Ok(Outline::new(&script, calls))
+}
+
+fn tokenize(source: &str) -> Parsed<Vec<lexer::Token>> {
     if source.len() > MAX_SOURCE {
         let message = format!(
             "scripts are limited to 1 MB, and this one has {} bytes. Put its data in a file and \
@@ -29,5 +44,5 @@ pub fn parse(
         );
         return Err(Rejection { line: 1, column: 1, message });
     }
-    parser::Parser::new(lexer::tokenize(source)?, globals, host_names).script()
+    lexer::tokenize(source)
 }

@@ -26,6 +26,8 @@ pub struct Parser<'a> {
     pub outer_scopes: Vec<Scope>,
     globals: &'a mut Globals,
     pub host_names: &'a [&'static str],
+    /// Collected only for an outline.
+    pub call_sites: Option<&'a mut Vec<super::CallSite>>,
     depth: usize,
     /// No node of the current chain lies deeper than this.
     height: usize,
@@ -45,6 +47,7 @@ impl<'a> Parser<'a> {
             outer_scopes: Vec::new(),
             globals,
             host_names,
+            call_sites: None,
             depth: 0,
             height: 0,
         }

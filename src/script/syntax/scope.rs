@@ -41,6 +41,10 @@ impl Scope {
         })
     }
 
+    pub fn name(&self, slot: Slot) -> &str {
+        &self.names[slot].0
+    }
+
     /// Gives the binding that stands, which is the first that was declared.
     pub fn bind(&mut self, slot: Slot, binding: Binding) -> Binding {
         let held = &mut self.names[slot].1;

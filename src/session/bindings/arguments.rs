@@ -22,6 +22,8 @@ pub struct Arguments {
 struct Slot {
     value: Value,
     was_given: bool,
+    /// It was given, if only as `None`.
+    was_written: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -97,6 +99,11 @@ impl Arguments {
     /// Whether the caller passed this argument.
     pub fn given(&self, param: &str) -> bool {
         self.slot(param).is_some_and(|slot| slot.was_given)
+    }
+
+    /// As [`Arguments::given`], where `None` is a value like any other.
+    pub fn is_written(&self, param: &str) -> bool {
+        self.slot(param).is_some_and(|slot| slot.was_written)
     }
 
     pub fn target(&self, param: &str) -> Result<Target> {
@@ -191,11 +198,12 @@ fn place_of_keyword(signature: &Signature, keyword: &str) -> Result<usize> {
 
 /// Checks one argument, or puts the default in its place. Passing `None` is leaving it out.
 fn fill(signature: &Signature, param: &Param, value: Option<Value>) -> Result<Slot> {
+    let was_written = value.is_some();
     let Some(value) = value.and_then(Value::given) else {
-        return Ok(Slot { value: default(signature, param)?, was_given: false });
+        return Ok(Slot { value: default(signature, param)?, was_given: false, was_written });
     };
     if param.omitted != Omitted::Rest {
-        return Ok(Slot { value: admit(signature, param, value)?, was_given: true });
+        return Ok(Slot { value: admit(signature, param, value)?, was_given: true, was_written });
     }
     let mut gathered = Vec::new();
     for item in values::one_or_many(&value) {
@@ -206,7 +214,7 @@ fn fill(signature: &Signature, param: &Param, value: Option<Value>) -> Result<Sl
             gathered.push(admitted);
         }
     }
-    Ok(Slot { value: Value::list(gathered), was_given: true })
+    Ok(Slot { value: Value::list(gathered), was_given: true, was_written })
 }
 
 fn default(signature: &Signature, param: &Param) -> Result<Value> {

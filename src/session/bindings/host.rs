@@ -25,9 +25,11 @@ impl Host for ScriptHost<'_, '_> {
     }
 
     fn names(&self) -> Vec<&'static str> {
-        // `help` is the interpreter's own, and comes back through `Host::help`.
-        let helpers = helpers::all().map(|helper| helper.name).filter(|name| *name != "help");
-        helpers.chain(playwright::GLOBALS.iter().map(|global| global.name)).collect()
+        names()
+    }
+
+    fn environment(&self) -> Vec<(String, String)> {
+        environment(&self.0.arguments)
     }
 
     fn global(&mut self, name: &str) -> Outcome<Option<Value>> {
@@ -98,6 +100,20 @@ impl Host for ScriptHost<'_, '_> {
     fn help(&mut self, topic: Option<&str>) -> Result<String> {
         helpers::help_text(topic)
     }
+}
+
+pub fn names() -> Vec<&'static str> {
+    // `help` is the interpreter's own, and comes back through `Host::help`.
+    let helpers = helpers::all().map(|helper| helper.name).filter(|name| *name != "help");
+    helpers.chain(playwright::GLOBALS.iter().map(|global| global.name)).collect()
+}
+
+/// `os.environ` holds a script's arguments, and nothing of the worker's own environment.
+pub fn environment(arguments: &[(String, Value)]) -> Vec<(String, String)> {
+    arguments
+        .iter()
+        .filter_map(|(name, value)| Some((name.clone(), value.as_str()?.into())))
+        .collect()
 }
 
 /// Calls one of the script's own functions.

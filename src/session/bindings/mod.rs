@@ -8,6 +8,7 @@ mod http_values;
 mod params;
 pub mod playwright;
 pub(super) mod python;
+pub mod recipe;
 #[cfg(test)]
 mod reference;
 mod values;
@@ -27,13 +28,19 @@ pub(super) fn run_script(
     code: &str,
 ) -> Result<()> {
     let value = interpreter.run(code, &mut host::ScriptHost(request));
-    let has_events_left = value.is_ok() && request.playwright.has_listeners();
+    end_script(request, value.is_ok())?;
+    print_value(request, &value?)
+}
+
+/// Hands the last events to the script's listeners, and ends those.
+fn end_script(request: &mut Request, has_succeeded: bool) -> Result<()> {
+    let has_events_left = has_succeeded && request.playwright.has_listeners();
     let handled =
         if has_events_left { playwright::run_dialog_handlers(request) } else { Ok(false) };
     playwright::end_listeners(request);
     playwright::report_held_input(request);
     handled?;
-    print_value(request, &value?)
+    Ok(())
 }
 
 /// Runs one helper for a command or an MCP tool, and prints its value.

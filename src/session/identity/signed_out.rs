@@ -44,7 +44,7 @@ pub fn report(request: &mut Request, url: &str) {
 
 /// A marker such as `/login` also fits other people's sites, so the page must be the site's own,
 /// be on a host that the marker names, or have been reached from the site.
-fn signed_out_site<'a>(account: &'a Account, url: &str, visited: &Origin) -> Option<&'a Site> {
+pub fn signed_out_site<'a>(account: &'a Account, url: &str, visited: &Origin) -> Option<&'a Site> {
     let origin = Origin::of(url)?;
     account.sites.iter().find(|site| {
         site.marker_in(url).is_some_and(|marker| {
@@ -60,7 +60,7 @@ fn may_come_from_sign_out(kind: ErrorKind) -> bool {
     matches!(kind, Failed | Script | StaleRef | Refused | Timeout | Deadline)
 }
 
-fn describe(request: &Request, site: &Site) -> String {
+pub fn describe(request: &Request, site: &Site) -> String {
     let (profile, name) = (request.worker.profile.name(), &site.name);
     let next = match site.login {
         Some(_) => format!("check({name:?}) tries its saved login."),

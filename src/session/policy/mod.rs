@@ -3,11 +3,13 @@
 //! The page engine asks its [`Guard`] before each step, and [`PolicyGuard`] answers.
 
 mod approval;
+mod claim;
 mod intents;
 mod redact;
 mod secrets;
 mod tokens;
 
+pub use claim::RowClaim;
 pub use intents::UnspentIntents;
 pub use redact::{Redactor, placeholder};
 pub use secrets::BoundSecret;
@@ -42,6 +44,7 @@ pub struct PolicyGuard<'a> {
     /// JavaScript that is being polled, and was allowed when the wait began.
     polled_source: Option<String>,
     intents: UnspentIntents,
+    row_claim: Option<RowClaim>,
     inputs_allowed: u64,
 }
 
@@ -52,7 +55,9 @@ impl Guard for PolicyGuard<'_> {
                 return self.judge_input(input, is_approved);
             }
             GuardedStep::JavaScript { source, argument, page } => {
-                self.judge_javascript(source, argument, page)?
+                let question = self.judge_javascript(source, argument, page)?;
+                self.claim_row(None)?;
+                question
             }
             GuardedStep::Body { url } => {
                 let what = format!("read the response from {url}");
@@ -106,6 +111,7 @@ impl<'a> PolicyGuard<'a> {
             sign_in_origin: None,
             polled_source: None,
             intents,
+            row_claim: None,
             inputs_allowed: 0,
         }
     }
@@ -140,6 +146,18 @@ impl<'a> PolicyGuard<'a> {
 
     pub fn unspent_intents(&mut self) -> &mut UnspentIntents {
         &mut self.intents
+    }
+
+    pub fn set_row_claim(&mut self, claim: RowClaim) {
+        self.row_claim = Some(claim);
+    }
+
+    pub fn row_claim(&mut self) -> Option<&mut RowClaim> {
+        self.row_claim.as_mut()
+    }
+
+    fn claim_row(&mut self, action: Option<Action>) -> Result<()> {
+        self.row_claim().map_or(Ok(()), |claim| claim.before_input(action))
     }
 
     /// How often input has been let through in this request.
@@ -209,6 +227,9 @@ impl<'a> PolicyGuard<'a> {
             questions.extend(self.allow_secret(name, Origin::of(origin), is_approved)?);
         }
         if questions.is_empty() {
+            if self.sign_in_origin.is_none() {
+                self.claim_row(Some(input.action))?;
+            }
             self.inputs_allowed += 1;
             return Ok(Verdict { question: None, uses_intent, is_under_intent });
         }

@@ -9,6 +9,7 @@ mod caller;
 mod killer;
 mod processes;
 mod remains;
+pub mod rows;
 mod site;
 mod verdict;
 

@@ -11,6 +11,7 @@ mod ledger;
 mod navigate;
 mod network;
 mod read;
+mod recipes;
 mod script;
 mod tabs;
 mod wait;
@@ -42,6 +43,7 @@ const TABLES: &[&[Helper]] = &[
     debug::HELPERS,
     identity::HELPERS,
     ledger::HELPERS,
+    recipes::HELPERS,
     script::HELPERS,
 ];
 
