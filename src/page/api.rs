@@ -185,6 +185,10 @@ impl Page<'_> {
         inspect::elements(self, target)
     }
 
+    pub fn describe_present(&mut self) {
+        super::locate::lasting::describe_present(self);
+    }
+
     pub fn is_visible(&mut self, target: &Target) -> Result<bool> {
         inspect::is_visible(self, target)
     }

@@ -10,6 +10,7 @@ use super::files::downloads::{self, Downloads};
 use super::guard::Guard;
 use super::guard::permit::Grant;
 use super::input::HeldInput;
+use super::locate::lasting::Witness;
 use super::logs::event_feed::{self, EventFeed};
 use super::logs::event_log::{Download, EventLog, PageEvent};
 use super::logs::tab_log::{self, TabLog};
@@ -52,6 +53,7 @@ pub struct Tabs {
     pub(super) notices: Notices,
     pub(super) dialogs: Dialogs,
     pub(super) refs: Refs,
+    pub witness: Witness,
     // targets/
     pub(super) targets: Targets,
     pub(super) borrowed: BorrowedBrowser,
@@ -91,6 +93,7 @@ impl Tabs {
             notices: Notices::default(),
             dialogs: Dialogs::new(options.dialog_timeout),
             refs: Refs::after(options.highest_ref),
+            witness: Witness::default(),
             targets: Targets::default(),
             borrowed: BorrowedBrowser::default(),
             front_tab: FrontTab::default(),

@@ -91,6 +91,11 @@ pub fn outline(source: &str, host_names: &[&'static str]) -> Result<Outline, Fai
     syntax::outline(source, host_names).map_err(Failure::Rejected)
 }
 
+/// Whether the source would be accepted. Nothing of it runs.
+pub fn check(source: &str, host_names: &[&'static str]) -> Result<(), Rejection> {
+    syntax::parse(source, &mut Globals::default(), host_names).map(drop)
+}
+
 /// Calls a function that a script handed to the host. Works inside a host call, and between runs.
 pub fn call(function: &Value, arguments: Vec<Value>, host: &mut dyn Host) -> Outcome<Value> {
     call_with(function, Args::new(arguments), host)

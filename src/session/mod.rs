@@ -12,6 +12,7 @@ mod caller;
 mod clients;
 mod files;
 mod handle;
+mod history;
 mod identity;
 mod network;
 mod notes;

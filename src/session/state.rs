@@ -4,6 +4,7 @@ use super::WorkerState;
 use super::bindings::playwright::ObjectSettings;
 use super::bindings::python::Python;
 use super::clients::Clients;
+use super::history::History;
 use super::identity::IsolatedChecks;
 use super::identity::signed_out::SignInPages;
 use super::network::handlers::HandlerSurroundings;
@@ -31,6 +32,7 @@ pub struct SessionState {
     pub unspent_intents: UnspentIntents,
     pub playwright: ObjectSettings,
     pub handlers: std::rc::Rc<HandlerSurroundings>,
+    pub history: History,
     pub clients: Clients,
     pub python: Option<Python>,
     /// The notices of work that was dropped, for the next answer.
@@ -75,6 +77,7 @@ impl SessionState {
             unspent_intents: UnspentIntents::default(),
             playwright: ObjectSettings::default(),
             handlers: HandlerSurroundings::new(worker).into(),
+            history: History::default(),
             clients,
             python: None,
             undelivered: Outcome::default(),

@@ -85,6 +85,7 @@ const operations = {
   isShown,
   knownLocale,
   knownTimeZone,
+  lastingSelectors,
   locate,
   mainContent,
   markListening,

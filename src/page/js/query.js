@@ -252,15 +252,19 @@ function evaluateSteps(steps, scope) {
   return found.filter((each) => each instanceof Element);
 }
 
+/** @param {Element} element @param {Step | undefined} last The step that found it. */
+function isSeenMatch(element, last) {
+  return last && "pattern" in last && !CONTROL_ROLES.has(roleOf(element))
+    ? isLegible(element)
+    : isVisible(element) || labelsOf(element).some(isVisible);
+}
+
 /** @param {Step[]} steps @param {number | null} within */
 function matching(steps, within) {
   const found = evaluateSteps(steps, within ? elementOf(within) : document);
   const last = steps.at(-1);
   /** @param {Element} element */
-  const seen = (element) =>
-    last && "pattern" in last && !CONTROL_ROLES.has(roleOf(element))
-      ? isLegible(element)
-      : isVisible(element) || labelsOf(element).some(isVisible);
+  const seen = (element) => isSeenMatch(element, last);
   return { found, seen, last };
 }
 

@@ -244,6 +244,7 @@ function endAction(order) {
   acceptFilledValue();
   return {
     ...newProblems(),
+    messages: newMessages(),
     missed: missedAlerts(),
     restyled: wasRestyled(),
     outstanding,

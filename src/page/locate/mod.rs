@@ -1,5 +1,6 @@
 //! From a target to the element that it means, waiting briefly for it to be ready.
 
+pub mod lasting;
 pub mod locator;
 pub mod selector;
 
@@ -54,7 +55,8 @@ pub fn with_target<T>(
     let mut first_try = true;
     loop {
         let found = locate(page, target, pick, std::mem::take(&mut first_try));
-        match found.and_then(|key| key.map(|key| work(page, key)).transpose()) {
+        let work = |key| lasting::describing(page, target, key, &mut work);
+        match found.and_then(|key| key.map(work).transpose()) {
             Ok(Some(value)) => return Ok(value),
             failed => before_next_try(page, target, failed.err(), &mut deadline)?,
         }

@@ -143,10 +143,61 @@ impl Target {
         Self { root: None, steps: vec![step], into_frames: true, source }
     }
 
+    pub fn has_ref(&self) -> bool {
+        self.root.is_some()
+    }
+
+    /// A selector in runs, each with whether it is text between quotes. Such text has its escapes
+    /// undone, and the runs around it end and start with double quotes.
+    pub fn quoted_runs(selector: &str) -> Vec<(String, bool)> {
+        let mut runs = Vec::new();
+        for part in split_outside_brackets(selector, ">>").into_iter().map(str::trim) {
+            runs.extend((!runs.is_empty()).then(|| (" >> ".to_owned(), false)));
+            let is_bare = |text: &str| unquote(text).is_none() && !text.starts_with('/');
+            let (open, text, close) = match part.split_once('=') {
+                Some(("text", text)) if is_bare(text) => (":text(\"", text, "\")"),
+                Some(("label", text)) if is_bare(text) => ("label=\"", text, "\""),
+                // XPath has no escapes.
+                _ if ["xpath=", "//", "(//"].iter().any(|start| part.starts_with(start)) => {
+                    runs.push((part.into(), false));
+                    continue;
+                }
+                _ => {
+                    add_quoted_runs(part, &mut runs);
+                    continue;
+                }
+            };
+            runs.extend([(open.into(), false), (text.into(), true), (close.into(), false)]);
+        }
+        runs
+    }
+
     /// The ref, if that is all there is to it.
     pub(in crate::page) fn lone_ref(&self) -> Option<Ref> {
         if self.steps.is_empty() { self.root } else { None }
     }
+}
+
+fn add_quoted_runs(part: &str, runs: &mut Vec<(String, bool)>) {
+    let mut chars = part.chars();
+    let mut run = String::new();
+    while let Some(mark) = chars.next() {
+        if !matches!(mark, '"' | '\'') || run.ends_with(char::is_alphanumeric) {
+            run.push(mark);
+            continue;
+        }
+        let mut text = String::new();
+        while let Some(c) = chars.next().filter(|c| *c != mark) {
+            text.push(if c == '\\' { chars.next().unwrap_or(c) } else { c });
+        }
+        runs.extend([(std::mem::replace(&mut run, "\"".into()) + "\"", false), (text, true)]);
+    }
+    runs.push((run, false));
+}
+
+/// For text that goes between a selector's double quotes.
+pub fn escape_in_selector(text: &str) -> String {
+    text.replace('\\', "\\\\").replace('"', "\\\"")
 }
 
 fn parse_part(part: &str, steps: &mut Vec<Filter>) -> Result<()> {
@@ -170,6 +221,16 @@ fn parse_part(part: &str, steps: &mut Vec<Filter>) -> Result<()> {
         "xpath" => Filter::Xpath { selector: body.into() },
         "role" => parse_role(body)?,
         "visible" => Filter::Visible { wanted: body != "false" },
+        "enter" if body == "frame" => Filter::Frame,
+        "has" => {
+            let inner_engine = body.split_once('=').map(|(engine, _)| engine.trim());
+            if matches!(inner_engine, Some("has" | "enter")) {
+                bail!(Usage, "has= takes text in quotes or one selector, as in has=\"Ann\".");
+            }
+            let mut steps = Vec::new();
+            parse_part(body, &mut steps)?;
+            Filter::Has { steps, wanted: true }
+        }
         "nth" => match body.parse() {
             Ok(index) => Filter::Nth { index },
             Err(_) => bail!(Usage, "nth= takes a whole number, not {body:?}."),
@@ -432,6 +493,7 @@ mod tests {
             "=",
             "가",
             "text=",
+            "has=",
             ",",
         ];
         let mut seed = 7u64;
@@ -442,6 +504,12 @@ mod tests {
                 pieces[(seed >> 33) as usize % pieces.len()]
             };
             let text: String = (0..6).map(|_| piece()).collect();
+            let quoted = format!("role=row >> has=\"{}\" >> a", escape_in_selector(&text));
+            let pattern = Pattern::Text { text: text.clone(), exact: true };
+            let has = Filter::Has { steps: vec![Filter::Text { pattern }], wanted: true };
+            assert_eq!(Target::parse(&quoted).unwrap().steps[1], has);
+            assert!(Target::quoted_runs(&quoted).contains(&(text.clone(), true)));
+            Target::quoted_runs(&text);
             match Target::parse(&text) {
                 Ok(_) => accepted += 1,
                 Err(error) => assert_eq!(error.kind, crate::base::ErrorKind::Usage, "{text}"),

@@ -50,6 +50,8 @@ const LIBRARY: &str = concat!(
     include_str!("../js/signs.js"),
     include_str!("../js/awaited.js"),
     include_str!("../js/problems.js"),
+    include_str!("../js/messages.js"),
+    include_str!("../js/lasting.js"),
     include_str!("../js/capture.js"),
     include_str!("../js/inspect.js"),
     include_str!("../js/reach.js"),

@@ -17,6 +17,8 @@ struct Report {
     invalid: Vec<InvalidField>,
     /// The browser's own validation turned a field down.
     rejected: bool,
+    /// The confirmations that it brought up.
+    messages: Vec<String>,
     /// Alerts that came and went unseen.
     missed: Vec<String>,
     restyled: bool,
@@ -71,6 +73,7 @@ pub fn report(page: &mut Page, rounds: &mut Rounds, timeout: Duration) -> Result
             report_complaints(page, document, &report);
         }
         note_missed_alerts(page.tabs, &report.missed);
+        page.tabs.witness.add_messages(report.messages);
         if report.restyled {
             page.tabs.activity.note_restyled();
         }

@@ -9,6 +9,7 @@ mod params;
 pub mod playwright;
 pub(super) mod python;
 pub mod recipe;
+mod recording;
 #[cfg(test)]
 mod reference;
 mod values;

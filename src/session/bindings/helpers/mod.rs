@@ -6,6 +6,7 @@ mod act;
 mod capture;
 mod debug;
 mod environment;
+mod history;
 mod identity;
 mod ledger;
 mod navigate;
@@ -19,6 +20,7 @@ mod wait;
 pub(super) use debug::response_body;
 pub(super) use environment::{grant_to, read_emulation};
 pub(super) use script::help_text;
+pub(super) use wait::looks_like_target;
 
 use super::arguments::Arguments;
 use super::params::Signature;
@@ -45,6 +47,7 @@ const TABLES: &[&[Helper]] = &[
     ledger::HELPERS,
     recipes::HELPERS,
     script::HELPERS,
+    history::HELPERS,
 ];
 
 #[derive(Debug)]
@@ -104,7 +107,7 @@ impl Helper {
             request.session.clients.keep_leftover_tab();
         }
         request.guard.audit().add_helper(self.name);
-        let value = (self.run)(request, args)?;
+        let value = super::recording::record_helper(request, self, args, self.run)?;
         // Text whose length the caller chose is not cut again.
         if args.given("limit")
             && let Some(text) = value.as_str()

@@ -143,7 +143,7 @@ fn url_pattern(value: &Value) -> Result<Option<Pattern>> {
 }
 
 /// `gone=` takes text, so only what cannot be ordinary words is a ref or a selector.
-fn looks_like_target(text: &str) -> bool {
+pub fn looks_like_target(text: &str) -> bool {
     let after_mark = text
         .trim_start_matches(|c: char| c.is_ascii_lowercase())
         .strip_prefix(['#', '['])

@@ -212,7 +212,6 @@ pub fn call_member(
     name: &str,
     args: Args,
 ) -> Outcome<Value> {
-    use PlaywrightObject as This;
     let (this, found) = look_up(object, name)?;
     let args = &Arguments::from_script(found.signature(), args)?;
     let handler = found.member.handler;
@@ -221,7 +220,19 @@ pub fn call_member(
         request.guard.audit().add_helper(args.name());
         dialogs::run_dialog_handlers(request)?;
     }
-    match (handler, this) {
+    let work = |request: &mut Request| run_handler(request, this, found, name, args);
+    super::recording::record_member(request, this, args, found.takes_selector(), work)
+}
+
+fn run_handler(
+    request: &mut Request,
+    this: &PlaywrightObject,
+    found: ObjectMember,
+    name: &str,
+    args: &Arguments,
+) -> Outcome<Value> {
+    use PlaywrightObject as This;
+    match (found.member.handler, this) {
         (Handler::Describe(run), _) if let Some(scope) = this.scope() => {
             Ok(run(&scope, args)?.into())
         }
@@ -271,7 +282,9 @@ pub fn call_member(
             let is_negated = name != args.name();
             assertions::assert(request, about, args, observe, is_negated, message.as_deref())
         }
-        _ => bail!(Failed, "{}.{name} has a handler for another kind of object.", object.type_name),
+        _ => {
+            bail!(Failed, "{}.{name} has a handler for another kind of object.", this.kind().name())
+        }
     }
 }
 

@@ -20,6 +20,7 @@ mod params;
 mod reading;
 mod route;
 mod routing;
+mod recording;
 mod scripted;
 mod state;
 mod tab;
