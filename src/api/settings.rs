@@ -28,6 +28,11 @@ settings! {
     CDP_ENDPOINT: "The cdp provider's browser, where --cdp names none. It also makes cdp the guest's \
          provider",
     CDP_HEADERS: "Headers for that browser, as a JSON object",
+    CDP_DEFAULT_CONTEXT: "1 makes the guest use that browser's own cookie jar, as some farms need",
+    GRID_URL: "The grid provider's Selenium Grid, where --grid names none. It also makes grid the \
+         guest's provider",
+    GRID_WAIT_SECONDS: "How long to wait for a browser from a full Grid. Default: 60",
+    GRID_CAPABILITIES: "More capabilities to ask the Grid for, as a JSON object",
     HEADED: "1 starts browsers with a window",
     IDLE_SECONDS: "Close an unused browser after this long. Default: 300, or 1800 with a window",
     MAX_WORKERS: "How many browsers may run at once. Default: 4",

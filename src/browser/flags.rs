@@ -28,10 +28,9 @@ const ALWAYS: &[&str] = &[
     "--enable-aggressive-domstorage-flushing",
 ];
 
+const OVER_PIPE: &[&str] = &[OURS, "--remote-debugging-pipe", "--no-startup-window"];
+
 const CONTROLLED: &[&str] = &[
-    OURS,
-    "--remote-debugging-pipe",
-    "--no-startup-window",
     "--disable-blink-features=AutomationControlled",
     // A tab that is not in front must work as one that is.
     "--disable-background-timer-throttling",
@@ -77,6 +76,7 @@ pub fn flags(
 ) -> Result<Vec<String>> {
     let mut fixed = [ALWAYS, machine::BROWSER_FLAGS].concat();
     if window != Window::Plain {
+        fixed.extend(OVER_PIPE);
         fixed.extend(CONTROLLED);
     }
     if window == Window::Headless {
@@ -103,6 +103,16 @@ pub fn flags(
     {
         flags.push(user_agent(brand, major));
     }
+    with_settings(flags)
+}
+
+/// For a browser on a Grid's node, of which nothing is known. The sandbox is the node's affair.
+pub fn for_leased(more: Vec<String>) -> Result<Vec<String>> {
+    let fixed = [ALWAYS, CONTROLLED, HEADLESS].concat();
+    with_settings(fixed.into_iter().map(String::from).chain(more).collect())
+}
+
+fn with_settings(mut flags: Vec<String>) -> Result<Vec<String>> {
     let proxy = super::ProxySetting::read()?.map(|proxy| proxy.server);
     flags.extend(proxy.map(|proxy| match proxy.to_lowercase().as_str() {
         "none" => "--no-proxy-server".to_owned(),

@@ -7,22 +7,47 @@ use crate::cdp::browser::Version;
 use crate::cdp::emulation::{BrandVersion, SetUserAgentOverride, UserAgentMetadata};
 use std::env::consts::{ARCH, OS};
 
+/// The version of an API, not of the system.
+const WINDOWS_10: &str = "10.0.0";
+
 pub(super) fn restored(brand: Brand, running: &Version) -> Option<SetUserAgentOverride> {
-    let full = running.product.split_once('/')?.1;
-    let major = full.split('.').next()?;
-    let (platform, platform_version) = match OS {
+    let platform = match OS {
         "macos" => ("macOS", macos_version().unwrap_or_default()),
-        // The version of an API, not of the system. This is Windows 10's.
-        "windows" => ("Windows", "10.0.0".into()),
+        "windows" => ("Windows", WINDOWS_10.into()),
         _ => ("Linux", String::new()),
     };
+    hints(brand, running, platform, ARCH.starts_with("x86"))
+}
+
+/// For a headless browser on another machine, of which only its own user agent is known.
+pub(super) fn without_headless(running: &Version) -> Option<SetUserAgentOverride> {
+    let says = |word| running.user_agent.contains(word);
+    let platform = match (says("Windows"), says("Macintosh")) {
+        (true, _) => ("Windows", WINDOWS_10.into()),
+        (_, true) => ("macOS", String::new()),
+        _ => ("Linux", String::new()),
+    };
+    let brand = if says("Edg/") { Brand::Edge } else { Brand::Chrome };
+    let mut hints = hints(brand, running, platform, true).filter(|_| says("HeadlessChrome"))?;
+    hints.user_agent = hints.user_agent.replace("HeadlessChrome", "Chrome");
+    Some(hints)
+}
+
+fn hints(
+    brand: Brand,
+    running: &Version,
+    (platform, platform_version): (&'static str, String),
+    is_x86: bool,
+) -> Option<SetUserAgentOverride> {
+    let full = running.product.split_once('/')?.1;
+    let major = full.split('.').next()?;
     let user_agent_metadata = UserAgentMetadata {
         brands: brands(brand, major.parse().ok()?, major, ""),
         full_version_list: brands(brand, major.parse().ok()?, full, ".0.0.0"),
         full_version: full.into(),
         platform,
         platform_version,
-        architecture: if ARCH.starts_with("x86") { "x86" } else { "arm" },
+        architecture: if is_x86 { "x86" } else { "arm" },
         bitness: usize::BITS.to_string(),
         model: String::new(),
         mobile: false,

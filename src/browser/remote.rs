@@ -2,15 +2,65 @@
 
 use super::installed;
 use crate::api::settings;
+use crate::api::wire::Window;
 use crate::bail;
-use crate::base::{ErrorKind, Result};
-use crate::cdp::Endpoint;
+use crate::base::{Budget, ErrorKind, Result};
+use crate::cdp::browser::{GetSystemInfo, GetVersion, SetDownloadBehavior};
+use crate::cdp::target::{CreateBrowserContext, DisposeBrowserContext};
+use crate::cdp::{Connection, Endpoint};
 use crate::store::Provider;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 /// In place of a URL: the running browser that has written down its port.
 pub(super) const AUTO: &str = "auto";
+
+const GREETING_PATIENCE: Duration = Duration::from_secs(20);
+
+pub(super) fn connect(endpoint: &Endpoint) -> Result<Connection> {
+    let place = endpoint.to_string();
+    Connection::over_websocket(endpoint, move |lasted| {
+        format!(
+            "The connection to the browser at {place} dropped after {:.0} s. If that is a farm's \
+             limit for a session, raise it in the endpoint's address (Browserless takes \
+             timeout=MILLISECONDS). The next call connects again.",
+            lasted.as_secs_f64()
+        )
+    })
+}
+
+/// Whether a person here may be looking at the browser. Farms hide "Headless" from the user agent,
+/// and nobody here sees a window on another machine.
+pub(super) fn window(connection: &Connection, is_on_this_machine: bool) -> Result<Window> {
+    let (mut link, budget) = (connection.link(), Budget::new(GREETING_PATIENCE));
+    let version = link.call(None, &GetVersion {}, &budget)?;
+    if !is_on_this_machine || version.user_agent.contains("Headless") {
+        return Ok(Window::Headless);
+    }
+    let system = link.call(None, &GetSystemInfo {}, &budget);
+    let is_headless = system.is_ok_and(|system| system.command_line.contains(" --headless"));
+    Ok(if is_headless { Window::Headless } else { Window::Headed })
+}
+
+/// Chrome reports downloads only to a client that has set some cookie jar's download folder, and
+/// then those of every jar. So a jar is made for that, and the owner's keeps its folder.
+pub(super) fn hear_of_downloads(connection: &Connection) {
+    let mut link = connection.link();
+    let create = CreateBrowserContext { dispose_on_detach: true };
+    let made = link.call(None, &create, &Budget::new(GREETING_PATIENCE)).ok();
+    let context = made.as_ref().map(|made| &made.browser_context_id);
+    let behavior = SetDownloadBehavior {
+        behavior: "default",
+        browser_context_id: context,
+        download_path: "",
+        events_enabled: true,
+    };
+    link.notify(None, &behavior);
+    if let Some(browser_context_id) = context {
+        link.notify(None, &DisposeBrowserContext { browser_context_id });
+    }
+}
 
 pub(super) fn endpoint(provider: &Provider) -> Result<Endpoint> {
     let Some(url) = &provider.cdp else {

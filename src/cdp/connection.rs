@@ -30,26 +30,28 @@ impl Connection {
                 }
             }
         };
-        Self::start(farewell.into(), write, move |deliver| {
+        let farewell = farewell.to_owned();
+        Self::start(write, move |deliver| {
             let mut source = BufReader::with_capacity(64 << 10, from_chrome);
             while let Ok(Some(frame)) = framing::read_packet(&mut source, MAX_MESSAGE_BYTES) {
                 deliver(frame);
             }
+            farewell
         })
     }
 
-    /// The connection is closed when `read` returns.
+    /// The connection is closed when `read` returns, with what a call fails with from then on.
     pub(super) fn start(
-        farewell: String,
         write: impl FnOnce(Receiver<Vec<u8>>) + Send + 'static,
-        read: impl FnOnce(&dyn Fn(Packet)) + Send + 'static,
+        read: impl FnOnce(&dyn Fn(Packet)) -> String + Send + 'static,
     ) -> Result<Self> {
         let (outbox, queued) = mpsc::channel();
-        let connection = Self(Arc::new(Mutex::new(Router::new(outbox, farewell))));
+        let connection = Self(Arc::new(Mutex::new(Router::new(outbox, String::new()))));
         spawn("cdp-writer", move || write(queued))?;
         let reading = connection.clone();
         spawn("cdp-reader", move || {
-            read(&|frame| reading.router().deliver(frame));
+            let farewell = read(&|frame| reading.router().deliver(frame));
+            reading.router().farewell = farewell;
             reading.router().shut();
         })?;
         Ok(connection)

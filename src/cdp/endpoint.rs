@@ -2,8 +2,9 @@
 
 use crate::bail;
 use crate::base::{Error, ErrorKind, Result, https};
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use std::fmt;
-use url::Url;
+use url::{Host, Url};
 
 /// Prints as scheme, host and port: the rest often is a credential.
 #[derive(Clone, PartialEq)]
@@ -24,6 +25,10 @@ pub struct Endpoint {
 const RESERVED_HEADERS: [&str; 5] =
     ["connection", "upgrade", "content-length", "sec-websocket-key", "sec-websocket-version"];
 
+/// `Url` leaves these in a query, as browsers do, and a strict gateway refuses them.
+const QUERY_ESCAPES: &AsciiSet =
+    &CONTROLS.add(b'{').add(b'}').add(b'[').add(b']').add(b'|').add(b'\\').add(b'^').add(b'`');
+
 impl Endpoint {
     /// No error quotes the URL.
     pub fn parse(url: &str) -> Result<Self> {
@@ -41,6 +46,7 @@ impl Endpoint {
             "wss" => (true, true),
             _ => return Err(unknown_scheme()),
         };
+        let encoded = |query| format!("?{}", utf8_percent_encode(query, QUERY_ESCAPES));
         let authorization = https::basic_authorization(&url);
         Ok(Self {
             is_secure,
@@ -48,7 +54,7 @@ impl Endpoint {
             host: url.host_str().unwrap_or_default().into(),
             port: url.port_or_known_default().unwrap_or_default(),
             path: url.path().into(),
-            query: url.query().map(|query| format!("?{query}")).unwrap_or_default(),
+            query: url.query().map(encoded).unwrap_or_default(),
             headers: Vec::from_iter(authorization.map(|value| ("authorization".into(), value))),
         })
     }
@@ -72,6 +78,15 @@ impl Endpoint {
         Ok(())
     }
 
+    pub fn is_on_this_machine(&self) -> bool {
+        match Host::parse(&self.host) {
+            Ok(Host::Domain(name)) => name == "localhost",
+            Ok(Host::Ipv4(address)) => address.is_loopback(),
+            Ok(Host::Ipv6(address)) => address.is_loopback(),
+            Err(_) => false,
+        }
+    }
+
     /// With `host`, unless that was set.
     pub(super) fn all_headers(&self) -> Vec<(String, String)> {
         let is_usual = self.port == if self.is_secure { 443 } else { 80 };
@@ -84,7 +99,7 @@ impl Endpoint {
     /// The socket that this HTTP address advertises. Only its path counts: a browser in a container
     /// or behind a proxy gives a host that means nothing here, and the credentials must go to no
     /// other.
-    pub(super) fn socket_at(&self, advertised: Self) -> Self {
+    pub fn socket_at(&self, advertised: Self) -> Self {
         let query = if advertised.query.is_empty() { self.query.clone() } else { advertised.query };
         Self { is_socket: true, path: advertised.path, query, ..self.clone() }
     }
@@ -126,7 +141,14 @@ mod tests {
     #[test]
     fn json_in_the_query_is_encoded() {
         let farm = Endpoint::parse(r#"wss://farm.example?token=T&launch={"args": ["--a"]}"#);
-        assert_eq!(farm.unwrap().query, "?token=T&launch={%22args%22:%20[%22--a%22]}");
+        assert_eq!(farm.unwrap().query, "?token=T&launch=%7B%22args%22:%20%5B%22--a%22%5D%7D");
+    }
+
+    #[test]
+    fn only_loopback_is_this_machine() {
+        let hosts = ["localhost", "127.0.0.2", "[::1]", "farm.example", "192.0.2.1"];
+        let is_here = |host| Endpoint::parse(&format!("ws://{host}")).unwrap().is_on_this_machine();
+        assert_eq!(hosts.map(is_here), [true, true, true, false, false]);
     }
 
     #[test]

@@ -4,16 +4,16 @@
 use super::framing::{self, MAX_MESSAGE_BYTES, Packet};
 use super::socket::{self, Socket};
 use super::{Connection, Endpoint};
-use crate::base::{ErrorKind, Result, https, lock};
-use serde::Deserialize;
+use crate::base::{ErrorKind, Result, lock};
 use std::io::{self, Read};
 use std::net::{Shutdown, TcpStream};
 use std::sync::{Arc, Mutex, MutexGuard};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use tungstenite::client::IntoClientRequest;
 use tungstenite::http::HeaderName;
 use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{HandshakeError, Message, WebSocket};
+use ureq::http::Method;
 
 /// A network that vanishes says nothing, so a silent peer is pinged, and given up after a few.
 const PING_AFTER: Duration = Duration::from_secs(15);
@@ -28,7 +28,11 @@ impl Shared {
 }
 
 impl Connection {
-    pub fn over_websocket(endpoint: &Endpoint) -> Result<Self> {
+    /// `farewell` is told how long the connection lasted, and gives what a call then fails with.
+    pub fn over_websocket(
+        endpoint: &Endpoint,
+        farewell: impl FnOnce(Duration) -> String + Send + 'static,
+    ) -> Result<Self> {
         let (socket, tcp) = connect(endpoint).map_err(|cause| {
             let why = match cause.kind() {
                 io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
@@ -43,10 +47,8 @@ impl Connection {
         })?;
         let reading = Arc::new(Shared(Mutex::new(socket)));
         let writing = reading.clone();
+        let began = Instant::now();
         Self::start(
-            format!(
-                "The connection to the browser at {endpoint} dropped. The next call connects again."
-            ),
             move |queued| {
                 let send =
                     |bytes| writing.lock().send(Message::text(String::from_utf8(bytes).ok()?)).ok();
@@ -55,7 +57,10 @@ impl Connection {
                 let _ = socket.close(None);
                 let _ = socket.get_mut().wire().tcp.shutdown(Shutdown::Both);
             },
-            move |deliver| drop(read(tcp, &reading, deliver)),
+            move |deliver| {
+                let _ = read(tcp, &reading, deliver);
+                farewell(began.elapsed())
+            },
         )
     }
 }
@@ -146,52 +151,19 @@ fn refusal(status: u16) -> io::Error {
 }
 
 fn advertised_socket(endpoint: &Endpoint) -> io::Result<Endpoint> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Version {
-        web_socket_debugger_url: String,
-    }
-    let base = endpoint.path.trim_end_matches('/').trim_end_matches("/json/version");
-    let settings =
-        if endpoint.is_secure { https::client()? } else { ureq::Agent::config_builder() };
-    let client = settings
-        // The socket takes no proxy, and the credentials must go to no other host.
-        .proxy(None)
-        .max_redirects(0)
-        .http_status_as_error(false)
-        .timeout_connect(Some(socket::CONNECT_PATIENCE))
-        .timeout_global(Some(socket::ANSWER_PATIENCE))
-        .build()
-        .new_agent();
-    let mut request = client.get(format!("{endpoint}{base}/json/version{}", endpoint.query));
-    for (name, value) in endpoint.all_headers() {
-        request = request.header(name, value);
-    }
-    let mut answer = request.call().map_err(request_failure)?;
-    if answer.status() != 200 {
-        return Err(refusal(answer.status().into()));
-    }
-    let body = answer.body_mut().read_to_vec().map_err(request_failure)?;
-    let version = serde_json::from_slice::<Version>(&body).ok();
-    version
-        .and_then(|version| Endpoint::parse(&version.web_socket_debugger_url).ok())
-        .ok_or_else(not_devtools)
-}
-
-fn not_devtools() -> io::Error {
-    io::Error::other("its /json/version does not answer as a browser's does")
-}
-
-fn request_failure(cause: ureq::Error) -> io::Error {
-    match cause {
-        ureq::Error::Timeout(_) => io::ErrorKind::TimedOut.into(),
-        // rustls reports a certificate that it does not trust in this way.
-        ureq::Error::Io(cause) if cause.kind() == io::ErrorKind::InvalidData => {
-            socket::tls_failure(cause)
+    let answer = endpoint.request(Method::GET, "/json/version", None, socket::ANSWER_PATIENCE)?;
+    match answer.status {
+        200 => {}
+        404 => {
+            return Err(io::Error::other(
+                "it has no /json/version (HTTP 404); if its debugging was turned on at \
+                 chrome://inspect, use --cdp auto",
+            ));
         }
-        ureq::Error::Io(cause) => cause,
-        ureq::Error::HostNotFound => io::Error::other("the host has no address"),
-        // Their own words may repeat the address, with its credentials.
-        _ => not_devtools(),
+        status => return Err(refusal(status)),
     }
+    let advertised = answer.body["webSocketDebuggerUrl"].as_str();
+    advertised
+        .and_then(|url| Endpoint::parse(url).ok())
+        .ok_or_else(|| io::Error::other("its /json/version does not answer as a browser's does"))
 }

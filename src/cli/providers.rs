@@ -9,13 +9,18 @@ use crate::ops::{self, Context, ProviderChange, Scope};
 use std::process::ExitCode;
 
 pub fn change(line: &Invocation) -> ProviderChange {
-    let cdp = line.value("cdp").map(Secret::new);
-    ProviderChange { kind: text(line, "provider"), cdp, user_data_dir: text(line, "user-data-dir") }
+    ProviderChange {
+        kind: text(line, "provider"),
+        cdp: line.value("cdp").map(Secret::new),
+        grid: line.value("grid").map(Secret::new),
+        user_data_dir: text(line, "user-data-dir"),
+    }
 }
 
 pub fn add(line: &Invocation, context: &Context, scope: &Scope, out: Printer) -> Result<ExitCode> {
-    let is_ours =
-        |name| ["profile", "provider", "cdp", "user-data-dir", "json", "session"].contains(&name);
+    let is_ours = |name| {
+        ["profile", "provider", "cdp", "grid", "user-data-dir", "json", "session"].contains(&name)
+    };
     let names_a_site =
         line.syntax.flags.iter().any(|flag| !is_ours(flag.name) && line.value(flag.name).is_some());
     let site = names_a_site.then(|| super::site_change(line)).transpose()?;

@@ -16,6 +16,8 @@ pub(super) fn admit(profile: &Profile, needs_memory: bool) -> Result<()> {
     let most = settings::MAX_WORKERS.count()?.unwrap_or(MOST_WORKERS);
     let reserve_mb = settings::MIN_FREE_MB.count()?;
     let mut running = super::running(profile.home())?;
+    // A profile's further workers have their browsers elsewhere.
+    running.retain(|other| other.worker() == 0);
     let memory = || if needs_memory { memory::measure() } else { None };
     while let Some(lack) = lack(running.len() as u64, most, memory(), reserve_mb) {
         let stop = |other: &Profile| {

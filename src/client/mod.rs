@@ -37,7 +37,7 @@ pub fn ask(
     for _ in 0..ATTEMPTS {
         let connection = match WorkerConnection::open(profile, WORKER_PATIENCE) {
             Some(connection) => connection,
-            None => start::start(profile, &provider, launch)?,
+            None => start::start(profile, &provider, launch, conversation)?,
         };
         let replace = if connection.welcome.protocol < PROTOCOL {
             Some(StopWhen::Idle)
@@ -69,9 +69,13 @@ pub fn ask(
 
 /// The profile's provider, or the one that this session chose for the guest.
 pub fn provider_of(profile: &Profile, session: &str) -> Result<Provider> {
-    let by_settings = || match settings::CDP_ENDPOINT.text() {
-        Some(_) => Provider { kind: ProviderKind::Cdp, ..Provider::default() },
-        None => Provider::default(),
+    let by_settings = || {
+        let kind = match (settings::CDP_ENDPOINT.text(), settings::GRID_URL.text()) {
+            (Some(_), _) => ProviderKind::Cdp,
+            (None, Some(_)) => ProviderKind::Grid,
+            (None, None) => ProviderKind::Managed,
+        };
+        Provider { kind, ..Provider::default() }
     };
     let provider = browser::complete_provider(match profile.name().is_guest() {
         true => profile.home().session_memory(session).guest_provider.unwrap_or_else(by_settings),
@@ -102,10 +106,11 @@ pub fn converse_if_running(
     Ok(None)
 }
 
-/// The profiles that have a worker, the guest among them.
+/// The profiles that have a worker, the guest among them, once for each worker.
 pub fn running(home: &Home) -> Result<Vec<Profile>> {
     let guest = home.profile(&ProfileName::guest());
-    Ok(home.profiles()?.into_iter().chain([guest]).filter(is_running).collect())
+    let profiles = home.profiles()?.into_iter().chain([guest]);
+    Ok(profiles.flat_map(|profile| profile.with_each_worker()).filter(is_running).collect())
 }
 
 /// A connection to the worker, or `None` once there is none. Only one that is closing or dying makes this
@@ -135,7 +140,7 @@ fn reach(profile: &Profile, patience: Duration) -> Result<Option<WorkerConnectio
 /// Does `work` while the profile has no worker and none can start. `Busy` if it has one.
 pub fn while_stopped<T>(profile: &Profile, work: impl FnOnce() -> Result<T>) -> Result<T> {
     let _turn = start::take_turn(profile.dir())?;
-    if is_running(profile) {
+    if profile.with_each_worker().iter().any(is_running) {
         bail!(Busy, "The browser of {0} is running. Stop it first: close {0}", profile.name());
     }
     work()

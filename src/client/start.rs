@@ -1,16 +1,17 @@
 //! Starting a worker. Of callers that want one at the same moment, one starts it and the rest wait
 //! their turn.
 
-use super::connection::WorkerConnection;
+use super::connection::{Cancel, Conversation, WorkerConnection};
 use super::{WORKER_PATIENCE, admission, reach, sandbox};
 use crate::api::settings;
 use crate::api::wire::{self, Window};
 use crate::bail;
 use crate::base::{ErrorKind, Result};
+use crate::browser;
 use crate::store::{FileLock, Profile, Provider};
 use crate::sys::{machine, spawn};
-use crate::worker::{self, WorkerOptions};
-use std::io::BufReader;
+use crate::worker::{self, StartReport, WorkerOptions};
+use std::io::{BufReader, Write};
 use std::path::Path;
 use std::process::Command;
 
@@ -49,8 +50,9 @@ pub(super) fn start(
     profile: &Profile,
     provider: &Provider,
     launch: &Launch,
+    conversation: &Conversation,
 ) -> Result<WorkerConnection> {
-    let _turn = take_turn(profile.dir())?;
+    let _turn = take_turn(&profile.worker_dir())?;
     if let Some(connection) = reach(profile, WORKER_PATIENCE)? {
         return Ok(connection);
     }
@@ -60,14 +62,19 @@ pub(super) fn start(
     if window != Window::Headless && provider.kind.is_managed() {
         require_display()?;
     }
+    browser::give_back_abandoned(profile.home());
     // Held until the worker is there to be counted.
     let place = take_turn(profile.home().root())?;
-    admission::admit(profile, provider.kind.is_managed())?;
+    if profile.worker() == 0 {
+        admission::admit(profile, provider.kind.is_managed())?;
+    }
     // A slow endpoint must not hold up other profiles, and its browser takes none of our memory.
     let _place = provider.kind.is_managed().then_some(place);
     let home = profile.home().root().to_owned();
     let (provider, page) = (provider.clone(), launch.page.map(String::from));
-    run(profile, WorkerOptions { home, profile: profile.name().clone(), provider, window, page })?;
+    let (name, number) = (profile.name().clone(), profile.worker());
+    let options = WorkerOptions { home, profile: name, number, provider, window, page };
+    run(profile, options, conversation)?;
     reach(profile, WORKER_PATIENCE)?.ok_or_else(|| ended(profile))
 }
 
@@ -90,18 +97,16 @@ pub(super) fn take_turn(folder: &Path) -> Result<FileLock> {
 }
 
 /// Returns when the worker's browser has started.
-fn run(profile: &Profile, mut options: WorkerOptions) -> Result<()> {
+fn run(profile: &Profile, mut options: WorkerOptions, conversation: &Conversation) -> Result<()> {
     let not_run = |cause: &dyn std::fmt::Display| {
         ErrorKind::Unavailable.error(format!("Cannot start a worker: {cause}."))
     };
     let mut command = Command::new(spawn::own_program().map_err(|cause| not_run(&cause))?);
-    command.envs(
-        options
-            .provider
-            .cdp
-            .take()
-            .map(|url| (settings::CDP_ENDPOINT.variable, url.expose().to_owned())),
-    );
+    let Provider { cdp, grid, .. } = &mut options.provider;
+    for (setting, url) in [(settings::CDP_ENDPOINT, cdp.take()), (settings::GRID_URL, grid.take())]
+    {
+        command.envs(url.map(|url| (setting.variable, url.expose().to_owned())));
+    }
     command
         .arg(worker::COMMAND)
         .arg(serde_json::to_string(&options).map_err(|cause| not_run(&cause))?);
@@ -113,8 +118,21 @@ fn run(profile: &Profile, mut options: WorkerOptions) -> Result<()> {
     {
         command.env_remove(name);
     }
-    let report = spawn::detached(command).map_err(|cause| not_run(&cause))?;
-    wire::receive(&mut BufReader::new(report), 1 << 20).map_err(|_| ended(profile))?
+    let mut reports = BufReader::new(spawn::detached(command).map_err(|cause| not_run(&cause))?);
+    loop {
+        match wire::receive(&mut reports, 1 << 20).map_err(|_| ended(profile))? {
+            StartReport::Finished(outcome) => return outcome,
+            // The worker gives up when it finds that nobody reads its reports.
+            StartReport::Waiting(_) if conversation.cancel.is_some_and(Cancel::is_cancelled) => {
+                bail!(Cancelled, "The call was cancelled before it began.")
+            }
+            StartReport::Waiting(None) => {}
+            StartReport::Waiting(Some(words)) => match conversation.progress {
+                Some(tell) => tell(&words),
+                None => drop(writeln!(std::io::stderr(), "{words}")),
+            },
+        }
+    }
 }
 
 fn ended(profile: &Profile) -> crate::base::Error {

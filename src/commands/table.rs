@@ -30,9 +30,10 @@ const ARG: Flag = Flag {
     ..Flag::option("arg", "NAME=VALUE", "What arg(NAME) gives the script. Repeatable")
 };
 const PROVIDER: Flag =
-    Flag::option("provider", "KIND", "The guest's browser: managed, cdp or extension");
+    Flag::option("provider", "KIND", "The guest's browser: managed, cdp, extension or grid");
 const CDP: Flag =
     Flag::option("cdp", "URL", "The cdp provider's http, ws or wss endpoint, or auto");
+const GRID: Flag = Flag::option("grid", "URL", "The Selenium Grid to lease a browser from");
 const AUTO_FOLDER: Flag =
     Flag::option("user-data-dir", "DIR", "With --cdp auto: the running browser's folder");
 const FOCUS: Flag = Flag::switch("focus", "Bring the session's tab to the front");
@@ -44,7 +45,7 @@ pub(super) const EVERYWHERE: &[Flag] = &[
     Flag { doc: "", ..PUT },
 ];
 pub(super) const FOR_HELPERS: &[Flag] =
-    &[PROFILE, SITE, SESSION, ISOLATED, TIMEOUT, PROVIDER, CDP, AUTO_FOLDER, FOCUS];
+    &[PROFILE, SITE, SESSION, ISOLATED, TIMEOUT, PROVIDER, CDP, GRID, AUTO_FOLDER, FOCUS];
 
 pub const COMMANDS: &[Command] = &[
     Command {
@@ -98,10 +99,11 @@ pub const COMMANDS: &[Command] = &[
             Flag::option("code-field", "SELECTOR", "Saved login: the one-time code's field"),
             Flag::option("code-secret", "NAME", "Saved login: the secret set with --totp"),
             Flag {
-                doc: "The profile's browser: managed, cdp or extension. Needs no --site",
+                doc: "The profile's browser: managed, cdp, extension or grid. Needs no --site",
                 ..PROVIDER
             },
             CDP,
+            GRID,
             Flag {
                 doc: "Run the managed browser in this existing folder, or look there for --cdp auto",
                 ..AUTO_FOLDER
@@ -132,6 +134,7 @@ pub const COMMANDS: &[Command] = &[
             HEADED,
             PROVIDER,
             CDP,
+            GRID,
             AUTO_FOLDER,
             FOCUS,
             Flag::switch(
@@ -202,6 +205,7 @@ pub const COMMANDS: &[Command] = &[
             PUT,
             PROVIDER,
             CDP,
+            GRID,
             AUTO_FOLDER,
             FOCUS,
         ],
@@ -257,14 +261,14 @@ pub const COMMANDS: &[Command] = &[
         name: "cdp-url",
         summary: "Print an address on which Playwright or Puppeteer sees the session's tabs.",
         operands: &[optional("profile")],
-        flags: &[PROFILE, SITE, SESSION, ISOLATED, HEADED, TIMEOUT, PROVIDER, CDP],
+        flags: &[PROFILE, SITE, SESSION, ISOLATED, HEADED, TIMEOUT, PROVIDER, CDP, GRID],
         example: "No1",
     },
     Command {
         name: "restart",
         summary: "Save, stop and start a profile's browser, with the current settings.",
         operands: &[required("profile")],
-        flags: &[PROFILE, HEADED, PROVIDER, CDP, AUTO_FOLDER],
+        flags: &[PROFILE, HEADED, PROVIDER, CDP, GRID, AUTO_FOLDER],
         example: "No1",
     },
     Command {
@@ -292,7 +296,7 @@ pub const COMMANDS: &[Command] = &[
         name: "tabs",
         summary: "List the browser's tabs that no session owns.",
         operands: &[optional("profile")],
-        flags: &[PROFILE, SESSION, PROVIDER, CDP, AUTO_FOLDER],
+        flags: &[PROFILE, SESSION, PROVIDER, CDP, GRID, AUTO_FOLDER],
         example: "--provider extension",
     },
     Command {
@@ -304,6 +308,7 @@ pub const COMMANDS: &[Command] = &[
             SESSION,
             PROVIDER,
             CDP,
+            GRID,
             AUTO_FOLDER,
             FOCUS,
             Flag::switch("yes", "Really hand it over"),

@@ -329,7 +329,7 @@ fn missed_login(
     let origin = going_to?;
     client::provider_of(profile, &context.session)
         .ok()
-        .filter(|provider| provider.kind.is_managed())?;
+        .filter(|provider| provider.kind.capabilities().owns_browser)?;
     let owners =
         context.home.profiles_with_origin(origin).ok().filter(|owners| !owners.is_empty())?;
     let names: Vec<_> = owners.iter().map(|owner| owner.name().as_str()).collect();

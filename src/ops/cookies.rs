@@ -191,7 +191,7 @@ fn registered(context: &Context, scope: &Scope) -> Result<Profile> {
     if profile.name().is_guest() {
         bail!(Usage, "The guest keeps no cookies. Name a profile.");
     }
-    if !profile.account()?.provider.kind.is_managed() {
+    if !profile.account()?.provider.kind.capabilities().owns_browser {
         bail!(
             Usage,
             "We did not start the browser of {}, so its cookies are never saved or replaced.",

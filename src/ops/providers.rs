@@ -11,12 +11,13 @@ use crate::store::{Profile, ProfileName, Provider, ProviderKind, SiteChange};
 use serde::Serialize;
 use std::fmt;
 
-/// `--provider`, `--cdp` and `--user-data-dir`. `None` keeps a setting, and an empty string clears
-/// it.
+/// `--provider`, `--cdp`, `--grid` and `--user-data-dir`. `None` keeps a setting, and an empty
+/// string clears it.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct ProviderChange {
     pub kind: Option<String>,
     pub cdp: Option<Secret>,
+    pub grid: Option<Secret>,
     pub user_data_dir: Option<String>,
 }
 
@@ -27,7 +28,9 @@ impl ProviderChange {
 
     fn applied_to(&self, before: Provider, context: &Context) -> Result<Provider> {
         let cdp = self.cdp.as_ref().map(|url| url.expose().trim());
-        let implied = cdp.filter(|url| !url.is_empty()).map(|_| ProviderKind::Cdp);
+        let grid = self.grid.as_ref().map(|url| url.expose().trim());
+        let implies = |url: Option<&str>, kind| url.filter(|url| !url.is_empty()).map(|_| kind);
+        let implied = implies(cdp, ProviderKind::Cdp).or(implies(grid, ProviderKind::Grid));
         let kind = self
             .kind
             .as_deref()
@@ -40,6 +43,9 @@ impl ProviderChange {
         if let Some(url) = cdp {
             provider.cdp = (!url.is_empty()).then(|| Secret::new(url));
             provider.user_data_dir = None;
+        }
+        if let Some(url) = grid {
+            provider.grid = (!url.is_empty()).then(|| Secret::new(url));
         }
         if let Some(folder) = &self.user_data_dir {
             let path = context.folder.join(folder);
@@ -133,9 +139,12 @@ pub fn tabs(context: &Context, scope: &Scope) -> Result<LooseTabs> {
     let profile = scope.profile(context, None)?;
     let launch = Launch { session: &context.session, ..Launch::default() };
     // A browser of ours that is not running has no tabs, and is not started to show that.
-    let reply = match client::provider_of(&profile, &context.session)?.kind {
-        ProviderKind::Managed if !crate::worker::is_running(&profile) => Reply::Tabs(Vec::new()),
-        _ => client::ask(&profile, &Request::Tabs, &launch, &context.conversation())?,
+    let provider = client::provider_of(&profile, &context.session)?;
+    let reply = if provider.kind.capabilities().owns_browser && !crate::worker::is_running(&profile)
+    {
+        Reply::Tabs(Vec::new())
+    } else {
+        client::ask(&profile, &Request::Tabs, &launch, &context.conversation())?
     };
     let Reply::Tabs(tabs) = reply else { return Err(client::unexpected_reply()) };
     Ok(LooseTabs { profile: profile.name().clone(), tabs })

@@ -3,6 +3,7 @@
 use super::{Context, Report, Scope, counted, lines_or};
 use crate::api::wire::{Reply, Request, SessionStatus, StopWhen, Window, WorkerStatus};
 use crate::base::{Error, Result};
+use crate::browser;
 use crate::client::{self, Launch};
 use crate::store::{Profile, ProfileName};
 use serde::Serialize;
@@ -107,6 +108,9 @@ pub struct Closed {
     /// Profiles whose browser is borrowed, and so stays open.
     #[serde(skip)]
     borrowed: Vec<ProfileName>,
+    /// How many leased browsers of killed workers were given back.
+    #[serde(skip)]
+    abandoned: usize,
     #[serde(skip)]
     nothing_to_do: String,
     #[serde(skip)]
@@ -118,7 +122,7 @@ pub fn close(context: &Context, what: &Close) -> Result<Closed> {
     let (home, session) = (&context.home, &context.session);
     let profiles = match what {
         Close::Profile(name) | Close::Session(Some(name)) => {
-            vec![home.existing(&ProfileName::parse(name)?)?]
+            home.existing(&ProfileName::parse(name)?)?.with_each_worker()
         }
         Close::All | Close::Session(None) => client::running(home)?,
     };
@@ -149,6 +153,10 @@ pub fn close(context: &Context, what: &Close) -> Result<Closed> {
         closed.released.extend(released.then(|| profile.name().clone()));
         closed.stopped.extend(stopped.then(|| profile.name().clone()));
     }
+    // A profile on a Grid may have had several workers.
+    closed.released.dedup();
+    closed.stopped.dedup();
+    closed.abandoned = browser::give_back_abandoned(home);
     let closes_guest = match what {
         Close::All | Close::Session(None) => true,
         Close::Profile(_) | Close::Session(Some(_)) => {
@@ -185,8 +193,14 @@ impl fmt::Display for Closed {
             true => format!("Disconnected from {}. The browser stays open.", browser_of(name)),
             false => format!("Stopped {}.", browser_of(name)),
         });
+        let abandoned = (self.abandoned > 0).then(|| {
+            format!(
+                "Gave back {} whose worker had ended.",
+                counted(self.abandoned, "leased browser")
+            )
+        });
         f.write_str(&lines_or(
-            released.chain(stopped),
+            released.chain(stopped).chain(abandoned),
             if self.failure.is_some() { "" } else { &self.nothing_to_do },
         ))
     }

@@ -25,6 +25,7 @@ pub struct PageSettings {
     pub(super) settle_timeout: Duration,
     pub(super) dialog_timeout: Duration,
     pub(super) event_entries: usize,
+    uses_default_context: bool,
 }
 
 impl PageSettings {
@@ -40,6 +41,7 @@ impl PageSettings {
             dialog_timeout: settings::DIALOG_TIMEOUT_MS
                 .milliseconds()?
                 .unwrap_or(Duration::from_secs(120)),
+            uses_default_context: settings::CDP_DEFAULT_CONTEXT.is_on()?,
             event_entries: match settings::EVENT_ENTRIES.count()?.unwrap_or(1000) {
                 entries @ 1..=100_000 => entries as usize,
                 _ => return Err(settings::EVENT_ENTRIES.invalid("from 1 to 100000")),
@@ -219,6 +221,10 @@ impl WorkerState {
         lock(&self.typed_passwords).replace(password.expose(), PASSWORD);
     }
 
+    pub fn add_start_notices(&self, notices: impl IntoIterator<Item = String>) {
+        lock(&self.start_notices).extend(notices);
+    }
+
     pub(super) fn take_start_notices(&self) -> Vec<String> {
         std::mem::take(&mut *lock(&self.start_notices))
     }
@@ -251,5 +257,6 @@ impl WorkerState {
     /// Whether a session can be given a cookie jar of its own.
     pub(super) fn makes_contexts(&self) -> bool {
         self.provider.capabilities().makes_contexts
+            && (self.owns_browser() || !self.settings.uses_default_context)
     }
 }

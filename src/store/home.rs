@@ -58,6 +58,7 @@ impl Home {
             dir: self.root.join(name.as_str()),
             home: self.clone(),
             elsewhere: None,
+            worker: 0,
         }
     }
 
@@ -177,6 +178,8 @@ pub struct Profile {
     home: Home,
     /// A user data folder that is not the profile's own.
     pub(super) elsewhere: Option<PathBuf>,
+    /// Which of its workers is meant. Only leased browsers have any but 0.
+    worker: u32,
 }
 
 impl Profile {
@@ -200,6 +203,31 @@ impl Profile {
     /// The profile with its browser in a folder that another Chrome made, and may use again.
     pub fn in_folder(&self, folder: &Path) -> Self {
         Self { elsewhere: Some(folder.into()), ..self.clone() }
+    }
+
+    /// The same profile, served by another worker with a browser of its own.
+    pub fn with_worker(&self, worker: u32) -> Self {
+        Self { worker, ..self.clone() }
+    }
+
+    pub fn worker(&self) -> u32 {
+        self.worker
+    }
+
+    /// The profile with each worker that it has ever had, running or not.
+    pub fn with_each_worker(&self) -> Vec<Self> {
+        let folders = self.dir.join("workers").read_dir().into_iter().flatten().flatten();
+        let further = folders.filter_map(|entry| entry.file_name().to_str()?.parse().ok());
+        let numbers: std::collections::BTreeSet<u32> = further.chain([0]).collect();
+        numbers.into_iter().map(|worker| self.with_worker(worker)).collect()
+    }
+
+    /// Where the worker's locks and address are.
+    pub fn worker_dir(&self) -> PathBuf {
+        match self.worker {
+            0 => self.dir.clone(),
+            worker => self.dir.join("workers").join(worker.to_string()),
+        }
     }
 
     pub fn is_in_other_folder(&self) -> bool {

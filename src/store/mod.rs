@@ -7,6 +7,7 @@
 mod account;
 mod approvals;
 mod audit;
+mod carried;
 mod cookie_formats;
 mod cookies;
 mod digest;
@@ -14,6 +15,7 @@ mod disk;
 mod extension;
 mod file_access;
 mod home;
+mod leases;
 mod ledger;
 mod ledger_index;
 mod lenient;
@@ -49,6 +51,7 @@ pub use disk::{
 pub use extension::{Announcement, HostAddress};
 pub use file_access::{Checked, FileAccess, Places};
 pub use home::{Home, Profile};
+pub use leases::{HeldLease, LeaseRecord};
 pub use ledger::{Entry, KeyState, Ledger};
 pub use local_storage::{OriginStorage, StorageItem, StoredOrigins};
 pub use lock::FileLock;

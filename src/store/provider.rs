@@ -16,18 +16,22 @@ pub enum ProviderKind {
     Managed,
     Cdp,
     Extension,
+    Grid,
 }
 
 impl ProviderKind {
     pub fn parse(name: &str) -> Result<Self> {
-        let all = [Self::Managed, Self::Cdp, Self::Extension];
+        let all = [Self::Managed, Self::Cdp, Self::Extension, Self::Grid];
         match all.into_iter().find(|kind| kind.to_string() == name.trim().to_lowercase()) {
             Some(kind) => Ok(kind),
-            None => bail!(Usage, "There is no provider {name:?}. It is managed, cdp or extension."),
+            None => bail!(
+                Usage,
+                "There is no provider {name:?}. It is managed, cdp, extension or grid."
+            ),
         }
     }
 
-    /// Whether we start the browser. Any other is borrowed: only our own tabs in it may be touched.
+    /// Whether we start the browser, on this machine.
     pub fn is_managed(&self) -> bool {
         *self == Self::Managed
     }
@@ -36,6 +40,7 @@ impl ProviderKind {
         match self {
             Self::Managed => Capabilities {
                 owns_browser: true,
+                is_leased: false,
                 makes_contexts: true,
                 shares_files: true,
                 reports_local_downloads: true,
@@ -47,6 +52,7 @@ impl ProviderKind {
             },
             Self::Cdp => Capabilities {
                 owns_browser: false,
+                is_leased: false,
                 makes_contexts: true,
                 shares_files: false,
                 reports_local_downloads: false,
@@ -56,8 +62,20 @@ impl ProviderKind {
                 popups_take_focus: true,
                 grants_permissions: true,
             },
+            Self::Grid => Capabilities {
+                owns_browser: true,
+                is_leased: true,
+                makes_contexts: true,
+                shares_files: false,
+                reports_local_downloads: false,
+                allows_scripted_downloads: true,
+                reaches_every_page: true,
+                can_interrupt_scripts: true,
+                popups_take_focus: false,
+            },
             Self::Extension => Capabilities {
                 owns_browser: false,
+                is_leased: false,
                 makes_contexts: false,
                 shares_files: false,
                 reports_local_downloads: true,
@@ -76,6 +94,9 @@ impl ProviderKind {
 pub struct Capabilities {
     /// Every tab is ours, and is attached and paused as it opens. Otherwise it is borrowed.
     pub owns_browser: bool,
+    /// Each browser is new and empty, and a profile may have several at once. Its logins live in
+    /// the data home alone.
+    pub is_leased: bool,
     /// A session can have a browser context, and so cookies, of its own.
     pub makes_contexts: bool,
     /// Uploads and downloads can use our paths. Otherwise files travel as bytes.
@@ -99,6 +120,7 @@ impl fmt::Display for ProviderKind {
             Self::Managed => "managed",
             Self::Cdp => "cdp",
             Self::Extension => "extension",
+            Self::Grid => "grid",
         })
     }
 }
@@ -110,6 +132,9 @@ pub struct Provider {
     /// A URL, which may hold credentials, or `auto`.
     #[serde(default, deserialize_with = "filled_secret", skip_serializing_if = "Option::is_none")]
     pub cdp: Option<Secret>,
+    /// A Selenium Grid's URL, which may hold credentials.
+    #[serde(default, deserialize_with = "filled_secret", skip_serializing_if = "Option::is_none")]
+    pub grid: Option<Secret>,
     /// The folder that a managed browser runs in, or that `auto` looks into.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub user_data_dir: Option<PathBuf>,

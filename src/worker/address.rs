@@ -28,11 +28,11 @@ impl Address {
 }
 
 pub fn address_path(profile: &Profile) -> PathBuf {
-    profile.dir().join("lock.json")
+    profile.worker_dir().join("lock.json")
 }
 
 fn lock_path(profile: &Profile) -> PathBuf {
-    profile.dir().join(".worker.lock")
+    profile.worker_dir().join(".worker.lock")
 }
 
 pub fn is_running(profile: &Profile) -> bool {

@@ -2,9 +2,10 @@
 //!
 //! A worker lives exactly as long as its connection to the browser. The next call starts another,
 //! so a crash, a kill, a dropped socket and an idle close are all recovered from in the same way.
-//! Only a managed browser ends with it.
+//! A managed browser ends with it, and a leased one is given back.
 
 mod address;
+mod dropped;
 mod listener;
 mod person;
 mod plain;
@@ -14,10 +15,11 @@ pub use address::{Address, address_path, is_running};
 
 use crate::api::settings;
 use crate::api::wire::{self, Window};
+use crate::bail;
 use crate::base::{ErrorKind, Result};
 use crate::cdp;
 use crate::store::{self, Home, Profile, ProfileName, Provider};
-use crate::sys::files;
+use crate::sys::{files, process};
 use address::ProfileLease;
 use serde::{Deserialize, Serialize};
 use std::path::PathBuf;
@@ -30,6 +32,8 @@ pub const COMMAND: &str = "_worker";
 pub struct WorkerOptions {
     pub home: PathBuf,
     pub profile: ProfileName,
+    /// Which of the profile's workers this is.
+    pub number: u32,
     /// Without its endpoint, which comes by the environment: anyone can read a command line.
     pub provider: Provider,
     pub window: Window,
@@ -37,7 +41,15 @@ pub struct WorkerOptions {
     pub page: Option<String>,
 }
 
-/// Says on standard output, once, whether the browser started. Then serves until it is time to
+/// What a starting worker tells the caller that started it.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum StartReport {
+    /// Sent each second while a browser is waited for, now and then with words for a person.
+    Waiting(Option<String>),
+    Finished(Result<()>),
+}
+
+/// Says on standard output whether the browser started. Then serves until it is time to
 /// close.
 pub fn main(options: &str) -> ExitCode {
     match serve(options) {
@@ -54,6 +66,7 @@ fn serve(options: &str) -> Result<()> {
         ErrorKind::Usage.error(format!("{COMMAND} is not for people to run: {cause}."))
     })?;
     let profile = Home::locate(Some(&options.home))?.existing(&options.profile)?;
+    let profile = profile.with_worker(options.number);
     let provider = crate::browser::complete_provider(options.provider);
     let profile = match &provider.user_data_dir {
         Some(folder) if provider.kind.is_managed() => profile.in_folder(folder),
@@ -85,7 +98,16 @@ fn report_ready(profile: &Profile) {
 
 fn report_start(outcome: Result<()>) {
     // The caller that started us may have gone.
-    let _ = wire::send(std::io::stdout(), &outcome);
+    let _ = wire::send(std::io::stdout(), &StartReport::Finished(outcome));
+}
+
+/// Fails once nobody wants the browser any more.
+fn report_waiting(words: Option<String>) -> Result<()> {
+    let has_caller = wire::send(std::io::stdout(), &StartReport::Waiting(words)).is_ok();
+    if !has_caller || process::is_asked_to_end() {
+        bail!(Cancelled, "The wait for a browser was cancelled.");
+    }
+    Ok(())
 }
 
 /// Adds a line to `worker.log`.

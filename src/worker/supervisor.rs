@@ -3,7 +3,7 @@
 use super::address::ProfileLease;
 use super::listener::Listener;
 use super::person::PersonWatch;
-use super::{log, report_ready};
+use super::{dropped, log, report_ready, report_waiting};
 use crate::api::limits::SESSIONS_PER_WORKER;
 use crate::api::settings;
 use crate::api::wire::{Reply, Request, Run, StopWhen, Window, Work, WorkerStatus};
@@ -69,11 +69,17 @@ pub fn serve(
     let started = Instant::now();
     let idle_limit = settings::IDLE_SECONDS.seconds()?;
     let (logs_requests, page_settings) = (settings::LOG.is_on()?, PageSettings::read(profile)?);
-    let browser = Browser::open(profile, provider, window)?;
+    let capabilities = provider.kind.capabilities();
+    if capabilities.is_leased {
+        // From the first request on, a signal must not leave a slot taken.
+        process::catch_end_signals();
+    }
+    let browser = Browser::open(profile, provider, window, &report_waiting)?;
     let window = browser.window;
     let idle_limit =
         idle_limit.unwrap_or(if window == Window::Headless { HEADLESS_IDLE } else { HEADED_IDLE });
     let shared = Arc::new(WorkerState::new(profile, &browser, page_settings)?);
+    shared.add_start_notices(dropped::take_notice(profile, provider));
     let (link, (sender, requests)) = (browser.connection.link(), mpsc::channel());
     let waker = link.waker();
     let listener = Listener::open(&lease, window, move |request, caller| {
@@ -93,7 +99,7 @@ pub fn serve(
         shared,
         browser,
         provider: (!provider.is_default()).then(|| describe_provider(provider)),
-        is_borrowed: !provider.kind.is_managed(),
+        is_borrowed: !capabilities.owns_browser,
         link,
         requests,
         sessions,
@@ -106,6 +112,9 @@ pub fn serve(
     };
     let ending = supervisor.run();
     listener.close();
+    if supervisor.browser.connection.is_closed() && supervisor.browser.launched.is_none() {
+        dropped::remember(profile, provider, &supervisor.link.browser_gone());
+    }
     let turned_away = supervisor.close(ending.why, started);
     drop(lease);
     turned_away.try_iter().for_each(|(_, caller)| caller.turn_away(Reply::Closing));
@@ -135,6 +144,7 @@ impl Supervisor {
                     Err(error) => caller.refuse(error),
                 }
             }
+            self.browser.keep_alive();
             if Instant::now() >= self.next_save {
                 self.save();
             }

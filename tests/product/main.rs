@@ -4,6 +4,7 @@ mod commands;
 mod data_home;
 mod django;
 mod earlier_home;
+mod grid;
 mod habits;
 mod harness;
 mod import;

@@ -5,7 +5,7 @@ use crate::base::{Error, ErrorKind, Result};
 use crate::ops::profiles::describe;
 use crate::ops::workers::{running_browser, title};
 use crate::ops::{Context, counted};
-use crate::store::{self, Home, Profile, ProfileName};
+use crate::store::{self, HeldLease, Home, Profile, ProfileName};
 use crate::sys::{confinement, files, process};
 use crate::worker::{self, Address};
 use crate::{browser, client};
@@ -138,6 +138,22 @@ pub(super) fn providers(context: &Context, live: bool) -> Vec<Finding> {
     } else {
         findings
     }
+}
+
+/// Slots on a Grid that killed workers have left taken.
+pub(super) fn leases(home: &Home, repair: bool) -> Vec<Finding> {
+    let finding = |held: HeldLease| {
+        let record = &held.record;
+        // With no session's id, the Grid was asked and most likely gave none.
+        if record.session.is_none() {
+            let _ = repair.then(|| browser::give_back(held));
+            return None;
+        }
+        let name = title(&record.profile);
+        let detail = format!("{name} has no worker, but a browser that is leased from a Grid.");
+        Some(Check("leases").mendable(detail, repair, || browser::give_back(held)))
+    };
+    home.abandoned_leases().into_iter().filter_map(finding).collect()
 }
 
 pub(super) fn workers(home: &Home, repair: bool) -> Vec<Finding> {

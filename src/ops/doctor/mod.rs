@@ -98,6 +98,7 @@ pub fn doctor(context: &Context, live: bool, repair: bool) -> Diagnosis {
     checks.extend(home::files(home, repair));
     checks.extend(machine::findings(home));
     checks.extend(home::workers(home, repair));
+    checks.extend(home::leases(home, repair));
     checks.extend(home::providers(context, live));
     checks.extend(guides(home, repair));
     checks.extend(live.then(|| start_a_browser(context)));

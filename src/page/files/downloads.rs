@@ -53,15 +53,17 @@ impl Downloads {
 
 /// Tells Chrome where the downloads of our cookie jar go, and to report them.
 pub fn set_download_folder(tabs: &Tabs) {
+    // The owner's own downloads must go on landing where they always do.
+    if tabs.is_borrowed() && tabs.options.context.is_none() {
+        return;
+    }
     let folder = if tabs.capabilities.shares_files {
         tabs.options.downloads.clone()
     } else {
         transfer::remote_folder(tabs)
     };
-    // The owner's own downloads must go on landing where they always do.
-    let is_owners_jar = tabs.is_borrowed() && tabs.options.context.is_none();
     let behavior = SetDownloadBehavior {
-        behavior: if is_owners_jar { "default" } else { "allowAndName" },
+        behavior: "allowAndName",
         browser_context_id: tabs.options.context.as_ref(),
         download_path: &folder.to_string_lossy(),
         events_enabled: true,

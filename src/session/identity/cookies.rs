@@ -22,6 +22,8 @@ pub struct CookieKeeper {
     profile: Profile,
     /// The browser is not ours, so its cookies are neither saved nor replaced.
     is_borrowed: bool,
+    /// Other browsers of the profile may be saving too, so only changes are written.
+    is_leased: bool,
     /// Held from reading the cookies to writing them, so that an older set never lands on a newer
     /// one.
     jar: Mutex<Jar>,
@@ -61,7 +63,14 @@ impl CookieKeeper {
             }
             Err(error) => notices.push(format!("The browser kept its own cookies. {error}")),
         }
-        Ok((Self { profile: profile.clone(), is_borrowed, jar: Mutex::new(jar) }, notices))
+        let is_leased = browser.provider.capabilities().is_leased;
+        if is_leased {
+            jar.saved = Some(jar.read()?);
+        }
+        Ok((
+            Self { profile: profile.clone(), is_borrowed, is_leased, jar: Mutex::new(jar) },
+            notices,
+        ))
     }
 
     /// Writes the cookies if they changed.
@@ -72,8 +81,15 @@ impl CookieKeeper {
         let mut jar = lock(&self.jar);
         let mut contents = jar.read()?;
         if jar.saved.as_ref() != Some(&contents) {
-            self.profile.save_cookies(&contents.cookies)?;
-            contents.version = jar.note_version(&self.profile)?;
+            match &jar.saved {
+                Some(before) if self.is_leased => {
+                    self.profile.save_cookie_changes(&before.cookies, &contents.cookies)?;
+                }
+                _ => {
+                    self.profile.save_cookies(&contents.cookies)?;
+                    contents.version = jar.note_version(&self.profile)?;
+                }
+            }
             jar.saved = Some(contents);
         }
         Ok(())

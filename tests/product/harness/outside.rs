@@ -5,13 +5,14 @@ use serde_json::{Value, json};
 use std::fs;
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-/// Names the provider that page tests run on: `cdp` or `extension`. Unset, it is the managed one.
+/// Names the provider that page tests run on: `cdp`, `extension` or `grid`. Unset, it is the
+/// managed one.
 pub const PROVIDER_VARIABLE: &str = "NOVI_BROWSER_TEST_PROVIDER";
 
 /// Only what a server needs, and what saves processes.
@@ -129,6 +130,17 @@ impl Outside {
         }
     }
 
+    /// Sets the download folder as a farm does. It holds for as long as the connection is kept.
+    pub fn save_downloads_in(&self, folder: &Path) -> impl Sized + use<> {
+        let address = format!("ws://127.0.0.1:{}{}", self.port(), self.socket_path());
+        let (mut socket, _) = tungstenite::connect(address).unwrap();
+        let params = json!({ "behavior": "allow", "downloadPath": folder });
+        let call = json!({ "id": 1, "method": "Browser.setDownloadBehavior", "params": params });
+        socket.send(call.to_string().into()).unwrap();
+        socket.read().unwrap();
+        socket
+    }
+
     /// The browser's own word on its tabs, by address.
     pub fn tabs(&self) -> Vec<Value> {
         let all = self.call(
@@ -191,7 +203,7 @@ pub struct Gateway {
 
 impl Gateway {
     /// It speaks TLS as `localhost`, with the certificate `gateway.pem`, and lets in only requests
-    /// that hold `key`.
+    /// that hold the line `key`.
     pub fn start(sandbox: &Sandbox, behind: u16, key: &'static str) -> Self {
         use rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
         super::make_certificate(sandbox, "gateway");
@@ -246,7 +258,7 @@ fn pass(
         head.extend(byte);
     }
     let head = String::from_utf8_lossy(&head);
-    if !head.to_lowercase().contains(&format!("\r\n{}\r\n", key.to_lowercase())) {
+    if !head.lines().any(|line| line.eq_ignore_ascii_case(key)) {
         return client.write_all(b"HTTP/1.1 401 Unauthorized\r\nContent-Length: 0\r\n\r\n");
     }
     // The query is the gateway's own.

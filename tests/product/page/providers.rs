@@ -209,6 +209,40 @@ fn over_http_ws_and_wss() {
 }
 
 #[test]
+fn a_hosted_farm_keeps_its_settings_and_its_limits_are_explained() {
+    let sandbox = Sandbox::new().with("NOVI_BROWSER_CDP_DEFAULT_CONTEXT", "1");
+    let certificate = sandbox.path("gateway.pem");
+    let bench = Bench::as_it_is(sandbox.with("SSL_CERT_FILE", certificate));
+    let (outside, mine) = borrow(&bench, |sandbox, arguments| {
+        Outside::start(sandbox, &[&["--user-agent=Mozilla/5.0 Chrome/150"], arguments].concat())
+    });
+    let folder = bench.sandbox.path("farm");
+    let _farm = outside.save_downloads_in(&folder);
+    let query = "token=T&launch=%7B%22args%22:%5B%22--a%22%5D%7D HTTP/1.1";
+    let line = format!("GET {}?{query}", outside.socket_path());
+    let gateway = Gateway::start(&bench.sandbox, outside.port(), line.leak());
+    let (port, path) = (gateway.port, outside.socket_path());
+    let url = format!(r#"wss://localhost:{port}{path}?token=T&launch={{"args":["--a"]}}"#);
+
+    let page = bench.server.url(&bench.serve("<a href=/big>File</a>"));
+    bench.ok(&["goto", &page, "--cdp", &url]);
+    has(&bench.ok(&["sessions"]), &["running headless"]);
+    assert_eq!(bench.sandbox.output("page.evaluate('document.cookie')"), "owner=ann");
+    assert!(fs::read(bench.sandbox.output("download('a')")).unwrap() == big());
+
+    // The farm ends the session between two calls.
+    gateway.cut();
+    wait_until("the worker has ended", || !bench.sandbox.home().join("-/lock.json").exists());
+    has(&bench.ok(&["snap"]), &["dropped after", "timeout="]);
+    bench.ok(&["close"]);
+    fs::remove_dir_all(&folder).unwrap();
+    outside.evaluate(&mine, "file.click()");
+    wait_until("the owner's download has landed in the farm's folder", || {
+        fs::read(folder.join("big.bin")).is_ok_and(|it| it == big())
+    });
+}
+
+#[test]
 fn through_the_extension_in_a_browser_with_a_window() {
     let (sandbox, _display) = crate::harness::with_display(Sandbox::new());
     let bench = Bench::as_it_is(sandbox);
@@ -247,7 +281,7 @@ fn a_bad_provider_is_an_error_and_never_another_provider() {
     let everyday = sandbox.path("../user/.config/chromium");
     fs::create_dir_all(&everyday).unwrap();
     for (flags, words) in [
-        (&["--provider", "firefox"][..], "managed, cdp or extension"),
+        (&["--provider", "firefox"][..], "managed, cdp, extension or grid"),
         (&["--cdp", "localhost:9222"], "starts with http://"),
         (&["--provider", "extension", "--cdp", "auto"], "--cdp goes with"),
         (&["--user-data-dir", "absent"], "a folder that exists"),
@@ -262,7 +296,9 @@ fn a_bad_provider_is_an_error_and_never_another_provider() {
     sandbox.run(&["open", "--cdp", "auto"]).fails(69, "No running browser has a debug port");
     sandbox.run(&["snap"]).fails(69, "No running browser has a debug port");
 
+    // As Chrome answers when its debugging was turned on at chrome://inspect.
     let server = crate::harness::Server::new();
+    sandbox.run(&["open", "--cdp", &server.url("")]).fails(69, "use --cdp auto");
     server.page("/json/version", "Not a browser");
     let sandbox = sandbox.with("NOVI_BROWSER_CDP_ENDPOINT", server.url(""));
     sandbox.run(&["open", "No1"]).fails(69, "does not answer as a browser's");
