@@ -26,6 +26,8 @@ pub enum ErrorKind {
     Deadline,
     /// The caller cancelled or went away.
     Cancelled,
+    /// A person changed the page through the live view. A script may not catch this.
+    Interrupted,
     /// A ledger key has an open intent.
     UnknownOutcome,
     /// A ledger key is done.
@@ -75,7 +77,7 @@ impl ErrorKind {
 
     /// Whether the request itself is over, so that nothing more may be tried under it.
     pub fn ends_request(self) -> bool {
-        matches!(self, Self::Deadline | Self::Cancelled)
+        matches!(self, Self::Deadline | Self::Cancelled | Self::Interrupted)
     }
 }
 

@@ -16,6 +16,17 @@ method!("DOM.resolveNode", ResolveNode {
 } -> Resolved);
 received!(Resolved { object: RemoteObject });
 
+method!("DOM.describeNode", DescribeObject<'a> { object_id: &'a ObjectId } -> Described);
+received!(Described { node: Node });
+received!(Node {
+    backend_node_id: BackendNodeId,
+    /// The frame that it holds. The root element has that of its own document.
+    frame_id: Option<FrameId>,
+    #[serde(default)]
+    shadow_roots: Vec<Node>,
+    shadow_root_type: Option<String>,
+});
+
 method!("DOM.getFrameOwner", GetFrameOwner<'a> { frame_id: &'a FrameId } -> FrameOwner);
 received!(FrameOwner { backend_node_id: BackendNodeId });
 

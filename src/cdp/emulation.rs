@@ -87,3 +87,12 @@ pub struct BrandVersion {
     pub brand: String,
     pub version: String,
 }
+
+// Together these draw a page larger than it is laid out. The places of input grow with it.
+method!("Emulation.setDeviceMetricsOverride", SetMagnifiedMetrics {
+    #[serde(flatten)]
+    metrics: SetDeviceMetricsOverride,
+    scale: f64,
+    dont_set_visible_size: bool,
+} -> Empty);
+method!("Emulation.setVisibleSize", SetVisibleSize { width: u32, height: u32 } -> Empty);

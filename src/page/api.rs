@@ -12,6 +12,7 @@ use super::guard::permit::{self, Grant};
 use super::input::mouse::Point;
 use super::locate::selector::{Pattern, Target};
 use super::logs::performance::{self, Performance};
+use super::media::live_view;
 use super::media::screenshot::{self, Screenshot, ScreenshotOptions};
 use super::navigate::{self, NavigationResult};
 use super::network::api_client::{self, ApiLimits, ApiRequest, ApiResponse};
@@ -28,7 +29,7 @@ use super::settle::wait::{self, WaitCondition};
 use super::targets::borrowed;
 use super::targets::switch::{self, TabInfo};
 use super::targets::title::{self, Location};
-use crate::base::{Budget, Result};
+use crate::base::{Budget, Error, Result};
 use crate::cdp::storage::Cookie;
 use crate::cdp::{Method, SessionId, TargetId};
 use crate::snapshot::DocumentId;
@@ -36,7 +37,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A session's [`Tabs`] at work under one request's time budget and guard.
 pub struct Page<'a> {
@@ -224,6 +225,21 @@ impl Page<'_> {
 
     pub fn wait(&mut self, until: &WaitCondition, timeout: Duration) -> Result<()> {
         wait::wait(self, until, timeout)
+    }
+
+    /// As [`Page::wait`], but gives `false` as soon as a person has control in the live view.
+    pub fn wait_unless_taken_over(
+        &mut self,
+        until: &WaitCondition,
+        began: Instant,
+        timeout: Duration,
+    ) -> Result<bool> {
+        wait::wait_unless(self, until, began, timeout, Tabs::is_controlled_by_person)
+    }
+
+    /// The error for a step that must not run, because a person has changed the page.
+    pub fn interruption(&mut self) -> Error {
+        live_view::interruption(self)
     }
 
     /// Goes on waiting for the work that the last action left outstanding.

@@ -65,7 +65,7 @@ pub use logs::event_feed::{RequestInfo, TabEvent};
 pub use logs::event_log::{Download, FileChooser, PageEvent};
 pub use logs::ring::{LogExcerpt, Since};
 pub use logs::tab_log::{ConsoleMessage, KEPT_CHARS, LoggedRequest, ResponseHead, TabLog};
-pub use media::live_view::{LiveViewer, ViewState, ViewerSettings};
+pub use media::live_view::{FileRequest, LiveViewer, Screen, ViewState, ViewerSettings};
 pub use media::screenshot::{Screenshot, ScreenshotOptions};
 pub use navigate::{NavigationResult, complete_url};
 pub use network::api_client::{ApiLimits, ApiRequest, ApiResponse};

@@ -33,5 +33,5 @@ pub use caller::Caller;
 pub use handle::Session;
 pub use identity::CookieKeeper;
 pub use runner::without_panic;
-pub use sharing::{Control, DoneCheck, EndReason, Share, ShareState};
+pub use sharing::{DoneCheck, EndReason, Share, ShareState};
 pub use worker_state::{PageSettings, WorkerState};

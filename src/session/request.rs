@@ -7,7 +7,7 @@ use super::output::{self, CutOutput, Output};
 use super::policy::{BoundSecret, PolicyGuard};
 use super::queue::RequestQueue;
 use super::state::SessionState;
-use super::{Caller, WorkerState, network, notes, restore};
+use super::{Caller, WorkerState, network, notes, restore, sharing};
 use crate::api::wire::{self, Interim, Outcome, Run};
 use crate::base::{Budget, Origin, Result};
 use crate::page::{self, Page};
@@ -198,6 +198,7 @@ impl<'a> Request<'a> {
         self.outcome.error = worked.err();
         self.learn_passwords(None);
         restore::report(&mut self);
+        sharing::report_visit(&mut self);
         self.focus_if_asked();
         let url = self.read_location();
         if let Some(url) = &url {

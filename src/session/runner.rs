@@ -145,7 +145,7 @@ fn do_work(request: &mut Request, interpreter: &mut Interpreter) -> Result<()> {
     request.begin()?;
     clients::begin_request(request);
     if !matches!(run.work, Work::Share(_)) {
-        sharing::wait_for_person(request, ErrorKind::Busy)?;
+        sharing::wait_to_begin(request)?;
     }
     let named_site = run.site.is_some().then(|| request.site(None)).transpose()?;
     if let Some(site) = &named_site {

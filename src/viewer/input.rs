@@ -1,33 +1,83 @@
 //! Passes a person's input to the tab. It never waits long for the page, which may be busy or
 //! asking a question.
 
-use super::messages::{Input, MouseAction};
-use crate::base::{Budget, after};
+use super::element::Element;
+use super::messages::{File, Input, MouseAction, Problem, ToPerson};
+use super::tab_link::TabLink;
 use crate::cdp::input::{DispatchKeyEvent, DispatchMouseEvent, ImeSetComposition, InsertText};
 use crate::cdp::page::{Close, GetNavigationHistory, HandleDialog, NavigateToHistoryEntry};
-use crate::cdp::{Incoming, Link, Method, SessionId};
+use crate::cdp::{Link, SessionId};
 use crate::page::{ViewState, shortcut_command};
-use std::time::Duration;
+use crate::session::Share;
+use serde::Deserialize;
+use serde_json::value::RawValue;
 
-const PATIENCE: Duration = Duration::from_secs(5);
+const ESCAPE: DispatchKeyEvent = DispatchKeyEvent {
+    r#type: "rawKeyDown",
+    modifiers: 0,
+    key: "Escape",
+    code: "Escape",
+    text: "",
+    windows_virtual_key_code: 27,
+    commands: &[],
+};
 
-pub struct ViewerInput {
-    link: Link,
-    /// The method and id of the input that went last.
-    last: Option<(&'static str, u64)>,
+pub struct ViewerInput<'a> {
+    link: TabLink<'a>,
+    share: &'a Share,
+    /// The field whose picker the person was last shown.
+    picking: Option<Element>,
 }
 
-impl ViewerInput {
-    pub fn new(link: Link) -> Self {
-        Self { link, last: None }
+/// What the `look` operation says.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Sight {
+    had_passkey_prompt: bool,
+    has_open_popup: bool,
+    field: Option<Box<RawValue>>,
+}
+
+impl<'a> ViewerInput<'a> {
+    pub fn new(link: Link, share: &'a Share) -> Self {
+        Self { link: TabLink::new(link, share), share, picking: None }
     }
 
-    pub fn perform(&mut self, scene: &ViewState, input: &Input) {
-        let Some(tab) = &scene.tab else { return };
+    /// Returns once the page has taken all input so far.
+    pub fn finish(&mut self) {
+        self.link.finish_input();
+    }
+
+    /// Closes what Chrome has opened outside the page, and gives what to show in its place.
+    pub fn look(&mut self, pointer: Option<&str>) -> Option<ToPerson<'static>> {
+        let scene = self.scene();
+        let focused = Element::focused(&mut self.link, &scene)?;
+        let sight: Sight = focused.call(&mut self.link, "look", &(pointer, &scene.channel))?;
+        if sight.had_passkey_prompt {
+            return Some(ToPerson::Problem { which: Problem::PasskeyCancelled });
+        }
+        if sight.has_open_popup {
+            // The popup takes this key, so the page does not see it.
+            self.link.send_input(scene.tab.as_ref()?, &ESCAPE);
+        }
+        let field = sight.field?;
+        self.picking = Some(focused);
+        Some(ToPerson::Picker { field })
+    }
+
+    pub fn copy(&mut self, or_all: bool) -> String {
+        let scene = self.scene();
+        let focused = Element::focused(&mut self.link, &scene);
+        focused.and_then(|it| it.call(&mut self.link, "copy", &or_all)).unwrap_or_default()
+    }
+
+    pub fn perform(&mut self, input: &Input) -> Result<(), Problem> {
+        let scene = &self.scene();
+        let Some(tab) = &scene.tab else { return Ok(()) };
         match *input {
             Input::Dialog { accept, ref text } => {
                 if let Some((asking, _)) = &scene.dialog {
-                    self.link.notify(Some(asking), &HandleDialog { accept, prompt_text: text });
+                    self.link.notify(asking, &HandleDialog { accept, prompt_text: text });
                 }
             }
             Input::Mouse { action, x, y, button, buttons, clicks, modifiers } => {
@@ -45,10 +95,10 @@ impl ViewerInput {
                     click_count: clicks,
                     ..wheel(x, y, modifiers)
                 };
-                self.send(tab, &event);
+                self.link.send_input(tab, &event);
             }
             Input::Wheel { x, y, dx, dy, modifiers } => {
-                self.send(
+                self.link.send_input(
                     tab,
                     &DispatchMouseEvent { delta_x: dx, delta_y: dy, ..wheel(x, y, modifiers) },
                 );
@@ -70,37 +120,62 @@ impl ViewerInput {
                     windows_virtual_key_code,
                     commands,
                 };
-                self.send(tab, &event);
+                self.link.send_input(tab, &event);
             }
             Input::Composing { ref text } => {
                 let end = text.encode_utf16().count();
-                self.send(
+                self.link.send_input(
                     tab,
                     &ImeSetComposition { text, selection_start: end, selection_end: end },
                 );
             }
-            Input::Text { ref text } => self.send(tab, &InsertText { text }),
-            Input::Back => {
-                self.last = None;
-                go_back(&mut self.link, tab, scene.is_popup);
+            Input::Text { ref text } => self.link.send_input(tab, &InsertText { text }),
+            Input::Paste { ref text } => self.paste(scene, tab, text)?,
+            Input::Pick { ref value } => {
+                let field = self.picking.take();
+                let is_set = field.and_then(|field| field.call(&mut self.link, "pick", value));
+                self.require(is_set)?;
             }
+            Input::Files(ref files) => self.give_files(files)?,
+            Input::Back => go_back(&mut self.link, tab, scene.is_popup),
+        }
+        Ok(())
+    }
+
+    fn scene(&self) -> ViewState {
+        self.share.state().scene.clone()
+    }
+
+    /// The browser's own clipboard is left alone: other sessions and its owner share it, and the
+    /// text is often a password.
+    fn paste(&mut self, scene: &ViewState, tab: &SessionId, text: &str) -> Result<(), Problem> {
+        let is_handled = match Element::focused(&mut self.link, scene) {
+            Some(focused) => focused.call(&mut self.link, "paste", &text),
+            None => Some(false),
+        };
+        match is_handled {
+            Some(false) => {
+                self.link.send_input(tab, &InsertText { text });
+                Ok(())
+            }
+            _ => self.require(is_handled),
         }
     }
 
-    /// Mouse, keys and text each take a way of their own through Chrome, so one kind has to wait
-    /// for another.
-    fn send<M: Method>(&mut self, tab: &SessionId, input: &M) {
-        if let Some((method, id)) = self.last {
-            let until = after(if method == M::NAME { Duration::ZERO } else { PATIENCE });
-            while self
-                .link
-                .next(until)
-                .is_some_and(|it| !matches!(it, Incoming::Reply(reply) if reply.id() == id))
-            {
-            }
-            self.link.forget(id);
+    fn give_files(&mut self, files: &[File]) -> Result<(), Problem> {
+        let request = self.share.change(|state| state.file_request.take());
+        let input = request.and_then(|request| Element::of_chooser(&mut self.link, &request));
+        let is_given = input.and_then(|input| input.call(&mut self.link, "giveFiles", &files));
+        if files.is_empty() { Ok(()) } else { self.require(is_given) }
+    }
+
+    /// A page that asks a question or moves on in answer has taken the input, but gives no reply.
+    fn require(&self, is_taken: Option<bool>) -> Result<(), Problem> {
+        if is_taken.unwrap_or_else(|| self.link.is_page_held()) {
+            Ok(())
+        } else {
+            Err(Problem::NotTaken)
         }
-        self.last = Some((M::NAME, self.link.send(Some(tab), input).id()));
     }
 }
 
@@ -124,16 +199,14 @@ fn button_name(number: u8) -> &'static str {
 }
 
 /// From a popup's first page, back is to the tab that opened it.
-fn go_back(link: &mut Link, tab: &SessionId, is_popup: bool) {
-    let Ok(history) = link.call(Some(tab), &GetNavigationHistory {}, &Budget::new(PATIENCE)) else {
-        return;
-    };
+fn go_back(link: &mut TabLink, tab: &SessionId, is_popup: bool) {
+    let Some(history) = link.ask_browser(tab, &GetNavigationHistory {}) else { return };
     let before = usize::try_from(history.current_index - 1)
         .ok()
         .and_then(|index| history.entries.get(index));
     match before.filter(|entry| entry.url != "about:blank") {
-        Some(entry) => link.notify(Some(tab), &NavigateToHistoryEntry { entry_id: entry.id }),
-        None if is_popup => link.notify(Some(tab), &Close {}),
+        Some(entry) => link.notify(tab, &NavigateToHistoryEntry { entry_id: entry.id }),
+        None if is_popup => link.notify(tab, &Close {}),
         None => {}
     }
 }

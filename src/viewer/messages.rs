@@ -1,26 +1,39 @@
-//! What the page and the worker say to each other, as JSON. `page.js` has the other half.
+//! What the page and the worker say to each other, as JSON. `js/` has the other half.
 
 use crate::cdp::page::DialogKind;
 use crate::session::{DoneCheck, EndReason, Share, ShareState};
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum FromPerson {
     /// The last picture is on the screen, and another may come.
     Drawn,
-    Size {
+    /// Asks for a `Pong` with the same number, once all that came before has been passed on.
+    Ping(u64),
+    Screen {
         width: u32,
         height: u32,
+        density: f64,
     },
     Control {
         take: bool,
     },
     Done,
+    /// Asks whether Chrome has opened something that no picture shows. `pointer` is what has just
+    /// clicked, if anything.
+    Look {
+        pointer: Option<String>,
+    },
+    /// Asks for the selected text, or with `or_all` for all of the page's if none is selected.
+    Copy {
+        or_all: bool,
+    },
     Input(Input),
 }
 
-/// Places are in the tab's CSS pixels, and `modifiers` are CDP's bits.
+/// Places are in the picture's own units, distances in CSS pixels, and `modifiers` are CDP's bits.
 #[derive(Debug, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Input {
@@ -52,15 +65,43 @@ pub enum Input {
     Composing {
         text: String,
     },
-    /// Pasted, or finished by an input method.
+    /// Finished by an input method, or from a keyboard on a screen.
     Text {
         text: String,
     },
+    Paste {
+        text: String,
+    },
+    /// Answers a `Picker`: an option's index, or a field's value.
+    Pick {
+        value: String,
+    },
+    /// Answers a file chooser. With none, it is cancelled.
+    Files(Vec<File>),
     Back,
     Dialog {
         accept: bool,
         text: String,
     },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct File {
+    name: String,
+    r#type: String,
+    base64: String,
+}
+
+impl Input {
+    /// A move, a release or a key that comes up only follows earlier input. It may still be under
+    /// way when the person hands back, and so does not take control.
+    pub fn is_deliberate(&self) -> bool {
+        match self {
+            Self::Mouse { action, .. } => *action == MouseAction::Down,
+            Self::Key { down, .. } => *down,
+            _ => true,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Deserialize)]
@@ -88,6 +129,28 @@ pub enum ToPerson<'a> {
     },
     /// The same browser opened the view again, in another tab.
     Moved,
+    Pong {
+        number: u64,
+    },
+    /// A field has opened its list or calendar. `in-tab.js` describes it.
+    Picker {
+        field: Box<RawValue>,
+    },
+    Copied {
+        text: String,
+    },
+    Problem {
+        which: Problem,
+    },
+}
+
+/// The page has the words for each.
+#[derive(Debug, Clone, Copy, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Problem {
+    PasskeyCancelled,
+    /// A paste, a choice or a file did not reach the page.
+    NotTaken,
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -96,16 +159,28 @@ pub struct Status {
     has_tab: bool,
     is_loading: bool,
     has_control: bool,
-    dialog: Option<Question>,
+    question: Option<Question>,
     check: DoneCheck,
     pub ended: Option<EndReason>,
 }
 
+/// What the tab asks of the person.
 #[derive(Debug, PartialEq, Serialize)]
-struct Question {
-    kind: DialogKind,
-    message: String,
-    default: String,
+#[serde(rename_all = "snake_case", tag = "type")]
+enum Question {
+    Dialog { kind: DialogKind, message: String, default: String },
+    Files { takes_several: bool, is_possible: bool },
+}
+
+impl Question {
+    fn of(state: &ShareState) -> Option<Self> {
+        if let Some((_, dialog)) = &state.scene.dialog {
+            let (message, default) = (dialog.message.clone(), dialog.default_text.clone());
+            return Some(Self::Dialog { kind: dialog.kind, message, default });
+        }
+        let files = state.file_request.as_ref()?;
+        Some(Self::Files { takes_several: files.takes_several, is_possible: files.input.is_some() })
+    }
 }
 
 impl<'a> ToPerson<'a> {
@@ -122,12 +197,8 @@ impl Status {
             has_tab: scene.tab.is_some(),
             is_loading: scene.is_loading,
             has_control: state.person_has_control(),
-            dialog: scene.dialog.as_ref().map(|(_, dialog)| Question {
-                kind: dialog.kind,
-                message: dialog.message.clone(),
-                default: dialog.default_text.clone(),
-            }),
-            check: state.check.clone(),
+            question: Question::of(state),
+            check: state.check,
             ended: state.ended,
         }
     }

@@ -3,9 +3,11 @@
 //! The page itself is public and holds nothing. Its script takes the token from the link's
 //! fragment, which no log or link preview sees, and opens a socket with it.
 
+mod element;
 mod input;
 mod messages;
 mod socket;
+mod tab_link;
 
 use crate::base::{ErrorKind, Result};
 use crate::http::{Address, Request, Responder, Server, Status};
@@ -13,11 +15,19 @@ use crate::session::{Share, WorkerState};
 use std::sync::Arc;
 use std::thread;
 
+const SCRIPT: &str = "text/javascript; charset=utf-8";
 /// Path, type and content.
-const FILES: [(&str, &str, &str); 3] = [
+const FILES: &[(&str, &str, &str)] = &[
     ("/", "text/html; charset=utf-8", include_str!("page.html")),
     ("/page.css", "text/css; charset=utf-8", include_str!("page.css")),
-    ("/page.js", "text/javascript; charset=utf-8", include_str!("page.js")),
+    ("/cards.js", SCRIPT, include_str!("js/cards.js")),
+    ("/clipboard.js", SCRIPT, include_str!("js/clipboard.js")),
+    ("/connection.js", SCRIPT, include_str!("js/connection.js")),
+    ("/keys.js", SCRIPT, include_str!("js/keys.js")),
+    ("/main.js", SCRIPT, include_str!("js/main.js")),
+    ("/picture.js", SCRIPT, include_str!("js/picture.js")),
+    ("/pointer.js", SCRIPT, include_str!("js/pointer.js")),
+    ("/view.js", SCRIPT, include_str!("js/view.js")),
 ];
 const CONTENT_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     connect-src 'self'; img-src data:; frame-ancestors 'none'";

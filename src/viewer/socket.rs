@@ -2,20 +2,21 @@
 //! to see.
 
 use super::input::ViewerInput;
-use super::messages::{FromPerson, Input, Status, ToPerson};
-use crate::base::after;
+use super::messages::{FromPerson, Status, ToPerson};
+use crate::base::{after, lock};
 use crate::http::ReadOnly;
-use crate::page::ViewportSize;
-use crate::session::{Control, DoneCheck, Share, ShareState, WorkerState};
+use crate::page::{Screen, ViewportSize};
+use crate::session::{DoneCheck, Share, ShareState, WorkerState};
 use std::net::{Shutdown, TcpStream};
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 use tungstenite::protocol::{Role, WebSocketConfig};
 use tungstenite::{Message, WebSocket};
 
-/// A paste is the longest.
-const MESSAGE_BYTES: usize = 4 << 20;
+/// Files are the longest: 20 MB of them, in base64.
+const MESSAGE_BYTES: usize = 28 << 20;
 const PING_EVERY: Duration = Duration::from_secs(10);
 const SILENCE: Duration = Duration::from_secs(35);
 /// Time to fetch a code from another app, for a person whose connection dropped.
@@ -30,18 +31,19 @@ struct Viewer<'a> {
     /// One picture is under way at a time, so that a slow line gets fewer pictures and not old
     /// ones.
     is_drawing: AtomicBool,
+    /// Answers to the person, on their way to the thread that sends.
+    outbox: Mutex<Vec<ToPerson<'static>>>,
 }
 
 pub fn serve(shared: &WorkerState, share: &Share, stream: &TcpStream) {
-    let number = share.change(|state| {
-        if state.person_has_control() || (share.asks_for_help && state.viewer == 0) {
-            state.control = Control::Person;
-        }
-        state.viewer += 1;
-        state.is_watched = true;
-        state.viewer
-    });
-    let viewer = Viewer { shared, share, number, is_drawing: AtomicBool::new(false) };
+    let number = share.connect();
+    let viewer = Viewer {
+        shared,
+        share,
+        number,
+        is_drawing: AtomicBool::new(false),
+        outbox: Mutex::default(),
+    };
     thread::scope(|scope| {
         let sending = thread::Builder::new().spawn_scoped(scope, || {
             let _ = viewer.send_updates(stream);
@@ -50,14 +52,7 @@ pub fn serve(shared: &WorkerState, share: &Share, stream: &TcpStream) {
         let has_said_goodbye = sending.is_ok() && viewer.take_input(stream).is_ok();
         share.change(|state| {
             if state.viewer == number {
-                if state.person_has_control() {
-                    state.control = Control::KeptUntil(after(if has_said_goodbye {
-                        RELOAD
-                    } else {
-                        CONTROL_KEPT
-                    }));
-                }
-                state.is_watched = false;
+                state.disconnect(if has_said_goodbye { RELOAD } else { CONTROL_KEPT });
             }
         });
     });
@@ -81,6 +76,7 @@ impl Viewer<'_> {
             let mut state = self.share.wait(PING_EVERY, |state| {
                 !self.is_served(state)
                     || may_draw(state)
+                    || !lock(&self.outbox).is_empty()
                     || told.as_ref() != Some(&Status::of(state))
             });
             if !self.is_served(&state) {
@@ -101,6 +97,10 @@ impl Viewer<'_> {
             if told.insert(status).ended.is_some() {
                 return socket.close(None);
             }
+            let answers = std::mem::take(&mut *lock(&self.outbox));
+            for answer in answers {
+                socket.send(text(&answer))?;
+            }
             if let Some(frame) = frame {
                 self.is_drawing.store(true, Ordering::SeqCst);
                 let (width, height) = (frame.metadata.device_width, frame.metadata.device_height);
@@ -116,49 +116,62 @@ impl Viewer<'_> {
     /// `Ok` if the person's browser closed the connection on purpose.
     fn take_input(&self, stream: &TcpStream) -> tungstenite::Result<()> {
         stream.set_read_timeout(Some(SILENCE))?;
-        let limits = WebSocketConfig::default().max_message_size(Some(MESSAGE_BYTES));
+        let limits = WebSocketConfig::default()
+            .max_message_size(Some(MESSAGE_BYTES))
+            .max_frame_size(Some(MESSAGE_BYTES));
         let mut socket = WebSocket::from_raw_socket(ReadOnly(stream), Role::Server, Some(limits));
-        let mut viewer_input = ViewerInput::new(self.shared.connection.link());
+        let mut viewer_input = ViewerInput::new(self.shared.connection.link(), self.share);
         loop {
             let message = match socket.read()? {
                 Message::Close(_) => return Ok(()),
                 Message::Text(text) => serde_json::from_str(&text).ok(),
                 _ => None,
             };
-            let input =
-                message.and_then(|message| self.share.change(|state| self.note(message, state)));
-            if let Some(input) = input {
-                let scene = self.share.state().scene.clone();
-                viewer_input.perform(&scene, &input);
+            if let Some(answer) = message.and_then(|it| self.answer(it, &mut viewer_input)) {
+                self.share.change(|_| lock(&self.outbox).push(answer));
             }
         }
     }
 
-    /// Gives back the message if it is input for the tab.
-    fn note(&self, message: FromPerson, state: &mut ShareState) -> Option<Input> {
+    fn answer(&self, message: FromPerson, tab: &mut ViewerInput) -> Option<ToPerson<'static>> {
+        // These resize the tab, which must not overtake a click.
+        if matches!(message, FromPerson::Screen { .. } | FromPerson::Control { .. }) {
+            tab.finish();
+        }
+        if !self.share.change(|state| self.note(&message, state)) {
+            return None;
+        }
         match message {
-            _ if !self.is_served(state) || state.ended.is_some() => {}
+            FromPerson::Ping(number) => Some(ToPerson::Pong { number }),
+            FromPerson::Look { pointer } => tab.look(pointer.as_deref()),
+            FromPerson::Copy { or_all } => Some(ToPerson::Copied { text: tab.copy(or_all) }),
+            FromPerson::Input(input) => {
+                tab.perform(&input).err().map(|which| ToPerson::Problem { which })
+            }
+            _ => None,
+        }
+    }
+
+    /// Records what the message means for the share. Says whether it may go on to the tab.
+    fn note(&self, message: &FromPerson, state: &mut ShareState) -> bool {
+        match *message {
+            _ if !self.is_served(state) || state.ended.is_some() => return false,
             FromPerson::Drawn => self.is_drawing.store(false, Ordering::SeqCst),
-            FromPerson::Size { width, height } => {
-                state.size = Some(ViewportSize {
-                    width: width.clamp(200, 4000),
-                    height: height.clamp(200, 4000),
-                });
+            FromPerson::Screen { width, height, density } => {
+                let [width, height] = [width, height].map(|side| side.clamp(200, 4000));
+                state.screen = Some(Screen { size: ViewportSize { width, height }, density });
             }
-            FromPerson::Control { take } => {
-                state.control = if take { Control::Person } else { Control::Agent }
-            }
+            FromPerson::Control { take: true } => state.take_control(),
+            FromPerson::Control { take: false } => state.hand_back(),
             FromPerson::Done if state.check == DoneCheck::Running => {}
             FromPerson::Done => {
                 state.check = DoneCheck::Wanted;
-                state.control = Control::Person;
+                state.take_control();
             }
-            FromPerson::Input(input) => {
-                state.control = Control::Person;
-                state.has_input = true;
-                return Some(input);
-            }
+            FromPerson::Input(ref input) if input.is_deliberate() => state.note_input(),
+            FromPerson::Input(_) | FromPerson::Look { .. } => return state.person_has_control(),
+            FromPerson::Ping(_) | FromPerson::Copy { .. } => {}
         }
-        None
+        true
     }
 }

@@ -11,6 +11,9 @@ module.exports = [
     // Page scripts call each other's top-level names, and Rust calls the rest. tsc checks that each name exists.
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
   },
-  { files: ["src/browser/extension/**/*.js"], languageOptions: { sourceType: "module" } },
+  {
+    files: ["src/browser/extension/**/*.js", "src/viewer/js/*.js"],
+    languageOptions: { sourceType: "module" },
+  },
   { files: ["tests/**/*.cjs"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
 ];

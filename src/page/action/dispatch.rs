@@ -10,6 +10,7 @@ use crate::page::fault::{Attempt, Fault, after_input, optional};
 use crate::page::guard::permit;
 use crate::page::locate::selector::Target;
 use crate::page::locate::{self, MatchRule};
+use crate::page::media::live_view;
 use crate::page::runtime::calls;
 use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::page::settle::{self, tracking};
@@ -94,6 +95,7 @@ pub fn send_input<T>(
 /// Gives the tab that takes the input.
 fn before_input(page: &mut Page, target: Option<Key>) -> Result<TargetId> {
     calls::check_alive(page)?;
+    live_view::check_undisturbed(page)?;
     let tab = switch::current_tab(page)?;
     tracking::begin_tracking(page, target)?;
     // That may have waited out a navigation, and the target was checked in the old page.

@@ -1,32 +1,52 @@
 //! Shows the current tab to a viewer outside the session's thread, through popups and dialogs.
 
 use super::screencast::{self, Subscription};
+use crate::base::{Error, ErrorKind, Result};
 use crate::cdp::SessionId;
-use crate::cdp::page::ScreencastFrame;
-use crate::page::Tabs;
+use crate::cdp::dom::BackendNodeId;
+use crate::cdp::emulation::{SetDeviceMetricsOverride, SetMagnifiedMetrics, SetVisibleSize};
+use crate::cdp::page::{
+    FileChooserOpened, FrameId, ScreencastFrame, SetInterceptFileChooserDialog,
+};
 use crate::page::dialog::Dialog;
 use crate::page::emulation::{self, ViewportSize};
 use crate::page::targets::frame::Frame;
 use crate::page::targets::lifecycle;
-use std::collections::HashMap;
+use crate::page::{Page, Tabs};
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+
+/// More costs time on the line, and looks no sharper.
+const HIGHEST_DENSITY: f64 = 2.0;
+const MOST_PICTURE_PIXELS: f64 = 5e6;
 
 /// Whoever watches a session from outside its thread.
 pub trait LiveViewer: Send + Sync {
     fn settings(&self) -> ViewerSettings;
     fn show_state(&self, state: ViewState);
+    fn ask_for_files(&self, request: FileRequest);
     fn show_frame(&self, frame: ScreencastFrame);
 }
 
 #[derive(Debug, Clone, Copy, Default)]
 pub struct ViewerSettings {
     pub wants_frames: bool,
-    /// A person works the page, so its dialogs are theirs to answer.
+    /// A person works the page, so its dialogs and file choosers are theirs to answer.
     pub has_control: bool,
-    /// The person's screen, which the page is laid out for while they have control.
-    pub size: Option<ViewportSize>,
+    /// A person has given input since the agent's step began.
+    pub has_new_input: bool,
+    /// The page is laid out for this while the person has control.
+    pub screen: Option<Screen>,
     /// The current tab is a scratch one, so the view stays on the tab that it shows.
     pub is_paused: bool,
+}
+
+/// The room that the tab has on a person's screen.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Screen {
+    pub size: ViewportSize,
+    /// The screen's pixels to a CSS pixel.
+    pub density: f64,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -34,9 +54,26 @@ pub struct ViewState {
     pub tab: Option<SessionId>,
     pub url: String,
     pub is_loading: bool,
+    /// The tab waits for a server, and Chrome holds back calls to its page.
+    pub is_between_pages: bool,
     pub is_popup: bool,
     /// With the tab that asks, which may be another than the current one.
     pub dialog: Option<(SessionId, Dialog)>,
+    pub top_frame: Option<FrameId>,
+    /// The session of each of the tab's frames.
+    pub frames: HashMap<FrameId, SessionId>,
+    /// Names the events that our scripts in the page's world answer.
+    pub channel: String,
+}
+
+/// A file chooser that the page has opened.
+#[derive(Debug, Clone)]
+pub struct FileRequest {
+    pub session: SessionId,
+    pub frame: FrameId,
+    /// `None` for the File System Access API, which no protocol client can answer.
+    pub input: Option<BackendNodeId>,
+    pub takes_several: bool,
 }
 
 pub struct LiveView {
@@ -44,7 +81,9 @@ pub struct LiveView {
     /// The tab whose frames the viewer gets.
     watched: Option<(SessionId, Subscription)>,
     /// The tabs that have been given the size of the person's screen instead of their own.
-    resized: HashMap<SessionId, ViewportSize>,
+    resized: HashMap<SessionId, Screen>,
+    /// In a browser with a window, the tabs and frames whose file choosers come to the viewer.
+    choosers_diverted: HashSet<SessionId>,
 }
 
 impl LiveView {
@@ -56,8 +95,13 @@ impl LiveView {
 pub fn set_viewer(tabs: &mut Tabs, viewer: Option<Arc<dyn LiveViewer>>) {
     watch(tabs, None);
     restore_sizes(tabs);
-    tabs.live_view =
-        viewer.map(|viewer| LiveView { viewer, watched: None, resized: HashMap::new() });
+    divert_choosers(tabs, false);
+    tabs.live_view = viewer.map(|viewer| LiveView {
+        viewer,
+        watched: None,
+        resized: HashMap::new(),
+        choosers_diverted: HashSet::new(),
+    });
     update(tabs);
 }
 
@@ -77,22 +121,56 @@ pub fn update(tabs: &mut Tabs) {
     }
     let state = view_state(tabs);
     watch(tabs, if settings.wants_frames { state.tab.as_ref() } else { None });
-    match settings.size {
-        Some(size) => resize_watched_tab(tabs, size),
+    match settings.screen {
+        Some(screen) => resize_watched_tab(tabs, screen),
         None => restore_sizes(tabs),
     }
+    divert_choosers(tabs, settings.has_control);
     viewer.show_state(state);
+}
+
+pub fn on_chooser(tabs: &Tabs, session: &SessionId, chooser: &FileChooserOpened) {
+    if let Some(view) = tabs.live_view.as_ref().filter(|view| view.is_controlled_by_person()) {
+        view.viewer.ask_for_files(FileRequest {
+            session: session.clone(),
+            frame: chooser.frame_id.clone(),
+            input: chooser.backend_node_id,
+            takes_several: chooser.mode == "selectMultiple",
+        });
+    }
+}
+
+/// An action may wait for its target, and must not then find it in a page that a person went to.
+pub fn check_undisturbed(page: &mut Page) -> Result<()> {
+    match &page.tabs.live_view {
+        Some(view) if view.viewer.settings().has_new_input => Err(interruption(page)),
+        _ => Ok(()),
+    }
+}
+
+pub fn interruption(page: &mut Page) -> Error {
+    let shown = page.changes().unwrap_or_else(|cause| format!("(The page was not read. {cause})"));
+    ErrorKind::Interrupted.error(format!(
+        "A person used the page through the live view, so it may not be the one that this step \
+         was meant for. The step did not run, nor any after it. Since you last looked:\n{shown}"
+    ))
 }
 
 fn view_state(tabs: &Tabs) -> ViewState {
     let tab = tabs.targets.current().filter(|tab| tab.failure.is_none());
     let top = tab.and_then(|tab| tabs.targets.main_frame(&tab.id));
+    let frames = tab.into_iter().flat_map(|tab| tabs.targets.frames_of(&tab.id));
+    let with_session = |id| Some((tabs.targets.frame(&id)?.session.clone(), id));
     ViewState {
         tab: tab.map(|tab| tab.session.clone()),
         url: tabs.url().unwrap_or_default().to_owned(),
         is_loading: top.is_some_and(Frame::is_loading),
+        is_between_pages: tab.is_some_and(|tab| tabs.targets.awaited_url(&tab.session).is_some()),
         is_popup: tab.is_some_and(|tab| tab.opener.is_some()),
         dialog: tabs.dialogs.open().map(|open| (open.session.clone(), open.dialog.clone())),
+        top_frame: tab.map(|tab| tab.main_frame()),
+        frames: frames.filter_map(with_session).map(|(session, id)| (id, session)).collect(),
+        channel: tabs.worlds.channel().to_owned(),
     }
 }
 
@@ -113,14 +191,40 @@ fn watch(tabs: &mut Tabs, tab: Option<&SessionId>) {
     screencast::keep_tabs_drawing(tabs);
 }
 
-fn resize_watched_tab(tabs: &mut Tabs, size: ViewportSize) {
+fn resize_watched_tab(tabs: &mut Tabs, screen: Screen) {
     let Some(view) = &mut tabs.live_view else { return };
     let Some((tab, _)) = &view.watched else { return };
-    let before = view.resized.insert(tab.clone(), size);
-    if before != Some(size) {
-        let tab = tab.clone();
-        emulation::apply_viewport(tabs, &tab, Some(size));
-        tabs.screencast.note_resize(&tab);
+    if view.resized.insert(tab.clone(), screen) == Some(screen) {
+        return;
+    }
+    // A screencast ignores an emulated pixel ratio, so the page is magnified instead. A window has
+    // the density of its own display.
+    let ViewportSize { width, height } = screen.size;
+    let affordable = (MOST_PICTURE_PIXELS / f64::from(width * height)).sqrt();
+    let wanted = if tabs.options.headed { 1.0 } else { screen.density };
+    let scale = wanted.min(affordable).clamp(1.0, HIGHEST_DENSITY);
+    let is_magnified = scale > 1.0;
+    let metrics =
+        SetDeviceMetricsOverride { width, height, device_scale_factor: 0.0, mobile: false };
+    let magnified = SetMagnifiedMetrics { metrics, scale, dont_set_visible_size: is_magnified };
+    tabs.link.notify(Some(tab), &magnified);
+    if is_magnified {
+        let [width, height] = [width, height].map(|side| (f64::from(side) * scale).round() as u32);
+        tabs.link.notify(Some(tab), &SetVisibleSize { width, height });
+    }
+    tabs.screencast.note_resize(tab);
+}
+
+/// Without a window, every file chooser comes to us already.
+fn divert_choosers(tabs: &mut Tabs, enabled: bool) {
+    let Some(view) = tabs.live_view.as_mut().filter(|_| tabs.options.headed) else { return };
+    let diverted = &mut view.choosers_diverted;
+    for session in tabs.targets.sessions() {
+        let is_change =
+            if enabled { diverted.insert(session.clone()) } else { diverted.remove(session) };
+        if is_change {
+            tabs.link.notify(Some(session), &SetInterceptFileChooserDialog { enabled });
+        }
     }
 }
 

@@ -10,7 +10,9 @@ const TRACKER: &str = concat!(
     "const tracker = installTracker(channel, natives);\n",
     "followCalls(tracker, natives, followChannels(tracker, natives));\n",
     include_str!("../js/main/file-pickers.js"),
-    "answerFilePickers(channel, natives);",
+    "answerFilePickers(channel, natives);\n",
+    include_str!("../js/main/passkeys.js"),
+    "followPasskeys(channel, natives);",
 );
 
 /// What runs before the page's scripts. The evaluator is kept in a constant that is no property of

@@ -8,7 +8,7 @@ use crate::page::read::{capture, changes};
 use crate::page::runtime::calls;
 use crate::page::runtime::documents::{self, DocumentState};
 use crate::page::runtime::operations::NO_ARGS;
-use crate::page::{Page, locate};
+use crate::page::{Page, Tabs, locate};
 use std::time::{Duration, Instant};
 
 /// Style and shadow roots can change with no event to tell, so the conditions are checked at least
@@ -29,7 +29,20 @@ pub struct WaitCondition {
 
 /// Ends in a timeout that says what was missing and shows what is there.
 pub fn wait(page: &mut Page, until: &WaitCondition, timeout: Duration) -> Result<()> {
-    let deadline = after(timeout);
+    wait_unless(page, until, Instant::now(), timeout, |_| false)?;
+    Ok(())
+}
+
+/// As [`wait`], with a timeout that counts from `began`. Gives `false` if it left off early because
+/// `is_called_away` held.
+pub fn wait_unless(
+    page: &mut Page,
+    until: &WaitCondition,
+    began: Instant,
+    timeout: Duration,
+    is_called_away: fn(&Tabs) -> bool,
+) -> Result<bool> {
+    let deadline = after(timeout.saturating_sub(began.elapsed()));
     let mut last_seen = None;
     let mut changed_at = Instant::now();
     let mut may_be_in_closed_root = until.text.is_some() || until.visible.is_some();
@@ -47,12 +60,15 @@ pub fn wait(page: &mut Page, until: &WaitCondition, timeout: Duration) -> Result
         let missing = match unmet {
             Ok(None) => {
                 page.tabs.notices.withdraw_outstanding();
-                return Ok(());
+                return Ok(true);
             }
             Ok(Some(missing)) => missing,
             Err(Fault::Gone(_) | Fault::Loading(_) | Fault::NotYet(_)) => "the page to load".into(),
             Err(fault) => return Err(fault.into()),
         };
+        if is_called_away(page.tabs) && Instant::now() < deadline {
+            return Ok(false);
+        }
         if may_be_in_closed_root {
             may_be_in_closed_root = false;
             optional(capture::discover_closed_roots(page))?;

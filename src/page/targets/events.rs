@@ -9,6 +9,7 @@ use crate::cdp::runtime::RunIfWaitingForDebugger;
 use crate::cdp::target::{AttachedToTarget, CloseTarget};
 use crate::cdp::{self, Event, SessionId, TargetId};
 use crate::page::files::downloads;
+use crate::page::media::live_view;
 use crate::page::network::{interceptor, requests, url_policy};
 use crate::page::notices::brief_url;
 use crate::page::{Tabs, dialog, emulation};
@@ -82,7 +83,10 @@ fn apply_in_tab(tabs: &mut Tabs, tab: TargetId, session: SessionId, event: Event
         }
         Event::DialogOpening(opening) => dialog::on_opening(tabs, session, opening),
         Event::DialogClosed(_) => tabs.dialogs.forget_in(&session),
-        Event::FileChooserOpened(chooser) => tabs.activity.note_chooser(chooser),
+        Event::FileChooserOpened(chooser) => {
+            live_view::on_chooser(tabs, &session, &chooser);
+            tabs.activity.note_chooser(chooser);
+        }
         Event::DragIntercepted(drag) => {
             if let Some(tab) = tabs.targets.tab_mut(&tab) {
                 tab.input.begin_drag(drag.data);

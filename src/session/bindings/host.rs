@@ -4,7 +4,7 @@ use super::arguments::Arguments;
 use super::helpers::{self, Group, Helper};
 use super::playwright;
 use crate::bail;
-use crate::base::{Budget, ErrorKind, Result};
+use crate::base::{Budget, Result};
 use crate::script::{self, Access, Args, Host, Object, Outcome, Value};
 use crate::session::request::Request;
 use crate::session::sharing;
@@ -52,7 +52,7 @@ impl Host for ScriptHost<'_, '_> {
     }
 
     fn call_method(&mut self, object: &Object, name: &str, args: Args) -> Outcome<Value> {
-        sharing::wait_for_person(self.0, ErrorKind::Deadline)?;
+        let _step = sharing::begin_step(self.0, false)?;
         self.0.session.tabs.set_script_line(args.line);
         playwright::call_member(self.0, object, name, args)
     }
@@ -135,7 +135,7 @@ pub fn sleep_if_needed(request: &mut Request, span: Duration, in_loop: bool) -> 
         return Ok(());
     }
     request.mark_waited();
-    request.page().sleep(span)
+    sharing::sleep(request, span)
 }
 
 /// In a script, a helper works in the tab of its locators, and dialogs reach their handlers.

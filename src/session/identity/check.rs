@@ -57,12 +57,10 @@ pub(super) struct CheckResult {
     pub why: String,
 }
 
-/// Checks in a scratch tab, and tries no saved login.
-pub fn require_login_as_it_is(request: &mut Request, site: &Site) -> Result<()> {
-    match check_without_login(request, site, false)? {
-        CheckResult { auth: Auth::Ready, .. } => Ok(()),
-        CheckResult { why, .. } => bail!(AuthExpired, "{why}"),
-    }
+/// Checks in a scratch tab, and tries no saved login. Gives the result, and why.
+pub fn check_as_it_is(request: &mut Request, site: &Site) -> Result<(Auth, String)> {
+    let CheckResult { auth, why, .. } = check_without_login(request, site, false)?;
+    Ok((auth, why))
 }
 
 /// The `check` and `login` commands.

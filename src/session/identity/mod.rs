@@ -7,7 +7,7 @@ mod saved_login;
 pub mod signed_out;
 
 pub use check::{
-    IsolatedChecks, LoginChecks, check_once, is_signed_in, report_login, require_login_as_it_is,
+    IsolatedChecks, LoginChecks, check_as_it_is, check_once, is_signed_in, report_login,
     require_signed_in,
 };
 pub use cookies::CookieKeeper;

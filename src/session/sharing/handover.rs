@@ -1,26 +1,37 @@
-//! Handing a session to a person, standing back while they work, and taking it back.
+//! Handing a session to a person, keeping up with what they do, and taking it back.
 
-use super::{DoneCheck, EndReason, Share};
-use crate::api::limits::DEFAULT_TIMEOUT;
+use super::share::{Purpose, Visit};
+use super::{DoneCheck, EndReason, Share, done};
 use crate::api::wire::{Handover, Run};
-use crate::base::{Budget, ErrorKind, Origin, Result, after};
+use crate::base::{Origin, Result, after};
 use crate::cdp::Waker;
 use crate::session::request::Request;
 use crate::session::state::SessionState;
-use crate::session::{Caller, WorkerState, identity, restore};
+use crate::session::{WorkerState, identity, restore};
 use crate::store::{Account, Auth, Site};
+use std::mem::take;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 /// A page may set its cookie at any time after the input that caused it.
 const SAVE_EVERY: Duration = Duration::from_secs(1);
 /// Some things lapse with no event, such as the control of a person whose connection dropped.
-const RECHECK: Duration = Duration::from_millis(250);
+pub(super) const RECHECK: Duration = Duration::from_millis(250);
 
-/// Whether a session is shared, and how.
+/// Whether a session is shared, and what the agent has yet to hear of it.
 pub struct Sharing {
     active: Option<ActiveShare>,
     session_waker: Waker,
+    /// What the next answer tells of the person, and of their last Done.
+    untold: Visit,
+    untold_done: Option<String>,
+    /// Grows whenever input is heard of.
+    inputs: u64,
+    /// What `inputs` was when the running request last knew which page it was on.
+    accepted_inputs: u64,
+    /// A watcher has changed the page since the last answer, so the request was written for
+    /// another page.
+    was_written_before_input: bool,
 }
 
 /// The session's side of a share, which ends when this is dropped.
@@ -40,7 +51,15 @@ impl Drop for ActiveShare {
 
 impl Sharing {
     pub fn new(session_waker: Waker) -> Self {
-        Self { active: None, session_waker }
+        Self {
+            active: None,
+            session_waker,
+            untold: Visit::default(),
+            untold_done: None,
+            inputs: 0,
+            accepted_inputs: 0,
+            was_written_before_input: false,
+        }
     }
 
     /// When [`attend_to_person`] is due even if nothing wakes the thread.
@@ -49,8 +68,35 @@ impl Sharing {
         after(if is_at_work { RECHECK } else { Duration::MAX })
     }
 
-    fn share(&self) -> Option<Arc<Share>> {
+    pub(super) fn share(&self) -> Option<Arc<Share>> {
         self.active.as_ref().map(|active| active.share.clone())
+    }
+
+    pub(super) fn inputs(&self) -> u64 {
+        self.inputs
+    }
+
+    pub(super) fn accept_inputs(&mut self) {
+        self.accepted_inputs = self.inputs;
+    }
+
+    /// Whether the page is still the one that the step was meant for, as far as a person goes.
+    pub(super) fn allows_step(&mut self, is_action: bool) -> bool {
+        let acts_blindly = take(&mut self.was_written_before_input) && is_action;
+        !acts_blindly && self.inputs == self.accepted_inputs
+    }
+
+    /// Takes what the person has done since this was last asked. Says whether they gave input.
+    fn hear(&mut self) -> bool {
+        let Some(share) = self.share() else { return false };
+        let visit = take(&mut share.state().visit);
+        self.untold = self.untold.max(visit);
+        let gave_input = visit == Visit::GaveInput;
+        if gave_input {
+            self.inputs += 1;
+            self.was_written_before_input |= share.purpose == Purpose::Watch;
+        }
+        gave_input
     }
 }
 
@@ -70,7 +116,7 @@ pub fn hand_over(request: &mut Request, named: Option<Site>, handover: &Handover
         request.run.session.clone(),
         site.map(|site| site.name.clone()),
         handover.note.clone(),
-        handover.asks_for_help,
+        purpose(request, site, handover)?,
         request.session.sharing.session_waker.clone(),
     )?);
     if handover.wants_link
@@ -85,42 +131,32 @@ pub fn hand_over(request: &mut Request, named: Option<Site>, handover: &Handover
     Ok(())
 }
 
-/// The site that the tab is on, or else the profile's default.
 fn site_on_show<'a>(account: &'a Account, url: Option<&str>) -> Option<&'a Site> {
     let here = url.and_then(Origin::of);
-    let shown = account.sites.iter().find(|site| site.origins().any(|own| Some(own) == here));
-    shown.or(account.default_site())
+    account.sites.iter().find(|site| site.origins().any(|own| Some(own) == here))
 }
 
-/// Returns once no person has control. If the request's time runs out first, the error is of
-/// `kind`.
-pub fn wait_for_person(request: &mut Request, kind: ErrorKind) -> Result<()> {
-    while let Some(share) = request.session.sharing.share() {
-        attend_to_person(request.worker, request.session);
-        if !share.state().person_has_control() || request.session.tabs.browser_is_gone() {
-            break;
-        }
-        let budget = &request.caller.budget;
-        if budget.remaining().is_zero() {
-            return Err(kind.error(
-                "A person still had control through the live view when the time limit came, so \
-                 this step did not run. Try again: calls go on once they press Done.",
-            ));
-        }
-        budget.check()?;
-        request.progress("Waiting for the person");
-        let until = request.session.sharing.next_attendance().min(budget.deadline());
-        request.session.tabs.idle(until);
+fn purpose(request: &Request, site: Option<&Site>, handover: &Handover) -> Result<Purpose> {
+    if !handover.asks_for_help {
+        return Ok(Purpose::Watch);
     }
-    Ok(())
+    let is_signed_out = match site {
+        Some(site) => request.worker.profile.state()?.site(&site.name).auth == Auth::AuthExpired,
+        None => false,
+    };
+    Ok(if handover.to_sign_in || is_signed_out { Purpose::SignIn } else { Purpose::Help })
 }
 
-/// Saves what a person has done and answers their Done. Says whether they gave input.
+/// Saves what a person has done and answers their Done. Says whether they gave input. The caller
+/// is not about to act, so the tab may now be laid out for the person.
 pub fn attend_to_person(worker: &WorkerState, session: &mut SessionState) -> bool {
+    if let Some(share) = session.sharing.share() {
+        share.state().is_agent_in_step = false;
+    }
     session.tabs.drain();
+    let gave_input = session.sharing.hear();
     let Some(active) = &mut session.sharing.active else { return false };
-    let mut state = active.share.state();
-    let has_input = std::mem::take(&mut state.has_input);
+    let state = active.share.state();
     let has_control = state.person_has_control();
     let pressed_done = state.check == DoneCheck::Wanted;
     drop(state);
@@ -134,53 +170,47 @@ pub fn attend_to_person(worker: &WorkerState, session: &mut SessionState) -> boo
         // The supervisor's own saves report a lasting failure.
         let _ = worker.cookies.save();
     }
-    if has_input {
-        session.tabs.notice("A person has used this session's page through the live view.");
-    }
     if pressed_done {
         let share = active.share.clone();
         let run = active.run.clone();
-        answer_done(worker, session, &share, &run);
+        session.sharing.untold_done = Some(done::answer(worker, session, &share, &run));
     }
-    has_input
+    gave_input
 }
 
-fn answer_done(worker: &WorkerState, session: &mut SessionState, share: &Share, run: &Run) {
-    share.change(|state| state.check = DoneCheck::Running);
-    let caller = Caller::nobody(Budget::new(DEFAULT_TIMEOUT));
-    let checked = check_for_person(&mut Request::new(worker, session, None, run, &caller), share);
-    match checked {
-        Ok(reason) => end_share(session, reason),
-        Err(error) => {
-            let why = worker.redacted(&error.message);
-            share.change(|state| state.check = DoneCheck::Failed(why));
-        }
-    }
-}
-
-fn check_for_person(request: &mut Request, share: &Share) -> Result<EndReason> {
-    let Some(name) = &share.site else {
-        request.session.tabs.notice("The person pressed Done.");
-        return Ok(EndReason::Finished);
+/// Adds to the answer what a person has done since the last one.
+pub fn report_visit(request: &mut Request) {
+    let sharing = &mut request.session.sharing;
+    sharing.hear();
+    sharing.was_written_before_input = false;
+    let is_there = sharing.share().is_some_and(|share| share.state().person_has_control());
+    let still = if is_there { " They still have control." } else { "" };
+    let visit = match take(&mut sharing.untold) {
+        Visit::None => None,
+        Visit::TookControl => Some("A person took control in the live view, and gave no input."),
+        Visit::GaveInput => Some("A person has used this session's page through the live view."),
     };
-    let site = request.site(Some(name))?;
-    identity::require_login_as_it_is(request, &site)?;
-    request.worker.cookies.save()?;
-    let notice = format!("The person pressed Done. {} is {}.", site.name, Auth::Ready);
-    request.session.tabs.notice(notice);
-    Ok(EndReason::SignedIn)
+    let done = sharing.untold_done.take();
+    for notice in visit.map(|visit| format!("{visit}{still}")).into_iter().chain(done) {
+        request.notice(notice);
+    }
 }
 
-/// A check that passed leaves a person nothing to do for that site.
+/// A check that passed leaves nothing to do for a person who was asked to sign in to that site.
 pub fn end_for_site(session: &mut SessionState, site: &Site) {
-    if session.sharing.share().is_some_and(|share| share.site.as_ref() == Some(&site.name)) {
+    let is_for_it = |share: Arc<Share>| {
+        share.purpose == Purpose::SignIn && share.site.as_ref() == Some(&site.name)
+    };
+    if session.sharing.share().is_some_and(is_for_it) {
         end_share(session, EndReason::SignedIn);
     }
 }
 
-fn end_share(session: &mut SessionState, reason: EndReason) {
-    if let Some(active) = session.sharing.active.take() {
-        session.tabs.set_live_viewer(None);
-        active.share.end(reason);
-    }
+pub(super) fn end_share(session: &mut SessionState, reason: EndReason) {
+    let Some(share) = session.sharing.share() else { return };
+    // No input is taken from here on, so none goes unheard.
+    share.end(reason);
+    session.sharing.hear();
+    session.sharing.active = None;
+    session.tabs.set_live_viewer(None);
 }

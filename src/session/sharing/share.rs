@@ -1,9 +1,9 @@
 //! A session that is shared with a person: what its thread and the live view both see.
 
-use crate::base::{Result, Secret, id, lock};
+use crate::base::{Result, Secret, after, id, lock};
 use crate::cdp::Waker;
 use crate::cdp::page::ScreencastFrame;
-use crate::page::{LiveViewer, ViewState, ViewerSettings, ViewportSize};
+use crate::page::{FileRequest, LiveViewer, Screen, ViewState, ViewerSettings};
 use serde::Serialize;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::{Duration, Instant};
@@ -37,13 +37,29 @@ pub struct Share {
     /// The site whose login Done checks.
     pub site: Option<String>,
     pub note: Option<String>,
-    /// The person was asked to do something, so they have control as soon as they come. Otherwise
-    /// they watch first.
-    pub asks_for_help: bool,
+    pub(super) purpose: Purpose,
     pub(super) token: Secret,
     state: Mutex<ShareState>,
     changed: Condvar,
     session_waker: Waker,
+}
+
+/// What the link was made for. A watcher begins without control, and the others with it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Watch,
+    SignIn,
+    /// Anything else that a person is asked to do, such as a captcha.
+    Help,
+}
+
+/// The most that a person has done.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Visit {
+    #[default]
+    None,
+    TookControl,
+    GaveInput,
 }
 
 #[derive(Default)]
@@ -53,19 +69,22 @@ pub struct ShareState {
     /// Counts connections. Only the newest is served.
     pub viewer: u64,
     pub is_watched: bool,
-    pub control: Control,
-    pub size: Option<ViewportSize>,
-    /// There was input that the session has not heard of.
-    pub has_input: bool,
+    control: Control,
+    pub screen: Option<Screen>,
+    /// What the session has not heard of.
+    pub(super) visit: Visit,
+    pub(super) is_agent_in_step: bool,
     pub check: DoneCheck,
     pub ended: Option<EndReason>,
     pub scene: ViewState,
+    /// Until the person has answered it.
+    pub file_request: Option<FileRequest>,
     /// The newest picture, until it is sent.
     pub frame: Option<ScreencastFrame>,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
-pub enum Control {
+enum Control {
     #[default]
     Agent,
     Person,
@@ -75,14 +94,17 @@ pub enum Control {
 }
 
 /// The progress of the login check that the person's Done button starts.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case", tag = "state", content = "why")]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum DoneCheck {
     #[default]
     None,
     Wanted,
     Running,
-    Failed(String),
+    SignedOut,
+    /// The site gave an error, which says nothing of the login.
+    Unknown,
+    TimedOut,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
@@ -104,6 +126,34 @@ impl ShareState {
                 Control::KeptUntil(end) => Instant::now() < end,
             }
     }
+
+    pub fn take_control(&mut self) {
+        if !self.person_has_control() {
+            self.hand_back();
+            self.visit = self.visit.max(Visit::TookControl);
+        }
+        self.control = Control::Person;
+    }
+
+    pub fn note_input(&mut self) {
+        self.take_control();
+        self.visit = Visit::GaveInput;
+    }
+
+    /// The screen is forgotten, or else the next press would resize the tab before its release.
+    pub fn hand_back(&mut self) {
+        self.control = Control::Agent;
+        self.screen = None;
+        self.file_request = None;
+    }
+
+    /// The person's connection has ended. If they had control, they keep it for `span`.
+    pub fn disconnect(&mut self, span: Duration) {
+        if self.person_has_control() {
+            self.control = Control::KeptUntil(after(span));
+        }
+        self.is_watched = false;
+    }
 }
 
 impl Share {
@@ -111,14 +161,14 @@ impl Share {
         session: String,
         site: Option<String>,
         note: Option<String>,
-        asks_for_help: bool,
+        purpose: Purpose,
         session_waker: Waker,
     ) -> Result<Self> {
         Ok(Self {
             session,
             site,
             note,
-            asks_for_help,
+            purpose,
             token: Secret::new(id::random_hex(16)?),
             state: Mutex::default(),
             changed: Condvar::new(),
@@ -130,6 +180,18 @@ impl Share {
     pub fn admits(&self, token: &str, holder: &str) -> bool {
         self.token.matches(token)
             && self.state().holder.get_or_insert_with(|| Secret::new(holder)).matches(holder)
+    }
+
+    /// A person has connected. Gives the connection's number.
+    pub fn connect(&self) -> u64 {
+        self.change(|state| {
+            if state.person_has_control() || (self.purpose != Purpose::Watch && state.viewer == 0) {
+                state.take_control();
+            }
+            state.viewer += 1;
+            state.is_watched = true;
+            state.viewer
+        })
     }
 
     pub fn state(&self) -> MutexGuard<'_, ShareState> {
@@ -168,13 +230,19 @@ impl LiveViewer for Share {
         ViewerSettings {
             wants_frames: state.is_watched,
             has_control,
-            size: if has_control { state.size } else { None },
+            has_new_input: state.visit == Visit::GaveInput,
+            screen: if has_control && !state.is_agent_in_step { state.screen } else { None },
             is_paused: state.check == DoneCheck::Running,
         }
     }
 
     fn show_state(&self, scene: ViewState) {
         self.state().scene = scene;
+        self.changed.notify_all();
+    }
+
+    fn ask_for_files(&self, request: FileRequest) {
+        self.state().file_request = Some(request);
         self.changed.notify_all();
     }
 

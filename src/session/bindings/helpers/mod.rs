@@ -101,7 +101,7 @@ impl Helper {
     /// Every call of a helper passes through here.
     pub(super) fn invoke(&self, request: &mut Request, args: &Arguments) -> Result<Value> {
         request.caller.budget.check()?;
-        sharing::wait_for_person(request, ErrorKind::Deadline)?;
+        let _step = sharing::begin_step(request, self.group == Group::Act)?;
         request.progress(self.name);
         if self.group == Group::Act {
             request.session.clients.keep_leftover_tab();

@@ -8,6 +8,7 @@ use crate::script::Value;
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::{Kind, Param, values};
 use crate::session::request::Request;
+use crate::session::sharing;
 use crate::snapshot::Ref;
 use std::time::Duration;
 
@@ -55,11 +56,11 @@ fn wait(request: &mut Request, args: &Arguments) -> Result<Value> {
         url: url_pattern(args.get("url")?)?,
         stable: stable(args)?,
     };
-    let has_condition = condition.text.is_some()
+    let names_page = condition.text.is_some()
         || condition.visible.is_some()
         || condition.gone.is_some()
-        || condition.url.is_some()
-        || condition.stable.is_some();
+        || condition.url.is_some();
+    let has_condition = names_page || condition.stable.is_some();
     if has_condition && sleep.is_some() {
         bail!(
             Usage,
@@ -75,14 +76,24 @@ fn wait(request: &mut Request, args: &Arguments) -> Result<Value> {
         None if has_condition => DEFAULT_WAIT,
         None => DEFAULT_WAIT_FOR_ACTION,
     };
-    let waited = request.browse(|page| {
+    let wait_once = |request: &mut Request| {
+        request.prepare_to_browse(None)?;
         match sleep {
-            Some(span) => page.sleep(span)?,
-            None if has_condition => page.wait(&condition, timeout)?,
-            None => page.wait_for_last_action(timeout)?,
+            Some(span) => sharing::sleep(request, span)?,
+            None => sharing::wait_on_page(request, &condition, timeout)?,
         }
-        Ok(page.changes()?.into())
-    });
+        request.browse(|page| Ok(page.changes()?.into()))
+    };
+    let waited = if names_page {
+        sharing::wait_for_condition(request, args.is_printed(), wait_once)
+    } else if has_condition || sleep.is_some() {
+        wait_once(request)
+    } else {
+        request.browse(|page| {
+            page.wait_for_last_action(timeout)?;
+            Ok(page.changes()?.into())
+        })
+    };
     match (waited, milliseconds) {
         (Err(error), Some(number)) if error.kind == ErrorKind::Timeout => bail!(
             Timeout,

@@ -15,6 +15,7 @@ use crate::script::{Outcome, Value};
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::{Kind, Param, host};
 use crate::session::request::Request;
+use crate::session::sharing;
 use serde_json::Value as Json;
 use std::time::{Duration, Instant};
 
@@ -110,7 +111,7 @@ pub fn poll<T>(
         if left.is_zero() {
             return Ok(None);
         }
-        request.page().sleep(pause.min(left))?;
+        sharing::sleep(request, pause.min(left))?;
         pause = LONGEST_PAUSE.min(2 * pause);
     }
 }
@@ -128,6 +129,19 @@ pub fn wait_until<T>(
     let changes = request.page().changes()?;
     let ms = limit.as_millis();
     bail!(Timeout, "Timeout {ms}ms exceeded, waiting for {what}. Since you last looked:\n{changes}")
+}
+
+/// As `wait_until`, for a condition that a person in the live view may bring about.
+fn wait_for_condition<T>(
+    request: &mut Request,
+    args: &Arguments,
+    limit: Duration,
+    what: &str,
+    mut look: impl FnMut(&mut Request) -> Outcome<Option<T>>,
+) -> Outcome<T> {
+    sharing::wait_for_condition(request, args.is_printed(), |request| {
+        wait_until(request, limit, what, &mut look)
+    })
 }
 
 pub fn wait_limit(request: &Request, args: &Arguments) -> Result<Duration> {
@@ -153,7 +167,7 @@ fn wait_for_state(request: &mut Request, this: &Locator, args: &Arguments) -> Ou
     }
     let visible = this.then(Filter::Visible { wanted: true }, "visible=true");
     let what = format!("{} to be {state}", this.target);
-    wait_until(request, wait_limit(request, args)?, &what, |request| {
+    wait_for_condition(request, args, wait_limit(request, args)?, &what, |request| {
         let seen = read_present(request, this, Property::Visible)?;
         Ok(match state {
             "hidden" => (!seen.contains(&Json::Bool(true))).then_some(Value::None),
@@ -200,7 +214,7 @@ fn wait_for_url(request: &mut Request, tab: &TargetId, args: &Arguments) -> Outc
     let state = params::load_state(args, "wait_until")?.unwrap_or(LoadState::Parsed);
     let limit = wait_limit(request, args)?;
     let what = format!("the whole address to fit {wanted} (`**` is any part)");
-    wait_until(request, limit, &what, |request| {
+    wait_for_condition(request, args, limit, &what, |request| {
         let url = url_of_tab(request, tab)?;
         Ok(fits_url(request, wanted, &url)?.then_some(()))
     })?;
@@ -214,10 +228,16 @@ fn wait_for_function(request: &mut Request, this: &Locator, args: &Arguments) ->
     let argument = args.get::<&Value>("arg")?.to_json().unwrap_or_default();
     request.page().allow_javascript(source, &argument)?;
     request.guard.set_polled_source(Some(source));
-    let value = wait_until(request, limit, "the JavaScript to give a true value", |request| {
-        let value = evaluate_in(request, this, args)?;
-        Ok(is_true_in_javascript(&value).then_some(value))
-    });
+    let value = wait_for_condition(
+        request,
+        args,
+        limit,
+        "the JavaScript to give a true value",
+        |request| {
+            let value = evaluate_in(request, this, args)?;
+            Ok(is_true_in_javascript(&value).then_some(value))
+        },
+    );
     request.guard.set_polled_source(None);
     changes_or(request, args, value?)
 }

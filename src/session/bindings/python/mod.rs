@@ -11,8 +11,8 @@ use crate::python::{
     self, Ending, Event, FromPython, MOST_OUTPUT_BYTES, Process, Script, Stream, ToPython,
 };
 use crate::script::Host;
-use crate::session::clients;
 use crate::session::request::Request;
+use crate::session::{clients, sharing};
 use std::process::ExitStatus;
 use std::time::{Duration, Instant};
 use values::KeptObjects;
@@ -126,6 +126,7 @@ impl ScriptRun {
         {
             return Err(self.explain_exit(python, status));
         }
+        sharing::attend_to_person(request.worker, request.session);
         let due = request.session.clients.next_attendance();
         let recheck = after(if self.closed_streams > 0 { RECHECK / 20 } else { RECHECK });
         request.session.tabs.idle(if due > Instant::now() { due.min(recheck) } else { recheck });

@@ -1,0 +1,108 @@
+// Runs in the shared tab, in an isolated world. It stands in for what Chrome would do outside the
+// page: a field's popup, the clipboard and the file chooser.
+
+/**
+ * @typedef {{ value: string, label: string, group: string, disabled: boolean }} PickerOption
+ * @typedef {{ label: string, type: string, value: string, options?: PickerOption[],
+ *   min?: string, max?: string, step?: string }} PickerField
+ * @typedef {{ name: string, type: string, base64: string }} SentFile
+ */
+
+/** @param {any} node An element, or for `activeElement` a shadow root. */
+function operationsOn(node) {
+  "use strict";
+  const TYPES_WITH_PICKER = ["date", "time", "datetime-local", "month", "week", "color"];
+  const MOST_COPIED = 200_000;
+
+  /** A list box, and a list that the page styles, are drawn in the page. */
+  function isDropDown() {
+    if (!(node instanceof HTMLSelectElement) || node.multiple || node.size > 1) return false;
+    return getComputedStyle(node, "::picker(select)").appearance !== "base-select";
+  }
+
+  /** @returns {PickerField} */
+  function describeField() {
+    const labels = [...(node.labels?.[0]?.childNodes ?? [])].filter((it) => !it.contains(node));
+    const label = node.ariaLabel ?? labels.map((it) => it.textContent).join("");
+    if (!(node instanceof HTMLSelectElement)) {
+      const { type, value, min, max, step } = node;
+      return { label, type, value, min, max, step };
+    }
+    const shown = [...node.options].filter((it) => getComputedStyle(it).display !== "none");
+    const options = shown.map((option) => ({
+      value: String(option.index),
+      label: option.label,
+      group: option.closest("optgroup")?.label ?? "",
+      disabled: option.matches(":disabled"),
+    }));
+    return { label, type: "select", value: String(node.selectedIndex), options };
+  }
+
+  function announceChange() {
+    node.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+    node.dispatchEvent(new Event("change", { bubbles: true }));
+  }
+
+  return {
+    activeElement: () => node.activeElement,
+
+    /** @param {[pointer: string | null, channel: string]} given */
+    look([pointer, channel]) {
+      const hadPasskeyPrompt = !dispatchEvent(
+        new Event(`${channel}:passkey`, { cancelable: true }),
+      );
+      const isList = isDropDown();
+      const hasPicker =
+        isList || (node.localName === "input" && TYPES_WITH_PICKER.includes(node.type));
+      const hasOpenPopup = hasPicker && node.matches(":open");
+      // A finger cannot hit a date's small icon, and not every Chrome has popups.
+      const wasPressed =
+        (isList ? pointer !== null : pointer === "touch") && node.matches(":hover");
+      const isWanted = hasOpenPopup || (hasPicker && wasPressed && !node.readOnly);
+      return { hadPasskeyPrompt, hasOpenPopup, field: isWanted ? describeField() : null };
+    },
+
+    /** @param {string} value */
+    pick(value) {
+      const isList = node instanceof HTMLSelectElement;
+      if (!node.isConnected || (isList && !node.options[Number(value)])) return false;
+      const read = () => (isList ? node.selectedIndex : node.value);
+      const before = read();
+      if (isList) node.selectedIndex = Number(value);
+      else node.value = value;
+      if (read() !== before) announceChange();
+      return true;
+    },
+
+    /** Says whether the page has dealt with the text itself. @param {string} text */
+    paste(text) {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      const init = { clipboardData, bubbles: true, cancelable: true, composed: true };
+      return !node.dispatchEvent(new ClipboardEvent("paste", init));
+    },
+
+    /** @param {boolean} orAll */
+    copy(orAll) {
+      const selected =
+        typeof node.selectionStart === "number"
+          ? node.value.slice(node.selectionStart, node.selectionEnd)
+          : String(getSelection());
+      const text = node.type === "password" ? "" : selected;
+      return (text || (orAll ? document.body.innerText : "")).slice(0, MOST_COPIED).toWellFormed();
+    },
+
+    /** @param {SentFile[]} files */
+    giveFiles(files) {
+      if (!files.length) return node.dispatchEvent(new Event("cancel", { bubbles: true }));
+      const transfer = new DataTransfer();
+      for (const { name, type, base64 } of files) {
+        const bytes = /** @type {any} */ (Uint8Array).fromBase64(base64);
+        transfer.items.add(new File([bytes], name, { type }));
+      }
+      node.files = transfer.files;
+      announceChange();
+      return true;
+    },
+  };
+}

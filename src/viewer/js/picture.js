@@ -1,0 +1,43 @@
+// The picture of the tab: drawing it, having the tab fit the screen, and places in it.
+
+import { send } from "./connection.js";
+import { hasControl, picture, stage } from "./view.js";
+
+/** @typedef {{ clientX: number, clientY: number }} Place */
+
+/** The tab's width, in the units of input. */
+let tabWidth = 0;
+let isFitHeld = false;
+
+/** @param {{ jpeg: string, width: number }} frame */
+export function draw({ jpeg, width }) {
+  const image = new Image();
+  image.onerror = () => send("drawn");
+  image.onload = () => {
+    tabWidth = width;
+    Object.assign(picture, { width: image.naturalWidth, height: image.naturalHeight });
+    picture.getContext("2d")?.drawImage(image, 0, 0);
+    send("drawn");
+  };
+  image.src = `data:image/jpeg;base64,${jpeg}`;
+}
+
+/** Has the page laid out for this screen. */
+export function fit() {
+  if (!hasControl() || isFitHeld) return;
+  const { clientWidth: width, clientHeight: height } = stage;
+  send("screen", { width, height, density: devicePixelRatio });
+}
+
+/** The page must not move under a click. @param {boolean} isHeld */
+export function holdFit(isHeld) {
+  isFitHeld = isHeld;
+  fit();
+}
+
+/** @param {Place} place */
+export function inTab({ clientX, clientY }) {
+  const box = picture.getBoundingClientRect();
+  const scale = tabWidth / box.width;
+  return { x: (clientX - box.left) * scale, y: (clientY - box.top) * scale };
+}
