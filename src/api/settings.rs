@@ -33,6 +33,7 @@ settings! {
          guest's provider",
     GRID_WAIT_SECONDS: "How long to wait for a browser from a full Grid. Default: 60",
     GRID_CAPABILITIES: "More capabilities to ask the Grid for, as a JSON object",
+    WEBMCP: "1 lets pages offer WebMCP tools, in browsers that start from now on",
     HEADED: "1 starts browsers with a window",
     IDLE_SECONDS: "Close an unused browser after this long. Default: 300, or 1800 with a window",
     MAX_WORKERS: "How many browsers may run at once. Default: 4",

@@ -113,6 +113,9 @@ pub fn for_leased(more: Vec<String>) -> Result<Vec<String>> {
 }
 
 fn with_settings(mut flags: Vec<String>) -> Result<Vec<String>> {
+    if settings::WEBMCP.is_on()? {
+        flags.push("--enable-features=WebMCP".into());
+    }
     let proxy = super::ProxySetting::read()?.map(|proxy| proxy.server);
     flags.extend(proxy.map(|proxy| match proxy.to_lowercase().as_str() {
         "none" => "--no-proxy-server".to_owned(),

@@ -52,7 +52,7 @@ impl Browser {
         }
     }
 
-    fn new(connection: Connection, provider: ProviderKind, window: Window) -> Self {
+    pub(crate) fn new(connection: Connection, provider: ProviderKind, window: Window) -> Self {
         let kept_alive = Instant::now();
         Self { connection, provider, window, launched: None, lease: None, kept_alive }
     }

@@ -1,6 +1,6 @@
 //! The events that we act on.
 
-use super::{Empty, browser, console, fetch, input, network, page, security, target};
+use super::{Empty, browser, console, fetch, input, network, page, security, target, webmcp};
 
 macro_rules! events {
     ($($name:literal => $variant:ident($params:ty),)*) => {
@@ -57,4 +57,7 @@ events! {
     "Target.attachedToTarget" => Attached(target::AttachedToTarget),
     "Target.detachedFromTarget" => Detached(target::DetachedFromTarget),
     "Target.targetCreated" => TargetCreated(target::OneTarget),
+    "WebMCP.toolResponded" => ToolResponded(webmcp::ToolResponded),
+    "WebMCP.toolsAdded" => ToolsAdded(webmcp::ToolsAdded),
+    "WebMCP.toolsRemoved" => ToolsRemoved(webmcp::ToolsRemoved),
 }

@@ -98,8 +98,10 @@ method!("Page.printToPDF", PrintToPdf {
     landscape: bool,
     print_background: bool,
     transfer_mode: &'static str,
-} -> Pdf);
-received!(Pdf { stream: StreamHandle });
+} -> Streamed);
+method!("Page.startScreenRecording", StartScreenRecording {} -> Streamed);
+method!("Page.stopScreenRecording", StopScreenRecording {} -> Empty);
+received!(Streamed { stream: StreamHandle });
 
 received!(DocumentOpened { frame: Frame });
 received!(FrameAttached { frame_id: FrameId, parent_frame_id: FrameId });

@@ -20,6 +20,11 @@ method!("Performance.getMetrics", GetMetrics {} -> Empty);
 method!("Runtime.evaluate", Evaluate<'a> { expression: &'a str, context_id: ContextId } -> Evaluated);
 method!("Runtime.evaluate", EvaluateInPage<'a> { expression: &'a str } -> Evaluated);
 method!("Runtime.evaluate", EvaluateToJson<'a> { expression: &'a str, return_by_value: bool } -> Evaluated);
+method!("Runtime.evaluate", EvaluateAwaited<'a> {
+    expression: &'a str,
+    await_promise: bool,
+    return_by_value: bool,
+} -> Evaluated);
 
 method!("Runtime.callFunctionOn", CallFunctionOn<'a> {
     function_declaration: &'a str,

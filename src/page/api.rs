@@ -58,6 +58,10 @@ impl Page<'_> {
         action::changes_after(self, action)
     }
 
+    pub fn tools(&mut self) -> Result<Vec<crate::cdp::webmcp::Tool>> {
+        action::tool::list(self)
+    }
+
     // Navigating.
 
     pub fn goto(&mut self, address: &str) -> Result<NavigationResult> {
@@ -162,6 +166,10 @@ impl Page<'_> {
 
     pub fn read(&mut self, target: Option<&Target>, number: usize, urls: bool) -> Result<String> {
         text::read(self, target, number, urls)
+    }
+
+    pub fn read_address(&mut self, address: &str, number: usize, urls: bool) -> Result<String> {
+        text::read_address(self, address, number, urls)
     }
 
     pub fn read_on(&mut self, target: Option<&Target>, urls: bool) -> Result<String> {
@@ -271,6 +279,10 @@ impl Page<'_> {
 
     pub fn download_url(&mut self, address: &str) -> Result<PathBuf> {
         save::download_url(self, address)
+    }
+
+    pub fn download_shown_pdf(&mut self) -> Result<PathBuf> {
+        save::download_shown_pdf(self)
     }
 
     pub fn cookies(&mut self, urls: &[String]) -> Result<Vec<Cookie>> {

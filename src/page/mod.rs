@@ -67,6 +67,7 @@ pub use logs::ring::{LogExcerpt, Since};
 pub use logs::tab_log::{ConsoleMessage, KEPT_CHARS, LoggedRequest, ResponseHead, TabLog};
 pub use media::live_view::{FileRequest, LiveViewer, Screen, ViewState, ViewerSettings};
 pub use media::screenshot::{Screenshot, ScreenshotOptions};
+pub use media::video::Recording;
 pub use navigate::{NavigationResult, complete_url};
 pub use network::api_client::{ApiLimits, ApiRequest, ApiResponse};
 pub use network::auth::{HttpLogin, LoginSource};

@@ -15,6 +15,8 @@ pub struct Options {
     pub headed: bool,
     /// Leave the page's functions alone, and wait for quiet instead.
     pub untracked: bool,
+    /// Hear of the tools that pages offer.
+    pub webmcp: bool,
     /// How long an element may take to become ready.
     pub action_timeout: Duration,
     pub settle_timeout: Duration,

@@ -2,6 +2,7 @@
 //! events.
 
 use super::Page;
+use super::action::tool::PageTools;
 use super::dialog::{Dialog, Dialogs};
 use super::emulation::init_scripts::{self, InitScripts};
 use super::emulation::permissions::{self, GrantedPermission, Permissions};
@@ -53,6 +54,7 @@ pub struct Tabs {
     pub(super) notices: Notices,
     pub(super) dialogs: Dialogs,
     pub(super) refs: Refs,
+    pub(super) page_tools: PageTools,
     pub witness: Witness,
     // targets/
     pub(super) targets: Targets,
@@ -94,6 +96,7 @@ impl Tabs {
             dialogs: Dialogs::new(options.dialog_timeout),
             refs: Refs::after(options.highest_ref),
             witness: Witness::default(),
+            page_tools: PageTools::default(),
             targets: Targets::default(),
             borrowed: BorrowedBrowser::default(),
             front_tab: FrontTab::default(),

@@ -8,6 +8,10 @@ pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     put(path, &|| fs::write(path, bytes))
 }
 
+pub fn create(path: &Path) -> Result<fs::File> {
+    put(path, &|| fs::File::create(path))
+}
+
 pub fn copy(from: &Path, to: &Path) -> Result<()> {
     // Copying a file onto itself would empty it.
     if to.canonicalize().is_ok_and(|to| from.canonicalize().is_ok_and(|from| from == to)) {
@@ -16,7 +20,7 @@ pub fn copy(from: &Path, to: &Path) -> Result<()> {
     put(to, &|| fs::copy(from, to).map(drop))
 }
 
-fn put(path: &Path, fill: &dyn Fn() -> io::Result<()>) -> Result<()> {
+fn put<T>(path: &Path, fill: &dyn Fn() -> io::Result<T>) -> Result<T> {
     let written = path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fill());
     written.map_err(|cause| {
         ErrorKind::File

@@ -27,6 +27,7 @@ mod sharing;
 mod state;
 #[cfg(test)]
 mod tests;
+mod video;
 mod worker_state;
 
 pub use caller::Caller;

@@ -7,7 +7,7 @@ use super::output::{self, CutOutput, Output};
 use super::policy::{BoundSecret, PolicyGuard};
 use super::queue::RequestQueue;
 use super::state::SessionState;
-use super::{Caller, WorkerState, network, notes, restore, sharing};
+use super::{Caller, WorkerState, network, notes, restore, sharing, video};
 use crate::api::wire::{self, Interim, Outcome, Run};
 use crate::base::{Budget, Origin, Result};
 use crate::page::{self, Page};
@@ -207,6 +207,7 @@ impl<'a> Request<'a> {
         }
         self.save_cookies();
         network::end_request(&mut self);
+        video::save_so_far(&mut self);
         restore::remember_place(&mut self, url.as_deref());
         // Any step above may have added a notice.
         self.outcome.notices.extend(self.session.tabs.take_notices());

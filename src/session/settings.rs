@@ -5,6 +5,7 @@
 
 use super::network::saved as network;
 use super::request::Request;
+use super::video;
 use crate::base::{ErrorKind, Result};
 use crate::page::GrantedPermission;
 use serde::Serialize;
@@ -41,6 +42,7 @@ const KEPT: &[Kept] = &[
         save: network::save_certificates,
         restore: network::restore_certificates,
     },
+    Kept { key: "video", save: video::save_name, restore: video::report_ended },
 ];
 
 pub fn save_all(request: &Request) -> SavedSettings {

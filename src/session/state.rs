@@ -5,6 +5,7 @@ use super::bindings::playwright::ObjectSettings;
 use super::bindings::python::Python;
 use super::clients::Clients;
 use super::history::History;
+use super::video::Video;
 use super::identity::IsolatedChecks;
 use super::identity::signed_out::SignInPages;
 use super::network::handlers::HandlerSurroundings;
@@ -33,6 +34,7 @@ pub struct SessionState {
     pub playwright: ObjectSettings,
     pub handlers: std::rc::Rc<HandlerSurroundings>,
     pub history: History,
+    pub video: Option<Video>,
     pub clients: Clients,
     pub python: Option<Python>,
     /// The notices of work that was dropped, for the next answer.
@@ -60,6 +62,7 @@ impl SessionState {
             downloads: settings.downloads.clone(),
             headed: worker.window != Window::Headless,
             untracked: false,
+            webmcp: settings.webmcp,
             action_timeout: settings.action_timeout,
             settle_timeout: settings.settle_timeout,
             dialog_timeout: settings.dialog_timeout,
@@ -78,6 +81,7 @@ impl SessionState {
             playwright: ObjectSettings::default(),
             handlers: HandlerSurroundings::new(worker).into(),
             history: History::default(),
+            video: None,
             clients,
             python: None,
             undelivered: Outcome::default(),

@@ -29,12 +29,7 @@ fn agreeable_browser() -> Browser {
         })
     });
     let connection = Connection::over_pipe(from_browser, to_browser, "gone").unwrap();
-    Browser {
-        connection,
-        provider: ProviderKind::Managed,
-        window: Window::Headless,
-        launched: None,
-    }
+    Browser::new(connection, ProviderKind::Managed, Window::Headless)
 }
 
 fn exec(session: &Session, run: &Run, code: &str) -> Outcome {

@@ -25,6 +25,7 @@ pub struct PageSettings {
     pub(super) settle_timeout: Duration,
     pub(super) dialog_timeout: Duration,
     pub(super) event_entries: usize,
+    pub(super) webmcp: bool,
     uses_default_context: bool,
 }
 
@@ -41,6 +42,7 @@ impl PageSettings {
             dialog_timeout: settings::DIALOG_TIMEOUT_MS
                 .milliseconds()?
                 .unwrap_or(Duration::from_secs(120)),
+            webmcp: settings::WEBMCP.is_on()?,
             uses_default_context: settings::CDP_DEFAULT_CONTEXT.is_on()?,
             event_entries: match settings::EVENT_ENTRIES.count()?.unwrap_or(1000) {
                 entries @ 1..=100_000 => entries as usize,

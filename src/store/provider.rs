@@ -72,6 +72,7 @@ impl ProviderKind {
                 reaches_every_page: true,
                 can_interrupt_scripts: true,
                 popups_take_focus: false,
+                grants_permissions: true,
             },
             Self::Extension => Capabilities {
                 owns_browser: false,

@@ -27,6 +27,7 @@ pub mod stepper;
 pub mod tap;
 pub mod text;
 pub mod toggle;
+pub mod tool;
 pub mod typing;
 pub mod upload;
 pub mod wheel;
@@ -134,6 +135,11 @@ pub enum Action<'a> {
         accept: bool,
         text: Option<String>,
     },
+    /// Calls a WebMCP tool of the page.
+    CallTool {
+        name: String,
+        input: serde_json::Value,
+    },
     /// Closes the banner or modal in front.
     Dismiss,
     SetViewport {
@@ -168,6 +174,7 @@ impl Pace {
 pub struct Performed {
     /// The values of the options that [`Action::Select`] chose.
     pub selected: Vec<String>,
+    pub tool_output: serde_json::Value,
 }
 
 /// Does the action in the current tab, and waits for what it caused.
@@ -207,6 +214,7 @@ pub fn perform(page: &mut Page, action: &Action) -> Result<Performed> {
         Action::Upload { target, paths } => upload::upload(page, target, paths)?,
         Action::ChooseFiles { chooser, paths } => upload::answer_chooser(page, chooser, paths)?,
         Action::AnswerDialog { accept, text } => dialog::answer(page, *accept, text.as_deref())?,
+        Action::CallTool { name, input } => performed.tool_output = tool::call(page, name, input)?,
         Action::Dismiss => dismiss::dismiss(page)?,
         Action::SetViewport { width, height } => emulation::set_viewport(page, *width, *height)?,
     }

@@ -6,17 +6,18 @@ use crate::bail;
 use crate::base::{Error, ErrorKind, Origin, Result, after};
 use crate::cdp::SessionId;
 use crate::cdp::network::{CloseStream, LoadOptions, LoadResource, ReadStream, StreamHandle};
-use crate::cdp::page::PrintToPdf;
+use crate::cdp::page::{FrameId, PrintToPdf};
 use crate::page::action::click::{self, ClickOptions};
 use crate::page::action::dispatch;
-use crate::page::fault::after_input;
+use crate::page::fault::{Fault, after_input};
 use crate::page::guard::permit;
 use crate::page::locate::selector::Target;
 use crate::page::locate::{self, MatchRule};
 use crate::page::media::image::from_base64;
 use crate::page::network::url_policy;
 use crate::page::notices::brief_url;
-use crate::page::runtime::{calls, documents};
+use crate::page::read::pdf;
+use crate::page::runtime::{calls, documents, operations};
 use crate::page::{Page, Tabs, input};
 use crate::snapshot::DocumentId;
 use std::fs;
@@ -26,9 +27,13 @@ use std::path::{Path, PathBuf};
 /// Saves what the target shows or links to, or else clicks it and waits for the download that
 /// follows.
 pub fn download(page: &mut Page, target: &Target) -> Result<PathBuf> {
-    let (document, source) = locate::with_target(page, target, MatchRule::Only, |page, key| {
-        Ok((key.document, page.js::<Option<String>>(key.document, "sourceOf", [key.node])?))
+    let (document, source, inner) = locate::with_target(page, target, MatchRule::Only, |page, key| {
+        let source: Option<String> = page.js(key.document, "sourceOf", [key.node])?;
+        Ok((key.document, source, operations::summary(page, key)?.frame_id))
     })?;
+    if let Some(frame) = inner.filter(|frame| pdf::frames(page.tabs).contains(frame)) {
+        return save_shown_pdf(page, &frame);
+    }
     match source {
         Some(url) => save_address(page, document, &url),
         None => {
@@ -44,7 +49,49 @@ pub fn download_url(page: &mut Page, address: &str) -> Result<PathBuf> {
     let Some(url) = page.js::<Option<String>>(top, "absoluteAddress", [address])? else {
         bail!(Usage, "{address:?} is not an address. Give a whole one, or a ref.");
     };
-    save_address(page, top, &url)
+    // A notice names an address without its query.
+    let is_answer_to_post = |id: &FrameId| {
+        let frame = page.tabs.targets.frame(id).filter(|frame| frame.load.posted);
+        frame.is_some_and(|frame| frame.url == url || brief_url(&frame.url) == url)
+    };
+    match pdf::frames(page.tabs).into_iter().find(is_answer_to_post) {
+        Some(frame) => save_shown_pdf(page, &frame),
+        None => save_address(page, top, &url),
+    }
+}
+
+pub fn download_shown_pdf(page: &mut Page) -> Result<PathBuf> {
+    documents::top_document(page)?;
+    match &pdf::frames(page.tabs)[..] {
+        [frame] => save_shown_pdf(page, frame),
+        [] => bail!(Usage, "No PDF is on show. Give download() a URL or a ref."),
+        _ => bail!(Usage, "Several PDFs are on show. Give download() the ref of one."),
+    }
+}
+
+/// A file that the viewer cannot open is asked for again, unless that would repeat a POST.
+fn save_shown_pdf(page: &mut Page, id: &FrameId) -> Result<PathBuf> {
+    let frame = page.tabs.targets.frame(id).ok_or_else(Fault::gone)?;
+    let (url, was_posted) = (frame.url.clone(), frame.load.posted);
+    let bytes = match pdf::bytes(page, id) {
+        Err(error) if !was_posted && !error.kind.ends_request() => {
+            let top = documents::top_document(page)?;
+            return save_address(page, top, &url);
+        }
+        bytes => bytes?,
+    };
+    let name = name_for(&url, "");
+    let ending = if name.to_lowercase().ends_with(".pdf") { "" } else { ".pdf" };
+    save_bytes(page, &format!("{name}{ending}"), &bytes)
+}
+
+fn save_bytes(page: &mut Page, name: &str, bytes: &[u8]) -> Result<PathBuf> {
+    let folder = page.tabs.options.downloads.clone();
+    let (path, mut file) =
+        create_unique(&folder, &safe_name(name)).map_err(|cause| file_error(&folder, &cause))?;
+    file.write_all(bytes).map_err(|cause| file_error(&path, &cause))?;
+    page.notice(downloaded_notice(&path));
+    Ok(path)
 }
 
 fn save_address(page: &mut Page, document: DocumentId, url: &str) -> Result<PathBuf> {
@@ -107,17 +154,11 @@ fn read_address(page: &mut Page, document: DocumentId, url: &str) -> Result<Path
     };
     let extension =
         media_type.split(['/', ';', '+']).nth(1).unwrap_or("bin").replace("plain", "txt");
-    let folder = page.tabs.options.downloads.clone();
-    let name = safe_name(&format!("download.{extension}"));
-    let (path, mut file) =
-        create_unique(&folder, &name).map_err(|cause| file_error(&folder, &cause))?;
-    file.write_all(&bytes).map_err(|cause| file_error(&path, &cause))?;
-    page.notice(downloaded_notice(&path));
-    Ok(path)
+    save_bytes(page, &format!("download.{extension}"), &bytes)
 }
 
 /// Waits for the download that the last action started, for as long as the request allows.
-fn finished_download(page: &mut Page, done: &str) -> Result<PathBuf> {
+pub fn finished_download(page: &mut Page, done: &str) -> Result<PathBuf> {
     let earlier = page.tabs.downloads.iter().filter(|download| !download.caused);
     let earlier: Vec<_> = earlier.map(|download| download.guid.clone()).collect();
     let started = |tabs: &Tabs| {
@@ -158,7 +199,6 @@ fn copy_stream(
     copied
 }
 
-/// The page as it would be printed.
 /// Its sides are in inches.
 #[derive(Clone, Copy)]
 pub struct Paper {
@@ -174,6 +214,7 @@ impl Default for Paper {
     }
 }
 
+/// The page as it would be printed.
 pub fn pdf(page: &mut Page, paper: Paper) -> Result<Vec<u8>> {
     documents::top_document(page)?;
     // Nothing can be painted over in a PDF.

@@ -114,6 +114,8 @@ function sourceOf(id) {
   const element = elementOf(id);
   if (element instanceof HTMLImageElement || element instanceof HTMLMediaElement)
     return element.currentSrc || element.src;
+  if (element instanceof HTMLEmbedElement) return element.src || null;
+  if (element instanceof HTMLObjectElement) return element.data || null;
   if (element instanceof HTMLCanvasElement) return element.toDataURL();
   const link = nearest(element, (outer) => outer instanceof HTMLAnchorElement);
   const plain =

@@ -28,6 +28,7 @@ const ROLE_OF_TAG = {
   menu: "list",
   meter: "meter",
   nav: "navigation",
+  object: "embed",
   ol: "list",
   option: "option",
   output: "status",

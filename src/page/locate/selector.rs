@@ -103,6 +103,16 @@ impl Pattern {
         }
     }
 
+    /// For text that is in no page. Case never counts.
+    pub fn is_found_in(&self, whole: &str) -> bool {
+        let plain = |text: &str| crate::base::text::one_line(text).to_lowercase();
+        match self {
+            Self::Text { text, .. } => plain(whole).contains(&plain(text)),
+            Self::Regex { regex, .. } => fancy_regex::Regex::new(&format!("(?i){regex}"))
+                .is_ok_and(|regex| regex.is_match(whole).unwrap_or(false)),
+        }
+    }
+
     /// As in a selector, where quotes ask for the whole text.
     fn parse(text: &str) -> Self {
         unquote(text).map_or_else(

@@ -74,6 +74,16 @@ impl Image {
         Ok(bytes)
     }
 
+    pub fn encode_jpeg(&self, quality: u8) -> Result<Vec<u8>> {
+        use jpeg_encoder::ColorType::{Rgb, Rgba};
+        let color = if self.color == png::ColorType::Rgba { Rgba } else { Rgb };
+        let mut bytes = Vec::new();
+        jpeg_encoder::Encoder::new(&mut bytes, quality)
+            .encode(&self.pixels, self.width as u16, self.height as u16, color)
+            .map_err(broken)?;
+        Ok(bytes)
+    }
+
     pub fn width(&self) -> f64 {
         self.width as f64
     }

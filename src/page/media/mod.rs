@@ -4,3 +4,5 @@ pub mod image;
 pub mod live_view;
 pub mod screencast;
 pub mod screenshot;
+pub mod video;
+mod whole_page;

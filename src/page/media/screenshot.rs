@@ -1,6 +1,7 @@
 //! Screenshots, with what must not be seen painted out in every frame.
 
 use super::image::{Image, Rect, from_base64};
+use super::whole_page;
 use crate::base::{Result, after};
 use crate::cdp::page::{BringToFront, CaptureScreenshot, Clip};
 use crate::page::fault::{Attempt, Fault};
@@ -19,7 +20,7 @@ use serde::Deserialize;
 use std::time::Duration;
 
 /// Chrome cannot draw a larger picture.
-const LARGEST_SIDE: f64 = 16_000.0;
+pub(super) const LARGEST_SIDE: f64 = 16_000.0;
 /// Below this, text cannot be read, so a tall page is cut rather than scaled further.
 const SMALLEST_SCALE: f64 = 0.5;
 const FRAMES_TO_DRAW: usize = 4;
@@ -45,16 +46,29 @@ pub struct Screenshot {
     pub height: u32,
 }
 
+impl Screenshot {
+    pub const USUAL_QUALITY: u8 = 80;
+
+    /// Whether a file of this name is expected to be a JPEG.
+    pub fn is_jpeg_name(name: &str) -> bool {
+        [".jpg", ".jpeg"].iter().any(|ending| name.to_lowercase().ends_with(ending))
+    }
+
+    pub fn to_jpeg(&self, quality: u8) -> Result<Vec<u8>> {
+        Image::decode(&self.png)?.encode_jpeg(quality)
+    }
+}
+
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(rename_all = "camelCase")]
-struct Metrics {
+pub(super) struct Metrics {
     x: f64,
     y: f64,
-    width: f64,
-    height: f64,
+    pub width: f64,
+    pub height: f64,
     full_width: f64,
-    full_height: f64,
-    pixel_ratio: f64,
+    pub full_height: f64,
+    pub pixel_ratio: f64,
     scroll_bar: f64,
 }
 
@@ -68,6 +82,21 @@ pub fn screenshot(page: &mut Page, shot: &ScreenshotOptions) -> Result<Screensho
     };
     documents::with_document(page, |page, top| {
         capture::discover_closed_roots(page)?;
+        let take = |page: &mut Page| take_masked(page, top, shot, subject);
+        if shot.full_page && subject.is_none() {
+            whole_page::while_unfolded(page, top, take)
+        } else {
+            take(page)
+        }
+    })
+}
+
+fn take_masked(
+    page: &mut Page,
+    top: DocumentId,
+    shot: &ScreenshotOptions,
+    subject: Option<Key>,
+) -> Attempt<Screenshot> {
         // A frame that has only just come into view is still blank.
         for document in documents::shown_frames(page)?.into_iter().take(FRAMES_TO_DRAW) {
             for _ in 0..3 {
@@ -100,7 +129,6 @@ pub fn screenshot(page: &mut Page, shot: &ScreenshotOptions) -> Result<Screensho
             "No screenshot was taken: the fields that must be masked keep moving. Try again when \
              the page is still."
         )
-    })
 }
 
 /// A picture beyond the viewport resizes the tab, so a frame can be late for several in a row.

@@ -1,6 +1,7 @@
 //! Reads part of a page into a tree: a walk of each frame, with Chrome's accessibility tree as the
 //! authority on what the elements are.
 
+use super::pdf;
 use crate::base::text::clip;
 use crate::cdp::accessibility::GetPartialTree;
 use crate::cdp::dom::GetEventListeners;
@@ -53,6 +54,9 @@ pub struct Extent {
     /// Changes will be placed against this reading.
     #[serde(skip)]
     pub is_view: bool,
+    /// A PDF gives its text, which takes a wait for its viewer.
+    #[serde(skip)]
+    pub reads_pdfs: bool,
 }
 
 impl Extent {
@@ -66,6 +70,7 @@ impl Extent {
             prose: false,
             article_only: false,
             is_view: false,
+            reads_pdfs: false,
         }
     }
 }
@@ -154,10 +159,18 @@ fn read_document(
     };
     let mut walked = walk(page, document, &options, patience)?;
     reading.generations.insert(document, walked.generation);
+    let own_frame = page.world(document)?.frame.clone();
+    if page.tabs.targets.frame(&own_frame).is_some_and(|frame| frame.is_pdf()) {
+        let pre = extent.reads_pdfs;
+        let text = if pre { pdf::text(page, &own_frame)? } else { Err(pdf::PLACEHOLDER.into()) };
+        let text = Some(text.unwrap_or_else(|remark| remark));
+        reading.builder.push(document, depth, Item { text, pre, ..Item::default() });
+        return Ok(());
+    }
     ask_accessibility(page, document, &mut walked.items)?;
     for mut item in walked.items {
         let known = page.world(document)?.nodes.get(&item.id);
-        let is_entered = item.role == "iframe" && !reading.builder.is_cut();
+        let is_entered = matches!(&*item.role, "iframe" | "embed") && !reading.builder.is_cut();
         let frame = if is_entered { known.and_then(|known| known.frame.clone()) } else { None };
         let Some(frame) = frame else {
             reading.builder.push(document, depth, item);

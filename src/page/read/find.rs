@@ -1,8 +1,9 @@
 //! Searching a whole page for text.
 
 use super::view::DEFAULT_LIMIT;
-use super::{capture, changes, scrolling};
+use super::{capture, changes, pdf, scrolling};
 use crate::base::Result;
+use crate::base::text::clip;
 use crate::page::fault::{Attempt, optional};
 use crate::page::locate::selector::{Filter, Pattern, Target};
 use crate::page::runtime::documents;
@@ -25,8 +26,12 @@ struct ListSearch {
 /// refs. With `scroll`, lists that draw only the part in view are scrolled through.
 pub fn find(page: &mut Page, pattern: Pattern, role: Option<&str>, scroll: bool) -> Result<String> {
     let target = target_of(pattern.clone(), role);
-    if let Some(found) = blocks_with(page, &target, role.is_some())? {
-        return Ok(found);
+    let in_pdfs = if role.is_none() { lines_in_pdfs(page, &pattern)? } else { None };
+    let is_pdf = page.tabs.targets.top_frame().is_some_and(|frame| frame.is_pdf());
+    let in_page = if is_pdf { None } else { blocks_with(page, &target, role.is_some())? };
+    if is_pdf || in_page.is_some() || in_pdfs.is_some() {
+        let found = Vec::from_iter(in_page.into_iter().chain(in_pdfs)).join("\n");
+        return Ok(if found.is_empty() { format!("(Nothing matches {pattern}.)") } else { found });
     }
     let mut caveat = "";
     for document in documents_with_virtual_lists(page)? {
@@ -54,6 +59,27 @@ pub fn find(page: &mut Page, pattern: Pattern, role: Option<&str>, scroll: bool)
         ));
     }
     Ok(format!("(Nothing visible matches {pattern}.{caveat})"))
+}
+
+/// A PDF with no text gives the remark that says so.
+fn lines_in_pdfs(page: &mut Page, pattern: &Pattern) -> Result<Option<String>> {
+    let mut found = Vec::new();
+    for frame in pdf::frames(page.tabs) {
+        match optional(pdf::text(page, &frame))? {
+            Some(Ok(text)) => {
+                let lines = text.lines().filter(|line| pattern.is_found_in(line));
+                found.extend(lines.map(|line| format!("- in the PDF: {:?}", clip(line, 500))));
+            }
+            Some(Err(remark)) => found.push(remark),
+            None => {}
+        }
+    }
+    let total = found.len();
+    if total > MOST_FOUND {
+        found.truncate(MOST_FOUND);
+        found.push(format!("(The first of {total} matches. Ask for more exact text.)"));
+    }
+    Ok((total > 0).then(|| found.join("\n")))
 }
 
 fn documents_with_virtual_lists(page: &mut Page) -> Result<Vec<DocumentId>> {

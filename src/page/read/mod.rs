@@ -5,6 +5,7 @@ pub mod changes;
 pub mod find;
 pub mod history;
 pub mod inspect;
+pub mod pdf;
 mod scrolling;
 pub mod table;
 pub mod text;

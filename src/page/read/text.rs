@@ -1,7 +1,7 @@
 //! Plain text and Markdown.
 
 use super::capture::{self, Extent, Scope};
-use super::history;
+use super::{history, pdf};
 use super::view::DEFAULT_LIMIT;
 use crate::bail;
 use crate::base::Result;
@@ -13,7 +13,11 @@ use crate::page::locate::{self, MatchRule};
 use crate::page::runtime::documents;
 use crate::page::runtime::operations::NO_ARGS;
 use crate::snapshot::{DocumentId, Key, NodeId, Prose, prose};
+use crate::page::files::save;
+use crate::page::notices::brief_url;
+use crate::page::targets::frame::BLANK;
 use serde::Deserialize;
+use url::Url;
 
 /// An element's visible text, or a field's value. A `limit` of 0 is none.
 pub fn text(page: &mut Page, target: &Target, limit: usize) -> Result<String> {
@@ -41,6 +45,7 @@ fn prose_of(
 ) -> Attempt<String> {
     let top: DocumentId = documents::top_document(page)?;
     extent.prose = true;
+    extent.reads_pdfs = true;
     loop {
         let tree =
             capture::capture(page, top, Scope { root: Some(key), start: None }, extent)?.tree;
@@ -146,6 +151,29 @@ pub fn read(page: &mut Page, target: Option<&Target>, number: usize, urls: bool)
         Some(remark) => Ok(format!("{rest}\n{remark}").trim_start().into()),
         None => Ok(rest.into()),
     }
+}
+
+/// As [`read`], for a page or a PDF at another address. The current tab stays where it is.
+pub fn read_address(page: &mut Page, address: &str, number: usize, urls: bool) -> Result<String> {
+    let url = page.whole_url(address)?;
+    page.in_scratch_tab(|page| {
+        if let Some(status @ 400..) = page.goto(&url)?.status {
+            bail!(Failed, "{} answered HTTP {status}. goto() shows that page.", brief_url(&url));
+        }
+        if page.tabs.url() == Some(BLANK) {
+            let saved = save::finished_download(page, "The address was opened")?;
+            let is_pdf = saved.extension().is_some_and(|it| it.eq_ignore_ascii_case("pdf"));
+            let is_here = page.tabs.capabilities.shares_files;
+            if let Some(file) = Url::from_file_path(&saved).ok().filter(|_| is_pdf && is_here) {
+                page.goto(file.as_str())?;
+            }
+            if pdf::frames(page.tabs).is_empty() {
+                let saved = saved.display();
+                bail!(Failed, "The browser cannot show that file. It was saved as {saved}.");
+            }
+        }
+        read(page, None, number, urls)
+    })
 }
 
 /// What the Markdown has gained since this was last called, as when an answer streams in.

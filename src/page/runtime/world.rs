@@ -53,6 +53,7 @@ const LIBRARY: &str = concat!(
     include_str!("../js/messages.js"),
     include_str!("../js/lasting.js"),
     include_str!("../js/capture.js"),
+    include_str!("../js/whole-page.js"),
     include_str!("../js/inspect.js"),
     include_str!("../js/reach.js"),
     include_str!("../js/perf.js"),

@@ -8,10 +8,12 @@ use crate::cdp::page::{FrameId, FrameNavigated};
 use crate::cdp::runtime::RunIfWaitingForDebugger;
 use crate::cdp::target::{AttachedToTarget, CloseTarget};
 use crate::cdp::{self, Event, SessionId, TargetId};
+use crate::page::action::tool;
 use crate::page::files::downloads;
 use crate::page::media::live_view;
 use crate::page::network::{interceptor, requests, url_policy};
 use crate::page::notices::brief_url;
+use crate::page::read::pdf;
 use crate::page::{Tabs, dialog, emulation};
 use std::time::Instant;
 
@@ -91,6 +93,9 @@ fn apply_in_tab(tabs: &mut Tabs, tab: TargetId, session: SessionId, event: Event
             if let Some(tab) = tabs.targets.tab_mut(&tab) {
                 tab.input.begin_drag(drag.data);
             }
+        }
+        Event::ToolsAdded(_) | Event::ToolsRemoved(_) | Event::ToolResponded(_) => {
+            tool::on_event(tabs, &tab, event)
         }
         Event::ScreencastFrame(frame) => tabs.screencast.on_frame(&tabs.link, &session, &frame),
         _ => {}
@@ -239,8 +244,11 @@ fn report_load(tabs: &mut Tabs, id: &FrameId) {
             format!("Could not load {url}: {failure}")
         }
         _ if frame.is_pdf() => {
-            return tabs
-                .notice(format!("{url} is a PDF, which has no snapshot. download(url) saves it."));
+            let is_in_viewer = !pdf::frames(tabs).contains(id) && frame.parent.is_some();
+            if !is_in_viewer {
+                tabs.notice(format!("{url} is a PDF."));
+            }
+            return;
         }
         _ => return,
     };

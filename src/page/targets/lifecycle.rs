@@ -58,6 +58,9 @@ pub fn set_up(tabs: &mut Tabs, session: &SessionId, tab: &TargetId) {
     if !tabs.options.headed {
         link.notify(to, &SetInterceptFileChooserDialog { enabled: true });
     }
+    if tabs.options.webmcp {
+        link.notify(to, &cdp::webmcp::Enable {});
+    }
     // Chrome pauses workers whether or not the filter names them, so they are attached in order to
     // be let go.
     let children = &["iframe", "worker", "worklet", "service_worker", "shared_worker"];
@@ -142,6 +145,7 @@ pub fn forget_document(tabs: &mut Tabs, id: &FrameId) {
         forget_frame(tabs, &child);
     }
     tabs.requests.forget_resources_of(id);
+    tabs.page_tools.forget_document(id);
     forget_world(tabs, id);
 }
 

@@ -32,7 +32,8 @@ pub fn record_helper(
 fn helper_step(request: &Request, helper: &Helper, args: &Arguments) -> Option<Invocation> {
     let purpose = match (helper.group, helper.name) {
         (Group::Navigate | Group::Act, _)
-        | (_, "commit" | "download" | "emulate" | "new_tab" | "close_tab" | "pdf" | "viewport") => {
+        | (_, "call_tool" | "commit" | "download" | "emulate" | "pdf" | "viewport")
+        | (_, "new_tab" | "close_tab") => {
             Purpose::Act
         }
         // It leaves the list scrolled to what it found.
@@ -100,7 +101,7 @@ fn part_of(
         // A password may be spelt out key by key.
         ("key", _, Some(key)) if key.chars().count() == 1 => Part::Typed(key.into()),
         ("url", Kind::Destination | Kind::Text, Some(url)) => address(request, url),
-        ("t_or_url", _, Some(url)) if is_address(url) => address(request, url),
+        ("t_or_url" | "t", _, Some(url)) if is_address(url) => address(request, url),
         ("paths" | "files", ..) => files(request, value),
         ("fields", ..) => {
             let field = |(key, value): (Value, Value)| {

@@ -98,7 +98,7 @@ fn mistakes_are_refused_with_a_way_round() {
         ("page.get_by_role('link', name='Catalogue').click(timeout=1)", "link \"Catalog\""),
         ("page.locator('a[').count()", "Bad selector"),
         ("page.goto(base, wait_until='idle')", "'networkidle'"),
-        ("page.screenshot(path='a.jpg')", "PNG only"),
+        ("page.screenshot(type='webp')", "png or jpeg"),
         ("page.expect_download().value", "inside the block"),
         ("ctx.add_cookies([{'name': 'a'}])", "url or domain"),
         ("expect(5)", "Use assert"),

@@ -3,20 +3,20 @@
 use super::{Group, Helper};
 use crate::bail;
 use crate::base::Result;
-use crate::page::{Action, ScreenshotOptions};
+use crate::page::{Action, Screenshot, ScreenshotOptions};
 use crate::script::Value;
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::{Kind, Param, values};
-use crate::session::files;
 use crate::session::request::Request;
+use crate::session::{files, video};
 use std::path::PathBuf;
 
 pub const HELPERS: &[Helper] = &[
     Helper {
         name: "shot",
         group: Group::Capture,
-        doc: "Save a PNG, with password and payment fields masked. annotate draws the refs. \
-             Returns the path.",
+        doc: "Save a PNG or JPEG, with password and payment fields masked. annotate draws the \
+             refs. Returns the path.",
         params: &[
             Param::text("name", "browser.png", "The file to write"),
             Param::flag("full_page", false, "The whole page, not only what is in view"),
@@ -44,12 +44,28 @@ pub const HELPERS: &[Helper] = &[
         doc: "Save a URL, a picture or a link, or click t and wait for its download. Returns the \
              path.",
         params: &[
-            Param::required("t_or_url", Kind::Target, "A URL, or a link, picture or button"),
+            Param::optional(
+                "t_or_url",
+                Kind::Target,
+                "A URL, or a link, picture or button; by default the PDF on show",
+            ),
             Param::optional("name", Kind::Text, "The file to copy it to"),
         ],
         example: "download('e12')",
         command: Some("e12 report.csv"),
         run: download,
+    },
+    Helper {
+        name: "video",
+        group: Group::Capture,
+        doc: "Record the tab as MP4, until stop. Nothing in it is masked. Returns the path.",
+        params: &[
+            Param::text("name", "session.mp4", "The file to write"),
+            Param::flag("stop", false, "End the recording"),
+        ],
+        example: "video('checkout.mp4')",
+        command: Some("checkout.mp4"),
+        run: record_video,
     },
     Helper {
         name: "viewport",
@@ -86,7 +102,10 @@ fn shot(request: &mut Request, args: &Arguments) -> Result<Value> {
         mask: args.targets("mask")?,
         longest_side,
     };
-    files::write(&path, &request.browse(|page| page.screenshot(&options))?.png)?;
+    let picture = request.browse(|page| page.screenshot(&options))?;
+    let is_jpeg = Screenshot::is_jpeg_name(args.get("name")?);
+    let bytes = if is_jpeg { picture.to_jpeg(Screenshot::USUAL_QUALITY)? } else { picture.png };
+    files::write(&path, &bytes)?;
     Ok(report_file(request, path))
 }
 
@@ -102,6 +121,7 @@ fn download(request: &mut Request, args: &Arguments) -> Result<Value> {
     let source: &Value = args.get("t_or_url")?;
     let saved = request.browse(|page| match source.as_str() {
         Some(url) if is_address(url) => page.download_url(url),
+        _ if source.is_none() => page.download_shown_pdf(),
         _ => page.download(&values::target(source)?),
     })?;
     if let Some(wanted) = &wanted {
@@ -110,7 +130,15 @@ fn download(request: &mut Request, args: &Arguments) -> Result<Value> {
     Ok(report_file(request, wanted.unwrap_or(saved)))
 }
 
-fn is_address(text: &str) -> bool {
+fn record_video(request: &mut Request, args: &Arguments) -> Result<Value> {
+    if args.get("stop")? {
+        let path = video::stop(request)?;
+        return Ok(report_file(request, path));
+    }
+    Ok(video::start(request, args.get("name")?)?.to_string_lossy().as_ref().into())
+}
+
+pub fn is_address(text: &str) -> bool {
     ["http://", "https://", "blob:", "data:"].iter().any(|scheme| text.starts_with(scheme))
         || (text.starts_with('/') && !text.starts_with("//"))
 }

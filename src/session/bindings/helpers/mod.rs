@@ -15,6 +15,7 @@ mod read;
 mod recipes;
 mod script;
 mod tabs;
+mod tools;
 mod wait;
 
 pub(super) use debug::response_body;
@@ -41,6 +42,7 @@ const TABLES: &[&[Helper]] = &[
     capture::HELPERS,
     tabs::HELPERS,
     environment::HELPERS,
+    tools::HELPERS,
     network::HELPERS,
     debug::HELPERS,
     identity::HELPERS,
@@ -73,6 +75,7 @@ pub enum Group {
     Capture,
     Tabs,
     Environment,
+    Tools,
     Network,
     Debug,
     Identity,
@@ -83,7 +86,8 @@ pub enum Group {
 impl Group {
     /// These are the helpers that MCP's `act` runs.
     pub fn works_on_page(self) -> bool {
-        !matches!(self, Self::Network | Self::Debug | Self::Identity | Self::Ledger | Self::Script)
+        use Group::{Debug, Identity, Ledger, Network, Script, Tools};
+        !matches!(self, Tools | Network | Debug | Identity | Ledger | Script)
     }
 }
 
@@ -101,7 +105,7 @@ impl Helper {
     /// Every call of a helper passes through here.
     pub(super) fn invoke(&self, request: &mut Request, args: &Arguments) -> Result<Value> {
         request.caller.budget.check()?;
-        let _step = sharing::begin_step(request, self.group == Group::Act)?;
+        let _step = sharing::begin_step(request, self.group == Group::Act || self.name == "call_tool")?;
         request.progress(self.name);
         if self.group == Group::Act {
             request.session.clients.keep_leftover_tab();

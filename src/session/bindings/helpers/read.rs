@@ -74,10 +74,10 @@ pub const HELPERS: &[Helper] = &[
     Helper {
         name: "read",
         group: Group::Read,
-        doc: "The main content as Markdown. follow gives only what was added since the last such \
-             call.",
+        doc: "The main content as Markdown, or a PDF's text. follow gives only what was added \
+             since the last such call.",
         params: &[
-            Param::optional("t", Kind::Target, "The element to read; by default the main content"),
+            Param::optional("t", Kind::Target, "An element or a URL; by default the main content"),
             PAGE,
             Param::flag("follow", false, "Give only what was added since the last such call"),
             Param::optional(
@@ -169,6 +169,11 @@ fn text(request: &mut Request, args: &Arguments) -> Result<Value> {
 }
 
 fn read(request: &mut Request, args: &Arguments) -> Result<Value> {
+    if let Some(url) = args.get::<&Value>("t")?.as_str().filter(|it| super::capture::is_address(it))
+    {
+        let (number, urls) = (args.get("page")?, args.get("urls")?);
+        return request.browse(|page| Ok(page.read_address(url, number, urls)?.into()));
+    }
     let target = args.optional_target("t")?;
     super::wait::until_stable(request, args)?;
     if args.get("follow")? {

@@ -8,7 +8,7 @@ use super::tab::{on_element, on_tab};
 use crate::bail;
 use crate::base::{ErrorKind, Result};
 use crate::cdp::TargetId;
-use crate::page::{EvaluateOn, Property, ScreenshotOptions};
+use crate::page::{EvaluateOn, Property, Screenshot, ScreenshotOptions};
 use crate::script::{Access, Outcome, Value};
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::{Kind, Param, values};
@@ -19,7 +19,9 @@ use serde_json::Value as Json;
 const PATH: Param = Param::optional("path", Kind::Text, "The file to write").keyword_only();
 const MASK: Param =
     Param::optional("mask", Kind::Targets, "More elements to cover up").keyword_only();
-const TYPE: Param = Param::text("type", "png", "The format, which can only be png").keyword_only();
+const TYPE: Param =
+    Param::optional("type", Kind::Text, "png or jpeg; by default as the path ends").keyword_only();
+const QUALITY: Param = Param::count("quality", 80, "For a JPEG, from 1 to 100").keyword_only();
 
 pub const MEMBERS: &[Member] = &[
     Member::method(
@@ -88,14 +90,14 @@ pub const MEMBERS: &[Member] = &[
             TYPE,
             TIMEOUT,
         ],
-        "A PNG's bytes, also saved to path. Password and payment fields are masked.",
+        "A picture's bytes, also saved to path. Password and payment fields are masked.",
         Handler::Locator(screenshot),
     ),
     Member::method(
         &[ObjectKind::Locator],
         "screenshot",
-        &[PATH, MASK, TYPE, TIMEOUT],
-        "A PNG of the element.",
+        &[PATH, MASK, TYPE, QUALITY, TIMEOUT],
+        "A picture of the element.",
         Handler::Locator(screenshot),
     ),
     Member::method(
@@ -305,11 +307,13 @@ fn evaluate_on(
 /// As a script's last expression it gives the path, since nobody can read the bytes.
 fn screenshot(request: &mut Request, this: &Locator, args: &Arguments) -> Outcome<Value> {
     let name = args.get::<Option<&str>>("path")?.or(args.is_printed().then_some("browser.png"));
-    let lower_name = name.unwrap_or_default().to_lowercase();
-    let is_jpeg = lower_name.ends_with(".jpg") || lower_name.ends_with(".jpeg");
-    if is_jpeg || args.get::<&str>("type")? != "png" {
-        bail!(Usage, "Screenshots are PNG only. Give a path that ends in .png.");
-    }
+    let is_jpeg = match args.get::<Option<&str>>("type")? {
+        None => name.is_some_and(Screenshot::is_jpeg_name),
+        Some("png") => false,
+        Some("jpeg") => true,
+        Some(other) => bail!(Usage, "A screenshot's type is png or jpeg, not {other:?}."),
+    };
+    let quality = args.get::<usize>("quality")?.clamp(1, 100) as u8;
     let options = ScreenshotOptions {
         full_page: args.get_if_declared("full_page")?.unwrap_or(false),
         target: (!this.target.is_page()).then(|| this.target.clone()),
@@ -317,13 +321,14 @@ fn screenshot(request: &mut Request, this: &Locator, args: &Arguments) -> Outcom
         mask: args.targets("mask")?,
         longest_side: None,
     };
-    let png = on_element(request, &this.tab, args, |page| page.screenshot(&options))?.png;
+    let picture = on_element(request, &this.tab, args, |page| page.screenshot(&options))?;
+    let bytes = if is_jpeg { picture.to_jpeg(quality)? } else { picture.png };
     if let Some(name) = name {
         let path = request.allowed_path(name, Access::Write)?;
-        files::write(&path, &png)?;
+        files::write(&path, &bytes)?;
         if args.is_printed() {
             return Ok(path.to_string_lossy().as_ref().into());
         }
     }
-    Ok(Value::bytes(png))
+    Ok(Value::bytes(bytes))
 }

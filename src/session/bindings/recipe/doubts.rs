@@ -1,6 +1,5 @@
 //! What a recipe's steps have brought up that the recipe has not yet said it expects.
 
-use crate::base::text::one_line;
 use crate::base::{Error, ErrorKind, Origin};
 use crate::page::Pattern;
 use crate::session::identity::signed_out;
@@ -80,13 +79,13 @@ impl Doubts {
     pub fn settle(&mut self, passed: &Passed) {
         self.open.retain(|doubt| match &doubt.kind {
             Kind::Message => false,
-            Kind::Error => !passed.text.as_ref().is_some_and(|text| is_in(text, &doubt.text)),
+            Kind::Error => !passed.text.as_ref().is_some_and(|text| text.is_found_in(&doubt.text)),
             Kind::SignOut { marker } => !passed.url.to_lowercase().contains(&marker.to_lowercase()),
         });
     }
 
     pub fn tolerate(&mut self, text: &Pattern) {
-        self.open.retain(|doubt| !is_in(text, &doubt.text));
+        self.open.retain(|doubt| !text.is_found_in(&doubt.text));
     }
 
     pub fn has_error(&self) -> bool {
@@ -107,15 +106,5 @@ impl Doubts {
              If one belongs to the task, put tolerate('its words') after the step."
         );
         Some((first.line, ErrorKind::Failed.error(message)))
-    }
-}
-
-fn is_in(pattern: &Pattern, notice: &str) -> bool {
-    match pattern {
-        Pattern::Text { text, .. } => {
-            one_line(notice).to_lowercase().contains(&one_line(text).to_lowercase())
-        }
-        Pattern::Regex { regex, .. } => fancy_regex::Regex::new(&format!("(?i){regex}"))
-            .is_ok_and(|regex| regex.is_match(notice).unwrap_or(false)),
     }
 }

@@ -1,6 +1,7 @@
 //! The helpers that show a tab's console, errors, requests and timings. A script gets lists and
 //! dicts; a value that is only printed comes as lines.
 
+mod evidence;
 mod har;
 mod listing;
 
@@ -8,7 +9,7 @@ use super::{Group, Helper};
 use crate::bail;
 use crate::base::text::prefix;
 use crate::base::{Origin, Result};
-use crate::page::{Response, ScreenshotOptions, Since, SnapshotOptions};
+use crate::page::{Response, Since};
 use crate::refuse;
 use crate::script::{Access, Value};
 use crate::session::bindings::arguments::Arguments;
@@ -16,8 +17,7 @@ use crate::session::bindings::{Kind, Param, playwright};
 use crate::session::files;
 use crate::session::policy::hide_tokens;
 use crate::session::request::Request;
-use listing::{Listing, LogKind, TEXT_CHARS, URL_CHARS, safe_line, whole};
-use std::path::Path;
+use listing::{Listing, LogKind, URL_CHARS, safe_line, whole};
 use std::time::Duration;
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(5);
@@ -97,12 +97,12 @@ pub const HELPERS: &[Helper] = &[
     Helper {
         name: "evidence",
         group: Group::Debug,
-        doc: "Save the snapshot, a screenshot, the errors, the console and the requests in one \
-             folder. Returns its path.",
+        doc: "Save the steps, the snapshot, a screenshot, the logs and the HAR in one folder, with \
+             an index.html. Returns its path.",
         params: &[Param::optional("name", Kind::Text, "The folder to write; by default a new one")],
         example: "evidence('bug-17')",
         command: Some("bug-17"),
-        run: evidence,
+        run: evidence::evidence,
     },
 ];
 
@@ -242,45 +242,4 @@ fn perf(request: &mut Request, args: &Arguments) -> Result<Value> {
     };
     let rest = [("cls", cls.into()), ("slowest", Value::list(slowest.map(resource)))];
     Ok(Value::dict(times.map(|(name, ms)| (name, ms.into())).into_iter().chain(rest)))
-}
-
-/// The logs go first: they are there even when the page is past answering.
-fn evidence(request: &mut Request, args: &Arguments) -> Result<Value> {
-    request.prepare_to_browse(None)?;
-    let folder = match args.get::<Option<&str>>("name")? {
-        Some(name) => name.to_owned(),
-        None => format!("evidence-{:.0}", crate::sys::clock::now() * 1000.0),
-    };
-    for (log, name) in [
-        (LogKind::Errors, "errors.txt"),
-        (LogKind::Console, "console.txt"),
-        (LogKind::Network, "network.txt"),
-    ] {
-        let text = Listing::read(request, log, Since::Seq(0)).text() + "\n";
-        save_evidence(request, &folder, name, Ok(text.into_bytes()))?;
-    }
-    let view = request.page().snap(&SnapshotOptions { limit: 0, ..SnapshotOptions::default() });
-    let url = safe_line(request.worker, request.session.tabs.url().unwrap_or_default(), TEXT_CHARS);
-    let view = view.map(|view| format!("{url}\n{}\n", request.worker.redacted(&view)).into_bytes());
-    save_evidence(request, &folder, "snapshot.txt", view)?;
-    let picture = request.page().screenshot(&ScreenshotOptions::default());
-    save_evidence(request, &folder, "screenshot.png", picture.map(|picture| picture.png))?;
-    Ok(request.run.folder.join(folder).to_string_lossy().into_owned().into())
-}
-
-fn save_evidence(
-    request: &mut Request,
-    folder: &str,
-    name: &str,
-    content: Result<Vec<u8>>,
-) -> Result<()> {
-    match content {
-        Ok(bytes) => {
-            let path = Path::new(folder).join(name);
-            files::write(&request.allowed_path(&path.to_string_lossy(), Access::Write)?, &bytes)?;
-        }
-        Err(error) if error.kind.ends_request() => return Err(error),
-        Err(error) => request.notice(format!("The evidence has no {name}. {error}")),
-    }
-    Ok(())
 }
