@@ -18,6 +18,7 @@ pub enum Mail {
     Closed,
 }
 
+#[expect(clippy::large_enum_variant, reason = "nearly all are events, and none is kept")]
 pub enum Incoming {
     Reply(Reply),
     /// The session is `None` for an event of the browser itself.

@@ -1,8 +1,12 @@
-//! Writing the files that a caller asked for. Their paths have passed the policy.
+//! Reading and writing the files that a caller named. Their paths have passed the policy.
 
 use crate::base::{ErrorKind, Result};
 use std::path::Path;
 use std::{fs, io};
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).map_err(|cause| crate::store::file_error("read", path, &cause))
+}
 
 pub fn write(path: &Path, bytes: &[u8]) -> Result<()> {
     put(path, &|| fs::write(path, bytes))

@@ -73,7 +73,7 @@ impl Profile {
         if new.is_empty() {
             return Ok(());
         }
-        let (_lock, path) = (FileLock::for_edit(&self.dir())?, self.origins_path());
+        let (_lock, path) = (FileLock::for_edit(self.dir())?, self.origins_path());
         let before: Vec<String> = disk::read_json(&path)?.unwrap_or_default();
         let older = before.iter().filter(|origin| !new.contains(origin));
         let origins: Vec<_> = new.iter().chain(older).take(MOST_ORIGINS).cloned().collect();

@@ -51,7 +51,8 @@ impl RowFile {
     /// A spreadsheet's units or totals would be sent to the site like any row.
     fn refuse_summary_rows(&self) -> Result<(), String> {
         let [first, .., last] = &self.rows[..] else { return Ok(()) };
-        let is_unit = |cell: &str| !cell.contains(char::is_alphanumeric) || cell.starts_with(['(', '[']);
+        let is_unit =
+            |cell: &str| !cell.contains(char::is_alphanumeric) || cell.starts_with(['(', '[']);
         let is_total = |cell: &str| TOTALS.contains(&plain(cell).as_str());
         let (line, kind) = if first.has_gap() && first.filled().all(is_unit) {
             (first.line, "units")

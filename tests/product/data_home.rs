@@ -5,7 +5,7 @@ use crate::harness::{BINARY, Response, Sandbox, Server, Shop, Started, assert_ho
 use serde_json::{Value, json};
 use std::fs;
 
-pub pub fn browser_program(sandbox: &Sandbox) -> String {
+pub fn browser_program(sandbox: &Sandbox) -> String {
     sandbox.json(&["list"])["browser"].as_str().unwrap().to_owned()
 }
 

@@ -24,7 +24,8 @@ fn local_storage_goes_both_ways_with_playwright() {
     assert_eq!(narrow["storage_origins"], 1);
 
     // Playwright reads ours, stores its own token, and writes the file again.
-    let arguments = [&browser_program(&sandbox), &format!("{keeper}?theirs"), "state", "state.json"];
+    let arguments =
+        [&browser_program(&sandbox), &format!("{keeper}?theirs"), "state", "state.json"];
     assert_eq!(python(&sandbox, "playwright_visit.py", &arguments).finish().ok(), "ours \"가\n");
     shop.add_to(&sandbox, "No2");
     let imported = sandbox.ok(&["cookies", "import", "No2", "after.json"]);
@@ -45,7 +46,8 @@ fn local_storage_goes_both_ways_with_playwright() {
         {"origin": "https://fine.test/", "localStorage": [{"name": "a", "value": "1"}]},
         {"origin": "https://odd.test", "localStorage": {"a": 1}},
     ]);
-    fs::write(sandbox.path("odd.json"), json!({"cookies": [], "origins": origins}).to_string()).unwrap();
+    fs::write(sandbox.path("odd.json"), json!({"cookies": [], "origins": origins}).to_string())
+        .unwrap();
     let ran = sandbox.run(&["cookies", "import", "No2", "odd.json"]).fails(1, "some of the file's");
     assert_holds(&ran.stdout, &["storage of 1 origin", "odd.test must be", "full.test (Quota"]);
 }

@@ -122,7 +122,7 @@ impl Queue<'_> {
         let (began, (sender, answer)) = (Instant::now(), mpsc::channel());
         let (hub, patience) = (self.hub.clone(), self.wait.saturating_add(DEFAULT_WAIT));
         let patience = patience.min(FORGET_AFTER);
-        std::thread::spawn(move || sender.send(hub.new_session(&capabilities, patience)));
+        std::thread::spawn(move || _ = sender.send(hub.new_session(&capabilities, patience)));
         let mut next_word = QUIET_WAIT.min(self.wait / 2);
         loop {
             match answer.recv_timeout(BEAT) {

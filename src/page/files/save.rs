@@ -27,10 +27,11 @@ use std::path::{Path, PathBuf};
 /// Saves what the target shows or links to, or else clicks it and waits for the download that
 /// follows.
 pub fn download(page: &mut Page, target: &Target) -> Result<PathBuf> {
-    let (document, source, inner) = locate::with_target(page, target, MatchRule::Only, |page, key| {
-        let source: Option<String> = page.js(key.document, "sourceOf", [key.node])?;
-        Ok((key.document, source, operations::summary(page, key)?.frame_id))
-    })?;
+    let (document, source, inner) =
+        locate::with_target(page, target, MatchRule::Only, |page, key| {
+            let source: Option<String> = page.js(key.document, "sourceOf", [key.node])?;
+            Ok((key.document, source, operations::summary(page, key)?.frame_id))
+        })?;
     if let Some(frame) = inner.filter(|frame| pdf::frames(page.tabs).contains(frame)) {
         return save_shown_pdf(page, &frame);
     }

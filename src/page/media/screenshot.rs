@@ -97,38 +97,37 @@ fn take_masked(
     shot: &ScreenshotOptions,
     subject: Option<Key>,
 ) -> Attempt<Screenshot> {
-        // A frame that has only just come into view is still blank.
-        for document in documents::shown_frames(page)?.into_iter().take(FRAMES_TO_DRAW) {
-            for _ in 0..3 {
-                page.js::<()>(document, "nextFrame", NO_ARGS)?;
-            }
-        }
-        let labels =
-            if shot.annotate { ref_labels(page, top, shot.full_page)? } else { Vec::new() };
-        // The zones are located before and after, so that a page that moves meanwhile cannot
-        // slip out from under them.
+    // A frame that has only just come into view is still blank.
+    for document in documents::shown_frames(page)?.into_iter().take(FRAMES_TO_DRAW) {
         for _ in 0..3 {
-            let metrics: Metrics = page.js(top, "pageMetrics", NO_ARGS)?;
-            let zones = hidden_zones(page, top, &shot.mask)?;
-            let (clip, beyond) = capture_area(page, shot, subject, &metrics)?;
-            let taken = take_drawn_picture(page, clip, beyond, &metrics)?;
-            if zones.is_empty()
-                || (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?.y == metrics.y
-                    && hidden_zones(page, top, &shot.mask)? == zones)
-            {
-                // For a picture beyond the viewport Chrome takes the scroll bar away, which
-                // shifts the layout.
-                let shift = if beyond { metrics.scroll_bar } else { 0.0 };
-                let zones: Vec<Rect> =
-                    zones.iter().map(|zone| Rect { right: zone.right + shift, ..*zone }).collect();
-                return Ok(paint(taken, clip, &metrics, &zones, &labels)?);
-            }
+            page.js::<()>(document, "nextFrame", NO_ARGS)?;
         }
-        bail!(
-            Failed,
-            "No screenshot was taken: the fields that must be masked keep moving. Try again when \
+    }
+    let labels = if shot.annotate { ref_labels(page, top, shot.full_page)? } else { Vec::new() };
+    // The zones are located before and after, so that a page that moves meanwhile cannot
+    // slip out from under them.
+    for _ in 0..3 {
+        let metrics: Metrics = page.js(top, "pageMetrics", NO_ARGS)?;
+        let zones = hidden_zones(page, top, &shot.mask)?;
+        let (clip, beyond) = capture_area(page, shot, subject, &metrics)?;
+        let taken = take_drawn_picture(page, clip, beyond, &metrics)?;
+        if zones.is_empty()
+            || (page.js::<Metrics>(top, "pageMetrics", NO_ARGS)?.y == metrics.y
+                && hidden_zones(page, top, &shot.mask)? == zones)
+        {
+            // For a picture beyond the viewport Chrome takes the scroll bar away, which
+            // shifts the layout.
+            let shift = if beyond { metrics.scroll_bar } else { 0.0 };
+            let zones: Vec<Rect> =
+                zones.iter().map(|zone| Rect { right: zone.right + shift, ..*zone }).collect();
+            return Ok(paint(taken, clip, &metrics, &zones, &labels)?);
+        }
+    }
+    bail!(
+        Failed,
+        "No screenshot was taken: the fields that must be masked keep moving. Try again when \
              the page is still."
-        )
+    )
 }
 
 /// A picture beyond the viewport resizes the tab, so a frame can be late for several in a row.

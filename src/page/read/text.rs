@@ -1,21 +1,21 @@
 //! Plain text and Markdown.
 
 use super::capture::{self, Extent, Scope};
-use super::{history, pdf};
 use super::view::DEFAULT_LIMIT;
+use super::{history, pdf};
 use crate::bail;
 use crate::base::Result;
 use crate::base::text::prefix;
 use crate::page::Page;
 use crate::page::fault::Attempt;
+use crate::page::files::save;
 use crate::page::locate::selector::Target;
 use crate::page::locate::{self, MatchRule};
+use crate::page::notices::brief_url;
 use crate::page::runtime::documents;
 use crate::page::runtime::operations::NO_ARGS;
-use crate::snapshot::{DocumentId, Key, NodeId, Prose, prose};
-use crate::page::files::save;
-use crate::page::notices::brief_url;
 use crate::page::targets::frame::BLANK;
+use crate::snapshot::{DocumentId, Key, NodeId, Prose, prose};
 use serde::Deserialize;
 use url::Url;
 

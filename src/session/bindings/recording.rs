@@ -33,9 +33,7 @@ fn helper_step(request: &Request, helper: &Helper, args: &Arguments) -> Option<I
     let purpose = match (helper.group, helper.name) {
         (Group::Navigate | Group::Act, _)
         | (_, "call_tool" | "commit" | "download" | "emulate" | "pdf" | "viewport")
-        | (_, "new_tab" | "close_tab") => {
-            Purpose::Act
-        }
+        | (_, "new_tab" | "close_tab") => Purpose::Act,
         // It leaves the list scrolled to what it found.
         (_, "find") if args.get("scroll") == Ok(true) => Purpose::Act,
         (_, "table" | "text" | "read") => Purpose::Look,

@@ -43,10 +43,7 @@ fn all_but_those_with_a_class_or_yield_run_in_the_built_in_interpreter() {
     let afresh = "old = ctx.pages; ctx.new_page(); [tab.close() for tab in old]; None";
     let failures = failures(&Sandbox::new(), &[], afresh);
     let names: Vec<_> = failures.iter().map(|(name, _)| name.as_str()).collect();
-    let expected = [
-        "a_generator_of_pages",
-        "dataclass_records",
-    ];
+    let expected = ["a_generator_of_pages", "dataclass_records"];
     assert_eq!(names, expected, "{failures:#?}");
     assert!(failures.iter().all(|(_, answer)| answer.contains("add --python")), "{failures:#?}");
 }

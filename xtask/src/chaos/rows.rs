@@ -52,7 +52,10 @@ impl Plan {
                 ("--seed", Some(seed)) => plan.seed = seed as u64,
                 ("--rows", Some(rows)) => plan.rows = rows,
                 ("--kills", Some(kills)) => plan.kills = kills,
-                _ => bail!(Usage, "Usage: cargo xtask rows [plain] [--seed N] [--rows N] [--kills N]"),
+                _ => bail!(
+                    Usage,
+                    "Usage: cargo xtask rows [plain] [--seed N] [--rows N] [--kills N]"
+                ),
             }
         }
         Ok(plan)
@@ -96,14 +99,20 @@ pub fn run(plan: Plan) -> Result<()> {
         let answer: Value = serde_json::from_slice(&printed).unwrap_or_default();
         let report = answer.get("result").or(answer.get("partial"));
         match report {
-            Some(report) if report["waiting"] == 0 && report["failed"] == 0 => break report.clone(),
+            Some(report) if report["waiting"] == 0 && report["failed"] == 0 => {
+                break report.clone();
+            }
             _ if calls > 2 * plan.kills + 1 => bail!(Failed, "The rows do not get done: {answer}"),
             _ => {}
         }
     };
     println!("{kills} kills and {calls} calls in {} s", start.elapsed().as_secs());
     if kills < plan.kills {
-        bail!(Failed, "The rows were done after {kills} of {} kills. Ask for more rows.", plan.kills);
+        bail!(
+            Failed,
+            "The rows were done after {kills} of {} kills. Ask for more rows.",
+            plan.kills
+        );
     }
     judge(&report, &lock(&orders), plan)
 }
@@ -159,7 +168,8 @@ fn kill(victim: Option<Role>, caller: &mut Child, home: &Path) -> bool {
     let mut found = processes::of_home(home);
     // The list took time to make, and a number can pass to another process.
     let is_ours = |pid| {
-        process::inspect(pid).is_some_and(|it| it.arguments.join(" ").contains(&*home.to_string_lossy()))
+        process::inspect(pid)
+            .is_some_and(|it| it.arguments.join(" ").contains(&*home.to_string_lossy()))
     };
     found.retain(|it| it.role() == role && is_ours(it.pid));
     for victim in &found {
@@ -179,7 +189,9 @@ fn judge(report: &Value, orders: &HashMap<String, usize>, plan: Plan) -> Result<
         match (row["outcome"].as_str(), sent) {
             (Some("done"), 1) if result.is_empty() || result == format!("Ordered {item}") => {}
             (Some("unknown"), 0 | 1) => unknown_and_sent += sent,
-            _ => faults.push(format!("The site was sent {item} {sent} times, and its row is {row}")),
+            _ => {
+                faults.push(format!("The site was sent {item} {sent} times, and its row is {row}"))
+            }
         }
     }
     if rows.len() != plan.rows || accounted != orders.len() {

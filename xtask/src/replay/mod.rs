@@ -35,8 +35,18 @@ fn install_gitea() -> Result<PathBuf> {
     let folder = tools::dir().join(format!("gitea-{GITEA}"));
     if !folder.join("bin/gitea").exists() {
         let mut create = command("micromamba");
-        create.args(["create", "--quiet", "--yes", "--override-channels", "--channel", "conda-forge"]);
-        step("Gitea from conda-forge", create.arg("--prefix").arg(&folder).arg(format!("gitea={GITEA}")))?;
+        create.args([
+            "create",
+            "--quiet",
+            "--yes",
+            "--override-channels",
+            "--channel",
+            "conda-forge",
+        ]);
+        step(
+            "Gitea from conda-forge",
+            create.arg("--prefix").arg(&folder).arg(format!("gitea={GITEA}")),
+        )?;
     }
     Ok(folder.join("bin"))
 }

@@ -12,7 +12,7 @@ use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::helpers::{grant_to, read_emulation};
 use crate::session::bindings::{Kind, Param, values};
 use crate::session::request::Request;
-use crate::{bail, refuse, store};
+use crate::{bail, refuse};
 
 const CONTEXT: &[ObjectKind] = &[ObjectKind::BrowserContext];
 
@@ -151,8 +151,7 @@ fn add_init_script(request: &mut Request, args: &Arguments) -> Outcome<Value> {
         (Some(script), None) => script.to_owned(),
         (None, Some(name)) => {
             let path = request.allowed_path(name, Access::Read)?;
-            let bytes =
-                std::fs::read(&path).map_err(|why| store::file_error("read", &path, &why))?;
+            let bytes = crate::session::files::read(&path)?;
             text::decode(&bytes)
                 .map_err(|why| ErrorKind::File.error(format!("Cannot read {name}: {why}.")))?
         }

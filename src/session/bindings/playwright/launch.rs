@@ -7,12 +7,15 @@ use super::params::{self, TIMEOUT};
 use crate::base::Result;
 use crate::cdp::TargetId;
 use crate::page::{Action, Emulation, ViewportSize};
-use crate::script::{Outcome, Value};
+use crate::script::{Access, Outcome, Value};
 use crate::session::bindings::arguments::Arguments;
 use crate::session::bindings::helpers::{grant_to, read_emulation};
 use crate::session::bindings::{Kind, Param};
-use crate::session::clients;
+use crate::session::network::storage;
 use crate::session::request::Request;
+use crate::session::{clients, files};
+use crate::store::CookieFile;
+use std::path::Path;
 
 const fn ignored(name: &'static str) -> Param {
     Param::optional(name, Kind::Any, "Ignored: the browser is running already").keyword_only()
@@ -38,6 +41,7 @@ const CONTEXT_OPTIONS: &[Param] = &[
     option("geolocation", Kind::Map, "latitude, longitude and accuracy"),
     option("permissions", Kind::Texts, "To grant to every site"),
     option("offline", Kind::Bool, "Fail every request"),
+    option("storage_state", Kind::Any, "A file or a dict: cookies and local storage to add"),
     COLOR_SCHEME,
     REDUCED_MOTION,
     FORCED_COLORS,
@@ -144,7 +148,12 @@ fn launch(request: &mut Request, _: &Arguments) -> Outcome<Value> {
 
 fn new_context(request: &mut Request, args: &Arguments) -> Outcome<Value> {
     launch(request, args)?;
+    let state = args.get::<Option<&Value>>("storage_state")?;
+    let state = state.map(|state| read_storage_state(request, state)).transpose()?;
     let viewport = begin_context(request, args)?;
+    if let Some(state) = state {
+        storage::add_storage_state(request, state)?;
+    }
     let is_second = request.playwright.program.as_ref().is_some_and(|it| it.has_context);
     if is_second {
         request.notice(crate::proxy::SHARED_COOKIES);
@@ -154,6 +163,15 @@ fn new_context(request: &mut Request, args: &Arguments) -> Outcome<Value> {
         program.has_context = true;
     }
     Ok(PlaywrightObject::Context.into())
+}
+
+fn read_storage_state(request: &mut Request, state: &Value) -> Outcome<CookieFile> {
+    if state.entries().is_some() {
+        let json = state.to_json()?.to_string();
+        return Ok(CookieFile::import(json.as_bytes(), Path::new("storage_state"))?);
+    }
+    let path = request.allowed_path(&state.to_str()?, Access::Read)?;
+    Ok(CookieFile::import(&files::read(&path)?, &path)?)
 }
 
 /// Puts the options in place of an earlier context's, and gives the size of the program's tabs.

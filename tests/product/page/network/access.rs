@@ -40,11 +40,27 @@ fn headers_go_to_their_origin_alone() {
     bench.kill_worker();
     assert_eq!(bench.ask_everywhere(), ["frame all", "page ann", "popup ann"]);
     bench.exec("fetch('/away', headers={'X-Own': '1'}); goto('/away')");
-    let sent = |path| server.requests("GET", path).into_iter().map(|it| it.header("x-who").to_owned() + it.header("x-own"));
+    let sent = |path| {
+        server
+            .requests("GET", path)
+            .into_iter()
+            .map(|it| it.header("x-who").to_owned() + it.header("x-own"))
+    };
     assert_eq!(Vec::from_iter(sent("/away").chain(sent("/far"))), ["ann1", "ann", "", ""]);
 
     let url = server.url("/api/who");
-    bench.ok(&["add", "No1", "--site", "S", "--check", &url, "--signed-out", "/in", "--secret", "key"]);
+    bench.ok(&[
+        "add",
+        "No1",
+        "--site",
+        "S",
+        "--check",
+        &url,
+        "--signed-out",
+        "/in",
+        "--secret",
+        "key",
+    ]);
     let code = format!("goto({url:?}); set_headers({{'X-Who': secret('key')}}); reload()");
     lacks(&bench.ok(&["exec", "No1", "-c", &code]), &["51ebf52b"]);
     assert_eq!(server.requests("GET", "/api/who").pop().unwrap().header("x-who"), "k-51ebf52b");
@@ -64,7 +80,10 @@ fn challenges_are_answered_once() {
     server.route("/api/who", basic).route("/digest", digest);
     let url = server.url("/api/who");
     has(&bench.ok(&["goto", &url]), &["HTTP 401", "http_auth(user, password)"]);
-    has(&bench.exec("http_auth('ann', 'wrong'); reload(); reload()"), &["refused the user \"ann\""]);
+    has(
+        &bench.exec("http_auth('ann', 'wrong'); reload(); reload()"),
+        &["refused the user \"ann\""],
+    );
     let tries = server.requests("GET", "/api/who").into_iter();
     assert_eq!(tries.filter(|it| !it.header("authorization").is_empty()).count(), 1);
 
@@ -90,7 +109,10 @@ fn challenges_are_answered_once() {
     bench.run(&add).fails(2, "--secret");
     bench.ok(&[&add[..], &["--secret", "gate"]].concat());
     has(&bench.ok(&["check", "No1"]), &["READY"]);
-    has(&bench.ok(&["exec", "No1", "-c", "http_auth('a', 'b')"]), &["the profile's other sessions"]);
+    has(
+        &bench.ok(&["exec", "No1", "-c", "http_auth('a', 'b')"]),
+        &["the profile's other sessions"],
+    );
 }
 
 #[test]

@@ -39,7 +39,10 @@ page.request.head('/item').text()"
     assert_eq!(server.requests("HEAD", "/item").len(), 1);
     for method in ["PUT", "PATCH", "DELETE"] {
         let [sent] = &server.requests(method, "/item")[..] else { panic!("{method}") };
-        assert_eq!((sent.header("content-type"), &*sent.body), ("application/json", "{\"가\":null}"));
+        assert_eq!(
+            (sent.header("content-type"), &*sent.body),
+            ("application/json", "{\"가\":null}")
+        );
     }
     bench.fails("fetch('/loop')", "redirected more than 20 times");
     bench.fails("fetch('/dropped', 'POST')", "The server may have acted on it");
@@ -77,7 +80,9 @@ fn a_har_passes_the_schema_and_holds_no_credential() {
         has(&bench.ok(line), &["page.har"]);
         let mut node = bench.sandbox.program(tool("node_modules/node/bin/node"));
         let check = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/product/fixtures/valid_har.cjs");
-        Started::new(node.env("NODE_PATH", tool("node_modules")).args([check, "page.har"])).finish().ok();
+        Started::new(node.env("NODE_PATH", tool("node_modules")).args([check, "page.har"]))
+            .finish()
+            .ok();
         let text = std::fs::read_to_string(bench.sandbox.path("page.har")).unwrap();
         lacks(&text, &["abc123", "typed-abc"]);
         let har: Value = serde_json::from_str(&text).unwrap();

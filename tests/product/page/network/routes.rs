@@ -32,7 +32,9 @@ fn a_route_reaches_popups_and_frames_outlives_a_kill_and_spares_other_sessions()
 fn routes_hold_for_workers_caches_other_origins_and_delays() {
     let bench = bench_with_api(Sandbox::new());
     let script = |source: &'static str| move |_: &_| Response::new("text/javascript", source);
-    bench.server.route("/worker.js", script("fetch('/api/who').then(r => r.text()).then(postMessage)"));
+    bench
+        .server
+        .route("/worker.js", script("fetch('/api/who').then(r => r.text()).then(postMessage)"));
     bench.server.route(
         "/service.js",
         script(
@@ -115,7 +117,18 @@ ctx.route('**/who', shout)",
 
     let form = bench.server.page("/form", "<form method=post action=/in><input name=p></form>");
     bench.server.page("/in", "In");
-    bench.ok(&["add", "No1", "--site", "S", "--check", &form, "--signed-out", "/out", "--secret", "pw"]);
+    bench.ok(&[
+        "add",
+        "No1",
+        "--site",
+        "S",
+        "--check",
+        &form,
+        "--signed-out",
+        "/out",
+        "--secret",
+        "pw",
+    ]);
     let code = format!(
         "def spy(route):
     print(list(route.request.post_data))

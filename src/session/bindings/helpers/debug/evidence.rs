@@ -31,7 +31,7 @@ pub fn evidence(request: &mut Request, args: &Arguments) -> Result<Value> {
         None => format!("evidence-{:.0}", crate::sys::clock::now() * 1000.0),
     };
     let mut folder = Folder { name, index: String::new() };
-    let steps = history::listing(request, None, None);
+    let steps = history::entries(request, None, None).map(|steps| timeline(&steps));
     folder.add_text(request, "Steps", "steps.txt", steps)?;
     for (log, title, name) in [
         (LogKind::Errors, "Errors", "errors.txt"),
@@ -88,6 +88,20 @@ impl Folder {
             }
         }
     }
+}
+
+/// Each step under its time, and the address wherever it changed.
+fn timeline(steps: &[history::Entry]) -> String {
+    let mut lines = Vec::new();
+    let mut url = "";
+    for step in steps {
+        lines.push(format!("{}  {}", crate::sys::clock::stamp(step.at), step.code));
+        if step.url != url {
+            url = &step.url;
+            lines.push(format!("  -> {url}"));
+        }
+    }
+    if lines.is_empty() { "(no steps yet)".into() } else { lines.join("\n") }
 }
 
 /// For text between tags.
