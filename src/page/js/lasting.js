@@ -29,7 +29,8 @@ const TELLING_ATTRIBUTES = Object.entries({
   href: 3.4,
   src: 3.6,
 });
-const PASSING_CLASS = /active|selected|current|checked|hover|focus|open|disabled|state|dirty|valid/i;
+const PASSING_CLASS =
+  /active|selected|current|checked|hover|focus|open|disabled|state|dirty|valid/i;
 
 /** @param {string} text */
 function inQuotes(text) {
@@ -93,7 +94,8 @@ function joinWays(outer, inner) {
 /** The role by which a selector finds it with no snapshot taken. @param {Element} element */
 function roleForSelector(element) {
   const role = roleOf(element);
-  const isListed = () => element.checkVisibility({ visibilityProperty: true }) || isVisible(element);
+  const isListed = () =>
+    element.checkVisibility({ visibilityProperty: true }) || isVisible(element);
   return /^[a-z-]+$/.test(role) && isListed() ? role : "";
 }
 
@@ -311,7 +313,8 @@ function waysTo(element, byContent) {
   const isVariant = ({ place, own }) =>
     best.own.holder
       ? place === best.place && own.holder === holder && own.kind === best.own.kind
-      : own === best.own && (!place || (place.holder === holder && place.kind === best.place?.kind));
+      : own === best.own &&
+        (!place || (place.holder === holder && place.kind === best.place?.kind));
   const others = holder ? pairs.filter((pair) => pair !== best && isVariant(pair)) : [];
   return [best, ...others.filter(isAlone)].map(({ place, own }) =>
     place ? joinWays(place, own) : own,

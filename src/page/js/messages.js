@@ -3,15 +3,16 @@
 const MESSAGE_SELECTOR =
   "[role=status], [role=alert], [class*=success i], [class*=toast i], [class*=flash i], " +
   "[class*=snackbar i], .messagelist";
-const BUTTON_SELECTOR = "button, [role=button], .button, .btn";
+const MESSAGE_BUTTONS = "button, [role=button], .button, .btn";
 
 /** @type {WeakMap<Element, string>} What each message said when the last action ended. */
 const formerMessages = new WeakMap();
 
 /** @param {Element} element */
 function isConfirmation(element) {
-  if (element.closest(`a, tr, [role=row], ${BUTTON_SELECTOR}`)) return false;
-  if (!/^(status|alert)$/.test(roleOf(element)) && messageRoleOf(element) !== "status") return false;
+  if (element.closest(`a, tr, [role=row], ${MESSAGE_BUTTONS}`)) return false;
+  if (!/^(status|alert)$/.test(roleOf(element)) && messageRoleOf(element) !== "status")
+    return false;
   const text = squash(textOf(element));
   const isPassing = /(…|\.\.\.)$|^(loading|please wait)/i.test(text);
   if (!text || text.length > 300 || isPassing || toneOf(element) === "error") return false;
@@ -21,7 +22,7 @@ function isConfirmation(element) {
 /** Its longest run of words that is no button's. @param {Element} message */
 function wordsOfMessage(message) {
   let runs = [squash(textOf(message))];
-  for (const button of message.querySelectorAll(BUTTON_SELECTOR)) {
+  for (const button of message.querySelectorAll(MESSAGE_BUTTONS)) {
     const label = squash(textOf(button));
     if (label) runs = runs.flatMap((run) => run.split(label));
   }
