@@ -59,7 +59,7 @@ pub use guard::{Control, Guard, GuardedStep, PlannedInput, Verdict};
 pub use input::keys::shortcut_command;
 pub use input::mouse::{Button, Point};
 pub use input::{HeldInput, Text};
-pub use locate::lasting::{Lasting, Resort, Witness};
+pub use locate::lasting::{Lasting, Resort, StepFacts};
 pub use locate::selector::{Filter, Pattern, Target, escape_in_selector};
 pub use logs::event_feed::{RequestInfo, TabEvent};
 pub use logs::event_log::{Download, FileChooser, PageEvent};

@@ -11,7 +11,7 @@ use super::files::downloads::{self, Downloads};
 use super::guard::Guard;
 use super::guard::permit::Grant;
 use super::input::HeldInput;
-use super::locate::lasting::Witness;
+use super::locate::lasting::StepFacts;
 use super::logs::event_feed::{self, EventFeed};
 use super::logs::event_log::{Download, EventLog, PageEvent};
 use super::logs::tab_log::{self, TabLog};
@@ -55,7 +55,7 @@ pub struct Tabs {
     pub(super) dialogs: Dialogs,
     pub(super) refs: Refs,
     pub(super) page_tools: PageTools,
-    pub witness: Witness,
+    pub step_facts: StepFacts,
     // targets/
     pub(super) targets: Targets,
     pub(super) borrowed: BorrowedBrowser,
@@ -95,7 +95,7 @@ impl Tabs {
             notices: Notices::default(),
             dialogs: Dialogs::new(options.dialog_timeout),
             refs: Refs::after(options.highest_ref),
-            witness: Witness::default(),
+            step_facts: StepFacts::default(),
             page_tools: PageTools::default(),
             targets: Targets::default(),
             borrowed: BorrowedBrowser::default(),

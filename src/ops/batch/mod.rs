@@ -38,17 +38,17 @@ pub struct Batch<'a> {
 }
 
 /// What the jobs share.
-struct Crew<'a> {
+struct BatchRun<'a> {
     batch: &'a Batch<'a>,
     scope: &'a Scope,
     recipe: Recipe,
     profile: Profile,
     site: Option<Site>,
     tasks: Vec<Task>,
-    board: Mutex<Board>,
+    progress: Mutex<Progress>,
 }
 
-struct Board {
+struct Progress {
     /// One for each task.
     rows: Vec<RowReport>,
     next: usize,
@@ -73,24 +73,24 @@ pub fn run_batch(context: &Context, scope: &Scope, batch: &Batch) -> Result<Batc
 
     let jobs = batch.jobs.min(Tally::of(&rows).waiting);
     (batch.on_progress)(&Tally::of(&rows));
-    let board = Mutex::new(Board { rows, next: 0, failures_in_a_row: 0, halt: None });
-    let crew = Crew { batch, scope, recipe: plan.recipe, profile, site, tasks, board };
+    let progress = Mutex::new(Progress { rows, next: 0, failures_in_a_row: 0, halt: None });
+    let batch_run = BatchRun { batch, scope, recipe: plan.recipe, profile, site, tasks, progress };
     let own_session = context.session.as_str();
     thread::scope(|threads| {
         for job in 1..=jobs {
-            let crew = &crew;
+            let batch_run = &batch_run;
             threads.spawn(move || {
-                if let Err(error) = crew.work(own_session, job) {
-                    lock(&crew.board).halt.get_or_insert(error);
+                if let Err(error) = batch_run.work(own_session, job) {
+                    lock(&batch_run.progress).halt.get_or_insert(error);
                 }
             });
         }
     });
 
-    let mut board = lock(&crew.board);
-    let mut rows = std::mem::take(&mut board.rows);
+    let mut progress = lock(&batch_run.progress);
+    let mut rows = std::mem::take(&mut progress.rows);
     // The worker may have finished a row of a command that was killed.
-    for (row, now) in rows.iter_mut().zip(earlier_outcomes(&crew.profile, &crew.tasks)?) {
+    for (row, now) in rows.iter_mut().zip(earlier_outcomes(&batch_run.profile, &batch_run.tasks)?) {
         if row.outcome == RowState::Unknown && now.outcome == RowState::Done {
             *row = now;
         }
@@ -98,18 +98,18 @@ pub fn run_batch(context: &Context, scope: &Scope, batch: &Batch) -> Result<Batc
     let mut notices = Vec::new();
     if !unused.is_empty() {
         let columns = text::clip(&unused.join(", "), 300);
-        notices.push(format!("{} reads none of these columns: {columns}.", crew.recipe.name));
+        notices.push(format!("{} reads none of these columns: {columns}.", batch_run.recipe.name));
     }
-    let has_claims = crew.tasks.iter().any(|task| matches!(task.keys, RowKeys::Claim(_)));
+    let has_claims = batch_run.tasks.iter().any(|task| matches!(task.keys, RowKeys::Claim(_)));
     if has_claims && rows.iter().all(|row| row.skipped) {
         notices.push("Nothing ran. To do the same rows again, add --round with a new word.".into());
     }
     let unwritten = out.and_then(|out| report::write(&out, &rows).err());
     Ok(BatchReport::new(
-        crew.profile.name().clone(),
+        batch_run.profile.name().clone(),
         rows,
         notices,
-        board.halt.take().or(unwritten),
+        progress.halt.take().or(unwritten),
     ))
 }
 
@@ -173,7 +173,7 @@ fn standing(ledger: &Ledger, keys: &RowKeys) -> Result<(RowState, String)> {
     Ok((state, keys.first().cloned().unwrap_or_default()))
 }
 
-impl Crew<'_> {
+impl BatchRun<'_> {
     /// The first job works in the caller's session, and each other in one that ends with it.
     fn work(&self, own_session: &str, job: usize) -> Result<()> {
         if job == 1 {
@@ -208,11 +208,12 @@ impl Crew<'_> {
     }
 
     fn next_row(&self) -> Option<usize> {
-        let mut board = lock(&self.board);
-        let is_waiting = |place: &usize| board.rows[*place].outcome == RowState::Waiting;
-        let place =
-            (board.next..board.rows.len()).find(is_waiting).filter(|_| board.halt.is_none())?;
-        board.next = place + 1;
+        let mut progress = lock(&self.progress);
+        let is_waiting = |place: &usize| progress.rows[*place].outcome == RowState::Waiting;
+        let place = (progress.next..progress.rows.len())
+            .find(is_waiting)
+            .filter(|_| progress.halt.is_none())?;
+        progress.next = place + 1;
         Some(place)
     }
 
@@ -262,19 +263,19 @@ impl Crew<'_> {
             }
             _ => RowState::Failed,
         };
-        let board = &mut *lock(&self.board);
-        let row = &mut board.rows[place];
+        let progress = &mut *lock(&self.progress);
+        let row = &mut progress.rows[place];
         (row.outcome, row.result, row.key) = (outcome, result, key);
         row.error = error.as_ref().map(ToString::to_string).unwrap_or_default();
         match error.filter(|_| outcome != RowState::Done) {
-            None => board.failures_in_a_row = 0,
+            None => progress.failures_in_a_row = 0,
             Some(error) => {
-                board.failures_in_a_row += 1;
-                let halt = reason_to_halt(error, board.failures_in_a_row);
-                board.halt = board.halt.take().or(halt);
+                progress.failures_in_a_row += 1;
+                let halt = reason_to_halt(error, progress.failures_in_a_row);
+                progress.halt = progress.halt.take().or(halt);
             }
         }
-        (self.batch.on_progress)(&Tally::of(&board.rows));
+        (self.batch.on_progress)(&Tally::of(&progress.rows));
         Ok(())
     }
 }

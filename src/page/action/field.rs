@@ -147,7 +147,7 @@ pub fn note_filled(page: &mut Page, key: Key) -> Result<Option<FieldState>> {
     let state = read_back(page, key)?;
     if let Some(state) = state.as_ref().filter(|state| state.sensitive) {
         page.tabs.typed_secrets.add(&state.value);
-        page.tabs.witness.add_password(&state.value);
+        page.tabs.step_facts.add_password(&state.value);
     }
     Ok(state)
 }

@@ -32,7 +32,7 @@ pub enum Resort {
 
 /// What the page learns while one step of the history is under way.
 #[derive(Default)]
-pub struct Witness {
+pub struct StepFacts {
     /// A step is under way.
     is_awake: bool,
     wanted: Vec<Target>,
@@ -47,7 +47,7 @@ pub struct Witness {
     pub passwords: Vec<Secret>,
 }
 
-impl Witness {
+impl StepFacts {
     pub fn of(wanted: Vec<Target>, by_content: bool) -> Self {
         Self { is_awake: true, wanted, by_content, ..Self::default() }
     }
@@ -85,7 +85,7 @@ pub fn describing<T>(
     key: Key,
     work: impl FnOnce(&mut Page, Key) -> Attempt<T>,
 ) -> Attempt<T> {
-    if !page.tabs.witness.wants(target) {
+    if !page.tabs.step_facts.wants(target) {
         return work(page, key);
     }
     let url = page.tabs.url().map(String::from);
@@ -94,17 +94,17 @@ pub fn describing<T>(
     if let Some(lasting) = read_answers(page, questions)
         && worked.is_ok()
     {
-        let witness = &mut page.tabs.witness;
-        witness.elements.push((target.clone(), lasting));
-        witness.url = witness.url.take().or(url);
+        let step_facts = &mut page.tabs.step_facts;
+        step_facts.elements.push((target.clone(), lasting));
+        step_facts.url = step_facts.url.take().or(url);
     }
     worked
 }
 
 /// For a step that only waits: describes the wanted elements that are there now.
 pub fn describe_present(page: &mut Page) {
-    for target in page.tabs.witness.wanted.clone() {
-        if page.tabs.witness.wants(&target)
+    for target in page.tabs.step_facts.wanted.clone() {
+        if page.tabs.step_facts.wants(&target)
             && let Ok(Some(key)) = locate(page, &target, MatchRule::Only, false)
         {
             let _ = describing(page, &target, key, |_, _| Ok(()));
@@ -115,7 +115,7 @@ pub fn describe_present(page: &mut Page) {
 /// About the element, and then about each frame around it.
 fn ask(page: &mut Page, key: Key) -> Vec<Attempt<PendingOperation>> {
     let Ok(frames) = documents::owners_of(page, key.document) else { return Vec::new() };
-    let by_content = page.tabs.witness.by_content;
+    let by_content = page.tabs.step_facts.by_content;
     let start = |key: Key| {
         operations::start_js(page, key.document, "lastingSelectors", (key.node, by_content))
     };

@@ -73,7 +73,7 @@ pub fn report(page: &mut Page, rounds: &mut Rounds, timeout: Duration) -> Result
             report_complaints(page, document, &report);
         }
         note_missed_alerts(page.tabs, &report.missed);
-        page.tabs.witness.add_messages(report.messages);
+        page.tabs.step_facts.add_messages(report.messages);
         if report.restyled {
             page.tabs.activity.note_restyled();
         }

@@ -19,7 +19,7 @@ use super::request::Request;
 use crate::bail;
 use crate::base::Result;
 use crate::cdp::TargetId;
-use crate::page::Witness;
+use crate::page::StepFacts;
 use std::collections::VecDeque;
 use step::{Step, Trouble};
 use writer::Writer;
@@ -132,7 +132,7 @@ pub fn record<T, E>(
 fn begin(request: &mut Request, mut call: Invocation, tab: Option<TargetId>) {
     let tabs = &mut request.session.tabs;
     tabs.drain();
-    tabs.witness = Witness::of(call.targets(), call.purpose != Purpose::Look);
+    tabs.step_facts = StepFacts::of(call.targets(), call.purpose != Purpose::Look);
     let tab = tab.or_else(|| tabs.current_id());
     let step = Step {
         number: 0,
@@ -156,7 +156,7 @@ fn finish(request: &mut Request, has_succeeded: bool) {
     let Some(under_way) = request.session.history.under_way.take() else { return };
     let UnderWay { mut step, complaints_before, inputs_before } = under_way;
     let tabs = &mut request.session.tabs;
-    let witness = std::mem::take(&mut tabs.witness);
+    let step_facts = std::mem::take(&mut tabs.step_facts);
     if has_succeeded {
         let complaints = tabs.complaints_since(complaints_before).into_iter();
         let (errors, alerts): (Vec<_>, Vec<_>) = complaints.partition(|it| it.is_error);
@@ -168,13 +168,13 @@ fn finish(request: &mut Request, has_succeeded: bool) {
     } else {
         return;
     }
-    step.call.complete(&witness, has_succeeded);
+    step.call.complete(&step_facts, has_succeeded);
     step.tab_after = tabs.current_id();
     step.tab = step.tab.or_else(|| tabs.current_id());
     step.url_after = tabs.url().unwrap_or_default().into();
     // A restored session loads its page only once the step has begun.
-    step.url_before = witness.url.unwrap_or(step.url_before);
-    step.messages = witness.messages;
+    step.url_before = step_facts.url.unwrap_or(step.url_before);
+    step.messages = step_facts.messages;
     request.session.history.add(step);
 }
 

@@ -2,7 +2,7 @@
 
 use crate::base::Secret;
 use crate::cdp::TargetId;
-use crate::page::{Lasting, Target, Witness};
+use crate::page::{Lasting, StepFacts, Target};
 
 pub struct Step {
     /// A look has the number of the step before it.
@@ -118,11 +118,11 @@ impl Invocation {
     }
 
     /// Puts in what the page has learnt. What a failed step typed may have been a password.
-    pub fn complete(&mut self, witness: &Witness, has_succeeded: bool) {
-        let mut is_sensitive = !witness.passwords.is_empty();
+    pub fn complete(&mut self, step_facts: &StepFacts, has_succeeded: bool) {
+        let mut is_sensitive = !step_facts.passwords.is_empty();
         self.visit(&mut |part| {
             let Part::Target { target, written } = part else { return };
-            *part = match (witness.element(target), written.take()) {
+            *part = match (step_facts.element(target), written.take()) {
                 (Some(lasting), _) => {
                     is_sensitive |= lasting.is_sensitive;
                     Part::Element(lasting.clone())
@@ -138,7 +138,7 @@ impl Invocation {
             };
             for (field, value) in fields {
                 let is_plain = matches!(field, Part::Element(found) if !found.is_sensitive);
-                let was_held = |text: &str| witness.passwords.iter().any(|it| it.matches(text));
+                let was_held = |text: &str| step_facts.passwords.iter().any(|it| it.matches(text));
                 value.hide_if(|text| !is_plain || was_held(text));
             }
         }

@@ -1,6 +1,6 @@
 //! Handing a session to a person, keeping up with what they do, and taking it back.
 
-use super::share::{Purpose, Visit};
+use super::share::{LinkPurpose, Visit};
 use super::{DoneCheck, EndReason, Share, done};
 use crate::api::wire::{Handover, Run};
 use crate::base::{Origin, Result, after};
@@ -94,7 +94,7 @@ impl Sharing {
         let gave_input = visit == Visit::GaveInput;
         if gave_input {
             self.inputs += 1;
-            self.was_written_before_input |= share.purpose == Purpose::Watch;
+            self.was_written_before_input |= share.purpose == LinkPurpose::Watch;
         }
         gave_input
     }
@@ -136,15 +136,15 @@ fn site_on_show<'a>(account: &'a Account, url: Option<&str>) -> Option<&'a Site>
     account.sites.iter().find(|site| site.origins().any(|own| Some(own) == here))
 }
 
-fn purpose(request: &Request, site: Option<&Site>, handover: &Handover) -> Result<Purpose> {
+fn purpose(request: &Request, site: Option<&Site>, handover: &Handover) -> Result<LinkPurpose> {
     if !handover.asks_for_help {
-        return Ok(Purpose::Watch);
+        return Ok(LinkPurpose::Watch);
     }
     let is_signed_out = match site {
         Some(site) => request.worker.profile.state()?.site(&site.name).auth == Auth::AuthExpired,
         None => false,
     };
-    Ok(if handover.to_sign_in || is_signed_out { Purpose::SignIn } else { Purpose::Help })
+    Ok(if handover.to_sign_in || is_signed_out { LinkPurpose::SignIn } else { LinkPurpose::Help })
 }
 
 /// Saves what a person has done and answers their Done. Says whether they gave input. The caller
@@ -199,7 +199,7 @@ pub fn report_visit(request: &mut Request) {
 /// A check that passed leaves nothing to do for a person who was asked to sign in to that site.
 pub fn end_for_site(session: &mut SessionState, site: &Site) {
     let is_for_it = |share: Arc<Share>| {
-        share.purpose == Purpose::SignIn && share.site.as_ref() == Some(&site.name)
+        share.purpose == LinkPurpose::SignIn && share.site.as_ref() == Some(&site.name)
     };
     if session.sharing.share().is_some_and(is_for_it) {
         end_share(session, EndReason::SignedIn);

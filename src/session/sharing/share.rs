@@ -37,7 +37,7 @@ pub struct Share {
     /// The site whose login Done checks.
     pub site: Option<String>,
     pub note: Option<String>,
-    pub(super) purpose: Purpose,
+    pub(super) purpose: LinkPurpose,
     pub(super) token: Secret,
     state: Mutex<ShareState>,
     changed: Condvar,
@@ -46,7 +46,7 @@ pub struct Share {
 
 /// What the link was made for. A watcher begins without control, and the others with it.
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
+pub(super) enum LinkPurpose {
     Watch,
     SignIn,
     /// Anything else that a person is asked to do, such as a captcha.
@@ -161,7 +161,7 @@ impl Share {
         session: String,
         site: Option<String>,
         note: Option<String>,
-        purpose: Purpose,
+        purpose: LinkPurpose,
         session_waker: Waker,
     ) -> Result<Self> {
         Ok(Self {
@@ -185,7 +185,9 @@ impl Share {
     /// A person has connected. Gives the connection's number.
     pub fn connect(&self) -> u64 {
         self.change(|state| {
-            if state.person_has_control() || (self.purpose != Purpose::Watch && state.viewer == 0) {
+            if state.person_has_control()
+                || (self.purpose != LinkPurpose::Watch && state.viewer == 0)
+            {
                 state.take_control();
             }
             state.viewer += 1;

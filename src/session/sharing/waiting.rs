@@ -11,9 +11,9 @@ use std::time::{Duration, Instant};
 
 /// A helper or a Playwright method at work. The tab keeps its size until this is dropped, because
 /// the step may have aimed already.
-pub struct Step(Option<Arc<Share>>);
+pub struct StepUnderWay(Option<Arc<Share>>);
 
-impl Drop for Step {
+impl Drop for StepUnderWay {
     fn drop(&mut self) {
         if let Some(share) = &self.0 {
             share.change(|state| state.is_agent_in_step = false);
@@ -29,7 +29,7 @@ pub fn wait_to_begin(request: &mut Request) -> Result<()> {
 }
 
 /// Comes before each helper and Playwright method.
-pub fn begin_step(request: &mut Request, is_action: bool) -> Result<Step> {
+pub fn begin_step(request: &mut Request, is_action: bool) -> Result<StepUnderWay> {
     wait_for_person(request, ErrorKind::Deadline)?;
     if !request.session.sharing.allows_step(is_action) {
         return Err(request.page().interruption());
@@ -38,7 +38,7 @@ pub fn begin_step(request: &mut Request, is_action: bool) -> Result<Step> {
     if let Some(share) = &share {
         share.state().is_agent_in_step = true;
     }
-    Ok(Step(share))
+    Ok(StepUnderWay(share))
 }
 
 /// Runs a `wait` that says which page the script expects, and so may be meant for a person. If one

@@ -5,6 +5,7 @@ mod bounds;
 mod clicks;
 mod controls;
 mod debugging;
+mod documents;
 mod environment;
 mod fields;
 mod files;
@@ -23,6 +24,7 @@ mod refs;
 mod settling;
 mod tables;
 mod tabs;
+mod tools;
 mod unusual;
 mod widgets;
 

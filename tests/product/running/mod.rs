@@ -1,6 +1,7 @@
 //! Running recipes, once and for many rows.
 
 mod once;
+mod recording;
 mod rows;
 
 use crate::harness::{Response, Sandbox, Shop};
@@ -10,19 +11,19 @@ const FORM: &str = "<title>New page</title><form method=post action=/save><label
     name=title></label><button>Save</button></form>";
 
 /// A signed-in profile, and a form whose titles decide how the server answers.
-struct Desk {
+struct Cms {
     sandbox: Sandbox,
     shop: Shop,
     saved: Arc<Mutex<Vec<String>>>,
 }
 
-impl Desk {
+impl Cms {
     fn new() -> Self {
         let sandbox = Sandbox::new().with("NOVI_BROWSER_ACTION_TIMEOUT_MS", "1000");
-        let desk = Self { sandbox, shop: Shop::new(), saved: Arc::default() };
-        desk.show(FORM);
-        let saved = desk.saved.clone();
-        desk.shop.server.route("/save", move |request| {
+        let cms = Self { sandbox, shop: Shop::new(), saved: Arc::default() };
+        cms.show(FORM);
+        let saved = cms.saved.clone();
+        cms.shop.server.route("/save", move |request| {
             let title = request.field("title").unwrap().replace("\r\n", "\n");
             let alert = |alert: &str| Response::html(&format!("<p role=alert {alert}</p>{FORM}"));
             match title.split(' ').next().unwrap() {
@@ -35,9 +36,9 @@ impl Desk {
                 }
             }
         });
-        desk.shop.add_to(&desk.sandbox, "No1");
-        desk.sandbox.ok(&["exec", "No1", "-c", &desk.shop.sign_in()]);
-        desk
+        cms.shop.add_to(&cms.sandbox, "No1");
+        cms.sandbox.ok(&["exec", "No1", "-c", &cms.shop.sign_in()]);
+        cms
     }
 
     fn show(&self, form: &str) {

@@ -1,78 +1,77 @@
-use super::{Desk, FORM};
+use super::{Cms, FORM};
 use crate::harness::{Ran, Response, Sandbox, assert_holds};
 use std::time::Duration;
 
-fn run(desk: &Desk, recipe: &str, title: &str, more: &[&str]) -> Ran {
-    desk.sandbox.run(&[&["run", recipe, "--arg", &format!("title={title}")], more].concat())
+fn run(cms: &Cms, recipe: &str, title: &str, more: &[&str]) -> Ran {
+    cms.sandbox.run(&[&["run", recipe, "--arg", &format!("title={title}")], more].concat())
 }
 
 #[test]
 fn a_recipe_runs_once_for_each_key_and_is_shown_with_its_site() {
-    let desk = Desk::new();
-    desk.keep_committing();
+    let cms = Cms::new();
+    cms.keep_committing();
     let title = "주간 \"52\" \\ >> a=b";
     // Another session, which finds the profile by the recipe's address.
-    let printed = run(&desk, "add-page", title, &["--session", "other"]).ok();
-    assert_eq!(printed, format!("{title}\n(profile No1)\n[{}]\n", desk.shop.url("/save")));
-    run(&desk, "add-page", title, &[]).fails(1, "ALREADY_DONE");
-    run(&desk, "add-page", "a", &["--arg", "titel=b"]).fails(2, "Did you mean title?");
-    run(&desk, "add-pgae", "a", &[]).fails(78, "Did you mean add-page?");
-    run(&desk, "add-page", "a", &["--from", "99"])
-        .fails(2, "No step of add-page starts at line 99");
-    desk.sandbox.run(&["run", "add-page"]).fails(2, "needs title");
-    assert_eq!((desk.saved(), desk.requests("GET", "/new")), (vec![title.to_owned()], 1));
+    let printed = run(&cms, "add-page", title, &["--session", "other"]).ok();
+    assert_eq!(printed, format!("{title}\n(profile No1)\n[{}]\n", cms.shop.url("/save")));
+    run(&cms, "add-page", title, &[]).fails(1, "ALREADY_DONE");
+    run(&cms, "add-page", "a", &["--arg", "titel=b"]).fails(2, "Did you mean title?");
+    run(&cms, "add-pgae", "a", &[]).fails(78, "Did you mean add-page?");
+    run(&cms, "add-page", "a", &["--from", "99"]).fails(2, "No step of add-page starts at line 99");
+    cms.sandbox.run(&["run", "add-page"]).fails(2, "needs title");
+    assert_eq!((cms.saved(), cms.requests("GET", "/new")), (vec![title.to_owned()], 1));
 
     let script = "title = 'mine'; print(run_recipe('add-page', title=53), title, recipes())";
-    assert_eq!(desk.sandbox.output(script), "53 mine add-page(title): Add a page");
-    run(&desk, "add-page", "53", &[]).fails(1, "ALREADY_DONE");
+    assert_eq!(cms.sandbox.output(script), "53 mine add-page(title): Add a page");
+    run(&cms, "add-page", "53", &[]).fails(1, "ALREADY_DONE");
 
-    let visit = ["goto", &desk.shop.url("/new"), "--session", "new"];
-    assert_holds(&desk.sandbox.ok(&visit), &["Note on Shop: recipe add-page(title): Add a page"]);
-    assert_holds(&desk.sandbox.ok(&["memory", "No1"]), &["recipe add-page(title)"]);
-    assert_holds(&desk.sandbox.ok(&["recipe", "list"]), &["add-page(title): Add a page", "127.0"]);
-    desk.write("copy.py", desk.sandbox.ok(&["recipe", "show", "add-page"]).replace('\n', "\r\n"));
-    desk.sandbox.ok(&["recipe", "remove", "add-page"]);
-    desk.sandbox.run(&["recipe", "show", "add-page"]).fails(78, "There is no recipe");
-    desk.sandbox.run(&["recipe", "remove", "../No1/account"]).fails(2, "not a recipe's name");
-    run(&desk, "copy.py", "by path", &[]).ok();
-    assert_eq!(desk.saved()[1..], ["53", "by path"]);
+    let visit = ["goto", &cms.shop.url("/new"), "--session", "new"];
+    assert_holds(&cms.sandbox.ok(&visit), &["Note on Shop: recipe add-page(title): Add a page"]);
+    assert_holds(&cms.sandbox.ok(&["memory", "No1"]), &["recipe add-page(title)"]);
+    assert_holds(&cms.sandbox.ok(&["recipe", "list"]), &["add-page(title): Add a page", "127.0"]);
+    cms.write("copy.py", cms.sandbox.ok(&["recipe", "show", "add-page"]).replace('\n', "\r\n"));
+    cms.sandbox.ok(&["recipe", "remove", "add-page"]);
+    cms.sandbox.run(&["recipe", "show", "add-page"]).fails(78, "There is no recipe");
+    cms.sandbox.run(&["recipe", "remove", "../No1/account"]).fails(2, "not a recipe's name");
+    run(&cms, "copy.py", "by path", &[]).ok();
+    assert_eq!(cms.saved()[1..], ["53", "by path"]);
 }
 
 #[test]
 fn a_recipe_stops_at_the_step_that_does_not_hold() {
-    let desk = Desk::new();
-    desk.keep_committing();
-    desk.show(&FORM.replace("</form>", "<button>Save</button></form>"));
-    run(&desk, "add-page", "a", &[]).fails(1, "matches 2 visible elements");
-    desk.show(&FORM.replace("Save<", "Publish<"));
-    let stop = run(&desk, "add-page", "a", &[]).fails(1, "add-page stopped at line 6: commit(");
+    let cms = Cms::new();
+    cms.keep_committing();
+    cms.show(&FORM.replace("</form>", "<button>Save</button></form>"));
+    run(&cms, "add-page", "a", &[]).fails(1, "matches 2 visible elements");
+    cms.show(&FORM.replace("Save<", "Publish<"));
+    let stop = run(&cms, "add-page", "a", &[]).fails(1, "add-page stopped at line 6: commit(");
     assert_holds(&stop.stderr, &["nothing matches", "run add-page --from 7", "\"Publish\" [ref="]);
-    assert_eq!(desk.requests("POST", "/save"), 0);
-    desk.sandbox.ok(&["click", "text=Publish"]);
-    assert_holds(&run(&desk, "add-page", "a", &["--from", "7"]).ok(), &["a\n"]);
-    run(&desk, "add-page", "a", &[]).fails(1, "ALREADY_DONE");
+    assert_eq!(cms.requests("POST", "/save"), 0);
+    cms.sandbox.ok(&["click", "text=Publish"]);
+    assert_holds(&run(&cms, "add-page", "a", &["--from", "7"]).ok(), &["a\n"]);
+    run(&cms, "add-page", "a", &[]).fails(1, "ALREADY_DONE");
 
-    desk.show(FORM);
-    let stop = run(&desk, "add-page", "taken", &[]).fails(1, "stopped at line 6");
+    cms.show(FORM);
+    let stop = run(&cms, "add-page", "taken", &[]).fails(1, "stopped at line 6");
     assert_holds(&stop.stderr, &["That title is taken", "its key stays open", "resolve No1 --key"]);
-    run(&desk, "add-page", "taken", &[]).fails(1, "UNKNOWN_OUTCOME");
+    run(&cms, "add-page", "taken", &[]).fails(1, "UNKNOWN_OUTCOME");
 
     // With no check of its own, and a next step that would work.
-    desk.keep("twice", "click('button')\npage.click('button')");
-    let before = desk.requests("POST", "/save");
-    run(&desk, "twice", "taken", &[]).fails(1, "twice stopped at line 6");
-    run(&desk, "twice", "vague", &[]).fails(1, "Try again later");
-    run(&desk, "twice", "expired", &[]).fails(77, "twice stopped at line 6");
-    assert_eq!((desk.requests("POST", "/save") - before, desk.shop.login_attempts()), (3, 1));
-    desk.keep("probe", "page.click('button')");
-    run(&desk, "probe", "taken", &[]).fails(1, "probe stopped at line 6");
-    desk.keep("probe", "click('button')\ntolerate('is taken')");
-    run(&desk, "probe", "taken", &[]).ok();
+    cms.keep("twice", "click('button')\npage.click('button')");
+    let before = cms.requests("POST", "/save");
+    run(&cms, "twice", "taken", &[]).fails(1, "twice stopped at line 6");
+    run(&cms, "twice", "vague", &[]).fails(1, "Try again later");
+    run(&cms, "twice", "expired", &[]).fails(77, "twice stopped at line 6");
+    assert_eq!((cms.requests("POST", "/save") - before, cms.shop.login_attempts()), (3, 1));
+    cms.keep("probe", "page.click('button')");
+    run(&cms, "probe", "taken", &[]).fails(1, "probe stopped at line 6");
+    cms.keep("probe", "click('button')\ntolerate('is taken')");
+    run(&cms, "probe", "taken", &[]).ok();
 
-    desk.shop.expire_sessions();
-    let loads = desk.requests("GET", "/new");
-    run(&desk, "add-page", "b", &[]).fails(77, "no step of add-page ran");
-    assert_eq!((desk.saved(), desk.requests("GET", "/new")), (vec!["a".to_owned()], loads));
+    cms.shop.expire_sessions();
+    let loads = cms.requests("GET", "/new");
+    run(&cms, "add-page", "b", &[]).fails(77, "no step of add-page ran");
+    assert_eq!((cms.saved(), cms.requests("GET", "/new")), (vec!["a".to_owned()], loads));
 }
 
 #[test]

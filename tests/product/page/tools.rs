@@ -1,0 +1,45 @@
+//! A page's WebMCP tools.
+
+use super::{Bench, has};
+use crate::harness::Sandbox;
+use crate::policy::set_policy;
+use serde_json::json;
+
+const PAGE: &str = "<p id=cart>Empty</p><script>
+    const tools = document.modelContext ?? navigator.modelContext;
+    const inputSchema = {type: 'object', properties: {item: {type: 'string'}}, required: ['item']};
+    tools.registerTool({name: 'add', description: 'Add to the cart', inputSchema,
+        execute: ({item}) => {
+            note('add ' + item);
+            fetch('/after?ms=300&say=' + item).then(r => r.text()).then(t => cart.textContent = t);
+            return {content: [{type: 'text', text: 'Added'}]};
+        }});
+    tools.registerTool({name: 'pay_now', description: 'Pay', execute: () => note('paid')});
+    tools.registerTool({name: 'broken', description: 'Fails',
+        execute: () => { throw new Error('No stock'); }});
+</script>";
+
+#[test]
+fn a_tool_is_listed_called_waited_for_and_guarded() {
+    let bench = Bench::as_it_is(Sandbox::new().with("NOVI_BROWSER_WEBMCP", "1"));
+    has(&bench.open(PAGE), &["page_tools()"]);
+    has(&bench.exec("page_tools()"), &["Add to the cart", "required", "pay_now"]);
+    has(&bench.exec("call_tool('add', item='Green tea')"), &["Added", "Green tea"]);
+    bench.ok(&["call_tool", "add", "--args", r#"{"item": "Rice"}"#]);
+    bench.noted(&["add Green tea", "add Rice"]);
+
+    bench.fails("call_tool('ad', item='x')", "add");
+    bench.fails("call_tool('add')", "item");
+    bench.fails("call_tool('broken')", "No stock");
+    let rule = json!({ "action": "click", "name_pattern": "^pay" });
+    set_policy(&bench.sandbox, json!({ "confirm": [rule] }));
+    has(&bench.try_exec("call_tool('pay_now')").stderr, &["CONFIRMATION_REQUIRED"]);
+    bench.noted(&[]);
+}
+
+#[test]
+fn tools_are_off_until_they_are_asked_for() {
+    let bench = Bench::as_it_is(Sandbox::new());
+    bench.open("<p>Plain</p>");
+    has(&bench.try_exec("page_tools()").stderr, &["NOVI_BROWSER_WEBMCP=1"]);
+}
