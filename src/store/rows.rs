@@ -2,6 +2,7 @@
 
 use crate::base::text;
 use serde_json::value::RawValue;
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 const SEPARATORS: [u8; 4] = [b',', b';', b'\t', b'|'];
@@ -121,9 +122,13 @@ fn column_name(column: &str, wanted: &[&str]) -> String {
 fn read_csv(text: &str, wanted: &[&str]) -> Result<RowFile, String> {
     let text = format!("{text}\n{END_MARK}");
     let fits = SEPARATORS.map(|separator| find_header(&text, separator, wanted));
-    let best = fits.iter().map(|(fit, _)| fit).max();
+    // Of two headers with the wanted columns, the later one is text in a cell.
+    let rank = |&((found, width), at): &((usize, usize), usize)| {
+        (found, Reverse(if found > 1 { at } else { 0 }), width)
+    };
+    let best = fits.iter().map(rank).max();
     // A single column fits each separator, and its values may hold some of them.
-    let readings = SEPARATORS.iter().zip(&fits).filter(|(_, (fit, _))| Some(fit) == best);
+    let readings = SEPARATORS.iter().zip(&fits).filter(|(_, fit)| Some(rank(fit)) == best);
     let readings = readings.map(|(separator, (_, at))| read_rows(&text, *separator, *at, wanted));
     readings
         .reduce(|first, next| first.or_else(|cause| next.map_err(|_| cause)))

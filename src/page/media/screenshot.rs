@@ -32,6 +32,8 @@ const ANNOTATED_CHARS: usize = 30_000;
 #[derive(Debug, Clone, Default)]
 pub struct ScreenshotOptions {
     pub full_page: bool,
+    /// With `full_page`: have the page draw what is lazy or scrolls in a box. Playwright does not.
+    pub unfolds: bool,
     pub target: Option<Target>,
     /// Draw each control's ref.
     pub annotate: bool,
@@ -83,7 +85,7 @@ pub fn screenshot(page: &mut Page, shot: &ScreenshotOptions) -> Result<Screensho
     documents::with_document(page, |page, top| {
         capture::discover_closed_roots(page)?;
         let take = |page: &mut Page| take_masked(page, top, shot, subject);
-        if shot.full_page && subject.is_none() {
+        if shot.full_page && shot.unfolds && subject.is_none() {
             whole_page::while_unfolded(page, top, take)
         } else {
             take(page)

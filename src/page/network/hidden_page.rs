@@ -25,9 +25,13 @@ impl HiddenPage {
         budget: &Budget,
     ) -> Result<Self> {
         let mut link = connection.link();
-        let create =
-            CreateHiddenTarget { url: BLANK, hidden: true, background: true, browser_context_id };
-        let target_id = link.call(None, &create, budget)?.target_id;
+        let mut create = |hidden| {
+            let create =
+                CreateHiddenTarget { url: BLANK, hidden, background: true, browser_context_id };
+            link.call(None, &create, budget)
+        };
+        // Chrome hides a page only while it has another.
+        let target_id = create(true).or_else(|_| create(false))?.target_id;
         // From here on, dropping it closes the page.
         let mut page = Self { link, session: SessionId(String::new()), target_id };
         if page.link.session_of(&page.target_id).is_none() {

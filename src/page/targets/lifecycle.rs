@@ -109,6 +109,7 @@ pub fn close(tabs: &mut Tabs, id: &TargetId) {
             tabs.link.notify(None, &DetachFromTarget { session_id: &tab.session });
         } else {
             tabs.link.notify(None, &CloseTarget { target_id: id });
+            tabs.targets.closing = Some(id.clone());
         }
     }
     forget_tab(tabs, id);

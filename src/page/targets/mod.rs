@@ -31,6 +31,8 @@ pub struct Targets {
     frames_seen: u64,
     /// The top frame of the tab that closed last.
     last_closed: Option<FrameId>,
+    /// The tab that we last asked Chrome to close. It lists it for a moment longer.
+    closing: Option<TargetId>,
     /// The last few addresses that pages asked to open in a new tab or window.
     new_tab_urls: VecDeque<String>,
 }

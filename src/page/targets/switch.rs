@@ -174,7 +174,9 @@ fn foreign_pages(page: &mut Page) -> Result<Vec<TargetInfo>> {
             .clone()
     });
     pages.retain(|tab| {
-        page.tabs.targets.tab(&tab.target_id).is_none() && tab.browser_context_id == jar
+        let is_ours = page.tabs.targets.tab(&tab.target_id).is_some()
+            || page.tabs.targets.closing.as_ref() == Some(&tab.target_id);
+        !is_ours && tab.browser_context_id == jar
     });
     pages.sort_by(|a, b| a.target_id.0.cmp(&b.target_id.0));
     Ok(pages)

@@ -92,10 +92,15 @@ fn scripts_that_route_and_call() {
 }
 
 #[test]
+fn scripts_that_change_the_environment() {
+    check("environment.py");
+}
+
+#[test]
 fn the_scripts_use_every_member() {
     let files = folder("scripts").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let text: String = files
-        .chain([folder("own_ways.rs")])
+        .chain([folder("own_ways.rs"), folder("../page/environment.rs")])
         .map(|path| fs::read_to_string(path).unwrap())
         .collect();
     let words: Vec<&str> = text

@@ -83,7 +83,7 @@ fn mistakes_are_refused_with_a_way_round() {
     for (code, words) in [
         ("row.inner_txt()", "Did you mean 'inner_text'?"),
         ("page.getByRole('button')", "Use get_by_role(role"),
-        ("page.route('**', print)", "cannot be intercepted"),
+        ("page.route_from_har('a.har')", "add --python"),
         ("page.on('worker', print)", "add --python"),
         ("page.clock", "add --python"),
         ("row.click(trial=True)", "no argument \"trial\""),

@@ -94,7 +94,7 @@ fn frames_popups_dialogs_and_files_are_recorded_and_a_password_is_not() {
     server.page("/popup", &format!("{note}<button onclick=\"note('agreed')\">Agree</button>"));
     cms.show(&format!(
         "{note}<iframe title=Editor src='{}'></iframe><label>Memo <input></label>\
-         <button onclick=\"open('/popup')\">Terms</button><a href=/report.csv>Report</a>\
+         <button onclick=\"window.open('/popup')\">Terms</button><a href=/report.csv>Report</a>\
          <label>File <input type=file onchange='note(files[0].name)'></label>\
          <label>Password <input type=password></label>\
          <button onclick=\"note(confirm('Sure?'))\">Send</button>",

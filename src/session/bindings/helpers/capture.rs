@@ -97,6 +97,7 @@ fn shot(request: &mut Request, args: &Arguments) -> Result<Value> {
     };
     let options = ScreenshotOptions {
         full_page: args.get("full_page")?,
+        unfolds: true,
         target: args.optional_target("target")?,
         annotate: args.get("annotate")?,
         mask: args.targets("mask")?,

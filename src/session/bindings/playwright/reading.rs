@@ -88,6 +88,7 @@ pub const MEMBERS: &[Member] = &[
             Param::flag("full_page", false, "The whole page, not only the view").keyword_only(),
             MASK,
             TYPE,
+            QUALITY,
             TIMEOUT,
         ],
         "A picture's bytes, also saved to path. Password and payment fields are masked.",
@@ -316,6 +317,7 @@ fn screenshot(request: &mut Request, this: &Locator, args: &Arguments) -> Outcom
     let quality = args.get::<usize>("quality")?.clamp(1, 100) as u8;
     let options = ScreenshotOptions {
         full_page: args.get_if_declared("full_page")?.unwrap_or(false),
+        unfolds: false,
         target: (!this.target.is_page()).then(|| this.target.clone()),
         annotate: false,
         mask: args.targets("mask")?,

@@ -90,7 +90,7 @@ pub const MEMBERS: &[Member] = &[
     about("method", "GET, POST and so on.", |route, _| {
         Ok(route.routed.request().method.as_str().into())
     }),
-    about("resource_type", "document, xhr, image and so on.", |route, _| {
+    about("resource_type", "document, image, xhr (also for fetch) and so on.", |route, _| {
         Ok(format!("{:?}", route.routed.kind).to_lowercase().into())
     }),
     about("headers", "By lower-case name, without cookies.", headers),

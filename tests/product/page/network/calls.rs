@@ -73,7 +73,7 @@ fn a_har_passes_the_schema_and_holds_no_credential() {
           fetch('/old', {headers: {Authorization: 'Basic abc123', 'X-Api-Key': 'abc123'}}),
           fetch('/api', {method: 'POST', body: 'user=ann&p=' + $('input').value}),
           fetch('/mock'), fetch('/blocked'), fetch('/dot.png'),
-        ].map(async (reply) => (await reply).blob()))</script>",
+        ].map(async (reply) => (await reply).arrayBuffer()))</script>",
     );
     bench.exec("fill('input', 'typed-abc'); click('button')");
     for (line, has_bodies) in [(&["har"][..], false), (&["har", "--bodies"], true)] {

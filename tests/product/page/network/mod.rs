@@ -21,7 +21,7 @@ impl Bench {
         let frame = self.server.url_on("other.test", &asker);
         let outer = self.serve(&format!(
             "{ASKER}<iframe src='{frame}?frame'></iframe>\
-             <button onclick=\"open('{asker}?popup')\">Open</button>"
+             <button onclick=\"window.open('{asker}?popup')\">Open</button>"
         ));
         self.notes();
         self.exec(&format!("goto('{}?page'); click('button')", self.server.url(&outer)));

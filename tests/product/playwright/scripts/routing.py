@@ -16,6 +16,11 @@ page.unroute("**/*.{json,csv}", refuse)
 print(page.evaluate(attempt)[0])
 page.unroute_all()
 print(len(page.evaluate("fetch('products.json').then(r => r.json())")))
+#> ['Mock']
+#> TypeError
+#> [418, 'tea', '茶']
+#> 200
+#> 5
 
 ## changing the server's answer
 def discount(route):
@@ -28,6 +33,7 @@ page.goto(base + "/catalog.html")
 page.wait_for_selector("li")
 print(page.locator("h3").all_inner_texts())
 ctx.unroute_all()
+#> ['Lamp (sale)', 'Desk']
 
 ## the order of handlers, and what they see
 page.goto(base + "/done.html")
@@ -36,7 +42,7 @@ def last(route, request):
     route.continue_(url=base + "/report.csv", method="GET", post_data="")
 def first(route):
     sent = route.request
-    print("page", sent.resource_type, sent.is_navigation_request(), sent.post_data, sent.post_data_buffer, sent.url.removeprefix(base))
+    print("page", sent.resource_type in ("xhr", "fetch"), sent.is_navigation_request(), sent.post_data, sent.post_data_buffer, sent.url.removeprefix(base))
     route.fallback(headers={**sent.all_headers(), "x-step": "2"}, post_data='{"n": 2}')
 page.route("**/api/**", first)
 ctx.route("**/api/*", last)
@@ -44,6 +50,9 @@ ctx.set_extra_http_headers({"X-Extra": "1"})
 print(page.evaluate("""fetch('/api/save', {method: 'POST', body: '{"n":1}'}).then(r => r.text())""").split()[0])
 ctx.set_extra_http_headers({})
 ctx.unroute("**/api/*")
+#> page True False {"n":1} b'{"n":1}' /api/save
+#> context POST 2 1 {'n': 2}
+#> id,total
 
 ## a request that is held until the script lets it go
 held = []
@@ -55,6 +64,7 @@ while not held:
 held[0].fulfill(body="let go")
 page.wait_for_function("document.title == 'let go'")
 print(page.title())
+#> let go
 
 ## calling the API
 response = page.request.get(base + "/products.json", params={"q": "a b"})
@@ -63,10 +73,15 @@ print(response.json()[0], response.body()[:2], response.text()[:2])
 response.dispose()
 print(ctx.request.post(base + "/report.csv", data={"a": 1}).status, ctx.request.fetch(base + "/none").ok)
 print([callable(verb) for verb in [ctx.request.put, ctx.request.patch, ctx.request.delete, ctx.request.head]])
+#> 200 True OK /products.json?q=a+b application/json
+#> {'name': 'Lamp', 'price': 25} b'[{' [{
+#> 200 False
+#> [True, True, True, True]
 
 ## the storage state
 page.goto(base + "/done.html")
-page.evaluate("localStorage.setItem('length', '가\"'); document.cookie = 'a=1'")
+page.evaluate("localStorage.setItem('size', '가\"'); document.cookie = 'a=1'")
 state = ctx.storage_state()
 print([cookie["name"] for cookie in state["cookies"]], [(it["origin"] == base, it["localStorage"]) for it in state["origins"]])
 page.evaluate("localStorage.clear()")
+#> ['a'] [(True, [{'name': 'size', 'value': '가"'}])]

@@ -166,8 +166,14 @@ fn response_part(
 ) -> Value {
     let head = logged.head.as_deref();
     let received = head.map_or(&[][..], |head| &head.headers);
+    // Chrome does not count a body that the page took as a blob, or left unread.
+    let is_empty = matches!(logged.status, None | Some(204 | 300..400));
+    let counted_size = match logged.decoded_bytes {
+        0 if !is_empty => UNKNOWN,
+        bytes => bytes as i64,
+    };
     let mut content = json!({
-        "size": body.map_or(logged.decoded_bytes, |body| body.len() as u64),
+        "size": body.map_or(counted_size, |body| body.len() as i64),
         "mimeType": head.map_or("x-unknown", |head| &head.media_type),
     });
     match body.map(|body| (body, str::from_utf8(body))) {
