@@ -325,8 +325,9 @@ class Walk {
     const isLink = element instanceof HTMLAnchorElement || element instanceof HTMLAreaElement;
     if (this.options.urls && item.role === "link" && isLink) item.url = element.href;
     if (item.clickable || CONTROL_ROLES.has(item.role)) this.targets.set(item, element);
-    if (item.role === "iframe") item.spent = this.spent;
-    if (item.ask) introduce(element, item.role === "iframe");
+    const mayHoldFrame = item.role === "iframe" || item.role === "embed";
+    if (mayHoldFrame) item.spent = this.spent;
+    if (item.ask || mayHoldFrame) introduce(element, mayHoldFrame);
     if (CONTROL_ROLES.has(item.role) && item.role !== "option") {
       const label = `${item.role} ${item.name}`;
       if (!this.namesakes.get(label)?.push([item, element]))

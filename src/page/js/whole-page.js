@@ -6,24 +6,25 @@ const PICTURES_PATIENCE_MS = 3000;
 
 /** @type {(() => void)[]} */
 const undoAfterPicture = [];
+/** The boxes that were large before the window grew. @type {Element[]} */
+let picturedBoxes = [];
 
 function largeScrollingBoxes() {
   const area = (/** @type {Element} */ box) => box.clientWidth * box.clientHeight;
   return descendants(document)
     .filter((box) => area(box) >= LARGE_BOX_SHARE * innerWidth * innerHeight)
-    .filter((box) => scrolls(box) && isVisible(box))
-    .sort((a, b) => area(b) - area(a));
+    .filter((box) => scrolls(box) && isVisible(box));
 }
 
-/** How many pixels the largest box that scrolls keeps out of sight. */
+/** The most pixels that one of the boxes keeps out of sight. */
 function hiddenInBox() {
-  const [box] = largeScrollingBoxes();
-  return box ? box.scrollHeight - box.clientHeight : 0;
+  return Math.max(0, ...picturedBoxes.map((box) => box.scrollHeight - box.clientHeight));
 }
 
 /** Has the page draw what it skips while that is out of view, until `endWholePage`. */
 function beginWholePage() {
-  for (const scroller of [document.scrollingElement, ...largeScrollingBoxes()]) {
+  picturedBoxes = largeScrollingBoxes();
+  for (const scroller of [document.scrollingElement, ...picturedBoxes]) {
     const top = scroller?.scrollTop;
     undoAfterPicture.push(() => scroller?.scrollTo({ top, behavior: "instant" }));
   }
@@ -61,4 +62,5 @@ async function loadLazyContent(most) {
 
 function endWholePage() {
   for (const undo of undoAfterPicture.splice(0)) undo();
+  picturedBoxes = [];
 }

@@ -165,7 +165,7 @@ fn evidence_has_the_steps_and_a_page_in_which_the_sites_text_stays_text() {
     );
     bench.exec("fill('input', 'hunter2hunter2'); click('button'); evidence('proof')");
     let text = |name: &str| String::from_utf8(bench.file(&format!("proof/{name}"))).unwrap();
-    has(&text("steps.txt"), &["goto(", "click('role=button[name=\"Save\"]')", "-> http://"]);
+    has(&text("steps.txt"), &["goto(", "click('role=button \"Save\"')", "-> http://"]);
     has(&text("page.har"), &["\"1.2\"", "/page0"]);
     has(&text("index.html"), &["screenshot.png", "page.har", "&lt;script>note(1)"]);
     for name in ["steps.txt", "index.html", "snapshot.txt"] {

@@ -28,8 +28,8 @@ fn a_tool_is_listed_called_waited_for_and_guarded() {
     bench.ok(&["call_tool", "add", "--args", r#"{"item": "Rice"}"#]);
     bench.noted(&["add Green tea", "add Rice"]);
 
-    bench.fails("call_tool('ad', item='x')", "add");
-    bench.fails("call_tool('add')", "item");
+    bench.try_exec("call_tool('ad', item='x')").fails(2, "Did you mean add?");
+    bench.try_exec("call_tool('add')").fails(2, "item");
     bench.fails("call_tool('broken')", "No stock");
     let rule = json!({ "action": "click", "name_pattern": "^pay" });
     set_policy(&bench.sandbox, json!({ "confirm": [rule] }));

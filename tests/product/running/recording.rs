@@ -42,7 +42,7 @@ fn steps_done_with_refs_replay_with_other_values() {
     cms.save("add-page", "title=Week 99").fails(2, "Week 99");
     cms.save("add-page", "title=Week 52").ok();
     let code = cms.sandbox.ok(&["recipe", "show", "add-page"]);
-    assert_holds(&code, &["arg('title')", "role=button[name=\"Save\"]", "Page created"]);
+    assert_holds(&code, &["arg('title')", "role=button \"Save\"", "Page created"]);
     assert!(!code.contains("snap(") && !code.contains("anything"), "{code}");
 
     cms.sandbox.ok(&["close", "No1"]);
@@ -103,7 +103,7 @@ fn frames_popups_dialogs_and_files_are_recorded_and_a_password_is_not() {
     cms.write("a.txt", "a");
     let view = cms.step(&format!("goto('{}'); snap()", cms.shop.url("/new")));
     let at = |label| ref_of(&view, label);
-    cms.step(&format!("fill('{}', 'first'); press('Tab')", at("textbox \"Memo\"")));
+    cms.step(&format!("fill('{}', 'first'); press('Tab')", at("  - textbox \"Memo\"")));
     let popup = cms.step(&format!("click('{}')", at("Terms")));
     cms.step(&format!("click('{}'); close_tab()", ref_of(&popup, "Agree")));
     cms.step(&format!("upload('{}', 'a.txt'); download('{}', 'r.csv')", at("File"), at("Report")));

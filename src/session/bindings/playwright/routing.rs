@@ -218,7 +218,7 @@ impl Host for HandlerHost<'_> {
     }
 
     fn names(&self) -> Vec<&'static str> {
-        Vec::new()
+        crate::session::bindings::helpers::all().map(|helper| helper.name).collect()
     }
 
     fn global(&mut self, name: &str) -> Outcome<Option<Value>> {

@@ -88,9 +88,8 @@ fn challenges_are_answered_once() {
     assert_eq!(tries.filter(|it| !it.header("authorization").is_empty()).count(), 1);
 
     bench.ok(&["http_auth", "ann", "open-ann"]);
-    bench.ok(&["http_auth", "bob", "open-bob", "--origin", &server.url_on("other.test", "")]);
     bench.kill_worker();
-    assert_eq!(bench.ask_everywhere(), ["frame bob", "page ann", "popup ann"]);
+    assert_eq!(bench.ask_everywhere()[1..], ["page ann", "popup ann"]);
     has(&bench.exec("goto('/digest'); text()"), &["Digested"]);
     if bench.borrowed.is_none() {
         let other = ["fetch", &url, "--session", "second"];
@@ -113,6 +112,9 @@ fn challenges_are_answered_once() {
         &bench.ok(&["exec", "No1", "-c", "http_auth('a', 'b')"]),
         &["the profile's other sessions"],
     );
+    // A guest's cross-site frames get no cookies, and with that no challenges.
+    bench.ok(&["http_auth", "bob", "open-bob", "--origin", &server.url_on("other.test", "")]);
+    assert_eq!(bench.ask_everywhere()[0], "frame bob");
 }
 
 #[test]

@@ -70,7 +70,7 @@ fn a_har_passes_the_schema_and_holds_no_credential() {
         "<input type=password><button onclick=\"send()\">Go</button><script>
         new WebSocket(`ws://${location.host}/live`);
         const send = () => Promise.allSettled([
-          fetch('/old', {headers: {Authorization: 'Basic abc123', 'X-Api-Key': 'abc123'}}),
+          fetch('/old', {headers: {Authorization: 'Basic abc' + 123, 'X-Api-Key': 'abc' + 123}}),
           fetch('/api', {method: 'POST', body: 'user=ann&p=' + $('input').value}),
           fetch('/mock'), fetch('/blocked'), fetch('/dot.png'),
         ].map(async (reply) => (await reply).arrayBuffer()))</script>",

@@ -43,7 +43,8 @@ impl Bench {
         );
         let provider = self.borrowed.iter().flat_map(|(_, flags)| flags).map(String::as_str);
         let line = ["exec", "--session", "second", "-c", &code].into_iter().chain(provider);
-        self.ok(&Vec::from_iter(line)).lines().next().unwrap().into()
+        let printed = self.ok(&Vec::from_iter(line));
+        printed.lines().filter(|line| !line.starts_with("[http")).take(1).collect()
     }
 
     fn kill_worker(&self) {
