@@ -70,7 +70,7 @@ pub use media::screenshot::{Screenshot, ScreenshotOptions};
 pub use media::video::Recording;
 pub use navigate::{NavigationResult, complete_url};
 pub use network::api_client::{ApiLimits, ApiRequest, ApiResponse};
-pub use network::auth::{HttpLogin, LoginSource};
+pub use network::auth::{ChallengeAnswer, HttpLogin, LoginSource};
 pub use network::headers::{
     ExtraHeader, check_header, check_request_header, header_value, is_set_by_chrome, set_header,
 };

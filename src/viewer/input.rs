@@ -75,6 +75,10 @@ impl<'a> ViewerInput<'a> {
         let scene = &self.scene();
         let Some(tab) = &scene.tab else { return Ok(()) };
         match *input {
+            Input::Login { id, ref typed } => {
+                let answer = crate::page::ChallengeAnswer { id, typed: typed.clone() };
+                self.share.change(|state| state.challenge_answer = Some(answer));
+            }
             Input::Dialog { accept, ref text } => {
                 if let Some((asking, _)) = &scene.dialog {
                     self.link.notify(asking, &HandleDialog { accept, prompt_text: text });

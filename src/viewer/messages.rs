@@ -1,5 +1,6 @@
 //! What the page and the worker say to each other, as JSON. `js/` has the other half.
 
+use crate::base::Secret;
 use crate::cdp::page::DialogKind;
 use crate::session::{DoneCheck, EndReason, Share, ShareState};
 use serde::{Deserialize, Serialize};
@@ -78,6 +79,11 @@ pub enum Input {
     },
     /// Answers a file chooser. With none, it is cancelled.
     Files(Vec<File>),
+    /// Answers an HTTP challenge with a user and a password, or cancels it.
+    Login {
+        id: u64,
+        typed: Option<(String, Secret)>,
+    },
     Back,
     Dialog {
         accept: bool,
@@ -170,6 +176,7 @@ pub struct Status {
 enum Question {
     Dialog { kind: DialogKind, message: String, default: String },
     Files { takes_several: bool, is_possible: bool },
+    Login { id: u64, origin: String, realm: String, is_proxy: bool },
 }
 
 impl Question {
@@ -177,6 +184,10 @@ impl Question {
         if let Some((_, dialog)) = &state.scene.dialog {
             let (message, default) = (dialog.message.clone(), dialog.default_text.clone());
             return Some(Self::Dialog { kind: dialog.kind, message, default });
+        }
+        if let Some(asked) = &state.scene.challenge {
+            let (origin, realm) = (asked.origin.clone(), asked.realm.clone());
+            return Some(Self::Login { id: asked.id, origin, realm, is_proxy: asked.is_proxy });
         }
         let files = state.file_request.as_ref()?;
         Some(Self::Files { takes_several: files.takes_several, is_possible: files.input.is_some() })

@@ -10,6 +10,7 @@ use crate::cdp::page::{
 };
 use crate::page::dialog::Dialog;
 use crate::page::emulation::{self, ViewportSize};
+use crate::page::network::auth::{self, Challenge, ChallengeAnswer};
 use crate::page::targets::frame::Frame;
 use crate::page::targets::lifecycle;
 use crate::page::{Page, Tabs};
@@ -25,6 +26,7 @@ pub trait LiveViewer: Send + Sync {
     fn settings(&self) -> ViewerSettings;
     fn show_state(&self, state: ViewState);
     fn ask_for_files(&self, request: FileRequest);
+    fn take_challenge_answer(&self) -> Option<ChallengeAnswer>;
     fn show_frame(&self, frame: ScreencastFrame);
 }
 
@@ -59,6 +61,7 @@ pub struct ViewState {
     pub is_popup: bool,
     /// With the tab that asks, which may be another than the current one.
     pub dialog: Option<(SessionId, Dialog)>,
+    pub challenge: Option<Challenge>,
     pub top_frame: Option<FrameId>,
     /// The session of each of the tab's frames.
     pub frames: HashMap<FrameId, SessionId>,
@@ -96,6 +99,7 @@ pub fn set_viewer(tabs: &mut Tabs, viewer: Option<Arc<dyn LiveViewer>>) {
     watch(tabs, None);
     restore_sizes(tabs);
     divert_choosers(tabs, false);
+    auth::hold_challenges(tabs, false);
     tabs.live_view = viewer.map(|viewer| LiveView {
         viewer,
         watched: None,
@@ -110,6 +114,11 @@ pub fn update(tabs: &mut Tabs) {
     let Some(view) = &tabs.live_view else { return };
     let viewer = view.viewer.clone();
     let settings = viewer.settings();
+    // A login check must not wait for an answer from the person.
+    auth::hold_challenges(tabs, settings.has_control && !settings.is_paused);
+    if let Some(answer) = viewer.take_challenge_answer() {
+        auth::answer_challenge(tabs, &answer);
+    }
     if settings.is_paused {
         return;
     }
@@ -168,6 +177,7 @@ fn view_state(tabs: &Tabs) -> ViewState {
         is_between_pages: tab.is_some_and(|tab| tabs.targets.awaited_url(&tab.session).is_some()),
         is_popup: tab.is_some_and(|tab| tab.opener.is_some()),
         dialog: tabs.dialogs.open().map(|open| (open.session.clone(), open.dialog.clone())),
+        challenge: auth::held_challenge(tabs).cloned(),
         top_frame: tab.map(|tab| tab.main_frame()),
         frames: frames.filter_map(with_session).map(|(session, id)| (id, session)).collect(),
         channel: tabs.worlds.channel().to_owned(),

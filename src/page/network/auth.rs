@@ -73,6 +73,12 @@ pub struct Challenge {
     request_id: String,
 }
 
+/// A person's answer to a [`Challenge`]. With no user and password, they cancelled.
+pub struct ChallengeAnswer {
+    pub id: u64,
+    pub typed: Option<(String, Secret)>,
+}
+
 #[derive(Default)]
 pub struct Challenges {
     /// The requests that were given a login, each with whether it went to the proxy.
@@ -89,32 +95,36 @@ impl Challenges {
 }
 
 /// While it is on, a challenge that no stored login answers waits for [`answer_challenge`].
-#[allow(dead_code, reason = "for the live view")]
 pub fn hold_challenges(tabs: &mut Tabs, is_on: bool) {
     if tabs.network.challenges.is_holding == is_on {
         return;
     }
     while let Some(id) = tabs.network.challenges.held.front().map(|held| held.id) {
-        answer_challenge(tabs, id, None);
+        answer_challenge(tabs, &ChallengeAnswer { id, typed: None });
     }
     tabs.network.challenges.is_holding = is_on;
     interceptor::refresh(tabs);
+    // The page on show was refused before the person came, and asks only when it is loaded.
+    if let Some(tab) = tabs.targets.current().filter(|_| is_on && !tabs.targets.was_posted())
+        && tabs.targets.main_frame(&tab.id).is_some_and(|top| top.load.status == Some(401))
+    {
+        tabs.link.notify(Some(&tab.session), &crate::cdp::page::Reload {});
+    }
 }
 
 /// The oldest one whose tab is still open.
-#[allow(dead_code, reason = "for the live view")]
 pub fn held_challenge(tabs: &Tabs) -> Option<&Challenge> {
     tabs.network.challenges.held.iter().find(|it| tabs.targets.tab_id_of(&it.session).is_some())
 }
 
 /// Gives a user and a password, or cancels. That goes for all that wait for the same realm.
-pub fn answer_challenge(tabs: &mut Tabs, id: u64, typed: Option<(&str, &Secret)>) {
+pub fn answer_challenge(tabs: &mut Tabs, ChallengeAnswer { id, typed }: &ChallengeAnswer) {
     let held = &mut tabs.network.challenges.held;
-    let Some(asked) = held.iter().find(|challenge| challenge.id == id).cloned() else { return };
+    let Some(asked) = held.iter().find(|challenge| challenge.id == *id).cloned() else { return };
     held.retain(|it| {
         let is_same = (&it.origin, &it.realm) == (&asked.origin, &asked.realm);
         if is_same {
-            let answer = typed.map_or(AuthAnswer::CancelAuth, |(username, password)| {
+            let answer = typed.as_ref().map_or(AuthAnswer::CancelAuth, |(username, password)| {
                 AuthAnswer::ProvideCredentials { username, password }
             });
             let request_id = &it.request_id;
@@ -173,7 +183,9 @@ pub fn on_challenge(tabs: &mut Tabs, session: &SessionId, asked: &AuthRequired) 
             on_refused(tabs, challenge, login);
             AuthAnswer::CancelAuth
         }
-        None => AuthAnswer::Default,
+        None if tabs.options.headed => AuthAnswer::Default,
+        // Chrome's own prompt would hold the request, with nobody to see it.
+        None => AuthAnswer::CancelAuth,
     };
     let call = ContinueWithAuth { request_id, auth_challenge_response: answer };
     tabs.link.notify(Some(session), &call);

@@ -3,7 +3,7 @@
 use crate::base::{Result, Secret, after, id, lock};
 use crate::cdp::Waker;
 use crate::cdp::page::ScreencastFrame;
-use crate::page::{FileRequest, LiveViewer, Screen, ViewState, ViewerSettings};
+use crate::page::{ChallengeAnswer, FileRequest, LiveViewer, Screen, ViewState, ViewerSettings};
 use serde::Serialize;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, OnceLock, PoisonError, Weak};
 use std::time::{Duration, Instant};
@@ -79,6 +79,7 @@ pub struct ShareState {
     pub scene: ViewState,
     /// Until the person has answered it.
     pub file_request: Option<FileRequest>,
+    pub challenge_answer: Option<ChallengeAnswer>,
     /// The newest picture, until it is sent.
     pub frame: Option<ScreencastFrame>,
 }
@@ -246,6 +247,10 @@ impl LiveViewer for Share {
     fn ask_for_files(&self, request: FileRequest) {
         self.state().file_request = Some(request);
         self.changed.notify_all();
+    }
+
+    fn take_challenge_answer(&self) -> Option<ChallengeAnswer> {
+        self.state().challenge_answer.take()
     }
 
     fn show_frame(&self, frame: ScreencastFrame) {

@@ -60,7 +60,19 @@ function within(form, selector) {
 /** @param {import("./view.js").Question} question */
 export function ask(question) {
   if (question.type === "dialog") askDialog(question);
+  else if (question.type === "login") askForLogin(question);
   else askForFiles(question);
+}
+
+/** @param {import("./view.js").LoginQuestion} challenge */
+function askForLogin({ id, origin, realm, is_proxy }) {
+  const form = showCard("login-card", {
+    accept: (values) =>
+      sendInput("login", { id, typed: [values.get("user"), values.get("password")] }),
+    cancel: () => sendInput("login", { id, typed: null }),
+  });
+  const asker = is_proxy ? `The proxy at ${origin}` : origin;
+  within(form, "p").textContent = `${asker} asks for a login${realm && `: “${realm}”`}`;
 }
 
 /** @param {import("./view.js").DialogQuestion} dialog */

@@ -3,7 +3,9 @@
 /**
  * @typedef {{ type: "dialog", kind: string, message: string, default: string }} DialogQuestion
  * @typedef {{ type: "files", takes_several: boolean, is_possible: boolean }} FilesQuestion
- * @typedef {DialogQuestion | FilesQuestion} Question
+ * @typedef {{ type: "login", id: number, origin: string, realm: string, is_proxy: boolean }}
+ *   LoginQuestion
+ * @typedef {DialogQuestion | FilesQuestion | LoginQuestion} Question
  * @typedef {{ url: string, has_tab: boolean, is_loading: boolean, has_control: boolean,
  *   question: Question | null, check: string, ended: string | null }} Status
  */

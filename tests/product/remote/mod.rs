@@ -3,6 +3,7 @@
 mod agent;
 mod relay;
 mod view;
+mod view_controls;
 
 use crate::harness::Sandbox;
 use std::fs;

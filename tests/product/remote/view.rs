@@ -25,12 +25,12 @@ addEventListener('keypress', (event) => event.key === 'Enter' && document.forms[
 </script>"#;
 const POPUP: &str =
     r#"<body style="background:rgb(200,200,255)" onkeyup="opener.saw('popup ' + event.key)">"#;
-const GREEN: &str = "sees_tab_in([200, 255, 200])";
+pub(super) const GREEN: &str = "sees_tab_in([200, 255, 200])";
 
-struct Person(Started);
+pub(super) struct Person(Started);
 
 impl Person {
-    fn new(sandbox: &Sandbox) -> Self {
+    pub fn new(sandbox: &Sandbox) -> Self {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/product/fixtures/person.py");
         let mut python = sandbox.program(tool("venv/bin/python"));
         python
@@ -41,14 +41,14 @@ impl Person {
     }
 
     #[track_caller]
-    fn does(&mut self, code: &str) {
+    pub fn does(&mut self, code: &str) {
         println!("person: {code}");
         writeln!(self.0.child().stdin.as_ref().unwrap(), "{}", json!(code)).unwrap();
         assert_eq!(self.0.first_line(), "ok");
     }
 }
 
-fn shop_with_a_busy_form() -> (Shop, Sandbox) {
+pub(super) fn shop_with_a_busy_form() -> (Shop, Sandbox) {
     let (shop, sandbox) = Shop::registered();
     let site = shop.clone();
     shop.server.route("/login", move |request| match request.method.as_str() {
@@ -61,14 +61,14 @@ fn shop_with_a_busy_form() -> (Shop, Sandbox) {
 }
 
 #[track_caller]
-fn page_saw(shop: &Shop, what: &str) {
+pub(super) fn page_saw(shop: &Shop, what: &str) {
     wait_until(what, || {
         shop.server.requests("POST", "/saw").iter().any(|request| request.body == what)
     });
 }
 
 #[track_caller]
-fn link_in(answer: &str) -> String {
+pub(super) fn link_in(answer: &str) -> String {
     answer
         .lines()
         .find_map(|line| line.strip_prefix("Live view: "))

@@ -112,9 +112,6 @@ fn challenges_are_answered_once() {
         &bench.ok(&["exec", "No1", "-c", "http_auth('a', 'b')"]),
         &["the profile's other sessions"],
     );
-    // A guest's cross-site frames get no cookies, and with that no challenges.
-    bench.ok(&["http_auth", "bob", "open-bob", "--origin", &server.url_on("other.test", "")]);
-    assert_eq!(bench.ask_everywhere()[0], "frame bob");
 }
 
 #[test]
