@@ -10,6 +10,7 @@ mod clients;
 mod cross;
 mod demo;
 mod dist;
+mod grid;
 mod miniwob;
 mod packages;
 mod playwright;
@@ -34,6 +35,7 @@ Usage: cargo xtask COMMAND
   playwright Run the tests' browser scripts under real Playwright too; --bless takes its results as expected
   providers  Run all page tests on the cdp and extension providers, or on the one that is named
   chromes    Run the page tests on another of Debian's Chromiums: oldest|shell [FILTER...]
+  grid       Test the grid provider on a real Selenium hub and two nodes
   clients    Drive real Codex and Claude Code through a click, with a mock model
   wine       Build for Windows and run it under Wine: [tour|tests]; needs micromamba
   cross      Type-check and lint for Windows and macOS; needs micromamba
@@ -72,6 +74,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
             providers::test(only.first().copied())
         }
         ["chromes", which, filters @ ..] => chromes::test(which, filters),
+        ["grid"] => grid::test(),
         ["clients"] => clients::test(),
         ["wine", only @ ..] if matches!(only, [] | ["tour" | "tests"]) => {
             wine::run(only.first().copied())

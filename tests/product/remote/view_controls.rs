@@ -162,9 +162,12 @@ fn a_person_answers_an_http_challenge_and_done_says_only_what_it_knows() {
     // A login that holds does not end a link that was made for something else.
     shop.server.page("/account", "<h1>Hello, ann</h1>");
     assert_holds(&sandbox.ok(&["check", "No1"]), &["READY"]);
-    let elsewhere = shop.server.url_on("other.test", "/form");
-    shop.server.page("/form", FORM);
+    person.does("press('Take control'); sees('You have control'); press('Hand back')");
+
+    // A site that is not registered has no login to check.
+    let elsewhere = shop.server.url_on("other.test", "/gate");
     shop.server.route("/account", |_| Response::redirect("/login"));
     sandbox.exec(&format!("goto('{elsewhere}')"));
-    person.does("sees('other.test'); press('Take control'); press('Done'); sees('Handed back')");
+    let link = link_in(&sandbox.ok(&["view"]));
+    person.does(&format!("visit({link:?}, LAPTOP); press('Done'); sees('Handed back')"));
 }
