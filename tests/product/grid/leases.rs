@@ -5,14 +5,14 @@ use crate::harness::{Sandbox, Shop, assert_holds, wait_until};
 
 #[test]
 #[ignore = "needs a Grid: cargo xtask grid"]
-fn short_a_login_goes_out_and_comes_back_and_a_killed_worker_leaves_no_slot_taken() {
+fn a_login_goes_out_and_comes_back_and_a_killed_worker_leaves_no_slot_taken() {
     let (shop, sandbox) = Shop::signed_in();
     let wrong = url().replace("@", "x@");
     sandbox.run(&["open", "--session", "x", "--grid", &wrong]).fails(69, "refused the credentials");
     sandbox.ok(&["add", "No1", "--grid", &url()]);
 
     // The login was made on this machine.
-    let looked = sandbox.exec(&format!("goto({:?})", shop.url("/account")));
+    let looked = sandbox.exec(&format!("goto({:?}); snap()", shop.url("/account")));
     assert_holds(&looked, &["Hello, ann"]);
     let first = sessions();
     assert_eq!(first.len(), 1);
