@@ -142,7 +142,9 @@ function ownWays(element, byContent) {
   const name = isNamed ? nameOf(element, role) : "";
   if (name) ways.push(roleWay(role, name, name.length > LONGEST_WORDING ? 2.5 : 0.1));
   const text = byContent && element.childElementCount < 4 ? squash(textOf(element)) : "";
-  if (text && text.length <= LONGEST_WORDING) ways.push(wordsWay("text", text, role ? 1.5 : 0.2));
+  // Where the role and name are not enough, the same words alone are not either.
+  if (text && text !== name && text.length <= LONGEST_WORDING)
+    ways.push(wordsWay("text", text, role ? 1.5 : 0.2));
   if (role) ways.push(roleWay(role, "", name ? 6 : 4));
   const tag = CSS.escape(element.localName);
   const any = /^(div|span|a|i|p)$/.test(tag) ? cssWay(tag, 8, "position") : cssWay(tag, 6.5);
@@ -239,6 +241,21 @@ function placeWays(element, row) {
   return ways.slice(0, 150);
 }
 
+/**
+ * Follows a way that is one role, without a visit to each element of a long page. `null` where the
+ * markup does not tell which elements may have the role.
+ * @param {Way} way
+ * @param {Element} element
+ */
+function byRoleAlone({ steps: [step, ...rest] }, element) {
+  if (rest.length || step?.step !== "role" || step.role === "dialog") return null;
+  if (knownRoots().length > 1 || element.localName.includes("-")) return null;
+  const tags = Object.keys(ROLE_OF_TAG).filter((tag) => ROLE_OF_TAG[tag] === step.role);
+  if (step.role === "link") tags.push("a", "area");
+  const byContext = "[role], [contenteditable], input, select, header, footer, svg, th";
+  return below(document, step, inAllRoots([...tags, byContext].join()));
+}
+
 /** Follows ways as `query` does, each only once. @param {Element} element */
 function wayFinder(element) {
   /** @type {Map<Way | string, Element[]>} */
@@ -254,7 +271,7 @@ function wayFinder(element) {
       matches = follow(way.kind).filter(
         (row) => textOf(row).includes(word) && evaluateSteps(steps, row).length > 0,
       );
-    } else matches = evaluateSteps(way.steps, document);
+    } else matches = byRoleAlone(way, element) ?? evaluateSteps(way.steps, document);
     found.set(way.text, matches);
     return matches;
   };
@@ -296,7 +313,8 @@ function waysTo(element, byContent) {
   const row = identity.hasTwin ? identity.row : null;
   const owns = ownWays(element, byContent);
   if (!row && owns[0].cost < 0.5 && finder.isAlone(null, owns[0])) return [owns[0]];
-  const isHolder = byContent && !element.matches(FIELD_SELECTOR);
+  const isPlainControl = !element.childElementCount && CONTROL_ROLES.has(roleOf(element));
+  const isHolder = byContent && !isPlainControl && !element.matches(FIELD_SELECTOR);
   if (isHolder) owns.push(...holderWays(element, null, isExplicitRow(element) ? 0.3 : 1.6));
   const places = placeWays(element, row);
   const pairs = owns

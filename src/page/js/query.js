@@ -160,8 +160,13 @@ function isExposed(element) {
   return isBehindLabel || isVisible(element);
 }
 
-/** @param {Element | Document} scope @param {Step} step @returns {Element[]} */
-function below(scope, step) {
+/**
+ * @param {Element | Document} scope
+ * @param {Step} step
+ * @param {Element[]} [candidates] For a role: all that may have it, where that is known.
+ * @returns {Element[]}
+ */
+function below(scope, step, candidates) {
   const top = scope instanceof Element ? scope : (document.body ?? document.documentElement);
   switch (step.step) {
     case "css":
@@ -219,7 +224,7 @@ function below(scope, step) {
         if (roleOf(element) !== step.role && element !== modal) return false;
         return !matches || matches(nameOf(element, step.role));
       };
-      return descendants(scope).filter(
+      return (candidates ?? descendants(scope)).filter(
         (element) => fits(element) && isExposed(element) && inState(element),
       );
     }

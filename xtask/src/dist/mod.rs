@@ -88,6 +88,10 @@ pub fn build() -> Result<PathBuf> {
     let target =
         if has_musl { musl } else { output(command("rustc").args(["--print", "host-tuple"]))? };
     let mut flags = vec!["-Ctarget-feature=+crt-static".to_owned()];
+    if target == "x86_64-unknown-linux-gnu" {
+        // Rust's own linker for this target folds identical functions.
+        flags.push("-Clink-arg=-Wl,--icf=all".into());
+    }
     // Panic messages name source files, and would carry the builder's folders.
     let cargo_home = std::env::var_os("CARGO_HOME")
         .map(PathBuf::from)
