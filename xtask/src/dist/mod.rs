@@ -89,8 +89,11 @@ pub fn build() -> Result<PathBuf> {
         if has_musl { musl } else { output(command("rustc").args(["--print", "host-tuple"]))? };
     let mut flags = vec!["-Ctarget-feature=+crt-static".to_owned()];
     if target == "x86_64-unknown-linux-gnu" {
-        // Rust's own linker for this target folds identical functions.
+        // Rust brings its own linker for this target, and glibc reads packed relocations from 2.36.
         flags.push("-Clink-arg=-Wl,--icf=all".into());
+        if glibc_minor().is_some_and(|minor| minor >= 36) {
+            flags.push("-Clink-arg=-Wl,-z,pack-relative-relocs".into());
+        }
     }
     // Panic messages name source files, and would carry the builder's folders.
     let cargo_home = std::env::var_os("CARGO_HOME")
@@ -151,4 +154,8 @@ fn archive(program: &[u8]) -> io::Result<Vec<u8>> {
         zip.write_all(bytes)?;
     }
     Ok(zip.finish()?.into_inner())
+}
+
+fn glibc_minor() -> Option<u32> {
+    output(command("getconf").arg("GNU_LIBC_VERSION")).ok()?.split('.').nth(1)?.parse().ok()
 }
