@@ -61,7 +61,10 @@ fn a_pdf_is_read_in_a_tab_in_an_embed_and_by_its_address() {
     }
 
     bench.open("<h1>Elsewhere</h1>");
-    has(&bench.exec(&format!("read('{url}')")), &["Total due: 4,200 euros"]);
+    let on_disk = url::Url::from_file_path(bench.sandbox.path("made.pdf")).unwrap();
+    for address in [url, on_disk.into()] {
+        has(&bench.exec(&format!("read('{address}')")), &["Total due: 4,200 euros"]);
+    }
 }
 
 #[test]

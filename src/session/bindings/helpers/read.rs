@@ -169,8 +169,8 @@ fn text(request: &mut Request, args: &Arguments) -> Result<Value> {
 }
 
 fn read(request: &mut Request, args: &Arguments) -> Result<Value> {
-    if let Some(url) = args.get::<&Value>("t")?.as_str().filter(|it| super::capture::is_address(it))
-    {
+    let is_address = |text: &&str| super::capture::is_address(text) || text.starts_with("file:");
+    if let Some(url) = args.get::<&Value>("t")?.as_str().filter(is_address) {
         let (number, urls) = (args.get("page")?, args.get("urls")?);
         return request.browse(|page| Ok(page.read_address(url, number, urls)?.into()));
     }
