@@ -2,7 +2,7 @@
 
 use super::files::Pixels;
 use super::{Bench, has, lacks};
-use crate::harness::Response;
+use crate::harness::{Response, Sandbox};
 use novi_browser::sys::process;
 use std::fs;
 
@@ -157,6 +157,39 @@ fn a_video_is_kept_through_a_kill_and_refused_by_the_strict_policy() {
     bench.ok(&["policy", "--preset", "strict"]);
     assert_ne!(bench.try_exec("video('d.mp4')").code, Some(0));
     assert!(!bench.sandbox.path("d.mp4").exists());
+}
+
+#[test]
+fn captures_follow_a_popup_and_its_frame_after_a_kill_and_hold_nothing_of_another_session() {
+    let bench = Bench::as_it_is(Sandbox::new());
+    bench.serve_pdf("/terms.pdf", "<h1>Terms of sale</h1>");
+    let square = |colour| {
+        bench.serve(&format!("<div style='height:100px;width:100px;background:{colour}'></div>"))
+    };
+    let (frame, others) = (square("#00f"), square("#00f"));
+    let popup = bench.serve(&format!(
+        "<input><a href=/terms.pdf target=_blank>Terms</a><iframe src='{}'></iframe>",
+        bench.server.url_on("other.test", &frame)
+    ));
+    bench.open(&format!("<button onclick=\"window.open('{popup}')\">Open</button>"));
+    process::kill(bench.sandbox.worker_pid("-"));
+    bench.exec("click('button'); video('popup.mp4')");
+
+    let other = |code: &str| bench.run(&["exec", "-c", code, "--session", "other"]);
+    other(&format!("goto('{}')", bench.server.url(&others))).ok();
+    other("video(stop=True)").fails(2, "No video");
+
+    bench.exec("clipboard('pasted'); press('Control+v', 'input')");
+    assert_eq!(bench.sandbox.output("text('input')"), "pasted");
+    bench.exec("video(stop=True); shot('popup.png', full_page=True); har()");
+    assert!(bench.file("popup.mp4").windows(4).any(|box_type| box_type == b"mdat"));
+    assert_eq!(Pixels::of(&bench, "popup.png").count(BLUE), 100 * 100);
+    let har = String::from_utf8(bench.file("page.har")).unwrap();
+    has(&har, &[&frame]);
+    lacks(&har, &[&others]);
+
+    has(&bench.exec("click('text=Terms'); read()"), &["Terms of sale"]);
+    has(&other("len(pages()), page.url").ok(), &["(1, ", &others]);
 }
 
 #[test]
