@@ -57,15 +57,12 @@ impl Restoration {
     }
 
     fn notice(&self) -> String {
-        if matches!(self.page, EarlierPage::StillOpen) {
-            return "The connection to the browser had ended and was made again. Restored: the \
-                 session's tab, as it was. Lost: variables and refs; `tabs` lists any other tab \
-                 that it had."
-                .into();
-        }
+        let is_still_open = matches!(self.page, EarlierPage::StillOpen);
         let mut restored = Vec::new();
         let mut lost = Vec::new();
-        if self.has_cookies {
+        if is_still_open {
+            restored.push("the session's tab, as it was".to_owned());
+        } else if self.has_cookies {
             restored.push("cookies".to_owned());
         } else {
             lost.push("cookies".to_owned());
@@ -80,8 +77,19 @@ impl Restoration {
         for (name, is_back) in &self.settings {
             if *is_back { &mut restored } else { &mut lost }.push((*name).to_owned());
         }
-        lost.push("variables, refs, other tabs and unsent input".to_owned());
-        let mut notice = String::from("This session had closed and was started again.");
+        let (cause, always_lost) = if is_still_open {
+            (
+                "The connection to the browser had ended and was made again.",
+                "variables and refs; `tabs` lists any other tab that it had",
+            )
+        } else {
+            (
+                "This session had closed and was started again.",
+                "variables, refs, other tabs and unsent input",
+            )
+        };
+        lost.push(always_lost.to_owned());
+        let mut notice = String::from(cause);
         if !restored.is_empty() {
             notice += &format!(" Restored: {}.", restored.join("; "));
         }

@@ -32,6 +32,11 @@ pub struct NetworkState {
 }
 
 impl NetworkState {
+    /// Whether the session has a route, a header, a login or an accepted certificate.
+    pub fn changes_requests(&self) -> bool {
+        !self.settings.patterns().is_empty() || self.settings.access.has_insecure()
+    }
+
     /// For when a call is over: a hidden page holds a renderer process.
     pub fn close_spare_page(&self) {
         self.spare_page.take();

@@ -97,6 +97,12 @@ pub fn show_popup(tabs: &mut Tabs, id: &TargetId) {
     let index = tabs.targets.index_of(id).unwrap_or_default();
     let url = brief_url(tabs.url().unwrap_or(BLANK));
     tabs.notice(format!("A new tab opened and is now current (tab {index}): {url}"));
+    if tabs.is_borrowed() && (tabs.network.changes_requests() || !tabs.emulation.is_default()) {
+        tabs.notice(
+            "In a browser that we did not start, a popup begins to load before the session's \
+             emulation, routes, headers and logins reach it. They hold from now on.",
+        );
+    }
 }
 
 /// Closes a tab of ours, or gives an adopted one back.

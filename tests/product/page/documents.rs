@@ -133,6 +133,7 @@ fn a_video_is_kept_through_a_kill_and_refused_by_the_strict_policy() {
     let bench = Bench::new();
     bench.open("<button onclick='this.textContent++'>0</button>");
     if bench.is_through_extension() {
+        bench.fails("video('a.mp4')", "cannot record video");
         return;
     }
     let has_frames = |name: &str| {

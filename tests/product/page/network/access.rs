@@ -28,7 +28,9 @@ fn digest(request: &Request) -> Response {
 fn headers_go_to_their_origin_alone() {
     let bench = Bench::of(Sandbox::new().with("NOVI_BROWSER_SECRET_KEY", "k-51ebf52b"));
     let server = &bench.server;
-    server.route("/api/who", |request| Response::new("text/plain", request.header("x-who")));
+    server.route("/api/who", |request| {
+        Response::new("text/plain", request.header("x-who")).header("Cache-Control", "no-store")
+    });
     let far = server.url_on("other.test", "/far");
     server.page("/far", "Far");
     server.route("/away", move |_| Response::redirect(&far));
@@ -151,7 +153,13 @@ fn a_bad_certificate_is_accepted_only_for_the_origin_that_was_named() {
     bench.kill_worker();
     let framing = format!("<iframe src='{named}'></iframe><a href='{named}' target=_blank>On</a>");
     has(&bench.open(&framing), &["Behind TLS"]);
-    has(&bench.exec("click('text=On'); text()"), &["Behind TLS"]);
+    let popup = bench.exec("click('text=On'); text()");
+    if bench.borrowed.is_some() {
+        has(&popup, &["a popup begins to load before"]);
+        has(&bench.ok(&["goto", &named]), &["Behind TLS"]);
+    } else {
+        has(&popup, &["Behind TLS"]);
+    }
     has(&bench.ok(&["fetch", &named]), &["Behind TLS"]);
     if bench.borrowed.is_none() {
         bench.run(&["goto", &named, "--session", "second"]).fails(1, "not trusted");

@@ -27,14 +27,18 @@ fn fetch_has_the_sessions_cookies_and_no_cors_and_sends_once() {
 print(r.status, r.ok, r.json(), r.url.endswith('/me'), 'set-cookie' in r.headers)
 print(fetch('/me').json(), fetch('/korean').text(), fetch('/file').body(), fetch('/none').status)
 print(page.request.get('/in', max_redirects=0).headers['location'], len(pages()))
-print(page.evaluate('location.pathname'), sorted(c['domain'] for c in ctx.cookies() if c['name'] == 'sid'))
+print(page.evaluate('location.pathname'))
 for verb in [page.request.put, page.request.patch, page.request.delete]:
     verb('/again', data={{'가': None}})
 page.request.head('/item').text()"
     ));
-    let expected = "200 True ['sid=7'] True False\n[''] 가 b'\\x00\\xff' 404\n/me 1\n\
-        /page0 ['127.0.0.1', 'other.test']";
+    let expected = "200 True ['sid=7'] True False\n[''] 가 b'\\x00\\xff' 404\n/me 1\n/page0";
     assert_eq!(printed, expected);
+    // A borrowed browser's cookies take a person's approval.
+    if bench.borrowed.is_none() {
+        let hosts = "sorted(c['domain'] for c in ctx.cookies() if c['name'] == 'sid')";
+        assert_eq!(bench.sandbox.output(hosts), "['127.0.0.1', 'other.test']");
+    }
     assert_eq!(server.requests("POST", "/in")[0].field("user").unwrap(), "a b");
     assert_eq!(server.requests("HEAD", "/item").len(), 1);
     for method in ["PUT", "PATCH", "DELETE"] {

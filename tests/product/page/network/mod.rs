@@ -10,21 +10,27 @@ use crate::policy::set_policy;
 use novi_browser::sys::process;
 use serde_json::json;
 
-/// Asks its own site for `/api/who` as it loads, and notes the answer under its query.
-const ASKER: &str = "<script>fetch('/api/who').then(r => r.text(), e => 'failed')\
-    .then(text => note(location.search.slice(1) + ' ' + text))</script>";
+/// Asks its own site for `/api/who` and notes the answer under its query. It does that as it
+/// loads, unless its address has a fragment.
+const ASKER: &str = "<script>const ask = () => fetch('/api/who').then(r => r.text(), e => 'failed')\
+    .then(text => note(location.search.slice(1) + ' ' + text)); location.hash || ask()</script>";
 
 impl Bench {
     /// Loads a page, a cross-site frame and a popup that each call `/api/who`. Gives what they got.
     fn ask_everywhere(&self) -> Vec<String> {
         let asker = self.serve(ASKER);
         let frame = self.server.url_on("other.test", &asker);
+        // A borrowed browser's popup loads before any setting reaches it.
+        let fragment = if self.borrowed.is_some() { "#later" } else { "" };
         let outer = self.serve(&format!(
             "{ASKER}<iframe src='{frame}?frame'></iframe>\
-             <button onclick=\"window.open('{asker}?popup')\">Open</button>"
+             <button onclick=\"window.open('{asker}?popup{fragment}')\">Open</button>"
         ));
         self.notes();
         self.exec(&format!("goto('{}?page'); click('button')", self.server.url(&outer)));
+        if self.borrowed.is_some() {
+            self.exec("page.evaluate('ask()')");
+        }
         let mut answers = Vec::new();
         crate::harness::wait_until("all three have asked", || {
             answers.extend(self.notes());
