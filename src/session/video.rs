@@ -37,7 +37,7 @@ pub fn start(request: &mut Request, name: &str) -> Result<PathBuf> {
             request.session.video = Some(video);
             Ok(path)
         }
-        Err(error) => recording.stop(&mut request.page(), &mut std::io::sink()).and(Err(error)),
+        Err(error) => recording.stop(&request.page(), &mut std::io::sink()).and(Err(error)),
     }
 }
 
@@ -46,7 +46,7 @@ pub fn stop(request: &mut Request) -> Result<PathBuf> {
         bail!(Usage, "No video is being recorded. video('session.mp4') starts one.");
     };
     if recording.is_running(&request.page()) {
-        recording.stop(&mut request.page(), &mut file)?;
+        recording.stop(&request.page(), &mut file)?;
     } else {
         request.notice("The video's tab has closed, so it may lack its last seconds.");
     }
@@ -57,7 +57,7 @@ pub fn stop(request: &mut Request) -> Result<PathBuf> {
 pub fn save_so_far(request: &mut Request) {
     let Some(mut video) = request.session.video.take() else { return };
     let budget = Budget::new(SAVE_TIME);
-    let page = &mut request.session.tabs.page(&budget, &mut request.guard);
+    let page = &request.session.tabs.page(&budget, &mut request.guard);
     let is_running = video.recording.is_running(page);
     let is_elsewhere = !video.recording.is_of_current_tab(page);
     let copied = is_running.then(|| video.recording.copy_so_far(page, &mut video.file));

@@ -32,18 +32,18 @@ struct Recorder {
 impl Recorder {
     fn attach(page: &Page, target_id: &TargetId) -> Result<Self> {
         let mut link = page.tabs.link.connection().link();
-        let root = link.call(None, &AttachToBrowserTarget {}, &page.budget)?.session_id;
+        let root = link.call(None, &AttachToBrowserTarget {}, page.budget)?.session_id;
         link.pass_through(&root);
         // From here on, dropping it detaches.
         let mut recorder = Self { link, root, session: SessionId(String::new()) };
         let attach = AttachToTarget { target_id, flatten: true };
         recorder.session =
-            recorder.link.call(Some(&recorder.root), &attach, &page.budget)?.session_id;
+            recorder.link.call(Some(&recorder.root), &attach, page.budget)?.session_id;
         Ok(recorder)
     }
 
     fn call<M: Method>(&mut self, page: &Page, method: &M) -> Result<M::Reply> {
-        self.link.call(Some(&self.session), method, &page.budget)
+        self.link.call(Some(&self.session), method, page.budget)
     }
 }
 

@@ -22,10 +22,6 @@ impl Bench {
     fn file(&self, name: &str) -> Vec<u8> {
         fs::read(self.sandbox.path(name)).unwrap()
     }
-
-    fn is_through_extension(&self) -> bool {
-        self.borrowed.as_ref().is_some_and(|(_, [_, value])| value == "extension")
-    }
 }
 
 #[test]

@@ -128,6 +128,10 @@ impl Bench {
         }
     }
 
+    fn is_through_extension(&self) -> bool {
+        self.borrowed.as_ref().is_some_and(|(_, [_, value])| value == "extension")
+    }
+
     /// Serves markup after the prelude, and gives its path.
     fn serve(&self, markup: &str) -> String {
         let path = format!("/page{}", self.pages.replace(self.pages.get() + 1));

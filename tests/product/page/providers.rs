@@ -65,7 +65,9 @@ fn follow_popup(bench: &Bench, outside: &Outside, mine: &str) {
         "<button onclick=\"window.open('{}')\">Sign in</button>",
         bench.server.url_on("other.test", &popup)
     ));
-    has(&bench.exec("click('<Sign in>')"), &["new tab opened", "heading \"Consent\""]);
+    let opened = bench.exec("route('/api', status=500); click('<Sign in>')");
+    has(&opened, &["new tab opened", "heading \"Consent\"", "a popup begins to load before"]);
+    bench.exec("unroute()");
     wait_until("the owner's tab is in front again", || {
         outside.evaluate(mine, "document.hidden") == false
     });

@@ -142,7 +142,7 @@ fn a_bad_certificate_is_accepted_only_for_the_origin_that_was_named() {
     let port = server.first_line();
     let [named, other] = ["a.test", "b.test"].map(|host| format!("https://{host}:{port}"));
     let advice = |origin| format!("goto({origin:?}, insecure=True) accepts it");
-    if bench.borrowed.as_ref().is_some_and(|(_, [_, provider])| provider == "extension") {
+    if bench.is_through_extension() {
         bench.run(&["goto", &named, "--insecure"]).fails(1, "only a person can accept");
         return;
     }
