@@ -177,7 +177,11 @@ fn navigate(
     };
     let before = moves(page.tabs);
     activity::begin(page.tabs, Cause::Leaving);
-    page.tabs.one_time.stop_collecting();
+    if page.guard.has_open_intent() {
+        page.tabs.one_time.start_collecting();
+    } else {
+        page.tabs.one_time.stop_collecting();
+    }
     page.tabs.url_policy.take_blocked_navigation();
     page.tabs.activity.touch();
     page.tabs.activity.set_last_target(None);

@@ -38,7 +38,7 @@ fn a_page_that_an_irreversible_step_led_to_is_not_loaded_again() {
     let close = || drop(sandbox.ok(&["close", "-"]));
     let kill = || process::kill(sandbox.worker_pid("-"));
     let crash = || crash_renderers(&sandbox);
-    let ways: [(&str, &dyn Fn()); 8] = [
+    let ways: [(&str, &dyn Fn()); 9] = [
         ("commit('#link', 'a'); done('a')", &close),
         ("commit('#hop', 'b'); done('b')", &crash),
         ("intent('c'); click('#gated'); done('c')", &crash),
@@ -47,6 +47,7 @@ fn a_page_that_an_irreversible_step_led_to_is_not_loaded_again() {
         ("click('#post-hop')", &crash),
         ("click('#post')", &kill),
         ("intent('f'); click('#link'); done('f'); hover('#help')", &crash),
+        ("intent('i'); goto('/pay'); done('i'); snap()", &close),
     ];
     for (earlier, (way, upset)) in ways.into_iter().enumerate() {
         assert_holds(&sandbox.exec(&format!("goto({cart:?}); {way}")), &["/pay]"]);

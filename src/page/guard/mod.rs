@@ -22,6 +22,9 @@ pub trait Guard {
     /// Input whose verdict had `uses_intent` has gone out.
     fn spend_intent(&mut self);
 
+    /// Whether the session's next step may be what must not happen twice.
+    fn has_open_intent(&mut self) -> bool;
+
     /// Whether it needs [`Input::reach`], which takes more calls to find.
     fn has_input_rules(&self) -> bool;
 
@@ -43,8 +46,6 @@ pub struct Verdict {
     /// What a person has to agree to first.
     pub question: Option<String>,
     pub uses_intent: bool,
-    /// An intent is open, so this input may be what must not happen twice.
-    pub is_under_intent: bool,
 }
 
 /// An approval holds only while all of this stays the same, apart from clocks on the page.

@@ -242,7 +242,8 @@ pub fn check_planned_input(page: &mut Page, input: PlannedInput) -> Attempt<()> 
     let verdict = page.guard.before(&GuardedStep::Input { input: &input, is_approved })?;
     let Some(question) = verdict.question else {
         page.grant.uses_intent |= verdict.uses_intent;
-        note_cause(page, input.action, is_approved || verdict.is_under_intent);
+        let is_guarded = is_approved || page.guard.has_open_intent();
+        note_cause(page, input.action, is_guarded);
         return Ok(());
     };
     let asked_at = Instant::now();

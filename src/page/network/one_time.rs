@@ -1,7 +1,8 @@
 //! The addresses that we never load by ourselves, because loading one may do something again.
 //!
-//! They are all that a tab goes to from a POST or from guarded input until the agent's next
-//! ordinary input or navigation. That covers redirects by the server, by a script and by a timer.
+//! They are all that a tab goes to from a POST, from guarded input or under an open intent, until
+//! the agent's next ordinary input or navigation. That covers redirects by the server, by a script
+//! and by a timer.
 
 use crate::base::Origin;
 use std::collections::VecDeque;
@@ -12,7 +13,7 @@ const MOST_ADDRESSES: usize = 500;
 pub struct OneTimeAddresses {
     /// Oldest first.
     addresses: VecDeque<String>,
-    /// A POST or guarded input came last, so it is the cause of wherever a tab goes next.
+    /// A POST or a guarded step came last, so it is the cause of wherever a tab goes next.
     is_collecting: bool,
     /// The site of the page that was last left unloaded.
     skipped_origin: Option<Origin>,

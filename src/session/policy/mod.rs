@@ -75,6 +75,10 @@ impl Guard for PolicyGuard<'_> {
         self.intents.spend_newest();
     }
 
+    fn has_open_intent(&mut self) -> bool {
+        self.intents.has_open(&self.worker.profile)
+    }
+
     fn has_secrets(&self) -> bool {
         self.worker.has_secrets()
     }
@@ -222,7 +226,6 @@ impl<'a> PolicyGuard<'a> {
             }
             questions.push(what);
         }
-        let is_under_intent = self.intents.has_open(&self.worker.profile);
         if let Some((name, origin)) = &input.secret {
             questions.extend(self.allow_secret(name, Origin::of(origin), is_approved)?);
         }
@@ -231,9 +234,9 @@ impl<'a> PolicyGuard<'a> {
                 self.claim_row(Some(input.action))?;
             }
             self.inputs_allowed += 1;
-            return Ok(Verdict { question: None, uses_intent, is_under_intent });
+            return Ok(Verdict { question: None, uses_intent });
         }
-        Ok(Verdict { question: Some(questions.join(", and ")), uses_intent, is_under_intent })
+        Ok(Verdict { question: Some(questions.join(", and ")), uses_intent })
     }
 }
 
