@@ -178,15 +178,29 @@ fn captures_follow_a_popup_and_its_frame_after_a_kill_and_hold_nothing_of_anothe
 
     bench.exec("clipboard('pasted'); press('Control+v', 'input')");
     assert_eq!(bench.sandbox.output("text('input')"), "pasted");
-    bench.exec("video(stop=True); shot('popup.png', full_page=True); har()");
+    bench.exec("video(stop=True); shot('popup.png', full_page=True); har(); evidence('proof')");
     assert!(bench.file("popup.mp4").windows(4).any(|box_type| box_type == b"mdat"));
     assert_eq!(Pixels::of(&bench, "popup.png").count(BLUE), 100 * 100);
-    let har = String::from_utf8(bench.file("page.har")).unwrap();
-    has(&har, &[&frame]);
-    lacks(&har, &[&others]);
+    assert_eq!(Pixels::of(&bench, "proof/screenshot.png").count(BLUE), 100 * 100);
+    let text = |name: &str| String::from_utf8(bench.file(name)).unwrap();
+    for har in ["page.har", "proof/page.har"] {
+        has(&text(har), &[&frame]);
+        lacks(&text(har), &[&others]);
+    }
+    has(&text("proof/steps.txt"), &[&popup]);
+    lacks(&text("proof/steps.txt"), &[&others]);
 
     has(&bench.exec("click('text=Terms'); read()"), &["Terms of sale"]);
     has(&other("len(pages()), page.url").ok(), &["(1, ", &others]);
+
+    // Captures and reading need nothing that the strict policy denies, except for bodies.
+    bench.ok(&["policy", "--preset", "strict"]);
+    has(&bench.exec("read()"), &["Terms of sale"]);
+    other("shot('strict.png', full_page=True); har('strict.har'); evidence('strict')").ok();
+    assert_eq!(Pixels::of(&bench, "strict.png").count(BLUE), 100 * 100);
+    has(&text("strict.har"), &[&others]);
+    has(&text("strict/steps.txt"), &[&others]);
+    other("har('bodies.har', bodies=True)").fails(1, "bodies");
 }
 
 #[test]

@@ -91,6 +91,31 @@ fn settings_reach_popups_and_frames_outlive_a_crash_and_leave_other_sessions_alo
 }
 
 #[test]
+fn a_permission_reaches_a_popup_and_its_frame_after_a_kill_and_under_the_strict_policy() {
+    let bench = Bench::as_it_is(Sandbox::new());
+    let ask = |place: &str| {
+        format!(
+            "<button onclick=\"navigator.permissions.query({{name: 'camera'}})\
+             .then(found => note('{place} ' + found.state))\">Ask the {place}</button>"
+        )
+    };
+    let frame = bench.server.url_on("localhost", &bench.serve(&ask("frame")));
+    let popup = bench.serve(&format!("{}<iframe allow=camera src={frame}></iframe>", ask("popup")));
+    bench.open(&format!("{}<a href={popup} target=_blank>Open</a>", ask("page")));
+    bench.ok(&["policy", "--preset", "strict"]);
+    bench.exec("click('button'); grant('camera'); emulate(color_scheme='dark'); clipboard('x')");
+    bench.exec("click('button')");
+    bench.noted(&["page prompt", "page granted"]);
+
+    // The strict policy lets the guest load no page, so it would keep this one from coming back.
+    bench.ok(&["policy", "--preset", "default"]);
+    process::kill(bench.sandbox.worker_pid("-"));
+    bench.exec("click('button'); click('text=Open')");
+    bench.exec("click('<Ask the popup>'); click('<Ask the frame>')");
+    bench.noted(&["page granted", "popup granted", "frame granted"]);
+}
+
+#[test]
 fn clicks_on_a_phone_are_taps_wherever_the_target_is() {
     let bench = Bench::new();
     bench.ok(&["emulate", "iphone 15"]);

@@ -1,8 +1,9 @@
 //! A page's WebMCP tools.
 
-use super::{Bench, has};
+use super::{Bench, has, lacks};
 use crate::harness::Sandbox;
 use crate::policy::set_policy;
+use novi_browser::sys::process;
 use serde_json::json;
 
 const PAGE: &str = "<p id=cart>Empty</p><script>
@@ -34,6 +35,37 @@ fn a_tool_is_listed_called_waited_for_and_guarded() {
     let rule = json!({ "action": "click", "name_pattern": "^pay" });
     set_policy(&bench.sandbox, json!({ "confirm": [rule] }));
     has(&bench.try_exec("call_tool('pay_now')").stderr, &["CONFIRMATION_REQUIRED"]);
+    bench.noted(&[]);
+}
+
+#[test]
+fn tools_are_found_in_a_popup_and_its_frame_after_a_kill_and_belong_to_their_session() {
+    let bench = Bench::as_it_is(Sandbox::new().with("NOVI_BROWSER_WEBMCP", "1"));
+    let offering = |name: &str| {
+        format!(
+            "<script>(document.modelContext ?? navigator.modelContext).registerTool(
+                {{name: '{name}', description: 'A tool', execute: () => note('{name}')}})</script>"
+        )
+    };
+    let frame = bench.server.url_on("localhost", &bench.serve(&offering("framed")));
+    let popup = bench.serve(&format!("{PAGE}<iframe allow=tools src='{frame}'></iframe>"));
+    let opener = offering("opener");
+    bench.open(&format!("{opener}<button onclick=\"window.open('{popup}')\">Open</button>"));
+    process::kill(bench.sandbox.worker_pid("-"));
+    bench.exec("call_tool('opener'); click('button')");
+
+    let other = |code: &str| bench.run(&["exec", "-c", code, "--session", "other"]);
+    other(&format!("goto('{}')", bench.server.url(&bench.serve(&offering("theirs"))))).ok();
+    other("call_tool('add', item='Salt')").fails(2, "has no tool");
+
+    let listed = bench.sandbox.output("page_tools()");
+    has(&listed, &["pay_now", "framed"]);
+    lacks(&listed, &["opener", "theirs"]);
+    bench.exec("call_tool('framed'); call_tool('add', item='Rice')");
+    bench.noted(&["opener", "framed", "add Rice"]);
+
+    bench.ok(&["policy", "--preset", "strict"]);
+    bench.fails("call_tool('pay_now')", "open intent");
     bench.noted(&[]);
 }
 
