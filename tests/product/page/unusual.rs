@@ -82,6 +82,12 @@ fn nothing_leans_on_what_a_page_can_replace() {
             request.onload = () => ws.send('go');
             request.send();
         }, 100);";
+    // An object's keys reach the extension sorted.
+    let evaluated = if bench.is_through_extension() {
+        "{'all': [7, {'id': 'go'}], 'p': 'ref: <Node>'}"
+    } else {
+        "{'p': 'ref: <Node>', 'all': [7, {'id': 'go'}]}"
+    };
     for replacement in [
         "Array.prototype.toJSON = function () { return '[]' }",
         "function Set() {} function Node() {} window.eval = () => {}",
@@ -97,7 +103,7 @@ fn nothing_leans_on_what_a_page_can_replace() {
             lacks(&answer, &["replaced"]);
             let value =
                 bench.exec("ref('<Go>').evaluate('(p, n) => ({p, all: [n, {id: p.id}]})', 7)");
-            has(&value, &["{'p': 'ref: <Node>', 'all': [7, {'id': 'go'}]}"]);
+            has(&value, &[evaluated]);
             has(&bench.exec("page.evaluate('let a = 20; a + 22')"), &["42"]);
         }
     }
