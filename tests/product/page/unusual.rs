@@ -107,4 +107,6 @@ fn nothing_leans_on_what_a_page_can_replace() {
             has(&bench.exec("page.evaluate('let a = 20; a + 22')"), &["42"]);
         }
     }
+    bench.open("<p>Plain</p>");
+    has(&bench.exec("page.evaluate('Object.entries({b: 1, a: 2})')"), &["[['b', 1], ['a', 2]]"]);
 }
