@@ -87,7 +87,8 @@ impl CookieFile {
 
     fn from_netscape(text: &str) -> Self {
         let mut file = Self::default();
-        for (number, line) in (1..).zip(text.lines().map(str::trim_start)) {
+        let lines = text.lines().flat_map(|line| line.split('\r'));
+        for (number, line) in (1..).zip(lines.map(str::trim_start)) {
             let http_only = line.strip_prefix("#HttpOnly_");
             if line.is_empty() || (line.starts_with('#') && http_only.is_none()) {
                 continue;

@@ -162,3 +162,16 @@ fn a_skipped_cookie_is_named_with_its_field_and_without_its_value() {
         assert!(!error.contains("private"), "{error}");
     }
 }
+
+#[test]
+fn a_cookies_txt_is_read_whatever_ends_its_lines() {
+    let lines = [
+        "# Netscape HTTP Cookie File",
+        "shop.test\tFALSE\t/\tFALSE\t0\tsid\t1",
+        "shop.test\tFALSE\t/\tFALSE\t0\tcart\t2",
+    ];
+    for end in ["\n", "\r\n", "\r"] {
+        let file = import(lines.join(end)).unwrap();
+        assert_eq!((file.cookies.len(), file.skipped.len()), (2, 0), "{end:?}");
+    }
+}
