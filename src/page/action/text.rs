@@ -211,7 +211,7 @@ pub fn select_all_in(page: &mut Page, key: Key, kind: FieldKind) -> Attempt<()> 
     let selection = if kind == FieldKind::Code { "keep" } else { "all" };
     page.js::<()>(key.document, "focusOn", (key.node, selection))?;
     if is_drawn_by_page {
-        // A code editor draws only the lines in view, so it has to do the selecting itpage.
+        // A code editor draws only the lines in view, so it has to do the selecting itself.
         keyboard::press_chord(page, &chord("ControlOrMeta+a")?)?;
         page.js::<()>(key.document, "nextFrame", NO_ARGS)?;
     }
@@ -228,7 +228,7 @@ fn replace_selection(page: &mut Page, text: &str, entry: TextEntry) -> Attempt<(
     }
 }
 
-/// Gives each box of a code its character, unless the page has spread the code by itpage.
+/// Gives each box of a code its character, unless the page has spread the code by itself.
 fn fill_boxes(page: &mut Page, control: &NamedField, plan: &TextPlan, secret: bool) -> Result<()> {
     let NamedField { key, name } = control;
     for (index, (node, character)) in plan.boxes.iter().zip(plan.value.chars()).enumerate() {

@@ -7,6 +7,8 @@ const MESSAGE_BUTTONS = "button, [role=button], .button, .btn";
 
 /** @type {WeakMap<Element, string>} What each message said when the last action ended. */
 const formerMessages = new WeakMap();
+/** @type {string[]} All that were shown then. */
+let standingMessages = [];
 
 /** @param {Element} element */
 function isConfirmation(element) {
@@ -29,15 +31,19 @@ function wordsOfMessage(message) {
   return runs.reduce((longest, run) => (run.length > longest.length ? run : longest)).trim();
 }
 
-/** Those that the action brought up. */
-function newMessages() {
+/** Those that the action brought up, and those that it took away. */
+function messageChanges() {
   const shown = inAllRoots(MESSAGE_SELECTOR).slice(0, 40).filter(isConfirmation);
-  return shown
-    .filter((outer) => !shown.some((inner) => inner !== outer && outer.contains(inner)))
-    .flatMap((message) => {
-      const words = wordsOfMessage(message);
-      const isNew = formerMessages.get(message) !== words && !precedesAction(message);
-      formerMessages.set(message, words);
-      return isNew ? words : [];
-    });
+  const innermost = shown.filter(
+    (outer) => !shown.some((inner) => inner !== outer && outer.contains(inner)),
+  );
+  const messages = innermost.flatMap((message) => {
+    const words = wordsOfMessage(message);
+    const isNew = formerMessages.get(message) !== words && !precedesAction(message);
+    formerMessages.set(message, words);
+    return isNew ? words : [];
+  });
+  const before = standingMessages;
+  standingMessages = innermost.map((message) => formerMessages.get(message) ?? "");
+  return { messages, goneMessages: before.filter((words) => !standingMessages.includes(words)) };
 }

@@ -244,7 +244,7 @@ function endAction(order) {
   acceptFilledValue();
   return {
     ...newProblems(),
-    messages: newMessages(),
+    ...messageChanges(),
     missed: missedAlerts(),
     restyled: wasRestyled(),
     outstanding,

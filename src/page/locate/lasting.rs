@@ -56,9 +56,11 @@ impl StepFacts {
         self.elements.iter().find(|(known, _)| is_same(known, target)).map(|(_, found)| found)
     }
 
-    pub(in crate::page) fn add_messages(&mut self, messages: Vec<String>) {
+    /// A step may send input several times, and a message from its middle is none to check for.
+    pub(in crate::page) fn change_messages(&mut self, new: Vec<String>, gone: &[String]) {
         if self.is_awake {
-            self.messages.extend(messages);
+            self.messages.retain(|message| !gone.contains(message));
+            self.messages.extend(new);
         }
     }
 

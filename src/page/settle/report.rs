@@ -12,6 +12,7 @@ use serde::Deserialize;
 use std::time::Duration;
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct Report {
     alerts: Vec<Alert>,
     invalid: Vec<InvalidField>,
@@ -19,6 +20,7 @@ struct Report {
     rejected: bool,
     /// The confirmations that it brought up.
     messages: Vec<String>,
+    gone_messages: Vec<String>,
     /// Alerts that came and went unseen.
     missed: Vec<String>,
     restyled: bool,
@@ -73,7 +75,7 @@ pub fn report(page: &mut Page, rounds: &mut Rounds, timeout: Duration) -> Result
             report_complaints(page, document, &report);
         }
         note_missed_alerts(page.tabs, &report.missed);
-        page.tabs.step_facts.add_messages(report.messages);
+        page.tabs.step_facts.change_messages(report.messages, &report.gone_messages);
         if report.restyled {
             page.tabs.activity.note_restyled();
         }

@@ -123,3 +123,18 @@ fn frames_popups_dialogs_and_files_are_recorded_and_a_password_is_not() {
     let written = cms.sandbox.ok(&["recipe", "show", "login"]) + &cms.step("history()");
     assert!(written.contains("secret(") && !written.contains("hunter2"), "{written}");
 }
+
+#[test]
+fn a_message_that_is_gone_before_its_step_ends_is_not_checked_for() {
+    let cms = Cms::new();
+    cms.show(
+        "<label>Title <input oninput=\"said.textContent = 'Keep typing'\"></label>\
+         <button onclick=\"said.textContent = 'All saved'\">Save</button><p id=said role=status>",
+    );
+    let url = cms.shop.url("/new");
+    cms.step(&format!("goto('{url}'); fill_form({{'input': 'Week 52'}}, submit='button')"));
+    cms.save("note", "title=Week 52").ok();
+    let code = cms.sandbox.ok(&["recipe", "show", "note"]);
+    assert!(code.contains("All saved") && !code.contains("Keep typing"), "{code}");
+    cms.run("note", "title=Week 53").ok();
+}

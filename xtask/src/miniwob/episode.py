@@ -7,17 +7,30 @@ REWARD = "WOB_DONE_GLOBAL ? WOB_RAW_REWARD_GLOBAL : null"
 
 
 def play(site, task, seed):
+    global instruction
     goto(f"{site}/{task}.html")
     page.evaluate(START, str(seed))
     first = snap()
-    reward = None
+    instruction = first.splitlines()[0].split(": ", 1)[1]
     try:
-        SOLVERS[task](first.splitlines()[0].split(": ", 1)[1])
-        reward = page.evaluate(REWARD)
-        assert reward == 1, f"the reward is {reward}"
-    finally:
-        if reward != 1:
-            print(f"At the start:\n{first}\nAt the end:\n{snap()}")
+        SOLVERS[task](instruction)
+        check_reward()
+    except Exception:
+        print(f"At the start:\n{first}\nAt the end:\n{snap()}")
+        raise
+
+
+def check_reward():
+    reward = page.evaluate(REWARD)
+    assert reward == 1, f"the reward is {reward}"
+
+
+def save_episode():
+    """From its goto to just before its reward was read. Prints the password that it needs, if any."""
+    steps = re.findall(r"(?m)^ *(\d+)  (.*)", history())
+    start = [int(number) for number, code in steps if code.startswith("goto(")][-1]
+    save_recipe("episode", start=start, end=int(steps[-1][0]) - 1)
+    print("".join(re.findall(r'password "(.*?)"', instruction)))
 
 
 def on_refs(action, targets_of=lambda target, *_, **options: [target]):

@@ -15,6 +15,7 @@ mod element;
 mod headless;
 mod mui;
 mod plain;
+mod replay;
 mod shoelace;
 mod small;
 
@@ -87,17 +88,27 @@ impl Case {
                 _ => answers.push(ran.stdout + &ran.stderr),
             }
         }
-        let state = bench.sandbox.output("print(page.evaluate('JSON.stringify(state ?? null)'))");
-        let state: Value = serde_json::from_str(&state).unwrap();
+        let acts = self.state.is_some() && !self.is_impossible;
+        let outcomes = replay::outcomes_file().filter(|_| acts);
+        let to_replay = outcomes.map(|outcomes| (replay::save(bench), outcomes));
+        let state = state_of(bench);
         if self.state.as_ref().is_some_and(|wanted| *wanted != state) {
             return Err(format!("the application holds {state}"));
         }
         let answer = answers.last().unwrap();
-        match self.words.iter().find(|words| !answer.contains(**words)) {
-            Some(words) => Err(format!("the answer lacks {words:?}")),
-            None => Ok(()),
+        if let Some(words) = self.words.iter().find(|words| !answer.contains(**words)) {
+            return Err(format!("the answer lacks {words:?}"));
         }
+        if let Some((saved, outcomes)) = to_replay {
+            replay::run(bench, self, saved, outcomes);
+        }
+        Ok(())
     }
+}
+
+fn state_of(bench: &Bench) -> Value {
+    let state = bench.sandbox.output("print(page.evaluate('JSON.stringify(state ?? null)'))");
+    serde_json::from_str(&state).unwrap()
 }
 
 /// A `select` on the combobox named "Country".

@@ -1,0 +1,43 @@
+//! Saves the steps of a case that has just passed, and runs them on a fresh load of its page.
+
+use super::{Bench, Case, state_of};
+use crate::harness::Started;
+use std::io::Write;
+use std::path::PathBuf;
+
+/// The file to which each outcome is added. `cargo xtask replay widgets` sets it, and counts them.
+pub fn outcomes_file() -> Option<PathBuf> {
+    std::env::var_os("NOVI_BROWSER_TEST_REPLAYS").map(PathBuf::from)
+}
+
+/// Before anything else is done in the page. The case's steps start at the last `goto`.
+pub fn save(bench: &Bench) -> Result<(), String> {
+    let history = bench.ok(&["history"]);
+    let visit = history.lines().rfind(|line| line.contains("  goto(")).unwrap();
+    let start = visit.split_whitespace().next().unwrap();
+    let saved = bench.run(&["recipe", "save", "case", "--from", start]);
+    if saved.code == Some(0) { Ok(()) } else { Err(saved.stderr) }
+}
+
+pub fn run(bench: &Bench, case: &Case, saved: Result<(), String>, outcomes: PathBuf) {
+    // A recipe holds no one-time code, so it is given the case's as a secret.
+    let code = case.state.as_ref().and_then(|state| state.as_str()).unwrap_or_default();
+    let mut command = bench.sandbox.command(&["run", "case"]);
+    command.env("NOVI_BROWSER_SECRET_CASE_PASSWORD", code);
+    let ran = saved.map(|()| Started::new(&mut command).finish());
+    let (outcome, why) = match ran {
+        Err(why) => ("stopped", why),
+        Ok(ran) if ran.code != Some(0) => ("stopped", ran.stderr),
+        Ok(_) => match state_of(bench) {
+            state if case.state.as_ref() == Some(&state) => ("replayed", String::new()),
+            state => ("wrong", format!("the application holds {state}")),
+        },
+    };
+    if outcome != "replayed" {
+        let recipe = bench.run(&["recipe", "show", "case"]).stdout;
+        // The test passes, so what `eprintln!` took would not be shown.
+        writeln!(std::io::stderr(), "--- {}: {outcome}\n{recipe}{why}", case.name).unwrap();
+    }
+    let mut file = std::fs::File::options().append(true).create(true).open(outcomes).unwrap();
+    file.write_all(format!("{outcome} {}\n", case.name).as_bytes()).unwrap();
+}
