@@ -57,6 +57,8 @@ pub enum Request {
     /// The local storage of these origins.
     GetStorage(Vec<String>),
     AddStorage(Vec<crate::store::OriginStorage>),
+    /// Empties each of these origins first.
+    ReplaceStorage(Vec<crate::store::OriginStorage>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

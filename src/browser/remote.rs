@@ -17,10 +17,11 @@ use std::time::Duration;
 pub(super) const AUTO: &str = "auto";
 
 const GREETING_PATIENCE: Duration = Duration::from_secs(20);
+const LONGEST_SILENCE: Duration = Duration::from_secs(60);
 
 pub(super) fn connect(endpoint: &Endpoint) -> Result<Connection> {
     let place = endpoint.to_string();
-    Connection::over_websocket(endpoint, move |lasted| {
+    Connection::over_websocket(endpoint, LONGEST_SILENCE, move |lasted| {
         format!(
             "The connection to the browser at {place} dropped after {:.0} s. If that is a farm's \
              limit for a session, raise it in the endpoint's address (Browserless takes \

@@ -15,9 +15,12 @@ use tungstenite::protocol::WebSocketConfig;
 use tungstenite::{HandshakeError, Message, WebSocket};
 use ureq::http::Method;
 
-/// A network that vanishes says nothing, so a silent peer is pinged, and given up after a few.
-const PING_AFTER: Duration = Duration::from_secs(15);
-const MOST_PINGS: u32 = 3;
+/// A network that vanishes says nothing, so a silent browser is asked something. A ping would not
+/// do: a Grid's hub answers those itself, long after its node has died. No call has this id.
+const PROBE: &str = r#"{"id":0,"method":"Browser.getVersion"}"#;
+const MOST_PROBES: u32 = 3;
+/// With its TLS record. More bytes than this are part of a message from the browser.
+const LONGEST_PING_BYTES: usize = 256;
 
 struct Shared(Mutex<WebSocket<Box<dyn Socket>>>);
 
@@ -29,8 +32,10 @@ impl Shared {
 
 impl Connection {
     /// `farewell` is told how long the connection lasted, and gives what a call then fails with.
+    /// A browser that answers nothing for `longest_silence` counts as gone.
     pub fn over_websocket(
         endpoint: &Endpoint,
+        longest_silence: Duration,
         farewell: impl FnOnce(Duration) -> String + Send + 'static,
     ) -> Result<Self> {
         let (socket, tcp) = connect(endpoint).map_err(|cause| {
@@ -58,52 +63,60 @@ impl Connection {
                 let _ = socket.get_mut().wire().tcp.shutdown(Shutdown::Both);
             },
             move |deliver| {
-                let _ = read(tcp, &reading, deliver);
+                let _ = read(tcp, &reading, longest_silence, deliver);
                 farewell(began.elapsed())
             },
         )
     }
 }
 
-fn read(mut tcp: TcpStream, socket: &Shared, deliver: &dyn Fn(Packet)) -> tungstenite::Result<()> {
-    tcp.set_read_timeout(Some(PING_AFTER))?;
-    let (mut buffer, mut pings) = (vec![0; 256 << 10], 0);
+fn read(
+    mut tcp: TcpStream,
+    socket: &Shared,
+    longest_silence: Duration,
+    deliver: &dyn Fn(Packet),
+) -> tungstenite::Result<()> {
+    let probe_after = longest_silence / 4;
+    tcp.set_read_timeout(Some(probe_after))?;
+    let (mut buffer, mut heard, mut probes) = (vec![0; 256 << 10], Instant::now(), 0);
     loop {
         let message = socket.lock().read();
         match message {
             Ok(Message::Close(_)) => return Ok(()),
             Ok(message @ (Message::Text(_) | Message::Binary(_))) => {
+                (heard, probes) = (Instant::now(), 0);
                 deliver(Packet::Message(framing::repair(message.into_data().into())));
             }
             Ok(_) => {}
             Err(tungstenite::Error::Io(cause)) if cause.kind() == io::ErrorKind::WouldBlock => {
-                match tcp.read(&mut buffer) {
-                    Ok(0) => return Ok(()),
-                    Ok(count) => {
-                        pings = 0;
-                        socket
-                            .lock()
-                            .get_mut()
-                            .wire()
-                            .fed
-                            .get_or_insert_default()
-                            .extend(&buffer[..count]);
+                // Probes are counted, so that a process that was stopped for a while asks again.
+                if heard.elapsed() >= probe_after {
+                    if probes == MOST_PROBES {
+                        return Err(io::Error::from(io::ErrorKind::TimedOut).into());
                     }
-                    Err(cause) => match cause.kind() {
-                        io::ErrorKind::Interrupted => {}
-                        io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut
-                            if pings < MOST_PINGS =>
-                        {
-                            pings += 1;
-                            socket.lock().send(Message::Ping(Default::default()))?;
-                        }
-                        _ => return Err(cause.into()),
-                    },
+                    (heard, probes) = (Instant::now(), probes + 1);
+                    socket.lock().send(Message::text(PROBE))?;
                 }
+                let count = match tcp.read(&mut buffer) {
+                    Ok(0) => return Ok(()),
+                    Ok(count) => count,
+                    Err(cause) if is_passing(&cause) => continue,
+                    Err(cause) => return Err(cause.into()),
+                };
+                if count > LONGEST_PING_BYTES {
+                    (heard, probes) = (Instant::now(), 0);
+                }
+                let mut socket = socket.lock();
+                socket.get_mut().wire().fed.get_or_insert_default().extend(&buffer[..count]);
             }
             Err(cause) => return Err(cause),
         }
     }
+}
+
+fn is_passing(cause: &io::Error) -> bool {
+    use io::ErrorKind::{Interrupted, TimedOut, WouldBlock};
+    matches!(cause.kind(), Interrupted | TimedOut | WouldBlock)
 }
 
 /// Gives the websocket, and the bare socket that it must be fed from.

@@ -34,7 +34,7 @@ impl Cancel {
         }
     }
 
-    pub(super) fn is_cancelled(&self) -> bool {
+    pub fn is_cancelled(&self) -> bool {
         self.state().is_cancelled
     }
 

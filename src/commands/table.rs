@@ -239,7 +239,7 @@ pub const COMMANDS: &[Command] = &[
             ARG,
             Flag::option("from", "LINE", "Start at this line, in the page that the session is on"),
             Flag::option("each", "FILE", "CSV or JSON lines, whose columns are arguments"),
-            Flag::option("jobs", "N", "With --each: how many sessions work side by side"),
+            Flag::option("jobs", "N", "With --each: how many rows run side by side"),
             Flag::option("out", "FILE", "With --each: write each row's outcome, as CSV or .jsonl"),
             Flag::option("encoding", "NAME", "With --each: the file's, if not UTF-8 or UTF-16"),
             Flag::option("round", "WORD", "With --each: do rows again that another round did"),

@@ -140,8 +140,14 @@ pub fn resume(context: &Context, scope: &Scope, resume: Resume) -> Result<Answer
         session: approval.session.clone(),
         ..plan(context, scope, None, Work::Resume(resume))?
     };
+    // A job of `run --each` may have a worker of its own.
+    let has_session = |worker: &Profile| {
+        let running = super::workers::running_browser(worker);
+        running.is_some_and(|it| it.sessions().iter().any(|live| live.session == approval.session))
+    };
+    let further = profile.with_each_worker().into_iter().skip(1).find(has_session);
     let Some(reply) = client::converse_if_running(
-        &profile,
+        further.as_ref().unwrap_or(&profile),
         &Request::Run(Box::new(run)),
         &context.conversation(),
     )?

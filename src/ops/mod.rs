@@ -7,6 +7,7 @@ mod agent;
 mod audit;
 mod batch;
 mod browse;
+mod carry;
 mod cookies;
 mod default_session;
 mod doctor;

@@ -1,7 +1,7 @@
 //! Choosing a provider, and the commands for a browser that is someone else's: `tabs`, `adopt` and
 //! `extension`.
 
-use super::{Answer, Context, Report, Scope, browse, lines_or};
+use super::{Answer, Context, Report, Scope, browse, carry, lines_or};
 use crate::api::wire::{LooseTab, Reply, Request, Work};
 use crate::bail;
 use crate::base::{Result, Secret};
@@ -89,6 +89,9 @@ pub struct ProviderSet {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub profile: Option<ProfileName>,
     pub provider: String,
+    /// Why the profile's local storage did not move with it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub notice: Option<String>,
 }
 
 /// `add` with a provider's flags, which need no site.
@@ -108,11 +111,25 @@ pub fn add_provider(
     }
     let before =
         if profile.is_registered() { profile.account()?.provider } else { Provider::default() };
-    let provider = change.applied_to(before, context)?;
+    let provider = change.applied_to(before.clone(), context)?;
     let registered = site.map(|site| super::add(context, name, site)).transpose()?;
+    let mut carried = Ok(());
+    if before.is_default() && provider.kind.capabilities().is_leased {
+        carried = carry::out_of_own_chrome(context, &profile);
+    }
     profile.set_provider(&provider)?;
+    if provider.is_default() {
+        carried = carry::into_own_chrome(context, &profile);
+    }
+    let notice = carried.err().map(|error| {
+        format!(
+            "Its local storage was not carried over, so a site may be signed out. {error} To try \
+             again, run `add {name} --provider managed` and then this command."
+        )
+    });
     let profile = registered.is_none().then(|| profile.name().clone());
-    Ok(ProviderSet { registered, profile, provider: browser::describe_provider(&provider) })
+    let provider = browser::describe_provider(&provider);
+    Ok(ProviderSet { registered, profile, provider, notice })
 }
 
 impl Report for ProviderSet {}
@@ -120,12 +137,13 @@ impl Report for ProviderSet {}
 impl fmt::Display for ProviderSet {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match (&self.registered, &self.profile) {
-            (None, Some(profile)) => write!(f, "The provider of {profile} is {}.", self.provider),
+            (None, Some(profile)) => write!(f, "The provider of {profile} is {}.", self.provider)?,
             (site, _) => {
                 site.iter().try_for_each(|site| writeln!(f, "{site}"))?;
-                write!(f, "Its provider is {}.", self.provider)
+                write!(f, "Its provider is {}.", self.provider)?;
             }
         }
+        self.notice.iter().try_for_each(|notice| write!(f, "\n! {notice}"))
     }
 }
 

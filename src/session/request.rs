@@ -205,7 +205,7 @@ impl<'a> Request<'a> {
             signed_out::report(&mut self, url);
             notes::show_for_url(&mut self, url);
         }
-        self.save_cookies();
+        self.save_login();
         network::end_request(&mut self);
         video::save_so_far(&mut self);
         restore::remember_place(&mut self, url.as_deref());
@@ -238,12 +238,17 @@ impl<'a> Request<'a> {
         Some(location.url)
     }
 
-    fn save_cookies(&mut self) {
+    fn save_login(&mut self) {
         let may_have_changed = self.session.tabs.take_touched() || self.has_waited;
-        if may_have_changed
-            && !self.session.isolated
-            && let Err(error) = self.worker.cookies.save()
-        {
+        if !may_have_changed || self.session.isolated {
+            return;
+        }
+        let open = self.session.tabs.urls();
+        let shown = self.session.tabs.visited_origins().take_shown(&open);
+        if let Err(error) = self.worker.save_storage(&shown) {
+            self.notice(format!("The local storage was not saved. {error}"));
+        }
+        if let Err(error) = self.worker.cookies.save() {
             self.notice(format!(
                 "The cookies were not saved, so a login made in this call could be lost. {error}"
             ));

@@ -1,17 +1,18 @@
 //! What the sessions of one worker have in common.
 
 use super::CookieKeeper;
-use super::identity::{LoginChecks, SignInTurn};
+use super::identity::{LoginChecks, SignInTurn, StorageKeeper};
 use super::policy::Redactor;
 use super::sharing::Shares;
 use crate::api::limits::URL_CHARS;
 use crate::api::settings;
 use crate::api::wire::{Outcome, Run, Window, Work};
-use crate::base::{Result, Secret, lock, text};
+use crate::base::{Origin, Result, Secret, lock, text};
 use crate::browser::{Browser, ProxySetting};
 use crate::cdp::Connection;
 use crate::page::{HttpLogin, LocalStorage, LoginSource, Tabs};
 use crate::store::{Auth, Cookie, Profile, ProviderKind, RunRecord, Site};
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
@@ -57,6 +58,8 @@ pub struct WorkerState {
     pub provider: ProviderKind,
     pub window: Window,
     pub cookies: CookieKeeper,
+    /// Only a leased browser has one.
+    pub(super) storage_keeper: Option<StorageKeeper>,
     pub shares: Shares,
     pub connection: Connection,
     pub(super) unowned_tabs: crate::page::UnownedTabFilter,
@@ -77,10 +80,12 @@ pub struct WorkerState {
 }
 
 impl WorkerState {
-    /// Restores the profile's cookies, before any session can run.
+    /// Restores the profile's cookies and local storage, before any session can run.
     pub fn new(profile: &Profile, browser: &Browser, settings: PageSettings) -> Result<Self> {
         let window = browser.window;
         let (cookies, mut notices) = CookieKeeper::restore(profile, browser)?;
+        let (storage_keeper, refused) = StorageKeeper::restore(profile, browser)?;
+        notices.extend(refused);
         if let Some(earlier) = browser.launched.as_ref().and_then(|launched| launched.earlier_brand)
         {
             notices.push(format!(
@@ -106,6 +111,7 @@ impl WorkerState {
             provider: browser.provider,
             window,
             cookies,
+            storage_keeper,
             shares: Default::default(),
             proxy: Default::default(),
             connection: browser.connection.clone(),
@@ -131,6 +137,13 @@ impl WorkerState {
     /// The profile's own.
     pub fn local_storage(&self) -> LocalStorage {
         LocalStorage { connection: self.connection.clone(), context: None }
+    }
+
+    /// Saves the local storage of these pages' origins, if the browser does not keep it itself.
+    pub fn save_storage(&self, urls: &[String]) -> Result<()> {
+        let Some(keeper) = &self.storage_keeper else { return Ok(()) };
+        let origins = urls.iter().filter_map(|url| Some(Origin::of(url)?.to_string()));
+        keeper.save(&Vec::from_iter(BTreeSet::from_iter(origins)))
     }
 
     pub fn note_memory(&self, used_mb: Option<f64>) {

@@ -151,6 +151,7 @@ impl Supervisor {
             if Instant::now() >= self.next_round {
                 self.next_round = after(ROUND);
                 self.shared.note_memory(self.browser.used_mb());
+                self.save_storage();
                 self.end_idle_sessions();
                 self.look_for_person();
             }
@@ -211,8 +212,17 @@ impl Supervisor {
             Request::GetStorage(origins) => self.use_storage(caller, move |storage, budget| {
                 storage.read(&origins, budget).map(Reply::Storage)
             }),
-            Request::AddStorage(origins) => self.use_storage(caller, move |storage, budget| {
-                storage.write(&origins, budget).map(Reply::StorageAdded)
+            Request::AddStorage(origins) => {
+                let shared = self.shared.clone();
+                self.use_storage(caller, move |storage, budget| {
+                    let refused = storage.write(&origins, budget)?;
+                    shared
+                        .save_storage(&Vec::from_iter(origins.into_iter().map(|it| it.origin)))?;
+                    Ok(Reply::StorageAdded(refused))
+                });
+            }
+            Request::ReplaceStorage(origins) => self.use_storage(caller, move |storage, budget| {
+                storage.replace(&origins, budget).map(Reply::StorageAdded)
             }),
         }
         Ok(None)
@@ -318,9 +328,21 @@ impl Supervisor {
         }
     }
 
+    /// Of the pages that are open, which may change it between calls.
+    fn save_storage(&self) {
+        let statuses = self.sessions.iter().map(Session::status);
+        let urls = statuses.filter(|status| !status.isolated).flat_map(|status| status.tabs);
+        if !self.browser.connection.is_closed()
+            && let Err(error) = self.shared.save_storage(&Vec::from_iter(urls))
+        {
+            log(&self.shared.profile, &format!("local storage was not saved: {error}"));
+        }
+    }
+
     /// Gives back the requests that were never looked at.
     fn close(mut self, why: &str, started: Instant) -> Receiver<(Request, Arc<Caller>)> {
         self.sessions.iter().for_each(Session::interrupt);
+        self.save_storage();
         let deadline = after(SESSION_END_PATIENCE);
         self.sessions.drain(..).for_each(|session| session.await_end(deadline));
         self.save();

@@ -16,6 +16,8 @@ const DEFAULT_WAIT: Duration = Duration::from_secs(60);
 /// A browser that starts at once is not worth a word.
 const QUIET_WAIT: Duration = Duration::from_secs(5);
 const BEAT: Duration = Duration::from_secs(1);
+/// A hub does not say that a node has died, and a row waits this long before it goes elsewhere.
+const LONGEST_SILENCE: Duration = Duration::from_secs(20);
 /// By then any Grid has ended an unused session itself.
 const FORGET_AFTER: Duration = Duration::from_secs(24 * 3600);
 
@@ -56,7 +58,7 @@ impl Lease {
             "The browser that was leased from the Grid at {hub} is gone: its node stopped, or the \
              Grid ended the session. The next call leases another."
         );
-        let connection = Connection::over_websocket(&socket, move |_| farewell)?;
+        let connection = Connection::over_websocket(&socket, LONGEST_SILENCE, move |_| farewell)?;
         connection.attach_to_every_page();
         let version = connection.link().call(None, &GetVersion {}, &Budget::new(DEFAULT_WAIT))?;
         if let Some(user_agent) = hints::without_headless(&version) {

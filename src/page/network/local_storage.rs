@@ -11,6 +11,7 @@ use crate::cdp::runtime::EvaluateToJson;
 use crate::cdp::target::BrowserContextId;
 use crate::cdp::{Connection, Event, Incoming};
 use crate::store::{OriginStorage, StorageItem};
+use std::collections::BTreeSet;
 
 const MOST_ORIGINS: usize = 500;
 /// `Object.entries` would miss an item that is named as a method is.
@@ -23,6 +24,8 @@ pub struct VisitedOrigins {
     all: Vec<String>,
     /// How many at the end have not been taken yet.
     new: usize,
+    /// Those shown since `take_shown`, for the first time or not.
+    shown: BTreeSet<String>,
 }
 
 impl VisitedOrigins {
@@ -34,7 +37,13 @@ impl VisitedOrigins {
         };
         let origin = origin_of(url);
         let is_first_party = top_url.is_none_or(|top| site(top) == site(url));
-        if is_first_party && !origin.is_empty() && !self.all.contains(&origin) {
+        if !is_first_party || origin.is_empty() {
+            return;
+        }
+        if self.shown.len() < MOST_ORIGINS {
+            self.shown.insert(origin.clone());
+        }
+        if !self.all.contains(&origin) {
             self.all.drain(..(self.all.len() + 1).saturating_sub(MOST_ORIGINS));
             self.all.push(origin);
             self.new = (self.new + 1).min(self.all.len());
@@ -43,6 +52,14 @@ impl VisitedOrigins {
 
     pub fn all(&self) -> &[String] {
         &self.all
+    }
+
+    /// The origins shown since the last call. Those of `open_urls` count for the next one too.
+    pub fn take_shown(&mut self, open_urls: &[String]) -> Vec<String> {
+        let open = BTreeSet::from_iter(open_urls.iter().map(|url| origin_of(url)));
+        let shown = self.shown.union(&open).cloned().collect();
+        self.shown = open;
+        shown
     }
 
     pub fn take_new(&mut self) -> &[String] {
@@ -75,11 +92,27 @@ impl LocalStorage {
 
     /// Adds to what is there. Says which origins' storage the browser refused, and why.
     pub fn write(&self, storage: &[OriginStorage], budget: &Budget) -> Result<Vec<String>> {
+        self.write_after("", storage, budget)
+    }
+
+    /// As `write`, but each origin is emptied first.
+    pub fn replace(&self, storage: &[OriginStorage], budget: &Budget) -> Result<Vec<String>> {
+        self.write_after("localStorage.clear();", storage, budget)
+    }
+
+    fn write_after(
+        &self,
+        preamble: &str,
+        storage: &[OriginStorage],
+        budget: &Budget,
+    ) -> Result<Vec<String>> {
         let mut refused = Vec::new();
         let Some(mut page) = self.page_for(storage, budget)? else { return Ok(refused) };
         for OriginStorage { origin, local_storage } in storage {
             let items = serde_json::json!(local_storage);
-            let write = format!("{items}.forEach((it) => localStorage.setItem(it.name, it.value))");
+            let write = format!(
+                "{preamble}{items}.forEach((it) => localStorage.setItem(it.name, it.value))"
+            );
             match run_on(&mut page, origin, &write, budget) {
                 Err(error) if error.kind.ends_request() => return Err(error),
                 written => refused.extend(written.err().map(|error| error.message.clone())),

@@ -1,10 +1,12 @@
-//! Who a profile is signed in as: login checks, the saved login, and keeping its cookies.
+//! Who a profile is signed in as: login checks, the saved login, and keeping its cookies and
+//! local storage.
 
 mod check;
 pub mod cookies;
 mod open;
 mod saved_login;
 pub mod signed_out;
+mod storage;
 
 pub use check::{
     IsolatedChecks, LoginChecks, check_as_it_is, check_once, is_signed_in, report_login,
@@ -13,3 +15,4 @@ pub use check::{
 pub use cookies::CookieKeeper;
 pub use open::{open, show_sign_in};
 pub use saved_login::SignInTurn;
+pub use storage::StorageKeeper;

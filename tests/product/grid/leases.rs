@@ -7,6 +7,10 @@ use crate::harness::{Sandbox, Shop, assert_holds, wait_until};
 #[ignore = "needs a Grid: cargo xtask grid"]
 fn a_login_goes_out_and_comes_back_and_a_killed_worker_leaves_no_slot_taken() {
     let (shop, sandbox) = Shop::signed_in();
+    let store = |code: &str| sandbox.exec(&format!("page.evaluate('{code}')"));
+    let stored =
+        || sandbox.output("page.evaluate('Object.entries(localStorage).sort().join(` `)')");
+    store("localStorage.kept = `한 1`; localStorage.dropped = 2");
     let wrong = url().replace("@", "x@");
     sandbox.run(&["open", "--session", "x", "--grid", &wrong]).fails(69, "refused the credentials");
     sandbox.ok(&["add", "No1", "--grid", &url()]);
@@ -14,6 +18,7 @@ fn a_login_goes_out_and_comes_back_and_a_killed_worker_leaves_no_slot_taken() {
     // The login was made on this machine.
     let looked = sandbox.exec(&format!("goto({:?}); snap()", shop.url("/account")));
     assert_holds(&looked, &["Hello, ann"]);
+    assert_eq!(stored(), "dropped,2 kept,한 1");
     let first = sessions();
     assert_eq!(first.len(), 1);
     let agent = shop.server.requests("GET", "/account").pop().unwrap();
@@ -22,8 +27,10 @@ fn a_login_goes_out_and_comes_back_and_a_killed_worker_leaves_no_slot_taken() {
     // This one is made on the Grid, and outlives its worker.
     shop.expire_sessions();
     sandbox.exec(&shop.sign_in());
+    store("delete localStorage.dropped; localStorage.added = 3");
     kill_worker(&sandbox, "No1");
     assert_holds(&sandbox.ok(&["snap"]), &["Restored: cookies", "Hello, ann"]);
+    assert_eq!(stored(), "added,3 kept,한 1");
     wait_until("the first browser is given back", || !sessions().contains(&first[0]));
 
     kill_worker(&sandbox, "No1");
@@ -34,6 +41,8 @@ fn a_login_goes_out_and_comes_back_and_a_killed_worker_leaves_no_slot_taken() {
 
     sandbox.ok(&["add", "No1", "--provider", "managed"]);
     assert_holds(&sandbox.ok(&["snap"]), &["Hello, ann"]);
+    assert_eq!(stored(), "added,3 kept,한 1");
+    assert!(!sandbox.home().join("No1/storage.json").exists());
     assert_eq!(shop.login_attempts(), 2);
 }
 

@@ -1,6 +1,7 @@
 //! The `grid` provider. Tests that need a real Selenium Grid are ignored, and `cargo xtask grid`
 //! runs them one at a time on a Grid with two nodes of two slots each.
 
+mod jobs;
 mod leases;
 mod refusals;
 

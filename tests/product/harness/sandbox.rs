@@ -186,6 +186,10 @@ impl Drop for Sandbox {
                 fs::read_to_string(self.home().join("worker.log")).unwrap_or_default()
             );
         }
+        // A killed worker would keep its slot from the next test.
+        if std::env::var_os("NOVI_BROWSER_TEST_GRID").is_some() {
+            let _ = self.command(&["close", "--all"]).output();
+        }
         let left = self.processes();
         left.iter().for_each(|(pid, _)| process::kill(*pid));
         for (pid, _) in left {

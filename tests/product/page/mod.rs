@@ -61,6 +61,10 @@ const EVERYWHERE: [Place; 4] =
 /// For costly cases, whose plain form another test covers.
 const OUT_OF_THE_WAY: [Place; 2] = [Place::CrossSiteFrame, Place::ClosedShadowRoot];
 
+fn is_on_grid() -> bool {
+    std::env::var(PROVIDER_VARIABLE).is_ok_and(|provider| provider == "grid")
+}
+
 struct Bench {
     /// The browser that the test borrows, with the flags that lead to it.
     borrowed: Option<(Outside, [String; 2])>,
@@ -84,6 +88,9 @@ impl Bench {
 
     /// On the provider that the environment names.
     fn of(sandbox: Sandbox) -> Self {
+        if is_on_grid() {
+            return Self::as_it_is(sandbox.with("NOVI_BROWSER_GRID_URL", crate::grid::url()));
+        }
         let borrowed =
             std::env::var(PROVIDER_VARIABLE).ok().map(|provider| match provider.as_str() {
                 "cdp" => {
@@ -95,7 +102,7 @@ impl Bench {
                     Outside::with_extension(&sandbox, &["about:blank"]),
                     ["--provider".into(), provider],
                 ),
-                _ => panic!("{PROVIDER_VARIABLE} is cdp or extension"),
+                _ => panic!("{PROVIDER_VARIABLE} is cdp, extension or grid"),
             });
         if let Some((_, [flag, value])) = &borrowed {
             sandbox.ok(&["tabs", flag, value]);
@@ -177,11 +184,13 @@ impl Bench {
 
     fn run(&self, arguments: &[&str]) -> Ran {
         // A profile gets the guest's provider.
-        let provider =
-            self.borrowed.iter().filter(|_| arguments[0] == "add").flat_map(|(_, flags)| flags);
-        let ran = self.sandbox.run(
-            &arguments.iter().copied().chain(provider.map(String::as_str)).collect::<Vec<_>>(),
-        );
+        let provider = match &self.borrowed {
+            _ if arguments[0] != "add" => &[][..],
+            Some((_, [flag, value])) => &[flag.as_str(), value],
+            None if is_on_grid() => &["--provider", "grid"],
+            None => &[],
+        };
+        let ran = self.sandbox.run(&[arguments, provider].concat());
         println!("$ {}\n{}{}", arguments.join(" "), clipped(&ran.stdout), clipped(&ran.stderr));
         self.seen.borrow_mut().extend([ran.stdout.as_str(), ran.stderr.as_str()]);
         ran
