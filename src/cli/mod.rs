@@ -144,7 +144,7 @@ fn dispatch(line: &Invocation, context: &Context, out: Printer) -> Result<ExitCo
         "remember" => {
             out.report(&ops::remember(context, scope, line.value("url"), line.required("text")?)?)
         }
-        "memory" => out.report(&ops::memory(context, scope, recall(line)?)?),
+        "memory" => out.report(&ops::memory(context, scope, recall(line)?, out.json)?),
         "stats" => out.report(&ops::stats(context, number(line, "days")?)?),
         "cookies" => cookies(line, context, scope, out)?,
         "secret" => secret(line, context, out)?,

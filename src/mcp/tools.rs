@@ -211,11 +211,8 @@ pub fn remember(it: &ToolInput) -> Result<Answer> {
 
 pub fn memory(it: &ToolInput) -> Result<Answer> {
     let search = it.arguments.text("search").map(|query| Recall::Search { query, kind: None });
-    Ok(Answer::of(&ops::memory(
-        &it.context,
-        &it.scope,
-        search.unwrap_or(Recall::About { url: None }),
-    )?))
+    let recall = search.unwrap_or(Recall::About { url: None });
+    Ok(Answer::of(&ops::memory(&it.context, &it.scope, recall, false)?))
 }
 
 pub fn ledger(it: &ToolInput) -> Result<Answer> {

@@ -4,7 +4,7 @@ use super::{Context, Report, Scope, lines_or};
 use crate::bail;
 use crate::base::{ErrorKind, Result};
 use crate::session::bindings::recipe::Summary;
-use crate::store::{Note, Subject};
+use crate::store::{FoundNotes, Note, Subject};
 use crate::sys::clock;
 use serde::Serialize;
 use std::fmt;
@@ -92,25 +92,34 @@ pub struct Recalled {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub recipes: Vec<Summary>,
     #[serde(skip)]
+    older: usize,
+    #[serde(skip)]
     is_whole: bool,
 }
 
-pub fn memory(context: &Context, scope: &Scope, recall: Recall) -> Result<Recalled> {
+/// Text shows only the newest notes. `gives_all` is for JSON.
+pub fn memory(
+    context: &Context,
+    scope: &Scope,
+    recall: Recall,
+    gives_all: bool,
+) -> Result<Recalled> {
+    let most = if gives_all { usize::MAX } else { NOTES_SHOWN };
     let store = context.home.notes();
     let mut recipes = Vec::new();
-    let notes = match recall {
+    let FoundNotes { newest: notes, older } = match recall {
         Recall::About { url } => {
             let subject = named_subject(context, scope, url)?;
             if let Some(subject) = &subject {
                 recipes = super::recipes::summaries(&context.home)?;
                 recipes.retain(|recipe| recipe.starts_on(subject));
             }
-            store.about(subject.as_ref())?
+            store.about(subject.as_ref(), most)?
         }
-        Recall::Search { query, kind } => store.search(query, kind)?,
-        Recall::Read { key } => vec![store.read(key)?],
+        Recall::Search { query, kind } => store.search(query, kind, most)?,
+        Recall::Read { key } => FoundNotes { newest: vec![store.read(key)?], older: 0 },
     };
-    Ok(Recalled { notes, recipes, is_whole: matches!(recall, Recall::Read { .. }) })
+    Ok(Recalled { notes, recipes, older, is_whole: matches!(recall, Recall::Read { .. }) })
 }
 
 impl Report for Recalled {}
@@ -128,9 +137,9 @@ impl fmt::Display for Recalled {
             )
         };
         let recipes = self.recipes.iter().map(|recipe| format!("recipe {recipe}"));
-        let notes = self.notes.iter().take(NOTES_SHOWN).map(line);
+        let notes = self.notes.iter().map(line);
         f.write_str(&lines_or(recipes.chain(notes), "No notes."))?;
-        match self.notes.len().saturating_sub(NOTES_SHOWN) {
+        match self.older {
             0 => Ok(()),
             older => write!(f, "\n{older} older notes are not shown. Search to narrow them down."),
         }

@@ -6,12 +6,25 @@ use crate::base::Result;
 use crate::sys::files;
 use serde::Serialize;
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 use std::path::Path;
 
 /// The whole file, with no append half done. A missing file is empty.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     open_shared(path)?.map_or(Ok(Vec::new()), |locked| contents(&locked.0, path))
+}
+
+/// Gives each line that holds something, with no more than one in memory.
+pub fn for_each(path: &Path, mut visit: impl FnMut(&[u8])) -> Result<()> {
+    let Some(locked) = open_shared(path)? else { return Ok(()) };
+    for (index, line) in BufReader::new(&locked.0).split(b'\n').enumerate() {
+        let line = line.map_err(|cause| failure("read", path, &cause))?;
+        if index == 0 {
+            refuse_utf16(&line, path)?;
+        }
+        split(&line).for_each(|(_, line)| visit(line));
+    }
+    Ok(())
 }
 
 /// Nobody appends while the lock lives. `None` for a missing file.
@@ -28,11 +41,16 @@ pub fn contents(mut file: &File, path: &Path) -> Result<Vec<u8>> {
     file.rewind()
         .and_then(|()| file.read_to_end(&mut bytes))
         .map_err(|cause| failure("read", path, &cause))?;
-    // Such a file cannot be appended to: its lines would be in two encodings.
+    refuse_utf16(&bytes, path)?;
+    Ok(bytes)
+}
+
+/// Such a file cannot be appended to: its lines would be in two encodings.
+fn refuse_utf16(bytes: &[u8], path: &Path) -> Result<()> {
     if bytes.starts_with(b"\xFF\xFE") || bytes.starts_with(b"\xFE\xFF") {
         return Err(disk::broken(path, "it was saved as UTF-16, and must be UTF-8"));
     }
-    Ok(bytes)
+    Ok(())
 }
 
 /// The lines that hold something, each with its number. Only LF ends a line.

@@ -56,7 +56,7 @@ pub use ledger::{Entry, KeyState, Ledger};
 pub use local_storage::{OriginStorage, StorageItem, StoredOrigins};
 pub use lock::FileLock;
 pub use name::ProfileName;
-pub use notes::{Note, Notes, Subject};
+pub use notes::{FoundNotes, Note, Notes, Subject};
 pub use policy::{Action, Domains, Permission, Policy, Rule, write_preset};
 pub use provider::{Capabilities, Provider, ProviderKind};
 pub use recipes::{Recipe, Recipes};

@@ -46,6 +46,14 @@ pub struct Note {
     pub profile: Option<String>,
 }
 
+#[derive(Debug, Default)]
+pub struct FoundNotes {
+    /// As many as were asked for, the newest first.
+    pub newest: Vec<Note>,
+    /// How many more there are.
+    pub older: usize,
+}
+
 /// What notes are about: a profile's site, or any host.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Subject {
@@ -223,16 +231,16 @@ impl Notes {
         })
     }
 
-    /// The subject's site notes, or everyone's; newest first.
-    pub fn about(&self, subject: Option<&Subject>) -> Result<Vec<Note>> {
+    /// The subject's site notes, or everyone's.
+    pub fn about(&self, subject: Option<&Subject>, most: usize) -> Result<FoundNotes> {
         let may_be = |line: &[u8]| {
             subject.is_none_or(|it| serde_json::from_slice(line).is_ok_and(|head| it.covers(&head)))
         };
-        self.select(&may_be, &|note| note.kind == SITE_NOTE)
+        self.select(&may_be, &|note| note.kind == SITE_NOTE, most)
     }
 
-    /// Notes and work logs that hold every word of `query`, in any case; newest first.
-    pub fn search(&self, query: &str, kind: Option<&str>) -> Result<Vec<Note>> {
+    /// Notes and work logs that hold every word of `query`, in any case.
+    pub fn search(&self, query: &str, kind: Option<&str>, most: usize) -> Result<FoundNotes> {
         let query = query.to_lowercase();
         let holds_words = |note: &Note| {
             let text = [&note.title, &note.body, &note.site, &note.host]
@@ -241,14 +249,14 @@ impl Notes {
                 .to_lowercase();
             query.split_whitespace().all(|word| text.contains(word))
         };
-        self.select(&|_| true, &|note| {
-            kind.is_none_or(|kind| note.kind == kind) && holds_words(note)
-        })
+        let wanted = |note: &Note| kind.is_none_or(|kind| note.kind == kind) && holds_words(note);
+        self.select(&|_| true, &wanted, most)
     }
 
     /// The note with this key, or the only one whose key starts so.
     pub fn read(&self, key: &str) -> Result<Note> {
-        let mut found = self.select(&|_| true, &|note| note.key.starts_with(key))?;
+        let mut found =
+            self.select(&|_| true, &|note| note.key.starts_with(key), usize::MAX)?.newest;
         match found.iter().position(|note| note.key == key).or((found.len() == 1).then_some(0)) {
             Some(place) => Ok(found.swap_remove(place)),
             None if found.is_empty() => {
@@ -276,8 +284,7 @@ impl Notes {
         if !self.path.exists() || shown()?.contains_key(&mark) {
             return Ok(Vec::new());
         }
-        let mut notes = self.about(Some(subject))?;
-        notes.truncate(SHOWN_AT_ONCE);
+        let notes = self.about(Some(subject), SHOWN_AT_ONCE)?.newest;
         // With nothing shown there is nothing to mark: browsing leaves no list of hosts behind.
         if !notes.is_empty() {
             let _lock = FileLock::for_edit(disk::folder_of(&self.shown_path))?;
@@ -294,15 +301,27 @@ impl Notes {
         &self,
         may_be: &dyn Fn(&[u8]) -> bool,
         wanted: &dyn Fn(&Note) -> bool,
-    ) -> Result<Vec<Note>> {
-        let bytes = lines::read(&self.path)?;
-        let parsed = lines::split(&bytes)
-            .filter(|(_, line)| may_be(line))
-            .map(|(_, line)| serde_json::from_slice(line));
-        let mut notes: Vec<Note> = parsed.flatten().filter(wanted).collect();
-        notes.reverse();
-        notes.sort_by(|a, b| b.at.total_cmp(&a.at));
-        Ok(notes)
+        most: usize,
+    ) -> Result<FoundNotes> {
+        let mut found = FoundNotes::default();
+        lines::for_each(&self.path, |line| {
+            let note = may_be(line).then(|| serde_json::from_slice(line).ok()).flatten();
+            found.newest.extend(note.filter(wanted));
+            if found.newest.len() / 2 > most {
+                found.keep_newest(most);
+            }
+        })?;
+        found.keep_newest(most);
+        found.newest.reverse();
+        Ok(found)
+    }
+}
+
+impl FoundNotes {
+    /// Leaves the newest last. Of two with one time, the later line is the newer.
+    fn keep_newest(&mut self, most: usize) {
+        self.newest.sort_by(|a, b| a.at.total_cmp(&b.at));
+        self.older += self.newest.drain(..self.newest.len().saturating_sub(most)).count();
     }
 }
 

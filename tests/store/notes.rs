@@ -1,10 +1,14 @@
 use crate::{Dice, Scratch};
 use novi_browser::base::{ErrorKind, Result, Secret};
-use novi_browser::store::{Note, Subject};
+use novi_browser::store::{FoundNotes, Note, Subject};
 use std::fs;
 
 fn bodies(notes: Result<Vec<Note>>) -> Vec<String> {
     notes.unwrap().into_iter().map(|note| note.body).collect()
+}
+
+fn newest(found: Result<FoundNotes>) -> Vec<String> {
+    bodies(found.map(|found| found.newest))
 }
 
 fn wiki(home: &Scratch) -> Subject {
@@ -16,18 +20,18 @@ fn the_python_tools_notes_are_found_by_site_host_word_and_key() {
     let home = Scratch::python();
     let notes = home.0.notes();
     assert_eq!(
-        bodies(notes.about(Some(&wiki(&home)))),
+        newest(notes.about(Some(&wiki(&home)), 9)),
         ["The code comes by MAIL.", "Preview before saving."]
     );
     assert_eq!(
-        bodies(notes.about(Subject::url("https://WIKI.test:8443/x").as_ref())),
+        newest(notes.about(Subject::url("https://WIKI.test:8443/x").as_ref(), 9)),
         ["Preview before saving."]
     );
     assert_eq!(
-        bodies(notes.search("mail", None)),
+        newest(notes.search("mail", None, 9)),
         ["Mail the readers -> sent", "The code comes by MAIL."]
     );
-    assert_eq!(bodies(notes.search("mail", Some("episodic"))), ["Mail the readers -> sent"]);
+    assert_eq!(newest(notes.search("mail", Some("episodic"), 9)), ["Mail the readers -> sent"]);
     assert_eq!(notes.read("aa2").unwrap().host, "id.library.test");
     assert!(notes.read("aa").is_err() && notes.read("zz").is_err());
 }
@@ -89,4 +93,15 @@ fn a_note_keeps_to_its_port_unless_it_names_none() {
     assert_eq!(unseen("http://localhost:4000/"), ["c", "b"]);
     assert!(!unseen("https://wiki.test:8443/").contains(&"w".to_owned()));
     assert_eq!(unseen("http://wiki.test/")[0], "w");
+}
+
+#[test]
+fn a_listing_keeps_the_newest_wherever_they_stand_and_counts_the_rest() {
+    let home = Scratch::python();
+    let line = |place: usize| {
+        format!("{{\"kind\": \"site\", \"body\": \"{place}\", \"at\": {}}}\n", place * 7 % 20)
+    };
+    fs::write(home.0.root().join("memory.jsonl"), String::from_iter((0..40).map(line))).unwrap();
+    assert_eq!(home.0.notes().about(None, 3).unwrap().older, 37);
+    assert_eq!(newest(home.0.notes().about(None, 3)), ["37", "17", "34"]);
 }
