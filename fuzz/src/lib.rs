@@ -13,6 +13,7 @@ pub mod relay;
 pub mod rows;
 pub mod script;
 pub mod script_library;
+pub mod selector;
 pub mod snapshot;
 pub mod totp;
 
@@ -59,6 +60,7 @@ mod seeds {
         rows,
         script,
         script_library,
+        selector,
         snapshot,
         totp
     );

@@ -3,6 +3,7 @@
 pub mod lasting;
 pub mod locator;
 pub mod selector;
+mod syntax;
 
 use self::selector::{Filter, Target};
 use super::fault::{Attempt, Fault, optional};
