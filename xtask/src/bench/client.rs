@@ -27,7 +27,7 @@ pub struct Rig {
     pub ours: PathBuf,
     folder: PathBuf,
     /// Starts the real browser with the flags that every tool needs.
-    launcher: PathBuf,
+    pub launcher: PathBuf,
 }
 
 impl Rig {

@@ -15,6 +15,23 @@ impl Process {
         field(self.pid, "smaps_rollup", "Pss:").unwrap_or(0.0) / 1024.0
     }
 
+    pub fn threads(&self) -> f64 {
+        field(self.pid, "status", "Threads:").unwrap_or(0.0)
+    }
+
+    /// In user and system mode together, in steps of 10 ms.
+    pub fn cpu_ms(&self) -> f64 {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.pid)).unwrap_or_default();
+        let after_name = stat.rsplit(") ").next().unwrap_or_default().split(' ');
+        after_name.skip(11).take(2).filter_map(|ticks| ticks.parse::<f64>().ok()).sum::<f64>()
+            * 10.0
+    }
+
+    pub fn is_our_worker(&self) -> bool {
+        let line = fs::read_to_string(format!("/proc/{}/cmdline", self.pid)).unwrap_or_default();
+        line.split('\0').nth(1) == Some(novi_browser::worker::COMMAND)
+    }
+
     /// The most that it has had resident.
     pub fn peak_mb(&self) -> f64 {
         field(self.pid, "status", "VmHWM:").unwrap_or(0.0) / 1024.0

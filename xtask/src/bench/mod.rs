@@ -3,12 +3,14 @@
 
 mod chart;
 mod client;
+mod grid;
 mod growth;
 mod memory;
 mod pushed;
 mod report;
 mod scripts;
 mod site;
+mod steps;
 mod tool;
 mod work;
 
@@ -23,7 +25,7 @@ use std::path::PathBuf;
 use tool::Tool;
 
 const USAGE: &str = "\
-Usage: cargo xtask bench [peers] [growth] [scripts] [OPTIONS]
+Usage: cargo xtask bench [peers] [steps] [growth] [grid] [scripts] [OPTIONS]
 
   --pages DIR    Use the .html files there as the long articles, instead of Python's manual
   --rounds N     How often each tool does all the work (3)
@@ -31,7 +33,7 @@ Usage: cargo xtask bench [peers] [growth] [scripts] [OPTIONS]
   --binary PATH  Measure this program, instead of building a release
   --write        Put the results into docs/performance.md";
 
-const PARTS: [&str; 3] = ["peers", "growth", "scripts"];
+const PARTS: [&str; 5] = ["peers", "steps", "growth", "grid", "scripts"];
 
 #[derive(Default)]
 struct Options<'a> {
@@ -73,7 +75,9 @@ pub fn run(arguments: &[&str]) -> Result<()> {
     {
         let text = match part {
             "peers" => compare(&rig, &site, &options)?,
+            "steps" => steps::measure(&rig, &site, options.rounds.unwrap_or(3))?,
             "growth" => growth::measure(&rig, &site)?,
+            "grid" => grid::measure(&rig)?,
             _ => scripts::measure(&rig)?,
         };
         println!("{text}\n");
@@ -102,8 +106,10 @@ fn compare(rig: &Rig, site: &Site, options: &Options) -> Result<String> {
     .table();
     let cores = std::thread::available_parallelism().map_or(0, usize::from);
     Ok(format!(
-        "{}, {cores} cores, rounds: {rounds}. Figures are medians.\n\n{table}",
-        rig.browser_version()
+        "{}, {cores} cores, rounds: {rounds}. Figures are medians.\n\n{table}\n\nA bare CDP client takes {} ms \
+         from starting Chrome to the first accessibility tree.",
+        rig.browser_version(),
+        report::number(samples.median(Tool::Novi, work::Figure::FloorOfStart).unwrap_or_default())
     ))
 }
 

@@ -60,6 +60,7 @@ impl Site {
             }
             match request.path.trim_start_matches('/') {
                 "delay" => Response::html(include_str!("delay.html")),
+                "steps" => Response::html(steps_page()),
                 "after" => Response::html("Arrived"),
                 "table" => Response::html(table(number(request, "rows"))),
                 "loaded" => {
@@ -116,6 +117,17 @@ fn with_button(file: &Path) -> String {
     let inside_body = html.find("<body").and_then(|at| Some(at + html[at..].find('>')? + 1));
     html.insert_str(inside_body.unwrap_or(0), BUTTON);
     html
+}
+
+fn steps_page() -> String {
+    let field = |number| format!("<label>Field {number}. <input name='Field {number}.'></label>");
+    let item = |number| format!("<li id=item{number}>Item {number}");
+    format!(
+        "<!doctype html><title>Steps</title><button onclick='count.textContent++'>Add one</button>\
+         <p id=count>0</p><form>{}</form><ul>{}</ul>",
+        String::from_iter((0..30).map(field)),
+        String::from_iter((0..200).map(item))
+    )
 }
 
 /// The load counts until the table has been laid out.

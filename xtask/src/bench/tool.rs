@@ -39,6 +39,7 @@ pub fn dir() -> PathBuf {
 
 pub fn install_peers() -> Result<()> {
     tools::install_node_packages()?;
+    tools::install_python_packages()?;
     let (receipt, wanted) =
         (dir().join(".installed"), format!("{} {FROM_PYPI}", FROM_NPM.join(" ")));
     if std::fs::read_to_string(&receipt).is_ok_and(|installed| installed == wanted) {

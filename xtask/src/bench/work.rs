@@ -3,6 +3,7 @@
 use super::client::{Client, Rig, timed};
 use super::pushed::PUSHED;
 use super::site::{DELAYS, Site};
+use super::steps;
 use super::tool::{self, Tool};
 use crate::run::command;
 use crate::tools;
@@ -21,6 +22,8 @@ const REST: Duration = Duration::from_secs(2);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Figure {
     Start,
+    /// Of a bare CDP client. It is kept under our name.
+    FloorOfStart,
     Cli,
     Seen,
     SeenAtOnce,
@@ -100,6 +103,10 @@ impl Samples {
 pub fn measure(rig: &Rig, site: &Site, tools: &[Tool], rounds: usize) -> Result<Samples> {
     let mut samples = Samples::default();
     for round in 1..=rounds {
+        for _ in 0..STARTS_PER_ROUND {
+            let ms = steps::floor_of_start(rig, &format!("{}/delay?kind=none", site.url))?;
+            samples.add(Tool::Novi, Figure::FloorOfStart, ms);
+        }
         for &tool in tools {
             eprintln!("==> Round {round} of {rounds}: {}", tool.name());
             for _ in 1..STARTS_PER_ROUND {

@@ -1,0 +1,69 @@
+//! The steps of a script, in novi-browser, in Playwright's Python library and in a bare CDP client.
+
+use super::client::Rig;
+use super::report::number;
+use super::site::Site;
+use super::tool::Tool;
+use super::work::median;
+use crate::run::{output, root};
+use crate::tools;
+use novi_browser::base::{ErrorKind, Result};
+
+const STEPS: &str = include_str!("steps.py");
+/// In the order of `steps.py`, each with the share of Playwright's time that it may take.
+const TARGETS: [(&str, f64); 4] = [
+    ("Click a button", 0.5),
+    ("Fill a field", 0.6),
+    ("Read an element's text", 0.6),
+    ("Go to a small page", 0.9),
+];
+
+/// Milliseconds for each of the targets.
+type Times = [f64; 4];
+
+pub fn measure(rig: &Rig, site: &Site, rounds: usize) -> Result<String> {
+    tools::install_python_packages()?;
+    let url = format!("{}/steps", site.url);
+    let (mut ours, mut playwright, mut floor) = (Vec::new(), Vec::new(), Vec::new());
+    for round in 1..=rounds {
+        eprintln!("==> Steps, round {round} of {rounds}");
+        ours.push(times_in(&in_ours(rig, &url)?)?);
+        playwright.push(times_in(&in_runner(rig, "playwright", &url)?)?);
+        floor.push(times_in(&in_runner(rig, "floor", &url)?)?);
+    }
+    let mut lines = vec![
+        "| Step (ms) | novi-browser | Playwright's library | Bare CDP | Target | Reached |".into(),
+        format!("|{}", "---|".repeat(6)),
+    ];
+    for (at, (name, most)) in TARGETS.into_iter().enumerate() {
+        let of = |runs: &Vec<Times>| median(runs.iter().map(|times| times[at]).collect());
+        let times = [&ours, &playwright, &floor].map(|runs| of(runs).unwrap_or_default());
+        let (cells, ratio) = (times.map(number).join(" | "), times[0] / times[1]);
+        let verdict = if ratio <= most { "met" } else { "**missed**" };
+        lines.push(format!("| {name} | {cells} | {most}× Playwright's | {ratio:.2}× {verdict} |"));
+    }
+    Ok(lines.join("\n"))
+}
+
+/// Milliseconds from starting Chrome to a first accessibility tree, with a bare CDP client.
+pub fn floor_of_start(rig: &Rig, url: &str) -> Result<f64> {
+    let printed = in_runner(rig, "start", url)?;
+    printed.parse().map_err(|_| ErrorKind::Failed.error(format!("No time was printed: {printed}")))
+}
+
+fn in_ours(rig: &Rig, url: &str) -> Result<String> {
+    let client = rig.start(Tool::Novi)?;
+    output(client.program(&rig.ours).args(["exec", "-c", &format!("url = {url:?}\n{STEPS}")]))
+}
+
+fn in_runner(rig: &Rig, runner: &str, url: &str) -> Result<String> {
+    let client = rig.start(Tool::Novi)?;
+    let mut python = client.program(&tools::dir().join("venv/bin/python"));
+    python.arg("-B").arg(root().join("xtask/src/bench/runners.py"));
+    output(python.arg(runner).arg(&rig.launcher).arg(url))
+}
+
+fn times_in(printed: &str) -> Result<Times> {
+    let times = printed.lines().find_map(|line| serde_json::from_str(line).ok());
+    times.ok_or_else(|| ErrorKind::Failed.error(format!("No times were printed: {printed}")))
+}
