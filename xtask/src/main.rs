@@ -35,7 +35,7 @@ Usage: cargo xtask COMMAND
   playwright Run the tests' browser scripts under real Playwright too; --bless takes its results as expected
   providers  Run all page tests on the cdp and extension providers, or on the one that is named
   chromes    Run the page tests on another of Debian's Chromiums: oldest|shell [FILTER...]
-  grid       Test the grid provider on a real Selenium hub and two nodes
+  grid       Test the grid provider on a real Selenium hub and two nodes: [leases|pages|jobs [FILTER]]
   clients    Drive real Codex and Claude Code through a click, with a mock model
   wine       Build for Windows and run it under Wine: [tour|tests]; needs micromamba
   cross      Type-check and lint for Windows and macOS; needs micromamba
@@ -46,7 +46,8 @@ Usage: cargo xtask COMMAND
   miniwob    Solve MiniWoB++ tasks from snapshots and refs: [TASK...] [--seeds N]
   chaos      Kill processes under working sessions; --seed N, --actions N, --kills N
   rows       Kill processes under `run --each --jobs 4`: [plain] [--seed N] [--rows N] [--kills N]
-  replay     Record a task in Django, Gitea and Wagtail, or those named, and replay it; needs micromamba
+  replay     Record a task in Django, Gitea and Wagtail, or those named, and replay it; needs micromamba.
+             `replay widgets` and `replay miniwob [--seeds N]` replay those cases
   chromium   Download Chrome for Testing into the data home";
 
 fn main() -> ExitCode {
@@ -74,7 +75,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
             providers::test(only.first().copied())
         }
         ["chromes", which, filters @ ..] => chromes::test(which, filters),
-        ["grid"] => grid::test(),
+        ["grid", arguments @ ..] => grid::test(arguments),
         ["clients"] => clients::test(),
         ["wine", only @ ..] if matches!(only, [] | ["tour" | "tests"]) => {
             wine::run(only.first().copied())

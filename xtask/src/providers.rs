@@ -4,8 +4,8 @@ use crate::run::{cargo, step};
 use crate::{browser, tools};
 use novi_browser::base::Result;
 
-/// It checks settings that belong to a borrowed browser's owner.
-const LEFT_OUT: &str = "chromes_own_bubbles_never_cover_the_page";
+/// The first choose their providers themselves, and the other needs a window on this machine.
+pub const LEFT_OUT: [&str; 2] = ["page::providers", "chromes_own_bubbles_never_cover_the_page"];
 
 /// A failure on one provider does not keep the other from running.
 pub fn test(only: Option<&str>) -> Result<()> {
@@ -13,17 +13,8 @@ pub fn test(only: Option<&str>) -> Result<()> {
     tools::install()?;
     let run = |provider: &str| {
         let mut tests = cargo();
-        tests.args([
-            "test",
-            "--locked",
-            "--test",
-            "product",
-            "--",
-            "page::",
-            "--skip",
-            "page::providers",
-        ]);
-        tests.args(["--skip", LEFT_OUT]);
+        tests.args(["test", "--locked", "--test", "product", "--", "page::"]);
+        tests.args(LEFT_OUT.iter().flat_map(|name| ["--skip", name]));
         tests.env("NOVI_BROWSER_CHROME", &browser.path).env("NOVI_BROWSER_TEST_PROVIDER", provider);
         step(&format!("Page tests on {provider}"), &mut tests)
     };

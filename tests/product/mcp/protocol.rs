@@ -186,15 +186,9 @@ fn the_end_of_input_stops_calls_and_releases_only_the_servers_own_session() {
 }
 
 #[test]
+#[ignore = "needs a folder of MCP's JSON Schemas in MCP_SCHEMA_DIR"]
 fn every_kind_of_message_fits_the_published_schemas() {
-    let Some(schemas) = std::env::var_os("MCP_SCHEMA_DIR") else {
-        // Written past the test runner's capture, so that it is seen.
-        return writeln!(
-            std::io::stderr(),
-            "skipped: MCP_SCHEMA_DIR names no folder of MCP schemas"
-        )
-        .unwrap();
-    };
+    let schemas = std::env::var_os("MCP_SCHEMA_DIR").expect("it names no folder");
     let (sandbox, site, mut cases) = (Sandbox::new(), Server::new(), Vec::new());
     let mut mcp = Piped::start(&sandbox, &[]);
     let [old, new] = ["2025-11-25", STATELESS];

@@ -2,7 +2,6 @@
 
 use super::{Bench, OUT_OF_THE_WAY, has, lacks};
 use crate::harness::Response;
-use std::io::Write;
 use std::path::Path;
 
 fn article(sections: usize) -> String {
@@ -210,17 +209,10 @@ fn a_table_of_50_000_rows_stays_bounded() {
     assert!(peak_kb < 60_000, "the worker peaked at {peak_kb} kB");
 }
 
-/// `NOVI_BROWSER_TEST_PAGES` names a folder of saved articles.
 #[test]
+#[ignore = "needs a folder of saved articles in NOVI_BROWSER_TEST_PAGES"]
 fn saved_articles_are_read_whole_and_start_with_a_short_useful_view() {
-    let Some(folder) = std::env::var_os("NOVI_BROWSER_TEST_PAGES") else {
-        // The test runner would swallow `eprintln!`.
-        return writeln!(
-            std::io::stderr(),
-            "skipped: NOVI_BROWSER_TEST_PAGES names no folder of saved pages"
-        )
-        .unwrap();
-    };
+    let folder = std::env::var_os("NOVI_BROWSER_TEST_PAGES").expect("it names no folder");
     let bench = Bench::new();
     let files: Vec<_> =
         std::fs::read_dir(Path::new(&folder)).unwrap().map(|entry| entry.unwrap().path()).collect();

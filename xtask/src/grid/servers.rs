@@ -1,13 +1,13 @@
-//! `cargo xtask grid`: runs the tests of the `grid` provider on a real hub and two nodes.
+//! A real Selenium hub and two nodes of two slots each, on loopback.
 
 use crate::packages::{self, Need};
-use crate::run::{cargo, command, on_path, step};
+use crate::run::{command, on_path, succeeds};
 use crate::{browser, tools};
 use novi_browser::bail;
 use novi_browser::base::{ErrorKind, Result, after};
 use std::fs::{self, File};
 use std::net::TcpListener;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::Child;
 use std::time::{Duration, Instant};
 
@@ -29,36 +29,43 @@ const NEEDS: [Need; 2] = [
 ];
 const START_TIME: Duration = Duration::from_secs(120);
 
-struct Grid {
+pub struct Grid {
+    /// With its credentials.
+    pub url: String,
+    pub browser: PathBuf,
     jar: PathBuf,
     /// The servers' home, with their logs.
     folder: PathBuf,
+    /// Each leads a process group, which its drivers and browsers are in.
     servers: Vec<Child>,
 }
 
-pub fn test() -> Result<()> {
-    let browser = browser::ensure()?;
+/// Gives the path of the Selenium server.
+pub fn install() -> Result<PathBuf> {
     packages::ensure(&NEEDS)?;
-    let jar = match std::env::var_os(JAR_VARIABLE) {
-        Some(jar) => jar.into(),
-        None => tools::install_selenium()?,
-    };
-    let folder = std::env::temp_dir().join(format!("novi-grid-{}", std::process::id()));
-    let mut grid = Grid { jar, folder, servers: Vec::new() };
-    let port = grid.start(&browser.path).map_err(|cause| {
-        ErrorKind::Failed.error(format!("The Grid could not be started: {cause}."))
-    })?;
-    grid.await_nodes()?;
-    let mut tests = cargo();
-    tests.args(["test", "--locked", "--test", "product", "--", "grid::", "--ignored"]);
-    tests.arg("--test-threads=1").env("NOVI_BROWSER_CHROME", &browser.path);
-    tests.env("NOVI_BROWSER_TEST_GRID", format!("http://tester:grid-7f3a91@127.0.0.1:{port}"));
-    step("Tests on the Grid", &mut tests)
+    std::env::var_os(JAR_VARIABLE).map_or_else(tools::install_selenium, |jar| Ok(jar.into()))
 }
 
 impl Grid {
+    pub fn start() -> Result<Self> {
+        let (browser, jar) = (browser::ensure()?.path, install()?);
+        let folder = std::env::temp_dir().join(format!("novi-grid-{}", std::process::id()));
+        let mut grid = Self { url: String::new(), browser, jar, folder, servers: Vec::new() };
+        let port = grid.start_servers().map_err(|cause| {
+            ErrorKind::Failed.error(format!("The Grid could not be started: {cause}."))
+        })?;
+        grid.url = format!("http://tester:grid-7f3a91@127.0.0.1:{port}");
+        grid.await_nodes()?;
+        Ok(grid)
+    }
+
+    /// The id of its process, and of that one's group.
+    pub fn last_node(&self) -> u32 {
+        self.servers.last().expect("a Grid has nodes").id()
+    }
+
     /// Gives the hub's port.
-    fn start(&mut self, browser: &Path) -> std::io::Result<u16> {
+    fn start_servers(&mut self) -> std::io::Result<u16> {
         fs::create_dir_all(&self.folder)?;
         let listeners = [(); 5].map(|()| TcpListener::bind("127.0.0.1:0"));
         let ports = listeners.into_iter().map(|listener| Ok(listener?.local_addr()?.port()));
@@ -71,7 +78,7 @@ impl Grid {
         self.serve("hub", ports[0], &format!("{events}{login}"))?;
         let stereotype = serde_json::json!({
             "browserName": "chrome",
-            "goog:chromeOptions": { "binary": browser, "args": ["--no-sandbox"] },
+            "goog:chromeOptions": { "binary": self.browser, "args": ["--no-sandbox"] },
         });
         let node = format!(
             "{events}[node]\ndetect-drivers = false\nselenium-manager = false\n\
@@ -90,9 +97,12 @@ impl Grid {
         let server = format!("[server]\nhost = \"127.0.0.1\"\nbind-host = true\nport = {port}\n");
         fs::write(&config, format!("{server}[logging]\ntracing = false\n{settings}"))?;
         let log = File::options().create(true).append(true).open(self.folder.join("log"))?;
-        let mut java = command("java");
+        let mut java = command("setsid");
+        // The servers live briefly, and share the machine with the browsers.
+        java.args(["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]);
         java.arg("-jar").arg(&self.jar).args([role, "--config"]).arg(config);
         java.env("HOME", &self.folder).env("SE_AVOID_STATS", "true").env("SE_OFFLINE", "true");
+        java.env("TMPDIR", &self.folder);
         self.servers.push(java.stdout(log.try_clone()?).stderr(log).spawn()?);
         Ok(())
     }
@@ -115,6 +125,7 @@ impl Grid {
 impl Drop for Grid {
     fn drop(&mut self) {
         for server in &mut self.servers {
+            succeeds(command("kill").args(["-9", "--", &format!("-{}", server.id())]));
             let _ = server.kill().and_then(|()| server.wait());
         }
         let _ = fs::remove_dir_all(&self.folder);

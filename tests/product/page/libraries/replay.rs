@@ -36,7 +36,8 @@ pub fn run(bench: &Bench, case: &Case, saved: Result<(), String>, outcomes: Path
     if outcome != "replayed" {
         let recipe = bench.run(&["recipe", "show", "case"]).stdout;
         // The test passes, so what `eprintln!` took would not be shown.
-        writeln!(std::io::stderr(), "--- {}: {outcome}\n{recipe}{why}", case.name).unwrap();
+        let words = format!("--- {}: {outcome}\n{recipe}{why}\n", case.name);
+        std::io::stderr().write_all(words.as_bytes()).unwrap();
     }
     let mut file = std::fs::File::options().append(true).create(true).open(outcomes).unwrap();
     file.write_all(format!("{outcome} {}\n", case.name).as_bytes()).unwrap();
