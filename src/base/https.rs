@@ -25,9 +25,15 @@ pub fn client() -> io::Result<ConfigBuilder<AgentScope>> {
     Ok(ureq::Agent::config_builder())
 }
 
+pub struct ChosenProxy {
+    /// The variable that named it, in upper case.
+    pub variable: &'static str,
+    pub proxy: Proxy,
+}
+
 /// The proxy that the variables name for `url`. ureq's own choice would put `ALL_PROXY` first, and
 /// go direct past a value that it cannot read.
-pub fn proxy(url: &str) -> io::Result<Option<Proxy>> {
+pub fn proxy(url: &str) -> io::Result<Option<ChosenProxy>> {
     let order = if url.starts_with("http:") {
         ["HTTP_PROXY", "ALL_PROXY", "HTTPS_PROXY"]
     } else {
@@ -48,7 +54,7 @@ pub fn proxy(url: &str) -> io::Result<Option<Proxy>> {
     for host in variable("NO_PROXY").unwrap_or_default().split(',') {
         proxy = proxy.no_proxy(host.trim());
     }
-    proxy.build().map(Some).map_err(invalid)
+    Ok(Some(ChosenProxy { variable: name, proxy: proxy.build().map_err(invalid)? }))
 }
 
 /// In upper or lower case.

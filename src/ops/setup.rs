@@ -156,6 +156,8 @@ const CODEX_ASKS: &str = "Codex asks before each tool that acts, and `codex exec
      ask, cancels it. To allow them all: novi-browser install codex --approve-tools";
 const CODEX_DOES_NOT_ASK: &str = "Codex runs these tools without asking. To have paying, deleting \
      and uploading wait for you: novi-browser policy --preset strict";
+const GEMINI_NEEDS_TRUST: &str = "Gemini CLI starts servers only in a folder that you have trusted. \
+     Elsewhere `gemini mcp list` shows this one as disabled.";
 
 pub fn install(context: &Context, name: &str, options: InstallOptions) -> Result<Installed> {
     let InstallOptions { dry_run, stateless, approve_tools } = options;
@@ -206,10 +208,12 @@ pub fn install(context: &Context, name: &str, options: InstallOptions) -> Result
         ))
     })?;
     installed.changed = after != before;
-    if client == Client::Codex {
-        installed.note =
-            Some(if clients::codex_asks(&after) { CODEX_ASKS } else { CODEX_DOES_NOT_ASK });
-    }
+    installed.note = match client {
+        Client::Codex if clients::codex_asks(&after) => Some(CODEX_ASKS),
+        Client::Codex => Some(CODEX_DOES_NOT_ASK),
+        Client::Gemini => Some(GEMINI_NEEDS_TRUST),
+        _ => None,
+    };
     if installed.changed && !dry_run {
         clients::write(path, &after)?;
     }

@@ -1,7 +1,8 @@
 //! Downloads. Proxy variables are honoured.
 
 use crate::bail;
-use crate::base::{Result, https};
+use crate::base::Result;
+use crate::base::https::{self, ChosenProxy};
 use std::fmt;
 use std::io::{self, Read, Write};
 use std::time::Duration;
@@ -80,12 +81,13 @@ pub fn download(url: &Url, limit: u64, mirror_variable: &str) -> Result<Vec<u8>>
 }
 
 fn open(url: &Url, limit: u64, mirror_variable: &str) -> Result<(impl Read + use<>, Option<u64>)> {
-    let settings = || Ok::<_, io::Error>(https::client()?.proxy(https::proxy(&url.0)?));
-    let client = match settings() {
-        Ok(client) => client,
+    let settings = || Ok::<_, io::Error>((https::client()?, https::proxy(&url.0)?));
+    let (client, chosen) = match settings() {
+        Ok(settings) => settings,
         Err(cause) => bail!(Unavailable, "Cannot download {url}: {cause}."),
     };
     let client = client
+        .proxy(chosen.as_ref().map(|chosen| chosen.proxy.clone()))
         .timeout_connect(Some(Duration::from_secs(30)))
         .timeout_recv_response(Some(Duration::from_secs(60)))
         .timeout_recv_body(Some(Duration::from_secs(if limit <= 1 << 20 { 60 } else { 3600 })))
@@ -112,12 +114,34 @@ fn open(url: &Url, limit: u64, mirror_variable: &str) -> Result<(impl Read + use
             "Cannot download {url}: {cause}. If a private authority or a proxy signs its \
              certificate, name that authority's PEM file in SSL_CERT_FILE."
         ),
-        Err(cause) => bail!(
-            Unavailable,
-            "Cannot download {url}: {cause}. Check the network and HTTPS_PROXY, or set \
-             {mirror_variable} to a mirror."
-        ),
+        Err(cause) => match proxy_advice(url, chosen, &cause) {
+            Some(advice) => bail!(Unavailable, "Cannot download {url}: {cause}. {advice}"),
+            None => bail!(
+                Unavailable,
+                "Cannot download {url}: {cause}. Check the network and HTTPS_PROXY, or set \
+                 {mirror_variable} to a mirror."
+            ),
+        },
     }
+}
+
+/// The next step, if the request went to a proxy and got no answer from the server.
+fn proxy_advice(url: &Url, chosen: Option<ChosenProxy>, cause: &ureq::Error) -> Option<String> {
+    let ChosenProxy { variable, proxy } = chosen?;
+    if matches!(cause, ureq::Error::StatusCode(_)) || proxy.is_no_proxy(&url.0.parse().ok()?) {
+        return None;
+    }
+    let mut advice = format!(
+        "It went to the proxy in {variable}, {}:{}. Check that address and its user and password, \
+         or list the host in NO_PROXY.",
+        proxy.host(),
+        proxy.port()
+    );
+    // ureq always asks for a tunnel.
+    if matches!(cause, ureq::Error::ConnectProxyFailed(_)) && url.0.starts_with("http:") {
+        advice += " Many proxies open tunnels only to port 443, so try an https:// address.";
+    }
+    Some(advice)
 }
 
 #[cfg(test)]

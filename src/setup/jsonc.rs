@@ -65,7 +65,8 @@ fn descend<'a>(
     plain: &str,
     mut path: &'a [&'a str],
 ) -> Result<(Range<usize>, &'a [&'a str]), String> {
-    let mut value: &RawValue = serde_json::from_str(plain).map_err(|cause| cause.to_string())?;
+    let mut value: &RawValue =
+        serde_json::from_str(plain).map_err(|cause| format!("it is not JSON ({cause})"))?;
     let mut called = "the whole";
     while let Some((name, below)) = path.split_first() {
         let members: BTreeMap<String, &RawValue> =

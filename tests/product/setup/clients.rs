@@ -84,6 +84,7 @@ fn each_client_gets_its_own_form_and_keeps_its_settings() {
         install_over(&sandbox, &["gemini"], ".gemini/settings.json", r#"{"ui": {"theme": "A"}}"#),
         json!({ "ui": { "theme": "A" }, "mcpServers": { "novi-browser": untyped } })
     );
+    assert_holds(&sandbox.ok(&["install", "gemini"]), &["folder that you have trusted"]);
 
     let local = json!({ "novi-browser": { "type": "local", "command": [program(), "mcp"], "environment": variables } });
     let file = ".config/opencode/opencode.json";
@@ -172,6 +173,7 @@ fn a_file_that_cannot_take_the_entry_is_left_alone() {
     let sandbox = Sandbox::new();
     for (client, file, text, words) in [
         ("claude", ".claude.json", "{\n\"a\": 1\n\"b\": 2}", "line 3"),
+        ("claude", ".claude.json", "```json\n{}\n```", "is not JSON"),
         ("cursor", ".cursor/mcp.json", r#"{"mcpServers": []}"#, "mcpServers is not an object"),
         (
             "cursor",

@@ -1,7 +1,7 @@
 //! Downloads on a company's network: private authorities, proxies and mirrors with passwords.
 
 use super::serve;
-use crate::harness::{Gateway, Ran, Sandbox, Server, Started};
+use crate::harness::{Gateway, Ran, Sandbox, Server, Started, assert_holds};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
 use std::sync::mpsc::{self, Receiver};
@@ -122,4 +122,18 @@ fn a_private_authority_a_password_and_each_proxy_variable_are_honoured() {
 
     let invalid = download(&sandbox, &base, &[("HTTPS_PROXY", "ftp://bo:hidden@127.0.0.1")]);
     assert!(!invalid.fails(69, "HTTPS_PROXY is not the URL").stderr.contains("hidden"));
+}
+
+#[test]
+fn a_proxy_that_refuses_is_named_with_its_variable() {
+    let (sandbox, (mirror, _)) = (Sandbox::new(), mirror());
+    // A plain web server opens no tunnel.
+    let refusing = Server::new();
+    let address = refusing.url("").replace("http://", "");
+    let proxy = ("http_proxy", &*format!("http://bo:hidden@{address}"));
+    let said = download(&sandbox, &mirror.url(""), &[proxy]).fails(69, "CONNECT").stderr;
+    assert_holds(&said, &["proxy in HTTP_PROXY", &address, "NO_PROXY", "https://"]);
+    assert!(!said.contains("hidden"), "{said}");
+    let direct = download(&sandbox, &mirror.url(""), &[proxy, ("NO_PROXY", "127.0.0.1")]);
+    assert!(!direct.fails(69, REACHED).stderr.contains("the proxy in"));
 }
