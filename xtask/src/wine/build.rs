@@ -35,6 +35,7 @@ impl Build {
         };
         compile("startup.c", &["-O1", "-c"], "startup.o")?;
         compile("prng.c", &["-shared", "-ladvapi32"], "bcryptprimitives.dll")?;
+        compile("relay.c", &["-lws2_32"], "relay.exe")?;
 
         let link_arguments = [
             "startup.o",
@@ -72,6 +73,16 @@ pub fn libraries() -> PathBuf {
 
 pub fn program() -> PathBuf {
     folder().join(WINDOWS).join("debug/novi-browser.exe")
+}
+
+/// What the tour starts as its browser.
+pub fn relay() -> PathBuf {
+    libraries().join("relay.exe")
+}
+
+/// A Linux path, as a Windows program writes it.
+pub fn in_wine(path: &Path) -> String {
+    format!("Z:{}", path.display()).replace('/', "\\")
 }
 
 fn source(name: &str) -> PathBuf {

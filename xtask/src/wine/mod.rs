@@ -1,8 +1,10 @@
 //! Builds the Windows executable and runs it under Wine. Windows has no Chrome here, so pages come
-//! from a Linux one through the `cdp` provider.
+//! from a Linux one through the `cdp` provider or a relay.
 
 mod build;
+mod chromium;
 mod prefix;
+mod relay;
 mod tour;
 
 use crate::cross::WINDOWS;

@@ -1,9 +1,9 @@
 //! What a user on Windows does, with the real executable.
 
+use super::chromium::Chromium;
+use super::relay::Relay;
 use super::{Prefix, build};
-use crate::browser;
 use crate::serve::{self, Request, Response};
-use crate::trial::LOOPBACK_ONLY;
 use novi_browser::bail;
 use novi_browser::base::{Error, ErrorKind, Result, id, lock};
 use novi_browser::store::{create_dir, write_unsynced};
@@ -26,12 +26,13 @@ const PAGE: &str = "<title>Desk</title>
 <a href=/report.csv download>Report</a>";
 
 type Stop = fn(&Tour) -> Result<()>;
-const STOPS: [(&str, Stop); 9] = [
+const STOPS: [(&str, Stop); 10] = [
     ("Profiles, and edits that race for a lock", profiles),
     ("A cold start, a page and the ledger", ledger),
     ("Uploads, downloads and screenshots", files),
     ("Secrets in the Credential Manager", secrets),
     ("A worker that is killed, and one that is closed", workers),
+    ("A browser of our own: its pipe, its job and its cookies", own_browser),
     ("MCP over stdio", mcp),
     ("agent, through npm's claude.cmd, with a cold start behind Windows' own pipes", agent),
     ("install and doctor", install),
@@ -52,7 +53,7 @@ pub fn run(prefix: &Prefix) -> Result<()> {
     let posts = Arc::<Mutex<Vec<String>>>::default();
     let received = posts.clone();
     let site = serve::start(move |request| answer(request, &received))?;
-    let tour = Tour { prefix, site, posts, chromium: Chromium::start(prefix)? };
+    let tour = Tour { prefix, site, posts, chromium: Chromium::start(prefix, PATIENCE)? };
     let mut failures = 0;
     for (title, stop) in STOPS {
         eprintln!("==> {title}");
@@ -149,13 +150,46 @@ fn secrets(tour: &Tour) -> Result<()> {
 fn workers(tour: &Tour) -> Result<()> {
     tour.ok(&["exec", "No1", "-c", "kept = 7"], "")?;
     tour.ok(&["exec", "No1", "-c", "kept * 6"], "42")?;
-    let address = read_to_string(tour.path("data/No1/lock.json")).unwrap_or_default();
-    let pid = serde_json::from_str::<Value>(&address).unwrap_or_default()["pid"].to_string();
-    tour.check(tour.wine("taskkill").args(["/f", "/pid", &pid]), "", 0, "")?;
+    tour.kill_worker("No1")?;
     tour.ok(&["goto", &tour.site, "-p", "No1"], "Desk")?;
     tour.ends(&["exec", "No1", "-c", "kept"], "", 1, "NameError")?;
     tour.ok(&["close", "--all"], "No1")?;
     tour.ok(&["sessions"], "No browser is running")
+}
+
+fn own_browser(tour: &Tour) -> Result<()> {
+    let relay = Relay::listen(tour.prefix)?;
+    let ok = |arguments: &[&str], words: &str| {
+        let mut program = tour.program(arguments);
+        program.env_remove("NOVI_BROWSER_CDP_ENDPOINT");
+        program.env("NOVI_BROWSER_CHROME", build::in_wine(&build::relay()));
+        tour.check(program.env("RELAY_PORT", relay.port.to_string()), "", 0, words)
+    };
+    let await_end = |after: &str| -> Result<()> {
+        let deadline = Instant::now() + PATIENCE;
+        while !relay.is_idle() {
+            if Instant::now() > deadline {
+                bail!(Failed, "The browser still runs after {after}.");
+            }
+            thread::sleep(Duration::from_millis(20));
+        }
+        Ok(())
+    };
+    let evaluate = |code: &str| format!("goto({:?}); page.evaluate({code:?})", tour.site);
+    ok(&["add", "No2", "--site", "Desk", "--check", &tour.site, "--signed-out", "/login"], "No2")?;
+    ok(&["exec", "No2", "-c", &evaluate("document.cookie = 'who=ann'")], "")?;
+    tour.kill_worker("No2")?;
+    await_end("its worker was killed")?;
+    // This browser has a new folder, so the cookie can only come from our own copy.
+    ok(&["exec", "No2", "-c", &evaluate("document.cookie")], "who=ann")?;
+    ok(&["close", "--all"], "No2")?;
+    await_end("close")?;
+    let lines = relay.command_lines();
+    let keeps_pipe = |line: &String| line.contains("--edge-skip-compat-layer-relaunch");
+    if lines.len() != 2 || !lines.iter().all(keeps_pipe) {
+        bail!(Failed, "The browser should start twice, with Edge's flag. It got {lines:?}.");
+    }
+    ok(&["remove", "No2", "--yes"], "Removed No2")
 }
 
 fn mcp(tour: &Tour) -> Result<()> {
@@ -190,8 +224,8 @@ fn agent(tour: &Tour) -> Result<()> {
     tour.ok(&["close", "--all"], "")?;
     let ending = json!({ "type": "result", "subtype": "success", "result": "All is done" });
     let shim = format!(
-        "@echo off\r\necho %* >arguments.txt\r\n\"Z:{}\" goto {} -p No1 1>&2\r\necho {ending}\r\n",
-        build::program().display().to_string().replace('/', "\\"),
+        "@echo off\r\necho %* >arguments.txt\r\n\"{}\" goto {} -p No1 1>&2\r\necho {ending}\r\n",
+        build::in_wine(&build::program()),
         tour.site,
     );
     write_unsynced(&tour.prefix.on_drive_c("npm/claude.cmd"), shim.as_bytes())?;
@@ -274,6 +308,13 @@ impl Tour<'_> {
         Ok(())
     }
 
+    fn kill_worker(&self, profile: &str) -> Result<()> {
+        let address = read_to_string(self.path(&format!("data/{profile}/lock.json")));
+        let address: Value = serde_json::from_str(&address.unwrap_or_default()).unwrap_or_default();
+        let pid = address["pid"].to_string();
+        self.check(self.wine("taskkill").args(["/f", "/pid", &pid]), "", 0, "")
+    }
+
     fn holds(&self, name: &str, wanted: &str) -> Result<()> {
         let text = read_to_string(self.path(name)).unwrap_or_default();
         if text != wanted {
@@ -298,44 +339,4 @@ fn start(command: &mut Command) -> Result<Child> {
 
 fn failed(what: &str, cause: impl std::fmt::Display) -> Error {
     ErrorKind::Failed.error(format!("{what}: {cause}."))
-}
-
-/// A Linux browser with a debug port.
-struct Chromium {
-    process: Child,
-    url: String,
-}
-
-impl Chromium {
-    fn start(prefix: &Prefix) -> Result<Self> {
-        let folder = prefix.on_drive_c("chromium");
-        let mut command = prefix.command(browser::ensure()?.path);
-        command.args(["--headless", "--no-first-run", "--disable-background-networking"]);
-        command.args(["--remote-debugging-port=0", LOOPBACK_ONLY.trim_matches('\'')]);
-        command.arg(format!("--user-data-dir={}", folder.display()));
-        if novi_browser::sys::machine::is_root() {
-            command.arg("--no-sandbox");
-        }
-        command.stdout(Stdio::null()).stderr(Stdio::null());
-        let process = spawn::in_group(command)
-            .map_err(|cause| ErrorKind::Unavailable.error(format!("No browser ran: {cause}.")))?;
-        let mut chromium = Self { process, url: String::new() };
-        let deadline = Instant::now() + PATIENCE;
-        while Instant::now() < deadline {
-            let written = read_to_string(folder.join("DevToolsActivePort")).unwrap_or_default();
-            if let Some((port, _)) = written.split_once('\n') {
-                chromium.url = format!("http://127.0.0.1:{port}");
-                return Ok(chromium);
-            }
-            thread::sleep(Duration::from_millis(20));
-        }
-        bail!(Unavailable, "The browser opened no debug port.")
-    }
-}
-
-impl Drop for Chromium {
-    fn drop(&mut self) {
-        process::kill_group(self.process.id());
-        let _ = self.process.wait();
-    }
 }
