@@ -9,5 +9,5 @@ pub fn test() -> Result<()> {
     tools::install_clients()?;
     let mut tests = cargo();
     tests.args(["test", "--locked", "--test", "product", "--", "--ignored", "setup::agents::"]);
-    step("Codex and Claude Code", tests.env("NOVI_BROWSER_CHROME", browser.path))
+    step("Real agent clients", tests.env("NOVI_BROWSER_CHROME", browser.path))
 }

@@ -1,4 +1,5 @@
-//! Real Codex and Claude Code, driven by a mock model. `cargo xtask clients` installs and runs them.
+//! Real Codex and Claude Code, driven by a mock model, and real Gemini CLI and opencode, which only
+//! connect. `cargo xtask clients` installs and runs them.
 //!
 //! They get no credentials, their telemetry and update checks are off, and their proxy is the mock,
 //! which passes nothing on.
@@ -11,6 +12,7 @@ use serde_json::{Value, json};
 use std::sync::{Arc, Mutex};
 
 const PAGE: &str = "<form method=post action=/sent><button>Send it</button></form>";
+const NPM_ARCHITECTURE: &str = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
 
 /// A tool's name and arguments.
 type Call = (&'static str, Value);
@@ -219,9 +221,8 @@ fn each_limit_of_codexs_sandbox_is_named_and_leads_to_the_server() {
 #[ignore = "cargo xtask clients"]
 fn claude_code_clicks_after_install_and_under_agent() {
     let mock = Mock::new();
-    let architecture = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
     let folder =
-        tool(&format!("clients/node_modules/@anthropic-ai/claude-code-linux-{architecture}"));
+        tool(&format!("clients/node_modules/@anthropic-ai/claude-code-linux-{NPM_ARCHITECTURE}"));
     let sandbox = mock
         .sandbox()
         .with("PATH", format!("{}:/usr/bin:/bin", folder.display()))
@@ -242,4 +243,36 @@ fn claude_code_clicks_after_install_and_under_agent() {
 
     assert_finished(&sandbox.run(&["agent", "-", "Do it"]));
     assert_eq!(mock.clicks(), 2);
+}
+
+#[test]
+#[ignore = "cargo xtask clients"]
+fn gemini_connects_in_a_trusted_folder() {
+    let mock = Mock::new();
+    let sandbox = mock.sandbox();
+    let quiet = "{\n  // Mine\n  \"privacy\": {\"usageStatisticsEnabled\": false},\n  \
+         \"telemetry\": {\"enabled\": false}\n}\n";
+    write(&user(&sandbox, ".gemini/settings.json"), quiet);
+    assert_holds(&sandbox.ok(&["install", "gemini"]), &["trusted"]);
+    for (is_trusted, state) in [("false", "Disabled"), ("true", "Connected")] {
+        let mut gemini = sandbox.program(tool("clients/node_modules/.bin/gemini"));
+        gemini.args(["mcp", "list"]).env("GEMINI_CLI_TRUST_WORKSPACE", is_trusted);
+        let ran = Started::new(&mut gemini).finish();
+        assert_holds(&(ran.stdout + &ran.stderr), &[&format!("mcp (stdio) - {state}")]);
+    }
+}
+
+#[test]
+#[ignore = "cargo xtask clients"]
+fn opencode_connects() {
+    let mock = Mock::new();
+    let sandbox = mock
+        .sandbox()
+        .with("OPENCODE_DISABLE_AUTOUPDATE", "1")
+        .with("OPENCODE_DISABLE_MODELS_FETCH", "1")
+        .with("OPENCODE_DISABLE_DEFAULT_PLUGINS", "1");
+    sandbox.ok(&["install", "opencode"]);
+    let program = format!("clients/node_modules/opencode-linux-{NPM_ARCHITECTURE}/bin/opencode");
+    let ran = Started::new(sandbox.program(tool(&program)).args(["mcp", "list"])).finish();
+    assert_holds(&ran.stdout, &["✓ novi-browser", "connected"]);
 }

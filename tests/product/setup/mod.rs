@@ -7,6 +7,7 @@ mod completions;
 mod doctor;
 mod networks;
 mod update;
+mod workflow;
 
 use crate::harness::{Ran, Response, Sandbox, Server, Started, assert_holds};
 use std::fs;
