@@ -57,6 +57,14 @@ const HEADLESS: &[&str] = &[
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
 
+/// What other builds do unasked, and the headless shell does not.
+const SHELL: &[&str] = &[
+    // Otherwise an advert that spins stops the page around it.
+    "--site-per-process",
+    // Otherwise it sends no Accept-Language.
+    "--accept-lang=en-US,en",
+];
+
 /// Flags whose values are lists. Chrome reads only the last of each, so they are merged.
 const LISTS: &[&str] = &[
     "--disable-features=",
@@ -87,6 +95,9 @@ pub fn flags(
             (std::env::consts::OS == "linux")
                 .then_some("--enable-features=NetworkServiceInProcess2"),
         );
+    }
+    if brand == Brand::Shell {
+        fixed.extend(SHELL);
     }
     if keychain == Keychain::Mock {
         fixed.extend(["--password-store=basic", "--use-mock-keychain"]);

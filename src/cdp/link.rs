@@ -167,6 +167,15 @@ impl Link {
         self.connection.router().is_owned(target)
     }
 
+    /// Records that a page is nobody's tab, although the browser may list it as one.
+    pub fn mark_hidden(&self, session: &SessionId) {
+        self.connection.router().mark_hidden(session);
+    }
+
+    pub fn is_hidden(&self, target: &TargetId) -> bool {
+        self.connection.router().is_hidden(target)
+    }
+
     /// Records that a page is a person's, so that whichever session has it last gives it back.
     pub fn mark_lent(&self, target: &TargetId) {
         self.connection.router().lent.insert(target.clone());

@@ -44,6 +44,7 @@ struct Attachment {
     target: TargetId,
     parent: Option<SessionId>,
     owner: Option<LinkId>,
+    is_hidden: bool,
 }
 
 struct PassedSession {
@@ -158,6 +159,16 @@ impl Router {
             .iter()
             .find(|(_, known)| known.target == *target)
             .map(|(session, _)| session.clone())
+    }
+
+    pub fn mark_hidden(&mut self, session: &SessionId) {
+        if let Some(attachment) = self.attached.get_mut(session) {
+            attachment.is_hidden = true;
+        }
+    }
+
+    pub fn is_hidden(&self, target: &TargetId) -> bool {
+        self.attached.values().any(|known| known.is_hidden && known.target == *target)
     }
 
     pub fn attached_pages(&self) -> usize {
@@ -331,8 +342,12 @@ impl Router {
         if owner.is_none() {
             self.send(Some(&new.session_id), &RunIfWaitingForDebugger {}, None);
         }
-        let attachment =
-            Attachment { target: new.target_info.target_id, parent: parent.clone(), owner };
+        let attachment = Attachment {
+            target: new.target_info.target_id,
+            parent: parent.clone(),
+            owner,
+            is_hidden: false,
+        };
         self.attached.insert(new.session_id, attachment);
         self.wake_clients();
         owner

@@ -14,6 +14,18 @@ use crate::page::settle::tracking;
 use crate::page::{Page, input};
 use crate::snapshot::Key;
 use crate::store::Action as PolicyAction;
+use serde::Deserialize;
+
+const NO_CLICK: &str = "The frame got the touch, but no click has followed. Chromium 150 makes none \
+     in a cross-site frame: there, press('Enter', target), or click after emulate('desktop').";
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct TapEnd {
+    is_on_target: bool,
+    /// No click came, and the page did not handle the touch itself.
+    lacks_click: bool,
+}
 
 /// A finger has no buttons, and two taps would zoom.
 pub fn is_tap(page: &Page, click: &ClickOptions) -> bool {
@@ -40,6 +52,7 @@ pub fn tap_on(page: &mut Page, key: Key, click: &ClickOptions) -> Attempt<()> {
     dispatch::send_input(page, Some(key), |page| {
         page.js::<()>(key.document, "beginTap", NO_ARGS)?;
         let session = input::input_session(page)?;
+        let is_cross_site = page.world(key.document)?.session != session;
         let finger = [TouchPoint { x: at.x, y: at.y }];
         // Both go out at once: a wait between them would be a long press on a busy machine.
         let sent =
@@ -49,11 +62,15 @@ pub fn tap_on(page: &mut Page, key: Key, click: &ClickOptions) -> Attempt<()> {
         for reply in calls::receive_all(page, sent.into(), None) {
             reply?;
         }
-        if !page.js::<bool>(key.document, "endTap", NO_ARGS)? && !click.force {
+        let end: TapEnd = page.js(key.document, "endTap", NO_ARGS)?;
+        if !end.is_on_target && !click.force {
             bail!(
                 Uncertain,
                 "The tap did not reach its target, as the page changed under it. Check with snap()."
             );
+        }
+        if end.lacks_click && is_cross_site {
+            page.tabs.remark(NO_CLICK.into());
         }
         Ok(())
     })?;

@@ -22,14 +22,14 @@ function beginTap() {
   watchedTap = { isOver, watch };
 }
 
-/** Waits for the tap's click, and says whether the finger came down on the target. */
+/** Waits for the tap's click. Says whether the finger came down on the target, and if it waited in vain. */
 async function endTap() {
-  const lapse = new Promise((resolve) => setTimeout(resolve, LONGEST_TAP_DELAY_MS));
-  await Promise.race([watchedTap?.isOver, lapse]);
+  const lapse = new Promise((resolve) => setTimeout(() => resolve("lapsed"), LONGEST_TAP_DELAY_MS));
+  const ending = await Promise.race([watchedTap?.isOver, lapse]);
   watchedTap?.watch.abort();
   const { guarded, pressed, diverted } = gesture;
   gesture.guarded = false;
-  return !guarded || (pressed && !diverted);
+  return { isOnTarget: !guarded || (pressed && !diverted), lacksClick: ending === "lapsed" };
 }
 
 /** A phone shows only a part of a page that is too wide for it. @param {number} id */

@@ -39,6 +39,7 @@ impl HiddenPage {
             page.link.call(None, &attach, budget)?;
         }
         page.session = page.link.claim(&page.target_id).ok_or_else(closed)?;
+        page.link.mark_hidden(&page.session);
         page.notify(&network::Enable {
             max_total_buffer_size: 1,
             max_resource_buffer_size: 1,

@@ -8,8 +8,9 @@ use crate::cdp::page::FrameId;
 use crate::cdp::runtime::EvaluateAwaited;
 use crate::page::fault::{Attempt, Fault, optional};
 use crate::page::media::image::from_base64;
-use crate::page::runtime::calls;
+use crate::page::runtime::{calls, documents};
 use crate::page::{Page, Tabs};
+use crate::snapshot::Key;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use std::time::Duration;
@@ -41,6 +42,21 @@ pub fn frames(tabs: &Tabs) -> Vec<FrameId> {
         })
     };
     all.into_iter().filter(is_outermost).collect()
+}
+
+/// For an element of the viewer's own frames, which hold no text, the one in the PDF's frame. A
+/// selector leads there where the PDF's `body` has no size, as in Chromium 150.
+pub fn outside_viewer(page: &mut Page, key: Key) -> Attempt<Key> {
+    let pdfs = frames(page.tabs);
+    if pdfs.is_empty() {
+        return Ok(key);
+    }
+    for owner in documents::owners_of(page, key.document)? {
+        if pdfs.contains(&page.world(owner.document)?.frame) {
+            return Ok(owner);
+        }
+    }
+    Ok(key)
 }
 
 /// The inner error is a remark, in brackets, on why there is none.

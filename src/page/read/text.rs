@@ -44,6 +44,7 @@ fn prose_of(
     least: usize,
 ) -> Attempt<String> {
     let top: DocumentId = documents::top_document(page)?;
+    let key = pdf::outside_viewer(page, key)?;
     extent.prose = true;
     extent.reads_pdfs = true;
     loop {

@@ -176,7 +176,7 @@ fn foreign_pages(page: &mut Page) -> Result<Vec<TargetInfo>> {
     pages.retain(|tab| {
         let is_ours = page.tabs.targets.tab(&tab.target_id).is_some()
             || page.tabs.targets.closing.as_ref() == Some(&tab.target_id);
-        !is_ours && tab.browser_context_id == jar
+        !is_ours && tab.browser_context_id == jar && !page.tabs.link.is_hidden(&tab.target_id)
     });
     pages.sort_by(|a, b| a.target_id.0.cmp(&b.target_id.0));
     Ok(pages)
