@@ -9,8 +9,13 @@ use novi_browser::browser::Version;
 use novi_browser::store::{create_dir, file_error};
 use std::path::PathBuf;
 
-/// Skips the tests that start a browser with a window or an extension, which the shell cannot be.
-const NOT_FOR_SHELL: &[&str] = &["page::providers"];
+/// The tests that need a window, an extension or the PDF viewer. The shell has none of those.
+const NOT_FOR_SHELL: &[&str] = &[
+    "page::providers",
+    "page::tabs::a_discarded_tab",
+    "page::tabs::chromes_own_bubbles",
+    "page::documents::a_pdf_",
+];
 
 /// `filters` choose among the page tests, as those of `cargo test` do.
 pub fn test(which: &str, filters: &[&str]) -> Result<()> {

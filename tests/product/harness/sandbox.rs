@@ -137,25 +137,36 @@ impl Sandbox {
 
     #[track_caller]
     pub fn browser_pid(&self, profile: &str) -> u32 {
-        let holder =
-            fs::read_link(self.home().join(profile).join("profile/SingletonLock")).unwrap();
-        holder.to_str().unwrap().rsplit('-').next().unwrap().parse().unwrap()
+        let folder = self.home().join(profile).join("profile");
+        if let Ok(holder) = fs::read_link(folder.join("SingletonLock")) {
+            return holder.to_str().unwrap().rsplit('-').next().unwrap().parse().unwrap();
+        }
+        // The headless shell takes no lock, and only its first process names the folder.
+        let flag = format!("--user-data-dir={} ", folder.display());
+        self.processes().iter().find(|(_, line)| line.contains(&flag)).unwrap().0
     }
 
-    /// The live workers and browser processes of this home, which all have its path on their
-    /// command line.
+    /// The live workers and browser processes of this home. They have its path on their command
+    /// line, but for the headless shell's helpers, which are in their browser's group.
     pub fn processes(&self) -> Vec<(u32, String)> {
         let home = self.home().display().to_string();
-        let listed =
-            Command::new("ps").args(["-A", "-ww", "-o", "pid=,command="]).output().unwrap().stdout;
-        let ours = String::from_utf8_lossy(&listed)
+        let listed = Command::new("ps").args(["-A", "-ww", "-o", "pid=,pgid=,command="]).output();
+        let listed = String::from_utf8_lossy(&listed.unwrap().stdout).into_owned();
+        let all: Vec<(u32, u32, &str)> = listed
             .lines()
-            .filter(|line| line.contains(&home))
-            .map(String::from)
-            .collect::<Vec<_>>();
-        ours.iter()
-            .filter_map(|line| line.trim().split_once(' '))
-            .map(|(pid, line)| (pid.parse().unwrap(), line.into()))
+            .filter_map(|line| {
+                let (pid, rest) = line.trim().split_once(' ')?;
+                let (group, line) = rest.trim().split_once(' ')?;
+                Some((pid.parse().ok()?, group.parse().ok()?, line))
+            })
+            .collect();
+        let named: Vec<u32> =
+            all.iter().filter(|(.., line)| line.contains(&home)).map(|(pid, ..)| *pid).collect();
+        all.into_iter()
+            .filter(|(pid, group, line)| {
+                named.contains(pid) || named.contains(group) && line.contains("--type=")
+            })
+            .map(|(pid, _, line)| (pid, line.into()))
             .collect()
     }
 

@@ -36,7 +36,7 @@ fn a_pdf_is_read_in_a_tab_in_an_embed_and_by_its_address() {
     );
     let url = bench.server.url("/invoice.pdf");
     has(&bench.ok(&["goto", &url]), &["is a PDF", "read()"]);
-    for code in ["read()", "text()", "text('body')"] {
+    for code in ["read()", "text()", "text('body')", "read('body')"] {
         let text = bench.exec(code);
         has(&text, &["Invoice 17", "Total due: 4,200 euros"]);
         lacks(&text, &["Toggle sidebar", "Zoom"]);
@@ -128,7 +128,7 @@ fn a_whole_page_shot_has_what_scrolls_inside_and_what_is_drawn_late() {
 fn a_video_is_kept_through_a_kill_and_refused_by_the_strict_policy() {
     let bench = Bench::new();
     bench.open("<button onclick='this.textContent++'>0</button>");
-    if bench.is_through_extension() {
+    if bench.is_through_extension() || super::is_chromium_150() {
         bench.fails("video('a.mp4')", "cannot record video");
         return;
     }
@@ -170,7 +170,8 @@ fn captures_follow_a_popup_and_its_frame_after_a_kill_and_hold_nothing_of_anothe
     ));
     bench.open(&format!("<button onclick=\"window.open('{popup}')\">Open</button>"));
     process::kill(bench.sandbox.worker_pid("-"));
-    bench.exec("click('button'); video('popup.mp4')");
+    let records = !super::is_chromium_150();
+    bench.exec(if records { "click('button'); video('popup.mp4')" } else { "click('button')" });
 
     let other = |code: &str| bench.run(&["exec", "-c", code, "--session", "other"]);
     other(&format!("goto('{}')", bench.server.url(&others))).ok();
@@ -178,8 +179,11 @@ fn captures_follow_a_popup_and_its_frame_after_a_kill_and_hold_nothing_of_anothe
 
     bench.exec("clipboard('pasted'); press('Control+v', 'input')");
     assert_eq!(bench.sandbox.output("text('input')"), "pasted");
-    bench.exec("video(stop=True); shot('popup.png', full_page=True); har(); evidence('proof')");
-    assert!(bench.file("popup.mp4").windows(4).any(|box_type| box_type == b"mdat"));
+    if records {
+        bench.exec("video(stop=True)");
+        assert!(bench.file("popup.mp4").windows(4).any(|box_type| box_type == b"mdat"));
+    }
+    bench.exec("shot('popup.png', full_page=True); har(); evidence('proof')");
     assert_eq!(Pixels::of(&bench, "popup.png").count(BLUE), 100 * 100);
     assert_eq!(Pixels::of(&bench, "proof/screenshot.png").count(BLUE), 100 * 100);
     let text = |name: &str| String::from_utf8(bench.file(name)).unwrap();
@@ -190,6 +194,9 @@ fn captures_follow_a_popup_and_its_frame_after_a_kill_and_hold_nothing_of_anothe
     has(&text("proof/steps.txt"), &[&popup]);
     lacks(&text("proof/steps.txt"), &[&others]);
 
+    if super::is_headless_shell() {
+        return has(&bench.exec("click('text=Terms')"), &["Downloaded ", "terms.pdf"]);
+    }
     has(&bench.exec("click('text=Terms'); read()"), &["Terms of sale"]);
     has(&other("len(pages()), page.url").ok(), &["(1, ", &others]);
 

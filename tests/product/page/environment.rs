@@ -131,7 +131,15 @@ fn clicks_on_a_phone_are_taps_wherever_the_target_is() {
         [(Place::Page, button), (Place::Page, &too_wide), (Place::CrossSiteFrame, button)]
     {
         bench.open_in(place, markup, script);
-        has(&bench.exec("click('<Go>')"), &["Tapped"]);
+        let answer = bench.exec("click('<Go>')");
+        if place.is_frame() && super::is_chromium_150() {
+            has(&answer, &["no click has followed"]);
+            bench.noted(&["touchstart"]);
+            has(&bench.exec("press('Enter', '<Go>')"), &["Tapped"]);
+            bench.noted(&["click"]);
+            continue;
+        }
+        has(&answer, &["Tapped"]);
         bench.noted(&["touchstart", "clicktouch"]);
     }
     bench.exec("emulate('desktop'); click('<Go>')");
@@ -148,6 +156,9 @@ fn the_page_gets_its_position_network_permissions_and_clipboard() {
     ));
     let position = "page.evaluate('new Promise(say => navigator.geolocation.getCurrentPosition(\
         at => say(at.coords.latitude), error => say(error.message)))')";
+    if super::is_headless_shell() {
+        bench.exec(&format!("goto('{url}'); grant('clipboard-write')"));
+    }
     let output = bench.sandbox.output(&format!(
         "emulate(geolocation=(37.5, 127), reduced_motion=True, media='print')
 goto('{url}')

@@ -65,6 +65,16 @@ fn is_on_grid() -> bool {
     std::env::var(PROVIDER_VARIABLE).is_ok_and(|provider| provider == "grid")
 }
 
+/// The headless shell has no PDF viewer, and gives a page no permission unasked.
+fn is_headless_shell() -> bool {
+    std::env::var("NOVI_BROWSER_CHROME").is_ok_and(|program| program.ends_with("headless-shell"))
+}
+
+/// Chromium 150 records no video, and makes no click of a tap in a cross-site frame.
+fn is_chromium_150() -> bool {
+    std::env::var("NOVI_BROWSER_CHROME").is_ok_and(|program| program.contains("chromium-150."))
+}
+
 struct Bench {
     /// The browser that the test borrows, with the flags that lead to it.
     borrowed: Option<(Outside, [String; 2])>,

@@ -62,7 +62,7 @@ fn each_odd_answer_returns_promptly_and_says_which_it_was() {
         ("/locked", "HTTP 401"),
         ("/broken", "HTTP 500"),
         ("/file", "Downloaded "),
-        ("/paper", "is a PDF"),
+        ("/paper", if super::is_headless_shell() { ".pdf (62 bytes)" } else { "is a PDF" }),
         ("/endless", "Here"),
     ];
     for (path, words) in cases {
