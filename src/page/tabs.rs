@@ -83,6 +83,7 @@ pub struct Tabs {
     pub(super) typed_secrets: TypedSecrets,
     pub(super) screencast: Screencast,
     pub(super) live_view: Option<LiveView>,
+    pub(super) is_page_unseen: bool,
 }
 
 impl Tabs {
@@ -119,6 +120,7 @@ impl Tabs {
             typed_secrets: TypedSecrets::default(),
             screencast: Screencast::default(),
             live_view: None,
+            is_page_unseen: false,
             options,
         }
     }
@@ -397,6 +399,12 @@ impl Tabs {
     /// `None` ends the live view, and puts the tabs back as they were.
     pub fn set_live_viewer(&mut self, viewer: Option<Arc<dyn LiveViewer>>) {
         live_view::set_viewer(self, viewer);
+    }
+
+    /// While it is set, input and the agent's JavaScript are stopped: a person has changed the page
+    /// since the request was written.
+    pub fn set_page_unseen(&mut self, is_unseen: bool) {
+        self.is_page_unseen = is_unseen;
     }
 
     pub fn is_controlled_by_person(&self) -> bool {

@@ -153,8 +153,13 @@ pub fn on_chooser(tabs: &Tabs, session: &SessionId, chooser: &FileChooserOpened)
 pub fn check_undisturbed(page: &mut Page) -> Result<()> {
     match &page.tabs.live_view {
         Some(view) if view.viewer.settings().has_new_input => Err(interruption(page)),
-        _ => Ok(()),
+        _ => check_seen(page),
     }
+}
+
+/// Fails if the request was written before a person changed the page.
+pub fn check_seen(page: &mut Page) -> Result<()> {
+    if page.tabs.is_page_unseen { Err(interruption(page)) } else { Ok(()) }
 }
 
 pub fn interruption(page: &mut Page) -> Error {

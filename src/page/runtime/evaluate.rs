@@ -37,6 +37,7 @@ pub fn evaluate(
     argument: &Value,
     subject: EvaluateOn,
 ) -> Result<Value> {
+    crate::page::media::live_view::check_seen(page)?;
     permit::allow_javascript(page, source, argument)?;
     let (document, handles) = match subject {
         EvaluateOn::Page => {

@@ -52,7 +52,7 @@ impl Host for ScriptHost<'_, '_> {
     }
 
     fn call_method(&mut self, object: &Object, name: &str, args: Args) -> Outcome<Value> {
-        let _step = sharing::begin_step(self.0, false)?;
+        let _step = sharing::begin_step(self.0, sharing::StepKind::of(name, false))?;
         self.0.session.tabs.set_script_line(args.line);
         playwright::call_member(self.0, object, name, args)
     }

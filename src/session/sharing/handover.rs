@@ -29,7 +29,7 @@ pub struct Sharing {
     inputs: u64,
     /// What `inputs` was when the running request last knew which page it was on.
     accepted_inputs: u64,
-    /// A watcher has changed the page since the last answer, so the request was written for
+    /// A person has changed the page unasked since the last answer, so the request was written for
     /// another page.
     was_written_before_input: bool,
 }
@@ -41,6 +41,16 @@ struct ActiveShare {
     run: Run,
     /// Set while there may be a person's work to save.
     next_save: Option<Instant>,
+    errand: Errand,
+}
+
+/// What the link asked of the person. The agent expects the input that it takes, and no other.
+#[derive(Clone, Copy, PartialEq)]
+enum Errand {
+    Open,
+    Begun,
+    /// The agent has gone on after it, or never asked for anything.
+    Over,
 }
 
 impl Drop for ActiveShare {
@@ -80,21 +90,40 @@ impl Sharing {
         self.accepted_inputs = self.inputs;
     }
 
-    /// Whether the page is still the one that the step was meant for, as far as a person goes.
-    pub(super) fn allows_step(&mut self, is_action: bool) -> bool {
-        let acts_blindly = take(&mut self.was_written_before_input) && is_action;
-        !acts_blindly && self.inputs == self.accepted_inputs
+    /// Whether a person has given input under the running request.
+    pub(super) fn is_disturbed(&self) -> bool {
+        self.inputs != self.accepted_inputs
+    }
+
+    /// Whether the request may only look, until it says which page it means.
+    pub(super) fn is_blind(&self) -> bool {
+        self.was_written_before_input
+    }
+
+    /// The request goes to a page of its own choice, or has found the one that it waited for.
+    pub(super) fn note_page_known(&mut self) {
+        self.was_written_before_input = false;
+    }
+
+    /// The agent is about to take a step.
+    pub(super) fn close_errand(&mut self) {
+        if let Some(active) = self.active.as_mut().filter(|it| it.errand == Errand::Begun) {
+            active.errand = Errand::Over;
+        }
     }
 
     /// Takes what the person has done since this was last asked. Says whether they gave input.
     fn hear(&mut self) -> bool {
-        let Some(share) = self.share() else { return false };
-        let visit = take(&mut share.state().visit);
+        let Some(active) = &mut self.active else { return false };
+        let visit = take(&mut active.share.state().visit);
         self.untold = self.untold.max(visit);
         let gave_input = visit == Visit::GaveInput;
         if gave_input {
             self.inputs += 1;
-            self.was_written_before_input |= share.purpose == LinkPurpose::Watch;
+            match active.errand {
+                Errand::Over => self.was_written_before_input = true,
+                _ => active.errand = Errand::Begun,
+            }
         }
         gave_input
     }
@@ -126,7 +155,8 @@ pub fn hand_over(request: &mut Request, named: Option<Site>, handover: &Handover
     }
     request.worker.shares.add(&share);
     request.session.tabs.set_live_viewer(Some(share.clone()));
-    let active = ActiveShare { share, run: request.run.clone(), next_save: None };
+    let errand = if handover.asks_for_help { Errand::Open } else { Errand::Over };
+    let active = ActiveShare { share, run: request.run.clone(), next_save: None, errand };
     request.session.sharing.active = Some(active);
     Ok(())
 }
@@ -140,7 +170,9 @@ fn purpose(request: &Request, site: Option<&Site>, handover: &Handover) -> Resul
     if !handover.asks_for_help {
         return Ok(LinkPurpose::Watch);
     }
-    let is_signed_out = match site {
+    // The record alone may be older than a sign-in by the agent.
+    let url = request.session.tabs.url().unwrap_or_default();
+    let is_signed_out = match site.filter(|site| site.marker_in(url).is_some()) {
         Some(site) => request.worker.profile.state()?.site(&site.name).auth == Auth::AuthExpired,
         None => false,
     };
@@ -180,6 +212,7 @@ pub fn attend_to_person(worker: &WorkerState, session: &mut SessionState) -> boo
 
 /// Adds to the answer what a person has done since the last one.
 pub fn report_visit(request: &mut Request) {
+    request.session.tabs.set_page_unseen(false);
     let sharing = &mut request.session.sharing;
     sharing.hear();
     sharing.was_written_before_input = false;

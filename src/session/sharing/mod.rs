@@ -7,4 +7,4 @@ mod waiting;
 
 pub use handover::{Sharing, attend_to_person, end_for_site, hand_over, report_visit};
 pub use share::{DoneCheck, EndReason, Share, ShareState, Shares};
-pub use waiting::{begin_step, sleep, wait_for_condition, wait_on_page, wait_to_begin};
+pub use waiting::{StepKind, begin_step, sleep, wait_for_condition, wait_on_page, wait_to_begin};

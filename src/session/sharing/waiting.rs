@@ -21,6 +21,28 @@ impl Drop for StepUnderWay {
     }
 }
 
+/// What a step means for a request that was written before a person changed the page.
+#[derive(Clone, Copy, PartialEq)]
+pub enum StepKind {
+    /// It acts on the page, and is stopped at once.
+    Action,
+    /// It loads a page of its own choice, so the steps after it know where they are.
+    NewPage,
+    /// It is stopped only if it comes to give input or run JavaScript.
+    Other,
+}
+
+impl StepKind {
+    /// `name` is a helper's or a Playwright method's.
+    pub fn of(name: &str, is_action: bool) -> Self {
+        match name {
+            "goto" | "new_tab" | "new_page" => Self::NewPage,
+            _ if is_action => Self::Action,
+            _ => Self::Other,
+        }
+    }
+}
+
 /// Comes before a request's work.
 pub fn wait_to_begin(request: &mut Request) -> Result<()> {
     wait_for_person(request, ErrorKind::Busy)?;
@@ -29,11 +51,17 @@ pub fn wait_to_begin(request: &mut Request) -> Result<()> {
 }
 
 /// Comes before each helper and Playwright method.
-pub fn begin_step(request: &mut Request, is_action: bool) -> Result<StepUnderWay> {
+pub fn begin_step(request: &mut Request, kind: StepKind) -> Result<StepUnderWay> {
     wait_for_person(request, ErrorKind::Deadline)?;
-    if !request.session.sharing.allows_step(is_action) {
+    let sharing = &mut request.session.sharing;
+    if sharing.is_disturbed() || (sharing.is_blind() && kind == StepKind::Action) {
         return Err(request.page().interruption());
     }
+    if kind == StepKind::NewPage {
+        sharing.note_page_known();
+    }
+    sharing.close_errand();
+    request.session.tabs.set_page_unseen(sharing.is_blind());
     let share = request.session.sharing.share();
     if let Some(share) = &share {
         share.state().is_agent_in_step = true;
@@ -48,6 +76,8 @@ pub fn wait_for_condition<T, E: From<Error>>(
     is_last_step: bool,
     mut wait: impl FnMut(&mut Request) -> Result<T, E>,
 ) -> Result<T, E> {
+    // The condition may be JavaScript.
+    request.session.tabs.set_page_unseen(false);
     loop {
         let inputs_before = request.session.sharing.inputs();
         let value = wait(request)?;
@@ -57,6 +87,7 @@ pub fn wait_for_condition<T, E: From<Error>>(
         wait_for_person(request, ErrorKind::Deadline)?;
         if request.session.sharing.inputs() == inputs_before {
             request.session.sharing.accept_inputs();
+            request.session.sharing.note_page_known();
             return Ok(value);
         }
     }

@@ -105,8 +105,8 @@ impl Helper {
     /// Every call of a helper passes through here.
     pub(super) fn invoke(&self, request: &mut Request, args: &Arguments) -> Result<Value> {
         request.caller.budget.check()?;
-        let _step =
-            sharing::begin_step(request, self.group == Group::Act || self.name == "call_tool")?;
+        let is_action = self.group == Group::Act || self.name == "call_tool";
+        let _step = sharing::begin_step(request, sharing::StepKind::of(self.name, is_action))?;
         request.progress(self.name);
         if self.group == Group::Act {
             request.session.clients.keep_leftover_tab();
