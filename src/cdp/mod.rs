@@ -29,6 +29,7 @@ pub mod runtime;
 pub mod security;
 pub mod storage;
 pub mod target;
+pub mod webauthn;
 pub mod webmcp;
 
 pub use connection::Connection;

@@ -51,6 +51,12 @@ impl Element {
         Some(element)
     }
 
+    /// The field whose list or calendar is open near this element, as after `showPicker()`.
+    pub fn open_field_nearby(&self, link: &mut TabLink) -> Option<Self> {
+        let handle = self.run(link, "openField", &(), Returns::ReturnByValue(false))?.object_id?;
+        Some(Self { session: self.session.clone(), world: self.world, handle })
+    }
+
     pub fn of_chooser(link: &mut TabLink, request: &FileRequest) -> Option<Self> {
         let world = world_in(link, &request.session, &request.frame)?;
         Self::resolve(link, &request.session, world, request.input?)
@@ -66,7 +72,7 @@ impl Element {
         serde_json::from_str(result.value?.get()).ok()
     }
 
-    fn focused_in(link: &mut TabLink, scene: &ViewState, frame: &FrameId) -> Option<Self> {
+    pub fn focused_in(link: &mut TabLink, scene: &ViewState, frame: &FrameId) -> Option<Self> {
         let session = scene.frames.get(frame)?;
         let world = world_in(link, session, frame)?;
         let active = Evaluate { expression: "document.activeElement", context_id: world };

@@ -12,7 +12,14 @@
 function operationsOn(node) {
   "use strict";
   const TYPES_WITH_PICKER = ["date", "time", "datetime-local", "month", "week", "color"];
+  const TEXT_TYPES = ["text", "password", "email", "tel", "number", "search", "url", "textarea"];
   const MOST_COPIED = 200_000;
+  const MOST_SUGGESTIONS = 8;
+
+  function takesText() {
+    const isField = node.matches("input, textarea") && TEXT_TYPES.includes(node.type);
+    return isField ? !node.readOnly : node.isContentEditable === true;
+  }
 
   /** A list box, and a list that the page styles, are drawn in the page. */
   function isDropDown() {
@@ -46,11 +53,31 @@ function operationsOn(node) {
   return {
     activeElement: () => node.activeElement,
 
-    /** @param {[pointer: string | null, channel: string]} given */
-    look([pointer, channel]) {
-      const hadPasskeyPrompt = !dispatchEvent(
-        new Event(`${channel}:passkey`, { cancelable: true }),
-      );
+    openField: () =>
+      [node.getRootNode(), document]
+        .map((root) => root.querySelector("input:open, select:open"))
+        .find(Boolean),
+
+    /** Asks our scripts in the page's world. @param {string} channel */
+    outsideCall(channel) {
+      if (!dispatchEvent(new Event(`${channel}:passkey`, { cancelable: true })))
+        return { kind: "passkey" };
+      let call = "";
+      const take = (/** @type {any} */ event) => (call = String(event.detail));
+      addEventListener(`${channel}:outside-call`, take);
+      dispatchEvent(new Event(`${channel}:outside`));
+      removeEventListener(`${channel}:outside-call`, take);
+      const [kind] = call.split(":", 1);
+      const text = call.slice(kind.length + 1, MOST_COPIED).toWellFormed();
+      return kind ? { kind, text } : null;
+    },
+
+    reveal() {
+      if (takesText()) node.scrollIntoViewIfNeeded();
+    },
+
+    /** @param {string | null} pointer */
+    look(pointer) {
       const isList = isDropDown();
       const hasPicker =
         isList || (node.localName === "input" && TYPES_WITH_PICKER.includes(node.type));
@@ -59,7 +86,15 @@ function operationsOn(node) {
       const wasPressed =
         (isList ? pointer !== null : pointer === "touch") && node.matches(":hover");
       const isWanted = hasOpenPopup || (hasPicker && wasPressed && !node.readOnly);
-      return { hadPasskeyPrompt, hasOpenPopup, field: isWanted ? describeField() : null };
+      const listed = node instanceof HTMLInputElement ? [...(node.list?.options ?? [])] : [];
+      return {
+        hasOpenPopup,
+        field: isWanted ? describeField() : null,
+        takesText: takesText() && node.matches(":hover"),
+        suggestions: listed
+          .slice(0, MOST_SUGGESTIONS)
+          .map((option) => option.value.slice(0, 40).toWellFormed()),
+      };
     },
 
     /** @param {string} value */

@@ -33,9 +33,10 @@ pub struct ViewerInput<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Sight {
-    had_passkey_prompt: bool,
     has_open_popup: bool,
     field: Option<Box<RawValue>>,
+    takes_text: bool,
+    suggestions: Vec<String>,
 }
 
 impl<'a> ViewerInput<'a> {
@@ -52,17 +53,26 @@ impl<'a> ViewerInput<'a> {
     pub fn look(&mut self, pointer: Option<&str>) -> Option<ToPerson<'static>> {
         let scene = self.scene();
         let focused = Element::focused(&mut self.link, &scene)?;
-        let sight: Sight = focused.call(&mut self.link, "look", &(pointer, &scene.channel))?;
-        if sight.had_passkey_prompt {
-            return Some(ToPerson::Problem { which: Problem::PasskeyCancelled });
-        }
+        let element = focused.open_field_nearby(&mut self.link).unwrap_or(focused);
+        let sight: Sight = element.call(&mut self.link, "look", &pointer)?;
         if sight.has_open_popup {
             // The popup takes this key, so the page does not see it.
             self.link.send_input(scene.tab.as_ref()?, &ESCAPE);
         }
-        let field = sight.field?;
-        self.picking = Some(focused);
+        let Some(field) = sight.field else {
+            let suggestions = sight.suggestions;
+            return (sight.takes_text && pointer.is_some())
+                .then_some(ToPerson::TextField { suggestions });
+        };
+        self.picking = Some(element);
         Some(ToPerson::Picker { field })
+    }
+
+    pub fn reveal_field(&mut self) {
+        let scene = self.scene();
+        if let Some(focused) = Element::focused(&mut self.link, &scene) {
+            focused.call::<bool>(&mut self.link, "reveal", &());
+        }
     }
 
     pub fn copy(&mut self, or_all: bool) -> String {

@@ -27,6 +27,8 @@ pub enum FromPerson {
     Look {
         pointer: Option<String>,
     },
+    /// The tab has become shorter, as under a phone's keyboard, and may hide the field in use.
+    Reveal,
     /// Asks for the selected text, or with `or_all` for all of the page's if none is selected.
     Copy {
         or_all: bool,
@@ -142,7 +144,16 @@ pub enum ToPerson<'a> {
     Picker {
         field: Box<RawValue>,
     },
+    /// A field that takes text was pressed. `suggestions` are the first of its `<datalist>`.
+    TextField {
+        suggestions: Vec<String>,
+    },
+    /// Answers a `Copy`.
     Copied {
+        text: String,
+    },
+    /// The page itself has written to the clipboard, as a Copy button does.
+    PageCopied {
         text: String,
     },
     Problem {
@@ -155,6 +166,8 @@ pub enum ToPerson<'a> {
 #[serde(rename_all = "snake_case")]
 pub enum Problem {
     PasskeyCancelled,
+    CannotPrint,
+    NoCamera,
     /// A paste, a choice or a file did not reach the page.
     NotTaken,
 }
@@ -166,6 +179,8 @@ pub struct Status {
     is_loading: bool,
     has_control: bool,
     question: Option<Question>,
+    /// The latest one's id and file name.
+    download: Option<(String, String)>,
     check: DoneCheck,
     pub ended: Option<EndReason>,
 }
@@ -209,6 +224,7 @@ impl Status {
             is_loading: scene.is_loading,
             has_control: state.person_has_control(),
             question: Question::of(state),
+            download: scene.download.clone(),
             check: state.check,
             ended: state.ended,
         }

@@ -6,6 +6,7 @@
 mod element;
 mod input;
 mod messages;
+mod outside;
 mod socket;
 mod tab_link;
 

@@ -1,8 +1,10 @@
-//! One person's connection: a thread that takes their input, and one that sends them what there is
-//! to see.
+//! One person's connection: a thread that takes their input, one that sends them what there is to
+//! see, and one that looks for what no picture shows.
 
 use super::input::ViewerInput;
 use super::messages::{FromPerson, Status, ToPerson};
+use super::outside;
+use super::tab_link::TabLink;
 use crate::base::{after, lock};
 use crate::http::ReadOnly;
 use crate::page::{Screen, ViewportSize};
@@ -18,6 +20,7 @@ use tungstenite::{Message, WebSocket};
 /// Files are the longest: 20 MB of them, in base64.
 const MESSAGE_BYTES: usize = 28 << 20;
 const PING_EVERY: Duration = Duration::from_secs(10);
+const LOOK_EVERY: Duration = Duration::from_millis(500);
 const SILENCE: Duration = Duration::from_secs(35);
 /// Time to fetch a code from another app, for a person whose connection dropped.
 const CONTROL_KEPT: Duration = Duration::from_secs(120);
@@ -49,7 +52,9 @@ pub fn serve(shared: &WorkerState, share: &Share, stream: &TcpStream) {
             let _ = viewer.send_updates(stream);
             let _ = stream.shutdown(Shutdown::Write);
         });
-        let has_said_goodbye = sending.is_ok() && viewer.take_input(stream).is_ok();
+        let looking = thread::Builder::new().spawn_scoped(scope, || viewer.look_outside());
+        let has_said_goodbye =
+            sending.is_ok() && looking.is_ok() && viewer.take_input(stream).is_ok();
         share.change(|state| {
             if state.viewer == number {
                 state.disconnect(if has_said_goodbye { RELOAD } else { CONTROL_KEPT });
@@ -113,6 +118,32 @@ impl Viewer<'_> {
         }
     }
 
+    /// On a thread of its own, so that a busy frame does not hold up the person's input.
+    fn look_outside(&self) {
+        let mut link = TabLink::new(self.shared.connection.link(), self.share);
+        loop {
+            let state = self.share.wait(LOOK_EVERY, |state| !self.is_served(state));
+            if !self.is_served(&state) {
+                return;
+            }
+            let scene = state.scene.clone();
+            drop(state);
+            let is_wanted = || {
+                let state = self.share.state();
+                self.is_served(&state) && state.person_has_control()
+            };
+            for frame in outside::frames(&scene).take_while(|_| is_wanted()) {
+                if let Some(news) = outside::look_at(&mut link, &scene, frame) {
+                    self.tell(news);
+                }
+            }
+        }
+    }
+
+    fn tell(&self, message: ToPerson<'static>) {
+        self.share.change(|_| lock(&self.outbox).push(message));
+    }
+
     /// `Ok` if the person's browser closed the connection on purpose.
     fn take_input(&self, stream: &TcpStream) -> tungstenite::Result<()> {
         stream.set_read_timeout(Some(SILENCE))?;
@@ -128,7 +159,7 @@ impl Viewer<'_> {
                 _ => None,
             };
             if let Some(answer) = message.and_then(|it| self.answer(it, &mut viewer_input)) {
-                self.share.change(|_| lock(&self.outbox).push(answer));
+                self.tell(answer);
             }
         }
     }
@@ -144,6 +175,10 @@ impl Viewer<'_> {
         match message {
             FromPerson::Ping(number) => Some(ToPerson::Pong { number }),
             FromPerson::Look { pointer } => tab.look(pointer.as_deref()),
+            FromPerson::Reveal => {
+                tab.reveal_field();
+                None
+            }
             FromPerson::Copy { or_all } => Some(ToPerson::Copied { text: tab.copy(or_all) }),
             FromPerson::Input(input) => {
                 tab.perform(&input).err().map(|which| ToPerson::Problem { which })
@@ -169,7 +204,9 @@ impl Viewer<'_> {
                 state.take_control();
             }
             FromPerson::Input(ref input) if input.is_deliberate() => state.note_input(),
-            FromPerson::Input(_) | FromPerson::Look { .. } => return state.person_has_control(),
+            FromPerson::Input(_) | FromPerson::Look { .. } | FromPerson::Reveal => {
+                return state.person_has_control();
+            }
             FromPerson::Ping(_) | FromPerson::Copy { .. } => {}
         }
         true

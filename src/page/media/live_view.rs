@@ -2,12 +2,12 @@
 
 use super::screencast::{self, Subscription};
 use crate::base::{Error, ErrorKind, Result};
-use crate::cdp::SessionId;
 use crate::cdp::dom::BackendNodeId;
 use crate::cdp::emulation::{SetDeviceMetricsOverride, SetMagnifiedMetrics, SetVisibleSize};
 use crate::cdp::page::{
     FileChooserOpened, FrameId, ScreencastFrame, SetInterceptFileChooserDialog,
 };
+use crate::cdp::{SessionId, webauthn};
 use crate::page::dialog::Dialog;
 use crate::page::emulation::{self, ViewportSize};
 use crate::page::network::auth::{self, Challenge, ChallengeAnswer};
@@ -17,8 +17,9 @@ use crate::page::{Page, Tabs};
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-/// More costs time on the line, and looks no sharper.
-const HIGHEST_DENSITY: f64 = 2.0;
+/// That of the densest phones.
+const HIGHEST_DENSITY: f64 = 3.0;
+/// More costs too much time on the line.
 const MOST_PICTURE_PIXELS: f64 = 5e6;
 
 /// Whoever watches a session from outside its thread.
@@ -62,6 +63,8 @@ pub struct ViewState {
     /// With the tab that asks, which may be another than the current one.
     pub dialog: Option<(SessionId, Dialog)>,
     pub challenge: Option<Challenge>,
+    /// The id and the file name of the session's latest download.
+    pub download: Option<(String, String)>,
     pub top_frame: Option<FrameId>,
     /// The session of each of the tab's frames.
     pub frames: HashMap<FrameId, SessionId>,
@@ -87,6 +90,8 @@ pub struct LiveView {
     resized: HashMap<SessionId, Screen>,
     /// In a browser with a window, the tabs and frames whose file choosers come to the viewer.
     choosers_diverted: HashSet<SessionId>,
+    /// On an untracked site, the tabs and frames that open no passkey prompt.
+    passkeys_muted: HashSet<SessionId>,
 }
 
 impl LiveView {
@@ -99,12 +104,14 @@ pub fn set_viewer(tabs: &mut Tabs, viewer: Option<Arc<dyn LiveViewer>>) {
     watch(tabs, None);
     restore_sizes(tabs);
     divert_choosers(tabs, false);
+    mute_passkeys(tabs, false);
     auth::hold_challenges(tabs, false);
     tabs.live_view = viewer.map(|viewer| LiveView {
         viewer,
         watched: None,
         resized: HashMap::new(),
         choosers_diverted: HashSet::new(),
+        passkeys_muted: HashSet::new(),
     });
     update(tabs);
 }
@@ -135,6 +142,7 @@ pub fn update(tabs: &mut Tabs) {
         None => restore_sizes(tabs),
     }
     divert_choosers(tabs, settings.has_control);
+    mute_passkeys(tabs, settings.has_control && tabs.options.untracked);
     viewer.show_state(state);
 }
 
@@ -183,6 +191,7 @@ fn view_state(tabs: &Tabs) -> ViewState {
         is_popup: tab.is_some_and(|tab| tab.opener.is_some()),
         dialog: tabs.dialogs.open().map(|open| (open.session.clone(), open.dialog.clone())),
         challenge: auth::held_challenge(tabs).cloned(),
+        download: tabs.downloads.iter().last().map(|it| (it.guid.clone(), it.name.clone())),
         top_frame: tab.map(|tab| tab.main_frame()),
         frames: frames.filter_map(with_session).map(|(session, id)| (id, session)).collect(),
         channel: tabs.worlds.channel().to_owned(),
@@ -233,14 +242,29 @@ fn resize_watched_tab(tabs: &mut Tabs, screen: Screen) {
 /// Without a window, every file chooser comes to us already.
 fn divert_choosers(tabs: &mut Tabs, enabled: bool) {
     let Some(view) = tabs.live_view.as_mut().filter(|_| tabs.options.headed) else { return };
-    let diverted = &mut view.choosers_diverted;
     for session in tabs.targets.sessions() {
-        let is_change =
-            if enabled { diverted.insert(session.clone()) } else { diverted.remove(session) };
-        if is_change {
+        if mark(&mut view.choosers_diverted, session, enabled) {
             tabs.link.notify(Some(session), &SetInterceptFileChooserDialog { enabled });
         }
     }
+}
+
+/// An untracked page has no script of ours to cancel a passkey prompt, under which it would take no
+/// input.
+fn mute_passkeys(tabs: &mut Tabs, is_muted: bool) {
+    let Some(view) = &mut tabs.live_view else { return };
+    for session in tabs.targets.sessions() {
+        match mark(&mut view.passkeys_muted, session, is_muted) {
+            true if is_muted => tabs.link.notify(Some(session), &webauthn::Enable {}),
+            true => tabs.link.notify(Some(session), &webauthn::Disable {}),
+            false => {}
+        }
+    }
+}
+
+/// Says whether that is a change.
+fn mark(marked: &mut HashSet<SessionId>, session: &SessionId, is_on: bool) -> bool {
+    if is_on { marked.insert(session.clone()) } else { marked.remove(session) }
 }
 
 fn restore_sizes(tabs: &mut Tabs) {

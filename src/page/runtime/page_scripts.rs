@@ -12,7 +12,9 @@ const TRACKER: &str = concat!(
     include_str!("../js/main/file-pickers.js"),
     "answerFilePickers(channel, natives);\n",
     include_str!("../js/main/passkeys.js"),
-    "followPasskeys(channel, natives);",
+    "followPasskeys(channel, natives);\n",
+    include_str!("../js/main/outside-calls.js"),
+    "followOutsideCalls(channel, natives);",
 );
 
 /// What runs before the page's scripts. The evaluator is kept in a constant that is no property of

@@ -2,10 +2,15 @@
 
 import { showCard } from "./cards.js";
 import { send, sendInput } from "./connection.js";
-import { part, showProblem, typing } from "./view.js";
+import { dismissProblem, part, showProblem, typing } from "./view.js";
 
 /** Those who wait for the tab's text, in the order of their asking. @type {((text: string) => void)[]} */
 const waiting = [];
+
+/** What the page has copied, until the person has it. */
+let undelivered = "";
+/** The page reports the person's own copy too. */
+let copiedByKeys = "";
 
 /** @param {boolean} orAll @returns {Promise<string>} */
 function askForText(orAll) {
@@ -23,9 +28,22 @@ export function forgetCopying() {
   for (const resolve of waiting.splice(0)) resolve("");
 }
 
+/** @param {{ text: string }} message */
+export async function takePageCopy({ text }) {
+  if (!text || text === copiedByKeys) return void (copiedByKeys = "");
+  undelivered = "";
+  // As in a browser, a page gets at the person's clipboard only just after their click or key.
+  const written =
+    navigator.userActivation?.isActive && navigator.clipboard?.writeText(text).then(() => true);
+  if (await Promise.resolve(written).catch(() => false))
+    return showProblem("The page copied some text to your clipboard.");
+  undelivered = text;
+  showProblem("The page copied some text. Press the clipboard button to get it.");
+}
+
 /** The write has to begin while the key is being handled, so it is given the text as a promise. */
 export async function copySelection() {
-  const text = askForText(false);
+  const text = askForText(false).then((it) => (copiedByKeys = it));
   const blob = text.then((it) =>
     it ? new Blob([it], { type: "text/plain" }) : Promise.reject(new Error("Nothing is selected.")),
   );
@@ -41,7 +59,10 @@ async function openCard() {
   const form = showCard("clipboard-card", {
     accept: (values) => values.get("text") && sendInput("paste", { text: values.get("text") }),
   });
-  form.copied.value = await askForText(true);
+  dismissProblem();
+  const text = undelivered || askForText(true);
+  undelivered = "";
+  form.copied.value = await text;
 }
 
 export function listenToClipboard() {

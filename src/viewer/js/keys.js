@@ -1,13 +1,15 @@
 // Keys and input methods. An unseen text field takes them for the tab.
 
+import { isCardOpen } from "./cards.js";
 import { copySelection } from "./clipboard.js";
 import { send, sendInput, sendSequel } from "./connection.js";
-import { hasControl, modifiersOf, part, typing } from "./view.js";
+import { dismissProblem, hasControl, modifiersOf, part, showProblem, typing } from "./view.js";
 
 /** A phone reports Backspace only if there is something to delete. */
 const FILLER = " ";
 /** These may open the list of a `<select>` or a date field. */
 const OPENING_KEYS = [" ", "Enter", "ArrowDown", "ArrowUp", "F4"];
+const TYPING_KEYS = /^(.|Enter|Backspace|Delete)$/u;
 const KEY_NUMBERS = { c: 67, v: 86, x: 88, composing: 229 };
 
 let isComposing = false;
@@ -44,10 +46,11 @@ function passKey(event) {
     event.preventDefault();
     return part("done").focus();
   }
-  // A watcher who switches windows or zooms has not asked for control.
-  const isAside = isShortcut || event.altKey || !down || ["Shift", "Escape"].includes(key);
+  // A watcher who switches windows, reloads or zooms has not asked for control.
+  const isAside = isShortcut || event.altKey || !down || !TYPING_KEYS.test(key);
   if (!hasControl() && isAside) return;
   event.preventDefault();
+  if (down && key === "Enter") dismissProblem();
   if (down && isShortcut && [KEY_NUMBERS.c, KEY_NUMBERS.x].includes(number)) copySelection();
   const isCharacter =
     [...key].length === 1 && !isShortcut && !(event.altKey && /[a-z\d]/i.test(key));
@@ -62,6 +65,16 @@ function passKey(event) {
 function tapKey(key, number, text) {
   sendInput("key", { down: true, key, code: key, number, text, modifiers: 0 });
   sendSequel("key", { down: false, key, code: key, number, text: "", modifiers: 0 });
+}
+
+/** A field that takes text was pressed. @param {{ suggestions: string[] }} field */
+export function adviseOnField({ suggestions }) {
+  if (isCardOpen()) return;
+  const advice = [
+    document.activeElement !== typing && "To type, press the keyboard button.",
+    suggestions.length && `This field's list cannot open here. It offers ${suggestions.join(", ")}`,
+  ];
+  if (advice.some(Boolean)) showProblem(advice.filter(Boolean).join(" "));
 }
 
 export function listenToKeys() {

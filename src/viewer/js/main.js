@@ -1,12 +1,21 @@
 // The live view's page: its bars and buttons, and what it does with each of the worker's messages.
 
 import { ask, closeCard, isCardOpen, showPicker } from "./cards.js";
-import { forgetCopying, listenToClipboard, takeCopied } from "./clipboard.js";
+import { forgetCopying, listenToClipboard, takeCopied, takePageCopy } from "./clipboard.js";
 import { connect, disconnect, isKeepingUp, send, sendInput } from "./connection.js";
-import { listenToKeys } from "./keys.js";
+import { adviseOnField, listenToKeys } from "./keys.js";
 import { draw, fit } from "./picture.js";
 import { listenToMouse, listenToTouch } from "./pointer.js";
-import { giveKeysToTab, hasControl, part, showProblem, stage, typing, view } from "./view.js";
+import {
+  dismissProblem,
+  giveKeysToTab,
+  hasControl,
+  part,
+  showProblem,
+  stage,
+  typing,
+  view,
+} from "./view.js";
 
 /** @type {Record<string, [string, string]>} */
 const ENDINGS = {
@@ -32,12 +41,18 @@ const PROBLEMS = {
   timed_out: `The site did not answer, so the sign-in could not be checked. ${IF_FINISHED}`,
   no_tab: "The tab has closed or crashed. Hand back, and the agent's next step reopens it.",
   not_taken: "The page did not take that. Look at it, and try again.",
+  agent_busy: "The agent is in the middle of a step. Done is answered as soon as that ends.",
+  cannot_print: "The page asked to print, which cannot be done through the live view.",
+  no_camera:
+    "The page asked for a camera or microphone. It cannot use yours through the live view.",
   passkey_cancelled:
     "The page asked for a passkey or security key, which cannot be used through the live view. " +
     "Choose another way to sign in.",
 };
-/** A page may open a prompt at any time, and not only in answer to input. */
+/** A page may open a field's list some time after the input. */
 const LOOK_MS = 1500;
+/** A Done that has not been taken up by then waits for the agent. */
+const BUSY_MS = 2000;
 
 /** What the card was opened for. It outlasts a connection, and so does what is typed into it. */
 let asked = "null";
@@ -65,10 +80,8 @@ function showStatus(status) {
   stage.classList.toggle("loading", status.is_loading);
   showControl(status);
 
-  const hasMovedOn = earlier && (status.url !== earlier.url || !earlier.has_tab);
   if (!status.has_tab) showProblem(PROBLEMS.no_tab);
-  else if (earlier && status.check !== earlier.check) showProblem(PROBLEMS[status.check] ?? "");
-  else if (hasMovedOn) showProblem("");
+  else if (earlier) showNews(earlier, status);
 
   if (JSON.stringify(status.question) !== asked) {
     asked = JSON.stringify(status.question);
@@ -76,6 +89,14 @@ function showStatus(status) {
     else closeCard();
   } else if (earlier?.has_control && !status.has_control && !status.question) closeCard();
   if (!earlier?.has_control) fit();
+}
+
+/** @param {import("./view.js").Status} earlier @param {import("./view.js").Status} status */
+function showNews(earlier, { check, download, has_control: isTheirs }) {
+  if (check !== earlier.check) showProblem(PROBLEMS[check] ?? "");
+  else if (isTheirs && download && download[0] !== earlier.download?.[0])
+    showProblem(`The download “${download[1]}” goes to the agent, and not to this device.`);
+  else if (!earlier.has_tab || (earlier.has_control && !isTheirs)) showProblem("");
 }
 
 /** @param {string} address */
@@ -114,15 +135,22 @@ function listenToButtons() {
     part(id).onmousedown = (event) => event.preventDefault();
   part("done").onclick = () => {
     send("done");
+    setTimeout(() => view.status?.check === "wanted" && showProblem(PROBLEMS.agent_busy), BUSY_MS);
     if (!isCardOpen()) giveKeysToTab();
   };
-  part("back").onclick = () => sendInput("back");
+  part("back").onclick = () => {
+    dismissProblem();
+    sendInput("back");
+  };
   part("control").onclick = () => {
     send("control", { take: !hasControl() });
     if (!hasControl() && !isCardOpen()) giveKeysToTab();
   };
-  part("keyboard").onclick = () =>
-    document.activeElement === typing ? typing.blur() : typing.focus();
+  part("keyboard").onclick = () => {
+    dismissProblem();
+    if (document.activeElement === typing) typing.blur();
+    else typing.focus();
+  };
   part("again").onclick = () => location.reload();
 }
 
@@ -159,7 +187,9 @@ connect(
     status: showStatus,
     picture: draw,
     picker: showPicker,
+    text_field: adviseOnField,
     copied: takeCopied,
+    page_copied: takePageCopy,
     problem: ({ which }) => showProblem(PROBLEMS[which]),
     moved: () => end("moved"),
   },

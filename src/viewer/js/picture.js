@@ -1,20 +1,23 @@
 // The picture of the tab: drawing it, having the tab fit the screen, and places in it.
 
 import { send } from "./connection.js";
-import { hasControl, picture, stage } from "./view.js";
+import { hasControl, picture, stage, typing } from "./view.js";
 
 /** @typedef {{ clientX: number, clientY: number }} Place */
 
 /** The tab's width, in the units of input. */
 let tabWidth = 0;
+let tabHeight = 0;
 let isFitHeld = false;
 
-/** @param {{ jpeg: string, width: number }} frame */
-export function draw({ jpeg, width }) {
+/** @param {{ jpeg: string, width: number, height: number }} frame */
+export function draw({ jpeg, width, height }) {
   const image = new Image();
   image.onerror = () => send("drawn");
   image.onload = () => {
-    tabWidth = width;
+    const hasKeyboardRisen = width === tabWidth && height < tabHeight;
+    if (hasKeyboardRisen && document.activeElement === typing) send("reveal");
+    [tabWidth, tabHeight] = [width, height];
     Object.assign(picture, { width: image.naturalWidth, height: image.naturalHeight });
     picture.getContext("2d")?.drawImage(image, 0, 0);
     send("drawn");

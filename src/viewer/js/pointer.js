@@ -3,7 +3,7 @@
 import { send, sendInput, sendSequel } from "./connection.js";
 import { endComposition } from "./keys.js";
 import { holdFit, inTab } from "./picture.js";
-import { hasControl, modifiersOf, picture, showProblem, stage, typing, view } from "./view.js";
+import { dismissProblem, hasControl, modifiersOf, picture, stage, typing } from "./view.js";
 
 const SWIPE_PIXELS = 8;
 const HOLD_MS = 400;
@@ -25,7 +25,7 @@ function beforePress(at) {
   const box = stage.getBoundingClientRect();
   const top = Math.min(at.clientY - box.top, box.height - 20);
   typing.style.translate = `${at.clientX - box.left}px ${top}px`;
-  if (view.status?.has_tab) showProblem("");
+  dismissProblem();
 }
 
 export function listenToMouse() {
@@ -53,8 +53,8 @@ export function listenToMouse() {
   });
   picture.addEventListener("contextmenu", (event) => event.preventDefault());
   const turn = (/** @type {WheelEvent} */ event) => {
-    // That is a pinch on a touchpad, which zooms the view.
-    if (event.ctrlKey) return;
+    // A pinch on a touchpad zooms the view, and a watcher's wheel moves about in it.
+    if (event.ctrlKey || !hasControl()) return;
     event.preventDefault();
     const unit = [1, LINE_PIXELS, stage.clientHeight][event.deltaMode];
     const [dx, dy] = [event.deltaX * unit, event.deltaY * unit];

@@ -7,7 +7,8 @@
  *   LoginQuestion
  * @typedef {DialogQuestion | FilesQuestion | LoginQuestion} Question
  * @typedef {{ url: string, has_tab: boolean, is_loading: boolean, has_control: boolean,
- *   question: Question | null, check: string, ended: string | null }} Status
+ *   question: Question | null, download: [id: string, name: string] | null, check: string,
+ *   ended: string | null }} Status
  */
 
 /** @param {string} id */
@@ -37,6 +38,11 @@ export function giveKeysToTab() {
 export function showProblem(text) {
   part("problem").textContent = text;
   part("problem").hidden = !text;
+}
+
+/** A message stays until the person goes on, even if the page has moved on meanwhile. */
+export function dismissProblem() {
+  if (view.status?.has_tab) showProblem("");
 }
 
 /** CDP's bits. @param {MouseEvent | KeyboardEvent} event */
