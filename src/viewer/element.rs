@@ -51,9 +51,10 @@ impl Element {
         Some(element)
     }
 
-    /// The field whose list or calendar is open near this element, as after `showPicker()`.
-    pub fn open_field_nearby(&self, link: &mut TabLink) -> Option<Self> {
-        let handle = self.run(link, "openField", &(), Returns::ReturnByValue(false))?.object_id?;
+    /// The field of this element's document whose list or calendar has been opened.
+    pub fn open_field_nearby(&self, link: &mut TabLink, channel: &str) -> Option<Self> {
+        let handle =
+            self.run(link, "openField", &channel, Returns::ReturnByValue(false))?.object_id?;
         Some(Self { session: self.session.clone(), world: self.world, handle })
     }
 

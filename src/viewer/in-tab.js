@@ -45,6 +45,20 @@ function operationsOn(node) {
     return { label, type: "select", value: String(node.selectedIndex), options };
   }
 
+  /**
+   * Our scripts in the page's world answer one event with another, at once.
+   * @param {string} question @param {string} answer @param {(event: any) => any} read
+   */
+  function askPage(question, answer, read) {
+    /** @type {any} */
+    let given;
+    const take = (/** @type {Event} */ event) => (given = read(event));
+    addEventListener(answer, take, true);
+    dispatchEvent(new Event(question));
+    removeEventListener(answer, take, true);
+    return given;
+  }
+
   function announceChange() {
     node.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
     node.dispatchEvent(new Event("change", { bubbles: true }));
@@ -53,20 +67,25 @@ function operationsOn(node) {
   return {
     activeElement: () => node.activeElement,
 
-    openField: () =>
-      [node.getRootNode(), document]
-        .map((root) => root.querySelector("input:open, select:open"))
-        .find(Boolean),
+    /** @param {string} channel */
+    openField(channel) {
+      const shown = askPage(
+        `${channel}:picker`,
+        `${channel}:picker-field`,
+        (event) => event.composedPath()[0],
+      );
+      const roots = [node.getRootNode(), document];
+      return (
+        shown ?? roots.map((root) => root.querySelector("input:open, select:open")).find(Boolean)
+      );
+    },
 
-    /** Asks our scripts in the page's world. @param {string} channel */
+    /** @param {string} channel */
     outsideCall(channel) {
       if (!dispatchEvent(new Event(`${channel}:passkey`, { cancelable: true })))
         return { kind: "passkey" };
-      let call = "";
-      const take = (/** @type {any} */ event) => (call = String(event.detail));
-      addEventListener(`${channel}:outside-call`, take);
-      dispatchEvent(new Event(`${channel}:outside`));
-      removeEventListener(`${channel}:outside-call`, take);
+      const call =
+        askPage(`${channel}:outside`, `${channel}:outside-call`, (it) => it.detail) ?? "";
       const [kind] = call.split(":", 1);
       const text = call.slice(kind.length + 1, MOST_COPIED).toWellFormed();
       return kind ? { kind, text } : null;
@@ -76,21 +95,19 @@ function operationsOn(node) {
       if (takesText()) node.scrollIntoViewIfNeeded();
     },
 
-    /** @param {string | null} pointer */
-    look(pointer) {
-      const isList = isDropDown();
+    /** @param {[hasClicked: boolean, wasOpened: boolean]} given */
+    look([hasClicked, wasOpened]) {
       const hasPicker =
-        isList || (node.localName === "input" && TYPES_WITH_PICKER.includes(node.type));
+        isDropDown() || (node.localName === "input" && TYPES_WITH_PICKER.includes(node.type));
       const hasOpenPopup = hasPicker && node.matches(":open");
-      // A finger cannot hit a date's small icon, and not every Chrome has popups.
-      const wasPressed =
-        (isList ? pointer !== null : pointer === "touch") && node.matches(":hover");
-      const isWanted = hasOpenPopup || (hasPicker && wasPressed && !node.readOnly);
+      // Chrome opens no popup in a tab that lies behind another, so the press itself counts.
+      const wasPressed = hasClicked && node.matches(":hover");
+      const isWanted = hasOpenPopup || (hasPicker && (wasOpened || wasPressed) && !node.readOnly);
       const listed = node instanceof HTMLInputElement ? [...(node.list?.options ?? [])] : [];
       return {
         hasOpenPopup,
         field: isWanted ? describeField() : null,
-        takesText: takesText() && node.matches(":hover"),
+        isPressedTextField: wasPressed && takesText(),
         suggestions: listed
           .slice(0, MOST_SUGGESTIONS)
           .map((option) => option.value.slice(0, 40).toWellFormed()),

@@ -35,7 +35,7 @@ pub struct ViewerInput<'a> {
 struct Sight {
     has_open_popup: bool,
     field: Option<Box<RawValue>>,
-    takes_text: bool,
+    is_pressed_text_field: bool,
     suggestions: Vec<String>,
 }
 
@@ -50,19 +50,20 @@ impl<'a> ViewerInput<'a> {
     }
 
     /// Closes what Chrome has opened outside the page, and gives what to show in its place.
-    pub fn look(&mut self, pointer: Option<&str>) -> Option<ToPerson<'static>> {
+    pub fn look(&mut self, has_clicked: bool) -> Option<ToPerson<'static>> {
         let scene = self.scene();
         let focused = Element::focused(&mut self.link, &scene)?;
-        let element = focused.open_field_nearby(&mut self.link).unwrap_or(focused);
-        let sight: Sight = element.call(&mut self.link, "look", &pointer)?;
+        let opened = focused.open_field_nearby(&mut self.link, &scene.channel);
+        let given = (has_clicked, opened.is_some());
+        let element = opened.unwrap_or(focused);
+        let sight: Sight = element.call(&mut self.link, "look", &given)?;
         if sight.has_open_popup {
             // The popup takes this key, so the page does not see it.
             self.link.send_input(scene.tab.as_ref()?, &ESCAPE);
         }
         let Some(field) = sight.field else {
             let suggestions = sight.suggestions;
-            return (sight.takes_text && pointer.is_some())
-                .then_some(ToPerson::TextField { suggestions });
+            return sight.is_pressed_text_field.then_some(ToPerson::TextField { suggestions });
         };
         self.picking = Some(element);
         Some(ToPerson::Picker { field })

@@ -22,10 +22,9 @@ pub enum FromPerson {
         take: bool,
     },
     Done,
-    /// Asks whether Chrome has opened something that no picture shows. `pointer` is what has just
-    /// clicked, if anything.
+    /// Asks whether Chrome has opened something that no picture shows.
     Look {
-        pointer: Option<String>,
+        has_clicked: bool,
     },
     /// The tab has become shorter, as under a phone's keyboard, and may hide the field in use.
     Reveal,

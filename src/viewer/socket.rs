@@ -174,7 +174,7 @@ impl Viewer<'_> {
         }
         match message {
             FromPerson::Ping(number) => Some(ToPerson::Pong { number }),
-            FromPerson::Look { pointer } => tab.look(pointer.as_deref()),
+            FromPerson::Look { has_clicked } => tab.look(has_clicked),
             FromPerson::Reveal => {
                 tab.reveal_field();
                 None

@@ -95,7 +95,12 @@ pub fn send_input<T>(
 /// Gives the tab that takes the input.
 fn before_input(page: &mut Page, target: Option<Key>) -> Result<TargetId> {
     calls::check_alive(page)?;
-    live_view::check_undisturbed(page)?;
+    live_view::check_undisturbed(page).inspect_err(|_| {
+        // The watch for a press that goes astray would swallow the person's own clicks.
+        if let Some(key) = target {
+            let _ = page.js::<bool>(key.document, "endGesture", NO_ARGS);
+        }
+    })?;
     let tab = switch::current_tab(page)?;
     tracking::begin_tracking(page, target)?;
     // That may have waited out a navigation, and the target was checked in the old page.

@@ -80,7 +80,15 @@ pub fn wait_for_condition<T, E: From<Error>>(
     request.session.tabs.set_page_unseen(false);
     loop {
         let inputs_before = request.session.sharing.inputs();
-        let value = wait(request)?;
+        let value = match wait(request) {
+            Err(_) if is_person_asked(request) => {
+                while is_person_asked(request) {
+                    sleep(request, RECHECK)?;
+                }
+                continue;
+            }
+            waited => waited?,
+        };
         if is_last_step {
             return Ok(value);
         }
@@ -91,6 +99,12 @@ pub fn wait_for_condition<T, E: From<Error>>(
             return Ok(value);
         }
     }
+}
+
+/// A dialog that is the person's to answer keeps the page from being read, and ends no wait.
+fn is_person_asked(request: &Request) -> bool {
+    let tabs = &request.session.tabs;
+    tabs.is_controlled_by_person() && tabs.open_dialog().is_some()
 }
 
 /// Waits for the page, and attends to a person meanwhile.

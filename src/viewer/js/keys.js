@@ -58,7 +58,7 @@ function passKey(event) {
   // The AltGr or Option that made a character is spent.
   const modifiers = modifiersOf(event) & (isCharacter ? 8 : 15);
   (down ? sendInput : sendSequel)("key", { down, key, code, number, text, modifiers });
-  if (!down && OPENING_KEYS.includes(key)) send("look", { pointer: null });
+  if (!down && OPENING_KEYS.includes(key)) send("look", { has_clicked: false });
 }
 
 /** @param {string} key @param {number} number @param {string} text */

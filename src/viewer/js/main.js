@@ -179,7 +179,7 @@ visualViewport?.addEventListener("resize", () => {
 // A new link to the same port differs only in its fragment.
 addEventListener("hashchange", () => location.reload());
 setInterval(() => {
-  if (hasControl() && isKeepingUp() && !isCardOpen()) send("look", { pointer: null });
+  if (hasControl() && isKeepingUp() && !isCardOpen()) send("look", { has_clicked: false });
 }, LOOK_MS);
 connect(
   {

@@ -5,24 +5,39 @@ import { hasControl, picture, stage, typing } from "./view.js";
 
 /** @typedef {{ clientX: number, clientY: number }} Place */
 
-/** The tab's width, in the units of input. */
+const MOST_SKEW = 0.02;
+/** Pictures that keep the wrong shape are better than none. A still tab's is sent again later. */
+const DOUBT_MS = 600;
+
+/** The tab's size, in the units of input. */
 let tabWidth = 0;
 let tabHeight = 0;
 let isFitHeld = false;
+/** @type {number | null} */
+let skewedSince = null;
 
 /** @param {{ jpeg: string, width: number, height: number }} frame */
 export function draw({ jpeg, width, height }) {
   const image = new Image();
   image.onerror = () => send("drawn");
   image.onload = () => {
-    const hasKeyboardRisen = width === tabWidth && height < tabHeight;
-    if (hasKeyboardRisen && document.activeElement === typing) send("reveal");
-    [tabWidth, tabHeight] = [width, height];
-    Object.assign(picture, { width: image.naturalWidth, height: image.naturalHeight });
-    picture.getContext("2d")?.drawImage(image, 0, 0);
+    // Around a resize Chrome sends the old layout with the new size, and a click on it would miss.
+    const skew = image.naturalWidth / image.naturalHeight / (width / height);
+    if (Math.abs(skew - 1) < MOST_SKEW) skewedSince = null;
+    else skewedSince ??= Date.now();
+    if (skewedSince === null || Date.now() - skewedSince > DOUBT_MS) show(image, width, height);
     send("drawn");
   };
   image.src = `data:image/jpeg;base64,${jpeg}`;
+}
+
+/** @param {HTMLImageElement} image @param {number} width @param {number} height */
+function show(image, width, height) {
+  const hasKeyboardRisen = width === tabWidth && height < tabHeight;
+  if (hasKeyboardRisen && document.activeElement === typing) send("reveal");
+  [tabWidth, tabHeight] = [width, height];
+  Object.assign(picture, { width: image.naturalWidth, height: image.naturalHeight });
+  picture.getContext("2d")?.drawImage(image, 0, 0);
 }
 
 /** Has the page laid out for this screen. */

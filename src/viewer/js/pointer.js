@@ -48,7 +48,7 @@ export function listenToMouse() {
     isDown = event.buttons !== 0;
     sendMouse("up", event);
     if (isDown) return;
-    if (event.button === 0) send("look", { pointer: "mouse" });
+    if (event.button === 0) send("look", { has_clicked: true });
     fitTimer = setTimeout(holdFit, DOUBLE_CLICK_MS, false);
   });
   picture.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -104,7 +104,7 @@ export function listenToTouch() {
     sendMouse("move", event, released);
     sendMouse("down", event, held);
     sendMouse("up", event, released);
-    send("look", { pointer: "touch" });
+    send("look", { has_clicked: true });
   }
 
   /** @param {PointerEvent} event */

@@ -1,5 +1,6 @@
-// Runs in the page's own world before its scripts. Copying, printing and asking for a camera leave
-// no trace in a picture, so the latest such call is kept for the live view to ask about.
+// Runs in the page's own world before its scripts. Copying, printing, asking for a camera and
+// opening a field's picker leave no trace in a picture, so the latest such call is kept for the live
+// view to ask about.
 
 /** @param {string} channel @param {Natives} natives */
 function followOutsideCalls(channel, natives) {
@@ -53,6 +54,23 @@ function followOutsideCalls(channel, natives) {
     if (!event.isTrusted) return;
     const isOwnText = isPrevented(event);
     noteCopy(isOwnText ? getData(dataOf(event), "text/plain") : selectedText(selection(window)));
+  });
+
+  /** @type {Element | null} */
+  let picking = null;
+  let pickingAt = 0;
+  for (const { prototype } of [HTMLInputElement, HTMLSelectElement]) {
+    natives.wrap(prototype, "showPicker", (call, args, field) => {
+      call(args);
+      picking = field;
+      pickingAt = natives.now();
+    });
+  }
+  natives.listen(window, `${channel}:picker`, () => {
+    const field = natives.now() - pickingAt < FRESH_MS ? picking : null;
+    const init = { __proto__: null, composed: true };
+    picking = null;
+    if (field) dispatch(field, new CustomEvent(`${channel}:picker-field`, init));
   });
 
   natives.listen(window, `${channel}:outside`, () => {
