@@ -20,6 +20,7 @@ mod run;
 mod serve;
 mod tools;
 mod trial;
+mod view;
 mod wine;
 
 use novi_browser::base::{ErrorKind, Result};
@@ -37,6 +38,7 @@ Usage: cargo xtask COMMAND
   chromes    Run the page tests on another of Debian's Chromiums: oldest|shell [FILTER...]
   grid       Test the grid provider on a real Selenium hub and two nodes: [leases|pages|jobs [FILTER]]
   clients    Drive real Codex and Claude Code through a click, with a mock model
+  view       Test the live view through a real ssh -L, and with Firefox as the person's browser
   wine       Build for Windows and run it under Wine: [tour|tests]; needs micromamba
   cross      Type-check and lint for Windows and macOS; needs micromamba
   bench      Measure calls, tokens, time and memory beside four other tools; --help has the options
@@ -77,6 +79,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["chromes", which, filters @ ..] => chromes::test(which, filters),
         ["grid", arguments @ ..] => grid::test(arguments),
         ["clients"] => clients::test(),
+        ["view"] => view::test(),
         ["wine", only @ ..] if matches!(only, [] | ["tour" | "tests"]) => {
             wine::run(only.first().copied())
         }

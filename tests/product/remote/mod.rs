@@ -1,9 +1,15 @@
 //! Other hands and other machines: the live view, the share hook, the SSH relay and delegation.
 
 mod agent;
+mod line;
+mod person;
 mod relay;
+mod sshd;
 mod view;
+mod view_afar;
 mod view_controls;
+mod view_done;
+mod view_turns;
 
 use crate::harness::Sandbox;
 use std::fs;

@@ -1,14 +1,13 @@
 //! The live view, with a second Chromium as the person.
 
+use super::person::{GREEN, Person, link_in, page_saw, times_seen};
 use super::with_program;
-use crate::data_home::browser_program;
 use crate::harness::shop::PASSWORD;
-use crate::harness::{Response, Sandbox, Shop, Started, assert_holds, tool, wait_until};
+use crate::harness::{Response, Sandbox, Shop, assert_holds, wait_until};
 use serde_json::{Value, json};
 use std::fs;
 use std::io::{Read, Write};
 use std::net::TcpStream;
-use std::process::Stdio;
 
 /// Its parts are rows of 50 pixels, and it tells the server what happens to it.
 const SIGN_IN: &str = r#"<title>{url} $(x)</title><body style="margin:0;height:3000px;background:rgb(200,255,200)">
@@ -25,29 +24,6 @@ addEventListener('keypress', (event) => event.key === 'Enter' && document.forms[
 </script>"#;
 const POPUP: &str =
     r#"<body style="background:rgb(200,200,255)" onkeyup="opener.saw('popup ' + event.key)">"#;
-pub(super) const GREEN: &str = "sees_tab_in([200, 255, 200])";
-
-pub(super) struct Person(Started);
-
-impl Person {
-    pub fn new(sandbox: &Sandbox) -> Self {
-        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/product/fixtures/person.py");
-        let mut python = sandbox.program(tool("venv/bin/python"));
-        python
-            .args([script, &browser_program(sandbox)])
-            .stdin(Stdio::piped())
-            .stderr(Stdio::inherit());
-        Self(Started::new(&mut python))
-    }
-
-    #[track_caller]
-    pub fn does(&mut self, code: &str) {
-        println!("person: {code}");
-        writeln!(self.0.child().stdin.as_ref().unwrap(), "{}", json!(code)).unwrap();
-        assert_eq!(self.0.first_line(), "ok");
-    }
-}
-
 pub(super) fn shop_with_a_busy_form() -> (Shop, Sandbox) {
     let (shop, sandbox) = Shop::registered();
     let site = shop.clone();
@@ -58,22 +34,6 @@ pub(super) fn shop_with_a_busy_form() -> (Shop, Sandbox) {
     shop.server.page("/popup", POPUP);
     shop.server.page("/saw", "");
     (shop, sandbox)
-}
-
-#[track_caller]
-pub(super) fn page_saw(shop: &Shop, what: &str) {
-    wait_until(what, || {
-        shop.server.requests("POST", "/saw").iter().any(|request| request.body == what)
-    });
-}
-
-#[track_caller]
-pub(super) fn link_in(answer: &str) -> String {
-    answer
-        .lines()
-        .find_map(|line| line.strip_prefix("Live view: "))
-        .unwrap_or_else(|| panic!("{answer}"))
-        .to_owned()
 }
 
 /// The status of a request to the link's server. `{host}` and `{pass}` in the headers are filled
@@ -173,21 +133,18 @@ fn a_person_signs_in_from_a_laptop_and_takes_over_from_a_phone() {
         "sees('/login'); press('Take control'); {GREEN}; stroke((8, 275), (290, 275), held=1)"
     ));
     page_saw(&shop, "slid true");
+    // The person's dialogs do not end the agent's wait.
+    person.does("page.touchscreen.tap(*at(100, 175)); sees('Careful'); press('OK'); sees('Sure?')");
+    person.does("press('OK'); sees('Code?'); press('OK')");
+    page_saw(&shop, "asked true 0");
     person.does(&format!("page.touchscreen.tap(*at(100, 225)); sees('#go'); {GREEN}"));
     page_saw(&shop, "tapped");
-    let scrolls = || {
-        shop.server
-            .requests("POST", "/saw")
-            .iter()
-            .filter(|request| request.body == "scrolled")
-            .count()
-    };
-    let before = scrolls();
+    let before = times_seen(&shop, "scrolled");
     person.does("stroke((350, 500), (350, 100))");
-    wait_until("a swipe scrolls", || scrolls() > before);
+    wait_until("a swipe scrolls", || times_seen(&shop, "scrolled") > before);
     assert!(agent.child().try_wait().unwrap().is_none());
     person.does("press('Hand back'); sees('Watching the agent')");
-    assert_holds(&agent.finish().ok(), &["1000"]);
+    assert_holds(&agent.finish().ok(), &["1000", "! A person has used"]);
 
     let idle = || {
         sandbox.json(&["sessions"])["browsers"][0]["sessions"][0]["idle_seconds"].as_u64().unwrap()
