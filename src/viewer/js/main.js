@@ -158,8 +158,10 @@ function listenToButtons() {
 function listenToNote() {
   const [note, more] = [part("note"), part("more")];
   new ResizeObserver(() => {
-    const isOpen = note.classList.contains("open");
-    more.hidden = !isOpen && note.scrollHeight <= note.clientHeight + 1;
+    if (note.classList.contains("open")) return;
+    // The button itself may be what leaves too little room.
+    more.hidden = true;
+    more.hidden = note.scrollHeight <= note.clientHeight + 1;
   }).observe(note);
   more.onclick = () => (more.textContent = note.classList.toggle("open") ? "Less" : "More");
 }

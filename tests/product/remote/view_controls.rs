@@ -54,6 +54,14 @@ fn a_finger_works_a_form_on_a_small_dense_screen_and_is_told_what_cannot_be_show
     let (shop, sandbox) = shop_with_a_busy_form();
     let mut person = work_the_form(&shop, &sandbox, "DENSE_PHONE", "page.touchscreen.tap");
     person.does("use('copy'); sees('copied some text'); has_copied('Token 77')");
+    person.does("use('copy'); has_copied('Token 78')");
+    // Some browsers let no page write so long after the tap.
+    person
+        .does("page.evaluate('() => { navigator.clipboard.writeText = () => Promise.reject() }')");
+    person.does(
+        "use('copy'); sees('Press the clipboard button'); use('text'); press('Clipboard'); \
+         expect(page.locator('[name=copied]')).to_have_value('Backup 8841'); press('Close')",
+    );
     person.does("use('download'); sees('“codes.txt” goes to the agent')");
     person.does("use('print'); sees('asked to print'); use('camera'); sees('asked for a camera')");
     person.does("use('suggestions'); sees('press the keyboard button'); sees('Lima, Seoul')");
