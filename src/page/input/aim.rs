@@ -16,6 +16,8 @@ pub struct Aim {
     pub local: Point,
     /// In the tab.
     pub point: Point,
+    /// The pointer lies on the element already, and the page is at rest.
+    is_resting: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -27,9 +29,12 @@ pub struct AimOptions {
 }
 
 #[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
 struct ReachedPoint {
     point: Point,
     scrolled: bool,
+    #[serde(default)]
+    is_resting: bool,
 }
 
 /// Scrolls the element into view, and finds a point where it is on top in every frame.
@@ -39,7 +44,7 @@ pub fn aim_at(page: &mut Page, key: Key, options: AimOptions) -> Attempt<Aim> {
     }
     let reached: ReachedPoint = page.js(key.document, "aim", (key.node, options))?;
     let point = through_frames(page, key.document, reached.point, reached.scrolled)?;
-    Ok(Aim { key, local: reached.point, point })
+    Ok(Aim { key, local: reached.point, point, is_resting: reached.is_resting })
 }
 
 pub fn through_frames(
@@ -68,6 +73,8 @@ pub fn through_frames(
 /// Moves the pointer to the aim, and checks that the element has stayed there, on top.
 pub fn approach(page: &mut Page, aim: Aim, options: AimOptions, steps: u32) -> Attempt<()> {
     let from = input::input_state(page)?.pointer();
+    // Chrome delivers a move only with its next frame.
+    let steps = if aim.is_resting && from == aim.point { 0 } else { steps };
     for step in 1..=steps {
         let eased = 1.0 - (1.0 - f64::from(step) / f64::from(steps)).powi(2);
         mouse::send_mouse(

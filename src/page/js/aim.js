@@ -2,7 +2,7 @@
 
 /** @typedef {{x: number, y: number}} Point */
 
-/** @type {{element: Element, box: string, drawn: Promise<unknown>} | null} */
+/** @type {{element: Element, box: string, drawn: Promise<unknown> | null} | null} */
 let aimed = null;
 /** The watch lapses by itself, in case the caller goes away before the press. */
 const LONGEST_GESTURE_MS = 15000;
@@ -139,12 +139,12 @@ function aim(id, how) {
     ? { point: pointsOn(element, how.position)[0], scrolled: false }
     : reach(element, how.position);
   if (!reached.point) throw new Problem("not_yet", "{} cannot be scrolled into view", element);
-  aimed = {
-    element,
-    box: boxOf(element),
-    drawn: new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 100))),
-  };
-  return reached;
+  const isResting = !reached.scrolled && restsUnderPointer(element);
+  const drawn = isResting
+    ? null
+    : new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 100)));
+  aimed = { element, box: boxOf(element), drawn };
+  return { ...reached, isResting };
 }
 
 /**

@@ -239,6 +239,9 @@ function shorten(text, most) {
     : text;
 }
 
+/** When the last frame that `nextFrame` waited for began. */
+let lastFrameAt = 0;
+
 /**
  * Resolves after the next frame's observers have run, or soon in a frame that Chrome does not draw.
  */
@@ -254,6 +257,7 @@ function nextFrame() {
     // reported.
     const fence = new IntersectionObserver(done);
     requestAnimationFrame(() => {
+      lastFrameAt = performance.now();
       clearTimeout(late);
       late = setTimeout(done, 100);
       if (document.documentElement) fence.observe(document.documentElement);

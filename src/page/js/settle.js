@@ -207,7 +207,10 @@ async function settle(order) {
       ]);
       animated += performance.now() - from;
     } else if (busy) await anyOf(Math.min(left, quietLeft, QUIET_MS));
-    else await nextFrame();
+    else if (wasEditIgnored(tracked)) {
+      await afterQueuedTasks();
+      if (!wasEditIgnored(trackedWork())) continue;
+    } else await nextFrame();
     calm = !busy && trackedWork()?.started === started;
   }
   const worked = (tracked?.started ?? 0) > reportedWork;
@@ -242,6 +245,7 @@ function endAction(order) {
   endGesture();
   endTyping();
   acceptFilledValue();
+  editing = null;
   return {
     ...newProblems(),
     ...messageChanges(),

@@ -31,4 +31,8 @@ interface Tracked {
   mayBePushed: boolean;
   /** Anything at all is pending in the page. */
   alive: boolean;
+  /** A frame callback, or a timer that will run within a frame's time, whoever set it. */
+  hasWorkDue: boolean;
+  /** The page has used an intersection or resize observer. */
+  observesLayout: boolean;
 }

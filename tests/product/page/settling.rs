@@ -304,3 +304,40 @@ fn a_page_may_use_built_in_names_for_its_own_things() {
     bench.open_in(Place::Page, MARKUP, &script);
     has(&bench.exec("click('<Go>')"), &["Finished"]);
 }
+
+/// Each answers the last field's input only in the next frame, and starts no work that is traced.
+const ANSWERS_IN_A_FRAME: &[&str] = &[
+    "new ResizeObserver(() => $('#last').value && done()).observe($('#last'))",
+    "new IntersectionObserver(([it]) => it.isIntersecting && done()).observe($('#hint'))",
+    "$('#last').oninput = () => scrollBy(0, 30); onscroll = done",
+    "$('#last').oninput = () => postMessage(0); onmessage = done",
+];
+
+#[test]
+fn an_edit_that_changes_no_element_still_shows_what_the_next_frame_does() {
+    let bench = Bench::new();
+    let markup = "<style>#last:not(:placeholder-shown) { height: 60px; + #hint { display: block } }\
+        #hint { display: none } body { height: 300vh }</style><p id=out>Waiting</p>\
+        <input id=first><input id=last placeholder=Last><p id=hint>Hint</p>";
+    for answer in ANSWERS_IN_A_FRAME {
+        let script = format!("const done = () => $('#out').textContent = 'Finished'; {answer}");
+        bench.open_in(Place::Page, markup, &script);
+        let shown = bench.sandbox.output("fill('#first', 'a'); fill('#last', 'b'); text('#out')");
+        assert_eq!(shown, "Finished", "{answer}");
+    }
+}
+
+#[test]
+fn a_button_that_slides_after_each_click_is_clicked_again_only_at_rest() {
+    let bench = Bench::new();
+    // The loop is older than the clicks, so none of them waits for it.
+    let script = "let left = 0, goal = 0; \
+        (function slide() { \
+            if (left < goal) $('#go').style.marginLeft = ++left + 'px'; \
+            requestAnimationFrame(slide) \
+        })(); \
+        $('#go').onclick = () => { note(left == goal ? 'still' : 'moving'); goal += 12 }";
+    bench.open_in(Place::Page, "<button id=go style='width:200px'>Go</button>", script);
+    bench.exec("for _ in range(3): click('#go')");
+    bench.noted(&["still"; 3]);
+}

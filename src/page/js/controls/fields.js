@@ -154,6 +154,7 @@ function fieldOf(id, wanted) {
  */
 function planFill(id, text) {
   const field = elementOf(id);
+  beginEdit(field);
   const boxes = codeBoxesFrom(field, text);
   const value = checkFill(field, boxes ? [...text][0] : text);
   const takesChips = kindOf(field) !== "direct" && !(field instanceof HTMLTextAreaElement);
@@ -434,8 +435,10 @@ function acceptFilledValue() {
 }
 
 function blurFilled() {
-  if (lastFilled) lastFilled.blurred = true;
-  /** @type {HTMLElement | undefined} */ (lastFilled?.field)?.blur();
+  if (!lastFilled) return;
+  lastFilled.blurred = true;
+  beginEdit(lastFilled.field);
+  /** @type {HTMLElement} */ (lastFilled.field).blur();
 }
 
 /**

@@ -45,6 +45,7 @@ function installTracker(channel, natives) {
   const LONGEST_TIMER_MS = 1000;
   const IDLE_ROUNDS = 3;
   const MOST_LOOPS = 16;
+  const FRAME_MS = 17;
   const LOAD_MS = 10000;
   const APPROACH_MS = 2000;
   /** How long work that an action left outstanding is followed, for a later `wait()`. */
@@ -85,7 +86,7 @@ function installTracker(channel, natives) {
   let changes = 0;
   let toldOfEnd = false;
   /** What the page does by itself. */
-  const page = { openChannels: 0, polledAt: 0 };
+  const page = { openChannels: 0, polledAt: 0, observesLayout: false };
   // A new document is followed from its birth: everything in it comes from the navigation.
   let action = newAction(0, "loading", LOAD_MS);
 
@@ -269,6 +270,13 @@ function installTracker(channel, natives) {
   followCallbacks("requestAnimationFrame", "frame", "cancelAnimationFrame");
   followCallbacks("requestIdleCallback", "idle", "cancelIdleCallback");
 
+  for (const { prototype } of [IntersectionObserver, ResizeObserver]) {
+    wrap(prototype, "observe", (call, args) => {
+      page.observesLayout = true;
+      return call(args);
+    });
+  }
+
   /** @param {Event} event */
   function noteInput(event) {
     if (!event.isTrusted) return;
@@ -298,10 +306,14 @@ function installTracker(channel, natives) {
       prompt: action.prompt,
       mayBePushed: page.openChannels > 0 || now() - page.polledAt < POLL_MS,
       alive: page.openChannels > 0 || jobs.size > 0,
+      hasWorkDue: false,
+      observesLayout: page.observesLayout,
     };
     jobs.forEach((job) => {
       const { cause, delay, kind, since, what } = job;
       const due = since + delay;
+      if ((kind === "task" || kind === "timer") && due < now() + FRAME_MS)
+        tracked.hasWorkDue = true;
       if (holdsUp(job)) {
         if (tracked.jobs.length < 5) tracked.jobs[tracked.jobs.length] = what;
       } else if (!isOwn(cause)) {

@@ -1,0 +1,56 @@
+// Knows when the page is at rest, so that an action need not wait for a frame that would show
+// nothing new. A frame runs only its callbacks, animations, scroll events and layout observers.
+
+/** @type {{field: Element, place: string, generation: number} | null} */
+let editing = null;
+
+// A key or a press may scroll, or open something that only a frame shows.
+for (const type of ["keydown", "pointerdown"])
+  window.addEventListener(type, () => (editing = null), true);
+
+/** @param {Element} field */
+function placeOfField(field) {
+  return [boxOf(field), field.scrollLeft, field.scrollTop].join();
+}
+
+/** A field is about to get text, or to lose the focus. @param {Element} field */
+function beginEdit(field) {
+  editing = { field, place: placeOfField(field), generation };
+}
+
+/**
+ * Whether the action has only edited a field, and the page has nothing to do about it.
+ * @param {Tracked | null} tracked
+ */
+function wasEditIgnored(tracked) {
+  return (
+    !!tracked?.following &&
+    !tracked.started &&
+    !tracked.hasWorkDue &&
+    !tracked.observesLayout &&
+    editing?.field === lastActedOn &&
+    editing.generation === generation &&
+    editing.place === placeOfField(editing.field)
+  );
+}
+
+/** Resolves after the tasks that the page has queued. */
+function afterQueuedTasks() {
+  return Reflect.get(window, "scheduler").postTask(() => {}, { priority: "background" });
+}
+
+/**
+ * Whether the pointer still lies on the element of the last click, and nothing can have moved it.
+ * @param {Element} element
+ */
+function restsUnderPointer(element) {
+  return (
+    window === top &&
+    aimed?.element === element &&
+    aimed.box === boxOf(element) &&
+    element.matches(":hover") &&
+    lastChangeAt <= lastFrameAt &&
+    trackedWork()?.hasWorkDue === false &&
+    !allAnimations().some((animation) => animation.playState === "running")
+  );
+}
