@@ -40,6 +40,7 @@ mod read;
 mod runtime;
 mod settle;
 mod tabs;
+mod tabs_api;
 mod targets;
 
 pub use action::click::ClickOptions;

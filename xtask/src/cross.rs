@@ -1,6 +1,7 @@
 //! Type-checks and lints the code for Windows and macOS on Linux, with a toolchain from
 //! conda-forge.
 
+use crate::packages;
 use crate::run::{cargo_at, command, root, step};
 use novi_browser::base::{ErrorKind, Result};
 use std::path::{Path, PathBuf};
@@ -45,19 +46,9 @@ fn toolchain() -> Result<PathBuf> {
     let folder = root().join(format!("target/tools/rust-{version}"));
     let has = |part: &str| folder.join(Path::new("lib/rustlib").join(part)).is_dir();
     if !has(WINDOWS) || !has("src") {
-        let mut create = command("micromamba");
-        create.args([
-            "create",
-            "--quiet",
-            "--yes",
-            "--override-channels",
-            "--channel",
-            "conda-forge",
-            "--prefix",
-        ]);
-        let packages = ["rust", &format!("rust-std-{WINDOWS}"), "rust-src"]
+        let names = ["rust", &format!("rust-std-{WINDOWS}"), "rust-src"]
             .map(|name| format!("{name}={version}"));
-        step("Rust from conda-forge", create.arg(&folder).args(packages))?;
+        packages::from_conda_forge(&folder, &names)?;
     }
     Ok(folder)
 }

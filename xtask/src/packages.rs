@@ -1,9 +1,11 @@
-//! The system's packages. They are installed only by root, never through sudo.
+//! Packages of the system, which are installed only by root and never through sudo, and of
+//! conda-forge.
 
 use crate::run::{command, on_path, step};
 use novi_browser::bail;
 use novi_browser::base::Result;
 use novi_browser::sys::machine;
+use std::path::Path;
 use std::process::Command;
 
 /// Something that the tests need, with the packages that provide it.
@@ -16,6 +18,14 @@ pub struct Need {
 
 pub fn can_install() -> bool {
     machine::is_root() && (on_path("apt-get") || on_path("dnf"))
+}
+
+/// Makes `folder` an environment with these packages.
+pub fn from_conda_forge(folder: &Path, names: &[String]) -> Result<()> {
+    let mut create = command("micromamba");
+    create.args(["create", "--quiet", "--yes", "--override-channels", "--channel", "conda-forge"]);
+    let what = format!("{} from conda-forge", names.join(" "));
+    step(&what, create.arg("--prefix").arg(folder).args(names))
 }
 
 /// Installs whichever of `needs` are not met.

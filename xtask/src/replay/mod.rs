@@ -6,6 +6,7 @@ mod share;
 
 pub use share::{Replay, Share};
 
+use crate::packages;
 use crate::run::{cargo, command, root, step, target_dir};
 use crate::trial::Trial;
 use crate::{browser, miniwob, tools};
@@ -71,19 +72,7 @@ fn applications(names: &[&str]) -> Result<()> {
 fn install_gitea() -> Result<PathBuf> {
     let folder = tools::dir().join(format!("gitea-{GITEA}"));
     if !folder.join("bin/gitea").exists() {
-        let mut create = command("micromamba");
-        create.args([
-            "create",
-            "--quiet",
-            "--yes",
-            "--override-channels",
-            "--channel",
-            "conda-forge",
-        ]);
-        step(
-            "Gitea from conda-forge",
-            create.arg("--prefix").arg(&folder).arg(format!("gitea={GITEA}")),
-        )?;
+        packages::from_conda_forge(&folder, &[format!("gitea={GITEA}")])?;
     }
     Ok(folder.join("bin"))
 }
