@@ -69,7 +69,7 @@ impl Report<'_> {
                 Verdict(target + ", static", reached, is_met && self.is_static)
             });
         vec![
-            one("Server start to first snapshot (ms)", Start, self.of_the_best(Start, 0.7)),
+            one("Server start to first snapshot (ms)", Start, self.of_the_best(Start, 0.5)),
             one("Warm CLI call that reads the URL (ms)", Cli, self.of_the_best(Cli, 0.8)),
             one("Click, then see the outcome: of 15 kinds of delay", Seen, all_fifteen(Seen)),
             one("… in a single call", SeenAtOnce, all_fifteen(SeenAtOnce)),
@@ -84,7 +84,7 @@ impl Report<'_> {
             (format!("Open and view {pages} (ms)"), each(Open), self.opening(&each(Open))),
             ("… tokens".into(), each(Tokens), self.at_most(&each(Tokens), 3500.0)),
             ("… tokens with `limit=0`".into(), each(WholeTokens), self.whole_pages()),
-            one("View the largest again, unchanged (ms)", Again, self.of_the_best(Again, 0.05)),
+            one("View the largest again, unchanged (ms)", Again, self.of_the_best(Again, 0.04)),
             one("… tokens", AgainTokens, self.at_most(&[AgainTokens], 50.0)),
             one("Click there and see the outcome (ms)", Action, self.at_most(&[Action], 150.0)),
             one("50,000-row table, first view (ms)", Table, self.table_against_its_load()),
@@ -92,7 +92,7 @@ impl Report<'_> {
             one(
                 "Tool catalogue and instructions (tokens)",
                 Catalogue,
-                self.at_most(&[Catalogue], 2200.0),
+                self.at_most(&[Catalogue], 1900.0),
             ),
             one("Own processes (MB)", OwnMb, self.of_the_best(OwnMb, 0.6)),
             one("… processes left when idle", IdleProcesses, self.at_most(&[IdleProcesses], 0.0)),
@@ -130,20 +130,18 @@ impl Report<'_> {
     }
 
     fn beyond(&self) -> Option<Verdict> {
-        let (share, ratio) = (
-            self.ours(Beyond)? / self.samples.median(Tool::Playwright, Beyond)?,
-            self.ratio(Beyond)?,
-        );
-        let target = "0.1× Playwright's; under the best".into();
-        Some(Verdict(target, format!("{share:.2}×; {ratio:.2}×"), share <= 0.1 && ratio < 1.0))
+        let share_of = |peer| Some(self.ours(Beyond)? / self.samples.median(peer, Beyond)?);
+        let (first, second) = (share_of(Tool::Playwright)?, share_of(Tool::AgentBrowser)?);
+        let target = "0.1× Playwright's; 0.45× agent-browser's".into();
+        Some(Verdict(target, format!("{first:.2}×; {second:.2}×"), first <= 0.1 && second <= 0.45))
     }
 
     fn opening(&self, pages: &[Figure]) -> Option<Verdict> {
         let mean = geometric_mean(pages.iter().map(|page| self.ratio(*page)))?;
         let slower_on_none =
             pages.iter().all(|page| self.ratio(*page).is_some_and(|ratio| ratio <= 1.0));
-        let target = "0.6× the best (geometric mean); slower on none".into();
-        Some(Verdict(target, format!("{mean:.2}×"), mean <= 0.6 && slower_on_none))
+        let target = "0.45× the best (geometric mean); slower on none".into();
+        Some(Verdict(target, format!("{mean:.2}×"), mean <= 0.45 && slower_on_none))
     }
 
     fn whole_pages(&self) -> Option<Verdict> {

@@ -65,7 +65,7 @@ class FloorPage:
         self.chrome.until("method", "Page.loadEventFired")
 
     def get_by_role(self, role: str, name: str) -> "FloorPage":
-        return self.locator(role)
+        return self.get_by_label(name)
 
     def get_by_label(self, label: str) -> "FloorPage":
         return self.locator(f"[name='{label}']")

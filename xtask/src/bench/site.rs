@@ -123,7 +123,8 @@ fn steps_page() -> String {
     let field = |number| format!("<label>Field {number}. <input name='Field {number}.'></label>");
     let item = |number| format!("<li id=item{number}>Item {number}");
     format!(
-        "<!doctype html><title>Steps</title><button onclick='count.textContent++'>Add one</button>\
+        "<!doctype html><title>Steps</title><button name='Add one' onclick='count.textContent++'>\
+         Add one</button><button name='Take one' onclick='count.textContent--'>Take one</button>\
          <p id=count>0</p><form>{}</form><ul>{}</ul>",
         String::from_iter((0..30).map(field)),
         String::from_iter((0..200).map(item))

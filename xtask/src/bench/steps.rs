@@ -11,15 +11,16 @@ use novi_browser::base::{ErrorKind, Result};
 
 const STEPS: &str = include_str!("steps.py");
 /// In the order of `steps.py`, each with the share of Playwright's time that it may take.
-const TARGETS: [(&str, f64); 4] = [
+const TARGETS: [(&str, f64); 5] = [
     ("Click a button", 0.5),
+    ("Click two buttons in turn", 1.0),
     ("Fill a field", 0.6),
     ("Read an element's text", 0.6),
     ("Go to a small page", 0.9),
 ];
 
 /// Milliseconds for each of the targets.
-type Times = [f64; 4];
+type Times = [f64; TARGETS.len()];
 
 pub fn measure(rig: &Rig, site: &Site, rounds: usize) -> Result<String> {
     tools::install_python_packages()?;
