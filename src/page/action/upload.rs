@@ -83,7 +83,7 @@ impl ChosenFiles {
             [path] if path.is_dir() => {
                 if !page.tabs.capabilities.shares_files {
                     refuse!(
-                        "{} is not a file, and a borrowed browser takes no folder.",
+                        "{} is a folder, and only a browser that we start here takes one.",
                         path.display()
                     );
                 }

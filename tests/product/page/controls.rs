@@ -62,7 +62,7 @@ fn folders_and_the_file_pickers_of_scripts() {
     bench.exec("download('<Save>', 'plan.txt')");
     assert_eq!(fs::read_to_string(bench.sandbox.path("plan.txt")).unwrap(), "one six");
     bench.fails("upload('<Album>', 'album/a.txt')", "takes one folder");
-    if bench.borrowed.is_none() {
+    if bench.borrowed.is_none() && !bench.is_on_grid {
         bench.exec("upload('<Album>', 'album')");
         bench.noted(&["album/a.txt,album/old/b.txt"]);
     }

@@ -61,10 +61,6 @@ const EVERYWHERE: [Place; 4] =
 /// For costly cases, whose plain form another test covers.
 const OUT_OF_THE_WAY: [Place; 2] = [Place::CrossSiteFrame, Place::ClosedShadowRoot];
 
-fn is_on_grid() -> bool {
-    std::env::var(PROVIDER_VARIABLE).is_ok_and(|provider| provider == "grid")
-}
-
 /// The headless shell has no PDF viewer, and gives a page no permission unasked.
 fn is_headless_shell() -> bool {
     std::env::var("NOVI_BROWSER_CHROME").is_ok_and(|program| program.ends_with("headless-shell"))
@@ -78,6 +74,7 @@ fn is_chromium_150() -> bool {
 struct Bench {
     /// The browser that the test borrows, with the flags that lead to it.
     borrowed: Option<(Outside, [String; 2])>,
+    is_on_grid: bool,
     sandbox: Sandbox,
     server: Server,
     pages: Cell<usize>,
@@ -98,8 +95,9 @@ impl Bench {
 
     /// On the provider that the environment names.
     fn of(sandbox: Sandbox) -> Self {
-        if is_on_grid() {
-            return Self::as_it_is(sandbox.with("NOVI_BROWSER_GRID_URL", crate::grid::url()));
+        if std::env::var(PROVIDER_VARIABLE).is_ok_and(|provider| provider == "grid") {
+            let sandbox = sandbox.with("NOVI_BROWSER_GRID_URL", crate::grid::url());
+            return Self { is_on_grid: true, ..Self::as_it_is(sandbox) };
         }
         let borrowed =
             std::env::var(PROVIDER_VARIABLE).ok().map(|provider| match provider.as_str() {
@@ -137,6 +135,7 @@ impl Bench {
         });
         Self {
             borrowed: None,
+            is_on_grid: false,
             sandbox,
             server,
             pages: Cell::new(0),
@@ -197,7 +196,7 @@ impl Bench {
         let provider = match &self.borrowed {
             _ if arguments[0] != "add" => &[][..],
             Some((_, [flag, value])) => &[flag.as_str(), value],
-            None if is_on_grid() => &["--provider", "grid"],
+            None if self.is_on_grid => &["--provider", "grid"],
             None => &[],
         };
         let ran = self.sandbox.run(&[arguments, provider].concat());
