@@ -50,7 +50,8 @@ impl Trace {
 
     pub fn call(&mut self, session: Option<&SessionId>, id: u64, method: &str, params: &str) {
         self.unanswered.insert(id, (method.into(), Instant::now()));
-        self.write(session, &format!("call  #{id} {method}{}", safe_parameters(method, params)));
+        let (operation, safe) = (operation_in(params), safe_parameters(method, params));
+        self.write(session, &format!("call  #{id} {method}{operation}{safe}"));
     }
 
     pub fn reply(&mut self, id: u64, text: &str) {
@@ -75,6 +76,14 @@ impl Trace {
 
 fn milliseconds_since(moment: Instant) -> f64 {
     moment.elapsed().as_secs_f64() * 1000.0
+}
+
+/// Such as ` settle`, for a call to one of our own operations in the page.
+fn operation_in(params: &str) -> &str {
+    let declared = params.strip_prefix(r#"{"functionDeclaration":"function"#);
+    declared
+        .and_then(|rest| rest.split_once("(...all) { return this.call("))
+        .map_or("", |(name, _)| name)
 }
 
 /// Such as ` type="mousePressed" x=10`.

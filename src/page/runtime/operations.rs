@@ -72,16 +72,12 @@ fn start_operation(
     args: &RawValue,
     handles: &[ObjectId],
 ) -> Attempt<PendingOperation> {
-    let name = raw(&operation);
-    let mut arguments = vec![Argument::Value(&name), Argument::Value(args)];
+    let mut arguments = vec![Argument::Value(args)];
     arguments.extend(handles.iter().map(Argument::ObjectId));
-    let pending = start_on_entry(
-        page,
-        document,
-        "function (...all) { return this.call(...all) }",
-        &arguments,
-        Returns::JSON,
-    )?;
+    // The trace shows the function's name.
+    let function =
+        format!("function {operation}(...all) {{ return this.call({operation:?}, ...all) }}");
+    let pending = start_on_entry(page, document, &function, &arguments, Returns::JSON)?;
     Ok(PendingOperation { document, pending })
 }
 
