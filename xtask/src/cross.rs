@@ -2,7 +2,7 @@
 //! conda-forge.
 
 use crate::packages;
-use crate::run::{cargo_at, command, root, step};
+use crate::run::{cargo_at, root, step};
 use novi_browser::base::{ErrorKind, Result};
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -4,9 +4,9 @@
 /** @type {{field: Element, place: string, generation: number} | null} */
 let editing = null;
 
-// A key or a press may scroll, or open something that only a frame shows.
-for (const type of ["keydown", "pointerdown"])
-  window.addEventListener(type, () => (editing = null), true);
+// A press, or a key that is no part of the text, may scroll or open what only a frame shows.
+window.addEventListener("pointerdown", () => (editing = null), true);
+window.addEventListener("keydown", () => typing || (editing = null), true);
 
 /** @param {Element} field */
 function placeOfField(field) {

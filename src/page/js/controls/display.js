@@ -87,10 +87,10 @@ function controlBox(control) {
     );
     if (holdsLabel && !drawsFrame(outer) && isOnShow(box)) break;
     // One frame may hold the two fields of a range.
-    const others = drawnInside(outer).filter(
-      (inner) => inner !== control && isTextField(inner) && isOnShow(inner),
-    );
-    if (others.length > (drawsFrame(outer) ? 1 : 0)) break;
+    const others = drawnInside(outer)
+      .values()
+      .filter((inner) => inner !== control && isTextField(inner) && isOnShow(inner));
+    if (others.drop(drawsFrame(outer) ? 1 : 0).next().value) break;
     box = outer;
   }
   return box;
