@@ -76,8 +76,9 @@ impl TreeBuilder {
 
     fn close_to(&mut self, depth: usize) {
         while self.open.len() > depth
-            && let Some(element) = self.open.pop()
+            && let Some(mut element) = self.open.pop()
         {
+            element.children.shrink_to_fit();
             self.siblings().push(Node::Element(Box::new(element)));
         }
     }

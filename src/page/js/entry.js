@@ -102,6 +102,7 @@ const operations = {
   needsBlur,
   nextChange,
   nextFrame,
+  nextItems,
   offeredToCreate,
   openClipboardField,
   openedByChoice,

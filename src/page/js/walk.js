@@ -409,6 +409,10 @@ class Walk {
 
 /** @type {{reading: Walk, steps: Iterator<void>, isView: boolean, generation: number} | null} */
 let unfinishedWalk = null;
+/** @type {Walk["items"]} What the last walk has not handed over yet. */
+let waitingItems = [];
+/** All items of a huge page in one answer would take many times their size to read. */
+const ITEMS_AT_ONCE = 5000;
 
 /**
  * @param {WalkOptions} options
@@ -427,19 +431,25 @@ function walk(options, isView) {
   return walkOn();
 }
 
-/** Reads for one slice of time. The items come with the last slice. */
+/** Reads for one slice of time. The first items come with the last slice. */
 function walkOn() {
   if (!unfinishedWalk) throw new Problem("stale", "the page is no longer being read");
   const { reading, steps, isView, generation } = unfinishedWalk;
   const until = performance.now() + SLICE_MS;
   while (!steps.next().done) {
     if (performance.now() > until)
-      return { items: null, generation, unidentified: toIntroduce.map(idOf), forgotten: [] };
+      return { batch: null, generation, unidentified: toIntroduce.map(idOf), forgotten: [] };
   }
   unfinishedWalk = null;
   if (isView) passed = reading.passed;
   const unidentified = toIntroduce.map(idOf);
-  return { items: reading.items, generation, unidentified, forgotten: sweep() };
+  waitingItems = reading.items;
+  return { batch: nextItems(), generation, unidentified, forgotten: sweep() };
+}
+
+function nextItems() {
+  const items = waitingItems.splice(0, ITEMS_AT_ONCE);
+  return { items, isLast: !waitingItems.length };
 }
 
 /** The elements that the last walk gave as unidentified, as nodes for the protocol to describe. */

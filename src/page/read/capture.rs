@@ -94,15 +94,22 @@ struct WalkOptions {
 #[derive(Deserialize)]
 struct WalkSlice {
     /// `None` until the last slice.
-    items: Option<Vec<Item>>,
+    batch: Option<Batch>,
     generation: u64,
     /// Elements that the protocol has not described yet.
     unidentified: Vec<NodeId>,
     forgotten: HashSet<NodeId>,
 }
 
-struct WalkResult {
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Batch {
     items: Vec<Item>,
+    is_last: bool,
+}
+
+struct WalkResult {
+    batch: Batch,
     generation: u64,
 }
 
@@ -157,7 +164,7 @@ fn read_document(
         offset: start.map_or(0, |key| key.offset),
         extent,
     };
-    let mut walked = walk(page, document, &options, patience)?;
+    let walked = walk(page, document, &options, patience)?;
     reading.generations.insert(document, walked.generation);
     let own_frame = page.world(document)?.frame.clone();
     if page.tabs.targets.frame(&own_frame).is_some_and(|frame| frame.is_pdf()) {
@@ -167,56 +174,75 @@ fn read_document(
         reading.builder.push(document, depth, Item { text, pre, ..Item::default() });
         return Ok(());
     }
-    ask_accessibility(page, document, &mut walked.items)?;
-    for mut item in walked.items {
-        let known = page.world(document)?.nodes.get(&item.id);
-        let is_entered = matches!(&*item.role, "iframe" | "embed") && !reading.builder.is_cut();
-        let frame = if is_entered { known.and_then(|known| known.frame.clone()) } else { None };
-        let Some(frame) = frame else {
-            reading.builder.push(document, depth, item);
-            continue;
-        };
-        let (owner, inner_depth) = (Key::new(document, item.id), depth + item.depth + 1);
-        let inner_extent = Extent { budget: (extent.budget - item.spent).max(1.0), ..extent };
-        let state = page
-            .tabs
-            .targets
-            .frame(&frame)
-            .map(|frame| (frame.stalled, frame.is_loading(), frame.load.failure.is_some()));
-        let (stalled, loading, failed) = state.unwrap_or_default();
-        let patience = Some(
-            Instant::now()
-                + if stalled { FRAME_PATIENCE / 20 } else { documents::frame_patience(page.tabs) },
-        );
-        let inner = match documents::enter_frame(page, owner, &frame, patience) {
-            Err(Fault::Gone(_) | Fault::Slow) => None,
-            entered => Some(entered?),
-        };
-        if let Some(frame) = page.tabs.targets.frame_mut(&frame) {
-            frame.stalled = inner.is_none();
+    let mut batch = walked.batch;
+    loop {
+        ask_accessibility(page, document, &mut batch.items)?;
+        for item in batch.items {
+            add_item(page, reading, document, item, extent, depth)?;
         }
-        if loading {
-            item.notes.push("still loading".into());
+        if batch.is_last {
+            return Ok(());
         }
-        if failed {
-            item.notes.push("failed to load".into());
-        }
-        if inner.is_none() && !loading {
-            item.notes.push("not answering".into());
-        }
+        batch = page.js(document, "nextItems", NO_ARGS)?;
+    }
+}
+
+/// Adds an item to the tree, and after a frame what that shows.
+fn add_item(
+    page: &mut Page,
+    reading: &mut CaptureState,
+    document: DocumentId,
+    mut item: Item,
+    extent: Extent,
+    depth: usize,
+) -> Attempt<()> {
+    let known = page.world(document)?.nodes.get(&item.id);
+    let is_entered = matches!(&*item.role, "iframe" | "embed") && !reading.builder.is_cut();
+    let frame = if is_entered { known.and_then(|known| known.frame.clone()) } else { None };
+    let Some(frame) = frame else {
         reading.builder.push(document, depth, item);
-        let (Some(inner), false) = (inner, failed) else { continue };
-        match read_document(page, reading, inner, None, inner_extent, inner_depth, patience) {
-            Err(Fault::Gone(_) | Fault::Slow) => {
-                let text = Some("(this frame is busy or loading, and could not be read)".into());
-                reading.builder.push(
-                    document,
-                    inner_depth,
-                    Item { id: owner.node, text, ..Item::default() },
-                );
-            }
-            read => read?,
+        return Ok(());
+    };
+    let (owner, inner_depth) = (Key::new(document, item.id), depth + item.depth + 1);
+    let inner_extent = Extent { budget: (extent.budget - item.spent).max(1.0), ..extent };
+    let state = page
+        .tabs
+        .targets
+        .frame(&frame)
+        .map(|frame| (frame.stalled, frame.is_loading(), frame.load.failure.is_some()));
+    let (stalled, loading, failed) = state.unwrap_or_default();
+    let patience = Some(
+        Instant::now()
+            + if stalled { FRAME_PATIENCE / 20 } else { documents::frame_patience(page.tabs) },
+    );
+    let inner = match documents::enter_frame(page, owner, &frame, patience) {
+        Err(Fault::Gone(_) | Fault::Slow) => None,
+        entered => Some(entered?),
+    };
+    if let Some(frame) = page.tabs.targets.frame_mut(&frame) {
+        frame.stalled = inner.is_none();
+    }
+    if loading {
+        item.notes.push("still loading".into());
+    }
+    if failed {
+        item.notes.push("failed to load".into());
+    }
+    if inner.is_none() && !loading {
+        item.notes.push("not answering".into());
+    }
+    reading.builder.push(document, depth, item);
+    let (Some(inner), false) = (inner, failed) else { return Ok(()) };
+    match read_document(page, reading, inner, None, inner_extent, inner_depth, patience) {
+        Err(Fault::Gone(_) | Fault::Slow) => {
+            let text = Some("(this frame is busy or loading, and could not be read)".into());
+            reading.builder.push(
+                document,
+                inner_depth,
+                Item { id: owner.node, text, ..Item::default() },
+            );
         }
+        read => read?,
     }
     Ok(())
 }
@@ -245,14 +271,14 @@ fn walk(
             page.tabs.refs.forget(is_gone);
         }
         found_closed_root |= identify_elements(page, document, &slice.unidentified)?;
-        slice = match slice.items {
+        slice = match slice.batch {
             None => page.js(document, "walkOn", NO_ARGS)?,
             Some(_) if found_closed_root && rounds < MOST_ROUNDS => {
                 rounds += 1;
                 found_closed_root = false;
                 page.js(document, "walk", (options, options.extent.is_view))?
             }
-            Some(items) => return Ok(WalkResult { items, generation: slice.generation }),
+            Some(batch) => return Ok(WalkResult { batch, generation: slice.generation }),
         };
     }
 }

@@ -201,11 +201,13 @@ fn draft_of(
     let capture = capture::capture(page, top, scope, extent)?;
     let style = Style { wrap: wrap_width(snap.limit), interactive: false, urls: snap.urls };
     let lines = render(&capture.tree, scope.start, style);
-    let shown = if snap.interactive {
-        render(&capture.tree, scope.start, Style { interactive: true, ..style })
-    } else {
-        lines.clone()
-    };
+    let controls = snap
+        .interactive
+        .then(|| render(&capture.tree, scope.start, Style { interactive: true, ..style }));
+    let rest = capture.tree.rest;
+    // The tree of a huge page is the largest thing that we hold.
+    drop(capture.tree);
+    let shown = controls.unwrap_or_else(|| lines.clone());
     let seen = ShownView {
         top,
         url: page.tabs.targets.top_frame().map(|frame| frame.url.clone()).unwrap_or_default(),
@@ -217,7 +219,7 @@ fn draft_of(
         after: Vec::new(),
         generations: capture.generations,
     };
-    Ok(Draft { seen, shown, rest: capture.tree.rest })
+    Ok(Draft { seen, shown, rest })
 }
 
 fn finish_draft(
