@@ -35,10 +35,7 @@ pub fn measure(rig: &Rig, site: &Site) -> Result<String> {
         let at = |size| -> Result<(f64, f64)> {
             let mut client = warm(rig, site, Tool::Novi)?;
             let ms = job(&mut client, site, size)?;
-            Ok((
-                ms,
-                client.processes().iter().filter(|it| !it.is_browser).map(|it| it.peak_mb()).sum(),
-            ))
+            Ok((ms, peak_mb(&client)))
         };
         let (small, large) = (at(usual)?, at(10 * usual)?);
         let pair = |a, b| format!("{} → {}", number(a), number(b));
@@ -58,7 +55,31 @@ pub fn measure(rig: &Rig, site: &Site) -> Result<String> {
         number(eight),
         eight / one
     ));
+    lines.push(whole_table(rig, site)?);
     Ok(lines.join("\n"))
+}
+
+fn peak_mb(client: &Client) -> f64 {
+    client.processes().iter().filter(|it| !it.is_browser).map(|it| it.peak_mb()).sum()
+}
+
+fn whole_table(rig: &Rig, site: &Site) -> Result<String> {
+    eprintln!("==> The whole of a table");
+    let mut client = warm(rig, site, Tool::Novi)?;
+    table(&mut client, site, 50_000)?;
+    let code = "view = snap(limit=0); assert 'Order 49999.' in view; print(len(view))";
+    let printed = client.call(("exec", json!({"code": code, "timeout": 600})))?;
+    let Some(Ok(length)) = printed.lines().next().map(str::parse::<f64>) else {
+        bail!(Failed, "No length was printed: {printed}");
+    };
+    let (peak, most) = (peak_mb(&client), 10.0 * length / 1e6 + 20.0);
+    Ok(format!(
+        "\n`snap(limit=0)` on 50,000 rows prints {} characters and peaks at {} MB (target: {} MB, \
+         ten times the text and 20 MB).",
+        number(length),
+        number(peak),
+        number(most)
+    ))
 }
 
 /// The time of some calls whose answers hold `words`, `times` times in all.

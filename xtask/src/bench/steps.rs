@@ -38,12 +38,27 @@ pub fn measure(rig: &Rig, site: &Site, rounds: usize) -> Result<String> {
     ];
     for (at, (name, most)) in TARGETS.into_iter().enumerate() {
         let of = |runs: &Vec<Times>| median(runs.iter().map(|times| times[at]).collect());
-        let times = [&ours, &playwright, &floor].map(|runs| of(runs).unwrap_or_default());
-        let (cells, ratio) = (times.map(number).join(" | "), times[0] / times[1]);
-        let verdict = if ratio <= most { "met" } else { "**missed**" };
-        lines.push(format!("| {name} | {cells} | {most}× Playwright's | {ratio:.2}× {verdict} |"));
+        let both = [&ours, &playwright].map(|runs| of(runs).unwrap_or_default());
+        lines.push(line(name, both, of(&floor), most));
     }
+    lines.push(line("The Django task, as one recipe", django_task(rig)?, None, 1.0));
     Ok(lines.join("\n"))
+}
+
+fn line(name: &str, [ours, playwright]: [f64; 2], floor: Option<f64>, most: f64) -> String {
+    let cells = [Some(ours), Some(playwright), floor].map(|ms| ms.map(number).unwrap_or_default());
+    let ratio = ours / playwright;
+    let verdict = if ratio <= most { "met" } else { "**missed**" };
+    format!("| {name} | {} | {most}× Playwright's | {ratio:.2}× {verdict} |", cells.join(" | "))
+}
+
+/// Our milliseconds, and Playwright's.
+fn django_task(rig: &Rig) -> Result<[f64; 2]> {
+    eprintln!("==> The Django task");
+    let client = rig.start(Tool::Novi)?;
+    let mut python = client.program(&tools::dir().join("venv/bin/python"));
+    python.arg("-B").arg(root().join("xtask/src/replay/race.py"));
+    times_in(&output(python.arg("django").arg(&rig.ours))?)
 }
 
 /// Milliseconds from starting Chrome to a first accessibility tree, with a bare CDP client.
@@ -64,7 +79,9 @@ fn in_runner(rig: &Rig, runner: &str, url: &str) -> Result<String> {
     output(python.arg(runner).arg(&rig.launcher).arg(url))
 }
 
-fn times_in(printed: &str) -> Result<Times> {
-    let times = printed.lines().find_map(|line| serde_json::from_str(line).ok());
+fn times_in<const N: usize>(printed: &str) -> Result<[f64; N]> {
+    let times = printed
+        .lines()
+        .find_map(|line| serde_json::from_str::<Vec<f64>>(line).ok()?.try_into().ok());
     times.ok_or_else(|| ErrorKind::Failed.error(format!("No times were printed: {printed}")))
 }

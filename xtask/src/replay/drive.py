@@ -180,6 +180,7 @@ def main(folder: Path) -> None:
         server.stop()
 
 
-with tempfile.TemporaryDirectory() as temporary:
-    os.chdir(temporary)
-    main(Path(temporary))
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        os.chdir(temporary)
+        main(Path(temporary))
