@@ -83,7 +83,7 @@ impl ChosenFiles {
             [path] if path.is_dir() => {
                 if !page.tabs.capabilities.shares_files {
                     refuse!(
-                        "{} is a folder, and only a browser that we start here takes one.",
+                        "{} is not a file, and only a browser that we start here takes a folder.",
                         path.display()
                     );
                 }

@@ -36,6 +36,8 @@ pub fn close_by_id(page: &mut Page, tab: &TargetId) -> Result<()> {
 }
 
 pub const MOST_TABS: usize = 50;
+/// The tab that ChromeDriver opens in a leased browser, and needs for as long as the lease lasts.
+const DRIVERS_TAB: &str = "data:,";
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct TabInfo {
@@ -155,10 +157,11 @@ pub fn all_pages(page: &mut Page) -> Result<Vec<TargetInfo>> {
     Ok(targets.into_iter().filter(|target| target.r#type == "page").collect())
 }
 
-/// In a borrowed browser, its owner's tabs are neither counted nor shown.
+/// In a borrowed or leased browser, its owner's tabs are neither counted nor shown.
 fn own_pages(page: &mut Page) -> Result<Vec<TargetInfo>> {
     let mut pages = all_pages(page)?;
-    pages.retain(|tab| !page.tabs.is_borrowed() || page.tabs.link.is_claimed(&tab.target_id));
+    let is_owners = |tab: &TargetInfo| page.tabs.is_borrowed() || tab.url == DRIVERS_TAB;
+    pages.retain(|tab| !is_owners(tab) || page.tabs.link.is_claimed(&tab.target_id));
     Ok(pages)
 }
 

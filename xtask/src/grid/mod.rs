@@ -13,6 +13,8 @@ use std::process::Command;
 const PARTS: [&str; 3] = ["leases", "pages", "jobs"];
 /// The Grid has four slots, and a page test may take two.
 const PAGE_TESTS_AT_ONCE: &str = "--test-threads=2";
+/// It kills the renderers of its own data home, and a Grid's belong to none.
+const LEFT_OUT: &str = "page::tabs::a_crashed_tab_is_rebuilt";
 
 /// `arguments` are a part and the filters of its tests, or nothing for all parts. A failure in one
 /// part does not keep the others from running.
@@ -30,6 +32,7 @@ pub fn test(arguments: &[&str]) -> Result<()> {
             "pages" => {
                 tests.env("NOVI_BROWSER_TEST_PROVIDER", "grid").arg(PAGE_TESTS_AT_ONCE);
                 tests.args(providers::LEFT_OUT.iter().flat_map(|name| ["--skip", name]));
+                tests.args(["--skip", LEFT_OUT]);
                 "page::".to_owned()
             }
             _ => {
