@@ -177,7 +177,11 @@ function descendants(scope) {
   const found = [];
   /** @param {ParentNode | undefined} root */
   const collect = (root) => {
-    for (const element of root?.querySelectorAll("*") ?? []) {
+    if (!root) return;
+    // Every selector comes through here, and a NodeList's iterator is several times slower.
+    const all = root.querySelectorAll("*");
+    for (let at = 0, count = all.length; at < count; at++) {
+      const element = all[at];
       if (isShadowedForm(element)) continue;
       found.push(element);
       collect(shadowOf(element));

@@ -156,7 +156,8 @@ function displayOf(control, area = controlBox(control)) {
     isEditor(inner);
   const typed = [area, ...drawnInside(area)]
     .filter(isTextField)
-    .filter((field) => isOnShow(field) && !typedInto.has(field) && !isSensitive(field))
+    .filter((field) => field.value && !typedInto.has(field))
+    .filter((field) => isOnShow(field) && !isSensitive(field))
     .filter((field) => !popups.some((popup) => encloses(popup, field)))
     .map((field) => squash(field.value));
   const texts = popups.includes(area) ? [] : textBlocks(area, isLeftOut).map(({ text }) => text);
