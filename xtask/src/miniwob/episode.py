@@ -7,7 +7,6 @@ REWARD = "WOB_DONE_GLOBAL ? WOB_RAW_REWARD_GLOBAL : null"
 
 
 def play(site, task, seed):
-    global instruction
     goto(f"{site}/{task}.html")
     page.evaluate(START, str(seed))
     first = snap()
@@ -26,11 +25,10 @@ def check_reward():
 
 
 def save_episode():
-    """From its goto to just before its reward was read. Prints the password that it needs, if any."""
+    """From its goto to just before its reward was read."""
     steps = re.findall(r"(?m)^ *(\d+)  (.*)", history())
     start = [int(number) for number, code in steps if code.startswith("goto(")][-1]
     save_recipe("episode", start=start, end=int(steps[-1][0]) - 1)
-    print("".join(re.findall(r'password "(.*?)"', instruction)))
 
 
 def on_refs(action, targets_of=lambda target, *_, **options: [target]):

@@ -51,13 +51,9 @@ impl Course {
         played.inspect_err(|failure| eprintln!("--- {task}, seed {seed}\n{failure}"))
     }
 
-    /// A recipe holds no password, so it is given the episode's as a secret.
     fn save_and_run(&self) -> Result<()> {
-        let saved = self.trial.exec("save_episode()")?;
-        let password = saved.lines().next().unwrap_or_default();
-        let mut run = self.trial.program();
-        run.env("NOVI_BROWSER_SECRET_EPISODE_PASSWORD", password).args(["run", "episode"]);
-        output(&mut run).map(drop)
+        self.trial.exec("save_episode()")?;
+        output(self.trial.program().args(["run", "episode"])).map(drop)
     }
 }
 

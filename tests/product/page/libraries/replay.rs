@@ -1,7 +1,6 @@
 //! Saves the steps of a case that has just passed, and runs them on a fresh load of its page.
 
 use super::{Bench, Case, state_of};
-use crate::harness::Started;
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -20,11 +19,7 @@ pub fn save(bench: &Bench) -> Result<(), String> {
 }
 
 pub fn run(bench: &Bench, case: &Case, saved: Result<(), String>, outcomes: PathBuf) {
-    // A recipe holds no one-time code, so it is given the case's as a secret.
-    let code = case.state.as_ref().and_then(|state| state.as_str()).unwrap_or_default();
-    let mut command = bench.sandbox.command(&["run", "case"]);
-    command.env("NOVI_BROWSER_SECRET_CASE_PASSWORD", code);
-    let ran = saved.map(|()| Started::new(&mut command).finish());
+    let ran = saved.map(|()| bench.sandbox.run(&["run", "case"]));
     let (outcome, why) = match ran {
         Err(why) => ("stopped", why),
         Ok(ran) if ran.code != Some(0) => ("stopped", ran.stderr),
