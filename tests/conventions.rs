@@ -186,6 +186,34 @@ fn the_top_level_holds_nothing_stray() {
     assert!(stray.is_empty(), "{stray:?}");
 }
 
+/// As GitHub makes it from a heading.
+fn anchor_of(line: &str) -> Option<String> {
+    let words = line.strip_prefix('#')?.trim_start_matches(['#', ' ']).to_lowercase();
+    Some(words.replace(' ', "-").replace(|it: char| !it.is_alphanumeric() && it != '-', ""))
+}
+
+#[test]
+fn the_manuals_links_lead_somewhere() {
+    let pages = entries(root()).chain(entries(&root().join("docs")));
+    let mut faults = Vec::new();
+    for page in pages.filter(|path| path.extension().is_some_and(|kind| kind == "md")) {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1).filter_map(|rest| Some(rest.split_once(')')?.0));
+        for link in links.filter(|link| !link.contains("://")) {
+            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+            let target = if file.is_empty() { page.clone() } else { page.with_file_name(file) };
+            let has_anchor =
+                |text: String| text.lines().filter_map(anchor_of).any(|it| it == anchor);
+            if !target.exists()
+                || !anchor.is_empty() && !fs::read_to_string(target).is_ok_and(has_anchor)
+            {
+                faults.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert_none(&faults);
+}
+
 /// Rust names the page's operations by strings, which no compiler checks.
 #[test]
 fn the_page_offers_exactly_the_operations_that_are_called() {

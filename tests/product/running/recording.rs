@@ -96,7 +96,7 @@ fn frames_popups_dialogs_and_files_are_recorded_and_a_password_is_not() {
         "{note}<iframe title=Editor src='{}'></iframe><label>Memo <input></label>\
          <button onclick=\"window.open('/popup')\">Terms</button><a href=/report.csv>Report</a>\
          <label>File <input type=file onchange='note(files[0].name)'></label>\
-         <label>Password <input type=password></label>\
+         <label>Password <input type=password onchange='note(value)'></label>\
          <button onclick=\"note(confirm('Sure?'))\">Send</button>",
         server.url_on("other.test", "/inner")
     ));
@@ -119,9 +119,14 @@ fn frames_popups_dialogs_and_files_are_recorded_and_a_password_is_not() {
     assert!(cms.sandbox.path("r.csv").exists());
 
     cms.step(&format!("fill('{}', 'hunter2hunter2')", at("Password")));
-    assert_holds(&cms.save("login", "memo=first").ok(), &["secret set"]);
+    cms.step("press('Tab')");
+    assert_holds(&cms.save("login", "memo=first").ok(), &["secret set login-password --origin"]);
     let written = cms.sandbox.ok(&["recipe", "show", "login"]) + &cms.step("history()");
     assert!(written.contains("secret(") && !written.contains("hunter2"), "{written}");
+    let set = ["secret", "set", "login-password", "--origin", &cms.shop.url("")];
+    cms.sandbox.run_with_input(&set, b"another-password").ok();
+    cms.run("login", "memo=third").ok();
+    assert_eq!(server.requests("POST", "/note").last().unwrap().body, "another-password");
 }
 
 #[test]

@@ -13,6 +13,7 @@ fn cases() {
         case("shoelace/rating", "fill(<<slider>>, '4')").holds(4),
         case("shoelace/radio", r#"set_checked(<<radio "Pro">>)"#).holds("pro"),
         case("shoelace/tree leaf", r#"click(<<treeitem "Taxes">>)"#).holds("b"),
-        case("shoelace/tree open parent", r#"click(<<treeitem "Documents">>)"#).holds("docs"),
+        // Chromium 150 adds the children's names to the parent's.
+        case("shoelace/tree open parent", r#"click(<<treeitem "Documents>>)"#).holds("docs"),
     ]);
 }
