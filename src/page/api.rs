@@ -152,6 +152,10 @@ impl Page<'_> {
         changes::changes(self)
     }
 
+    pub fn has_been_read(&mut self) -> bool {
+        changes::has_been_read(self)
+    }
+
     pub fn has_been_seen(&mut self) -> bool {
         changes::has_been_seen(self)
     }

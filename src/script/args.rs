@@ -12,6 +12,8 @@ pub struct Args {
     pub in_loop: bool,
     /// This very call is the script's final expression, so its value will be printed.
     pub is_final: bool,
+    /// This very call is a whole statement, so nothing reads its value.
+    pub is_unused: bool,
     /// The script's line that holds the call, or 0 if it is not known.
     pub line: u32,
 }

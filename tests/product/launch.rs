@@ -104,3 +104,16 @@ fn the_trace_has_calls_and_timings_but_no_typed_text_or_cookie() {
         assert!(!trace.contains(private), "{private} is in the trace");
     }
 }
+
+#[test]
+fn a_page_is_read_only_for_steps_whose_answer_is_used() {
+    let server = Server::new();
+    server.page("/", "<input><button onclick=\"this.after('Pressed ')\">Go</button>");
+    let sandbox = Sandbox::new().with("NOVI_BROWSER_TRACE", "trace.log");
+    let was_read = || std::fs::read_to_string(sandbox.path("trace.log")).unwrap().contains(" walk");
+    let steps = format!("goto('{}'); fill('input', 'a'); click('button')", server.url("/"));
+    sandbox.exec(&format!("{steps}; wait(text='Pressed'); None"));
+    assert!(!was_read());
+    assert_holds(&sandbox.exec(&format!("{steps}; print(click('button'))")), &["Pressed Pressed"]);
+    assert!(was_read());
+}

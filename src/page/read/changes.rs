@@ -82,6 +82,13 @@ pub fn has_been_seen(page: &mut Page) -> bool {
     top.is_some_and(|top| page.tabs.worlds.contains(top))
 }
 
+/// Whether the current document has had a view, printed or not.
+pub fn has_been_read(page: &mut Page) -> bool {
+    let tops: Vec<_> =
+        history::current_views(page).map(|views| views.documents().collect()).unwrap_or_default();
+    tops.into_iter().any(|top| page.tabs.worlds.contains(top))
+}
+
 /// The first view, for the answer to a navigation.
 pub fn first_view(page: &mut Page) -> Result<String> {
     let options = SnapshotOptions { fold_landmarks: true, ..SnapshotOptions::default() };

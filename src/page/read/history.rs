@@ -29,6 +29,12 @@ impl ViewHistory {
         self.baseline.as_ref()
     }
 
+    /// The top document of each view that is kept.
+    pub fn documents(&self) -> impl Iterator<Item = DocumentId> {
+        let unprinted = self.unprinted.iter().map(|view| &view.seen);
+        self.baseline.iter().chain(unprinted).map(|view| view.top)
+    }
+
     /// Whether this very snapshot was the last one printed, with no change shown since.
     pub fn is_last_snapshot(&self, text: &str) -> bool {
         self.last_snapshot.as_deref() == Some(text)

@@ -115,6 +115,7 @@ impl Vm<'_> {
             keywords: Vec::new(),
             in_loop: self.loops > 0,
             is_final: call.is_final,
+            is_unused: call.is_unused,
             line: call.line,
         };
         for (name, value) in &call.keywords {

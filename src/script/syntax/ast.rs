@@ -126,6 +126,7 @@ pub struct Call {
     pub keywords: Vec<(Option<Rc<str>>, Expr)>,
     pub line: u32,
     pub is_final: bool,
+    pub is_unused: bool,
 }
 
 pub struct Code {

@@ -179,6 +179,7 @@ impl Parser<'_> {
             keywords: Vec::new(),
             line: open.line,
             is_final: false,
+            is_unused: false,
         };
         if open.opens_comprehension {
             call.positional.push(self.comprehension(Collection::Generator, ")")?);

@@ -63,7 +63,7 @@ impl<'a> Parser<'a> {
             body.pop_if(|last| matches!(last.kind, Stmt::Expr(_)))
         {
             if let Expr::Call(call) = &mut last {
-                call.is_final = true;
+                (call.is_final, call.is_unused) = (true, false);
             }
             result = Some((last, line));
         }

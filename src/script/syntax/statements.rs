@@ -361,7 +361,12 @@ impl Parser<'_> {
             targets.push(std::mem::replace(&mut value, self.expression_list()?));
         }
         Ok(match (targets.as_slice(), value) {
-            ([], value) => Stmt::Expr(value),
+            ([], mut value) => {
+                if let Expr::Call(call) = &mut value {
+                    call.is_unused = true;
+                }
+                Stmt::Expr(value)
+            }
             (&[Expr::Name(slot)], Expr::Binary(op, operands)) if matches!(operands[0], Expr::Name(left) if left == slot) =>
             {
                 let [target, value] = *operands;

@@ -30,6 +30,8 @@ struct Slot {
 enum CalledAs {
     Command,
     FinalExpression,
+    /// Nothing reads its value.
+    Statement,
     /// Anywhere else in a script.
     Step,
 }
@@ -47,7 +49,11 @@ impl Arguments {
         for (param, value) in signature.params.iter().zip(values) {
             slots.push(fill(&signature, param, value)?);
         }
-        let called_as = if args.is_final { CalledAs::FinalExpression } else { CalledAs::Step };
+        let called_as = match (args.is_final, args.is_unused) {
+            (true, _) => CalledAs::FinalExpression,
+            (false, true) => CalledAs::Statement,
+            (false, false) => CalledAs::Step,
+        };
         Ok(Self { signature, slots, called_as, in_loop: args.in_loop })
     }
 
@@ -76,7 +82,11 @@ impl Arguments {
 
     /// The value goes straight to the output, so it is read and not computed with.
     pub fn is_printed(&self) -> bool {
-        self.called_as != CalledAs::Step
+        matches!(self.called_as, CalledAs::Command | CalledAs::FinalExpression)
+    }
+
+    pub fn is_unused(&self) -> bool {
+        self.called_as == CalledAs::Statement
     }
 
     pub fn in_loop(&self) -> bool {

@@ -113,7 +113,7 @@ fn the_catalogue_is_flat_and_small() {
     }
     let tokens = super::count_tokens(&sandbox, &paid_for);
     println!("The catalogue and instructions are {tokens} tokens.");
-    assert!(tokens <= 2200);
+    assert!(tokens <= 1900);
 }
 
 #[test]

@@ -205,10 +205,10 @@ pub const HELPERS: &[Helper] = &[
     },
 ];
 
-fn perform(request: &mut Request, action: &Action) -> Result<Value> {
+fn perform(request: &mut Request, args: &Arguments, action: &Action) -> Result<Value> {
     request.browse(|page| {
         page.perform(action)?;
-        Ok(page.changes_after(action)?.into())
+        super::changes_if_needed(page, args, |page| page.changes_after(action))
     })
 }
 
@@ -222,12 +222,12 @@ fn click(request: &mut Request, args: &Arguments) -> Result<Value> {
         force: args.get("force")?,
         by_hand: false,
     };
-    perform(request, &Action::Click { target, options })
+    perform(request, args, &Action::Click { target, options })
 }
 
 fn fill(request: &mut Request, args: &Arguments) -> Result<Value> {
     let typed = TypedText::read(request, args.get("value")?)?;
-    perform(request, &Action::Fill { target: args.target("t")?, text: typed.text() })
+    perform(request, args, &Action::Fill { target: args.target("t")?, text: typed.text() })
 }
 
 fn fill_form(request: &mut Request, args: &Arguments) -> Result<Value> {
@@ -261,7 +261,7 @@ fn fill_form(request: &mut Request, args: &Arguments) -> Result<Value> {
             values::describe(other)
         ),
     };
-    perform(request, &Action::FillForm { fields, submit })
+    perform(request, args, &Action::FillForm { fields, submit })
 }
 
 fn field_value(target: &Target, value: &Value) -> Result<FieldValue<'static>> {
@@ -282,7 +282,7 @@ fn field_value(target: &Target, value: &Value) -> Result<FieldValue<'static>> {
 fn type_text(request: &mut Request, args: &Arguments) -> Result<Value> {
     let typed = TypedText::read(request, args.get("text")?)?;
     let target = args.optional_target("t")?;
-    perform(request, &Action::Type { target, text: typed.text(), pace: Pace::FASTEST })
+    perform(request, args, &Action::Type { target, text: typed.text(), pace: Pace::FASTEST })
 }
 
 fn press(request: &mut Request, args: &Arguments) -> Result<Value> {
@@ -294,7 +294,7 @@ fn press(request: &mut Request, args: &Arguments) -> Result<Value> {
         }
         _ => Action::Press { target: args.optional_target("target")?, keys: key.into() },
     };
-    perform(request, &action)
+    perform(request, args, &action)
 }
 
 fn select(request: &mut Request, args: &Arguments) -> Result<Value> {
@@ -310,27 +310,31 @@ fn select(request: &mut Request, args: &Arguments) -> Result<Value> {
         choices.push(Choice::Label { text });
     }
     let if_missing = if args.get("create")? { IfMissing::Create } else { IfMissing::Fail };
-    perform(request, &Action::Select { target: args.target("t")?, choices, if_missing })
+    perform(request, args, &Action::Select { target: args.target("t")?, choices, if_missing })
 }
 
 fn set_checked(request: &mut Request, args: &Arguments) -> Result<Value> {
     let target = args.target("t")?;
     let checked = args.get("on")?;
-    perform(request, &Action::SetChecked { target, checked, notice_if_unchanged: true })
+    perform(request, args, &Action::SetChecked { target, checked, notice_if_unchanged: true })
 }
 
 fn hover(request: &mut Request, args: &Arguments) -> Result<Value> {
-    perform(request, &Action::Hover { target: args.target("t")? })
+    perform(request, args, &Action::Hover { target: args.target("t")? })
 }
 
 fn drag(request: &mut Request, args: &Arguments) -> Result<Value> {
-    perform(request, &Action::Drag { source: args.target("a")?, destination: args.target("b")? })
+    perform(
+        request,
+        args,
+        &Action::Drag { source: args.target("a")?, destination: args.target("b")? },
+    )
 }
 
 fn scroll(request: &mut Request, args: &Arguments) -> Result<Value> {
     let target = args.optional_target("t")?;
     let distance = match (args.get("by")?, args.get("to")?) {
-        (None, None) => return perform(request, &Action::Scroll { target, distance: None }),
+        (None, None) => return perform(request, args, &Action::Scroll { target, distance: None }),
         (Some(by), None) => scroll_by(by),
         (None, Some(to)) => scroll_to(to),
         (Some(_), Some(_)) => None,
@@ -342,7 +346,7 @@ fn scroll(request: &mut Request, args: &Arguments) -> Result<Value> {
              'bottom' or a pixel)."
         );
     }
-    perform(request, &Action::Scroll { target, distance })
+    perform(request, args, &Action::Scroll { target, distance })
 }
 
 fn scroll_by(by: &Value) -> Option<Scroll> {
@@ -373,24 +377,24 @@ fn upload(request: &mut Request, args: &Arguments) -> Result<Value> {
     for path in args.get::<Vec<String>>("paths")? {
         paths.push(request.page().file("upload", &path)?);
     }
-    perform(request, &Action::Upload { target: args.target("t")?, paths })
+    perform(request, args, &Action::Upload { target: args.target("t")?, paths })
 }
 
 fn dialog(request: &mut Request, args: &Arguments) -> Result<Value> {
     let text = args.get::<Option<&str>>("text")?.map(String::from);
-    perform(request, &Action::AnswerDialog { accept: args.get("accept")?, text })
+    perform(request, args, &Action::AnswerDialog { accept: args.get("accept")?, text })
 }
 
-fn dismiss(request: &mut Request, _: &Arguments) -> Result<Value> {
-    perform(request, &Action::Dismiss)
+fn dismiss(request: &mut Request, args: &Arguments) -> Result<Value> {
+    perform(request, args, &Action::Dismiss)
 }
 
 fn human_click(request: &mut Request, args: &Arguments) -> Result<Value> {
     let options = ClickOptions { by_hand: true, ..ClickOptions::default() };
-    perform(request, &Action::Click { target: args.target("t")?, options })
+    perform(request, args, &Action::Click { target: args.target("t")?, options })
 }
 
 fn human_type(request: &mut Request, args: &Arguments) -> Result<Value> {
     let typed = TypedText::read(request, args.get("text")?)?;
-    perform(request, &Action::Type { target: None, text: typed.text(), pace: Pace::Human })
+    perform(request, args, &Action::Type { target: None, text: typed.text(), pace: Pace::Human })
 }

@@ -28,6 +28,7 @@ use super::params::Signature;
 use super::{Kind, Param};
 use crate::api::{Arg, Call};
 use crate::base::{ErrorKind, Result, text};
+use crate::page::Page;
 use crate::script::Value;
 use crate::session::request::Request;
 use crate::session::sharing;
@@ -168,6 +169,16 @@ pub fn overview() -> String {
         format!("{:?}: {}", group[0].group, signatures.join(" "))
     };
     helpers.chunk_by(|a, b| a.group == b.group).map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// What `read` gives, unless nothing needs it. A page that has been read before is read even for a
+/// value that is thrown away, because that renews what its refs stand for.
+fn changes_if_needed(
+    page: &mut Page,
+    args: &Arguments,
+    read: impl FnOnce(&mut Page) -> Result<String>,
+) -> Result<Value> {
+    Ok(if args.is_unused() && !page.has_been_read() { Value::None } else { read(page)?.into() })
 }
 
 #[cfg(test)]

@@ -82,7 +82,7 @@ fn wait(request: &mut Request, args: &Arguments) -> Result<Value> {
             Some(span) => sharing::sleep(request, span)?,
             None => sharing::wait_on_page(request, &condition, timeout)?,
         }
-        request.browse(|page| Ok(page.changes()?.into()))
+        request.browse(|page| super::changes_if_needed(page, args, |page| page.changes()))
     };
     let waited = if names_page {
         sharing::wait_for_condition(request, args.is_printed(), wait_once)
@@ -91,7 +91,7 @@ fn wait(request: &mut Request, args: &Arguments) -> Result<Value> {
     } else {
         request.browse(|page| {
             page.wait_for_last_action(timeout)?;
-            Ok(page.changes()?.into())
+            super::changes_if_needed(page, args, |page| page.changes())
         })
     };
     match (waited, milliseconds) {

@@ -174,6 +174,7 @@ impl Host for StrictHost<'_, '_> {
             name == "commit" || matches!(group, Some(Group::Act | Group::Wait | Group::Navigate));
         let is_silent = gives_changes && args.is_final;
         args.is_final &= !gives_changes;
+        args.is_unused |= is_silent;
         let value = match (name, role) {
             ("tolerate", _) => {
                 let text = argument(&args, 0, "text").cloned().unwrap_or_default();
