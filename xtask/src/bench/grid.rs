@@ -48,12 +48,13 @@ fn run_rows(rig: &Rig, grid: &Grid, jobs: usize) -> Result<[f64; 4]> {
     };
     let recipe = format!(
         "item = arg('item')\ngoto('{site}/new')\nfill('label=Item', item)\n\
-         commit('button', fingerprint('order', item))\nwait(text='Ordered')\n"
+         key = fingerprint('order', item)\ncommit('button', key)\nwait(text='Ordered')\ndone(key)\n"
     );
     let items: String = (0..rows).map(|number| format!("item-{number}\n")).collect();
     write_unsynced(&client.home.join("work/order.py"), recipe.as_bytes())?;
     write_unsynced(&client.home.join("work/rows.csv"), format!("item\n{items}").as_bytes())?;
-    output(program().args(["add", "No1", "--grid", &grid.url]))?;
+    let check = ["--site", "Shop", "--check", &format!("{site}/new"), "--signed-out", "/login"];
+    output(program().args(["add", "No1", "--grid", &grid.url]).args(check))?;
 
     let mut run = program();
     run.args(["run", "No1", "order.py", "--each", "rows.csv", "--jobs", &jobs.to_string()]);
