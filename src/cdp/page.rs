@@ -12,6 +12,10 @@ method!("Page.enable", Enable {} -> Empty);
 method!("Page.setLifecycleEventsEnabled", SetLifecycleEventsEnabled { enabled: bool } -> Empty);
 method!("Page.setInterceptFileChooserDialog", SetInterceptFileChooserDialog { enabled: bool } -> Empty);
 method!("Page.addScriptToEvaluateOnNewDocument", AddScriptOnNewDocument<'a> { source: &'a str } -> Empty);
+method!("Page.addScriptToEvaluateOnNewDocument", AddScriptToWorld<'a> {
+    source: &'a str,
+    world_name: &'a str,
+} -> Empty);
 
 method!("Page.addScriptToEvaluateOnNewDocument", AddInitScript<'a> { source: &'a str } -> AddedScript);
 received!(AddedScript { identifier: String });

@@ -106,6 +106,22 @@ fn the_trace_has_calls_and_timings_but_no_typed_text_or_cookie() {
 }
 
 #[test]
+fn our_code_is_sent_once_for_a_tab_and_not_for_each_page() {
+    let server = Server::new();
+    server.page("/", "<p>Here");
+    let sandbox = Sandbox::new().with("NOVI_BROWSER_TRACE", "trace.log");
+    let visit = format!("goto('{}'); page.inner_text('p')", server.url("/"));
+    let evaluations = || {
+        assert_holds(&sandbox.exec(&visit), &["Here"]);
+        let trace = std::fs::read_to_string(sandbox.path("trace.log")).unwrap();
+        trace.lines().filter(|it| it.contains(" call ") && it.contains("Runtime.evaluate")).count()
+    };
+    // One evaluation runs the code, and a second would have to send it.
+    let before = evaluations();
+    assert_eq!(evaluations(), before + 1);
+}
+
+#[test]
 fn a_page_is_read_only_for_steps_whose_answer_is_used() {
     let server = Server::new();
     server.page("/", "<input><button onclick=\"this.after('Pressed ')\">Go</button>");

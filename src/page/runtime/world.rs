@@ -6,10 +6,10 @@ use super::operations::{self, NO_ARGS, result_of};
 use crate::base::id;
 use crate::cdp::SessionId;
 use crate::cdp::dom::{BackendNodeId, ResolveNode};
-use crate::cdp::page::{CreateIsolatedWorld, FrameId};
+use crate::cdp::page::{AddScriptToWorld, CreateIsolatedWorld, FrameId};
 use crate::cdp::runtime::{ContextId, Evaluate, ObjectId};
 use crate::page::fault::{Attempt, Fault};
-use crate::page::{Page, emulation};
+use crate::page::{Page, Tabs, emulation};
 use crate::snapshot::{DocumentId, Key, NodeId};
 use std::collections::{HashMap, HashSet};
 use std::time::Instant;
@@ -130,6 +130,46 @@ impl Worlds {
     }
 }
 
+/// Frames of one process share a world of one name, and with it each node's wrapper. A node that the
+/// parent's world met first would have the parent's prototypes, and be no `Element` in the frame's.
+fn world_name(frame: &FrameId) -> String {
+    format!("reader {}", frame.0)
+}
+
+/// Defines a function that runs the library. The page cannot guess its name, and so cannot put an
+/// element of that name in its place.
+fn library_source(channel: &str) -> String {
+    format!(
+        "var _{channel} = (function (channel) {{\n\"use strict\";\n{LIBRARY}\nreturn entry;\n}});"
+    )
+}
+
+/// Puts the library into the tab's later documents. A renderer compiles such a script once, but an
+/// evaluated one anew for each document.
+pub fn preload_library(tabs: &Tabs, session: &SessionId, top: &FrameId) {
+    let (source, world_name) = (&library_source(tabs.worlds.channel()), &world_name(top));
+    tabs.link.notify(Some(session), &AddScriptToWorld { source, world_name });
+}
+
+/// Runs the library in a new world, and sends it first if it was not preloaded.
+fn install_library(
+    page: &mut Page,
+    session: &SessionId,
+    context_id: ContextId,
+    patience: Option<Instant>,
+) -> Attempt<ObjectId> {
+    let channel = page.tabs.worlds.channel().to_owned();
+    let mut run_after = |source: &str| -> Attempt<Option<ObjectId>> {
+        let expression = &format!("{source}this._{channel}?.({channel:?})");
+        let running = calls::send(page, session, &Evaluate { expression, context_id });
+        Ok(result_of(calls::receive(page, running, patience)?)?.object_id)
+    };
+    match run_after("")? {
+        Some(entry) => Ok(entry),
+        None => run_after(&library_source(&channel))?.ok_or_else(Fault::gone),
+    }
+}
+
 /// The frame's present document, with our world installed in it.
 pub fn document_in(
     page: &mut Page,
@@ -141,21 +181,11 @@ pub fn document_in(
         return Ok(document);
     }
     let (session, moves) = (known.session.clone(), known.moves);
-    // Frames of one process share a world of one name, and with it each node's wrapper. A node that
-    // the parent's world met first would have the parent's prototypes, and be no `Element` here.
-    let world_name = &format!("reader {}", frame.0);
+    let world_name = &world_name(frame);
     let creating =
         calls::send(page, &session, &CreateIsolatedWorld { frame_id: frame, world_name });
     let context = calls::receive(page, creating, patience)?.execution_context_id;
-    let expression = format!(
-        "((channel) => {{\n\"use strict\";\n{LIBRARY}\nreturn entry;\n}})({:?})",
-        page.tabs.worlds.channel()
-    );
-    let installing =
-        calls::send(page, &session, &Evaluate { expression: &expression, context_id: context });
-    let entry = result_of(calls::receive(page, installing, patience)?)?
-        .object_id
-        .ok_or_else(Fault::gone)?;
+    let entry = install_library(page, &session, context, patience)?;
     emulation::emulate_focus(page, &session)?;
 
     // A history step within the document is harmless here, but is not told apart from a new

@@ -12,7 +12,7 @@ use crate::page::input::InputState;
 use crate::page::logs::tab_log::TabLog;
 use crate::page::notices::brief_url;
 use crate::page::read::history::ViewHistory;
-use crate::page::runtime::page_scripts;
+use crate::page::runtime::{page_scripts, world};
 use std::time::Instant;
 
 pub fn add_tab(tabs: &mut Tabs, id: TargetId, session: SessionId, opener: Option<TargetId>) {
@@ -22,6 +22,7 @@ pub fn add_tab(tabs: &mut Tabs, id: TargetId, session: SessionId, opener: Option
     if viewport.is_some() || !tabs.emulation.is_default() {
         emulation::apply_viewport(tabs, &session, viewport);
     }
+    world::preload_library(tabs, &session, &main_frame_of(&id));
     set_up(tabs, &session, &id);
     tabs.targets.tabs.push(Tab {
         id,
