@@ -124,6 +124,7 @@ const operations = {
   presentTimeZone,
   pressOutside,
   propertiesOf,
+  propertyOfSoleMatch,
   query,
   reachOfKeys,
   reachOfPress,

@@ -138,6 +138,16 @@ function propertiesOf(wanted, property) {
   );
 }
 
+/**
+ * As `propertiesOf`, for the one match that can be seen. Empty if there are none or several.
+ * @param {Step[]} steps
+ * @param {{is: string, name?: string}} property
+ */
+function propertyOfSoleMatch(steps, property) {
+  const { visible } = query(steps, null, 2);
+  return visible.length === 1 ? propertiesOf(visible, property) : [];
+}
+
 /** @param {number} id */
 function visibleCorners(id) {
   const element = readableElement(id);

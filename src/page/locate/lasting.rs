@@ -70,7 +70,7 @@ impl StepFacts {
         }
     }
 
-    fn wants(&self, target: &Target) -> bool {
+    pub(in crate::page) fn wants(&self, target: &Target) -> bool {
         self.wanted.iter().any(|wanted| is_same(wanted, target)) && self.element(target).is_none()
     }
 }

@@ -5,7 +5,7 @@ use crate::page::Page;
 use crate::page::fault::{Attempt, Fault};
 use crate::page::guard::permit;
 use crate::page::input::mouse::Point;
-use crate::page::locate::selector::Target;
+use crate::page::locate::selector::{Filter, Target};
 use crate::page::locate::{self, MatchRule};
 use crate::page::runtime::documents;
 use crate::page::runtime::operations::NO_ARGS;
@@ -53,11 +53,29 @@ pub enum LoadState {
 
 /// Waits for the target as an action does, but a hidden one will do.
 pub fn property(page: &mut Page, target: &Target, property: Property) -> Result<Value> {
+    if let Some(value) = read_sole_match(page, target, property)? {
+        return Ok(value);
+    }
     locate::with_target(page, target, MatchRule::Only, |page, key| {
         allow_reading(page, property)?;
         let values: Vec<Value> = page.js(key.document, "propertiesOf", ([key.node], property))?;
         Ok(values.into_iter().next().unwrap_or_default())
     })
+}
+
+/// Finds and reads in one call. `None` unless one element of the top document matches and is seen.
+fn read_sole_match(page: &mut Page, target: &Target, property: Property) -> Result<Option<Value>> {
+    let leaves_document = target.root.is_some() || target.steps.contains(&Filter::Frame);
+    if leaves_document || property == Property::Value || page.tabs.step_facts.wants(target) {
+        return Ok(None);
+    }
+    let read = documents::top_document(page).and_then(|top| {
+        page.js::<Vec<Value>>(top, "propertyOfSoleMatch", (&target.steps, property))
+    });
+    match read {
+        Err(Fault::Gone(_) | Fault::Stale(_) | Fault::NotYet(_)) => Ok(None),
+        read => Ok(read?.pop()),
+    }
 }
 
 /// One value for each present match.
