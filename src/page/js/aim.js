@@ -56,7 +56,7 @@ function reach(element, position) {
   for (const block of alignments) {
     if (block) surface.scrollIntoView({ block, inline: "nearest", behavior: "instant" });
     // Without scrolling, only the middle will do: a sliver at the edge of a bar is too easily lost.
-    const points = pointsOn(element, position).slice(0, block ? undefined : 1);
+    const points = pointsOn(element, position, surface).slice(0, block ? undefined : 1);
     const rect = surface.getBoundingClientRect();
     if (
       !block &&

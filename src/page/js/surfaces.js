@@ -14,7 +14,8 @@ function surfaceOf(element) {
     rect.height < 3 ||
     rect.right + scrollX < 0 ||
     getComputedStyle(element).pointerEvents === "none";
-  const label = outOfReach && labelsOf(element).find(isVisible);
+  if (!outOfReach) return element;
+  const label = labelsOf(element).find(isVisible);
   if (label) return label;
   if (getComputedStyle(element).display === "contents")
     return (isVisible(element) && nearest(element, (outer) => outer.checkVisibility())) || element;
@@ -25,8 +26,7 @@ function surfaceOf(element) {
     isVisible(element) ||
     isHelperField(element) ||
     isInPinhole(element);
-  const isDrawnFor =
-    outOfReach && FIELD_ROLES.has(roleOf(element)) && element.checkVisibility() && isShrunk;
+  const isDrawnFor = FIELD_ROLES.has(roleOf(element)) && element.checkVisibility() && isShrunk;
   return (isDrawnFor && wrapperOf(element)) || element;
 }
 
@@ -115,9 +115,9 @@ function fileInputOver(button) {
 /**
  * The rectangles that an element fills, which for some is less than their surface.
  * @param {Element} element
+ * @param {Element} surface
  */
-function rectsOf(element) {
-  const surface = surfaceOf(element);
+function rectsOf(element, surface) {
   if (element instanceof HTMLAreaElement && surface !== element)
     return [rectOfArea(element, surface)];
   if (getComputedStyle(element).display === "contents" && !labelsOf(element).includes(surface)) {
@@ -202,8 +202,7 @@ function isOnlyControl(element, control) {
 }
 
 /** Points to try, the middles first. @param {Element} element @param {Point | null} position */
-function pointsOn(element, position) {
-  const surface = surfaceOf(element);
+function pointsOn(element, position, surface = surfaceOf(element)) {
   const outer = surface.getBoundingClientRect();
   if (position)
     return [
@@ -212,7 +211,7 @@ function pointsOn(element, position) {
         y: outer.top + surface.clientTop + position.y,
       },
     ];
-  const rects = rectsOf(element).slice(0, 8);
+  const rects = rectsOf(element, surface).slice(0, 8);
   const shares = [
     [0.5, 0.5],
     [0.2, 0.5],

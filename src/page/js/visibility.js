@@ -151,10 +151,15 @@ function isVisible(element) {
     return (
       getComputedStyle(element).overflow === "visible" && childElements(element).some(isVisible)
     );
-  return !nearest(element, (outer) => {
-    const style = getComputedStyle(outer);
-    return isCollapsed(outer, style) || isSlidAway(outer) || isOffCanvas(outer, style);
-  });
+  const outers = [...lineage(element)];
+  const styles = outers.map((outer) => getComputedStyle(outer));
+  const clips = styles.map((style) => style.overflow !== "visible");
+  return !outers.some(
+    (outer, at) =>
+      (clips[at] && isCollapsed(outer, styles[at])) ||
+      ((clips[at + 1] || clips[at + 2]) && isSlidAway(outer)) ||
+      isOffCanvas(outer, styles[at]),
+  );
 }
 
 /** A cheaper test, for text: only that no style hides it. @param {Node} node */

@@ -169,10 +169,11 @@ function displayOf(control, area = controlBox(control)) {
 
 /** The texts in and around a control's box, where some put their chips. @param {Element} control */
 function displayAround(control) {
-  const around = [...lineage(controlBox(control)).take(3)].findLast(
+  const box = controlBox(control);
+  const around = [...lineage(box).take(3)].findLast(
     (outer) => !outer.matches("body, html") && outer.getElementsByTagName("*").length < 150,
   );
-  return displayOf(control, around ?? controlBox(control));
+  return displayOf(control, around ?? box);
 }
 
 /** @param {string} text */
