@@ -23,6 +23,7 @@ use novi_browser::store::{file_error, write_unsynced};
 use site::Site;
 use std::path::PathBuf;
 use tool::Tool;
+use work::Figure;
 
 const USAGE: &str = "\
 Usage: cargo xtask bench [peers] [steps] [growth] [grid] [scripts] [OPTIONS]
@@ -105,11 +106,15 @@ fn compare(rig: &Rig, site: &Site, options: &Options) -> Result<String> {
     }
     .table();
     let cores = std::thread::available_parallelism().map_or(0, usize::from);
+    let floor = |figure| report::number(samples.median(Tool::Novi, figure).unwrap_or_default());
+    let loads = Vec::from_iter((0..site.articles.len()).map(Figure::FloorOfOpen).map(floor));
     Ok(format!(
         "{}, {cores} cores, rounds: {rounds}. Figures are medians.\n\n{table}\n\nA bare CDP client takes {} ms \
-         from starting Chrome to the first accessibility tree.",
+         from starting Chrome to the first accessibility tree. It loads the articles in {} ms, \
+         and reads nothing of them.",
         rig.browser_version(),
-        report::number(samples.median(Tool::Novi, work::Figure::FloorOfStart).unwrap_or_default())
+        floor(Figure::FloorOfStart),
+        loads.join(" / ")
     ))
 }
 

@@ -1,6 +1,7 @@
-"""Runs steps.py with another driver: `runners.py playwright|floor BROWSER URL`.
+"""Runs steps.py with another driver: `runners.py playwright|floor|answered BROWSER URL`.
 
-`start` prints instead the milliseconds from starting the browser to the page's accessibility tree.
+`start` prints instead the milliseconds from starting the browser to the page's accessibility tree,
+and `load` those that each URL after the first takes to load and to be laid out.
 """
 
 import json
@@ -9,7 +10,9 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +24,7 @@ class Chrome:
         (theirs_in, ours_out), (ours_in, theirs_out) = os.pipe(), os.pipe()
         flags = ["--headless", "--remote-debugging-pipe", "--no-first-run", "--no-startup-window"]
         flags += ["--disable-gpu-compositing", "--disable-background-networking", f"--user-data-dir={tempfile.mkdtemp()}"]
+        flags += ["--disable-features=BackForwardCache,RenderDocument", "--window-size=1440,900"]
         line = ["bash", "-c", f'exec "$@" 3<&{theirs_in} 4>&{theirs_out}', "-", program, *flags]
         self.process = subprocess.Popen(line, pass_fds=[theirs_in, theirs_out], stderr=subprocess.DEVNULL)
         os.close(theirs_in)
@@ -58,7 +62,8 @@ class FloorPage:
         self.chrome, self.element = chrome, element
 
     def evaluate(self, expression: str) -> Any:
-        return self.chrome.call("Runtime.evaluate", expression=expression, returnByValue=True)["result"].get("value")
+        answer = self.chrome.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
+        return answer["result"].get("value")
 
     def goto(self, url: str) -> None:
         self.chrome.call("Page.navigate", url=url)
@@ -71,7 +76,7 @@ class FloorPage:
         return self.locator(f"[name='{label}']")
 
     def locator(self, selector: str) -> "FloorPage":
-        return FloorPage(self.chrome, f"document.querySelector({json.dumps(selector)})")
+        return type(self)(self.chrome, f"document.querySelector({json.dumps(selector)})")
 
     def click(self) -> None:
         box = self.evaluate(f"{self.element}.getBoundingClientRect().toJSON()")
@@ -88,6 +93,23 @@ class FloorPage:
         return self.evaluate(f"{self.element}.innerText")
 
 
+class AnsweredPage(FloorPage):
+    """The least that lets a page answer: text comes with key events, and the page's next task runs."""
+
+    NEXT_TASK = "new Promise((resolve) => setTimeout(resolve))"
+
+    def click(self) -> None:
+        super().click()
+        self.evaluate(self.NEXT_TASK)
+
+    def fill(self, text: str) -> None:
+        self.evaluate(f"{self.element}.focus()")
+        self.chrome.call("Input.dispatchKeyEvent", type="rawKeyDown", key="Unidentified")
+        self.chrome.call("Input.insertText", text=text)
+        self.chrome.call("Input.dispatchKeyEvent", type="keyUp", key="Unidentified")
+        self.evaluate(self.NEXT_TASK)
+
+
 def run_steps(page: object, url: str) -> None:
     exec(Path(__file__).with_name("steps.py").read_text(), {"page": page, "url": url})
 
@@ -100,9 +122,21 @@ def time_start(browser: str, url: str) -> None:
         print((time.perf_counter() - start) * 1000)
 
 
-def on_the_floor(browser: str, url: str) -> None:
+def time_loads(browser: str, warm_up: str, *urls: str) -> None:
     with closing(Chrome(browser)) as chrome:
-        run_steps(FloorPage(chrome), url)
+        page, times = FloorPage(chrome), []
+        page.goto(warm_up)
+        for url in urls:
+            start = time.perf_counter()
+            page.goto(url)
+            page.evaluate("document.body.offsetHeight")
+            times.append((time.perf_counter() - start) * 1000)
+        print(json.dumps(times))
+
+
+def on_the_floor(browser: str, url: str, kind: type[FloorPage] = FloorPage) -> None:
+    with closing(Chrome(browser)) as chrome:
+        run_steps(kind(chrome), url)
 
 
 def in_playwright(browser: str, url: str) -> None:
@@ -112,4 +146,11 @@ def in_playwright(browser: str, url: str) -> None:
         run_steps(playwright.chromium.launch(executable_path=browser).new_page(), url)
 
 
-{"start": time_start, "floor": on_the_floor, "playwright": in_playwright}[sys.argv[1]](*sys.argv[2:])
+RUNNERS: dict[str, Callable[..., None]] = {
+    "start": time_start,
+    "load": time_loads,
+    "floor": on_the_floor,
+    "answered": partial(on_the_floor, kind=AnsweredPage),
+    "playwright": in_playwright,
+}
+RUNNERS[sys.argv[1]](*sys.argv[2:])

@@ -25,28 +25,32 @@ type Times = [f64; TARGETS.len()];
 pub fn measure(rig: &Rig, site: &Site, rounds: usize) -> Result<String> {
     tools::install_python_packages()?;
     let url = format!("{}/steps", site.url);
-    let (mut ours, mut playwright, mut floor) = (Vec::new(), Vec::new(), Vec::new());
+    let [mut ours, mut playwright, mut floor, mut answered] = [const { Vec::new() }; 4];
     for round in 1..=rounds {
         eprintln!("==> Steps, round {round} of {rounds}");
         ours.push(times_in(&in_ours(rig, &url)?)?);
-        playwright.push(times_in(&in_runner(rig, "playwright", &url)?)?);
-        floor.push(times_in(&in_runner(rig, "floor", &url)?)?);
+        playwright.push(times_in(&in_runner(rig, "playwright", &[&url])?)?);
+        floor.push(times_in(&in_runner(rig, "floor", &[&url])?)?);
+        answered.push(times_in(&in_runner(rig, "answered", &[&url])?)?);
     }
     let mut lines = vec![
-        "| Step (ms) | novi-browser | Playwright's library | Bare CDP | Target | Reached |".into(),
-        format!("|{}", "---|".repeat(6)),
+        "| Step (ms) | novi-browser | Playwright's library | Bare CDP | … letting the page answer | \
+         Target | Reached |"
+            .into(),
+        format!("|{}", "---|".repeat(7)),
     ];
     for (at, (name, most)) in TARGETS.into_iter().enumerate() {
         let of = |runs: &Vec<Times>| median(runs.iter().map(|times| times[at]).collect());
         let both = [&ours, &playwright].map(|runs| of(runs).unwrap_or_default());
-        lines.push(line(name, both, of(&floor), most));
+        lines.push(line(name, both, [&floor, &answered].map(of), most));
     }
-    lines.push(line("The Django task, as one recipe", django_task(rig)?, None, 1.0));
+    lines.push(line("The Django task, as one recipe", django_task(rig)?, [None; 2], 1.0));
     Ok(lines.join("\n"))
 }
 
-fn line(name: &str, [ours, playwright]: [f64; 2], floor: Option<f64>, most: f64) -> String {
-    let cells = [Some(ours), Some(playwright), floor].map(|ms| ms.map(number).unwrap_or_default());
+fn line(name: &str, [ours, playwright]: [f64; 2], floors: [Option<f64>; 2], most: f64) -> String {
+    let cells = [Some(ours), Some(playwright), floors[0], floors[1]];
+    let cells = cells.map(|ms| ms.map(number).unwrap_or_default());
     let ratio = ours / playwright;
     let verdict = if ratio <= most { "met" } else { "**missed**" };
     format!("| {name} | {} | {most}× Playwright's | {ratio:.2}× {verdict} |", cells.join(" | "))
@@ -63,8 +67,13 @@ fn django_task(rig: &Rig) -> Result<[f64; 2]> {
 
 /// Milliseconds from starting Chrome to a first accessibility tree, with a bare CDP client.
 pub fn floor_of_start(rig: &Rig, url: &str) -> Result<f64> {
-    let printed = in_runner(rig, "start", url)?;
+    let printed = in_runner(rig, "start", &[url])?;
     printed.parse().map_err(|_| ErrorKind::Failed.error(format!("No time was printed: {printed}")))
+}
+
+/// Milliseconds that a bare CDP client takes to load each page after the first, and to lay it out.
+pub fn floor_of_loads(rig: &Rig, urls: &[&str]) -> Result<Vec<f64>> {
+    times_in(&in_runner(rig, "load", urls)?)
 }
 
 fn in_ours(rig: &Rig, url: &str) -> Result<String> {
@@ -72,14 +81,14 @@ fn in_ours(rig: &Rig, url: &str) -> Result<String> {
     output(client.program(&rig.ours).args(["exec", "-c", &format!("url = {url:?}\n{STEPS}")]))
 }
 
-fn in_runner(rig: &Rig, runner: &str, url: &str) -> Result<String> {
+fn in_runner(rig: &Rig, runner: &str, urls: &[&str]) -> Result<String> {
     let client = rig.start(Tool::Novi)?;
     let mut python = client.program(&tools::dir().join("venv/bin/python"));
     python.arg("-B").arg(root().join("xtask/src/bench/runners.py"));
-    output(python.arg(runner).arg(&rig.launcher).arg(url))
+    output(python.arg(runner).arg(&rig.launcher).args(urls))
 }
 
-fn times_in<const N: usize>(printed: &str) -> Result<[f64; N]> {
+fn times_in<T: TryFrom<Vec<f64>>>(printed: &str) -> Result<T> {
     let times = printed
         .lines()
         .find_map(|line| serde_json::from_str::<Vec<f64>>(line).ok()?.try_into().ok());

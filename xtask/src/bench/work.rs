@@ -22,8 +22,9 @@ const REST: Duration = Duration::from_secs(2);
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Figure {
     Start,
-    /// Of a bare CDP client. It is kept under our name.
+    /// These two are of a bare CDP client. They are kept under our name.
     FloorOfStart,
+    FloorOfOpen(usize),
     Cli,
     Seen,
     SeenAtOnce,
@@ -103,10 +104,7 @@ impl Samples {
 pub fn measure(rig: &Rig, site: &Site, tools: &[Tool], rounds: usize) -> Result<Samples> {
     let mut samples = Samples::default();
     for round in 1..=rounds {
-        for _ in 0..STARTS_PER_ROUND {
-            let ms = steps::floor_of_start(rig, &format!("{}/delay?kind=none", site.url))?;
-            samples.add(Tool::Novi, Figure::FloorOfStart, ms);
-        }
+        measure_floor(rig, site, &mut samples)?;
         for &tool in tools {
             eprintln!("==> Round {round} of {rounds}: {}", tool.name());
             for _ in 1..STARTS_PER_ROUND {
@@ -135,6 +133,19 @@ pub fn measure(rig: &Rig, site: &Site, tools: &[Tool], rounds: usize) -> Result<
             .for_each(|file| samples.add(tool, Figure::ExecutableMb, file.len() as f64 / 1e6));
     }
     samples.count_tokens().map(|()| samples)
+}
+
+fn measure_floor(rig: &Rig, site: &Site, samples: &mut Samples) -> Result<()> {
+    let small = format!("{}/delay?kind=none", site.url);
+    for _ in 0..STARTS_PER_ROUND {
+        samples.add(Tool::Novi, Figure::FloorOfStart, steps::floor_of_start(rig, &small)?);
+    }
+    let articles = Vec::from_iter(site.articles.iter().map(|name| format!("{}/{name}", site.url)));
+    let urls = Vec::from_iter([&small].into_iter().chain(&articles).map(String::as_str));
+    for (at, ms) in steps::floor_of_loads(rig, &urls)?.into_iter().enumerate() {
+        samples.add(Tool::Novi, Figure::FloorOfOpen(at), ms);
+    }
+    Ok(())
 }
 
 pub fn is_static(rig: &Rig) -> bool {
