@@ -54,6 +54,20 @@ fn steps_done_with_refs_replay_with_other_values() {
 }
 
 #[test]
+fn a_script_that_was_tried_with_arguments_is_saved_as_it_is() {
+    let cms = Cms::new();
+    let code = format!(
+        "goto('{}')\nfill('label=Title', arg('title'))\nclick('text=Save')\nwait(text='Page created')",
+        cms.shop.url("/new")
+    );
+    cms.sandbox.ok(&["exec", "No1", "--arg", "title=Tried", "-c", &code]);
+    cms.step(&format!("save_recipe('by-hand', code={code:?})"));
+    assert_holds(&cms.sandbox.ok(&["recipe", "show", "by-hand"]), &[code.trim()]);
+    cms.run("by-hand", "title=Saved").ok();
+    assert_eq!(cms.saved(), ["Tried", "Saved"]);
+}
+
+#[test]
 fn a_row_is_found_by_its_text_whatever_its_place_and_ids() {
     let cms = Cms::new();
     let server = &cms.shop.server;
