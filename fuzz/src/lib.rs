@@ -4,12 +4,16 @@
 //! failed. An ordinary `cargo test` checks them all.
 
 pub mod cdp;
+pub mod client_config;
 pub mod cookies;
 pub mod http;
 pub mod json_rpc;
 pub mod ledger;
 pub mod native;
+pub mod page_text;
+pub mod recipe;
 pub mod relay;
+pub mod route;
 pub mod rows;
 pub mod script;
 pub mod script_library;
@@ -51,12 +55,16 @@ mod seeds {
 
     tests!(
         cdp,
+        client_config,
         cookies,
         http,
         json_rpc,
         ledger,
         native,
+        page_text,
+        recipe,
         relay,
+        route,
         rows,
         script,
         script_library,

@@ -45,6 +45,7 @@ mod targets;
 
 pub use action::click::ClickOptions;
 pub use action::form::{FieldValue, Submit};
+pub use action::formats::is_reformatted;
 pub use action::gesture::Gesture;
 pub use action::scroll::Scroll;
 pub use action::select::{Choice, IfMissing};
@@ -56,6 +57,7 @@ pub use emulation::devices::Device;
 pub use emulation::permissions::GrantedPermission;
 pub use emulation::{Emulation, Position, ViewportSize};
 pub use files::save::Paper;
+pub use guard::clocks::is_same_but_for_clocks;
 pub use guard::{Control, Guard, GuardedStep, PlannedInput, Verdict};
 pub use input::keys::shortcut_command;
 pub use input::mouse::{Button, Point};

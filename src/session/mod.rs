@@ -32,6 +32,7 @@ mod worker_state;
 
 pub use caller::Caller;
 pub use handle::Session;
+pub use history::Blanks;
 pub use identity::CookieKeeper;
 pub use runner::without_panic;
 pub use sharing::{DoneCheck, EndReason, Share, ShareState};

@@ -8,10 +8,10 @@ pub mod feed;
 mod fetch;
 pub mod guide;
 mod handshake;
-mod jsonc;
+pub mod jsonc;
 mod progress;
 pub mod swap;
-mod toml;
+pub mod toml;
 
 pub use chrome::{Installed, Source, download_chrome, install_chrome, missing_libraries};
 pub use handshake::handshake;

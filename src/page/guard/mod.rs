@@ -1,7 +1,7 @@
 //! The [`Guard`], which is asked before anything reaches a page. The session's policy implements
 //! it.
 
-mod clocks;
+pub mod clocks;
 pub mod permit;
 
 use crate::base::Result;

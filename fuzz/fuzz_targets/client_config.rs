@@ -1,0 +1,2 @@
+#![cfg_attr(fuzzing, no_main)]
+novi_fuzz::target!(client_config);
