@@ -54,7 +54,8 @@ pub fn check(bytes: &[u8]) {
     let new = view(&items, style, &mut refs);
     diff_is_exact(&old, &new);
     for line in print_changes(&old, &new, None, &mut refs) {
-        assert!(["+ ", "- ", "~ ", "  "].iter().any(|mark| line.starts_with(mark)), "{line:?}");
+        let marks = ["+ ", "- ", "~ ", "  ", "(Drawn again, with new refs: "];
+        assert!(marks.iter().any(|mark| line.starts_with(mark)), "{line:?}");
         is_honest(&line, &refs);
     }
 }

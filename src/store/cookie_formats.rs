@@ -225,7 +225,7 @@ impl<'a> Entry<'a> {
                 self.field(URL, "a web address", host)?.ok_or(Flaw::Missing("domain"))?
             }
         };
-        let host = domain.trim_start_matches('.');
+        let host = domain.trim_start_matches(|c: char| c == '.' || c.is_whitespace());
         if host.is_empty() {
             return Err(Flaw::Missing("domain"));
         }
