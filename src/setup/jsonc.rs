@@ -33,7 +33,8 @@ pub fn set(text: &str, path: &[&str], value: &Value, newline: &str) -> Result<St
 
     // The new member comes last, after any comment, and the one before it gets its comma.
     let closing = span.end - 1;
-    let end = text[..closing].trim_end().len();
+    // Any other kind of space is the end of a comment.
+    let end = text[..closing].trim_end_matches([' ', '\t', '\r', '\n']).len();
     let own_line =
         if text[end..closing].contains('\n') { String::new() } else { format!("{newline}{outer}") };
     text.insert_str(end, &format!("{newline}{outer}{step}{member}{own_line}"));
@@ -139,6 +140,7 @@ mod tests {
             r#"{"a":{"u":"h://\\","v":"\ud800,}",}}"#,
             "{\"a\":{\"u\":\"h://\\\\\",\"v\":\"\\ud800,}\",\n  \"b\": [1]\n}}",
         );
+        check("{\"a\": { // 注\u{3000}\n}}", "{\"a\": { // 注\u{3000}\n  \"b\": [1]\n}}");
         check(r#"{"a": {"b": 2}, "a": {"b": 3}}"#, r#"{"a": {"b": 2}, "a": {"b": [1]}}"#);
     }
 
