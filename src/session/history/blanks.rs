@@ -137,6 +137,11 @@ impl Blanks {
         // A value such as owner/repo keeps its slashes.
         for found in self.split(path) {
             match found {
+                // The first slash stays text, or another value could add to the host's name.
+                Found::Blank(blank) if blank.value.trim_start().starts_with('/') => {
+                    let rest = format!("quote({}.lstrip(\"/\"))", blank.variable());
+                    pieces.extend([Piece::Text("/".into()), Piece::Value(rest)]);
+                }
                 Found::Blank(blank) if blank.value.contains('/') => {
                     pieces.push(Piece::Value(format!("quote({})", blank.variable())));
                 }
@@ -267,6 +272,10 @@ pub mod tests {
              ?1={quote_plus(q)}&z=%41'"
         );
         assert_eq!(blanks.address("http://h.test/a"), "f'{site}/a'");
+        assert_eq!(
+            self::blanks(&[("path", "/a/b")]).address("http://h.test/a/b"),
+            "f'http://h.test/{quote(path.lstrip(\"/\"))}'"
+        );
     }
 
     #[test]
