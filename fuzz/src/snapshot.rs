@@ -129,8 +129,8 @@ fn is_honest(line: &str, refs: &Refs) {
 /// The steps use up both sides in order, and call only equal lines the same.
 fn diff_is_exact(old: &[Line], new: &[Line]) {
     let text = |line: &Line| {
-        let pieces: Vec<_> =
-            line.pieces.iter().filter(|it| !matches!(it, Piece::Focused(_))).cloned().collect();
+        let counts = |piece: &&Piece| !matches!(piece, Piece::Focused(_) | Piece::Context(_));
+        let pieces: Vec<_> = line.pieces.iter().filter(counts).cloned().collect();
         (
             line.depth,
             Piece::print(&pieces, &mut Refs::after(0)),

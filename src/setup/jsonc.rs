@@ -42,7 +42,8 @@ pub fn set(text: &str, path: &[&str], value: &Value, newline: &str) -> Result<St
     if !before.ends_with(['{', ',']) {
         text.insert(before.len(), ',');
     }
-    Ok(text)
+    // A comma that follows nothing passes for a trailing one until a member comes after it.
+    get(&text, path).map(|_| text)
 }
 
 fn indent_of(line: &str) -> &str {
