@@ -43,9 +43,6 @@ const CONTROLLED: &[&str] = &[
     "--deadline-to-synchronize-surfaces=30",
     // Going back then loads a document, as every other navigation does.
     "--disable-features=BackForwardCache",
-    // Otherwise each navigation within a site builds a new frame and compositor, which adds a fifth
-    // to the load of a small page.
-    "--disable-features=RenderDocument",
     // Each of these starts a renderer that no page needs.
     "--disable-features=SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup",
 ];

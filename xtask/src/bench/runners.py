@@ -24,7 +24,7 @@ class Chrome:
         (theirs_in, ours_out), (ours_in, theirs_out) = os.pipe(), os.pipe()
         flags = ["--headless", "--remote-debugging-pipe", "--no-first-run", "--no-startup-window"]
         flags += ["--disable-gpu-compositing", "--disable-background-networking", f"--user-data-dir={tempfile.mkdtemp()}"]
-        flags += ["--disable-features=BackForwardCache,RenderDocument", "--window-size=1440,900"]
+        flags += ["--disable-features=BackForwardCache", "--window-size=1440,900"]
         line = ["bash", "-c", f'exec "$@" 3<&{theirs_in} 4>&{theirs_out}', "-", program, *flags]
         self.process = subprocess.Popen(line, pass_fds=[theirs_in, theirs_out], stderr=subprocess.DEVNULL)
         os.close(theirs_in)
