@@ -66,7 +66,7 @@ pub fn property(page: &mut Page, target: &Target, property: Property) -> Result<
 /// Finds and reads in one call. `None` unless one element of the top document matches and is seen.
 fn read_sole_match(page: &mut Page, target: &Target, property: Property) -> Result<Option<Value>> {
     let leaves_document = target.root.is_some() || target.steps.contains(&Filter::Frame);
-    if leaves_document || property == Property::Value || page.tabs.step_facts.wants(target) {
+    if leaves_document || may_be_secret(property) || page.tabs.step_facts.wants(target) {
         return Ok(None);
     }
     let read = documents::top_document(page).and_then(|top| {
@@ -94,8 +94,12 @@ pub fn properties(page: &mut Page, target: &Target, property: Property) -> Resul
     })
 }
 
+fn may_be_secret(property: Property) -> bool {
+    property == Property::Value
+}
+
 fn allow_reading(page: &mut Page, property: Property) -> Attempt<()> {
-    if property == Property::Value { permit::refuse_near_secrets(page) } else { Ok(()) }
+    if may_be_secret(property) { permit::refuse_near_secrets(page) } else { Ok(()) }
 }
 
 pub fn count(page: &mut Page, target: &Target) -> Result<usize> {
