@@ -41,7 +41,10 @@ fn apply_in_tab(tabs: &mut Tabs, tab: TargetId, session: SessionId, event: Event
             lifecycle::place_frame(tabs, &new.frame_id, Some(new.parent_frame_id), tab, session);
         }
         Event::FrameDetached(gone) if gone.reason == "swap" => {
-            lifecycle::forget_document(tabs, &gone.frame_id)
+            // The old process may say so only after the new one has loaded its document.
+            if tabs.targets.frame(&gone.frame_id).is_some_and(|frame| frame.session == session) {
+                lifecycle::forget_document(tabs, &gone.frame_id);
+            }
         }
         Event::FrameDetached(gone) => lifecycle::forget_frame(tabs, &gone.frame_id),
         Event::FrameRequestedNavigation(asked) if asked.disposition == "currentTab" => {

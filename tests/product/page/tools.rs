@@ -70,6 +70,21 @@ fn tools_are_found_in_a_popup_and_its_frame_after_a_kill_and_belong_to_their_ses
 }
 
 #[test]
+fn a_frame_keeps_its_tools_when_its_busy_parent_learns_late_that_it_has_moved() {
+    let bench = Bench::as_it_is(Sandbox::new().with("NOVI_BROWSER_WEBMCP", "1"));
+    let frame = bench.server.url_on("localhost", &bench.serve(PAGE));
+    bench.open(&format!(
+        "<iframe allow=tools src='{frame}'></iframe><script>setTimeout(() => {{
+            const request = new XMLHttpRequest();
+            request.open('GET', '/after?ms=1500&say=done', false);
+            request.send();
+        }})</script>"
+    ));
+    bench.exec("call_tool('pay_now')");
+    bench.noted(&["paid"]);
+}
+
+#[test]
 fn tools_are_off_until_they_are_asked_for() {
     let bench = Bench::as_it_is(Sandbox::new());
     bench.open("<p>Plain</p>");
