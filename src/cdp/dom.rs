@@ -7,6 +7,11 @@ use super::runtime::{ContextId, ObjectId, RemoteObject};
 /// Names a node within one renderer process only.
 pub type BackendNodeId = u64;
 
+method!("DOM.enable", Enable {} -> Empty);
+method!("DOM.disable", Disable {} -> Empty);
+method!("Overlay.enable", EnableOverlay {} -> Empty);
+method!("Overlay.disable", DisableOverlay {} -> Empty);
+
 method!("DOM.resolveNode", ResolveNode {
     backend_node_id: BackendNodeId,
     /// The page's own world, if omitted.

@@ -16,8 +16,10 @@ pub struct Aim {
     pub local: Point,
     /// In the tab.
     pub point: Point,
-    /// The pointer lies on the element already, and the page is at rest.
-    is_resting: bool,
+    /// A frame would show nothing new.
+    is_at_rest: bool,
+    /// The pointer lies on the element already.
+    is_hovered: bool,
 }
 
 #[derive(Debug, Clone, Copy, Default, Serialize)]
@@ -34,7 +36,9 @@ struct ReachedPoint {
     point: Point,
     scrolled: bool,
     #[serde(default)]
-    is_resting: bool,
+    is_at_rest: bool,
+    #[serde(default)]
+    is_hovered: bool,
 }
 
 /// Scrolls the element into view, and finds a point where it is on top in every frame.
@@ -44,7 +48,8 @@ pub fn aim_at(page: &mut Page, key: Key, options: AimOptions) -> Attempt<Aim> {
     }
     let reached: ReachedPoint = page.js(key.document, "aim", (key.node, options))?;
     let point = through_frames(page, key.document, reached.point, reached.scrolled)?;
-    Ok(Aim { key, local: reached.point, point, is_resting: reached.is_resting })
+    let ReachedPoint { point: local, is_at_rest, is_hovered, .. } = reached;
+    Ok(Aim { key, local, point, is_at_rest, is_hovered })
 }
 
 pub fn through_frames(
@@ -72,18 +77,7 @@ pub fn through_frames(
 
 /// Moves the pointer to the aim, and checks that the element has stayed there, on top.
 pub fn approach(page: &mut Page, aim: Aim, options: AimOptions, steps: u32) -> Attempt<()> {
-    let from = input::input_state(page)?.pointer();
-    // Chrome delivers a move only with its next frame.
-    let steps = if aim.is_resting && from == aim.point { 0 } else { steps };
-    for step in 1..=steps {
-        let eased = 1.0 - (1.0 - f64::from(step) / f64::from(steps)).powi(2);
-        mouse::send_mouse(
-            page,
-            "mouseMoved",
-            from.towards(aim.point, eased),
-            MouseState::default(),
-        )?;
-    }
+    move_pointer(page, aim, steps)?;
     if options.force {
         return Ok(());
     }
@@ -97,6 +91,20 @@ pub fn approach(page: &mut Page, aim: Aim, options: AimOptions, steps: u32) -> A
         return Err(Fault::NotYet("its frame is still moving".into()));
     }
     Ok(())
+}
+
+fn move_pointer(page: &mut Page, aim: Aim, steps: u32) -> Attempt<()> {
+    let from = input::input_state(page)?.pointer();
+    if aim.is_at_rest && aim.is_hovered && from == aim.point {
+        return Ok(());
+    }
+    if aim.is_at_rest && steps == 1 {
+        return mouse::move_at_once(page, aim.point);
+    }
+    (1..=steps).try_for_each(|step| {
+        let eased = 1.0 - (1.0 - f64::from(step) / f64::from(steps)).powi(2);
+        mouse::send_mouse(page, "mouseMoved", from.towards(aim.point, eased), MouseState::default())
+    })
 }
 
 /// For input that needs no pointer: the element's frames must still be in view, and not

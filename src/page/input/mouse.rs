@@ -1,8 +1,9 @@
 //! Mouse and drag events.
 
+use crate::cdp::dom;
 use crate::cdp::input::{DispatchDragEvent, DispatchMouseEvent, DragData};
 use crate::cdp::page::GetLayoutMetrics;
-use crate::page::fault::Attempt;
+use crate::page::fault::{Attempt, Fault, optional};
 use crate::page::{Page, input};
 use serde::{Deserialize, Serialize};
 
@@ -57,6 +58,19 @@ pub fn send_mouse(
     let point = on_screen(page, point)?;
     page.call(&session, &mouse_event(kind, point, mouse))?;
     Ok(())
+}
+
+/// Chrome holds a move back until its next frame, except while the Overlay domain is on. Drags and
+/// paths rely on that pace, so the domain is on for this one move.
+pub fn move_at_once(page: &mut Page, point: Point) -> Attempt<()> {
+    let session = input::input_session(page)?;
+    page.tabs.link.notify(Some(&session), &dom::Enable {});
+    let moved = optional(page.call(&session, &dom::EnableOverlay {}))
+        .map_err(Fault::from)
+        .and_then(|_| send_mouse(page, "mouseMoved", point, MouseState::default()));
+    page.tabs.link.notify(Some(&session), &dom::DisableOverlay {});
+    page.tabs.link.notify(Some(&session), &dom::Disable {});
+    moved
 }
 
 /// From the page's coordinates to those of input. A phone may show only a part of the viewport.

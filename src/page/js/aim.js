@@ -139,12 +139,15 @@ function aim(id, how) {
     ? { point: pointsOn(element, how.position)[0], scrolled: false }
     : reach(element, how.position);
   if (!reached.point) throw new Problem("not_yet", "{} cannot be scrolled into view", element);
-  const isResting = !reached.scrolled && restsUnderPointer(element);
-  const drawn = isResting
-    ? null
-    : new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 100)));
-  aimed = { element, box: boxOf(element), drawn };
-  return { ...reached, isResting };
+  const box = boxOf(element);
+  const isHovered = aimed?.element === element && aimed.box === box && element.matches(":hover");
+  const isAtRest = !reached.scrolled && isPageAtRest();
+  aimed = { element, box, drawn: isAtRest ? null : startOfFrame() };
+  return { ...reached, isAtRest, isHovered };
+}
+
+function startOfFrame() {
+  return new Promise((resolve) => (requestAnimationFrame(resolve), setTimeout(resolve, 100)));
 }
 
 /**
@@ -220,7 +223,8 @@ function shedsHover(hit) {
  */
 async function confirmAim(id, point, anywhereInside, pressing) {
   const last = aimed;
-  await last?.drawn;
+  // The pointer's arrival may have ended the page's rest.
+  await (last?.drawn ?? (isPageAtRest() || startOfFrame()));
   const element = elementOf(id);
   const [before, after] = [last?.box ?? "", boxOf(element)].map((box) =>
     box.split(",").map(Number),

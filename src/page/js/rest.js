@@ -39,17 +39,17 @@ function afterQueuedTasks() {
   return Reflect.get(window, "scheduler").postTask(() => {}, { priority: "background" });
 }
 
-/**
- * Whether the pointer still lies on the element of the last click, and nothing can have moved it.
- * @param {Element} element
- */
-function restsUnderPointer(element) {
+/** A smooth scroll is no animation, and shows only by its events, which come with frames. */
+const SCROLL_PAUSE_MS = 100;
+let lastScrollAt = -Infinity;
+window.addEventListener("scroll", () => (lastScrollAt = performance.now()), true);
+
+/** Whether nothing has moved since the last frame, and nothing is about to. */
+function isPageAtRest() {
   return (
     window === top &&
-    aimed?.element === element &&
-    aimed.box === boxOf(element) &&
-    element.matches(":hover") &&
     lastChangeAt <= lastFrameAt &&
+    performance.now() - lastScrollAt > SCROLL_PAUSE_MS &&
     trackedWork()?.hasWorkDue === false &&
     !allAnimations().some((animation) => animation.playState === "running")
   );

@@ -26,6 +26,22 @@ fn a_covered_target_is_refused_and_its_cover_is_named() {
 }
 
 #[test]
+fn a_press_waits_for_the_frame_that_the_pointers_arrival_asks_for() {
+    let bench = Bench::new();
+    let button = |number| {
+        format!(
+            "<button onpointerover=\"requestAnimationFrame(() => this.value = 'drawn')\"
+                onpointerdown='note(this.value)'>Step {number}.</button>"
+        )
+    };
+    for place in EVERYWHERE {
+        bench.open_in(place, &String::from_iter((0..8).map(button)), "");
+        bench.exec("for number in range(8): click(f'text=Step {number}.')");
+        bench.noted(&["drawn"; 8]);
+    }
+}
+
+#[test]
 fn a_modal_or_a_cover_in_the_outer_page_refuses_too() {
     let bench = Bench::impatient();
     bench.open(&format!(
