@@ -13,7 +13,7 @@ use crate::page::read::changes;
 use crate::page::read::changes::NO_CHANGES;
 use crate::page::runtime::operations;
 use crate::refuse;
-use crate::snapshot::{Key, NodeId, clean};
+use crate::snapshot::{Item, Key, NodeId, clean};
 use crate::store::Action as PolicyAction;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -61,6 +61,7 @@ impl FieldKind {
 #[serde(rename_all = "camelCase")]
 pub struct Field {
     id: NodeId,
+    pub item: Item,
     pub kind: FieldKind,
     pub role: String,
     /// `None` for the mixed state.
@@ -81,6 +82,10 @@ pub struct Field {
 impl Field {
     pub fn key(&self, beside: Key) -> Key {
         Key::new(beside.document, self.id)
+    }
+
+    pub fn named(&self, page: &mut Page, key: Key) -> NamedField {
+        NamedField { key, name: operations::mention(page, key.document, &self.item) }
     }
 
     /// Whether `fill` would give it this text as a day, through a calendar if need be.

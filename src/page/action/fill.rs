@@ -73,15 +73,15 @@ pub fn plan_fill(page: &mut Page, key: Key, text: Text) -> Attempt<(NamedField, 
         page.js::<()>(key.document, "checkKeys", (key.node, false))?;
     }
     aim::require_frame_on_top(page, key)?;
-    permit::check_input(page, PolicyAction::Fill, key, Delivery::Keys(Keystroke::inserting(text)))?;
-    let name = operations::name_of(page, key)?;
+    let keys = Delivery::Keys(Keystroke::inserting(text));
+    permit::check_input_to(page, PolicyAction::Fill, key, &field.item, keys)?;
     if matches!(filling, Filling::TypedDate(..) | Filling::Calendar(_)) {
         page.js::<()>(key.document, "watchPopups", [key.node])?;
     }
     if matches!(filling, Filling::Text(_) | Filling::Code(_) | Filling::Stepper(_)) {
         page.js::<()>(key.document, "focusOn", (key.node, "keep"))?;
     }
-    Ok((NamedField { key, name }, filling))
+    Ok((field.named(page, key), filling))
 }
 
 pub fn carry_out(

@@ -9,7 +9,6 @@ use crate::page::fault::{Attempt, after_input};
 use crate::page::guard::permit;
 use crate::page::guard::permit::Delivery;
 use crate::page::locate::selector::Target;
-use crate::page::runtime::operations;
 use crate::snapshot::{Key, NodeId};
 use crate::store::Action as PolicyAction;
 use serde::{Deserialize, Serialize};
@@ -94,8 +93,8 @@ pub fn plan_select(
     } else {
         return field::wrong_kind(page, key, &field, "a list of options");
     };
-    permit::check_input(page, PolicyAction::Select, key, Delivery::Direct)?;
-    let control = NamedField { key, name: operations::name_of(page, key)? };
+    permit::check_input_to(page, PolicyAction::Select, key, &field.item, Delivery::Direct)?;
+    let control = field.named(page, key);
     Ok(match matched {
         Some(matched) => CheckedList::Native(control, matched),
         None => CheckedList::Picker(control),

@@ -7,7 +7,6 @@ use crate::base::Result;
 use crate::page::Page;
 use crate::page::fault::after_input;
 use crate::page::locate::selector::Target;
-use crate::page::runtime::operations;
 use crate::{bail, refuse};
 
 /// Clicks a checkbox, switch or radio button if it is not as wanted. Says whether it clicked.
@@ -18,7 +17,7 @@ pub fn set_checked(page: &mut Page, target: &Target, on: bool) -> Result<bool> {
         if field.kind != FieldKind::Toggle {
             return field::wrong_kind(page, key, &field, "a checkbox, switch or radio button");
         }
-        let name = operations::name_of(page, key)?;
+        let name = field.named(page, key).name;
         if field.checked == Some(on) {
             return Ok(None);
         }

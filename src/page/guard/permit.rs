@@ -145,6 +145,17 @@ pub fn check_input(
     delivery: Delivery,
 ) -> Attempt<bool> {
     let item: Item = page.js(key.document, "check", [key.node])?;
+    check_input_to(page, action, key, &item, delivery)
+}
+
+/// As [`check_input`], for an element that has just been read as `item`.
+pub fn check_input_to(
+    page: &mut Page,
+    action: PolicyAction,
+    key: Key,
+    item: &Item,
+    delivery: Delivery,
+) -> Attempt<bool> {
     if matches!(delivery, Delivery::Keys(Keystroke { copies: true, .. })) {
         refuse_near_secrets(page)?;
     }
@@ -152,7 +163,7 @@ pub fn check_input(
     let mut input = plan_input(
         page,
         action,
-        Control { role: item.role, name: item.name, ..Control::default() },
+        Control { role: item.role.clone(), name: item.name.clone(), ..Control::default() },
     );
     input.element = Some(key);
     input.is_plain_text = matches!(text, Some(Text::Plain(text)) if !text.is_empty());

@@ -131,6 +131,7 @@ function fieldOf(id, wanted) {
   const suggests = field.matches("[role=combobox], [aria-haspopup=listbox]");
   return {
     id: shownId(field),
+    item: mention(field),
     kind,
     role: roleOf(field),
     checked: checked === "mixed" ? null : !!checked,
