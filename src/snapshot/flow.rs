@@ -56,6 +56,10 @@ impl<'a> Flow<'a> {
             Node::Break { soft: true } => self.space(),
             Node::Break { soft: false } => self.line_break(),
             Node::Element(element) => self.add_element(element),
+            Node::Row(line) => {
+                self.end_run();
+                self.done.push(Draft { line: Line::clone(line), bare: false });
+            }
         }
     }
 

@@ -62,10 +62,13 @@ impl Line {
     }
 
     pub fn print_all(lines: &[Self], refs: &mut Refs) -> String {
-        let printed = lines.iter().map(|line| {
-            format!("{}- {}", "  ".repeat(line.depth), Piece::print(&line.pieces, refs))
-        });
-        printed.collect::<Vec<_>>().join("\n")
+        let mut printed = String::new();
+        for line in lines {
+            let indent = "  ".repeat(line.depth);
+            printed += &format!("{indent}- {}\n", Piece::print(&line.pieces, refs));
+        }
+        printed.pop();
+        printed
     }
 
     /// The places that the line names: its start, and each element with a ref.

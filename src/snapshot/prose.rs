@@ -55,6 +55,7 @@ impl Writer {
                 Node::Break { soft: true } => self.space = true,
                 Node::Break { soft: false } => self.end_line(1),
                 Node::Element(element) => self.element(element),
+                Node::Row(_) => unreachable!("a tree for prose has no rows that are laid out"),
             }
         }
     }

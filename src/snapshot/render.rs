@@ -24,6 +24,17 @@ pub fn render(tree: &Tree, start: Option<Key>, style: Style) -> Vec<Line> {
     lines.map(|line| Line { depth: line.depth.min(MAX_INDENT), ..line }).collect()
 }
 
+/// The line of a row that takes just one, and that reads the same whatever is around it.
+pub(super) fn line_of_row(row: &Element, style: Style) -> Option<Line> {
+    let Item { inline, on_hover, resumed, .. } = row.item;
+    if row.role() != "row" || style.interactive || inline || on_hover || resumed {
+        return None;
+    }
+    let [draft] = <[Draft; 1]>::try_from(Layout { style, start: None }.block(row)).ok()?;
+    // A clone has no spare capacity.
+    (!draft.bare).then(|| draft.line.clone())
+}
+
 /// An element in a sentence: `button "Save" [ref=e4]`.
 pub fn describe(key: Key, item: &Item) -> Vec<Piece> {
     let mut pieces = vec![Piece::Text(format!("{} ", title(item))), Piece::Ref(key)];
@@ -300,6 +311,7 @@ pub(super) fn says_only_its_name(element: &Element) -> bool {
         nodes.iter().all(|node| match node {
             Node::Text { text, mark, .. } => *mark == Mark::None && name.contains(&squeezed(text)),
             Node::Break { .. } => true,
+            Node::Row(_) => false,
             Node::Element(inner) => {
                 let operable = has_ref(inner) && inner.role() != "img";
                 !operable

@@ -6,7 +6,10 @@ use serde_json::{Value, json};
 const STYLE: Style = Style { wrap: 1500, interactive: false, urls: false };
 
 fn tree_of(items: &Value) -> Tree {
-    let mut builder = TreeBuilder::default();
+    built_by(TreeBuilder::default(), items)
+}
+
+fn built_by(mut builder: TreeBuilder, items: &Value) -> Tree {
     for item in serde_json::from_value::<Vec<Item>>(items.clone()).unwrap() {
         builder.push(1, 0, item);
     }
@@ -71,6 +74,32 @@ fn the_interactive_view_keeps_controls_with_their_rows_text() {
 - button [hint="icon-trash"] [ref=e5]
 "#;
     check(sample(), Style { interactive: true, urls: true, ..STYLE }, expected);
+}
+
+#[test]
+fn a_long_table_reads_the_same_when_its_rows_are_laid_out_early() {
+    for (outer, is_early) in [("main", true), ("row", false)] {
+        let mut items = vec![
+            json!({"depth": 0, "id": 1, "role": outer}),
+            json!({"depth": 1, "id": 2, "role": "table", "name": "Orders"}),
+        ];
+        for number in 1..1200 {
+            let id = number * 10;
+            let text = "word ".repeat(if number % 7 == 0 { 400 } else { 1 });
+            items.extend([
+                json!({"depth": 2, "id": id, "role": "row", "inline": number % 11 == 0}),
+                json!({"depth": 3, "id": id + 1, "role": "cell"}),
+                json!({"depth": 4, "id": id + 2, "text": text}),
+                json!({"depth": 3, "id": id + 3, "role": "button", "name": "Open",
+                    "onHover": number % 3 == 0}),
+                json!({"depth": 2, "id": id + 4, "text": "between"}),
+            ]);
+        }
+        let items = json!(items);
+        let early = built_by(TreeBuilder::for_lines(STYLE), &items);
+        assert_eq!(format!("{early:?}").contains("Row("), is_early);
+        assert!(render(&early, None, STYLE) == render(&tree_of(&items), None, STYLE));
+    }
 }
 
 #[test]

@@ -1,9 +1,12 @@
 //! The tree that the walks of a page's frames make together.
 
-use super::{DocumentId, Item, Key, Mark};
+use super::render::line_of_row;
+use super::{DocumentId, Item, Key, Line, Mark, Style};
 
 /// Deeper elements join their ancestor at this depth, so that every later pass may recurse.
 const MAX_DEPTH: usize = 150;
+/// An element with more children than this is a long table, whatever its later rows hold.
+const MOST_WHOLE_CHILDREN: usize = 1000;
 
 #[derive(Debug, Default)]
 pub struct Tree {
@@ -14,9 +17,18 @@ pub struct Tree {
 
 #[derive(Debug)]
 pub enum Node {
-    Text { key: Key, text: String, pre: bool, mark: Mark },
-    Break { soft: bool },
+    Text {
+        key: Key,
+        text: String,
+        pre: bool,
+        mark: Mark,
+    },
+    Break {
+        soft: bool,
+    },
     Element(Box<Element>),
+    /// A row that is laid out already. Only [`TreeBuilder::for_lines`] makes these.
+    Row(Box<Line>),
 }
 
 #[derive(Debug)]
@@ -44,9 +56,16 @@ impl Element {
 pub struct TreeBuilder {
     tree: Tree,
     open: Vec<Element>,
+    style: Option<Style>,
 }
 
 impl TreeBuilder {
+    /// For a tree that will only be rendered in `style`. The later rows of a long table are laid
+    /// out as they end, since a line takes a tenth of the memory of a row's elements.
+    pub fn for_lines(style: Style) -> Self {
+        Self { style: Some(style), ..Self::default() }
+    }
+
     /// Whether a walk was cut, after which nothing more is taken: what follows would leave a gap.
     pub fn is_cut(&self) -> bool {
         self.tree.rest.is_some()
@@ -79,8 +98,21 @@ impl TreeBuilder {
             && let Some(mut element) = self.open.pop()
         {
             element.children.shrink_to_fit();
-            self.siblings().push(Node::Element(Box::new(element)));
+            let node = match self.as_laid_out_row(&element) {
+                Some(line) => Node::Row(Box::new(line)),
+                None => Node::Element(Box::new(element)),
+            };
+            self.siblings().push(node);
         }
+    }
+
+    fn as_laid_out_row(&self, element: &Element) -> Option<Line> {
+        let is_late = self.open.last()?.children.len() > MOST_WHOLE_CHILDREN;
+        // An outer row may join all that it holds into one line.
+        if !is_late || self.open.iter().any(|outer| outer.role() == "row") {
+            return None;
+        }
+        line_of_row(element, self.style?)
     }
 
     fn siblings(&mut self) -> &mut Vec<Node> {

@@ -11,7 +11,7 @@ use crate::page::runtime::calls;
 use crate::page::runtime::documents::{self, FRAME_PATIENCE};
 use crate::page::runtime::operations::{self, NO_ARGS};
 use crate::page::runtime::world::{self, NodeInfo};
-use crate::snapshot::{DocumentId, Item, Key, NodeId, Tree, TreeBuilder, clean, wrap_width};
+use crate::snapshot::{DocumentId, Item, Key, NodeId, Style, Tree, TreeBuilder, clean, wrap_width};
 use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use std::collections::{HashMap, HashSet};
@@ -57,6 +57,9 @@ pub struct Extent {
     /// A PDF gives its text, which takes a wait for its viewer.
     #[serde(skip)]
     pub reads_pdfs: bool,
+    /// The only style in which the tree will be rendered, if that is known.
+    #[serde(skip)]
+    pub only_style: Option<Style>,
 }
 
 impl Extent {
@@ -71,6 +74,7 @@ impl Extent {
             article_only: false,
             is_view: false,
             reads_pdfs: false,
+            only_style: None,
         }
     }
 }
@@ -132,7 +136,7 @@ struct CaptureState {
 pub fn capture(page: &mut Page, top: DocumentId, scope: Scope, extent: Extent) -> Attempt<Capture> {
     let mut reading = CaptureState {
         path: path_to(page, scope.start)?,
-        builder: TreeBuilder::default(),
+        builder: extent.only_style.map(TreeBuilder::for_lines).unwrap_or_default(),
         generations: HashMap::new(),
     };
     let document = scope.root.map_or(top, |root| root.document);

@@ -196,10 +196,15 @@ fn draft_of(
     scope: Scope,
 ) -> Attempt<Draft> {
     let text_weight = if snap.interactive { UNSHOWN_TEXT_WEIGHT } else { 1.0 };
-    let extent =
-        Extent { text_weight, urls: snap.urls, is_view: true, ..Extent::filling(snap.limit) };
-    let capture = capture::capture(page, top, scope, extent)?;
     let style = Style { wrap: wrap_width(snap.limit), interactive: false, urls: snap.urls };
+    let extent = Extent {
+        text_weight,
+        urls: snap.urls,
+        is_view: true,
+        only_style: (!snap.interactive).then_some(style),
+        ..Extent::filling(snap.limit)
+    };
+    let capture = capture::capture(page, top, scope, extent)?;
     let lines = render(&capture.tree, scope.start, style);
     let controls = snap
         .interactive
