@@ -81,7 +81,6 @@ class FloorPage:
     def click(self) -> None:
         box = self.evaluate(f"{self.element}.getBoundingClientRect().toJSON()")
         place = {"x": box["x"] + 5, "y": box["y"] + 5}
-        self.chrome.call("Input.dispatchMouseEvent", type="mouseMoved", **place)
         for kind in ["mousePressed", "mouseReleased"]:
             self.chrome.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **place)
 
@@ -94,9 +93,13 @@ class FloorPage:
 
 
 class AnsweredPage(FloorPage):
-    """The least that lets a page answer: text comes with key events, and the page's next task runs."""
+    """The least that lets a page answer: text comes with key events, its next task runs, and a new page is drawn."""
 
     NEXT_TASK = "new Promise((resolve) => setTimeout(resolve))"
+
+    def goto(self, url: str) -> None:
+        super().goto(url)
+        self.evaluate(f"new Promise(requestAnimationFrame).then(() => {self.NEXT_TASK})")
 
     def click(self) -> None:
         super().click()

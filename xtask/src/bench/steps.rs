@@ -44,7 +44,14 @@ pub fn measure(rig: &Rig, site: &Site, rounds: usize) -> Result<String> {
         let both = [&ours, &playwright].map(|runs| of(runs).unwrap_or_default());
         lines.push(line(name, both, [&floor, &answered].map(of), most));
     }
-    lines.push(line("The Django task, as one recipe", django_task(rig)?, [None; 2], 1.0));
+    let [recipe, steps, checked_steps] = django_task(rig)?;
+    lines.push(line("The Django task, as one recipe", [recipe, steps], [None; 2], 1.0));
+    lines.push(format!(
+        "\nA recipe first checks the login in another tab. With that check Playwright takes {} ms, \
+         and the recipe {:.2}× as long.",
+        number(checked_steps),
+        recipe / checked_steps
+    ));
     Ok(lines.join("\n"))
 }
 
@@ -56,8 +63,8 @@ fn line(name: &str, [ours, playwright]: [f64; 2], floors: [Option<f64>; 2], most
     format!("| {name} | {} | {most}× Playwright's | {ratio:.2}× {verdict} |", cells.join(" | "))
 }
 
-/// Our milliseconds, and Playwright's.
-fn django_task(rig: &Rig) -> Result<[f64; 2]> {
+/// Our milliseconds, Playwright's, and Playwright's with a login check.
+fn django_task(rig: &Rig) -> Result<[f64; 3]> {
     eprintln!("==> The Django task");
     let client = rig.start(Tool::Novi)?;
     let mut python = client.program(&tools::dir().join("venv/bin/python"));

@@ -1,7 +1,7 @@
 """Times the Django task as a recipe, and as the same steps in Playwright's library.
 
-`race.py django BINARY` prints the median milliseconds of each. Both browsers run and are signed in
-before the clock starts.
+`race.py django BINARY` prints the median milliseconds of each, and of Playwright's steps after the
+login check that a recipe makes. Both browsers run and are signed in before the clock starts.
 """
 
 import os
@@ -39,6 +39,13 @@ def by_playwright(page: Page, server: Server, group: str, user: str, first_name:
     page.get_by_text("changed successfully").wait_for()
 
 
+def by_playwright_with_check(page: Page, server: Server, **values: str) -> None:
+    with page.context.new_page() as scratch:
+        scratch.goto(server.url + server.check_path)
+        assert scratch.url == server.url + server.check_path
+    by_playwright(page, server, **values)
+
+
 def values_for(name: str) -> dict[str, str]:
     return {"group": f"Team {name}", "user": f"user.{name}", "first_name": f"First {name}"}
 
@@ -58,17 +65,19 @@ try:
     django(server, **values_for("recorded"))
     novi("recipe", "save", "task", "-p", "No1", *as_flags(values_for("recorded")))
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=os.environ["NOVI_BROWSER_CHROME"]).new_page()
+        browser = playwright.chromium.launch(executable_path=os.environ["NOVI_BROWSER_CHROME"])
+        page = browser.new_context().new_page()
         page.goto(server.url + server.check_path)
         page.get_by_label("Username").fill(USER)
         page.get_by_label("Password").fill(PASSWORD)
         page.get_by_role("button", name="Log in").click()
         page.wait_for_url(server.url + server.check_path)
-        ours, theirs = [], []
+        ours, theirs, checked = [], [], []
         for run in range(RUNS):
             ours.append(timed(server, f"a{run}", lambda values: novi("run", "No1", "task", *as_flags(values))))
             theirs.append(timed(server, f"b{run}", lambda values: by_playwright(page, server, **values)))
-    print([statistics.median(ours), statistics.median(theirs)])
+            checked.append(timed(server, f"c{run}", lambda values: by_playwright_with_check(page, server, **values)))
+    print([statistics.median(times) for times in (ours, theirs, checked)])
 finally:
     novi("close", "--all")
     server.stop()
