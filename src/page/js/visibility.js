@@ -40,9 +40,26 @@ function isSlidAway(element) {
   const [slide, view] = [element.getBoundingClientRect(), frame.getBoundingClientRect()];
   // An input that is shrunk or clipped behind its drawn control is no slide.
   if (slide.width < 3 || view.width < 3) return false;
-  if (slide.left < view.right - 1 && slide.right > view.left + 1) return false;
+  if (reachesInto(view, element, 2)) return false;
   // Tabs and columns that overflow their strip can be scrolled to.
   return !element.matches("[role=tab], [role$=header], [role$=cell], :has(> [role=tab])");
+}
+
+/**
+ * Whether the element, or what overflows it, lies between the view's sides. A carousel's track is
+ * often as wide as one slide, and so leaves the view with the first.
+ * @param {DOMRect} view
+ * @param {Element} element
+ * @param {number} levels How far down to look.
+ * @returns {boolean}
+ */
+function reachesInto(view, element, levels) {
+  const { left, right, width } = element.getBoundingClientRect();
+  if (width && left < view.right - 1 && right > view.left + 1) return true;
+  if (!levels || getComputedStyle(element).overflowX !== "visible") return false;
+  return childElements(element)
+    .flatMap((child) => (child instanceof HTMLSlotElement ? childElements(child) : child))
+    .some((child) => reachesInto(view, child, levels - 1));
 }
 
 /**

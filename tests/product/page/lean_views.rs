@@ -1,7 +1,7 @@
 //! What a view leaves out, and what it must not.
 
 use super::files::Pixels;
-use super::{Bench, has, lacks};
+use super::{Bench, EVERYWHERE, has, lacks};
 
 #[test]
 fn one_control_is_one_line_and_one_ref() {
@@ -82,6 +82,32 @@ fn a_closed_drawer_is_not_shown_and_a_modal_with_no_role_is_marked() {
     has(&bench.exec("click('<Menu>')"), &["+ link \"Sign out\""]);
     has(&bench.exec("click('<Ask>')"), &["+ dialog [modal] [ref=", "Sure?"]);
     has(&bench.exec("dismiss()"), &["- dialog [modal]"]);
+}
+
+#[test]
+fn a_carousel_shows_its_present_slide_however_wide_its_track_is() {
+    let bench = Bench::new();
+    let slides = String::from_iter(["One", "Two", "Three"].map(|name| {
+        format!(
+            "<div style='flex:0 0 300px;text-align:center'><button
+                onclick=\"note('{name}')\">Buy {name}</button></div>"
+        )
+    }));
+    for (width, direction, shift) in [(300, "ltr", -300), (900, "ltr", -300), (300, "rtl", 300)] {
+        let markup = format!(
+            "<button onclick=\"this.nextSibling.firstChild.style.translate = '{shift}px'\"
+                >Next</button><div dir={direction} style='width:300px;overflow:hidden'><div
+                style='display:flex;width:{width}px'>{slides}</div></div>"
+        );
+        for place in EVERYWHERE {
+            lacks(&bench.open_in(place, &markup, ""), &["Buy Two"]);
+            let moved = bench.exec("click('<Next>')");
+            has(&moved, &["Buy One", "Buy Two"]);
+            lacks(&moved, &["Buy Three"]);
+            bench.exec("click('text=Buy Two')");
+            bench.noted(&["Two"]);
+        }
+    }
 }
 
 #[test]
