@@ -41,10 +41,7 @@ fn apply_in_tab(tabs: &mut Tabs, tab: TargetId, session: SessionId, event: Event
             lifecycle::place_frame(tabs, &new.frame_id, Some(new.parent_frame_id), tab, session);
         }
         Event::FrameDetached(gone) if gone.reason == "swap" => {
-            // The old process may say so only after the new one has loaded its document.
-            if tabs.targets.frame(&gone.frame_id).is_some_and(|frame| frame.session == session) {
-                lifecycle::forget_document(tabs, &gone.frame_id);
-            }
+            on_swapped_out(tabs, &gone.frame_id, &session)
         }
         Event::FrameDetached(gone) => lifecycle::forget_frame(tabs, &gone.frame_id),
         Event::FrameRequestedNavigation(asked) if asked.disposition == "currentTab" => {
@@ -156,6 +153,14 @@ fn on_detached(tabs: &mut Tabs, session: &SessionId) {
             }
             _ => "The tab closed.".into(),
         });
+    }
+}
+
+/// A frame has left this session's process, which may say so only after the new process has loaded
+/// the next document.
+fn on_swapped_out(tabs: &mut Tabs, id: &FrameId, session: &SessionId) {
+    if tabs.targets.frame(id).is_some_and(|frame| frame.session == *session) {
+        lifecycle::forget_document(tabs, id);
     }
 }
 
