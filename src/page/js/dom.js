@@ -18,6 +18,7 @@ const MOST_LOGGED_CHANGES = 500;
 /** @type {Set<(records: MutationRecord[]) => void>} */
 const changeListeners = new Set();
 const observer = new MutationObserver(recordChanges);
+let lastScrollAt = -Infinity;
 
 /** @param {Node} node @param {ChangeKind} kind */
 function logChange(node, kind) {
@@ -51,6 +52,8 @@ function observe(root) {
   observed.add(root);
   if (root instanceof ShadowRoot) shadowRoots.add(new WeakRef(root));
   observer.observe(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  // A scroll event stays inside its root.
+  root.addEventListener("scroll", () => (lastScrollAt = performance.now()), true);
 }
 observe(document);
 

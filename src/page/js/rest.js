@@ -41,8 +41,6 @@ function afterQueuedTasks() {
 
 /** A smooth scroll is no animation, and shows only by its events, which come with frames. */
 const SCROLL_PAUSE_MS = 100;
-let lastScrollAt = -Infinity;
-window.addEventListener("scroll", () => (lastScrollAt = performance.now()), true);
 
 /** Whether nothing has moved since the last frame, and nothing is about to. */
 function isPageAtRest() {

@@ -42,6 +42,28 @@ fn a_press_waits_for_the_frame_that_the_pointers_arrival_asks_for() {
 }
 
 #[test]
+fn a_target_in_a_box_that_scrolls_smoothly_is_pressed_only_once_it_has_stopped() {
+    let bench = Bench::new();
+    let markup = "<div id=box style='height:400px;overflow:auto'><div style=height:900px><button
+        style='margin-top:300px;height:80px' onpointerdown='note(this.closest(\"#box\").scrollTop)'
+        >Buy</button></div></div>";
+    let scroll = "(box) => new Promise((moving) => {
+        box.onscroll = () => box.scrollTop > 20 && moving();
+        box.scrollTo({top: 290, behavior: 'smooth'});
+    })";
+    for place in EVERYWHERE.into_iter().filter(|place| !place.is_frame()) {
+        bench.open_in(place, markup, "");
+        // The pause lets the window's own scroll lapse, which would hold the click up too.
+        bench.exec(&format!(
+            "box = page.locator('#box'); box.scroll_into_view_if_needed(); import time; \
+             time.sleep(0.3); box.evaluate({scroll:?}); click('role=button \"Buy\"')"
+        ));
+        let pressed_at: f64 = bench.notes()[0].parse().unwrap();
+        assert!(pressed_at > 280.0, "pressed at {pressed_at}");
+    }
+}
+
+#[test]
 fn a_modal_or_a_cover_in_the_outer_page_refuses_too() {
     let bench = Bench::impatient();
     bench.open(&format!(
