@@ -75,10 +75,9 @@ fn a_finger_works_a_form_on_a_small_dense_screen_and_is_told_what_cannot_be_show
             "page.set_viewport_size({{'width': {width}, 'height': {height}}}); reads_whole_note()"
         ));
     }
-    // How far a pinch zooms depends on how many of its moves Chrome merges.
     person.does(
         "press('Hand back'); sees('Watching the agent'); pinch(); \
-         page.wait_for_function('() => visualViewport.scale > 1')",
+         page.wait_for_function('() => visualViewport.scale > 1.5')",
     );
     assert!(!sandbox.exec("1").contains("still have control"));
 }
